@@ -1,0 +1,1 @@
+"""Temporal activities: one outside call each."""

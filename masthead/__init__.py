@@ -1,0 +1,1 @@
+"""The plain library: it knows neither Temporal nor SQL."""

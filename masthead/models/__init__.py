@@ -1,0 +1,1 @@
+"""The values that cross boundaries between agents, processes and releases."""

@@ -1,0 +1,94 @@
+"""The Chief Editor's input and result, which any Temporal client may rely on."""
+
+from datetime import date
+from typing import Annotated, Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt, StringConstraints
+
+from masthead.models.base import Frozen
+from masthead.models.report import Format, Paper, Usage
+from masthead.models.team import Strict, Team
+
+DEFAULT_PROJECT = "default"
+WORDS_PER_SECTION = 600
+MAX_SECTIONS = 40
+MAX_WORDS = 60_000
+MAX_QUESTION_CHARACTERS = 20_000
+
+Depth = Literal["quick", "standard", "deep"]
+Status = Literal[
+    "running",
+    "awaiting_approval",
+    "parked",
+    "complete",
+    "partial",
+    "no_evidence",
+    "cancelled",
+    "failed",
+]
+Question = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_QUESTION_CHARACTERS)
+]
+
+
+class SourceFilter(Strict):
+    domains: tuple[str, ...] = ()
+    exclude_domains: tuple[str, ...] = ()
+    since: date | None = None
+    until: date | None = None
+
+
+class Redo(Strict):
+    section: int  # An index into the last report's sections, where 0 is its first.
+    instruction: Question
+
+
+class Brief(Strict):
+    """What to write. Only the question is required."""
+
+    question: Question
+    project: str = DEFAULT_PROJECT
+    language: str = "en"  # A BCP 47 tag.
+    sections: int = Field(default=5, ge=1, le=MAX_SECTIONS)
+    words: int | None = Field(default=None, ge=30, le=MAX_WORDS)  # Of all body sections together.
+    words_per_section: PositiveInt = WORDS_PER_SECTION  # Applies when `words` is not given.
+    depth: Depth = "standard"
+    guidelines: tuple[str, ...] = Field(default=(), max_length=100)
+
+    web: bool = True
+    urls: tuple[str, ...] = Field(default=(), max_length=200)
+    filter: SourceFilter = SourceFilter()
+    documents: bool = False  # Files were uploaded to this run's collection.
+    fresh: bool = False
+
+    approve: bool = False
+    plan_revisions: int | None = Field(default=None, ge=0)
+    review_rounds: int = Field(default=2, ge=0, le=10)
+    budget_usd: PositiveFloat | None = None
+    max_tokens: PositiveInt | None = None
+    deadline_seconds: PositiveFloat | None = None
+    section_seconds: PositiveFloat = 1800  # For one section's review loop.
+
+    formats: tuple[Format, ...] = ("md", "pdf", "docx", "html")
+    style: str = "numeric"
+    paper: Paper = "a4"
+    template: str | None = None  # The id of an uploaded .docx.
+
+    team: Team | None = None  # None: the worker's own settings.
+
+    # Follow-up work on a finished report raises the edition, and sets one of the other two.
+    edition: PositiveInt = 1
+    redo: Redo | None = None
+    refresh: bool = False
+
+
+class Publication(Frozen):
+    """How a run ended. Its files are in Postgres, under the run's id and this version."""
+
+    run_id: str
+    status: Status
+    version: int | None = None
+    formats: tuple[str, ...] = ()
+    gaps: tuple[str, ...] = ()
+    message: str = ""
+    usage: Usage = Usage()

@@ -1,0 +1,56 @@
+"""Sources, and the passages of them that a report may cite."""
+
+from typing import Literal
+
+from masthead.models.base import Frozen
+
+
+class Source(Frozen):
+    """One retrieval of a page, file or query result. Unknown metadata stays empty."""
+
+    id: str  # A hash of its address and text, so a changed page is another source.
+    kind: Literal["web", "document", "query"] = "web"
+    title: str
+    url: str = ""  # Only web pages have one.
+    file: str = ""  # A document's name, or the name of the tool that ran a query.
+    query: str = ""  # The SQL or request that gave a query's rows.
+    authors: tuple[str, ...] = ()
+    publisher: str = ""
+    published: str | None = None  # An ISO date, or as much of one as is known.
+    retrieved_at: str  # An ISO time in UTC.
+    language: str = ""
+
+
+class Passage(Frozen):
+    """A verbatim span of a source."""
+
+    id: str  # A hash of its source's id, its locator and its text.
+    source: str
+    text: str
+    locator: str = ""  # A page, slide, sheet or heading.
+
+
+class Reading(Frozen):
+    """A source with all its passages, in order."""
+
+    source: Source
+    passages: tuple[Passage, ...]
+    note: str = ""  # What was left unread, such as the end of a page that is too long.
+
+
+class SearchHit(Frozen):
+    url: str
+    title: str = ""
+    snippet: str = ""
+    published: str | None = None
+    authors: tuple[str, ...] = ()
+    publisher: str = ""
+    abstract: str = ""  # From a scholarly index. It is the work's own text, so it can be cited.
+
+
+class Excerpt(Frozen):
+    """A passage with its source, as retrieval returns it and prompts show it."""
+
+    passage: Passage
+    source: Source
+    score: float = 0.0

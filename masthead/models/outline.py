@@ -1,0 +1,36 @@
+"""The plan of a report."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from masthead.models.brief import MAX_SECTIONS
+from masthead.models.team import Strict
+
+
+class SectionPlan(Strict):
+    heading: str = Field(min_length=1, max_length=200)
+    goal: str = Field(default="", max_length=1000)  # Its share of the question.
+    queries: tuple[str, ...] = Field(default=(), max_length=8)
+    builds_on: tuple[int, ...] = ()  # Other sections, counted from 1.
+    criteria: tuple[str, ...] = Field(default=(), max_length=20)  # The brief's demands on it.
+    table: bool = False
+
+
+class Outline(Strict):
+    title: str = Field(min_length=1, max_length=300)
+    persona: str = Field(default="", max_length=500)
+    criteria: tuple[str, ...] = Field(default=(), max_length=30)  # Demands on every section.
+    sections: tuple[SectionPlan, ...] = Field(min_length=1, max_length=MAX_SECTIONS)
+
+    @model_validator(mode="after")
+    def _is_a_dag(self) -> Self:
+        waiting = {number: set(plan.builds_on) for number, plan in enumerate(self.sections, 1)}
+        while ready := {number for number, needs in waiting.items() if not needs}:
+            waiting = {n: needs - ready for n, needs in waiting.items() if n not in ready}
+        if waiting:
+            raise ValueError(
+                f"section {min(waiting)} builds on a section that does not exist, or that "
+                "builds on it in turn; `builds_on` counts sections from 1"
+            )
+        return self

@@ -1,0 +1,105 @@
+"""The finished report. This is `report.json`, and every format is built from it alone."""
+
+from typing import Literal
+
+from masthead.models.base import Frozen
+from masthead.models.evidence import Passage, Source
+
+Role = Literal["introduction", "body", "conclusion"]
+Format = Literal["md", "pdf", "docx", "html", "xlsx", "bib"]
+Paper = Literal["a4", "letter"]
+ClaimStatus = Literal["supported", "derived", "analysis", "disputed", "unchecked"]
+
+
+class Usage(Frozen):
+    tokens_in: int = 0
+    tokens_out: int = 0
+    searches: int = 0
+    cost_usd: float | None = None  # Of models and embeddings. None if a price is unknown.
+
+
+class Derivation(Frozen):
+    expression: str  # Such as "1,200 + 300". Each input occurs in a cited passage.
+    inputs: tuple[str, ...]
+    result: str
+
+
+class Claim(Frozen):
+    """One sentence, list item or table row."""
+
+    id: str  # "c1", "c2" and so on. In its section's Markdown, "[^c1]" follows it.
+    section: int
+    text: str  # Plain, without markers. A row's cells are joined by " | ".
+    passages: tuple[str, ...] = ()
+    quote: str = ""
+    status: ClaimStatus
+    derivation: Derivation | None = None
+    independent_sources: int = 0  # Copies of one text count once.
+    key_finding: bool = False
+
+
+class Section(Frozen):
+    heading: str
+    role: Role
+    markdown: str  # Without its heading. A row's marker ends its last cell.
+
+
+class Chart(Frozen):
+    """A chart of a table: its first column labels the points, and its figures are the series."""
+
+    section: int
+    table: int  # Counted from 0 within the section.
+    kind: Literal["bar", "line"]
+    title: str
+
+
+class Removal(Frozen):
+    text: str
+    reason: str
+
+
+class Skipped(Frozen):
+    """A page or file that could not be read."""
+
+    name: str
+    reason: str
+
+
+class MemoryNote(Frozen):
+    id: str
+    tier: str
+    text: str
+
+
+class Change(Frozen):
+    """How a claim differs from the version before. `before` or `after` may be empty."""
+
+    kind: Literal["changed", "added", "dropped"]
+    before: str = ""
+    after: str = ""
+
+
+class Report(Frozen):
+    format: Literal[1] = 1
+    run_id: str = ""
+    version: int = 1
+    question: str = ""
+    title: str
+    language: str = "en"  # A BCP 47 tag: "en", "zh-Hans", "zh-Hant" and so on.
+    date: str = ""  # ISO.
+    status: Literal["complete", "partial"] = "complete"
+    sections: tuple[Section, ...]
+    claims: tuple[Claim, ...] = ()
+    passages: tuple[Passage, ...] = ()
+    sources: tuple[Source, ...] = ()
+    charts: tuple[Chart, ...] = ()
+    limits: tuple[str, ...] = ()  # What the evidence could not establish.
+    gaps: tuple[str, ...] = ()  # Missing sections and open objections.
+    removed: tuple[Removal, ...] = ()  # They failed the checks, so other formats only count them.
+    skipped: tuple[Skipped, ...] = ()
+    memories: tuple[MemoryNote, ...] = ()
+    changes: tuple[Change, ...] = ()
+    models: tuple[str, ...] = ()
+    style: str = "numeric"
+    paper: Paper = "a4"
+    usage: Usage = Usage()

@@ -1,0 +1,78 @@
+"""Who works on a run, with which models and sources. It holds no key and no address."""
+
+from typing import Literal
+
+from pydantic import ConfigDict, PositiveFloat, PositiveInt
+
+from masthead.models.base import Frozen
+
+Tier = Literal["fast", "smart"]
+
+
+class Strict(Frozen):
+    """Users write these, so a misspelt key is an error and not a silent default."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class AgentSetting(Strict):
+    models: tuple[str, ...] = ()  # Empty: its tier's.
+    concurrency: PositiveInt | None = None  # Calls at once, across all workers.
+
+
+class Specialist(Strict):
+    """A further member of the panel."""
+
+    name: str
+    instructions: str
+
+
+class ServiceLimit(Strict):
+    """Limits on one model provider or search engine, across all workers."""
+
+    requests_per_minute: PositiveFloat | None = None
+    concurrency: PositiveInt | None = None
+    # Past either of these, runs ask a search engine for less, or move to its fallback.
+    slow_seconds: PositiveFloat = 5.0
+    error_rate: PositiveFloat = 0.5
+
+
+class Price(Strict):
+    """Dollars per million tokens, for a model that the price library does not know."""
+
+    input: float
+    output: float = 0.0
+
+
+class ToolCard(Strict):
+    """What the Researcher is told about one of the user's databases or endpoints."""
+
+    name: str
+    kind: Literal["sql", "http"]
+    description: str = ""
+
+
+class Team(Strict):
+    # Each model is `provider:model`. Later ones are fallbacks for earlier ones.
+    fast: tuple[str, ...]
+    smart: tuple[str, ...]
+    agents: dict[str, AgentSetting] = {}
+    embedding: str | None = None  # None: rank by keywords alone.
+    reranker: str | None = None
+    profile: Literal["hosted", "local"] = "hosted"
+    context_window: PositiveInt | None = None  # None: assume a large one, and learn otherwise.
+    model_timeout: PositiveFloat | None = None  # Seconds of silence that end an attempt.
+    # Every lane is searched. Within a lane, later engines are fallbacks for earlier ones.
+    engines: tuple[tuple[str, ...], ...] = ()
+    results_per_query: PositiveInt = 5
+    specialists: tuple[Specialist, ...] = ()
+    tools: tuple[ToolCard, ...] = ()
+    limits: dict[str, ServiceLimit] = {}
+    prices: dict[str, Price] = {}
+
+    def models_for(self, agent: str, tier: Tier) -> tuple[str, ...]:
+        own = self.agents.get(agent, AgentSetting()).models
+        return own or (self.fast if tier == "fast" else self.smart)
+
+    def limit_on(self, service: str) -> ServiceLimit:
+        return self.limits.get(service, ServiceLimit())

@@ -1,0 +1,1 @@
+"""Temporal workflows. They are deterministic and do no I/O."""
