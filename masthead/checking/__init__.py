@@ -1,0 +1,1 @@
+"""The code layer of the evidence checks: pure functions over drafts and passages."""
