@@ -1,0 +1,1 @@
+"""Changes to the schema, applied when a database is opened."""

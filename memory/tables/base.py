@@ -1,0 +1,5 @@
+"""What every table shares."""
+
+from sqlalchemy import MetaData
+
+metadata = MetaData()
