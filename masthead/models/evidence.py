@@ -54,3 +54,4 @@ class Excerpt(Frozen):
     passage: Passage
     source: Source
     score: float = 0.0
+    similarity: float | None = None  # The cosine of its vector and the query's, if both had one.

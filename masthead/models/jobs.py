@@ -1,0 +1,41 @@
+"""Inputs and results of the workflows that a client starts, other than the Chief Editor."""
+
+from masthead.models.access import Access
+from masthead.models.base import Frozen
+from masthead.models.report import Report
+
+CHIEF_EDITOR_WORKFLOW = "ChiefEditor"
+INDEX_WORKFLOW = "IndexLibrary"
+ASK_WORKFLOW = "Ask"
+REFRESH_WORKFLOW = "Refresh"
+
+PROJECT_ATTRIBUTE = "MastheadProject"
+STATE_ATTRIBUTE = "MastheadState"
+
+
+class IndexJob(Frozen):
+    collection: str
+    embedding: str | None = None
+
+
+class Indexed(Frozen):
+    note: str = ""  # Why passages were left without vectors, if any were.
+
+
+class AskJob(Frozen):
+    run_id: str
+    question: str
+    language: str = "en"
+
+
+class Answer(Frozen):
+    report: Report | None = None  # One checked section. None: see the message.
+    message: str = ""
+    needs_attention: bool = False
+
+
+class Handover(Frozen):
+    """What each command tells the embedded worker: the keys as they are now."""
+
+    run_id: str | None = None
+    access: Access

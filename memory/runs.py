@@ -1,0 +1,110 @@
+"""Each run's brief and state. They outlive its Temporal history."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import delete, func, select, type_coerce, update
+from sqlalchemy.dialects.postgresql import JSONB, insert
+
+from masthead.models.base import Frozen
+from masthead.models.brief import Brief, Status
+from masthead.models.outline import Outline
+from masthead.models.report import MemoryNote
+from memory.database import Database
+from memory.tables.runs import runs, steps
+
+OutlineState = Literal["proposed", "accepted", "edited"]
+
+
+class Run(Frozen):
+    id: str
+    brief: Brief
+    status: Status
+    message: str
+    # The number on the latest `resume` or `approve` that the workflow has acted on. Until it
+    # reaches the one that a command sent, a parked status is the old one, not a new one.
+    nudge: int
+    outline: Outline | None
+    outline_state: OutlineState
+    memories: tuple[MemoryNote, ...]
+    windows: dict[str, int]  # Context windows, by model, that providers' errors have revealed.
+    version: int | None  # Of the latest published report.
+    created_at: datetime
+    updated_at: datetime
+
+
+async def create(db: Database, run_id: str, brief: Brief) -> tuple[Run, bool]:
+    """The run with this id, and whether it is new. An existing one is left as it is."""
+    statement = insert(runs).values(id=run_id, brief=brief.model_dump(mode="json"))
+    async with db.begin() as connection:
+        made = await connection.scalar(statement.on_conflict_do_nothing().returning(runs.c.id))
+        row = (await connection.execute(select(runs).where(runs.c.id == run_id))).one()
+    return Run.model_validate(row._asdict()), made is not None
+
+
+async def get(db: Database, run_id: str) -> Run | None:
+    async with db.begin() as connection:
+        row = (await connection.execute(select(runs).where(runs.c.id == run_id))).first()
+    return Run.model_validate(row._asdict()) if row else None
+
+
+async def listing(db: Database, project: str | None = None, limit: int = 50) -> list[Run]:
+    """Newest first."""
+    query = select(runs).order_by(runs.c.created_at.desc()).limit(limit)
+    if project is not None:
+        query = query.where(runs.c.brief["project"].astext == project)
+    async with db.begin() as connection:
+        return [Run.model_validate(row._asdict()) for row in await connection.execute(query)]
+
+
+async def reopen(db: Database, run_id: str, brief: Brief) -> None:
+    """Make way for a new execution: whatever the last one left unfinished is no longer under way."""
+    stored = brief.model_dump(mode="json")
+    await _change(db, run_id, brief=stored, status="running", message="")
+    async with db.begin() as connection:
+        await connection.execute(
+            delete(steps).where(steps.c.run_id == run_id, steps.c.state != "done")
+        )
+
+
+async def amend(db: Database, run_id: str, brief: Brief) -> None:
+    """Change the caps or models of a run. Its next steps read them from here."""
+    await _change(db, run_id, brief=brief.model_dump(mode="json"))
+
+
+async def set_status(
+    db: Database,
+    run_id: str,
+    status: Status,
+    message: str = "",
+    *,
+    nudge: int = 0,
+    version: int | None = None,
+) -> None:
+    await _change(
+        db,
+        run_id,
+        status=status,
+        message=message,
+        nudge=func.greatest(runs.c.nudge, nudge),
+        version=func.coalesce(version, runs.c.version),
+    )
+
+
+async def set_outline(db: Database, run_id: str, outline: Outline, state: OutlineState) -> None:
+    await _change(db, run_id, outline=outline.model_dump(mode="json"), outline_state=state)
+
+
+async def set_memories(db: Database, run_id: str, memories: tuple[MemoryNote, ...]) -> None:
+    await _change(db, run_id, memories=[memory.model_dump() for memory in memories])
+
+
+async def learn_window(db: Database, run_id: str, model: str, window: int) -> None:
+    await _change(db, run_id, windows=runs.c.windows.concat(type_coerce({model: window}, JSONB)))
+
+
+async def _change(db: Database, run_id: str, **values: Any) -> None:
+    async with db.begin() as connection:
+        await connection.execute(
+            update(runs).where(runs.c.id == run_id).values(updated_at=func.now(), **values)
+        )
