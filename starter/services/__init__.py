@@ -1,0 +1,1 @@
+"""The embedded services: Temporal, PostgreSQL, a worker and a local model."""

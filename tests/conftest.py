@@ -1,0 +1,48 @@
+"""Real servers for every test that needs them, started on first use in a temporary home."""
+
+import os
+import uuid
+
+import psycopg
+import pytest
+from hypothesis import settings
+
+from masthead import folders
+from starter.services.stack import Stack
+
+settings.register_profile("masthead", derandomize=True, deadline=None, database=None)
+settings.load_profile("masthead")
+
+# Read now, before any test changes the environment: programs are downloaded only once.
+CACHE = folders.cache(os.environ)
+
+
+@pytest.fixture(scope="session")
+def shared_stack(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    stack = Stack({"MASTHEAD_HOME": str(home), "MASTHEAD_CACHE": str(CACHE)}, say=print)
+    yield stack
+    stack.down()
+
+
+@pytest.fixture(scope="session")
+def postgres(shared_stack):
+    """The URL of a PostgreSQL server with pgvector."""
+    return shared_stack.ensure_database()
+
+
+@pytest.fixture(scope="session")
+def servers(shared_stack):
+    """The addresses of that PostgreSQL and of a Temporal server."""
+    return shared_stack.ensure_servers()
+
+
+@pytest.fixture
+def database_url(postgres):
+    """The URL of a new, empty database."""
+    name = f"test_{uuid.uuid4().hex}"
+    with psycopg.connect(postgres, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    yield f"{postgres.rpartition('/')[0]}/{name}"
+    with psycopg.connect(postgres, autocommit=True) as connection:
+        connection.execute(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
