@@ -1,0 +1,34 @@
+"""Where Masthead keeps its data, and the programs and models that it downloads."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from masthead.errors import InputError
+
+
+def home(environment: Mapping[str, str] = os.environ) -> Path:
+    """The folder of the embedded services' data and logs. It may not exist yet."""
+    return _folder(environment, "MASTHEAD_HOME", "XDG_DATA_HOME", "~/.local/share")
+
+
+def cache(environment: Mapping[str, str] = os.environ) -> Path:
+    """The folder of everything that can be downloaded again. Several homes may share it."""
+    return _folder(environment, "MASTHEAD_CACHE", "XDG_CACHE_HOME", "~/.cache")
+
+
+def private(folder: Path) -> Path:
+    """Make a folder that only its owner can enter. One that exists is left as it is."""
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot make the folder {folder}: {error.strerror}. "
+            "Set MASTHEAD_HOME and MASTHEAD_CACHE to folders that you can write to."
+        ) from error
+    return folder
+
+
+def _folder(environment: Mapping[str, str], own: str, standard: str, default: str) -> Path:
+    chosen = environment.get(own) or Path(environment.get(standard) or default, "masthead")
+    return Path(chosen).expanduser().resolve()
