@@ -2,7 +2,9 @@
 
 import math
 import ssl
-from collections.abc import Mapping
+import zlib
+from collections.abc import AsyncGenerator, Callable, Mapping
+from contextlib import aclosing
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import cache
@@ -11,6 +13,10 @@ import httpx
 
 ROBOT_NAME = "Masthead"
 USER_AGENT = f"Mozilla/5.0 (compatible; {ROBOT_NAME}/0.1; research assistant)"
+HEADERS = {"User-Agent": USER_AGENT, "Accept-Encoding": "gzip"}
+
+_COMPRESSED = ("gzip", "x-gzip", "deflate")
+_PIECE_BYTES = 1 << 18
 
 
 @cache
@@ -36,3 +42,47 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
     return max(
         0.0, (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
     )
+
+
+def failure_of(error: Exception) -> str:
+    """Why a request got no answer. The error's own text may quote an address or a header."""
+    if isinstance(error, TimeoutError | httpx.TimeoutException):
+        return "did not answer in time"
+    if isinstance(error, httpx.ConnectError | httpx.ProxyError):
+        return "has a certificate that is not trusted" if untrusted(error) else "cannot be reached"
+    return "dropped the connection"
+
+
+def untrusted(error: Exception) -> bool:
+    return "CERTIFICATE_VERIFY_FAILED" in str(error)
+
+
+async def _unpacked(response: httpx.Response) -> AsyncGenerator[bytes, None]:
+    """A streamed body in small pieces. httpx's own decoder would inflate a bomb all at once."""
+    coding = response.headers.get("content-encoding", "").lower()
+    inflater = zlib.decompressobj(zlib.MAX_WBITS | 32) if coding in _COMPRESSED else None
+    async for chunk in response.aiter_raw():
+        if inflater is None:
+            yield chunk
+            continue
+        try:
+            while piece := inflater.decompress(chunk, _PIECE_BYTES):
+                yield piece
+                chunk = inflater.unconsumed_tail
+        except zlib.error:
+            raise httpx.DecodingError("The body is not compressed as declared.") from None
+        if inflater.eof:
+            return
+
+
+async def read_body(
+    response: httpx.Response, limit: Callable[[bytearray], int]
+) -> tuple[bytes, bool]:
+    """The body, and whether it was cut. Its limit may depend on how it begins."""
+    body = bytearray()
+    async with aclosing(_unpacked(response)) as pieces:
+        async for piece in pieces:
+            body += piece
+            if len(body) > (most := limit(body)):
+                return bytes(body[:most]), True
+    return bytes(body), False

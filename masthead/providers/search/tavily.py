@@ -1,0 +1,59 @@
+"""Tavily, through its own client."""
+
+import asyncio
+
+import httpx
+from tavily import AsyncTavilyClient
+
+from masthead.errors import NeedsAttention, Transient
+from masthead.models.evidence import SearchHit
+from masthead.providers.search.filters import domain_of
+from masthead.providers.search.request import Request, make_hit, records
+from masthead.providers.service import Service, json_object
+
+_MOST_RESULTS = 20
+_CREDITS_SPENT = (432, 433)
+
+
+async def search(request: Request) -> list[SearchHit]:
+    service = Service("Tavily", "TAVILY_API_KEY and TAVILY_BASE_URL", request.access)
+    since, until = request.filter.since, request.filter.until
+
+    async def check(reply: httpx.Response) -> None:
+        # Before the client sees the reply: its exceptions drop the status and Retry-After.
+        await reply.aread()
+        body = json_object(reply)
+        if reply.status_code == 200:
+            if "results" not in body:
+                raise Transient("Tavily's answer held no list of results.")
+            return
+        detail = body.get("detail", "")
+        said = str(detail.get("error", "") if isinstance(detail, dict) else detail)
+        if reply.status_code in _CREDITS_SPENT:
+            raise NeedsAttention(
+                f"{service.told(reply, said)} Raise the plan's limit, or change TAVILY_API_KEY."
+            )
+        raise service.refusal(reply, said)
+
+    with service.reaching():
+        async with asyncio.timeout(service.seconds), service.client() as http:
+            http.event_hooks["response"].append(check)
+            tavily = AsyncTavilyClient(
+                api_key=request.access.get("TAVILY_API_KEY").strip(),
+                api_base_url=request.base_url("TAVILY_BASE_URL") or None,
+                client=http,
+            )
+            found = await tavily.search(
+                request.short_query,
+                search_depth="basic",
+                max_results=min(request.limit, _MOST_RESULTS),
+                include_domains=list(map(domain_of, request.filter.domains)) or None,
+                exclude_domains=list(map(domain_of, request.filter.exclude_domains)) or None,
+                start_date=since and since.isoformat(),
+                end_date=until and until.isoformat(),
+                timeout=2 * service.seconds,  # Ours ends the attempt first.
+            )
+    return [
+        make_hit(r.get("url"), r.get("title"), r.get("content"), r.get("published_date"))
+        for r in records(found["results"])
+    ]

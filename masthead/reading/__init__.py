@@ -1,0 +1,1 @@
+"""Turns pages and files into sources and their passages."""

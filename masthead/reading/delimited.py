@@ -1,0 +1,50 @@
+"""CSV and TSV."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from io import StringIO
+from itertools import islice
+
+from masthead.errors import Unreadable
+from masthead.reading.passages import MAX_CHARACTERS, Content
+from masthead.reading.plain_text import decode
+from masthead.reading.tables import row_blocks, table_lines
+
+_SEPARATORS = "\t;,|"  # A tie goes to the earlier: `1,5;2,5` has decimal commas.
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[^\S\n]*\n', re.IGNORECASE)
+_SAMPLE_CHARACTERS = 100_000
+_SAMPLE_ROWS = 100
+
+csv.field_size_limit(MAX_CHARACTERS)
+
+
+def read(data: bytes) -> Content:
+    text = decode(data)
+    if hint := _EXCEL_HINT.match(text):
+        separator, text = hint[1], text[hint.end() :]
+    else:
+        separator = max(_SEPARATORS, key=lambda candidate: _regularity(text, candidate))
+    return Content(row_blocks(table_lines(_rows(text, separator))))
+
+
+def _regularity(text: str, separator: str) -> int:
+    """How many rows this separator cuts alike. `csv.Sniffer` is misled by a title above them."""
+    sample = StringIO(text[:_SAMPLE_CHARACTERS])
+    rows = islice(csv.reader(sample, delimiter=separator, skipinitialspace=True), _SAMPLE_ROWS)
+    widths = [len(row) for row in rows if len(row) > 1]
+    return len(widths) + max(Counter(widths).values(), default=0)
+
+
+def _rows(text: str, separator: str) -> Iterator[list[str]]:
+    lines = StringIO(text + "\n\0")  # The mark is a row of its own unless a quotation swallows it.
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    begins = 1
+    for row in reader:
+        if row == ["\0"]:
+            return
+        if row and row[-1].endswith("\0"):
+            raise Unreadable(f"A quotation mark in the row on line {begins} is never closed.")
+        begins = reader.line_num + 1
+        yield row

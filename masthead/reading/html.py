@@ -1,0 +1,167 @@
+"""HTML: the main text of a web page, or all the text of a user's file."""
+
+import re
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import replace
+from itertools import takewhile
+
+import trafilatura
+from lxml import etree
+from lxml.html import HtmlElement, HTMLParser, document_fromstring
+
+from masthead.errors import Unreadable
+from masthead.reading.metadata import declared
+from masthead.reading.passages import Block, Content
+from masthead.reading.plain_text import decode_served
+from masthead.reading.sections import Paragraph, sections
+from masthead.reading.tables import table_text
+
+# trafilatura's output has names of its own: head, list, item, quote, row, cell and lb.
+_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6", "head"}
+_BREAKS = re.compile(
+    "p|div|br|lb|hr|li|item|list|[uod]l|d[td]|pre|(block)?quote|section|article|main|header"
+    "|footer|aside|figure|figcaption|caption|address|summary|details|table|t[rdh]|row|cell"
+)
+_UNSEEN = ("script", "style", "template", "svg", "nav", "button", "select", "noscript", "iframe")
+_FOOTNOTE_MARK = re.compile(r"\[[^\[\]]{1,20}\]")
+_LONGEST_MERGED_CELL = 200
+_WIDEST_MERGE = 50
+_THIN_CHARACTERS = 200
+
+
+def read_web_page(data: bytes, content_type: str) -> Content:
+    tree = _parse(data, content_type)
+    about = declared(tree)
+    _prepare(tree)
+    blocks = _main_text(tree, about.title, precise=True)
+    if _length(blocks) < _THIN_CHARACTERS:
+        blocks = max(blocks, _main_text(tree, about.title, precise=False), key=_length)
+    if not blocks:
+        raise Unreadable("It holds no text, or shows it only after running scripts.")
+    return replace(about, blocks=blocks)
+
+
+def read(data: bytes) -> Content:
+    """A user's file is read whole: nothing in it may be dropped as probable boilerplate."""
+    tree = _parse(data, None)
+    about = declared(tree)
+    _prepare(tree)
+    etree.strip_elements(tree, "head", *_UNSEEN, with_tail=False)
+    return replace(about, blocks=list(sections(_paragraphs(tree))))
+
+
+def _parse(data: bytes, content_type: str | None) -> HtmlElement:
+    text = decode_served(data, content_type)
+    parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    try:
+        return document_fromstring(text.encode(), parser)
+    except etree.LxmlError:
+        raise Unreadable("It holds no text.") from None
+
+
+def _prepare(tree: HtmlElement) -> None:
+    """Keep the meaning that plain text would lose."""
+    for raised in list(tree.iter("sup")):
+        text = raised.text_content().strip()
+        if _FOOTNOTE_MARK.fullmatch(text):
+            raised.drop_tree()  # A model would copy `[3]` as if it were one of our labels.
+        elif text.lstrip("-−").isdecimal():
+            raised.clear(keep_tail=True)
+            raised.text = text.translate(str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻"))
+    for table in tree.xpath("//table[not(.//table)][.//*[@rowspan or @colspan]]"):
+        _unmerge(table)
+
+
+def _unmerge(table: HtmlElement) -> None:
+    """Repeat a merged cell in every place that it covers."""
+    hanging: dict[int, tuple[HtmlElement, int]] = {}  # By column: a cell and the rows still to go.
+    for row in table.iter("tr"):
+        waiting = list(row.iterchildren("td", "th"))[::-1]
+        cells: list[HtmlElement] = []
+        while waiting or len(cells) in hanging:
+            if len(cells) in hanging:
+                cell, down = hanging.pop(len(cells))
+                across, original = 1, False
+            else:
+                cell, original = waiting.pop(), True
+                across, down = _span(cell, "colspan"), _span(cell, "rowspan")
+            for _ in range(across):
+                if down > 1:
+                    hanging[len(cells)] = (cell, down - 1)
+                cells.append(cell if original else _echo(cell))
+                original = False
+        row.extend(cells)
+
+
+def _span(cell: HtmlElement, name: str) -> int:
+    value = cell.attrib.pop(name, "").strip()
+    most = _WIDEST_MERGE if name == "colspan" else 9999
+    return min(max(int(value), 1), most) if value.isdecimal() and len(value) < 5 else 1
+
+
+def _echo(cell: HtmlElement) -> HtmlElement:
+    short = len(cell.text_content()) <= _LONGEST_MERGED_CELL
+    return deepcopy(cell) if short else cell.makeelement(cell.tag)
+
+
+def _main_text(tree: HtmlElement, title: str, *, precise: bool) -> list[Block]:
+    found = trafilatura.bare_extraction(
+        tree, fast=precise, favor_precision=precise, include_comments=False
+    )
+    if not isinstance(found, trafilatura.settings.Document):
+        return []
+    paragraphs = _paragraphs(found.body)
+    return list(sections(p for p in paragraphs if not (p.heading and p.text == title)))
+
+
+def _length(blocks: list[Block]) -> int:
+    return sum(len(block.text) for block in blocks)
+
+
+def _paragraphs(root: HtmlElement) -> Iterator[Paragraph]:
+    run: list[str] = []
+    walk = etree.iterwalk(root, events=("start", "end"))
+    for event, element in walk:
+        tag = element.tag
+        if tag in _HEADINGS or _BREAKS.fullmatch(tag):
+            yield Paragraph(" ".join("".join(run).split()))
+            run = []
+        if event == "end":
+            run.append(element.tail or "")
+        elif tag in _HEADINGS:
+            yield Paragraph(_flat(element), heading=True)
+            walk.skip_subtree()
+        elif tag == "table" and (rows := _data_table(element)):
+            yield Paragraph(rows)
+            walk.skip_subtree()
+        else:
+            run.append(element.text or "")
+    yield Paragraph(" ".join("".join(run).split()))
+
+
+def _data_table(table: HtmlElement) -> str:
+    """The rows of a table, unless it only lays out a page."""
+    if next(table.iterdescendants("table", *_HEADINGS), None) is not None:
+        return ""
+    rows = [list(row.iterchildren("td", "th", "cell")) for row in table.iter("tr", "row")]
+    if len(rows) < 2 or max(map(len, rows)) < 2:
+        return ""
+    marked = [[cell.tag == "th" or cell.get("role") == "head" for cell in row] for row in rows]
+    texts = [[_flat(cell) for cell in row] for row in rows]
+    caption = [_flat(caption) for caption in table.iter("caption")]
+    depth = len(list(takewhile(all, marked)))
+    if [True, False] in marked[: depth + 1]:  # An infobox: each row is a name and its value.
+        lines = [": ".join(dict.fromkeys(filter(None, row))) for row in texts]
+        return "\n\n".join([*caption, *lines])
+    titles_only = all(len(set(row) - {""}) < 2 for row in texts[:depth])
+    return "\n\n".join([*caption, table_text(texts, None if titles_only else depth)])
+
+
+def _flat(element: HtmlElement) -> str:
+    parts = [element.text or ""]
+    for event, inner in etree.iterwalk(element, events=("start", "end")):
+        if inner is not element:
+            gap = " " if _BREAKS.fullmatch(inner.tag) else ""
+            parts += [gap, (inner.text if event == "start" else inner.tail) or ""]
+    return " ".join("".join(parts).split())

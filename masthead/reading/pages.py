@@ -1,0 +1,50 @@
+"""Reads what the web gave: a fetched page, or an abstract from a scholarly index."""
+
+from dataclasses import replace
+from urllib.parse import unquote, urlsplit
+
+from masthead.models.evidence import Reading, SearchHit
+from masthead.providers.fetching import PDF_TYPES, TEXT_TYPES, Fetched
+from masthead.reading import delimited, html, markdown, plain_text
+from masthead.reading.documents import parsing
+from masthead.reading.passages import Block, Content
+
+MAX_PDF_PAGES = 300
+
+
+def read_page(page: Fetched) -> Reading:
+    """Raises Unreadable for a page with no text to read. Safe in threads."""
+    address = urlsplit(page.url)
+    name = unquote(address.path.rstrip("/").rpartition("/")[2]) or address.netloc
+    with parsing(page.media_type or "HTML"):
+        content = _content(page)
+        if page.truncated:
+            content = replace(content, note=f"Only its first {len(page.body):,} bytes were read.")
+        return content.reading(name=name, url=page.url)
+
+
+def read_abstract(hit: SearchHit) -> Reading:
+    """Raises Unreadable if the hit has no abstract."""
+    content = Content(
+        [Block(hit.abstract, "abstract")],
+        title=hit.title,
+        authors=hit.authors,
+        publisher=hit.publisher,
+        published=hit.published,
+        note="Only its abstract was read.",
+    )
+    return content.reading(name=hit.url, url=hit.url)
+
+
+def _content(page: Fetched) -> Content:
+    if page.media_type in PDF_TYPES:
+        from masthead.reading import pdf  # Most runs meet no PDF, and need not load its library.
+
+        return pdf.read(page.body, MAX_PDF_PAGES)
+    if page.media_type not in TEXT_TYPES:
+        return html.read_web_page(page.body, page.content_type)
+    text = plain_text.decode_served(page.body, page.content_type)
+    if page.truncated and "\n" in text:
+        text = text.rpartition("\n")[0]  # Half a row may end in half a figure.
+    readers = {"text/plain": plain_text.read, "text/csv": delimited.read}
+    return readers.get(page.media_type, markdown.read)(text.encode())
