@@ -1,0 +1,143 @@
+"""Which model the embedded Ollama serves, under what name, and its files on Hugging Face."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any
+
+from masthead import folders
+from masthead.errors import InputError, MastheadError
+
+# Multilingual, Apache-2.0, quantised by its makers. Ollama 0.24 fails on many GGUFs of Qwen3.5.
+DEFAULT_LOCAL_MODEL = "Qwen/Qwen3-4B-GGUF"
+FALLBACK_LOCAL_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+
+# Best trade of size for quality first.
+_QUANTISATIONS = ("q4_k_m", "q4_0", "q5_k_m", "q6_k", "q8_0", "")
+_NOT_A_WHOLE_MODEL = re.compile(r"mmproj|-\d+-of-\d+\.gguf$", re.IGNORECASE)
+_SAFETENSORS_FILES = ("model*.safetensors", "*.json", "tokenizer.model", "chat_template.jinja")
+_REFUSALS = (401, 403, 404)
+
+Say = Callable[[str], None]
+
+
+class Refused(InputError):
+    """Hugging Face answered, but will not hand out this repository."""
+
+
+def served_name(repo: str) -> str:
+    """The name by which Ollama's API knows the model made from this repository."""
+    return repo.lower().replace(".", "_")
+
+
+def receipt(repo: str, cache: Path) -> Path:
+    """A file that exists once the model has been made."""
+    return cache / "ollama" / "made" / served_name(repo).replace("/", "--")
+
+
+def choose_local_model(
+    repo: str,
+    say: Say = lambda _: None,
+    environment: Mapping[str, str] = os.environ,
+    *,
+    explicit: bool = False,
+) -> str:
+    """The repository that will be used, settled without downloading it.
+
+    Only the default gives way to the fallback, and not if the user named it (`explicit`).
+    """
+    cache = folders.cache(environment)
+    if explicit or repo != DEFAULT_LOCAL_MODEL or receipt(repo, cache).exists():
+        return repo
+    refusal = cache / "ollama" / "default-refused"
+    if refusal.exists() and refusal.read_text(encoding="utf-8") == repo:
+        return FALLBACK_LOCAL_MODEL
+    try:
+        file_sizes(repo, environment)
+    except Refused:
+        say(
+            f"Hugging Face refused the download of {repo}, so {FALLBACK_LOCAL_MODEL} is used. "
+            f"It is weaker, and writes English only. To try again, delete {refusal}"
+        )
+        folders.private(refusal.parent)
+        refusal.write_text(repo, encoding="utf-8")
+        return FALLBACK_LOCAL_MODEL
+    return repo
+
+
+def needed_files(names: list[str]) -> list[str]:
+    """One GGUF file if there is one, else the safetensors weights and what describes them."""
+    ggufs = [n for n in sorted(names) if n.endswith(".gguf") and not _NOT_A_WHOLE_MODEL.search(n)]
+    for quantisation in _QUANTISATIONS:
+        if matching := [name for name in ggufs if quantisation in name.lower()]:
+            return matching[:1]
+    wanted = [n for n in names if "/" not in n and any(fnmatch(n, p) for p in _SAFETENSORS_FILES)]
+    return wanted if any(name.endswith(".safetensors") for name in wanted) else []
+
+
+def file_sizes(repo: str, environment: Mapping[str, str]) -> dict[str, int]:
+    """The files to download, with their sizes in bytes."""
+    import huggingface_hub as hub
+
+    endpoint, token = environment.get("HF_ENDPOINT"), environment.get("HF_TOKEN")
+    try:
+        listing = hub.HfApi(endpoint, token).model_info(repo, timeout=30).siblings or []
+        urls = {
+            name: hub.hf_hub_url(repo, name, endpoint=endpoint)
+            for name in needed_files([file.rfilename for file in listing])
+        }
+        sizes = {name: hub.get_hf_file_metadata(url, token).size or 0 for name, url in urls.items()}
+    except Exception as error:
+        raise _explained(repo, error) from error
+    if not sizes:
+        raise InputError(f"{repo} holds neither a one-file GGUF model nor safetensors weights.")
+    return sizes
+
+
+def download(
+    repo: str, sizes: dict[str, int], into: Path, environment: Mapping[str, str], say: Say
+) -> None:
+    """Fetch the files that are not there yet, with a line for each tenth."""
+    import huggingface_hub as hub
+    from huggingface_hub.utils.tqdm import tqdm
+
+    total = sum(sizes.values()) or 1
+    done = 0
+
+    class Progress(tqdm):
+        def __init__(self, **options: Any) -> None:
+            super().__init__(**{**options, "disable": True})  # type: ignore[no-untyped-call]
+
+        def update(self, n: float | None = 1) -> None:
+            nonlocal done
+            before, done = done, min(total, done + int(n or 0))
+            if done * 10 // total > before * 10 // total:
+                say(f"Downloaded {done * 100 // total}% of {repo}")
+
+    endpoint, token = environment.get("HF_ENDPOINT"), environment.get("HF_TOKEN")
+    try:
+        for name in sizes:
+            hub.hf_hub_download(
+                repo, name, local_dir=into, endpoint=endpoint, token=token, tqdm_class=Progress
+            )
+    except Exception as error:
+        raise _explained(repo, error) from error
+
+
+def _explained(repo: str, error: Exception) -> MastheadError:
+    """The hub's client lets its HTTP library's errors through, so they share no base class."""
+    from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+
+    if isinstance(error, HFValidationError):
+        return InputError(f"{repo!r} is not a Hugging Face repository, such as owner/model.")
+    if isinstance(error, HfHubHTTPError) and error.response.status_code in _REFUSALS:
+        return Refused(
+            f"Hugging Face refused the download of {repo} (HTTP {error.response.status_code}). "
+            "Check the name; a gated model also needs HF_TOKEN."
+        )
+    return MastheadError(
+        f"Could not download {repo} from Hugging Face: {error}. "
+        "Check the network and try again, or set OPENAI_API_KEY to use a hosted model."
+    )
