@@ -1,0 +1,194 @@
+"""From `provider:model` to an address, a key and a dialect of the OpenAI API."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+from urllib.parse import urlsplit
+
+from masthead.errors import NeedsAttention
+from masthead.local_models import served_name
+from masthead.models.access import Access
+
+SELF_HOSTED = frozenset({"local", "ollama"})
+THINKING_TOKENS = 4000
+
+_OPENAI_REASONER = re.compile(r"(gpt-([5-9]|\d\d(?!-turbo))|o[1-9])(?!.*-chat)", re.I)
+_OTHER_THINKER = re.compile(
+    r"deepseek-(r1|reasoner|flash|v[4-9])|gemini-(2\.5|[3-9])|gpt-oss|qwq|qwen-?[3-9]|glm-[4-9]"
+    r"|grok-[4-9]|think|reason",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Provider:
+    url_setting: str
+    default_url: str = ""
+    path: str = ""  # Users give some addresses without it.
+    key_setting: str = ""
+    needs_key: bool = True
+    price_list: str | None = None  # Its name in genai-prices.
+    token_limit: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
+    structure: Literal["json_schema", "json_object", "prompt"] = "json_schema"
+    extras: Mapping[str, object] = field(default_factory=dict)
+    embedding_batch: int = 64
+
+
+_OLLAMA = Provider(
+    "OLLAMA_BASE_URL",
+    "http://127.0.0.1:11434",
+    path="/v1",
+    key_setting="OLLAMA_API_KEY",
+    needs_key=False,
+    extras={"reasoning_effort": "none"},
+    embedding_batch=32,
+)
+PROVIDERS = {
+    "openai": Provider(
+        "OPENAI_BASE_URL",
+        "https://api.openai.com/v1",
+        key_setting="OPENAI_API_KEY",
+        price_list="openai",
+        token_limit="max_completion_tokens",
+        embedding_batch=128,
+    ),
+    "azure_openai": Provider(
+        "AZURE_OPENAI_ENDPOINT",
+        path="/openai/v1",
+        key_setting="AZURE_OPENAI_API_KEY",
+        price_list="azure",
+        token_limit="max_completion_tokens",
+        embedding_batch=128,
+    ),
+    "anthropic": Provider(
+        "ANTHROPIC_BASE_URL",
+        "https://api.anthropic.com",
+        path="/v1",
+        key_setting="ANTHROPIC_API_KEY",
+        price_list="anthropic",
+        structure="prompt",
+    ),
+    "dashscope": Provider(
+        "DASHSCOPE_BASE_URL",
+        "https://dashscope.aliyuncs.com",
+        path="/compatible-mode/v1",
+        key_setting="DASHSCOPE_API_KEY",
+        structure="json_object",
+        extras={"enable_thinking": False},
+        embedding_batch=10,
+    ),
+    "deepseek": Provider(
+        "DEEPSEEK_BASE_URL",
+        "https://api.deepseek.com",
+        key_setting="DEEPSEEK_API_KEY",
+        price_list="deepseek",
+        structure="json_object",
+    ),
+    "google_genai": Provider(
+        "GOOGLE_GENAI_BASE_URL",
+        "https://generativelanguage.googleapis.com",
+        path="/v1beta/openai",
+        key_setting="GOOGLE_API_KEY",
+        price_list="google",
+    ),
+    "groq": Provider(
+        "GROQ_BASE_URL",
+        "https://api.groq.com",
+        path="/openai/v1",
+        key_setting="GROQ_API_KEY",
+        price_list="groq",
+        token_limit="max_completion_tokens",
+    ),
+    "openrouter": Provider(
+        "OPENROUTER_BASE_URL",
+        "https://openrouter.ai/api/v1",
+        key_setting="OPENROUTER_API_KEY",
+        price_list="openrouter",
+        extras={"provider": {"require_parameters": True}},
+    ),
+    "vllm_openai": Provider(
+        "VLLM_OPENAI_API_BASE", path="/v1", key_setting="VLLM_OPENAI_API_KEY", needs_key=False
+    ),
+    "ollama": _OLLAMA,
+    "local": replace(_OLLAMA, url_setting="MASTHEAD_LOCAL_URL", default_url="", key_setting=""),
+}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    model: str  # As the user names it.
+    name: str  # As the server does.
+    url: str = field(repr=False)
+    key: str = field(repr=False)
+    provider: Provider
+    small: bool  # A small model needs a low temperature, and a grammar that bounds its replies.
+
+
+def provider_of(model: str) -> str:
+    return model.partition(":")[0]
+
+
+def name_of(model: str) -> str:
+    return model.partition(":")[2]
+
+
+def reasoning_allowance(model: str) -> int:
+    """Tokens to add to a prompt's limit, since a model's thinking counts towards it."""
+    name = name_of(model).rpartition("/")[2]
+    if provider_of(model) in {*SELF_HOSTED, "dashscope"}:  # These are asked not to think.
+        return THINKING_TOKENS // 4 if re.search("gpt-oss|r1|qwq|think", name, re.I) else 0
+    if provider_of(model) == "azure_openai":  # A deployment's name need not tell its model.
+        return 0 if name.lower().startswith(("gpt-4", "gpt-35")) else THINKING_TOKENS
+    return THINKING_TOKENS if _OPENAI_REASONER.match(name) or _OTHER_THINKER.search(name) else 0
+
+
+def missing_setting(model: str, access: Access) -> str | None:
+    """The variable that must be set before this model can be used, if there is one."""
+    if provider_of(model) == "local":  # Its address is known only once its server has started.
+        return None
+    provider = PROVIDERS[provider_of(model)]
+    url = access.get(provider.url_setting, provider.default_url)
+    if not url:
+        return provider.url_setting
+    own_server = provider_of(model) == "openai" and not _is_openai(url)
+    if provider.needs_key and not own_server and not access.get(provider.key_setting):
+        return provider.key_setting
+    return None
+
+
+def endpoint_for(model: str, access: Access) -> Endpoint:
+    kind, name = provider_of(model), name_of(model)
+    if kind not in PROVIDERS or not name:
+        raise NeedsAttention(f"{model} is not provider:model with one of {', '.join(PROVIDERS)}.")
+    provider = PROVIDERS[kind]
+    if missing := missing_setting(model, access):
+        raise NeedsAttention(f"{model} needs {missing}. Set it in the environment or in .env.")
+    url = access.get(provider.url_setting, provider.default_url).rstrip("/")
+    if not url:
+        raise NeedsAttention(
+            f"This worker has no server for {model}. Run `masthead up`, "
+            f"or set {provider.url_setting} to an Ollama that serves it."
+        )
+    if not url.endswith(provider.path):
+        url = url.removesuffix("/openai") + provider.path
+
+    reasons = kind in {"openai", "azure_openai"} and bool(_OPENAI_REASONER.match(name))
+    if reasons or (kind == "google_genai" and reasoning_allowance(model)):
+        provider = replace(provider, extras={"reasoning_effort": "low"})
+    elif kind == "openai" and not _is_openai(url):
+        # Some compatible servers ignore the newer name without a word, and never stop writing.
+        provider = replace(provider, token_limit="max_tokens")
+    profile = access.get("MASTHEAD_PROFILE").lower()
+    return Endpoint(
+        model=model,
+        name=served_name(name) if kind == "local" else name,
+        url=url,
+        key=access.get(provider.key_setting),
+        provider=provider,
+        small=kind in SELF_HOSTED or (profile == "local" and not reasons),
+    )
+
+
+def _is_openai(url: str) -> bool:
+    return (urlsplit(url).hostname or "").endswith("api.openai.com")

@@ -1,0 +1,106 @@
+"""Reads the JSON, YAML and TOML that users write, and says in one line what is wrong with it."""
+
+import difflib
+import json
+import tomllib
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from masthead.errors import InputError
+from masthead.text import one_line
+
+MAX_FILE_BYTES = 1_000_000
+
+T = TypeVar("T", bound=BaseModel)
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+        if len(content) > MAX_FILE_BYTES:
+            raise InputError(
+                f"{path} is over {MAX_FILE_BYTES // 1_000_000} MB. Is it the right file?"
+            )
+        return content.decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def read_mapping(path: Path) -> dict[str, Any]:
+    parse = _PARSERS.get(path.suffix.lower())
+    if not parse:
+        raise InputError(f"{path} must be a .json, .yaml or .toml file.")
+    try:
+        value = parse(read_text(path))
+    except ValueError as error:
+        raise InputError(f"Cannot read {path}: {one_line(str(error))}.") from None
+    except RecursionError:
+        raise InputError(f"Cannot read {path}: it is nested too deeply.") from None
+    if not isinstance(value, dict):
+        raise InputError(f"{path} must hold keys with their values.")
+    return {str(key): item for key, item in value.items()}
+
+
+def validated(model: type[T], values: Mapping[str, Any], name: Callable[[str], str]) -> T:
+    """`name` turns a key such as "run.depth" into the place where the user wrote it."""
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        problems = error.errors()
+    # A misspelt key also shows as a missing one, and the misspelling is the one to name.
+    problem = min(problems, key=lambda found: found["type"] != "extra_forbidden")
+    path = [str(step) for step in problem["loc"] if not isinstance(step, int)]
+    place = name(".".join(path))
+    if problem["type"] == "extra_forbidden":
+        raise InputError(f"{place} is not a known key.{_key_hint(model, path)}")
+    reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    reason = reason.replace("Tuple should", "should").replace("valid tuple", "list")
+    raise InputError(f"{place}: {one_line(reason, 300).rstrip('.')}.")
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence to add to the message about a name that is not known."""
+    names = list(known)
+    close = difflib.get_close_matches(word.lower().replace("-", "_")[:60], names, n=1)
+    return f" Did you mean {close[0]}?" if close else f" Choose from {', '.join(names)}."
+
+
+def _key_hint(model: type[BaseModel], path: list[str]) -> str:
+    for step in path[:-1]:
+        if field := model.model_fields.get(step):
+            model = next(iter(_models_in(field.annotation)), model)
+    for table, field in model.model_fields.items():
+        if any(path[-1] in inner.model_fields for inner in _models_in(field.annotation)):
+            return f" It belongs under [{table}]."
+    return suggestion(path[-1], model.model_fields)
+
+
+def _models_in(annotation: object) -> list[type[BaseModel]]:
+    kinds = (annotation, *get_args(annotation))
+    return [kind for kind in kinds if type(kind) is type(BaseModel) and isinstance(kind, type)]
+
+
+def _parse_yaml(text: str) -> object:
+    import yaml  # Few commands need it.
+
+    try:
+        return yaml.safe_load(text)
+    except yaml.MarkedYAMLError as error:
+        line = f" (line {error.problem_mark.line + 1})" if error.problem_mark else ""
+        raise ValueError(f"{error.problem}{line}") from None
+    except yaml.YAMLError as error:
+        raise ValueError(str(error)) from None
+
+
+_PARSERS: dict[str, Callable[[str], object]] = {
+    ".json": json.loads,
+    ".yaml": _parse_yaml,
+    ".yml": _parse_yaml,
+    ".toml": tomllib.loads,
+}

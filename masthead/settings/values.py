@@ -1,0 +1,100 @@
+"""Values as people type them: durations, dates, lists, addresses and names."""
+
+import calendar
+import re
+from datetime import date, datetime
+from urllib.parse import urlsplit
+
+from masthead.providers.search.filters import domain_of
+from masthead.text import one_line
+
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_LONGEST = 3650 * _SECONDS["d"]
+_UNIT = "s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?"
+_SPAN = rf"(\d+(?:\.\d+)?) ?({_UNIT})(?![a-z]) ?"
+_DATE = re.compile(r"(\d{4})年?(?:[-/. ]?(\d\d?)月?(?:[-/. ]?(\d\d?)日?)?)?")
+_HOST = re.compile(r"[\w-]+(\.[\w-]+)*")
+
+
+def seconds(value: object) -> float:
+    """From "90s", "10m", "1h30m", "7 days" or a number of seconds."""
+    text = _short(value).lower()
+    if re.fullmatch(r"\d+(\.\d+)?", text):
+        text += "s"
+    spans = re.findall(_SPAN, text) if re.fullmatch(f"(?:{_SPAN})+", text) else []
+    total = sum(float(number) * _SECONDS[unit[0]] for number, unit in spans)
+    if not 0 < total <= _LONGEST:
+        raise ValueError(f"'{_short(value)}' is not a duration such as 90s, 10m, 2h or 7d")
+    return total
+
+
+def first_day(value: object) -> date:
+    return _days(value)[0]
+
+
+def last_day(value: object) -> date:
+    return _days(value)[1]
+
+
+def listed(value: object) -> object:
+    """A list, from a comma list or a list of them."""
+    items = [value] if isinstance(value, str) else value
+    if isinstance(items, list | tuple) and all(isinstance(item, str) for item in items):
+        parts = (part.strip() for item in items for part in re.split("[,;，、]", item))
+        return tuple(dict.fromkeys(filter(None, parts)))
+    return value
+
+
+def one_or_more(value: object) -> object:
+    """A list whose items may hold commas."""
+    return (value,) if isinstance(value, str) else value
+
+
+def lower(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def domain(text: str) -> str:
+    host = domain_of(text)
+    if not _HOST.fullmatch(host):
+        raise ValueError(f"'{_short(text)}' is not a domain such as example.org")
+    return host
+
+
+def web_address(text: str) -> str:
+    url = text.strip()
+    try:
+        parts = urlsplit(url)
+        sound = parts.scheme in {"http", "https"} and parts.hostname and parts.port != 0
+    except ValueError:
+        sound = False
+    if not sound or not url.isprintable():
+        raise ValueError("should be a whole address that starts with http:// or https://")
+    return url
+
+
+def project_name(text: str) -> str:
+    name = text.strip()
+    if not name or len(name) > 100 or not name.isprintable():
+        raise ValueError("a project's name has 1 to 100 characters, on one line")
+    return name
+
+
+def _days(value: object) -> tuple[date, date]:
+    """The first and the last day of a year, a month or a day."""
+    if isinstance(value, date):
+        day = value.date() if isinstance(value, datetime) else value
+        return day, day
+    problem = f"'{_short(value)}' is not a date such as 2025-03-31, 2025-03 or 2025"
+    if not (parts := _DATE.fullmatch(_short(value))):
+        raise ValueError(problem)
+    year, month = int(parts[1]), int(parts[2] or 12)
+    try:
+        last = date(year, month, int(parts[3] or calendar.monthrange(year, month)[1]))
+        return date(year, int(parts[2] or 1), int(parts[3] or 1)), last
+    except ValueError:
+        raise ValueError(problem) from None
+
+
+def _short(value: object) -> str:
+    return one_line(str(value), 40) if isinstance(value, str | int | float) else "…"
