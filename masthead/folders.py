@@ -1,5 +1,6 @@
 """Where Masthead keeps its data, and the programs and models that it downloads."""
 
+import errno
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -21,9 +22,11 @@ def private(folder: Path) -> Path:
     """Make a folder that only its owner can enter. One that exists is left as it is."""
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not os.access(folder, os.W_OK | os.X_OK):
+            raise PermissionError(errno.EACCES, "Permission denied")
     except OSError as error:
         raise InputError(
-            f"Cannot make the folder {folder}: {error.strerror}. "
+            f"Cannot write to the folder {folder}: {error.strerror}. "
             "Set MASTHEAD_HOME and MASTHEAD_CACHE to folders that you can write to."
         ) from error
     return folder

@@ -25,7 +25,7 @@ class BackgroundWorker(Service):
         self._socket_note = self._notes / "worker.socket-path"
 
     def launch(self, environment: Mapping[str, str], stamp: str) -> None:
-        self.stop()
+        self.make_way()
         path = self._notes / "worker.sock"
         if len(bytes(path)) > _LONGEST_SOCKET_PATH:
             from tempfile import mkdtemp
@@ -81,10 +81,10 @@ class BackgroundWorker(Service):
         return connection
 
 
-def stamp(*connections: str) -> str:
-    """Changes when the worker's code or its servers do, and so calls for a new worker."""
+def stamp(settings: Mapping[str, str]) -> str:
+    """Changes when the worker's code or these settings do, and so calls for a new worker."""
     files = [_SOURCE / "worker.py"]
     for package in _PACKAGES:
         files += (_SOURCE / package).rglob("*.py")
     code = sorted((str(file), file.stat().st_mtime_ns) for file in files)
-    return hashlib.sha256(repr((code, connections)).encode()).hexdigest()
+    return hashlib.sha256(repr((code, sorted(settings.items()))).encode()).hexdigest()

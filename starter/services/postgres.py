@@ -46,7 +46,7 @@ class Postgres(Service):
 
     def prepare(self) -> None:
         """Settle the URL, so that clients can be started before the server is."""
-        self.stop()
+        self.make_way()
         self.reserve_port()
         if not self._data.exists():
             write_privately(self._password, secrets.token_hex(24))

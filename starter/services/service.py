@@ -64,7 +64,7 @@ class Service:
     def record(self) -> Record | None:
         try:
             return Record(**json.loads(self._record_file.read_bytes()))
-        except (FileNotFoundError, ValueError):  # a power cut can leave the file empty
+        except (OSError, ValueError):  # a power cut can leave the file empty
             return None
 
     def pid(self) -> int | None:
@@ -156,6 +156,13 @@ class Service:
         self.clear_remains()
         self._record_file.unlink(missing_ok=True)
         return process is not None
+
+    def make_way(self) -> None:
+        """Clear the ground for a new process. A crash stays on record until that one starts."""
+        if self.pid():
+            self.stop()
+        else:
+            self.clear_remains()
 
     def clear_remains(self) -> None:
         """Kill the children of a dead service, which may hold its port, files or memory."""

@@ -3,13 +3,19 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from masthead import folders, programs
+from masthead import folders, local_models, programs
+from masthead.errors import InputError
 from starter.services import background_worker
 from starter.services.background_worker import BackgroundWorker
+from starter.services.model_store import ModelStore
+from starter.services.ollama import Ollama
 from starter.services.postgres import Postgres
 from starter.services.service import Service
 from starter.services.temporal import NAMESPACE, Temporal
+
+_SILENT_WAIT_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,12 @@ class Addresses:
     namespace: str
     database_url: str = field(repr=False)
     ui: str | None
+
+
+@dataclass(frozen=True)
+class LocalModel:
+    base_url: str
+    repo: str
 
 
 class Stack:
@@ -31,21 +43,21 @@ class Stack:
         self._postgres = Postgres(self._home)
         self._temporal = Temporal(self._home)
         self._worker = BackgroundWorker(self._home)
+        self._ollama = Ollama(self._home)
         self._given_database = environment.get("DATABASE_URL")
         self._given_temporal = environment.get("TEMPORAL_ADDRESS")
 
     def ensure_database(self) -> str:
-        if self._given_database:
-            return self._given_database
-        self._start([self._postgres])
-        return self._postgres.url()
+        if not self._given_database:
+            self._start([self._postgres])
+        return self._database_url()
 
     def ensure_servers(self) -> Addresses:
         self._start(self._servers())
         return self._addresses()
 
     def ensure_worker(self, addresses: Addresses) -> None:
-        if not self._worker.ready(_stamp(addresses)):
+        if not self._worker.ready(self._worker_stamp(addresses)):
             with self._lock():
                 self._launch_worker(addresses)
                 self._worker.wait_until_ready()
@@ -56,6 +68,27 @@ class Stack:
         addresses = self._addresses()
         self.ensure_worker(addresses)
         return addresses
+
+    def choose_local_model(self, repo: str, *, explicit: bool = False) -> str:
+        """The repository that `ensure_local_model` will use. Downloads nothing."""
+        return local_models.choose_local_model(
+            repo, self._say, self._environment, explicit=explicit
+        )
+
+    def ensure_local_model(
+        self, repo: str, context_window: int, *, explicit: bool = False
+    ) -> LocalModel:
+        """Serve a model from Hugging Face. One that the user named is `explicit`: it or nothing."""
+        repo = self.choose_local_model(repo, explicit=explicit)
+        store = ModelStore(self._environment, self._say)
+        with self._lock():
+            if not self._ollama.serves(context_window):
+                prefix = programs.ensure("ollama", self._say, self._cache)
+                self._say("Starting Ollama")
+                self._ollama.launch(prefix, store.folder, context_window)
+            self._ollama.wait_until_ready()
+        store.ensure(repo, self._ollama.url())
+        return LocalModel(f"{self._ollama.url()}/v1", repo)
 
     def tell_worker(self, message: bytes) -> bool:
         """Send the embedded worker one line and await its answer. False if none came."""
@@ -82,7 +115,7 @@ class Stack:
 
     def _all(self) -> list[Service]:
         """In the order of stopping: clients before their servers."""
-        return [self._worker, self._temporal, self._postgres]
+        return [self._worker, self._ollama, self._temporal, self._postgres]
 
     def _servers(self) -> list[Temporal | Postgres]:
         """The servers that the user has not brought."""
@@ -90,7 +123,7 @@ class Stack:
         return [server for server, address in given.items() if not address]
 
     def _addresses(self) -> Addresses:
-        database_url = self._given_database or self._postgres.url()
+        database_url = self._database_url()
         if self._given_temporal:
             namespace = self._environment.get("TEMPORAL_NAMESPACE") or NAMESPACE
             return Addresses(self._given_temporal, namespace, database_url, ui=None)
@@ -117,37 +150,57 @@ class Stack:
                 server.wait_until_ready()
 
     def _launch_worker(self, addresses: Addresses) -> None:
-        stamp = _stamp(addresses)
+        stamp = self._worker_stamp(addresses)
         if self._worker.alive(stamp):
             return
-        outdated = self._worker.pid() is not None
-        self._say(
-            "Restarting the worker: its code or servers changed"
-            if outdated
-            else "Starting a worker"
-        )
-        # Credentials meant for another Temporal would make the worker speak TLS to the embedded one.
-        environment = {
-            name: value
+        if self._worker.pid():
+            self._say("Restarting the worker, because its code or its servers have changed")
+        else:
+            self._say("Starting a worker")
+        inherited = {k: v for k, v in self._environment.items() if not k.startswith("TEMPORAL_")}
+        self._worker.launch(inherited | self._worker_settings(addresses), stamp)
+
+    def _worker_stamp(self, addresses: Addresses) -> str:
+        return background_worker.stamp(self._worker_settings(addresses))
+
+    def _worker_settings(self, addresses: Addresses) -> dict[str, str]:
+        """What a worker reads only once, at its start."""
+        # Credentials for another Temporal would make it speak TLS to the embedded one.
+        credentials = {
+            # The worker runs in another folder.
+            name: str(Path(value).absolute()) if name.endswith(("_PATH", "_FILE")) else value
             for name, value in self._environment.items()
-            if self._given_temporal or not name.startswith("TEMPORAL_")
+            if self._given_temporal and name.startswith("TEMPORAL_") and value
         }
-        environment |= {
+        return credentials | {
             "TEMPORAL_ADDRESS": addresses.temporal,
             "TEMPORAL_NAMESPACE": addresses.namespace,
             "DATABASE_URL": addresses.database_url,
             "MASTHEAD_HOME": str(self._home),
             "MASTHEAD_CACHE": str(self._cache),
         }
-        self._worker.launch(environment, stamp)
+
+    def _database_url(self) -> str:
+        if not self._given_database:
+            return self._postgres.url()
+        scheme, _, rest = self._given_database.partition("://")
+        if scheme.partition("+")[0] not in ("postgres", "postgresql"):
+            raise InputError(
+                "DATABASE_URL must begin with postgresql://. Unset it to use the embedded database."
+            )
+        return f"postgresql://{rest}"
 
     @contextmanager
     def _lock(self) -> Iterator[None]:
-        from filelock import FileLock
+        from filelock import FileLock, Timeout
 
-        with FileLock(folders.private(folders.private(self._home) / "services") / "lock"):
+        lock = FileLock(folders.private(folders.private(self._home) / "services") / "lock")
+        try:
+            lock.acquire(timeout=_SILENT_WAIT_SECONDS)
+        except Timeout:
+            self._say("Waiting for another command, which is starting or stopping the services")
+            lock.acquire()
+        try:
             yield
-
-
-def _stamp(addresses: Addresses) -> str:
-    return background_worker.stamp(addresses.temporal, addresses.namespace, addresses.database_url)
+        finally:
+            lock.release()

@@ -31,7 +31,7 @@ class Temporal(Service):
 
     def prepare(self) -> None:
         """Settle the addresses, so that clients can be started before the server is."""
-        self.stop()
+        self.make_way()
         self.reserve_port()
         self.reserve_port("ui-port")
 
@@ -50,7 +50,8 @@ class Temporal(Service):
             *_FAST,
             *(f"--search-attribute={name}=Keyword" for name in SEARCH_ATTRIBUTES),
         ]
-        self.spawn(command, bare_environment(HOME=str(self.folder)))
+        environment = bare_environment(HOME=str(self.folder), TEMPORAL_VERSION_CHECK_DISABLED="1")
+        self.spawn(command, environment)
 
     def answers(self) -> bool:
         """Setting the retention is harmless to repeat, and works only once the server does."""

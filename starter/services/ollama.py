@@ -1,0 +1,37 @@
+"""The embedded Ollama, which serves local models through the OpenAI API."""
+
+from pathlib import Path
+
+from masthead import folders
+from starter.services.service import LOOPBACK, Service, bare_environment, listening
+
+
+class Ollama(Service):
+    name = "ollama"
+    strays = ("ollama",)
+
+    def url(self) -> str:
+        return f"http://{LOOPBACK}:{self.port()}"
+
+    def serves(self, context_window: int) -> bool:
+        """A larger window will do, so that two models with different ones share a server."""
+        record = self.record()
+        return bool(record and self.alive(record.stamp) and int(record.stamp) >= context_window)
+
+    def launch(self, prefix: Path, store: Path, context_window: int) -> None:
+        self.make_way()
+        environment = bare_environment(
+            HOME=str(self.folder),
+            OLLAMA_HOST=f"{LOOPBACK}:{self.reserve_port()}",
+            OLLAMA_MODELS=str(folders.private(store)),
+            OLLAMA_CONTEXT_LENGTH=str(context_window),
+            OLLAMA_NUM_PARALLEL="1",
+            OLLAMA_KEEP_ALIVE="-1",
+            OLLAMA_NO_CLOUD="1",
+            # Pruning at the start would delete the files of a model that another home is making.
+            OLLAMA_NOPRUNE="1",
+        )
+        self.spawn([prefix / "bin/ollama", "serve"], environment, stamp=str(context_window))
+
+    def answers(self) -> bool:
+        return listening(self.port())

@@ -1,0 +1,139 @@
+import json
+import os
+import struct
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import httpx
+import psutil
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from masthead.errors import InputError, MastheadError
+from masthead.local_models import (
+    DEFAULT_LOCAL_MODEL,
+    FALLBACK_LOCAL_MODEL,
+    choose_local_model,
+    file_sizes,
+    needed_files,
+    served_name,
+)
+from starter.services.model_store import chat_format
+from starter.services.stack import Stack
+from tests.services.waiting import ended, eventually
+
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+
+
+class Hub(BaseHTTPRequestHandler):
+    def do_GET(self):
+        files = [{"rfilename": name} for name in ("m-Q8_0.gguf", "m-Q4_K_M.gguf")]
+        body = json.dumps({"id": DEFAULT_LOCAL_MODEL, "siblings": files}).encode()
+        self.answer(len(body))
+        self.wfile.write(body)
+
+    def do_HEAD(self):
+        self.answer(2_500_000_000)
+
+    def answer(self, length):
+        self.server.requests.append(self.command)
+        self.send_response(self.server.status)
+        self.send_header("Content-Length", str(length))
+        self.end_headers()
+
+
+@pytest.fixture
+def hub(tmp_path):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        server.status, server.requests = 200, []
+        endpoint = f"http://127.0.0.1:{server.server_port}"
+        server.environment = {"HF_ENDPOINT": endpoint, "MASTHEAD_CACHE": str(tmp_path)}
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+def test_the_default_is_chosen_and_sized_without_a_download(hub):
+    assert choose_local_model(DEFAULT_LOCAL_MODEL, print, hub.environment) == DEFAULT_LOCAL_MODEL
+    assert hub.requests == ["GET", "HEAD"]
+    assert file_sizes(DEFAULT_LOCAL_MODEL, hub.environment) == {"m-Q4_K_M.gguf": 2_500_000_000}
+
+
+def test_a_refused_default_gives_way_and_is_not_asked_for_again(hub):
+    hub.status, said = 403, []
+    for _ in range(2):
+        chosen = choose_local_model(DEFAULT_LOCAL_MODEL, said.append, hub.environment)
+        assert chosen == FALLBACK_LOCAL_MODEL
+    assert len(hub.requests) == len(said) == 1
+    assert "English only" in said[0]
+
+
+def test_a_named_model_never_gives_way(hub):
+    hub.status = 403
+    assert choose_local_model("some/model", print, hub.environment) == "some/model"
+    chosen = choose_local_model(DEFAULT_LOCAL_MODEL, print, hub.environment, explicit=True)
+    assert chosen == DEFAULT_LOCAL_MODEL
+    with pytest.raises(InputError, match="refused the download of some/model"):
+        file_sizes("some/model", hub.environment)
+    with pytest.raises(InputError, match="not a Hugging Face repository"):
+        file_sizes("../../model", hub.environment)
+
+
+def test_an_outage_is_not_taken_for_a_refusal(hub):
+    hub.status = 500
+    with pytest.raises(MastheadError, match="try again"):
+        choose_local_model(DEFAULT_LOCAL_MODEL, print, hub.environment)
+    hub.status = 200
+    assert choose_local_model(DEFAULT_LOCAL_MODEL, print, hub.environment) == DEFAULT_LOCAL_MODEL
+
+
+@pytest.mark.parametrize(
+    ("offered", "needed"),
+    [
+        ("mmproj-q4_k_m.gguf m-q4_k_m-00001-of-00002.gguf m-f16.gguf m-q8_0.gguf", "m-q8_0.gguf"),
+        ("config.json onnx/x.json model.safetensors model.bin", "config.json model.safetensors"),
+        ("config.json pytorch_model.bin", ""),
+    ],
+)
+def test_only_the_needed_files_are_downloaded(offered, needed):
+    assert needed_files(offered.split()) == needed.split()
+
+
+@given(before=st.binary(), after=st.binary(), thinks=st.booleans())
+def test_a_ggufs_own_template_decides_the_chat_format(tmp_path_factory, before, after, thinks):
+    template = b"<|im_start|>assistant" + (b"{% if enable_thinking %}" if thinks else b"")
+    entry = b"tokenizer.chat_template" + struct.pack("<IQ", 8, len(template)) + template
+    file = tmp_path_factory.getbasetemp() / "model.gguf"
+    file.write_bytes(before + entry + after + b"enable_thinking")
+    chat = chat_format([file])
+    assert chat["template"].endswith("</think>\n\n") == thinks
+    assert "<|im_end|>" in chat["parameters"]["stop"]
+
+    file.write_bytes(before + b"<|im_start|>" + after)
+    assert chat_format([file]) == {}
+
+
+def test_a_real_model_answers_and_comes_back_at_its_address_after_a_kill(tmp_path):
+    stack = Stack({**os.environ, "MASTHEAD_HOME": str(tmp_path)}, print)
+    try:
+        model = stack.ensure_local_model(SMALL_MODEL, 2048)
+        request = {
+            "model": served_name(model.repo),
+            "messages": [{"role": "user", "content": "What is the capital of France?"}],
+            "temperature": 0,
+            "max_tokens": 50,
+        }
+        reply = httpx.post(f"{model.base_url}/chat/completions", json=request, timeout=300)
+        choice = reply.json()["choices"][0]
+        assert "Paris" in choice["message"]["content"]
+        assert choice["finish_reason"] == "stop"
+
+        server = psutil.Process(stack.running()["ollama"])
+        (runner,) = server.children()
+        server.kill()
+        eventually(lambda: stack.crashed() == ["ollama"])
+        assert stack.ensure_local_model(SMALL_MODEL, 2048) == model
+        assert ended(runner)
+    finally:
+        stack.down()
