@@ -1,0 +1,74 @@
+"""Holds the sentences of anyone's report against the pages that they cite."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from masthead.checking.citations import CitedSentence, parse_report
+from masthead.checking.support import assess, overlap
+from masthead.models.base import Frozen
+from masthead.models.evidence import Excerpt, Reading
+from masthead.text import is_mostly_cjk
+
+__all__ = ["CitedSentence", "Finding", "judge", "parse_report"]
+
+_MOST_EXCERPTS = 3
+
+
+class Finding(Frozen):
+    text: str
+    status: Literal["supported", "unsupported", "uncited", "unreadable"]
+    passage: str = ""  # The closest one, also when it does not support the sentence.
+    url: str = ""
+    reason: str = ""
+    excerpts: tuple[Excerpt, ...] = ()
+    final: bool = False  # The pages lack one of its figures, which no Fact Checker can overrule.
+
+
+def judge(sentence: CitedSentence, pages: Mapping[str, Reading | None]) -> Finding:
+    """`pages` holds each cited address, or None for one that could not be read."""
+    claim = sentence.text
+    if not sentence.urls:
+        return Finding(text=claim, status="uncited", reason="It cites no address.")
+    read = {url: page for url in sentence.urls if (page := pages.get(url)) and page.passages}
+    unread = [url for url in sentence.urls if url not in read]
+    if not read:
+        reason = "No page that it cites could be read."
+        return Finding(text=claim, status="unreadable", url=unread[0], reason=reason)
+    ranked = sorted(
+        (
+            (
+                url,
+                Excerpt(passage=passage, source=page.source, score=_closeness(claim, passage.text)),
+            )
+            for url, page in read.items()
+            for passage in page.passages
+        ),
+        key=lambda found: -found[1].score,
+    )[:_MOST_EXCERPTS]
+    url, best = ranked[0]
+    verdict = assess(claim, [text for page in read.values() for text in _texts(page)])
+    finding = Finding(
+        text=claim,
+        status="supported",
+        passage=best.passage.text,
+        url=url,
+        excerpts=tuple(excerpt for _, excerpt in ranked),
+    )
+    if verdict.supported:
+        return finding
+    if unread:
+        reason = "A page that it cites could not be read, and the others do not support it."
+        return finding.but(status="unreadable", url=unread[0], reason=reason)
+    reason = verdict.reason
+    if not verdict.final and is_mostly_cjk(claim) != is_mostly_cjk(best.passage.text):
+        reason = "The page is in another language, which only a model can judge."
+    return finding.but(status="unsupported", reason=reason, final=verdict.final)
+
+
+def _texts(page: Reading) -> list[str]:
+    caption = f"{page.source.title}\n\n{(page.source.published or '')[:10]}"
+    return [caption, *(passage.text for passage in page.passages)]
+
+
+def _closeness(claim: str, text: str) -> float:
+    return overlap(claim, text).share

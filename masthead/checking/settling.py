@@ -1,0 +1,117 @@
+"""The last edits, made by code: what failed goes, and so does what was told before."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from masthead.checking.findings import Fact, fact_of
+from masthead.checking.mending import is_lead_in, remove
+from masthead.models.draft import Draft
+
+REPEATED = "The report already says this."
+# A fact is compared with the few earlier ones that share most of its rarest terms.
+_RAREST_TERMS = 12
+_LATEST_PER_TERM = 40
+_CANDIDATES = 8
+_RESTS_ON = 0.25
+_NOTICEABLE_LOSS = 0.15
+
+
+def settle(draft: Draft) -> Draft:
+    """Removes and records each statement with a fault or a doubt."""
+    return remove(draft, {s.id: s.fault or s.doubt for s in draft.statements if s.fault or s.doubt})
+
+
+def drop_repeats(drafts: Sequence[Draft]) -> list[Draft]:
+    """Keeps only the first telling of each fact. Table rows may repeat the prose."""
+    told = _Told()
+    settled = []
+    for draft in drafts:
+        repeats = {}
+        for statement in draft.statements:
+            is_prose = statement.kind in ("sentence", "item") and not is_lead_in(statement)
+            if is_prose and not (statement.fault or statement.doubt):
+                fact = fact_of(statement)
+                if any(map(fact.repeats, told.like(fact))):
+                    repeats[statement.id] = REPEATED
+                else:
+                    told.add(fact, (len(settled), statement.id))
+        shorter = remove(draft, repeats) if repeats else draft
+        # A sentence that went with the one before it was not told after all.
+        left = {statement.id for statement in shorter.statements}
+        told.forget({(len(settled), s.id) for s in draft.statements if s.id not in left})
+        settled.append(shorter)
+    return settled
+
+
+def stale(summary: Draft, before: Sequence[Draft], after: Sequence[Draft]) -> list[int]:
+    """The summary's claims that rest on a finding which review has since removed or changed."""
+    old, new = _findings(before), _findings(after)
+    current = _Told()
+    for place, fact in enumerate(new):
+        current.add(fact, (0, place))
+    texts = {fact.text for fact in new}
+    gone = [
+        fact
+        for fact in old
+        if fact.text not in texts and not any(each.rewords(fact) for each in current.like(fact))
+    ]
+    lost = {fact.text for fact in gone}
+    standing = [fact for fact in old if fact.text not in lost]
+    return [
+        statement.id
+        for statement in summary.statements
+        if statement.is_claim
+        and not is_lead_in(statement)
+        and any(_rested_on(fact_of(statement), fact, standing, new) for fact in gone)
+    ]
+
+
+def _findings(drafts: Sequence[Draft]) -> list[Fact]:
+    return [
+        fact_of(statement)
+        for draft in drafts
+        for statement in draft.statements
+        if statement.is_claim and not (statement.fault or statement.doubt)
+    ]
+
+
+def _rested_on(claim: Fact, gone: Fact, standing: list[Fact], current: list[Fact]) -> bool:
+    if claim.passages and gone.passages and not claim.passages & gone.passages:
+        return claim.repeats(gone) and not any(map(claim.repeats, current))
+    others = [
+        fact
+        for fact in (*standing, *current)
+        if (not claim.passages or fact.passages & claim.passages)
+        and not (fact.opposes(gone) and gone.share_in(fact) >= 0.5)
+    ]
+    if len(claim.figures_beyond(*others)) > len(claim.figures_beyond(gone, *others)):
+        return True
+    if max(claim.share_in(gone), gone.share_in(claim)) < _RESTS_ON:
+        return False
+    if claim.names & gone.names - frozenset().union(*(fact.terms for fact in others)):
+        return True
+    closest = sorted(others, key=claim.share_in, reverse=True)[:3]
+    return claim.share_in(gone, *closest) - claim.share_in(*closest) >= _NOTICEABLE_LOSS
+
+
+class _Told:
+    """An index of facts by their terms."""
+
+    def __init__(self) -> None:
+        self._facts: dict[tuple[int, int], Fact] = {}
+        self._by_term: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
+
+    def add(self, fact: Fact, key: tuple[int, int]) -> None:
+        self._facts[key] = fact
+        for term in (*fact.terms, fact.text):
+            self._by_term[term].append(key)
+
+    def forget(self, keys: set[tuple[int, int]]) -> None:
+        for key in keys:
+            self._facts.pop(key, None)
+
+    def like(self, fact: Fact) -> list[Fact]:
+        known = [term for term in (*fact.terms, fact.text) if term in self._by_term]
+        rarest = sorted(known, key=lambda term: (len(self._by_term[term]), term))[:_RAREST_TERMS]
+        votes = Counter(key for term in rarest for key in self._by_term[term][-_LATEST_PER_TERM:])
+        return [self._facts[key] for key, _ in votes.most_common(_CANDIDATES) if key in self._facts]

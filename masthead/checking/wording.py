@@ -1,0 +1,82 @@
+"""Text made comparable: one script, one width, no inline Markdown."""
+
+import re
+from functools import cache, lru_cache
+
+from opencc import OpenCC
+
+from masthead.text import CJK, clean, terms
+
+_CJK_RUN = re.compile(f"[{CJK}]+")
+_WIDE = "０１２３４５６７８９％．＋－／＄￥￡−﹣‐‑\u00a0\u2009\u202f\u3000〇○～〜’‘"
+_NARROW = str.maketrans(_WIDE, "0123456789%.+-/$¥£----    零零~~''")
+_INLINE = re.compile(r"\\([!-/:-@\[-`{-~])|(?<= )(\*)(?= )|\*+|`+|~~|(?<!\w)_+|(?<!_)_++(?!\w)")
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+_ENDING = re.compile(r"(?<=\w{3})(?:ie[sd]|ing|ed|es|(?<!s)s|ly|e|y)$")
+_NAME = re.compile(r"(?<=[\w,;] )[A-Z][\w-]+|\b[A-Za-z]+[A-Z\d]\w*", re.ASCII)
+_NEGATION = re.compile(
+    r"\b(?:not(?! only)|no|never|neither|nor|cannot|without|none|unable|fail(?:s|ed)? to)\b|n't\b"
+    r"|[没未无]|并非|不(?![仅但同断少过久])",
+    re.IGNORECASE,
+)
+RISE = (
+    r"\b(?:r[io]sen?|rises|rising|gr[eo]wn?|grows|growing|growth|increas\w+|gain\w*|up|climb\w*"
+    r"|jump\w*|surg(?:e[sd]?|ing)|rais\w+)\b|增长|增加|上升|上涨|提高|提升|增幅|涨幅"
+)
+FALL = (
+    r"\b(?:f[ae]ll(?:s|en|ing)?|drop\w*|declin\w+|decreas\w+|down|shr[aiu]nk\w*|reduc\w+|cuts?"
+    r"|contract(?:ed|ion)|los[st]\w*|plung\w+)\b|下降|减少|下跌|下滑|降低|萎缩|降幅|跌幅|负增长|亏损"
+)
+_RISE, _FALL = re.compile(RISE, re.IGNORECASE), re.compile(FALL, re.IGNORECASE)
+_STEM_LENGTH = 6
+
+
+@cache
+def _simplifier() -> OpenCC:
+    return OpenCC("t2s")
+
+
+def _simplified(run: re.Match[str]) -> str:
+    converted: str = _simplifier().convert(run[0])
+    return converted if len(converted) == len(run[0]) else run[0]
+
+
+@lru_cache(maxsize=1024)
+def fold(text: str) -> str:
+    """Simplified characters and narrow digits. Every character keeps its position."""
+    return text if text.isascii() else _CJK_RUN.sub(_simplified, text.translate(_NARROW))
+
+
+def plain(markdown: str) -> str:
+    """Inline Markdown as its reader sees it."""
+    return _INLINE.sub(lambda mark: mark[1] or mark[2] or "", clean(markdown))
+
+
+def letters(text: str) -> str:
+    """Only the letters and digits, to compare wording whatever its case and punctuation."""
+    return _NOT_A_LETTER.sub("", fold(text).lower())
+
+
+def stems(text: str) -> list[str]:
+    """Content words, cut so that their inflections agree."""
+    return [_stem(term) for term in terms(fold(text))]
+
+
+@lru_cache(maxsize=50_000)
+def _stem(term: str) -> str:
+    return _ENDING.sub("", term)[:_STEM_LENGTH] if term.isalpha() else term
+
+
+def names(text: str) -> set[str]:
+    """The stems of proper names and acronyms."""
+    return set(stems(" ".join(_NAME.findall(text))))
+
+
+def is_negated(text: str) -> bool:
+    return bool(_NEGATION.search(fold(text)))
+
+
+def trend(text: str) -> int:
+    """1 if the text speaks only of a rise, -1 if only of a fall, else 0."""
+    folded = fold(text)
+    return bool(_RISE.search(folded)) - bool(_FALL.search(folded))
