@@ -1,21 +1,26 @@
 """HTML: the main text of a web page, or all the text of a user's file."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace
 from itertools import takewhile
 
-import trafilatura
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser, document_fromstring
 
 from masthead.errors import Unreadable
+from masthead.reading.equations import raised
 from masthead.reading.metadata import declared
-from masthead.reading.passages import Block, Content
+from masthead.reading.passages import TINY_TOKENS, Block, Content
 from masthead.reading.plain_text import decode_served
 from masthead.reading.sections import Paragraph, sections
 from masthead.reading.tables import table_text
+
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", "SOCKS support")  # About its downloader, which is not used.
+    import trafilatura
 
 # trafilatura's output has names of its own: head, list, item, quote, row, cell and lb.
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6", "head"}
@@ -62,13 +67,13 @@ def _parse(data: bytes, content_type: str | None) -> HtmlElement:
 
 def _prepare(tree: HtmlElement) -> None:
     """Keep the meaning that plain text would lose."""
-    for raised in list(tree.iter("sup")):
-        text = raised.text_content().strip()
+    for mark in list(tree.iter("sup")):
+        text = mark.text_content().strip()
         if _FOOTNOTE_MARK.fullmatch(text):
-            raised.drop_tree()  # A model would copy `[3]` as if it were one of our labels.
-        elif text.lstrip("-−").isdecimal():
-            raised.clear(keep_tail=True)
-            raised.text = text.translate(str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻"))
+            mark.drop_tree()  # A model would copy `[3]` as if it were one of our labels.
+        elif raised(text) != text:
+            mark.clear(keep_tail=True)
+            mark.text = raised(text)
     for table in tree.xpath("//table[not(.//table)][.//*[@rowspan or @colspan]]"):
         _unmerge(table)
 
@@ -111,8 +116,8 @@ def _main_text(tree: HtmlElement, title: str, *, precise: bool) -> list[Block]:
     )
     if not isinstance(found, trafilatura.settings.Document):
         return []
-    paragraphs = _paragraphs(found.body)
-    return list(sections(p for p in paragraphs if not (p.heading and p.text == title)))
+    paragraphs = (p for p in _paragraphs(found.body) if not (p.heading and p.text == title))
+    return list(sections(paragraphs, TINY_TOKENS))
 
 
 def _length(blocks: list[Block]) -> int:
@@ -155,7 +160,7 @@ def _data_table(table: HtmlElement) -> str:
         lines = [": ".join(dict.fromkeys(filter(None, row))) for row in texts]
         return "\n\n".join([*caption, *lines])
     titles_only = all(len(set(row) - {""}) < 2 for row in texts[:depth])
-    return "\n\n".join([*caption, table_text(texts, None if titles_only else depth)])
+    return table_text(texts, None if titles_only else depth, caption=" ".join(caption))
 
 
 def _flat(element: HtmlElement) -> str:

@@ -51,7 +51,7 @@ def declared(tree: HtmlElement) -> Content:
     title = next(iter(values(f"{_TITLES} html:title")), "")
     return Content(
         blocks=(),
-        title=_without_site(title, publisher, fields["html:h1"]),
+        title=_without_site(title, publisher, fields["html:heading"]),
         authors=tuple(authors[:_MOST_AUTHORS]),
         publisher=publisher,
         published=next(filter(None, map(iso_date, values(_DATES))), None),
@@ -64,7 +64,7 @@ def _fields(tree: HtmlElement) -> defaultdict[str, list[str]]:
     found += [
         ("html:title", title.text or "") for title in tree.xpath("//title[not(ancestor::svg)]")
     ]
-    found += [("html:h1", heading.text_content()) for heading in tree.iter("h1")]
+    found += [("html:heading", heading.text_content()) for heading in tree.iter("h1", "h2")]
     for meta in tree.iter("meta"):
         # In the body, `itemprop` describes whichever work is listed there.
         own = meta.get("itemprop") if meta.getparent().tag == "head" else None
@@ -118,7 +118,7 @@ def _without_site(title: str, publisher: str, headings: list[str]) -> str:
     """`Rates rise | The Daily` is `Rates rise`, if the page's heading or site name confirms it."""
     for separator in re.finditer(r"\s[-–—·»]\s|\s?[|｜_]\s?|--|(?<=[^\x00-\x7f])-", title[:500]):
         before, after = title[: separator.start()].strip(), title[separator.end() :].strip()
-        confirmed = before in headings and title not in headings
+        confirmed = before in headings and len(before) >= len(after) and title not in headings
         if before and (confirmed or after.casefold() == publisher.casefold()):
             return before
     return title

@@ -18,7 +18,8 @@ MAX_TOKENS = 300
 MAX_CHARACTERS = 20_000_000  # About 30,000 passages.
 
 _OTHER_BREAK = re.compile("\r\n?|[\x0b\x0c\x85]")  # `clean` would run their neighbours together.
-_PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n|\n(?=[ \t]{0,12}(?:[-*+•|]|\d{1,3}[.)]) )")
+_PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n")
+_ITEM_BREAK = re.compile(r"\n(?=[ \t]{0,12}(?:\||(?:[-*+•]|\d{1,3}[.)]) ))")
 _LINE_BREAK = re.compile("\n")
 _CLAUSE_BREAK = re.compile(r"(?<=[;,:])\s|(?<=[；，：、])")
 _WORDS = re.compile(r".{1,150}(?:\s|\Z)|.{1,150}", re.DOTALL)
@@ -147,9 +148,13 @@ def _pieces(text: str, paragraph: Span) -> Iterator[Span]:
     if _fits(text, paragraph, USUAL_TOKENS):
         yield paragraph
         return
-    offset = paragraph[0]
-    for start, end in sentence_spans(text[offset : paragraph[1]]):
-        yield from _fragments(text, (offset + start, offset + end), (_LINE_BREAK, _CLAUSE_BREAK))
+    for item in _between(_ITEM_BREAK, text, paragraph):
+        if _fits(text, item, USUAL_TOKENS):
+            yield item
+            continue
+        for start, end in sentence_spans(text[item[0] : item[1]]):
+            sentence = (item[0] + start, item[0] + end)
+            yield from _fragments(text, sentence, (_LINE_BREAK, _CLAUSE_BREAK))
 
 
 def _fragments(text: str, span: Span, breaks: tuple[re.Pattern[str], ...]) -> Iterator[Span]:

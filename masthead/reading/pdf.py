@@ -1,19 +1,150 @@
-"""PDF."""
+"""PDF, page by page. A table that runs over several pages keeps its header on all of them."""
 
+import re
 import threading
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 import pypdfium2 as pdfium
+import pypdfium2.raw as raw
 
+from masthead.errors import Unreadable
+from masthead.reading.grids import SLACK
+from masthead.reading.headers import count_headers
 from masthead.reading.passages import Block, Content
+from masthead.reading.pdf_pages import Table, read_parts
+from masthead.reading.properties import from_properties
+from masthead.reading.tables import MAX_LEAD_TOKENS, gather, joined, table_lines
+from masthead.reading.wrapping import paragraphs, printed_lines
+from masthead.text import estimate_tokens, one_line
 
-_PDFIUM = threading.Lock()
+MAX_PAGES = 5000
+_MARGIN_LINES = 2
+_CAPTION_LINES = 4
+
+_PDFIUM = threading.Lock()  # No two threads may be inside it, even with different files.
+
+Part = tuple[int, list[str] | Table]  # A page's number, with some of its lines or a table.
 
 
-def read(data: bytes, max_pages: int = 5000) -> Content:
-    with _PDFIUM, pdfium.PdfDocument(data) as pdf:
-        return Content(
-            [
-                Block(pdf[i].get_textpage().get_text_bounded(), f"page {i + 1}")
-                for i in range(min(len(pdf), max_pages))
-            ]
+@dataclass
+class _LongTable:
+    caption: str
+    edges: list[float]
+    rows: list[list[str]] = field(default_factory=list)
+    pages: list[int] = field(default_factory=list)  # Of each row.
+
+    def goes_on_as(self, table: Table, page: int) -> bool:
+        """Whether a table on the next page has columns of the same widths."""
+        if page != self.pages[-1] + 1 or len(table.edges) != len(self.edges):
+            return False
+        shifts = [a - b for a, b in zip(table.edges, self.edges, strict=True)]
+        return max(shifts) - min(shifts) <= 2 * SLACK
+
+    def texts(self) -> Iterator[tuple[int, str]]:
+        lines = table_lines(self.rows, caption=self.caption)
+        for page, on_page in groupby(lines, key=lambda line: self.pages[max(line.number - 1, 0)]):
+            yield from ((page, joined(group)) for group in gather(on_page))
+
+
+def read(data: bytes, max_pages: int = MAX_PAGES) -> Content:
+    parts: list[Part] = []
+    unread: list[str] = []
+    with _PDFIUM:
+        document = _open(data)
+    try:
+        with _PDFIUM:
+            total, about = len(document), document.get_metadata_dict()
+        for number in range(1, min(total, max_pages) + 1):
+            with _PDFIUM:  # A page at a time, so that a long file does not hold up the others.
+                found = _read_page(document, number)
+            if found is None:
+                unread.append(str(number))
+            parts += [(number, printed_lines(p) if isinstance(p, str) else p) for p in found or ()]
+    finally:
+        with _PDFIUM:
+            document.close()
+    if unread and not any(part for _, part in parts):
+        raise Unreadable(
+            "It is a scan, or has no text layer that can be read. Run OCR on it first."
         )
+    notes = [f"No text could be read on page {one_line(', '.join(unread))}."] if unread else []
+    if total > max_pages:
+        notes.append(f"Only the first {max_pages} of its {total} pages were read.")
+    content = from_properties(_blocks(parts), about["Title"], about["Author"])
+    return replace(content, note=" ".join(notes))
+
+
+def _open(data: bytes) -> pdfium.PdfDocument:
+    try:
+        return pdfium.PdfDocument(data)
+    except pdfium.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise Unreadable("It is protected by a password. Save a copy without one.") from None
+        raise
+
+
+def _read_page(document: pdfium.PdfDocument, number: int) -> list[str | Table] | None:
+    try:
+        with closing(document[number - 1]) as page:
+            return read_parts(page)
+    except pdfium.PdfiumError:
+        return None
+
+
+def _blocks(parts: list[Part]) -> list[Block]:
+    running = _running_lines(parts)
+    with_tables = {page for page, part in parts if isinstance(part, Table)}
+    pieces: list[_LongTable | tuple[int, str]] = []
+    table: _LongTable | None = None
+    above: list[str] = []  # The lines since the last table.
+    last_prose = 0
+    for page, part in parts:
+        if isinstance(part, Table):
+            # After a footnote a table may go on; after a title, it begins with a header.
+            parted = bool(above) and (last_prose == page or count_headers(part.rows) > 0)
+            if not table or parted or not table.goes_on_as(part, page):
+                pieces.append(table := _LongTable(_caption(above), part.edges))
+            table.rows += part.rows
+            table.pages += [page] * len(part.rows)
+            above = []
+            continue
+        own = [line for line in part if _unnumbered(line) not in running]
+        if own:
+            above, last_prose = own, page
+        if own or page not in with_tables:  # A running head alone would be a useless passage.
+            pieces.append((page, "\n\n".join(paragraphs(part))))
+    texts = [
+        text
+        for piece in pieces
+        for text in (piece.texts() if isinstance(piece, _LongTable) else [piece])
+    ]
+    return [Block(text, f"page {page}") for page, text in sorted(texts, key=lambda text: text[0])]
+
+
+def _running_lines(parts: list[Part]) -> set[str]:
+    """The heads and feet of pages: lines at the margins that differ only in their numbers."""
+    seen: Counter[str] = Counter()
+    for _, on_page in groupby(parts, key=lambda part: part[0]):
+        lines = [line for _, part in on_page if isinstance(part, list) for line in part]
+        seen.update(set(map(_unnumbered, lines[:_MARGIN_LINES] + lines[-_MARGIN_LINES:])))
+    most_pages = max(2, 0.4 * parts[-1][0]) if parts else 0
+    return {line for line, pages in seen.items() if pages >= most_pages}
+
+
+def _unnumbered(line: str) -> str:
+    return re.sub(r"\d+", "#", line)
+
+
+def _caption(above: list[str]) -> str:
+    """The short lines just above a table, which give its title and its units."""
+    kept: list[str] = []
+    for line in reversed(above[-_CAPTION_LINES:]):
+        too_long = estimate_tokens("\n".join([line, *kept])) > MAX_LEAD_TOKENS
+        if too_long or (line.endswith((".", "。")) and not line.startswith("Tab")):
+            break
+        kept.insert(0, line)
+    return "\n".join(kept)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from masthead.reading.passages import Block
-from masthead.text import one_line
+from masthead.text import estimate_tokens, one_line
 
 LONGEST_HEADING = 120
 
@@ -14,20 +14,24 @@ class Paragraph(NamedTuple):
     heading: bool = False
 
 
-def sections(paragraphs: Iterable[Paragraph]) -> Iterator[Block]:
-    """One block to a heading. The heading is its locator, and stays in its text to be searched."""
+def sections(paragraphs: Iterable[Paragraph], least_tokens: int = 1) -> Iterator[Block]:
+    """One block to a heading. The heading is its locator, and stays in its text to be searched.
+
+    A section with fewer tokens than `least_tokens` runs on into the next.
+    """
     texts: list[str] = []
     locator = ""
-    has_body = False
+    size = 0
     for text, heading in paragraphs:
         if not text.strip():
             continue
-        if heading:
-            if has_body:
-                yield Block("\n\n".join(texts), locator)
-                texts = []
+        if heading and size >= least_tokens:
+            yield Block("\n\n".join(texts), locator)
+            texts, size = [], 0
+        if not heading:
+            size += estimate_tokens(text) if size < least_tokens else 0
+        elif not size:
             locator = one_line(text, LONGEST_HEADING)
-        has_body = not heading
         texts.append(text)
     if texts:
         yield Block("\n\n".join(texts), locator)
