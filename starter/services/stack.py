@@ -119,8 +119,8 @@ class Stack:
 
     def _servers(self) -> list[Temporal | Postgres]:
         """The servers that the user has not brought."""
-        given = {self._temporal: self._given_temporal, self._postgres: self._given_database}
-        return [server for server, address in given.items() if not address]
+        servers: list[Temporal | Postgres] = [] if self._given_temporal else [self._temporal]
+        return servers if self._given_database else [*servers, self._postgres]
 
     def _addresses(self) -> Addresses:
         database_url = self._database_url()

@@ -1,11 +1,12 @@
 """How root runs PostgreSQL, which refuses to be root, from folders that only root can enter."""
 
 import os
-import shutil
 import subprocess
+from contextlib import suppress
 from typing import NamedTuple
 
 from masthead.errors import InputError
+from starter.services.service import bare_environment
 
 _NOBODY = 65534
 
@@ -21,26 +22,26 @@ def account() -> Account:
     """The user themselves or, for root, the least privileged way that this machine allows."""
     if os.geteuid() != 0:
         return Account((), os.geteuid())
-    for uid, tool, *options in (
-        (_NOBODY, "setpriv", *_as_nobody_with("dac_read_search")),
-        (_NOBODY, "setpriv", *_as_nobody_with("dac_override")),  # all that Docker grants
-        (0, "unshare", f"--map-user={_NOBODY}", f"--map-group={_NOBODY}"),
+    for candidate in (
+        _nobody_with("dac_read_search"),
+        _nobody_with("dac_override"),  # Docker grants only this wider one.
+        Account(("unshare", f"--map-user={_NOBODY}", f"--map-group={_NOBODY}"), uid=0),
     ):
-        if found := shutil.which(tool, path=os.defpath):
-            wrapper = (found, *options)
-            if (
-                subprocess.run([*wrapper, "/bin/sh", "-c", ":"], capture_output=True).returncode
-                == 0
-            ):
-                return Account(wrapper, uid)
+        with suppress(FileNotFoundError):
+            trial = subprocess.run(
+                [*candidate.wrapper, "true"], env=bare_environment(), capture_output=True
+            )
+            if trial.returncode == 0:
+                return candidate
     raise InputError(
         "PostgreSQL refuses to run as root, and neither setpriv nor unshare (both in util-linux) "
         "can give it another identity here. Run Masthead as an ordinary user, or set DATABASE_URL."
     )
 
 
-def _as_nobody_with(capability: str) -> tuple[str, ...]:
-    return (
+def _nobody_with(capability: str) -> Account:
+    wrapper = (
+        "setpriv",
         f"--reuid={_NOBODY}",
         f"--regid={_NOBODY}",
         "--clear-groups",
@@ -50,3 +51,4 @@ def _as_nobody_with(capability: str) -> tuple[str, ...]:
         # Without this, access(2) ignores the capability, and PostgreSQL cannot find itself.
         "--securebits=+no_setuid_fixup",
     )
+    return Account(wrapper, _NOBODY)
