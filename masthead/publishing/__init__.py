@@ -1,0 +1,1 @@
+"""Every format of a report, drawn from one document tree."""

@@ -1,0 +1,142 @@
+"""The parts after the text: references, evidence, and how the report was made."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import get_args
+
+from masthead.models.report import ClaimStatus, Report
+from masthead.publishing.citing import ABOUT, anchor_of, arithmetic
+from masthead.publishing.excerpts import excerpt
+from masthead.publishing.labels import label, long_date
+from masthead.publishing.references import name_of
+from masthead.publishing.tree import (
+    Block,
+    Citation,
+    Heading,
+    Inline,
+    Item,
+    Listing,
+    Paragraph,
+    Part,
+    Reference,
+    Support,
+    Text,
+    plain,
+)
+from masthead.text import one_line
+
+_CONTEXT_CHARACTERS = 40
+_LONGEST_LINE = 1000
+
+
+def retrieved(reference: Reference, language: str) -> str:
+    date = long_date(reference.source.retrieved_at, language)
+    return label("retrieved", language).format(date) if date else ""
+
+
+def whereabouts(support: Support, language: str) -> str:
+    """The file, the place in it and the retrieval date, as far as they are known."""
+    source = support.reference.source
+    file = source.file if source.file != name_of(source) else ""
+    parts = (file, support.passage.locator, retrieved(support.reference, language))
+    return label("comma", language).join(one_line(part) for part in parts if part)
+
+
+def working(citation: Citation, language: str) -> str:
+    """A derived figure's arithmetic and inputs."""
+    if not (derivation := citation.claim.derivation):
+        return ""
+    inputs = label("inputs", language) + label("colon", language) + "; ".join(derivation.inputs)
+    aside = label("brackets", language).format(inputs)
+    return one_line(arithmetic(citation.claim) + aside, _LONGEST_LINE)
+
+
+def reference_list(references: list[Reference], language: str) -> Part:
+    blocks: list[Block] = [_heading("references", language)]
+    if references[0].cited_as:
+        entries = sorted((r.entry for r in references), key=lambda runs: plain(runs).casefold())
+    else:
+        entries = [[Text(f"[{r.number}] "), *r.entry] for r in references]
+    blocks.extend(Paragraph(list(entry), "reference") for entry in entries)
+    return Part("references", blocks)
+
+
+def evidence(citations: list[Citation], language: str) -> Part:
+    """Each cited passage once, under its source, however many claims rest on it."""
+    uses: dict[int, dict[str, list[Support]]] = defaultdict(lambda: defaultdict(list))
+    for citation in citations:
+        for support in citation.supports:
+            uses[support.reference.number][support.anchor].append(support)
+    blocks: list[Block] = [
+        _heading("evidence", language),
+        Paragraph([Text(label("evidence_note", language))], "note"),
+    ]
+    for number in sorted(uses):
+        passages = list(uses[number].values())
+        blocks.append(_source_line(passages[0][0].reference, language))
+        for supports in passages:
+            passage = supports[0].passage
+            runs: list[Inline] = []
+            if passage.locator:
+                runs.append(
+                    Text(one_line(passage.locator, 80) + label("colon", language), italic=True)
+                )
+            runs += excerpt(passage.text, (s.words for s in supports), _CONTEXT_CHARACTERS)
+            blocks.append(Paragraph(runs, "excerpt", supports[0].anchor))
+    if derived := [citation for citation in citations if citation.claim.derivation]:
+        blocks.append(_heading("calculations", language, level=3))
+        for citation in derived:
+            claim = Text(one_line(citation.claim.text, _LONGEST_LINE) + "\n")
+            runs = [claim, Text(working(citation, language), bold=True), *citation.labels]
+            blocks.append(Paragraph(runs, "excerpt", anchor_of(citation.claim.id)))
+    return Part("evidence", blocks)
+
+
+def _source_line(reference: Reference, language: str) -> Paragraph:
+    source = reference.source
+    name = f"{reference.cited_as}." if reference.cited_as else f"[{reference.number}]"
+    file = source.file if source.file != name_of(source) else ""
+    details = (one_line(file or source.publisher), retrieved(reference, language))
+    rest = "".join(f" · {detail}" for detail in details if detail)
+    return Paragraph([Text(f"{name} {name_of(source)}", bold=True), Text(rest)], "source")
+
+
+def about(report: Report, citations: list[Citation]) -> Part:
+    language = report.language
+    colon, comma = label("colon", language), label("comma", language)
+    counts = Counter(citation.claim.status for citation in citations)
+    statuses = (f"{counts[s]} {label(s, language)}" for s in get_args(ClaimStatus) if counts[s])
+    breakdown = label("brackets", language).format(comma.join(statuses)) if counts else ""
+    facts = {
+        "claims": f"{len(citations)}{breakdown}",
+        "removed": str(len(report.removed)),
+        "models": comma.join(report.models),
+        "run": report.run_id,
+    }
+    lists = {
+        "skipped": [page.name + colon + page.reason for page in report.skipped],
+        "memories": [memory.text for memory in report.memories],
+        "changes": [
+            label(change.kind, language)
+            + colon
+            + " → ".join(filter(None, (change.before, change.after)))
+            for change in report.changes
+        ],
+    }
+    blocks: list[Block] = [
+        _heading("about", language),
+        Paragraph([Text(label("method", language))], anchor=ABOUT),
+        _bullets([label(name, language) + colon + fact for name, fact in facts.items() if fact]),
+    ]
+    for name, entries in lists.items():
+        if entries:
+            blocks += [_heading(name, language, level=3), _bullets(entries)]
+    return Part("about", blocks)
+
+
+def _heading(name: str, language: str, level: int = 2) -> Heading:
+    return Heading(level, [Text(label(name, language))])
+
+
+def _bullets(entries: Sequence[str]) -> Listing:
+    return Listing([Item([Paragraph([Text(one_line(text, _LONGEST_LINE))])]) for text in entries])

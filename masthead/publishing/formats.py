@@ -1,0 +1,57 @@
+"""Turns a report into a file. Each renderer is imported when it is first needed."""
+
+import threading
+from functools import lru_cache
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from masthead.models.evidence import Passage, Source
+from masthead.models.report import Chart, Claim, Format, Report, Section
+from masthead.publishing.labels import label
+
+if TYPE_CHECKING:
+    from masthead.publishing.tree import Document
+
+_RENDERERS: dict[Format, str] = {
+    "md": "markdown",
+    "html": "web",
+    "docx": "word.package",
+    "xlsx": "claim_table",
+    "bib": "bibtex",
+    "pdf": "pdf",
+}
+_composing = threading.Lock()
+
+
+def publish(report: Report, format: Format, template: bytes | None = None) -> bytes:
+    """The file `report.<format>`. `template` is the user's own .docx. Safe in any thread."""
+    with _composing:
+        document = _document(report)
+    render = import_module(f"masthead.publishing.{_RENDERERS[format]}").render
+    data: bytes = render(document, template) if format == "docx" else render(document)
+    return data
+
+
+@lru_cache(maxsize=8)
+def warm(language: str = "en") -> None:
+    """Import the renderers and find the fonts, so that no report has to wait for them."""
+    word = label("report", language)
+    sample = Report(
+        title=word,
+        language=language,
+        sections=(Section(heading=word, role="body", markdown="a|b\n-|-\nc|1[^c1]\nd|2"),),
+        claims=(Claim(id="c1", section=0, text="c | 1", passages=("p",), status="supported"),),
+        passages=(Passage(id="p", source="s", text=word),),
+        sources=(Source(id="s", title=word, retrieved_at=""),),
+        charts=(Chart(section=0, table=0, kind="bar", title=word),),
+    )
+    for format in _RENDERERS:
+        publish(sample, format)
+
+
+@lru_cache(maxsize=2)
+def _document(report: Report) -> "Document":
+    """A report's formats are asked for together, and share one tree."""
+    from masthead.publishing.composing import compose
+
+    return compose(report)

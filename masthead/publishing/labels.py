@@ -1,0 +1,129 @@
+"""The fixed words of a report, and its dates, in the report's language."""
+
+import re
+
+_MONTHS = "January February March April May June July August September October November December"
+_ISO_DATE = re.compile(r"(\d{4})(?:-(0[1-9]|1[0-2])(?:-(0[1-9]|[12]\d|3[01]))?)?(?!\d)")
+_VARIANTS = ("en", "zh-Hans", "zh-Hant")
+_LABELS = {
+    "introduction": ("Introduction", "引言", "引言"),
+    "conclusion": ("Conclusion", "结论", "結論"),
+    "report": ("Research report", "研究报告", "研究報告"),
+    "version": ("Version {}", "第 {} 版", "第 {} 版"),
+    "contents": ("Contents", "目录", "目錄"),
+    "findings": ("Key findings", "主要发现", "主要發現"),
+    "limits": ("What the evidence could not establish", "证据未能确定的问题", "證據未能確定的問題"),
+    "gaps": ("This report is incomplete", "本报告尚不完整", "本報告尚不完整"),
+    "references": ("References", "参考文献", "參考文獻"),
+    "notes": ("Notes", "注释", "註釋"),
+    "evidence": ("Evidence", "证据摘录", "證據摘錄"),
+    "evidence_note": (
+        "The cited passages, as they were retrieved. The supporting words are marked.",
+        "以下是获取时保存的原文，支持正文的语句已标出。",
+        "以下是擷取時保存的原文，支持正文的語句已標出。",
+    ),
+    "calculations": ("Calculations", "计算过程", "計算過程"),
+    "inputs": ("Inputs", "输入值", "輸入值"),
+    "query": ("Query", "查询", "查詢"),
+    "retrieved": ("retrieved {}", "获取于{}", "擷取於{}"),
+    "figure": ("Figure {}. ", "图 {}　", "圖 {}　"),
+    "source": ("Source", "来源", "來源"),
+    "sources": ("Sources", "来源", "來源"),
+    "unchecked_figures": (
+        "Some of these figures were edited and are unchecked.",
+        "部分数字经过编辑，未经核对。",
+        "部分數字經過編輯，未經核對。",
+    ),
+    "one_source": ("one source", "单一来源", "單一來源"),
+    "several_sources": ("{} independent sources", "{} 个独立来源", "{} 個獨立來源"),
+    "supported_by": ("Supported by {}", "依据：{}", "依據：{}"),
+    "supported": ("supported", "有来源支持", "有來源支持"),
+    "derived": ("calculated", "推算", "推算"),
+    "disputed": ("disputed", "有分歧", "有分歧"),
+    "analysis": ("analysis", "分析", "分析"),
+    "unchecked": ("unchecked", "未核对", "未核對"),
+    "derived_note": ("Calculated from cited figures", "由所引数字推算", "由所引數字推算"),
+    "disputed_note": ("The sources disagree", "各来源说法不一", "各來源說法不一"),
+    "analysis_note": (
+        "Analysis: the report's own reasoning",
+        "分析：本报告的推论",
+        "分析：本報告的推論",
+    ),
+    "unchecked_note": (
+        "Not checked against its sources",
+        "未与来源核对",
+        "未與來源核對",
+    ),
+    "legend": (
+        "Each citation leads to the passage that supports the sentence.",
+        "每处引注均可查看支持该句的原文。",
+        "每處引註均可查看支持該句的原文。",
+    ),
+    "analysis_legend": (
+        " {} marks the report's own reasoning.",
+        "{} 表示本报告的推论。",
+        "{} 表示本報告的推論。",
+    ),
+    "about": ("About this report", "关于本报告", "關於本報告"),
+    "method": (
+        "Masthead wrote this report with language models, and checked its factual sentences "
+        "against the saved passages that they cite. Such checks can err, and so can sources: "
+        "read the passage before you rely on a sentence.",
+        "本报告由 Masthead 借助语言模型撰写，事实性语句均已与所引原文核对。"
+        "核对可能出错，来源本身也可能有误，采用前请阅读原文。",
+        "本報告由 Masthead 借助語言模型撰寫，事實性語句均已與所引原文核對。"
+        "核對可能出錯，來源本身也可能有誤，採用前請閱讀原文。",
+    ),
+    "models": ("Models", "模型", "模型"),
+    "run": ("Run", "运行编号", "執行編號"),
+    "claims": ("Claims", "论断", "論斷"),
+    "removed": ("Sentences removed by the checks", "核对后删除的语句", "核對後刪除的語句"),
+    "skipped": ("Pages and files that could not be read", "未能读取的资料", "未能讀取的資料"),
+    "memories": ("Memories that shaped it", "影响本报告的记忆", "影響本報告的記憶"),
+    "changes": ("Changes since the last version", "与上一版相比的变化", "與上一版相比的變化"),
+    "changed": ("Changed", "修改", "修改"),
+    "added": ("Added", "新增", "新增"),
+    "dropped": ("Dropped", "删除", "刪除"),
+    "close": ("Close", "关闭", "關閉"),
+    "id": ("Id", "编号", "編號"),
+    "section": ("Section", "章节", "章節"),
+    "claim": ("Claim", "论断", "論斷"),
+    "status": ("Status", "状态", "狀態"),
+    "independent": ("Independent sources", "独立来源数", "獨立來源數"),
+    "reference": ("Reference", "文献编号", "文獻編號"),
+    "address": ("Address or file", "网址或文件", "網址或檔案"),
+    "locator": ("Locator", "位置", "位置"),
+    "quote": ("Supporting words", "支持语句", "支持語句"),
+    "passage": ("Passage", "原文", "原文"),
+    "retrieval": ("Retrieved", "获取时间", "擷取時間"),
+    "colon": (": ", "：", "："),
+    "comma": (", ", "，", "，"),
+    "brackets": (" ({})", "（{}）", "（{}）"),
+}
+
+
+def variant(language: str) -> str:
+    """Which labels a BCP 47 tag gets: "zh-Hans", "zh-Hant", or else "en"."""
+    first, *rest = language.lower().replace("_", "-").split("-")
+    if first != "zh":
+        return "en"
+    traditional = "hans" not in rest and {"hant", "tw", "hk", "mo"}.intersection(rest)
+    return "zh-Hant" if traditional else "zh-Hans"
+
+
+def label(name: str, language: str) -> str:
+    return _LABELS[name][_VARIANTS.index(variant(language))]
+
+
+def date_parts(iso: str | None) -> list[int]:
+    """As many of year, month and day as are known."""
+    found = _ISO_DATE.match(iso or "")
+    return [int(part) for part in found.groups() if part] if found else []
+
+
+def long_date(iso: str, language: str) -> str:
+    parts = date_parts(iso)
+    if variant(language) != "en":
+        return "".join(f"{part}{unit}" for part, unit in zip(parts, "年月日", strict=False))
+    words = [_MONTHS.split()[part - 1] if i == 1 else str(part) for i, part in enumerate(parts)]
+    return " ".join(reversed(words))

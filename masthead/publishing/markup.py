@@ -1,0 +1,161 @@
+"""The document as HTML, which both the web page and the PDF are made of."""
+
+from collections.abc import Iterable
+from html import escape
+from importlib.resources import files
+
+from masthead.publishing.drawing import svg
+from masthead.publishing.labels import label
+from masthead.publishing.layout import grid_of
+from masthead.publishing.tree import (
+    Block,
+    Citation,
+    Code,
+    Contents,
+    Document,
+    Figure,
+    Footnote,
+    Heading,
+    Inline,
+    Listing,
+    Math,
+    NoteDefinition,
+    Paragraph,
+    Part,
+    Quote,
+    Rule,
+    Table,
+    Text,
+    plain,
+)
+
+_TAGS = {"code": "code", "italic": "em", "bold": "strong", "struck": "s", "marked": "mark"}
+
+
+def asset(name: str) -> str:
+    return (files(__package__) / "assets" / name).read_text(encoding="utf-8")
+
+
+class Markup:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.language = document.report.language
+
+    def page(self, head: str = "", foot: str = "") -> str:
+        document = self.document
+        kicker = " · ".join(filter(None, (label("report", self.language), document.dateline)))
+        question = (
+            f'<p class="question">{escape(document.question)}</p>' if document.question else ""
+        )
+        return (
+            f'<!doctype html>\n<html lang="{escape(self.language)}"><head><meta charset="utf-8">'
+            f'{head}<meta name="generator" content="Masthead">'
+            f"<title>{escape(document.title)}</title></head>\n"
+            f'<body><header><p class="kicker">{escape(kicker)}</p>'
+            f"<h1>{escape(document.title)}</h1>{question}</header>\n"
+            f"<main>{self.blocks(document.blocks)}</main>{foot}</body></html>\n"
+        )
+
+    def blocks(self, blocks: Iterable[Block]) -> str:
+        return "\n".join(map(self._block, blocks))
+
+    def runs(self, runs: Iterable[Inline]) -> str:
+        return "".join(map(self._run, runs))
+
+    def _citation(self, citation: Citation) -> str:
+        """Each label is one flat link, because every nested box costs the PDF's layout time."""
+        kind = "named" if citation.supports and citation.supports[0].reference.cited_as else "cite"
+        links = [(text, kind) for text in citation.labels]
+        if citation.tag:
+            links.append((citation.tag, f"tag {citation.claim.status}"))
+        return "".join(self.citation_link(citation, text, kind) for text, kind in links)
+
+    def citation_link(self, citation: Citation, text: Text, kind: str) -> str:
+        return f'<a class="{kind}" href="{text.link}">{escape(text.text)}</a>'
+
+    def _run(self, run: Inline) -> str:
+        match run:
+            case Text():
+                html = escape(run.text, quote=False).replace("\n", "<br>")
+                for look, tag in _TAGS.items():
+                    if getattr(run, look):
+                        html = f"<{tag}>{html}</{tag}>"
+                kind = ' class="cite"' if run.link.startswith("#ref-") else ""
+                return f'<a{kind} href="{escape(run.link)}">{html}</a>' if run.link else html
+            case Math():
+                from masthead.publishing.formulas import formula_html
+
+                return formula_html(run.tex, run.display)
+            case Citation():
+                return self._citation(run)
+            case Footnote():
+                return f'<a class="cite" href="#note-{run.number}">{run.number}</a>'
+        return ""
+
+    def _block(self, block: Block) -> str:
+        match block:
+            case Paragraph():
+                style = f' class="{block.style}"' if block.style != "body" else ""
+                return f"<p{style}{_id(block.anchor)}>{self.runs(block.runs)}</p>"
+            case Heading(level=level):
+                return f"<h{level}{_id(block.anchor)}>{self.runs(block.runs)}</h{level}>"
+            case Listing():
+                return self._listing(block)
+            case Table():
+                return f'<div class="table">{self._table(block)}</div>'
+            case Code():
+                return f"<pre>{escape(block.text, quote=False)}</pre>"
+            case Quote() | NoteDefinition():
+                return f"<blockquote>{self.blocks(block.blocks)}</blockquote>"
+            case Rule():
+                return "<hr>"
+            case Math():
+                return f'<p class="equation">{self._run(block)}</p>'
+            case Figure():
+                return (
+                    f"<figure><figcaption>{escape(block.title)}</figcaption>"
+                    f'<div class="chart">{svg(block.plot, block.title)}</div>'
+                    f'<p class="note">{self.runs(block.credit)}</p></figure>'
+                )
+            case Contents():
+                links = (
+                    f'<a class="level-{h.level}" href="#{h.anchor}">{escape(plain(h.runs))}</a>'
+                    for h in block.headings
+                )
+                return f"<nav>{''.join(links)}</nav>"
+            case Part():
+                title = f'<p class="label">{escape(block.title)}</p>' if block.title else ""
+                return f'<section class="{block.kind}">{title}{self.blocks(block.blocks)}</section>'
+
+    def _listing(self, listing: Listing) -> str:
+        items = []
+        for item in listing.items:
+            blocks, attributes, text = item.blocks, "", ""
+            if blocks and isinstance(first := blocks[0], Paragraph):
+                blocks, attributes, text = blocks[1:], _id(first.anchor), self.runs(first.runs)
+            if item.number is not None:
+                attributes += f' style="counter-set:list-item {item.number}"'
+            items.append(f"<li{attributes}>{text}{self.blocks(blocks)}</li>")
+        tag = "ul" if listing.items[0].number is None else "ol"
+        return f"<{tag}>{''.join(items)}</{tag}>"
+
+    def _table(self, table: Table) -> str:
+        grid = grid_of(table, self.language)
+        classes = ["" if side == "left" else f' class="{side}"' for side in grid.alignments]
+
+        def row(cells: list[list[Inline]], tag: str) -> str:
+            pairs = zip(classes, cells, strict=True)
+            return (
+                f"<tr>{''.join(f'<{tag}{c}>{self.runs(cell)}</{tag}>' for c, cell in pairs)}</tr>"
+            )
+
+        columns = "".join(f'<col style="width:{share:.1%}">' for share in grid.shares)
+        return (
+            f'<table class="size-{grid.points:.0f}" style="--columns:{len(classes)}">'
+            f"<colgroup>{columns}</colgroup><thead>{row(grid.rows[0], 'th')}</thead>"
+            f"<tbody>{''.join(row(cells, 'td') for cells in grid.rows[1:])}</tbody></table>"
+        )
+
+
+def _id(anchor: str) -> str:
+    return f' id="{anchor}"' if anchor else ""

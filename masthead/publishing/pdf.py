@@ -1,0 +1,55 @@
+"""The PDF format."""
+
+import threading
+from functools import cache
+from typing import Any
+
+from masthead.publishing import fonts, pango
+from masthead.publishing.markup import Markup, asset
+from masthead.publishing.tree import Document
+
+# Pango is not made for threads, and layout holds the interpreter's lock anyway.
+_typesetting = threading.Lock()
+
+
+def render(document: Document) -> bytes:
+    with _typesetting:
+        return bytes(lay_out(document).write_pdf())
+
+
+def lay_out(document: Document) -> Any:
+    """WeasyPrint's pages. Nothing but the page's own `data:` pictures can be fetched."""
+    pango.load()
+    from weasyprint import HTML
+    from weasyprint.urls import URLFetcher
+
+    html = fonts.with_stand_ins(Markup(document).page())
+    faces = fonts.text_faces() + fonts.cjk_faces(html, document.report.language)
+    page = HTML(string=html, url_fetcher=URLFetcher(allowed_protocols=["data"]))
+    return page.render(_font_configuration(faces), stylesheets=[_styles(document.report.paper)])
+
+
+@cache
+def _styles(paper: str) -> Any:
+    from weasyprint import CSS
+
+    return CSS(string=f"{asset('report.css')}{asset('print.css')}@page {{ size: {paper} }}")
+
+
+def _font_configuration(faces: list[fonts.Face]) -> Any:
+    from weasyprint import CSS
+    from weasyprint.text.fonts import FontConfiguration
+    from weasyprint.urls import URLFetcher, URLFetcherResponse
+
+    class Faces(URLFetcher):  # type: ignore[misc]
+        def fetch(self, url: str, headers: object = None) -> Any:
+            return URLFetcherResponse(url, faces[int(url.removeprefix("face:"))].data)
+
+    rules = "".join(
+        f'@font-face {{ font-family: "{face.family}"; font-weight: {face.weight};'
+        f" font-style: {face.style}; src: url(face:{index}) }}"
+        for index, face in enumerate(faces)
+    )
+    configuration = FontConfiguration()
+    CSS(string=rules, font_config=configuration, url_fetcher=Faces())
+    return configuration

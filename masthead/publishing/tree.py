@@ -1,0 +1,223 @@
+"""The document tree. It is built once for a report, and renderers only read it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from masthead.models.evidence import Passage, Source
+from masthead.models.report import Claim, Report
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    text: str  # A newline in it is a line break.
+    bold: bool = False
+    italic: bool = False
+    struck: bool = False
+    code: bool = False
+    marked: bool = False
+    link: str = ""  # A web or mail address, or "#anchor".
+
+
+@dataclass(frozen=True, slots=True)
+class Math:
+    tex: str
+    display: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Marker:
+    """`[^label]`: the end of a claim, or a footnote in somebody else's Markdown."""
+
+    label: str
+
+
+@dataclass(slots=True)
+class Reference:
+    number: int
+    source: Source
+    cited_as: str = ""  # "Doe, 2024" in an author-date style.
+    entry: list[Text] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Support:
+    """A passage that a claim cites, and where in it the supporting words are."""
+
+    reference: Reference
+    passage: Passage
+    anchor: str
+    words: Span | None
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    claim: Claim
+    supports: tuple[Support, ...]
+    labels: tuple[Text, ...]  # "[1][2]" or " (Doe, 2024)", linked to the passages.
+    tag: Text | None  # Such as "disputed", or how many sources carry a key finding.
+    verdict: str  # Such as "Supported by one source".
+
+
+@dataclass(frozen=True, slots=True)
+class Footnote:
+    number: int
+    runs: "list[Inline]"
+
+
+Inline = Text | Math | Marker | Citation | Footnote
+ParagraphStyle = Literal["body", "note", "reference", "source", "excerpt"]
+
+
+@dataclass(slots=True)
+class Paragraph:
+    runs: list[Inline]
+    style: ParagraphStyle = "body"
+    anchor: str = ""
+
+
+@dataclass(slots=True)
+class Heading:
+    level: int  # The title is 1, and a section 2.
+    runs: list[Inline]
+    anchor: str = ""
+
+
+@dataclass(slots=True)
+class Item:
+    blocks: "list[Block]"
+    number: int | None = None  # None for a bullet.
+
+
+@dataclass(slots=True)
+class Listing:
+    items: list[Item]
+
+
+@dataclass(slots=True)
+class Table:
+    rows: list[list[list[Inline]]]  # The first is the header.
+    alignments: list[str]  # "left", "center", "right", or empty where the author did not say.
+
+
+@dataclass(slots=True)
+class Code:
+    text: str
+    language: str = ""
+
+
+@dataclass(slots=True)
+class Quote:
+    blocks: "list[Block]"
+
+
+@dataclass(slots=True)
+class Rule:
+    pass
+
+
+@dataclass(slots=True)
+class NoteDefinition:
+    label: str
+    blocks: "list[Block]"
+
+
+@dataclass(frozen=True, slots=True)
+class Series:
+    name: str
+    values: tuple[float | None, ...]
+    shown: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Plot:
+    kind: Literal["bar", "line"]
+    labels: tuple[str, ...]
+    series: tuple[Series, ...]
+    measure: str  # What the value axis counts, with its unit.
+    steps: tuple[int, ...]  # Each point's place on the axis, since years may be unevenly spaced.
+
+
+@dataclass(slots=True)
+class Figure:
+    index: int  # In `Report.charts`.
+    title: str
+    plot: Plot
+    credit: list[Inline]
+
+
+@dataclass(slots=True)
+class Contents:
+    headings: list[Heading]
+
+
+PartKind = Literal[
+    "gaps", "findings", "limits", "legend", "contents", "notes", "references", "evidence", "about"
+]
+
+
+@dataclass(slots=True)
+class Part:
+    """Blocks that are set apart from the running text."""
+
+    kind: PartKind
+    blocks: "list[Block]"
+    title: str = ""
+
+
+Block = (
+    Paragraph
+    | Heading
+    | Listing
+    | Table
+    | Code
+    | Quote
+    | Rule
+    | Math
+    | NoteDefinition
+    | Figure
+    | Contents
+    | Part
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    report: Report
+    title: str
+    question: str  # Empty where it would repeat the title.
+    dateline: str
+    blocks: list[Block]
+    citations: list[Citation]
+    references: list[Reference]
+
+
+def walk(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Every block, in reading order."""
+    for block in blocks:
+        yield block
+        if isinstance(block, Listing):
+            for item in block.items:
+                yield from walk(item.blocks)
+        elif isinstance(block, Quote | NoteDefinition | Part):
+            yield from walk(block.blocks)
+
+
+def lines(blocks: Iterable[Block]) -> Iterator[list[Inline]]:
+    """The runs of every paragraph, heading and cell, in reading order."""
+    for block in walk(blocks):
+        if isinstance(block, Paragraph | Heading):
+            yield block.runs
+        elif isinstance(block, Table):
+            for row in block.rows:
+                yield from row
+
+
+def plain(runs: Iterable[Inline]) -> str:
+    """The words alone, without citations."""
+    return "".join(
+        run.text if isinstance(run, Text) else f"${run.tex}$" if isinstance(run, Math) else ""
+        for run in runs
+    )

@@ -1,0 +1,65 @@
+"""The HTML format: one file that makes no request, in which a citation opens its passage."""
+
+import base64
+import hashlib
+from html import escape
+
+from masthead.publishing.appendices import whereabouts, working
+from masthead.publishing.excerpts import excerpt
+from masthead.publishing.labels import label
+from masthead.publishing.markup import Markup, asset
+from masthead.publishing.parsing import safe_link
+from masthead.publishing.references import name_of
+from masthead.publishing.tree import Citation, Document, Text
+
+_CONTEXT_CHARACTERS = 450
+
+
+class _Page(Markup):
+    def citation_link(self, citation: Citation, text: Text, kind: str) -> str:
+        claim = citation.claim
+        is_single = claim.status == "supported" and claim.independent_sources <= 1
+        return (
+            f'<a class="{kind}" href="{text.link}" data-claim="{escape(claim.id)}" '
+            f'data-kind="{"single" if is_single else claim.status}" '
+            f'aria-label="{escape(f"{text.text} {citation.verdict}")}">{escape(text.text)}</a>'
+        )
+
+    def card(self, citation: Citation) -> str:
+        parts = [f'<p class="verdict">{escape(citation.verdict)}</p>']
+        if arithmetic := working(citation, self.language):
+            parts.append(f'<p class="working">{escape(arithmetic)}</p>')
+        for support in citation.supports:
+            reference = support.reference
+            name = Text(name_of(reference.source), link=safe_link(reference.source.url))
+            lead = f"{reference.cited_as}. " if reference.cited_as else f"[{reference.number}] "
+            where = whereabouts(support, self.language)
+            words = excerpt(support.passage.text, [support.words], _CONTEXT_CHARACTERS)
+            parts.append(
+                f'<p class="source">{self.runs([Text(lead), name, Text(where and f" · {where}")])}'
+                f"</p><blockquote>{self.runs(words)}</blockquote>"
+            )
+        return f'<template id="claim-{escape(citation.claim.id)}">{"".join(parts)}</template>\n'
+
+
+def render(document: Document) -> bytes:
+    page = _Page(document)
+    script = asset("citations.js")
+    fingerprint = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    policy = (
+        "default-src 'none'; img-src data:; style-src 'unsafe-inline'; "
+        f"script-src 'sha256-{fingerprint}'"
+    )
+    head = (
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        '<meta name="referrer" content="no-referrer"><link rel="icon" href="data:,">'
+        f"<style>\n{asset('report.css')}{asset('screen.css')}</style>"
+    )
+    foot = (
+        f'\n<aside id="passage" role="dialog" aria-label="{label("evidence", page.language)}" hidden>'
+        f'<button aria-label="{label("close", page.language)}">×</button>'
+        '<div aria-live="polite"></div></aside>\n'
+        f"{''.join(map(page.card, document.citations))}<script>{script}</script>"
+    )
+    return page.page(head, foot if document.citations else "").encode()

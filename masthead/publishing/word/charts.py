@@ -1,0 +1,154 @@
+"""Charts as Word's own, so that an editor can restyle them and open their data."""
+
+from html import escape
+
+from masthead.publishing.claim_table import Row, saved, workbook
+from masthead.publishing.plots import COLOURS
+from masthead.publishing.tree import Plot
+
+CHART = "http://schemas.openxmlformats.org/drawingml/2006/chart"
+DRAWING = "http://schemas.openxmlformats.org/drawingml/2006/main"
+_RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+_EMU_PER_POINT = 12700
+
+
+def chart(plot: Plot) -> tuple[bytes, bytes]:
+    """The chart's XML, and the workbook that its relationship `rId1` must lead to."""
+    # Years that the table skips get empty rows, which keeps the spacing true.
+    rows: list[Row] = [["", *[None] * len(plot.series)] for _ in range(plot.steps[-1] + 1)]
+    for index, step in enumerate(plot.steps):
+        rows[step] = [plot.labels[index], *(series.values[index] for series in plot.series)]
+    series = "".join(_series(plot, index, rows) for index in range(len(plot.series)))
+    axes = _set("axId", 1) + _set("axId", 2)
+    if plot.kind == "bar":
+        head = _set("barDir", "bar") + _set("grouping", "clustered") + _set("varyColors", 0)
+        body = _tag("barChart", head, series, _set("gapWidth", 45), axes)
+    else:
+        head = _set("grouping", "standard") + _set("varyColors", 0)
+        body = _tag("lineChart", head, series, _set("marker", 1), axes)
+    legend = _tag("legend", _set("legendPos", "b"), _set("overlay", 0))
+    content = _tag(
+        "chart",
+        _title(plot.measure) if plot.measure else "",
+        _set("autoTitleDeleted", int(not plot.measure)),
+        _tag("plotArea", body, _axes(plot)),
+        legend if len(plot.series) > 1 else "",
+        _set("plotVisOnly", 1),
+        _set("dispBlanksAs", "span"),
+    )
+    xml = (
+        f'<c:chartSpace xmlns:c="{CHART}" xmlns:a="{DRAWING}" xmlns:r="{_RELATIONSHIPS}">'
+        f"{_set('roundedCorners', 0)}{content}<c:spPr><a:noFill/><a:ln><a:noFill/></a:ln></c:spPr>"
+        '<c:txPr><a:bodyPr/><a:p><a:pPr><a:defRPr sz="900"/></a:pPr></a:p></c:txPr>'
+        f'<c:externalData r:id="rId1">{_set("autoUpdate", 0)}</c:externalData></c:chartSpace>'
+    )
+    book, _ = workbook([["", *(series.name for series in plot.series)], *rows])
+    return xml.encode(), saved(book)
+
+
+def frame(plot: Plot, title: str, relationship: str, number: int, points: float) -> str:
+    """The run that shows a chart, `points` wide."""
+    bars = len(plot.labels) * (8 + 12 * len(plot.series))
+    height = min(560, 60 + bars) if plot.kind == "bar" else 210
+    return (
+        f'<w:r><w:drawing><wp:inline><wp:extent cx="{round(points * _EMU_PER_POINT)}" '
+        f'cy="{height * _EMU_PER_POINT}"/><wp:docPr id="{9000 + number}" name="Chart {number}" '
+        f'descr="{escape(title)}"/><a:graphic xmlns:a="{DRAWING}"><a:graphicData uri="{CHART}">'
+        f'<c:chart xmlns:c="{CHART}" r:id="{relationship}"/>'
+        "</a:graphicData></a:graphic></wp:inline></w:drawing></w:r>"
+    )
+
+
+def _tag(name: str, *content: str) -> str:
+    return f"<c:{name}>{''.join(content)}</c:{name}>"
+
+
+def _set(name: str, value: str | int) -> str:
+    return f'<c:{name} val="{value}"/>'
+
+
+def _fill(colour: str) -> str:
+    return f'<a:solidFill><a:srgbClr val="{colour}"/></a:solidFill>'
+
+
+def _title(text: str) -> str:
+    run = f'<a:r><a:rPr sz="900" b="0">{_fill("56616D")}</a:rPr><a:t>{escape(text)}</a:t></a:r>'
+    return _tag(
+        "title", _tag("tx", _tag("rich", f"<a:bodyPr/><a:p>{run}</a:p>")), _set("overlay", 0)
+    )
+
+
+def _cells(kind: str, cells: str, values: Row) -> str:
+    points = (
+        f'<c:pt idx="{index}">{_tag("v", escape(str(value)))}</c:pt>'
+        for index, value in enumerate(values)
+        if value is not None
+    )
+    cache = _tag(f"{kind}Cache", _set("ptCount", len(values)), *points)
+    return _tag(f"{kind}Ref", _tag("f", f"Sheet!{cells}"), cache)
+
+
+def _number_format(plot: Plot) -> str:
+    values = (value for series in plot.series for value in series.values if value is not None)
+    places = max(len(f"{value:.4f}".rstrip("0").partition(".")[2]) for value in values)
+    return f'<c:numFmt formatCode="{("#,##0." + "0" * places).rstrip(".")}" sourceLinked="0"/>'
+
+
+def _series(plot: Plot, index: int, rows: list[Row]) -> str:
+    column, last, fill = "BCDEFG"[index], len(rows) + 1, _fill(COLOURS[index])
+    is_bar = plot.kind == "bar"
+    if is_bar:
+        look = _tag("spPr", fill) + _set("invertIfNegative", 0)
+    else:
+        marker = _tag("marker", _set("symbol", "circle"), _set("size", 5), _tag("spPr", fill))
+        look = _tag("spPr", f'<a:ln w="22225">{fill}</a:ln>') + marker
+    shown = ("LegendKey", "Val", "CatName", "SerName", "Percent", "BubbleSize")
+    labels = _tag(
+        "dLbls",
+        _number_format(plot),
+        _set("dLblPos", "outEnd" if is_bar else "t"),
+        *(_set(f"show{name}", int(name == "Val")) for name in shown),
+    )
+    return _tag(
+        "ser",
+        _set("idx", index),
+        _set("order", index),
+        _tag("tx", _cells("str", f"${column}$1", [plot.series[index].name])),
+        look,
+        labels if is_bar or (len(plot.series) == 1 and len(plot.labels) <= 12) else "",
+        _tag("cat", _cells("str", f"$A$2:$A${last}", [row[0] for row in rows])),
+        _tag("val", _cells("num", f"${column}$2:${column}${last}", [r[index + 1] for r in rows])),
+        "" if is_bar else _set("smooth", 0),
+    )
+
+
+def _axes(plot: Plot) -> str:
+    is_bar = plot.kind == "bar"
+    no_ticks = _set("majorTickMark", "none") + _set("minorTickMark", "none")
+    from_zero = is_bar and all((value or 0) >= 0 for s in plot.series for value in s.values)
+    grid = _tag("majorGridlines", _tag("spPr", f"<a:ln>{_fill('DDE2E7')}</a:ln>"))
+    return _tag(
+        "catAx",
+        _set("axId", 1),
+        _tag("scaling", _set("orientation", "maxMin" if is_bar else "minMax")),
+        _set("delete", 0),
+        _set("axPos", "l" if is_bar else "b"),
+        no_ticks,
+        _set("tickLblPos", "low"),
+        _set("crossAx", 2),
+        _set("crosses", "autoZero"),
+    ) + _tag(
+        "valAx",
+        _set("axId", 2),
+        _tag("scaling", _set("orientation", "minMax"), _set("min", 0) if from_zero else ""),
+        _set("delete", int(is_bar)),
+        _set("axPos", "b" if is_bar else "l"),
+        "" if is_bar else grid,
+        _number_format(plot),
+        no_ticks,
+        _set("tickLblPos", "nextTo"),
+        _tag("spPr", "<a:ln><a:noFill/></a:ln>"),
+        _set("crossAx", 1),
+        _set("crosses", "autoZero"),
+        _set("crossBetween", "between"),
+    )

@@ -1,0 +1,59 @@
+"""The styles that the DOCX is written in. A template's own styles of the same names win."""
+
+from typing import Any
+
+from docx.oxml import OxmlElement, parse_xml
+from docx.oxml.ns import qn
+
+from masthead.publishing.labels import variant
+from masthead.publishing.markup import asset
+
+_EAST_ASIAN = {
+    "zh-Hans": ("zh-CN", "Microsoft YaHei"),
+    "zh-Hant": ("zh-TW", "Microsoft JhengHei"),
+    "ja": ("ja-JP", "Yu Gothic"),
+    "ko": ("ko-KR", "Malgun Gothic"),
+}
+
+
+def install_styles(styles: Any, language: str, *, keep_own: bool) -> dict[str, str]:
+    """Add the styles that are missing, and say what each of ours is called in this file.
+
+    Names are the same everywhere, but ids are not: Chinese Word calls "heading 1" `1`.
+    """
+    ours = parse_xml(asset("word-styles.xml"))
+    if not keep_own:
+        styles[:] = [ours.find(qn("w:docDefaults"))]
+    theirs = {(s.name_val or "").lower(): s.styleId for s in styles.findall(qn("w:style"))}
+    taken = set(theirs.values())
+    ids, missing = {}, []
+    for style in ours.findall(qn("w:style")):
+        own_id = theirs.get(style.name_val.lower())
+        ids[style.styleId] = own_id or style.styleId + "Report" * (style.styleId in taken)
+        if not own_id:
+            missing.append(style)
+    for style in missing:
+        if keep_own and style.styleId == "Display":
+            style.remove(style.rPr)  # So that everything is in the template's typeface.
+        style.styleId = ids[style.styleId]
+        for link in style.xpath("w:basedOn | w:next"):
+            link.set(qn("w:val"), ids[link.get(qn("w:val"))])
+        styles.append(style)
+    _set_language(styles, language)
+    return ids
+
+
+def _set_language(styles: Any, language: str) -> None:
+    code, font = _EAST_ASIAN.get(variant(language)) or _EAST_ASIAN.get(
+        language[:2], _EAST_ASIAN["zh-Hans"]
+    )
+    for defaults in styles.xpath("w:docDefaults/w:rPrDefault/w:rPr"):
+        fonts = defaults.get_or_add_rFonts()
+        if not fonts.get(qn("w:eastAsia")) and not fonts.get(qn("w:eastAsiaTheme")):
+            fonts.set(qn("w:eastAsia"), font)
+        languages = defaults.find(qn("w:lang"))
+        if languages is None:
+            languages = OxmlElement("w:lang")
+            defaults.append(languages)
+        languages.set(qn("w:val"), "en-US" if code[:2] == language[:2] else language)
+        languages.set(qn("w:eastAsia"), code)
