@@ -4,8 +4,8 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from io import StringIO
-from itertools import islice
 
 from masthead.errors import Unreadable
 from masthead.reading.passages import MAX_CHARACTERS, Content
@@ -32,9 +32,13 @@ def read(data: bytes) -> Content:
 def _regularity(text: str, separator: str) -> int:
     """How many rows this separator cuts alike. `csv.Sniffer` is misled by a title above them."""
     sample = StringIO(text[:_SAMPLE_CHARACTERS])
-    rows = islice(csv.reader(sample, delimiter=separator, skipinitialspace=True), _SAMPLE_ROWS)
-    widths = [len(row) for row in rows if len(row) > 1]
-    return len(widths) + max(Counter(widths).values(), default=0)
+    rows = csv.reader(sample, delimiter=separator, skipinitialspace=True, strict=True)
+    widths = []
+    for _ in range(_SAMPLE_ROWS):
+        with suppress(csv.Error):  # With the wrong separator, quotations end in the wrong places.
+            widths.append(len(next(rows, ())))
+    alike = Counter(width for width in widths if width > 1)
+    return alike.total() + max(alike.values(), default=0)
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:

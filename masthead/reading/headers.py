@@ -37,8 +37,9 @@ def count_titles(rows: list[list[str]]) -> int:
     """The rows above the header that fill too few of the columns to be one."""
     widths = [len(set(row) - {""}) for row in rows]
     widest = max(widths, default=0)
-    for index, width in enumerate(widths):
-        if width == widest or (width > 1 and 2 * sum(map(bool, rows[index])) > widest):
+    for index, (row, width) in enumerate(zip(rows, widths, strict=True)):
+        empty_corner = not row[0] and width == widest - 1 == len(row) - 1
+        if width == widest or empty_corner or (width > 1 and 2 * sum(map(bool, row)) > widest):
             return index
     return 0
 

@@ -35,8 +35,8 @@ _WIDEST_MERGE = 50
 _THIN_CHARACTERS = 200
 
 
-def read_web_page(data: bytes, content_type: str) -> Content:
-    tree = _parse(data, content_type)
+def read_web_page(text: str) -> Content:
+    tree = _parse(text)
     about = declared(tree)
     _prepare(tree)
     blocks = _main_text(tree, about.title, precise=True)
@@ -49,15 +49,14 @@ def read_web_page(data: bytes, content_type: str) -> Content:
 
 def read(data: bytes) -> Content:
     """A user's file is read whole: nothing in it may be dropped as probable boilerplate."""
-    tree = _parse(data, None)
+    tree = _parse(decode_served(data, None))
     about = declared(tree)
     _prepare(tree)
     etree.strip_elements(tree, "head", *_UNSEEN, with_tail=False)
     return replace(about, blocks=list(sections(_paragraphs(tree))))
 
 
-def _parse(data: bytes, content_type: str | None) -> HtmlElement:
-    text = decode_served(data, content_type)
+def _parse(text: str) -> HtmlElement:
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     try:
         return document_fromstring(text.encode(), parser)
@@ -159,8 +158,10 @@ def _data_table(table: HtmlElement) -> str:
     if [True, False] in marked[: depth + 1]:  # An infobox: each row is a name and its value.
         lines = [": ".join(dict.fromkeys(filter(None, row))) for row in texts]
         return "\n\n".join([*caption, *lines])
-    titles_only = all(len(set(row) - {""}) < 2 for row in texts[:depth])
-    return table_text(texts, None if titles_only else depth, caption=" ".join(caption))
+    # A title or a group of columns is not the header's last row, though trafilatura marks no more.
+    last = texts[depth - 1]
+    complete = depth > 1 or (depth and len(set(last)) == len(last) and all(last[1:]))
+    return table_text(texts, depth if complete else None, caption=" ".join(caption))
 
 
 def _flat(element: HtmlElement) -> str:

@@ -118,7 +118,7 @@ def _without_site(title: str, publisher: str, headings: list[str]) -> str:
     """`Rates rise | The Daily` is `Rates rise`, if the page's heading or site name confirms it."""
     for separator in re.finditer(r"\s[-–—·»]\s|\s?[|｜_]\s?|--|(?<=[^\x00-\x7f])-", title[:500]):
         before, after = title[: separator.start()].strip(), title[separator.end() :].strip()
-        confirmed = before in headings and len(before) >= len(after) and title not in headings
+        confirmed = before in headings and after not in headings and title not in headings
         if before and (confirmed or after.casefold() == publisher.casefold()):
             return before
     return title

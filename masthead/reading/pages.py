@@ -41,10 +41,12 @@ def _content(page: Fetched) -> Content:
         from masthead.reading import pdf  # Most runs meet no PDF, and need not load its library.
 
         return pdf.read(page.body, MAX_PDF_PAGES)
-    if page.media_type not in TEXT_TYPES:
-        return html.read_web_page(page.body, page.content_type)
-    text = plain_text.decode_served(page.body, page.content_type)
-    if page.truncated and "\n" in text:
-        text = text.rpartition("\n")[0]  # Half a row may end in half a figure.
+    is_html = page.media_type not in TEXT_TYPES
+    text = plain_text.decode_served(page.body, page.content_type, page.url)
+    if page.truncated:  # Half a sentence may end in half a figure.
+        end = text.rfind("<" if is_html else "\n")
+        text = text[:end] if end > len(text) // 2 else text
+    if is_html:
+        return html.read_web_page(text)
     readers = {"text/plain": plain_text.read, "text/csv": delimited.read}
     return readers.get(page.media_type, markdown.read)(text.encode())

@@ -2,11 +2,12 @@
 
 import re
 import threading
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, field, replace
-from itertools import groupby
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -17,9 +18,9 @@ from masthead.reading.headers import count_headers
 from masthead.reading.passages import Block, Content
 from masthead.reading.pdf_pages import Table, read_parts
 from masthead.reading.properties import from_properties
-from masthead.reading.tables import MAX_LEAD_TOKENS, gather, joined, table_lines
-from masthead.reading.wrapping import paragraphs, printed_lines
-from masthead.text import estimate_tokens, one_line
+from masthead.reading.tables import gather, joined, nearest, table_lines
+from masthead.reading.wrapping import full_line, paragraphs, printed_lines
+from masthead.text import one_line
 
 MAX_PAGES = 5000
 _MARGIN_LINES = 2
@@ -34,15 +35,24 @@ Part = tuple[int, list[str] | Table]  # A page's number, with some of its lines 
 class _LongTable:
     caption: str
     edges: list[float]
-    rows: list[list[str]] = field(default_factory=list)
-    pages: list[int] = field(default_factory=list)  # Of each row.
+    rows: list[list[str]]
+    pages: list[int]  # Of each row.
 
-    def goes_on_as(self, table: Table, page: int) -> bool:
-        """Whether a table on the next page has columns of the same widths."""
-        if page != self.pages[-1] + 1 or len(table.edges) != len(self.edges):
+    def takes(self, table: Table, page: int) -> bool:
+        """Add a table on the next page, if it has these columns, or no header and some merged."""
+        edges = [edge - table.edges[0] + self.edges[0] for edge in table.edges]
+        aligned = all(any(abs(a - b) <= 2 * SLACK for b in self.edges) for a in edges)
+        aligned = aligned and abs(edges[-1] - self.edges[-1]) <= 2 * SLACK
+        if not aligned or page != self.pages[-1] + 1:
             return False
-        shifts = [a - b for a, b in zip(table.edges, self.edges, strict=True)]
-        return max(shifts) - min(shifts) <= 2 * SLACK
+        if len(edges) != len(self.edges) and count_headers(table.rows):
+            return False
+        columns = [bisect(edges[1:-1], (a + b) / 2) for a, b in pairwise(self.edges)]
+        if len(set(columns)) < len(edges) - 1:
+            return False
+        self.rows += [[row[column] for column in columns] for row in table.rows]
+        self.pages += [page] * len(table.rows)
+        return True
 
     def texts(self) -> Iterator[tuple[int, str]]:
         lines = table_lines(self.rows, caption=self.caption)
@@ -97,6 +107,7 @@ def _read_page(document: pdfium.PdfDocument, number: int) -> list[str | Table] |
 
 def _blocks(parts: list[Part]) -> list[Block]:
     running = _running_lines(parts)
+    usual = full_line([line for _, part in parts if isinstance(part, list) for line in part])
     with_tables = {page for page, part in parts if isinstance(part, Table)}
     pieces: list[_LongTable | tuple[int, str]] = []
     table: _LongTable | None = None
@@ -106,17 +117,16 @@ def _blocks(parts: list[Part]) -> list[Block]:
         if isinstance(part, Table):
             # After a footnote a table may go on; after a title, it begins with a header.
             parted = bool(above) and (last_prose == page or count_headers(part.rows) > 0)
-            if not table or parted or not table.goes_on_as(part, page):
-                pieces.append(table := _LongTable(_caption(above), part.edges))
-            table.rows += part.rows
-            table.pages += [page] * len(part.rows)
+            if not table or parted or not table.takes(part, page):
+                table = _LongTable(_caption(above), part.edges, part.rows, [page] * len(part.rows))
+                pieces.append(table)
             above = []
             continue
         own = [line for line in part if _unnumbered(line) not in running]
         if own:
             above, last_prose = own, page
         if own or page not in with_tables:  # A running head alone would be a useless passage.
-            pieces.append((page, "\n\n".join(paragraphs(part))))
+            pieces.append((page, "\n\n".join(paragraphs(part, usual))))
     texts = [
         text
         for piece in pieces
@@ -141,10 +151,8 @@ def _unnumbered(line: str) -> str:
 
 def _caption(above: list[str]) -> str:
     """The short lines just above a table, which give its title and its units."""
-    kept: list[str] = []
-    for line in reversed(above[-_CAPTION_LINES:]):
-        too_long = estimate_tokens("\n".join([line, *kept])) > MAX_LEAD_TOKENS
-        if too_long or (line.endswith((".", "。")) and not line.startswith("Tab")):
-            break
-        kept.insert(0, line)
-    return "\n".join(kept)
+    lines = above[-_CAPTION_LINES:]
+    ends = [
+        i for i, line in enumerate(lines, 1) if line.endswith((".", "。")) and "Tab" not in line
+    ]
+    return "\n".join(nearest(lines[max(ends, default=0) :]))

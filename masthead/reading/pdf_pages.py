@@ -141,7 +141,7 @@ def _with_tables(letters: list[_Letter], grids: list[Grid]) -> list[str | Table]
     for grid in grids:
         owners = grid.owners()
         cells: dict[Cell, list[_Letter]] = defaultdict(list)
-        outside = []
+        outside: list[_Letter] = []
         for letter in letters:
             place = grid.cell_at(letter.x, letter.y)
             (cells[owners[place]] if place else outside).append(letter)

@@ -22,11 +22,11 @@ def decode(data: bytes) -> str:
     return plain(text)
 
 
-def decode_served(data: bytes, content_type: str | None) -> str:
-    """Text as a browser decodes it: by its header, its byte order mark or its `<meta>`."""
-    encoding, text = html_to_unicode(content_type, data)
+def decode_served(data: bytes, content_type: str | None, url: str | None = None) -> str:
+    """Text as a browser decodes it."""
+    encoding, text = html_to_unicode(content_type, data, url=url)
     if text.count("\ufffd") + text.count("\0") > _MOST_GARBLED * len(text):
-        raise Unreadable(f"Its encoding is unknown: it is not {encoding}, and declares no other.")
+        raise Unreadable(f"Its encoding is unknown: it is not the {encoding} that it declares.")
     return plain(text)
 
 

@@ -107,16 +107,22 @@ def joined(group: list[Line]) -> str:
     return "\n".join([group[0].lead, *(line.text for line in group)]).strip()
 
 
+def nearest(titles: list[str]) -> list[str]:
+    """As many of the lines above a table as its every passage can repeat."""
+    while estimate_tokens("\n".join(titles)) > MAX_LEAD_TOKENS:
+        titles = titles[1:]
+    return titles
+
+
 def _lines(
     rows: Iterator[Row], header_rows: int | None, caption: str, compact: bool
 ) -> Iterator[Line]:
     top = list(islice(rows, _ROWS_INSPECTED))
     count = count_titles([row.cells for row in top])
     titles = [Line(n, " ".join(dict.fromkeys(filter(None, cells)))) for n, cells in top[:count]]
-    lead = "\n".join([caption, *(title.text for title in titles)]).strip()
-    if estimate_tokens(lead) > MAX_LEAD_TOKENS:
-        yield from titles
-        lead = caption
+    kept = nearest([*caption.splitlines(), *(title.text for title in titles)])
+    yield from (title for title in titles if title.text not in kept)
+    lead = "\n".join(kept)
     top = top[count:]
     if header_rows is None:
         depth = count_headers([row.cells for row in top])

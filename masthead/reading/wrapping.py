@@ -15,6 +15,7 @@ _COMPOUND = re.compile(r"\b(\w++)-(?=(\w+))")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\xad": None})
 _ITEM = re.compile(r"[•▪●■◦–-]\s|\d{1,2}[.)]\s|[(（]?[\d一二三四五六七八九十]{1,2}[、）]")
 _SENTENCE_END = re.compile(r"[.!?:。！？：][”’\"')）]*$")
+_FEW_LINES = 12
 _SHORT = 0.75  # Of a full line.
 
 
@@ -41,10 +42,15 @@ def join_lines(lines: list[str]) -> str:
     return " ".join(printed_lines("".join(parts)))
 
 
-def paragraphs(lines: list[str]) -> Iterator[str]:
-    """Prose is unwrapped. Rows of figures stay rows, and keep the line above them as a header."""
+def full_line(lines: list[str]) -> int:
+    """The tokens in a line that reaches the margin."""
     widths = sorted(map(estimate_tokens, lines))
-    full = widths[len(widths) * 3 // 4] if widths else 0
+    return widths[len(widths) * 3 // 4] if widths else 0
+
+
+def paragraphs(lines: list[str], usual_line: int) -> Iterator[str]:
+    """Prose is unwrapped. Rows of figures stay rows, and keep the line above them as a header."""
+    full = full_line(lines) if len(lines) > _FEW_LINES else max(usual_line, full_line(lines))
     runs = [(is_row, list(run)) for is_row, run in groupby(lines, key=_is_row)]
     prose: list[str] = []
     for is_row, run in runs:
@@ -69,7 +75,8 @@ def _unwrapped(lines: list[str], full: int) -> Iterator[str]:
         paragraph.append(line)
         short = estimate_tokens(line) < _SHORT * full and not following[:1].islower()
         rows = _is_row(line) and _is_row(following)
-        if short or rows or not following or _ITEM.match(following):
+        page_number = line.isdecimal() and line is lines[0]
+        if short or rows or page_number or not following or _ITEM.match(following):
             yield join_lines(paragraph)
             paragraph = []
 
