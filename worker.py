@@ -1,0 +1,183 @@
+"""Builds the clients, and serves workflows and activities. `python worker.py` runs a worker."""
+
+import asyncio
+import logging
+import os
+import signal
+import socket
+import sys
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AsyncExitStack, suppress
+from datetime import timedelta
+from pathlib import Path
+from typing import TypeVar
+
+from temporalio import client as temporal
+from temporalio.contrib.pydantic import pydantic_data_converter
+from temporalio.envconfig import ClientConfig
+from temporalio.service import RPCError
+from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
+
+from activities import telemetry
+from activities.keyring import Keyring
+from activities.registry import HANDLERS
+from activities.runner import Runner
+from activities.step import DATABASE_IS_AWAY, Workshop
+from masthead.agents.roster import CAPABILITIES, WORKFLOW_QUEUE, Capability, queue_of
+from masthead.errors import InputError, MastheadError, Transient
+from masthead.models.jobs import Handover
+from masthead.providers.prices import cost
+from masthead.publishing import formats
+from masthead.settings.loading import load
+from memory import workers
+from memory.database import Database
+from workflows.follow_ups import Upkeep
+from workflows.registry import WORKFLOWS, sandbox
+
+T = TypeVar("T")
+
+UPKEEP_SCHEDULE = "masthead-upkeep"
+_CONNECT_RETRY_SECONDS = 0.2
+_LONGEST_HANDOVER = 2**22
+
+logger = logging.getLogger("masthead.worker")
+
+
+def serve(environment: Mapping[str, str], capabilities: Sequence[Capability]) -> None:
+    """Work until told to stop."""
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+    logger.setLevel(logging.INFO)
+    # Each failed attempt is in the run's own record, without a traceback.
+    logging.getLogger("temporalio.activity").setLevel(logging.ERROR)
+    # The event loop waits this long for the interpreter each time a parsing thread has it.
+    sys.setswitchinterval(0.001)
+    asyncio.run(_serve(environment, tuple(capabilities) or CAPABILITIES))
+
+
+async def _serve(environment: Mapping[str, str], capabilities: Sequence[Capability]) -> None:
+    if not environment.get("DATABASE_URL"):
+        raise InputError("Set DATABASE_URL, or run `masthead worker` to use the embedded servers.")
+    loop, me = asyncio.get_running_loop(), f"{os.getpid()}@{socket.gethostname()}"
+    # os.environ, and not `environment`, which holds `.env` as it was at the start.
+    keyring = Keyring(load)
+    db, client = await asyncio.gather(
+        _once_up("Postgres", lambda: Database.open(environment["DATABASE_URL"], pool_size=12)),
+        _once_up("Temporal", lambda: _connect(environment, me)),
+    )
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        loop.add_signal_handler(number, stop.set)
+
+    shop = Workshop(db, keyring)
+    runner = Runner(shop, HANDLERS)
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(db.close)
+        stack.push_async_callback(shop.fetcher.aclose)
+        if path := environment.get("MASTHEAD_CONTROL_SOCKET"):
+            await stack.enter_async_context(await _listen(Path(path), keyring))
+        team = [_worker(client, runner, capability) for capability in capabilities]
+        working = asyncio.gather(*(worker.run() for worker in team))
+        working.add_done_callback(lambda _: stop.set())
+        chores = [_beat(db, me, capabilities), _schedule_upkeep(client)]
+        background = [asyncio.create_task(chore) for chore in chores]
+        loop.run_in_executor(shop.printing, _warm, capabilities)
+        logger.info("Worker %s serves: %s", me, ", ".join(capabilities))
+
+        await stop.wait()
+        for chore in background:
+            chore.cancel()
+        await asyncio.gather(*(worker.shutdown() for worker in team))
+        with suppress(*DATABASE_IS_AWAY):
+            await workers.leave(db, me)
+        await working
+
+
+def _worker(client: temporal.Client, runner: Runner, capability: Capability) -> Worker:
+    return Worker(
+        client,
+        task_queue=queue_of(capability),
+        activities=runner.activities(capability),
+        workflows=WORKFLOWS if capability == "coordinate" else [],
+        workflow_runner=sandbox(),
+        # A dead worker's workflows pass to another after this long, not after ten seconds.
+        sticky_queue_schedule_to_start_timeout=timedelta(seconds=2),
+        max_heartbeat_throttle_interval=timedelta(seconds=2),
+        max_cached_workflows=400,
+        max_concurrent_workflow_tasks=8,
+        max_concurrent_activities=32 if capability in {"read", "rank", "publish"} else 200,
+        activity_task_poller_behavior=PollerBehaviorSimpleMaximum(4),
+        graceful_shutdown_timeout=timedelta(seconds=1),
+    )
+
+
+async def _connect(environment: Mapping[str, str], identity: str) -> temporal.Client:
+    config = ClientConfig.load_client_connect_config(override_env_vars=dict(environment))
+    config.setdefault("target_host", "localhost:7233")
+    try:
+        return await temporal.Client.connect(
+            **config,
+            identity=identity,
+            data_converter=pydantic_data_converter,
+            runtime=telemetry.runtime(environment.get("MASTHEAD_METRICS_ADDRESS", "")),
+            interceptors=telemetry.tracing(environment.get("OTEL_EXPORTER_OTLP_ENDPOINT", "")),
+        )
+    except RuntimeError as error:
+        raise Transient(str(error)) from None
+
+
+async def _once_up(name: str, connect: Callable[[], Awaitable[T]]) -> T:
+    said = False
+    while True:
+        try:
+            return await connect()
+        except Transient as error:
+            if not said:
+                logger.info("Waiting for %s. %s", name, error)
+            said = True
+            await asyncio.sleep(_CONNECT_RETRY_SECONDS)
+
+
+async def _listen(path: Path, keyring: Keyring) -> asyncio.Server:
+    """Commands hand their keys over here, so that none is ever written down."""
+
+    async def receive(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with suppress(ConnectionError, ValueError):
+            keyring.receive(Handover.model_validate_json(await reader.readline()))
+            writer.write(b"ok\n")
+            await writer.drain()
+        writer.close()
+
+    return await asyncio.start_unix_server(receive, path, limit=_LONGEST_HANDOVER)
+
+
+async def _beat(db: Database, me: str, capabilities: Sequence[Capability]) -> None:
+    while True:
+        with suppress(*DATABASE_IS_AWAY):
+            await workers.beat(db, me, capabilities)
+        await asyncio.sleep(workers.BEAT_SECONDS)
+
+
+async def _schedule_upkeep(client: temporal.Client) -> None:
+    daily = temporal.ScheduleSpec(intervals=[temporal.ScheduleIntervalSpec(timedelta(days=1))])
+    action = temporal.ScheduleActionStartWorkflow(
+        Upkeep.run, id=UPKEEP_SCHEDULE, task_queue=WORKFLOW_QUEUE
+    )
+    try:
+        await client.create_schedule(UPKEEP_SCHEDULE, temporal.Schedule(action, daily))
+    except temporal.ScheduleAlreadyRunningError:
+        pass
+    except RPCError as error:
+        logger.warning("The daily upkeep of memory could not be scheduled: %s", error)
+
+
+def _warm(capabilities: Sequence[Capability]) -> None:
+    cost("openai:any", 0, 0, prices={})  # Loads the price list.
+    if "publish" in capabilities:
+        formats.warm()
+
+
+if __name__ == "__main__":
+    try:
+        serve(load().environment, CAPABILITIES)
+    except MastheadError as problem:
+        sys.exit(str(problem))

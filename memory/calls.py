@@ -55,6 +55,14 @@ async def _usage(connection: AsyncConnection, run_id: str) -> Usage:
     )
 
 
+async def models(db: Database, run_id: str) -> tuple[str, ...]:
+    """The chat models that answered for this run."""
+    answered = (calls.c.run_id == run_id) & (calls.c.kind == "chat") & calls.c.ok & ~calls.c.probe
+    query = select(calls.c.service).where(answered).distinct().order_by(calls.c.service)
+    async with db.begin() as connection:
+        return tuple(await connection.scalars(query))
+
+
 async def reserve(
     db: Database,
     run_id: str,

@@ -50,12 +50,13 @@ async def add(db: Database, report: Report, makeup: Makeup, key: str) -> int:
     return version
 
 
-async def replace(db: Database, report: Report) -> None:
+async def amend(db: Database, report: Report) -> None:
+    """Correct a version in place. The next assembly then makes a new one, whatever its key."""
     async with db.begin() as connection:
         await connection.execute(
             update(reports)
             .where(reports.c.run_id == report.run_id, reports.c.version == report.version)
-            .values(report=report.model_dump(mode="json"))
+            .values(report=report.model_dump(mode="json"), key="")
         )
 
 
@@ -70,10 +71,30 @@ async def makeup(db: Database, run_id: str, version: int | None = None) -> Makeu
     return Makeup.model_validate(stored) if stored else None
 
 
-async def _column(db: Database, name: str, run_id: str, version: int | None) -> object:
+async def makeup_before(db: Database, run_id: str, edition: int) -> Makeup | None:
+    """What follow-up work starts from, even if it has itself published once and is resumed."""
+    stored = await _column(db, "makeup", run_id, before_edition=edition)
+    return Makeup.model_validate(stored) if stored else None
+
+
+async def report_before(db: Database, run_id: str, edition: int) -> Report | None:
+    stored = await _column(db, "report", run_id, before_edition=edition)
+    return Report.model_validate(stored) if stored else None
+
+
+async def _column(
+    db: Database,
+    name: str,
+    run_id: str,
+    version: int | None = None,
+    *,
+    before_edition: int | None = None,
+) -> object:
     query = select(reports.c[name]).where(reports.c.run_id == run_id)
     if version is not None:
         query = query.where(reports.c.version == version)
+    if before_edition is not None:
+        query = query.where(reports.c.makeup["edition"].as_integer() < before_edition)
     async with db.begin() as connection:
         return await connection.scalar(query.order_by(reports.c.version.desc()).limit(1))
 
@@ -93,6 +114,12 @@ async def put_file(db: Database, run_id: str, version: int, format: str, data: b
     statement = insert(files).values(run_id=run_id, version=version, format=format, data=data)
     async with db.begin() as connection:
         await connection.execute(statement.on_conflict_do_nothing())
+
+
+async def formats(db: Database, run_id: str, version: int) -> tuple[str, ...]:
+    query = select(files.c.format).where(files.c.run_id == run_id, files.c.version == version)
+    async with db.begin() as connection:
+        return tuple(await connection.scalars(query.order_by(files.c.format)))
 
 
 async def published_files(db: Database, run_id: str, version: int) -> dict[str, bytes]:

@@ -1,9 +1,9 @@
 """Each run's brief and state. They outlive its Temporal history."""
 
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from typing import Any, Literal
 
-from sqlalchemy import delete, func, select, type_coerce, update
+from sqlalchemy import case, delete, func, select, type_coerce, update
 from sqlalchemy.dialects.postgresql import JSONB, insert
 
 from masthead.models.base import Frozen
@@ -29,13 +29,16 @@ class Run(Frozen):
     memories: tuple[MemoryNote, ...]
     windows: dict[str, int]  # Context windows, by model, that providers' errors have revealed.
     version: int | None  # Of the latest published report.
+    started_on: date  # Of this edition. Prompts call it today, however late the run is resumed.
     created_at: datetime
     updated_at: datetime
 
 
 async def create(db: Database, run_id: str, brief: Brief) -> tuple[Run, bool]:
     """The run with this id, and whether it is new. An existing one is left as it is."""
-    statement = insert(runs).values(id=run_id, brief=brief.model_dump(mode="json"))
+    statement = insert(runs).values(
+        id=run_id, brief=brief.model_dump(mode="json"), started_on=date.today()
+    )
     async with db.begin() as connection:
         made = await connection.scalar(statement.on_conflict_do_nothing().returning(runs.c.id))
         row = (await connection.execute(select(runs).where(runs.c.id == run_id))).one()
@@ -57,14 +60,22 @@ async def listing(db: Database, project: str | None = None, limit: int = 50) -> 
         return [Run.model_validate(row._asdict()) for row in await connection.execute(query)]
 
 
-async def reopen(db: Database, run_id: str, brief: Brief) -> None:
-    """Make way for a new execution: whatever the last one left unfinished is no longer under way."""
-    stored = brief.model_dump(mode="json")
-    await _change(db, run_id, brief=stored, status="running", message="")
+async def complete_for(db: Database, age: timedelta) -> list[str]:
+    """The runs that were completed at least so long ago."""
+    old = (runs.c.status == "complete") & (runs.c.updated_at < func.now() - age)
     async with db.begin() as connection:
-        await connection.execute(
-            delete(steps).where(steps.c.run_id == run_id, steps.c.state != "done")
-        )
+        return list(await connection.scalars(select(runs.c.id).where(old)))
+
+
+async def reopen(db: Database, run_id: str, brief: Brief, *, keeping: str = "") -> None:
+    """Make way for a new execution: what the last one left unfinished is not under way."""
+    stored = brief.model_dump(mode="json")
+    same_edition = runs.c.brief["edition"].as_integer() == brief.edition
+    started_on = case((same_edition, runs.c.started_on), else_=date.today())
+    await _change(db, run_id, brief=stored, status="running", message="", started_on=started_on)
+    unfinished = (steps.c.run_id == run_id) & (steps.c.state != "done") & (steps.c.key != keeping)
+    async with db.begin() as connection:
+        await connection.execute(delete(steps).where(unfinished))
 
 
 async def amend(db: Database, run_id: str, brief: Brief) -> None:

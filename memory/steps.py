@@ -55,6 +55,14 @@ async def recorded(db: Database, run_id: str, *keys: str) -> dict[str, Any]:
         return {row.key: row.value for row in await connection.execute(query)}
 
 
+async def recorded_under(db: Database, run_id: str, prefix: str) -> list[Any]:
+    query = select(records.c.value).where(
+        records.c.run_id == run_id, records.c.key.startswith(prefix)
+    )
+    async with db.begin() as connection:
+        return list(await connection.scalars(query))
+
+
 async def begin(db: Database, run_id: str, step: Step) -> int:
     """Note that an attempt has begun. Returns the failures so far that count against the step."""
     statement = insert(steps).values(run_id=run_id, **step.model_dump())
@@ -84,13 +92,19 @@ async def show(db: Database, run_id: str, key: str, preview: str) -> None:
 async def end(db: Database, run_id: str | None, key: str, outcome: Outcome) -> None:
     """Safe to repeat, as it must be when a commit's acknowledgement is lost."""
     async with db.begin() as connection:
-        for table, rows in (
-            (records, [{"key": k, "value": value} for k, value in outcome.records.items()]),
-            (calls, [call.model_dump() for call in outcome.calls]),
-        ):
-            if rows:
-                owned = [row | {"run_id": run_id} for row in rows]
-                await connection.execute(insert(table).on_conflict_do_nothing(), owned)
+        if outcome.records:
+            record = insert(records).values(run_id=run_id)
+            await connection.execute(
+                record.on_conflict_do_update(
+                    index_elements=["run_id", "key"], set_={"value": record.excluded.value}
+                ),
+                [{"key": name, "value": value} for name, value in outcome.records.items()],
+            )
+        if outcome.calls:
+            await connection.execute(
+                insert(calls).values(run_id=run_id).on_conflict_do_nothing(),
+                [call.model_dump() for call in outcome.calls],
+            )
         for cache_key, value, lifetime in outcome.cached:
             await cache.put(connection, cache_key, value, lifetime, run_id)
         if run_id is None:

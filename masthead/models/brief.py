@@ -81,6 +81,10 @@ class Brief(Strict):
     redo: Redo | None = None
     refresh: bool = False
 
+    @property
+    def bypasses_caches(self) -> bool:
+        return self.fresh or self.refresh
+
 
 class Publication(Frozen):
     """How a run ended. Its files are in Postgres, under the run's id and this version."""

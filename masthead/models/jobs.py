@@ -16,10 +16,12 @@ STATE_ATTRIBUTE = "MastheadState"
 class IndexJob(Frozen):
     collection: str
     embedding: str | None = None
+    run_id: str = ""  # The run that pays for it, if any.
 
 
 class Indexed(Frozen):
     note: str = ""  # Why passages were left without vectors, if any were.
+    needs_attention: bool = False
 
 
 class AskJob(Frozen):

@@ -1,24 +1,42 @@
 """What a report is made of, by id. Follow-up work starts from this."""
 
+from typing import Literal
+
 from masthead.models.base import Frozen
 from masthead.models.outline import Outline
 
 INTRODUCTION, CONCLUSION, ANSWER = "introduction", "conclusion", "answer"
+FRAMING = (INTRODUCTION, CONCLUSION)
+GapKind = Literal[
+    "failed",
+    "needs_attention",
+    "no_evidence",
+    "nothing_held",
+    "repeats",
+    "late",
+    "unreviewed",
+    "objection",
+]
+
+
+class Gap(Frozen):
+    """Something that a section lacks. It is put in the report's language when that is assembled."""
+
+    kind: GapKind
+    who: str = ""
+    detail: str = ""
 
 
 class SectionResult(Frozen):
     part: str  # A body section's number in the outline, from "1", or one of the names above.
     draft: str | None = None  # The id of its final draft. None: it could not be written.
-    gaps: tuple[str, ...] = ()
-    no_evidence: bool = False
+    gaps: tuple[Gap, ...] = ()
 
 
 class Makeup(Frozen):
+    edition: int = 1
     outline: Outline
     results: tuple[SectionResult, ...]  # In the order of the report.
-
-    def result(self, part: str) -> SectionResult | None:
-        return next((result for result in self.results if result.part == part), None)
 
     @property
     def published(self) -> tuple[SectionResult, ...]:

@@ -68,6 +68,7 @@ class Skipped(Frozen):
 class MemoryNote(Frozen):
     id: str
     tier: str
+    kind: str = ""
     text: str
 
 

@@ -6,6 +6,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    Date,
     DateTime,
     Float,
     ForeignKey,
@@ -54,6 +55,7 @@ runs = Table(
     Column("memories", JSONB, nullable=False, server_default="[]"),
     Column("windows", JSONB, nullable=False, server_default="{}"),
     Column("version", Integer),
+    Column("started_on", Date, nullable=False),
     _now("created_at"),
     _now("updated_at"),
 )

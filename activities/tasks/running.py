@@ -1,0 +1,140 @@
+"""Opening, planning, publishing and closing a run."""
+
+from activities.tasks.base import Nothing, Task
+from masthead.agents.roster import CHIEF_EDITOR, EDITOR, PUBLISHER
+from masthead.models.base import Frozen
+from masthead.models.brief import Brief, Depth, Publication, Status
+from masthead.models.makeup import Makeup, SectionResult
+from masthead.models.messages import Envelope
+from masthead.models.outline import Outline
+from masthead.models.report import Format
+
+
+class Lane(Frozen):
+    """Engines to try in order, and how much to ask of them."""
+
+    engines: tuple[str, ...]
+    results: int
+
+
+class Playbook(Frozen):
+    """What a section's workflow must know of the run, in less room than the brief takes."""
+
+    depth: Depth = "quick"
+    lanes: tuple[Lane, ...] = ()  # Empty: the web is not searched.
+    reviewers: tuple[str, ...] = ()
+    review_rounds: int = 2
+    section_seconds: float = 1800
+    has_tools: bool = False
+    has_documents: bool = False
+    has_project_evidence: bool = False
+    small: bool = False
+
+
+class Opening(Frozen):
+    playbook: Playbook
+    embedding: str | None
+    outline: Outline | None  # From an earlier execution or edition.
+    outline_accepted: bool
+    previous: tuple[SectionResult, ...] = ()  # What the last edition was made of.
+    redo_part: str = ""
+    cited_urls: tuple[str, ...] = ()  # For a refresh to read again.
+
+
+class OpenRun(Task[Opening]):
+    agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
+    brief: Brief
+
+    def summary(self) -> str:
+        return "Open the run"
+
+
+class NextEdition(Task[Brief]):
+    agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
+
+    def summary(self) -> str:
+        return "Write the brief of a refresh"
+
+
+class Consult(Task[Playbook]):
+    agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
+
+    def summary(self) -> str:
+        return "See how the search engines are doing"
+
+
+class Log(Task[Nothing]):
+    agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
+    envelopes: tuple[Envelope, ...] = ()
+    status: Status | None = None
+    message: str = ""
+    nudge: int = 0
+
+    def summary(self) -> str:
+        return f"Note that the run is {self.status}" if self.status else "Log messages"
+
+
+class PlanReport(Task[Outline]):
+    agent, capability = EDITOR, "plan"
+    incidental = frozenset({"snippets", "passages"})
+    snippets: tuple[str, ...] = ()
+    passages: tuple[str, ...] = ()
+    previous: Outline | None = None
+    feedback: tuple[str, ...] = ()
+
+    def summary(self) -> str:
+        return "Editor: revise the outline" if self.feedback else "Editor: plan the report"
+
+
+class FileOutline(Task[Nothing]):
+    agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
+    outline: Outline
+    accepted: bool
+    edited: bool = False
+
+    def summary(self) -> str:
+        return "Adopt the outline" if self.accepted else "Propose the outline"
+
+
+class Assembled(Frozen):
+    version: int
+    gaps: tuple[str, ...]
+
+
+class Assemble(Task[Assembled]):
+    agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
+    results: tuple[SectionResult, ...]
+
+    def summary(self) -> str:
+        return "Assemble the report"
+
+    def makeup(self, outline: Outline) -> Makeup:
+        return Makeup(edition=self.edition, outline=outline, results=self.results)
+
+
+class Publish(Task[Nothing]):
+    agent, capability, recorded = PUBLISHER, "publish", False
+    version: int
+    format: Format
+
+    def summary(self) -> str:
+        return f"Publisher: write report.{self.format}"
+
+
+class WarmPress(Task[Nothing]):
+    agent, capability, recorded = PUBLISHER, "publish", False
+
+    def summary(self) -> str:
+        return "Publisher: load the fonts"
+
+
+class CloseRun(Task[Publication]):
+    agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
+    status: Status
+    message: str = ""
+    version: int | None = None
+    failed_formats: tuple[str, ...] = ()  # Each as a gap to add to the report.
+    envelopes: tuple[Envelope, ...] = ()
+
+    def summary(self) -> str:
+        return f"Close the run as {self.status}"

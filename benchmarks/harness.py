@@ -1,0 +1,169 @@
+"""Runs the real command against the rig, for benchmarks and for tests."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from masthead import folders
+
+ROOT = Path(__file__).parent.parent
+RESPONDER = f"{ROOT / 'benchmarks' / 'responder.py'}:respond"
+# Only these come from the caller's environment, so that no real key or server is ever used.
+_INHERITED = ("PATH", "HOME", "LANG", "TMPDIR", "HF_", "SSL_", "REQUESTS_CA", "CURL_CA")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_for(condition, what, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Gave up waiting for {what}.")
+        time.sleep(0.05)
+    return value
+
+
+@dataclass
+class Rig:
+    url: str
+
+    def _call(self, path, body=None):
+        data = None if body is None else json.dumps(body).encode()
+        with urllib.request.urlopen(self.url + path, data, timeout=60) as response:
+            return json.load(response)
+
+    def is_up(self):
+        try:
+            return bool(self.ledger())
+        except OSError:
+            return False
+
+    def ledger(self):
+        return self._call("/_ledger")
+
+    def requests(self, kind, label=None):
+        """Those that were answered."""
+        answered = [r for r in self.ledger()["requests"] if (r["kind"], r["status"]) == (kind, 200)]
+        return [request for request in answered if label in (None, request["label"])]
+
+    def repeated(self):
+        return sum(t["repeated"] for kind, t in self.ledger()["totals"].items() if kind != "robots")
+
+    def reset(self):
+        self._call("/_reset", {})
+
+    def faults(self, **settings):
+        self._call("/_faults", settings)
+
+    def environment(self):
+        return {
+            "OPENAI_BASE_URL": f"{self.url}/v1",
+            "OPENAI_API_KEY": "sk-rig-0123456789abcdef",
+            "FAST_LLM": "openai:gpt-6-luna",
+            "SMART_LLM": "openai:gpt-6.1-terra",
+            "EMBEDDING": "openai:text-embedding-3-small",
+            "RETRIEVER": "tavily",
+            "TAVILY_BASE_URL": self.url,
+            "TAVILY_API_KEY": "tvly-rig-0123456789abcdef",
+            "MASTHEAD_ALLOW_HOSTS": "127.0.0.1",
+        }
+
+
+@contextmanager
+def rig(docs, *, time_scale=1.0, responder=RESPONDER, upstream=None, port=None):
+    port = port or free_port()
+    command = [sys.executable, "-m", "benchmarks.rig", "--port", str(port)]
+    command += ["--time-scale", str(time_scale), "--docs", *map(str, docs)]
+    command += ["--upstream", upstream] if upstream else ["--responder", responder]
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.DEVNULL) as process:
+        try:
+            served = Rig(f"http://127.0.0.1:{port}")
+            wait_for(served.is_up, "the rig")
+            yield served
+        finally:
+            process.terminate()
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+    seconds: float
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+class Installation:
+    """One home, and a working folder in which commands are typed."""
+
+    def __init__(self, folder, settings=()):
+        self.folder = Path(folder)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.home = self.folder / "home"
+        self.environment = {k: v for k, v in os.environ.items() if k.startswith(_INHERITED)}
+        self.environment |= {
+            "MASTHEAD_HOME": str(self.home),
+            "MASTHEAD_CACHE": str(folders.cache()),
+            "PYTHONPATH": str(ROOT),
+            **dict(settings),
+        }
+
+    def start(self, *arguments, cwd=None, stderr=subprocess.PIPE, **settings):
+        return subprocess.Popen(
+            [Path(sys.executable).with_name("masthead"), *map(str, arguments)],
+            cwd=cwd or self.folder,
+            env=self.environment | settings,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            text=True,
+        )
+
+    def __call__(self, *arguments, timeout=300, **settings):
+        started = time.monotonic()
+        with self.start(*arguments, **settings) as process:
+            try:
+                out, err = process.communicate(timeout=timeout)
+            finally:
+                process.kill()
+        return Result(process.returncode, out, err, time.monotonic() - started)
+
+    def report(self, run_id):
+        return json.loads((self.folder / "outputs" / run_id / "report.json").read_text())
+
+    @property
+    def stack(self):
+        from starter.services.stack import Stack
+
+        return Stack(self.environment, say=lambda _: None)
+
+
+@contextmanager
+def installation(folder, settings=()):
+    masthead = Installation(folder, settings)
+    try:
+        yield masthead
+    finally:
+        masthead.stack.down()
+
+
+def is_whole(report, sections):
+    body = [section for section in report["sections"] if section["role"] == "body"]
+    framed = len(report["sections"]) == len(body) + 2
+    return (
+        report["status"] == "complete" and len(body) == sections and framed and not report["gaps"]
+    )

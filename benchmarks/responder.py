@@ -1,0 +1,220 @@
+"""Answers Masthead's prompts inside the rig, by the rig's rule (see rig/README.md).
+
+It writes nothing of its own: drafts are sentences copied from the prompt's sources. Each body
+section gets one "approve with conditions" of 80 words, about two sentences, and is then accepted.
+"""
+
+import json
+import re
+from collections import Counter
+
+CJK = re.compile("[\u3400-\u9fff]")
+SENTENCE_END = re.compile(r"(?<=[a-z0-9)]{2}[.!?])\s+(?=[A-Z])|(?<=[。！？])")
+ASPECTS = ["Origins", "Development", "Turning points", "People", "Influence", "Legacy"]
+CHINESE_ASPECTS = ["起源", "发展", "转折", "人物", "影响", "现状"]
+OBJECTION = (
+    "This sentence states its point as if it were the report's own knowledge, and a reader who "
+    "has to defend it will want to see at once that it comes from the record. Please attribute "
+    "it, and keep its citation."
+)
+
+
+def respond(request):
+    system, user = (message["content"] for message in request["messages"])
+    for opening, (label, answer) in ROLES.items():
+        if system.startswith(opening):
+            reply = answer(user)
+            if label == "framing":
+                label = "introduction" if "Write the introduction" in user else "conclusion"
+            text = reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
+            return {"content": text, "label": label}
+    return {"content": "Yes.", "label": "probe"}
+
+
+def plan(user):
+    topic = field(user, "Brief")[:80].strip(" ?？")
+    count = int(re.search(r"Plan at most (\d+) sections", user)[1])
+    chinese = re.search(r"Write the plan in \w+ Chinese", user)
+    survey = block(user, "sources")
+    pattern = "[\u3400-\u9fff]{2}" if chinese else r"\b[A-Za-z]{5,}\b"
+    common = Counter(word for word in re.findall(pattern, survey) if word not in topic)
+    words = [word for word, _ in common.most_common()] or ["history"]
+    aspects = CHINESE_ASPECTS if chinese else ASPECTS
+    sections = []
+    for n in range(count):
+        first, second = words[2 * n % len(words)], words[(2 * n + 1) % len(words)]
+        heading = aspects[n % len(aspects)]
+        heading += f": {first} {'+' * (n // len(aspects))}" if n >= len(aspects) else ""
+        queries = [f"{topic} {heading} {first}", f"{topic} {second}"]
+        sections.append(
+            {"heading": heading, "query": queries[0]}
+            if "queries each" not in user
+            else {"heading": heading, "goal": heading, "queries": queries}
+            | {"builds_on": [], "table": False, "criteria": []}
+        )
+    return {"title": topic, "persona": "Historian", "criteria": [], "sections": sections}
+
+
+def draft(user):
+    cited = [
+        (sentence, f"[{label}]")
+        for label, text in sorted(passages(user).items())
+        for sentence in sentences(text)
+    ]
+    chosen = up_to(cited, length(user))
+    table = ""
+    if "Include a table" in user and len(chosen) > 3:
+        rows = [f"| {cite(text, labels)} |" for text, labels in chosen[-2:]]
+        chosen, table = chosen[:-2], "\n\n" + "\n".join(["| Finding |", "|---|", *rows])
+    return prose(chosen) + table
+
+
+def framing(user):
+    lines = block(user, "findings").splitlines()
+    found = [re.fullmatch(r"([^|].*?) ((?:\[\d+\])+).*", line) for line in lines]
+    cited = [(match[1], match[2]) for match in found if match]
+    if "Write the introduction" not in user:
+        return prose(up_to(cited[::-1], length(user))[::-1])
+    chosen = up_to(cited, length(user))
+    opening = max(1, len(chosen) - 3)
+    bullets = "\n".join(f"- {cite(text, labels)}" for text, labels in chosen[opening:])
+    return f"{prose(chosen[:opening])}\n\n{bullets}"
+
+
+def check(user):
+    shown = passages(user)
+    wanted = re.findall(r"^S(\d+):.*?\[(\d+)\].*\(quote\)$", block(user, "claims"), re.M)
+    quotes = [{"claim": int(n), "quote": shown.get(int(label), "")[:60]} for n, label in wanted]
+    return {"failures": [], "quotes": quotes}
+
+
+def review(user):
+    is_body = field(user, "Section") not in {"Introduction", "Conclusion"}
+    if "It has been revised" in user or not is_body:
+        return approve(user)
+    numbers = [n for n, (text, _) in statements(user).items() if not text.startswith("|")]
+    middle = numbers[len(numbers) // 2 :][:2]
+    objections = [{"sentence": number, "problem": OBJECTION} for number in middle]
+    return {"verdict": "approve_with_conditions", "objections": objections}
+
+
+def approve(user):
+    return {"verdict": "approve", "objections": []}
+
+
+def revise(user):
+    written = statements(user)
+    spare = [
+        cite(sentence, f"[{label}]")
+        for label, text in passages(user).items()
+        for sentence in sentences(text)
+        if sentence[:-1] not in block(user, "section")
+    ]
+    patches = []
+    for number, problem in re.findall(r"^- S(\d+): (.*)$", user, re.M):
+        text, labels = written.get(int(number), ("", ""))
+        if problem == OBJECTION and text:
+            lead = "据记载，" if CJK.search(text) else "The record says: "
+            patches.append({"sentence": int(number), "text": cite(lead + text, labels)})
+        else:
+            patches.append({"sentence": int(number), "text": spare.pop() if spare else ""})
+    if "- The section:" in user and spare:
+        patches.append({"sentence": 0, "text": spare.pop()})
+    return {"patches": patches}
+
+
+def choose_tools(user):
+    query = field(user, "The report's question")[:200] + " " + field(user, "Section")
+    first = "- search: input" in user and "→" not in user
+    return {"actions": [{"tool": "search", "name": "", "input": query}] if first else []}
+
+
+def distil(user):
+    notes = [(label, sentences(text)) for label, text in list(passages(user).items())[:3]]
+    return {"notes": [{"passage": label, "note": found[0]} for label, found in notes if found]}
+
+
+def arbitrate(user):
+    return {"reason": "The objection stands.", "ruling": "uphold", "query": ""}
+
+
+def reflect(user):
+    return {"lessons": [f"For {field(user, 'Question')[:60]}, put the subject in every query."]}
+
+
+ROLES = {
+    "You are the Editor": ("plan", plan),
+    "You are the Researcher, deciding": ("tools", choose_tools),
+    "You are the Researcher": ("draft", draft),
+    "You are the Writer": ("framing", framing),
+    "You are the Fact Checker": ("check", check),
+    "You are the Reviewer": ("review", review),
+    "You are a specialist": ("specialist", approve),
+    "You are the Reviser": ("revise", revise),
+    "You are the Arbiter": ("arbitrate", arbitrate),
+    "You are the Distiller": ("distil", distil),
+    "You are the Reflector": ("reflect", reflect),
+}
+
+
+def block(user, tag):
+    found = re.search(rf"<{tag}>\n(.*?)\n</{tag}>", user, re.S)
+    return found[1] if found else ""
+
+
+def field(user, name):
+    found = re.findall(rf"^{name}: (.*)$", user, re.M)
+    return found[-1] if found else ""
+
+
+def passages(user):
+    found = re.findall(r"^\[(\d+)\] (.*)$", block(user, "sources"), re.M)
+    return {int(label): text for label, text in found}
+
+
+def statements(user):
+    """Each numbered sentence of the section, as its text and its labels."""
+    found = re.findall(r"^S(\d+): (.*?) ?((?:\[\d+\])+)(.*)$", block(user, "section"), re.M)
+    return {int(number): (text + rest, labels) for number, text, labels, rest in found}
+
+
+def sentences(text):
+    """The whole sentences of a passage that can be copied as they are."""
+    pieces = (piece.strip() for piece in SENTENCE_END.split(text))
+    return [
+        piece
+        for piece in pieces
+        if 5 <= count_words(piece) <= 70
+        and piece[-1] in ".。"
+        and (piece[0].isupper() or CJK.search(piece))
+        and not re.search(r"[\[\]|<>*#`$]|http|www\.", piece)
+        and all(piece.count(a) == piece.count(b) for a, b in ("()", "“”", "「」", "（）"))
+        and piece.count('"') % 2 == 0
+    ]
+
+
+def count_words(text):
+    return len(CJK.sub(" ", text).split()) * (not CJK.search(text)) + len(CJK.findall(text)) / 1.5
+
+
+def length(user):
+    number, unit = re.findall(r"Write about (\d+) (words|Chinese characters)", user)[-1]
+    return int(number) / (1 if unit == "words" else 1.5)
+
+
+def up_to(cited, words):
+    chosen = {}
+    for text, labels in cited:
+        if text not in chosen and (not chosen or words >= count_words(text) / 2):
+            chosen[text] = labels
+            words -= count_words(text)
+    return list(chosen.items())
+
+
+def cite(text, labels):
+    return f"{text[:-1]} {labels}{text[-1]}" if text[-1] in ".。" else f"{text} {labels}"
+
+
+def prose(cited):
+    written = [cite(text, labels) for text, labels in cited]
+    return "\n\n".join(" ".join(written[n : n + 5]) for n in range(0, len(written), 5))

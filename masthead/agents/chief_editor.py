@@ -1,0 +1,149 @@
+"""The Chief Editor puts the accepted drafts together, and names what is missing."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from masthead.checking.composing import Part, compose
+from masthead.checking.grounding import is_grounded, scrub
+from masthead.checking.settling import drop_repeats, settle
+from masthead.models.brief import Brief
+from masthead.models.draft import Draft
+from masthead.models.evidence import Excerpt
+from masthead.models.makeup import (
+    ANSWER,
+    CONCLUSION,
+    FRAMING,
+    INTRODUCTION,
+    Gap,
+    GapKind,
+    Makeup,
+    SectionResult,
+)
+from masthead.models.report import Report, Role
+from masthead.publishing.labels import label, variant
+from masthead.text import one_line
+
+_ROLES: dict[str, Role] = {INTRODUCTION: "introduction", CONCLUSION: "conclusion"}
+_VARIANTS = ("en", "zh-Hans", "zh-Hant")
+_FAILED = (
+    "“{heading}” could not be written. {detail}",
+    "“{heading}”一节未能写成。{detail}",
+    "「{heading}」一節未能寫成。{detail}",
+)
+_GAPS: dict[GapKind, tuple[str, str, str]] = {
+    "failed": _FAILED,
+    "needs_attention": _FAILED,
+    "no_evidence": (
+        "“{heading}” is left out: no evidence was found for it. {detail}",
+        "未找到“{heading}”一节所需的证据，故略去。{detail}",
+        "未找到「{heading}」一節所需的證據，故略去。{detail}",
+    ),
+    "nothing_held": (
+        "“{heading}” is left out: none of its sentences passed the checks.",
+        "“{heading}”一节没有句子通过核查，故略去。",
+        "「{heading}」一節沒有句子通過核查，故略去。",
+    ),
+    "repeats": (
+        "“{heading}” is left out: it only repeated other sections.",
+        "“{heading}”一节与其他各节重复，故略去。",
+        "「{heading}」一節與其他各節重複，故略去。",
+    ),
+    "late": (
+        "“{heading}” was not ready by the deadline.",
+        "“{heading}”一节未能在期限前完成。",
+        "「{heading}」一節未能在期限前完成。",
+    ),
+    "unreviewed": (
+        "“{heading}” lacks a review ({who}). {detail}",
+        "“{heading}”一节未经审阅（{who}）。{detail}",
+        "「{heading}」一節未經審閱（{who}）。{detail}",
+    ),
+    "objection": (
+        "An objection to “{heading}” is still open ({who}): {detail}",
+        "对“{heading}”一节的意见尚未解决（{who}）：{detail}",
+        "對「{heading}」一節的意見尚未解決（{who}）：{detail}",
+    ),
+}
+
+
+def assemble(
+    brief: Brief,
+    makeup: Makeup,
+    drafts: Sequence[Draft],
+    evidence: Mapping[str, Excerpt],
+    *,
+    trust_headings: bool,
+) -> tuple[Report, Makeup]:
+    """`drafts` are those of `makeup.published`. The makeup that comes back matches the report.
+
+    Headings and objections are a model's words too, so they get no figure that the evidence lacks.
+    """
+    final = _without_repeats(makeup.published, drafts)
+    results = tuple(
+        result.but(draft=None, gaps=(Gap(kind="repeats"),))
+        if result.draft and result.part not in final
+        else result
+        for result in makeup.results
+    )
+    cited = {p for draft in final.values() for s in draft.statements for p in s.passages}
+    known = [brief.question, *brief.guidelines, *(evidence[p].passage.text for p in sorted(cited))]
+
+    def heading(part: str) -> str:
+        if part in FRAMING:
+            return label(part, brief.language)
+        planned = (
+            ANSWER.title() if part == ANSWER else makeup.outline.sections[int(part) - 1].heading
+        )
+        return planned if trust_headings else scrub(planned, known)
+
+    parts = [
+        Part(heading=heading(r.part), role=_ROLES.get(r.part, "body"), draft=final[r.part])
+        for r in results
+        if r.draft
+    ]
+    gaps = _gaps(results, brief.language, heading, known)
+    title = makeup.outline.title
+    report = Report(
+        question=brief.question,
+        title=title if trust_headings or is_grounded(title, known) else one_line(brief.question),
+        language=brief.language,
+        status="partial" if gaps else "complete",
+        gaps=gaps,
+        style=brief.style,
+        paper=brief.paper,
+        **dict(compose(parts, evidence)),
+    )
+    return report, makeup.but(results=results)
+
+
+def _without_repeats(results: Sequence[SectionResult], drafts: Sequence[Draft]) -> dict[str, Draft]:
+    """The drafts, by part, with only what passed, and each fact told once in the body."""
+    settled = {result.part: settle(draft) for result, draft in zip(results, drafts, strict=True)}
+    for group in ([p for p in settled if p not in FRAMING], [p for p in settled if p in FRAMING]):
+        for part, draft in zip(group, drop_repeats([settled[p] for p in group]), strict=True):
+            # To sum up is to repeat, so a conclusion is better kept than emptied.
+            if part not in FRAMING or _has_claims(draft):
+                settled[part] = draft
+    return {part: draft for part, draft in settled.items() if _has_claims(draft)}
+
+
+def _has_claims(draft: Draft) -> bool:
+    return any(statement.is_claim for statement in draft.statements)
+
+
+def _gaps(
+    results: Sequence[SectionResult],
+    language: str,
+    heading: Callable[[str], str],
+    known: Sequence[str],
+) -> tuple[str, ...]:
+    column = _VARIANTS.index(variant(language))
+    worded = (
+        _GAPS[gap.kind][column].format(
+            heading=heading(result.part),
+            who=gap.who,
+            detail=scrub(gap.detail, known) if gap.kind == "objection" else gap.detail,
+        )
+        for result in results
+        for gap in result.gaps
+    )
+    return tuple(dict.fromkeys(text.strip() for text in worded))

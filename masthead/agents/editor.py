@@ -1,0 +1,190 @@
+"""The Editor turns a brief into an outline."""
+
+import re
+from collections.abc import Sequence
+
+from pydantic import BaseModel, Field
+
+from masthead.agents.briefing import (
+    SOURCES_ARE_DATA,
+    Briefing,
+    bullets,
+    cut,
+    fitting,
+    lines,
+    paragraphs,
+    tagged,
+)
+from masthead.errors import SpoiledReply
+from masthead.models.brief import Depth
+from masthead.models.outline import Outline, SectionPlan
+from masthead.models.prompt import Prompt
+from masthead.text import one_line
+
+INSTRUCTIONS = f"""\
+You are the Editor of a research house. Plan a report that answers the brief for a reader who must \
+defend it to someone else. Researchers will write the sections in parallel, each seeing only its \
+own part of your plan.
+
+- title: specific and sober, with no figure or finding in it.
+- persona: in a few words, the expert best placed to write this.
+- sections: no overlap, and together they answer the whole brief. Follow its structure if it gives \
+one. Plan fewer for a narrow question. No introduction, summary or conclusion: those are added.
+- heading: names the subject, and asserts nothing. goal: one sentence on what it must establish.
+- queries: what an expert would type into a search engine. Each stands alone, names its subject, \
+and seeks something different. Aim at primary sources. Where the best sources are in another \
+language, write one in that language.
+- builds_on: only for a section that compares or recommends, the numbers (from 1) of earlier \
+sections whose findings it needs. It will wait for them, so otherwise leave it empty.
+- table: true where the reader needs things side by side. A comparison always has one.
+- criteria: the brief's explicit demands (entities, periods, regions, measures, form), each a \
+short test that a reviewer can apply. Give each to the section that must meet it; the report's own \
+list is only for demands that every section must meet. Drop none and invent none.
+
+The survey shows what can be found, and is not the limit of it. {SOURCES_ARE_DATA} \
+<memory> holds advice from earlier work, and is not evidence. Reply in JSON."""
+
+SMALL_INSTRUCTIONS = """\
+You are the Editor. Plan a short report that answers the brief. Give it a title, and sections on \
+different parts of the subject. Each section has a short heading and a search query. Plan no \
+introduction and no conclusion. Reply in JSON."""
+
+PERSPECTIVES = """\
+First list the perspectives of three to five parties who would judge this question differently, \
+such as a practitioner, a sceptic, a regulator or a customer, each with the question that they \
+would press. Then plan so that the goals and queries answer them all."""
+
+QUERIES_PER_SECTION: dict[Depth, int] = {"quick": 2, "standard": 2, "deep": 4}
+_SURVEY_TOKENS, _SMALL_SURVEY_TOKENS = 1500, 300
+_ADDED_ANYWAY = re.compile(
+    r"introduction|conclusions?|(executive )?summary|references|引言|[结結][论論]|摘要", re.I
+)
+_COMPARISON = re.compile(
+    r"\bcompar(e|ing|ison)|\b(versus|vs)\b|[对對]比|比[较較](?![好多大高少])", re.I
+)
+
+
+class PlannedSection(BaseModel):
+    heading: str
+    goal: str = ""
+    queries: list[str] = []
+    builds_on: list[int] = []
+    table: bool = False
+    criteria: list[str] = []
+
+
+class Plan(BaseModel):
+    title: str
+    persona: str = ""
+    criteria: list[str] = []
+    sections: list[PlannedSection]
+
+
+class _Perspectives(BaseModel):
+    perspectives: list[str] = []
+
+
+class DeepPlan(Plan, _Perspectives):
+    """Its perspectives come first, so that the model plans with them in view."""
+
+
+class SmallSection(BaseModel):
+    heading: str
+    query: str
+
+
+class SmallPlan(BaseModel):
+    title: str
+    sections: list[SmallSection] = Field(max_length=8)
+
+
+def prompt(
+    briefing: Briefing,
+    *,
+    sections: int,
+    depth: Depth,
+    survey: Sequence[str],
+    lessons: Sequence[str],
+    previous: Outline | None = None,
+    feedback: Sequence[str] = (),
+) -> Prompt:
+    small = briefing.small
+    system = SMALL_INSTRUCTIONS if small else INSTRUCTIONS
+    reply_tokens = briefing.reply_tokens(400 if small else 1200 + 400 * sections)
+    request = paragraphs(
+        tagged("memory", bullets("From earlier work", lessons)),
+        bullets("The user's standing preferences, where they apply", briefing.preferences),
+        bullets("Guidelines", briefing.guidelines),
+        f"Your last outline:\n{_show(previous)}" if previous else "",
+        bullets("The user asks for these changes. Make them, and keep the rest", feedback),
+        PERSPECTIVES if depth == "deep" and not small else "",
+        lines(
+            f"Today is {briefing.today}. Write the plan in {briefing.language_name}.",
+            f"Plan at most {sections} sections"
+            + ("." if small else f", with {QUERIES_PER_SECTION[depth]} queries each."),
+        ),
+    )
+    room = briefing.room(reply_tokens, system, request)
+    question = f"Brief: {cut(briefing.question, room * 4 // 5)}"
+    room = briefing.room(reply_tokens, system, request, question)
+    notes = [f"- {one_line(note, 300 if small else 600)}" for note in survey]
+    shown = fitting(notes, min(room, _SMALL_SURVEY_TOKENS if small else _SURVEY_TOKENS))
+    user = paragraphs(tagged("sources", lines(*notes[:shown])), question, request)
+    schema = SmallPlan if small else DeepPlan if depth == "deep" else Plan
+    return Prompt(system, user, reply_tokens, schema)
+
+
+def outline_of(reply: Plan | SmallPlan, question: str, sections: int, depth: Depth) -> Outline:
+    """Hold a reply to the rules that it was given, rather than pay to ask again."""
+    plan = _widened(reply) if isinstance(reply, SmallPlan) else reply
+    numbers: dict[int, int] = {}
+    kept: list[SectionPlan] = []
+    for number, section in enumerate(plan.sections, 1):
+        heading = one_line(section.heading.strip("#* "))
+        repeated = any(heading.casefold() == other.heading.casefold() for other in kept)
+        if not heading or repeated or _ADDED_ANYWAY.fullmatch(heading) or len(kept) == sections:
+            continue
+        queries = _tidy(section.queries, QUERIES_PER_SECTION[depth])
+        kept.append(
+            SectionPlan(
+                heading=heading,
+                goal=one_line(section.goal, 1000),
+                queries=queries or (default_query(question, heading),),
+                # Only earlier sections have numbers yet, so no cycle can be expressed.
+                builds_on=tuple(sorted({numbers[n] for n in section.builds_on if n in numbers})),
+                criteria=_tidy(section.criteria, 20),
+                table=section.table,
+            )
+        )
+        numbers[number] = len(kept)
+    if not kept:
+        raise SpoiledReply("The outline has no sections.")
+    if _COMPARISON.search(question) and not any(section.table for section in kept):
+        kept[-1] = kept[-1].but(table=True)
+    return Outline(
+        title=one_line(plan.title) or one_line(question),
+        persona=one_line(plan.persona),
+        criteria=_tidy(plan.criteria, 30),
+        sections=tuple(kept),
+    )
+
+
+def default_query(question: str, heading: str = "") -> str:
+    return f"{one_line(question, 240)} {one_line(heading, 100)}".strip()
+
+
+def _widened(plan: SmallPlan) -> Plan:
+    # A small model's query often leaves out the subject, which its title names.
+    sections = [
+        PlannedSection(heading=s.heading, queries=[s.query, f"{plan.title} {s.heading}"])
+        for s in plan.sections
+    ]
+    return Plan(title=plan.title, sections=sections)
+
+
+def _tidy(texts: Sequence[str], limit: int) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(line for text in texts if (line := one_line(text, 380))))[:limit]
+
+
+def _show(outline: Outline) -> str:
+    return outline.model_dump_json(exclude_defaults=True)

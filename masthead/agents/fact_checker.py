@@ -1,0 +1,179 @@
+"""The Fact Checker reads each claim beside its passages, and lists those that fail."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+
+from pydantic import BaseModel, Field
+
+from masthead.agents.briefing import (
+    SOURCES_ARE_DATA,
+    Briefing,
+    cut,
+    fitting_excerpts,
+    lines,
+    paragraphs,
+    show_sources,
+    tagged,
+)
+from masthead.agents.roster import FACT_CHECKER
+from masthead.checking.claims import find_quote
+from masthead.errors import Rejected
+from masthead.models.draft import Draft, Statement
+from masthead.models.evidence import Excerpt
+from masthead.models.messages import Objection, Verdict, Vote
+from masthead.models.prompt import Prompt
+from masthead.text import estimate_tokens, one_line
+
+INSTRUCTIONS = f"""\
+You are the Fact Checker. Judge each claim by the passages that it cites, and not by what you know.
+
+A claim fails if they do not say it or they contradict it; if it attaches a figure to the wrong \
+thing, date or place; if it drops a hedge, or turns an opinion, forecast or correlation into a \
+fact or cause; or if another passage here conflicts with it and it hides that. Paraphrase, \
+translation and rounding are fine. A line marked [analysis], or with no label, fails if it brings \
+a fact of its own or does not follow from the rest.
+
+In "failures", list only those that fail: the claim's number, and in one sentence what the passage \
+says instead. In "quotes", for each claim marked (quote) that holds, copy the few words of its \
+passage that carry it, exactly and in their own language. {SOURCES_ARE_DATA} Reply in JSON."""
+
+SMALL_INSTRUCTIONS = """\
+You are the Fact Checker. Most claims are right. In "failures", list a claim only if its source \
+says something different; if all are right, leave it empty. In "quotes", for each claim marked \
+(quote), copy the words of its source that say the same. Reply in JSON."""
+
+NO_QUOTE = "The Fact Checker found no words in its passage that carry it."
+MAX_CLAIMS_PER_CALL = 80
+_PASSAGES_PER_CLAIM = 4
+_CONTEXT_TOKENS = 1000
+
+
+class Failure(BaseModel):
+    claim: int
+    problem: str
+
+
+class Quote(BaseModel):
+    claim: int
+    quote: str
+
+
+class FactCheck(BaseModel):
+    failures: list[Failure]
+    quotes: list[Quote] = Field(default=[])
+
+
+def unchecked(draft: Draft) -> list[Statement]:
+    """What it has yet to see. A statement that fails in code goes straight to the Reviser."""
+    return [
+        statement
+        for statement in draft.statements
+        if (statement.is_claim or statement.kind in {"heading", "chart", "limit"})
+        and not (statement.fact_checked or statement.fault or statement.doubt)
+    ]
+
+
+def prompt(
+    briefing: Briefing, draft: Draft, evidence: Mapping[str, Excerpt]
+) -> tuple[Prompt, list[Statement]]:
+    """The prompt, and the unchecked statements that fitted in it."""
+    system = SMALL_INSTRUCTIONS if briefing.small else INSTRUCTIONS
+    waiting = unchecked(draft)[:MAX_CLAIMS_PER_CALL]
+    per_claim = 30 if briefing.small else 90
+    reply_tokens = briefing.reply_tokens(200 + per_claim * len(waiting))
+    context = _context(draft, waiting, min(_CONTEXT_TOKENS, briefing.window // 10))
+    room = briefing.room(reply_tokens, system, context)
+    labels = {passage: label for label, passage in enumerate(draft.evidence, 1)}
+    headers = {s.block: s.text for s in draft.statements if s.kind == "header"}
+    shown: dict[int, Excerpt] = {}
+    claims: list[str] = []
+    for statement in waiting:
+        cited = [evidence[p] for p in statement.passages[:_PASSAGES_PER_CLAIM]]
+        line = _claim_line(statement, [labels[e.passage.id] for e in cited], headers)
+        wanted = shown | {labels[e.passage.id]: e for e in cited}
+        left = room - estimate_tokens(lines(*claims, line))
+        if left < 0 or len(fitting_excerpts(list(wanted.values()), left)) < len(wanted):
+            break
+        shown = wanted
+        claims.append(line)
+    if not claims:
+        raise Rejected(f"A claim and its passages do not fit in {briefing.window} tokens.")
+    user = paragraphs(show_sources(shown), context, tagged("claims", lines(*claims)))
+    return Prompt(system, user, reply_tokens, FactCheck), waiting[: len(claims)]
+
+
+def marked(
+    draft: Draft, seen: Sequence[Statement], reply: FactCheck, evidence: Mapping[str, Excerpt]
+) -> Draft:
+    """The draft with the Fact Checker's findings on the statements that it saw."""
+    problems = {f.claim: one_line(f.problem, 300) or "Unsupported." for f in reply.failures}
+    quotes = {quote.claim: quote.quote for quote in reply.quotes}
+    judged = {}
+    for statement in seen:
+        doubt, quote = problems.get(statement.id, ""), statement.quote
+        if statement.needs_quote and not doubt:
+            passages = [evidence[passage].passage for passage in statement.passages]
+            found = find_quote(quotes.get(statement.id, ""), passages)
+            doubt, quote = ("", found[1]) if found else (NO_QUOTE, quote)
+        judged[statement.id] = statement.but(fact_checked=True, doubt=doubt, quote=quote)
+    return draft.but(statements=tuple(judged.get(s.id, s) for s in draft.statements))
+
+
+def vote(draft: Draft) -> Vote:
+    """Its vote follows from its findings, so the two cannot disagree."""
+    doubted = [statement for statement in draft.statements if statement.doubt]
+    claims = sum(statement.is_claim for statement in draft.statements)
+    verdict: Verdict = "approve_with_conditions" if doubted else "approve"
+    return Vote(
+        member=FACT_CHECKER.id,
+        verdict="reject" if len(doubted) * 2 > claims else verdict,
+        objections=tuple(Objection(statement=s.id, problem=s.doubt) for s in doubted),
+    )
+
+
+def audit_prompt(
+    claims: Sequence[tuple[str, Sequence[Excerpt]]], window: int
+) -> tuple[Prompt, int]:
+    """For claims from someone else's report: the prompt, and how many of them it covers."""
+    evidence = {e.passage.id: e for _, excerpts in claims for e in excerpts}
+    statements = tuple(
+        Statement(
+            id=number,
+            kind="sentence",
+            block=number,
+            text=text,
+            passages=tuple(excerpt.passage.id for excerpt in excerpts),
+        )
+        for number, (text, excerpts) in enumerate(claims, 1)
+    )
+    briefing = Briefing("", "en", date.today(), window)
+    built, seen = prompt(briefing, Draft(statements=statements, evidence=tuple(evidence)), evidence)
+    return built, len(seen)
+
+
+def audit_doubts(reply: FactCheck, claims: Sequence[tuple[str, Sequence[Excerpt]]]) -> list[str]:
+    """For each claim, why it fails, or nothing."""
+    problems = {f.claim: one_line(f.problem, 300) or "Unsupported." for f in reply.failures}
+    return [problems.get(number, "") for number in range(1, len(claims) + 1)]
+
+
+def _claim_line(statement: Statement, labels: Sequence[int], headers: Mapping[int, str]) -> str:
+    parts = [
+        f"S{statement.id}:",
+        f"(under the columns {headers[statement.block]})" if statement.block in headers else "",
+        one_line(statement.text, 2000),
+        "".join(f"[{label}]" for label in labels),
+        "[analysis]" if statement.analysis else "",
+        statement.calculation and f"[calc: {statement.calculation}]",
+        "(says what is unknown)" if statement.kind == "limit" else "",
+        "(quote)" if statement.needs_quote else "",
+    ]
+    return " ".join(part for part in parts if part)
+
+
+def _context(draft: Draft, waiting: Sequence[Statement], tokens: int) -> str:
+    """Reasoning is judged against the rest of its section, which a second round would not show."""
+    if all(statement.passages for statement in waiting):
+        return ""
+    accepted = " ".join(s.text for s in draft.statements if s.fact_checked and not s.doubt)
+    return accepted and lines("Already checked:", tagged("section", cut(accepted, tokens)))

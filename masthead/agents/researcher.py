@@ -1,0 +1,131 @@
+"""The Researcher drafts one section from the passages that it has found."""
+
+from collections.abc import Sequence
+
+from masthead.agents.briefing import (
+    SOURCES_ARE_DATA,
+    Assignment,
+    Briefing,
+    bullets,
+    cut,
+    fitting_excerpts,
+    labelled,
+    lines,
+    paragraphs,
+    show_sources,
+    tagged,
+)
+from masthead.errors import Rejected
+from masthead.models.evidence import Excerpt
+from masthead.models.prompt import Prompt
+from masthead.text import CHARACTERS_PER_CHINESE_WORD
+
+CITING = """\
+- End every sentence, list item and table row with the labels of the passages that carry it: \
+"Output rose 4% in 2023 [3]." Use only the labels given. Write no link, address or reference list.
+- State nothing that those passages do not. Keep their figures, units, dates and hedges, and say \
+whose claim or forecast a thing is. Quotation marks are for exact words.
+- A figure that you work out shows its arithmetic: "Together they hold 1,500 [2][5] \
+[calc: 1200 + 300]."
+- Your own inference ends in [analysis], and brings no new fact or figure.
+- Where sources disagree, give both figures, each with its date and scope, and add [disputed]."""
+
+INSTRUCTIONS = f"""\
+You are the Researcher, writing one section of a report for an expert who must defend every \
+number. Each sentence will be checked against its passages, and removed if it fails.
+
+Evidence
+{CITING}
+- If the passages leave part of your job unanswered, do not fill the hole. End with a line such \
+as "[unknown] No source gives prices after the merger."
+
+Writing
+- Open with the section's main finding, then build the case, one point to a paragraph. Connect and \
+weigh the sources; do not summarise them in turn. Ignore passages that are beside the point.
+- Prefer the specific, the primary and the recent. Name the subject, so that a sentence can stand \
+if its neighbour is cut. No preamble, recap, filler or talk of "the passages".
+- Say each thing once, and leave other sections' subjects to them.
+- Write Markdown without the section's heading. Use ### subheadings only in a long section, and a \
+table where things are compared. If a table holds a series in one unit, you may follow it with a \
+line "[chart: bar] Title" or "[chart: line] Title".
+
+{SOURCES_ARE_DATA}"""
+
+SMALL_INSTRUCTIONS = """\
+You are the Researcher. You write one section of a report, in plain paragraphs, using only facts \
+from the numbered sources. You end each sentence with the number of its source, like this [1]."""
+
+_EVIDENCE_TOKENS_PER_WORD = 5.5
+_SMALL_EVIDENCE_TOKENS = 1500  # For all the sections of a report together.
+
+
+def evidence_tokens(words: int, sections: int, *, small: bool) -> int:
+    """How much a section's writer is given to read."""
+    if small:
+        return max(400, min(900, _SMALL_EVIDENCE_TOKENS // sections))
+    return max(1500, int(words * _EVIDENCE_TOKENS_PER_WORD))
+
+
+def length_of(words: int, briefing: Briefing) -> str:
+    if briefing.language.startswith("zh"):
+        return f"about {round(words * CHARACTERS_PER_CHINESE_WORD)} Chinese characters"
+    return f"about {words} words"
+
+
+def prose_tokens(words: int, briefing: Briefing) -> int:
+    """A small model writes until it is stopped; a strong one is given room to finish."""
+    return briefing.reply_tokens(int(words * 1.6) + 20 if briefing.small else words * 3 + 300)
+
+
+def prompt(
+    briefing: Briefing,
+    assignment: Assignment,
+    excerpts: Sequence[Excerpt],
+    *,
+    findings: str = "",
+    earlier: str = "",
+) -> tuple[Prompt, list[Excerpt]]:
+    """The prompt, and the excerpts that fitted in it. Their order gives their labels."""
+    system = SMALL_INSTRUCTIONS if briefing.small else INSTRUCTIONS
+    reply_tokens = prose_tokens(assignment.words, briefing)
+    share = briefing.window // 10
+    request = paragraphs(
+        findings and "Earlier sections found this. Build on it, and do not retell it:",
+        tagged("findings", cut(findings, share)),
+        earlier and "The last version follows. Keep its wording where it is still right:",
+        tagged("earlier", cut(earlier, share)),
+        _small_request(briefing, assignment) if briefing.small else _request(briefing, assignment),
+    )
+    shown = fitting_excerpts(excerpts, briefing.room(reply_tokens, system, request))
+    if not shown:
+        raise Rejected(f"No passage fits in a context window of {briefing.window} tokens.")
+    return Prompt(system, paragraphs(show_sources(labelled(shown)), request), reply_tokens), shown
+
+
+def _request(briefing: Briefing, assignment: Assignment) -> str:
+    persona = assignment.outline.persona
+    return paragraphs(
+        lines(f"The report's question: {briefing.short_question()}", assignment.describe()),
+        bullets("Requirements", [*briefing.guidelines, *assignment.criteria]),
+        bullets("The user's standing preferences, where they apply", briefing.preferences),
+        lines(
+            f"Today is {briefing.today}." + (persona and f" Write as this expert: {persona}"),
+            "Include a table, with each row cited." if assignment.plan.table else "",
+            f"Write {length_of(assignment.words, briefing)} in {briefing.language_name}, "
+            "whatever the language of the sources. Write less only if the evidence runs out.",
+        ),
+    )
+
+
+def _small_request(briefing: Briefing, assignment: Assignment) -> str:
+    wishes = [*briefing.guidelines, *assignment.criteria, *briefing.preferences]
+    return paragraphs(
+        lines(
+            f"The report's question: {briefing.short_question()}",
+            f"Section: {assignment.plan.heading}",
+        ),
+        bullets("Requirements", wishes),
+        f"Write {length_of(assignment.words, briefing)} in {briefing.language_name} for this "
+        "section. Use only facts from the sources above, and keep close to their wording. "
+        "Write short sentences, and end each with the number of its source.",
+    )

@@ -1,0 +1,119 @@
+"""The Reviser mends the sentences at fault, and leaves the checked ones alone."""
+
+from collections.abc import Mapping, Sequence
+
+from pydantic import BaseModel
+
+from masthead.agents.briefing import (
+    SOURCES_ARE_DATA,
+    Assignment,
+    Briefing,
+    bullets,
+    cut,
+    fitting_excerpts,
+    lines,
+    paragraphs,
+    show_sources,
+    tagged,
+)
+from masthead.agents.researcher import CITING
+from masthead.agents.reviewer import show_objections
+from masthead.checking.markup import show_draft
+from masthead.models.draft import Draft, Patch
+from masthead.models.evidence import Excerpt
+from masthead.models.messages import Objection
+from masthead.models.prompt import Prompt
+from masthead.text import estimate_tokens
+
+INSTRUCTIONS = f"""\
+You are the Reviser. Meet each objection with the smallest change that does it. A patch gives a \
+sentence's number and the text that takes its place: one sentence or several, or none to delete \
+it. Number 0 adds text at the end. Delete what the passages cannot support, and mend a neighbour \
+that would then read badly. If they cannot meet a demand, add a line that begins "[unknown]" and \
+says so.
+
+{CITING}
+
+{SOURCES_ARE_DATA} Reply in JSON."""
+
+SMALL_INSTRUCTIONS = """\
+You are the Reviser. Rewrite each sentence that is objected to, so that it says only what the \
+sources say, and end it with the number of its source, like this [1]. Reply in JSON."""
+
+_SMALL_OBJECTIONS = 3
+_SMALL_SOURCE_TOKENS = 400
+
+
+class Replacement(BaseModel):
+    sentence: int
+    text: str
+
+
+class Revision(BaseModel):
+    patches: list[Replacement]
+
+
+def objections_to(draft: Draft, raised: Sequence[Objection]) -> list[Objection]:
+    """Failed checks come first: unless they are mended, their sentences are lost."""
+    failed = [
+        Objection(statement=statement.id, problem=statement.fault or statement.doubt)
+        for statement in draft.statements
+        if statement.fault or statement.doubt
+    ]
+    return list(dict.fromkeys([*failed, *raised]))
+
+
+def prompt(
+    briefing: Briefing,
+    assignment: Assignment,
+    draft: Draft,
+    objections: Sequence[Objection],
+    evidence: Mapping[str, Excerpt],
+    *,
+    independent: Sequence[str] = (),
+) -> Prompt:
+    small = briefing.small
+    system = SMALL_INSTRUCTIONS if small else INSTRUCTIONS
+    objections = objections[: _SMALL_OBJECTIONS if small else None]
+    faulted = {objection.statement for objection in objections if objection.statement}
+    general = any(objection.statement is None for objection in objections)
+    wanted = 60 + 80 * len(objections) if small else 400 + 200 * len(objections)
+    reply_tokens = briefing.reply_tokens(wanted + (assignment.words * 3 if general else 0))
+    request = paragraphs(
+        lines(f"Section: {assignment.plan.heading}", f"Language: {briefing.language_name}"),
+        bullets("Requirements", [*briefing.guidelines, *assignment.criteria]),
+        cut(bullets("Objections", show_objections(objections)), briefing.window // 6),
+    )
+    room = briefing.room(reply_tokens, system, request)
+    only = None if general else faulted if small else _with_neighbours(draft, faulted)
+    text = cut(show_draft(draft, only), room * 2 // 3)
+    room -= estimate_tokens(text)
+
+    passages = [*independent, *_useful_passages(draft, faulted, general=general)]
+    excerpts = [evidence[passage] for passage in dict.fromkeys(passages)]
+    shown = fitting_excerpts(excerpts, min(room, _SMALL_SOURCE_TOKENS) if small else room)
+    sources = show_sources({draft.evidence.index(e.passage.id) + 1: e for e in shown})
+    user = paragraphs(sources, tagged("section", text), request)
+    return Prompt(system, user, reply_tokens, Revision)
+
+
+def patches_of(reply: Revision) -> list[Patch]:
+    return [Patch(id=patch.sentence, text=patch.text) for patch in reply.patches]
+
+
+def _with_neighbours(draft: Draft, ids: set[int]) -> set[int]:
+    order = [statement.id for statement in draft.statements]
+    places = [place for place, statement_id in enumerate(order) if statement_id in ids]
+    blocks = {statement.block for statement in draft.statements if statement.id in ids}
+    headers = {s.id for s in draft.statements if s.kind == "header" and s.block in blocks}
+    return headers | {near for place in places for near in order[max(0, place - 1) : place + 2]}
+
+
+def _useful_passages(draft: Draft, faulted: set[int], *, general: bool) -> list[str]:
+    """Those that the faulted sentences cite; all of them if something new must be supported."""
+    at_fault = [statement for statement in draft.statements if statement.id in faulted]
+    cited = [passage for statement in at_fault for passage in statement.passages]
+    if not general and all(statement.passages for statement in at_fault):
+        return cited
+    used = {passage for statement in draft.statements for passage in statement.passages}
+    return cited + sorted(draft.evidence, key=lambda passage: passage in used)

@@ -1,0 +1,129 @@
+"""Where a workflow hands out tasks, and waits when only a person can mend what went wrong."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from temporalio import workflow
+from temporalio.exceptions import ActivityError, ApplicationError, is_cancelled_exception
+
+from activities.tasks.base import NEEDS_ATTENTION, R, Task
+from masthead.agents.roster import queue_of
+from masthead.text import one_line
+from workflows import policies
+
+
+class StepFailed(Exception):
+    """A task that will not succeed by being tried again. The message says why."""
+
+    def __init__(self, message: str, *, needs_attention: bool = False) -> None:
+        super().__init__(message)
+        self.needs_attention = needs_attention
+
+
+class Clock:
+    """Working time. It stands still while the run waits for a person."""
+
+    def __init__(self) -> None:
+        self._worked = 0.0
+        self._since = workflow.time()
+        self._pauses = 0
+
+    @property
+    def is_paused(self) -> bool:
+        return self._pauses > 0
+
+    def seconds(self) -> float:
+        return self._worked + (0 if self.is_paused else workflow.time() - self._since)
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self._worked = self.seconds()
+        self._pauses += 1
+        try:
+            yield
+        finally:
+            self._pauses -= 1
+            self._since = workflow.time()
+
+    async def reach(self, seconds: float) -> None:
+        while (left := seconds - self.seconds()) > 0:
+            with suppress(TimeoutError):
+                await workflow.wait_condition(
+                    lambda: self.is_paused, timeout=max(left, 0.01), timeout_summary="Deadline"
+                )
+            await workflow.wait_condition(lambda: not self.is_paused)
+
+
+class Desk:
+    def __init__(
+        self,
+        *,
+        on_park: Callable[[str], Awaitable[None]] | None = None,
+        resumes: int = 0,
+        **context: Any,
+    ) -> None:
+        """`context` fills those fields of every task. With no `on_park`, nothing ever parks."""
+        self.clock = Clock()
+        self.resumes = resumes
+        self._on_park = on_park
+        self._context = context
+
+    async def do(self, task: Task[R], *, may_park: bool = True) -> R:
+        fields = type(task).model_fields
+        task = task.but(**{name: value for name, value in self._context.items() if name in fields})
+        while True:
+            resumes = self.resumes
+            try:
+                return await _execute(task)
+            except StepFailed as failure:
+                if not (failure.needs_attention and may_park and self._on_park):
+                    raise
+                await self.park(str(failure), resumes)
+
+    async def try_to(self, task: Task[R]) -> R | None:
+        """For work that a report can do without."""
+        try:
+            return await self.do(task, may_park=False)
+        except StepFailed:
+            return None
+
+    async def park(self, reason: str, resumes: int) -> None:
+        """`resumes` is the count when the failed work began: a later one may have mended it."""
+        if self._on_park and self.resumes == resumes:
+            await self._on_park(reason)
+            await self.until_resumed(resumes)
+
+    async def until_resumed(self, resumes: int) -> None:
+        with self.clock.paused():
+            await workflow.wait_condition(lambda: self.resumes > resumes)
+
+
+async def _execute(task: Task[R]) -> R:
+    try:
+        result: R = await workflow.execute_activity(
+            type(task).__name__,
+            task,
+            result_type=task.result_type(),
+            task_queue=queue_of(task.capability),
+            summary=task.summary(),
+            start_to_close_timeout=policies.ATTEMPT[task.capability],
+            heartbeat_timeout=policies.HEARTBEAT,
+            retry_policy=policies.RETRY,
+        )
+    except ActivityError as error:
+        if is_cancelled_exception(error):
+            raise asyncio.CancelledError from None
+        attention = (
+            isinstance(error.cause, ApplicationError) and error.cause.type == NEEDS_ATTENTION
+        )
+        raise StepFailed(reason_of(error), needs_attention=attention) from None
+    return result
+
+
+def reason_of(error: BaseException) -> str:
+    """The words of the innermost failure, without Temporal's wrappers."""
+    while error.__cause__ is not None:
+        error = error.__cause__
+    return one_line(getattr(error, "message", "") or str(error) or type(error).__name__, 600)

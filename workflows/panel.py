@@ -1,0 +1,146 @@
+"""The review loop: propose, vote, arbitrate, revise, and know when to stop."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from activities.tasks.running import Playbook
+from activities.tasks.writing import Arbitrate, CheckFacts, DraftCard, Review, Revise
+from masthead.agents.roster import FACT_CHECKER, name_of
+from masthead.models.makeup import Gap
+from masthead.models.messages import Objection, Vote
+from workflows.desk import Desk, StepFailed
+from workflows.research import Legwork
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A draft that the panel has seen, with the reviewers' votes that still stand against it."""
+
+    draft: DraftCard
+    dissent: tuple[Vote, ...] = ()
+
+    @property
+    def objections(self) -> tuple[Objection, ...]:
+        return tuple(objection for vote in self.dissent for objection in vote.objections)
+
+
+class Panel:
+    def __init__(self, desk: Desk, playbook: Playbook, legwork: Legwork) -> None:
+        self._desk = desk
+        self._playbook = playbook
+        self._legwork = legwork
+        self._candidates: list[Candidate] = []
+        self._independent: tuple[str, ...] = ()
+        self.absent: dict[str, str] = {}  # Members who could not vote, with the reason.
+
+    @property
+    def best(self) -> Candidate | None:
+        """The latest of those with fewest objections, unless revision has gutted it."""
+        most = max((candidate.draft.sound for candidate in self._candidates), default=0)
+        intact = [c for c in self._candidates if c.draft.sound * 2 >= most]
+        return min(reversed(intact), key=lambda c: len(c.objections), default=None)
+
+    async def review(self, draft: DraftCard) -> str:
+        """Returns why the loop had to be ended, or nothing if the panel accepted a draft."""
+        started = self._desk.clock.seconds()
+        seen = await self._sit(draft, dict.fromkeys(self._playbook.reviewers, ()))
+        wishes = draft.shortfalls
+        for _ in range(self._playbook.review_rounds):
+            if not (seen.dissent or seen.draft.failing or wishes):
+                return ""
+            if self._desk.clock.seconds() - started > self._playbook.section_seconds:
+                return "its time ran out"
+            try:
+                revised = await self._revise(seen.draft, (*seen.objections, *wishes))
+            except StepFailed as failure:
+                return f"it could not be revised: {failure}"
+            if revised.id == seen.draft.id:
+                return "the revision changed nothing"
+            before, wishes = seen, ()
+            seen = await self._sit(revised, self._to_ask_again(seen))
+            if seen.dissent and seen.dissent == before.dissent and not seen.draft.failing:
+                return "the revision met no objection"
+        return "its last round was reached" if seen.dissent or seen.draft.failing else ""
+
+    async def mend(self, draft: DraftCard) -> None:
+        """Take up a draft that was reviewed before, some of whose claims have since lost ground."""
+        dissent = self.best.dissent if self.best else ()
+        self._candidates = [Candidate(draft, dissent)]
+        if draft.failing and self._playbook.review_rounds:
+            try:
+                checked, _ = await self._check_facts(await self._revise(draft, ()))
+            except StepFailed:
+                return  # What is stale is removed instead.
+            self._candidates.append(Candidate(checked, dissent))
+
+    def _to_ask_again(self, seen: Candidate) -> dict[str, tuple[Objection, ...]]:
+        # A small model cannot tell whether its conditions were met, and has no tokens to spare.
+        small = self._playbook.small
+        return {v.member: v.objections for v in seen.dissent if v.verdict == "reject" or not small}
+
+    async def _sit(self, draft: DraftCard, members: dict[str, tuple[Objection, ...]]) -> Candidate:
+        reviews = (self._ask(draft, member, earlier) for member, earlier in members.items())
+        (checked, fact_vote), answers = await asyncio.gather(
+            self._check_facts(draft), asyncio.gather(*reviews)
+        )
+        votes = [vote for vote in (fact_vote, *answers) if vote]
+        verdicts = {vote.verdict for vote in votes}
+        if {"approve", "reject"} <= verdicts and await self._is_overruled(checked, votes):
+            votes = [vote for vote in votes if vote.verdict != "reject"]
+        # What the Fact Checker failed is marked in the draft itself, where no ruling reaches.
+        dissent = (v for v in votes if v.verdict != "approve" and v.member != FACT_CHECKER.id)
+        self._candidates.append(Candidate(checked, tuple(dissent)))
+        return self._candidates[-1]
+
+    async def _check_facts(self, draft: DraftCard) -> tuple[DraftCard, Vote | None]:
+        """One call, unless the claims and their passages are too much for the model's window."""
+        vote = None
+        try:
+            while draft.unchecked:
+                checked = await self._desk.do(CheckFacts(draft=draft.id))
+                draft, vote = checked.draft, checked.vote
+        except StepFailed as failure:
+            self.absent[FACT_CHECKER.id] = str(failure)
+            return draft, None
+        self.absent.pop(FACT_CHECKER.id, None)
+        return draft, vote
+
+    async def _ask(
+        self, draft: DraftCard, member: str, earlier: tuple[Objection, ...]
+    ) -> Vote | None:
+        try:
+            return await self._desk.do(Review(draft=draft.id, member=member, earlier=earlier))
+        except StepFailed as failure:
+            self.absent[member] = str(failure)
+            return None
+
+    async def _is_overruled(self, draft: DraftCard, votes: Sequence[Vote]) -> bool:
+        dispute = Arbitrate(draft=draft.id, votes=tuple(votes))
+        try:
+            ruling = await self._desk.do(dispute)
+            if ruling.ruling == "investigate":
+                await self._legwork.look_up([ruling.query])
+                found = await self._legwork.rank([ruling.query], independent_of=draft.id)
+                self._independent = found.passages
+                ruling = await self._desk.do(dispute.but(searched=True, independent=found.passages))
+        except StepFailed:
+            return False
+        return ruling.ruling == "overrule"
+
+    async def _revise(self, draft: DraftCard, objections: tuple[Objection, ...]) -> DraftCard:
+        return await self._desk.do(
+            Revise(draft=draft.id, objections=objections, independent=self._independent)
+        )
+
+    def open_points(self, candidate: Candidate) -> list[Gap]:
+        absences = [
+            Gap(kind="unreviewed", who=name_of(member), detail=reason)
+            for member, reason in sorted(self.absent.items())
+        ]
+        objections = [
+            Gap(kind="objection", who=name_of(vote.member), detail=objection.problem)
+            for vote in candidate.dissent
+            for objection in vote.objections
+        ]
+        return absences + objections

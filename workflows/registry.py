@@ -1,0 +1,26 @@
+"""Every workflow, for workers and for replaying saved histories."""
+
+from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
+
+from workflows.chief_editor import ChiefEditor
+from workflows.follow_ups import Prefetch, Reflection, Upkeep
+from workflows.library import IndexLibrary
+from workflows.revisits import Ask, Refresh
+from workflows.section import Section
+
+WORKFLOWS: list[type] = [
+    ChiefEditor,
+    Section,
+    Prefetch,
+    Reflection,
+    IndexLibrary,
+    Ask,
+    Refresh,
+    Upkeep,
+]
+
+
+def sandbox() -> SandboxedWorkflowRunner:
+    """Our modules keep no state of their own, so they need not be imported afresh for each run."""
+    ours = ("workflows", "activities", "memory", "masthead", "pydantic", "pydantic_core")
+    return SandboxedWorkflowRunner(SandboxRestrictions.default.with_passthrough_modules(*ours))
