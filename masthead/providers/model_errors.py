@@ -113,7 +113,7 @@ def unreachable(error: BaseException, endpoint: Endpoint, access: Access) -> Tra
 
 def _where_is_the_model(endpoint: Endpoint, access: Access) -> str:
     if provider_of(endpoint.model) == "local":
-        return "Run `masthead up` to prepare the local model."
+        return "`masthead resume` prepares the local model again."
     if provider_of(endpoint.model) == "ollama":
         return f"Run `ollama pull {endpoint.name}`, or correct FAST_LLM and SMART_LLM."
     return access.redact(

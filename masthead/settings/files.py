@@ -17,14 +17,12 @@ MAX_FILE_BYTES = 1_000_000
 T = TypeVar("T", bound=BaseModel)
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES) -> str:
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-        if len(content) > MAX_FILE_BYTES:
-            raise InputError(
-                f"{path} is over {MAX_FILE_BYTES // 1_000_000} MB. Is it the right file?"
-            )
+            content = file.read(most_bytes + 1)
+        if len(content) > most_bytes:
+            raise InputError(f"{path} is over {most_bytes // 1_000_000} MB. Is it the right file?")
         return content.decode("utf-8-sig")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
 from masthead.models.brief import MAX_SECTIONS, MAX_WORDS, Depth
 from masthead.models.report import Format, Paper
 from masthead.models.team import Strict
+from masthead.publishing.options import check_style
 from masthead.settings import values
 from masthead.settings.languages import language_tag
 
@@ -74,7 +75,7 @@ class RunOptions(Strict):
     section_deadline: Duration | None = None
 
     formats: Annotated[tuple[Format, ...], BeforeValidator(_formats)] | None = None
-    style: str | None = None
+    style: Annotated[str, AfterValidator(check_style)] | None = None
     paper: Annotated[Paper, _Lower] | None = None
     template: Path | None = None
     verbose: bool | None = None  # False: progress without the drafts.

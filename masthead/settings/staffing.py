@@ -83,6 +83,10 @@ def build_team(config: Config, access: Access, chosen: Sequence[str], *, web: bo
     )
 
 
+def names_a_model(config: Config) -> bool:
+    return bool(config.models.smart or config.models.fast)
+
+
 def chat_models(team: Team) -> list[str]:
     own = (model for agent in team.agents.values() for model in agent.models)
     return list(dict.fromkeys([*team.smart, *team.fast, *own]))

@@ -2,6 +2,7 @@
 
 import calendar
 import re
+from collections.abc import Iterable
 from datetime import date, datetime
 from urllib.parse import urlsplit
 
@@ -36,12 +37,16 @@ def last_day(value: object) -> date:
     return _days(value)[1]
 
 
+def split(lists: Iterable[str]) -> tuple[str, ...]:
+    parts = (part.strip() for text in lists for part in re.split("[,;，、]", text))
+    return tuple(dict.fromkeys(filter(None, parts)))
+
+
 def listed(value: object) -> object:
     """A list, from a comma list or a list of them."""
     items = [value] if isinstance(value, str) else value
     if isinstance(items, list | tuple) and all(isinstance(item, str) for item in items):
-        parts = (part.strip() for item in items for part in re.split("[,;，、]", item))
-        return tuple(dict.fromkeys(filter(None, parts)))
+        return split(items)
     return value
 
 

@@ -1,0 +1,1 @@
+"""`masthead check`."""

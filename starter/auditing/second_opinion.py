@@ -1,0 +1,110 @@
+"""Puts the claims that code cannot settle to the Fact Checker."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+from masthead.agents import fact_checker
+from masthead.checking.audit import Finding
+from masthead.errors import (
+    ContextOverflow,
+    MastheadError,
+    NeedsAttention,
+    SpoiledReply,
+    Transient,
+)
+from masthead.models.access import Access
+from masthead.models.team import Team
+from masthead.providers.model_endpoints import reasoning_allowance
+from starter import terminal
+
+CALLS_AT_ONCE = 4
+CLAIMS_PER_BATCH = 20
+TRIES = 3
+LONGEST_WAIT_SECONDS = 30
+LARGE_WINDOW = 32_000
+SILENT_SECONDS = {"hosted": 90, "local": 600}
+
+T = TypeVar("T")
+
+
+def needs_a_model(finding: Finding) -> bool:
+    """Whether a model's opinion counts. It never overrules a figure that the pages lack."""
+    return (
+        finding.status in {"supported", "unsupported"}
+        and not finding.final
+        and bool(finding.excerpts)
+    )
+
+
+class SecondOpinion:
+    def __init__(self, team: Team, access: Access) -> None:
+        self.trouble = ""
+        self.missed = 0
+        self._models = list(team.fast)
+        self._access = access
+        self._window = team.context_window or LARGE_WINDOW
+        self._timeout = team.model_timeout or SILENT_SECONDS[team.profile]
+        self._turns = asyncio.Semaphore(1 if team.profile == "local" else CALLS_AT_ONCE)
+
+    async def review(self, findings: list[Finding]) -> list[Finding]:
+        places = [place for place, finding in enumerate(findings) if needs_a_model(finding)]
+        terminal.say(f"Asking {self._models[0]} about {terminal.count(len(places), 'claim')}.")
+        reviewed = list(findings)
+
+        async def batch(waiting: list[int]) -> None:
+            async with self._turns:
+                while waiting and (doubts := await self._doubts([findings[p] for p in waiting])):
+                    for place, doubt in zip(waiting, doubts, strict=False):
+                        status = "unsupported" if doubt else "supported"
+                        reviewed[place] = findings[place].but(status=status, reason=doubt)
+                    waiting = waiting[len(doubts) :]
+                self.missed += len(waiting)
+
+        starts = range(0, len(places), CLAIMS_PER_BATCH)
+        await asyncio.gather(*(batch(places[start : start + CLAIMS_PER_BATCH]) for start in starts))
+        if not self.missed:
+            self.trouble = ""
+        return reviewed
+
+    async def _doubts(self, findings: Sequence[Finding]) -> list[str]:
+        """For as many of them as fit in one call. Empty if no model could be had."""
+        for model in list(self._models):
+            try:
+                return await tried(partial(self._ask, model, findings))
+            except MastheadError as error:
+                self.trouble = str(error)
+                if isinstance(error, NeedsAttention) and model in self._models:
+                    self._models.remove(model)
+        return []
+
+    async def _ask(self, model: str, findings: Sequence[Finding]) -> list[str]:
+        from masthead.providers.chat import complete
+        from masthead.providers.replies import parse_reply
+
+        claims = [(finding.text, finding.excerpts) for finding in findings]
+        prompt, covered = fact_checker.audit_prompt(claims, self._window)
+        prompt = replace(prompt, max_tokens=prompt.max_tokens + reasoning_allowance(model))
+        try:
+            reply = await complete(model, prompt, self._access, timeout=self._timeout)
+        except ContextOverflow as error:
+            self._window = min(error.window or self._window, self._window * 3 // 4)
+            raise Transient(str(error), retry_after=0) from None
+        return fact_checker.audit_doubts(
+            parse_reply(reply.text, fact_checker.FactCheck), claims[:covered]
+        )
+
+
+async def tried(attempt: Callable[[], Awaitable[T]]) -> T:
+    """No workflow stands behind this command, so it does its own few retries."""
+    for number in range(1, TRIES):
+        try:
+            return await attempt()
+        except Transient as error:
+            wait = number / 2 if error.retry_after is None else error.retry_after
+            await asyncio.sleep(min(wait, LONGEST_WAIT_SECONDS))
+        except SpoiledReply:
+            continue
+    return await attempt()

@@ -1,0 +1,1 @@
+"""The commands and their options. Each one imports its work only when it is run."""

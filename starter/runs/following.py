@@ -1,0 +1,118 @@
+"""Follows a run until it ends, or needs the user."""
+
+import asyncio
+from functools import partial
+
+from masthead.errors import MastheadError
+from masthead.models.messages import Approval
+from masthead.models.report import Usage
+from memory import calls, messages, steps
+from memory.runs import Run
+from starter import terminal
+from starter.connection import patiently
+from starter.exits import Exit
+from starter.runs import executions, outlines
+from starter.runs.delivery import Delivery
+from starter.runs.outcome import conclude, summary
+from starter.runs.progress import Progress, progress_for
+from starter.session import Session
+from starter.workforce import Stopped, Workforce
+
+POLL_SECONDS = 0.1
+_POLLS_PER_VIEW = 3  # The end is noticed at once; the rest need only be as quick as an eye.
+_LATE_MESSAGES = 200  # Messages can commit out of order, so the latest are read again.
+
+
+async def watch(session: Session, run_id: str, delivery: Delivery) -> int:
+    delivery.check(run_id)
+    run = await executions.find(session, run_id)
+    if run.status not in executions.OPEN_STATUSES:
+        return await conclude(session, run, delivery)
+    workforce = Workforce(session, run_id, run.brief.team)
+    await workforce.engage(keep_keys=True)
+    run = await executions.reconciled(session, await session.client(), run)
+    return await attend(session, workforce, run, delivery)
+
+
+async def attend(
+    session: Session, workforce: Workforce, run: Run, delivery: Delivery, nudge: int = 0
+) -> int:
+    """`nudge` is the number on the signal that was just sent to the run, if one was."""
+    if delivery.detach:
+        run = run.but(status="running", message="")
+        return await conclude(session, run, delivery)
+
+    follower = _Follower(session, run, progress_for(run, drafts=delivery.drafts))
+
+    def leave(words: str) -> None:
+        follower.progress.stop()
+        terminal.say(f"{words}: {delivery.command('resume', run.id)}")
+        if delivery.as_json:
+            terminal.show_json(summary(follower.run, [], follower.usage))
+
+    session.on_interrupt = lambda: leave("\nThe run goes on. To come back to it")
+    try:
+        while True:
+            run = await workforce.during(follower.until_settled(nudge), follower.reconcile)
+            if not (run.status == "awaiting_approval" and run.outline and terminal.can_ask()):
+                return await workforce.during(patiently(partial(conclude, session, run, delivery)))
+            answer = outlines.ask(run.outline)
+            if answer is None:
+                return await conclude(session, run, delivery)
+            await workforce.engage()  # The user may have been away for days.
+            nudge = await send_approval(session, run, answer)
+    except Stopped:
+        leave("The services were stopped. To go on with the run")
+        return Exit.FAILED
+    finally:
+        follower.progress.stop()
+
+
+async def send_approval(session: Session, run: Run, answer: Approval) -> int:
+    nudge = executions.new_nudge()
+    if not await executions.signal(
+        await session.client(), run.id, "approve", answer.but(nudge=nudge)
+    ):
+        raise MastheadError(
+            f"The run's workflow has ended. Start it again: masthead resume {run.id}"
+        )
+    return nudge
+
+
+class _Follower:
+    def __init__(self, session: Session, run: Run, progress: Progress) -> None:
+        self.run = run
+        self.progress = progress
+        self.usage = Usage()
+        self._session = session
+        self._heard: set[int] = set()
+        self._since = run.updated_at  # Earlier messages were shown by an earlier command.
+
+    async def until_settled(self, nudge: int) -> Run:
+        polls = 0
+        while True:
+            self.run = await patiently(lambda: executions.find(self._session, self.run.id))
+            # Until the run has seen our signal, a waiting status is the old one.
+            waiting = self.run.status in executions.OPEN_STATUSES
+            settled = self.run.status != "running" and (not waiting or self.run.nudge >= nudge)
+            if settled or polls % _POLLS_PER_VIEW == 0:
+                await patiently(partial(self._view, settled))
+            if settled:
+                self.progress.stop()
+                return self.run
+            polls += 1
+            await asyncio.sleep(POLL_SECONDS)
+
+    async def reconcile(self) -> None:
+        self.usage = await calls.usage(await self._session.db(), self.run.id)
+        await executions.reconciled(self._session, await self._session.client(), self.run)
+
+    async def _view(self, settled: bool) -> None:
+        db, run = await self._session.db(), self.run
+        after = max(self._heard, default=0) - _LATE_MESSAGES
+        for logged in await messages.listing(db, run.id, after=after):
+            if logged.seq not in self._heard and logged.at >= self._since:
+                self.progress.hear(run, logged.envelope)
+            self._heard.add(logged.seq)
+        if not settled:
+            self.progress.update(run, await steps.listing(db, run.id, unfinished=True), self.usage)

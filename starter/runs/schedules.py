@@ -1,0 +1,51 @@
+"""The Temporal Schedule that refreshes a report."""
+
+from datetime import UTC, datetime, timedelta
+
+from temporalio.client import (
+    Client,
+    Schedule,
+    ScheduleActionStartWorkflow,
+    ScheduleIntervalSpec,
+    ScheduleSpec,
+)
+from temporalio.service import RPCError, RPCStatusCode
+
+from masthead.agents.roster import WORKFLOW_QUEUE
+from masthead.models.jobs import REFRESH_WORKFLOW
+
+
+async def start(client: Client, run_id: str, seconds: int) -> None:
+    await stop(client, run_id)
+    # Intervals count from 1970. The offset puts the first refresh one whole interval from now.
+    offset = (int(datetime.now(UTC).timestamp()) - 1) % seconds
+    every = ScheduleIntervalSpec(timedelta(seconds=seconds), timedelta(seconds=offset))
+    action = ScheduleActionStartWorkflow(
+        REFRESH_WORKFLOW, run_id, id=f"{run_id}/refresh", task_queue=WORKFLOW_QUEUE
+    )
+    await client.create_schedule(_id(run_id), Schedule(action, ScheduleSpec(intervals=[every])))
+
+
+async def stop(client: Client, run_id: str) -> bool:
+    """Whether there was a schedule."""
+    try:
+        await client.get_schedule_handle(_id(run_id)).delete()
+    except RPCError as error:
+        if error.status == RPCStatusCode.NOT_FOUND:
+            return False
+        raise
+    return True
+
+
+async def next_refresh(client: Client, run_id: str) -> datetime | None:
+    try:
+        schedule = await client.get_schedule_handle(_id(run_id)).describe(
+            rpc_timeout=timedelta(seconds=5)
+        )
+    except RPCError:
+        return None
+    return next(iter(schedule.info.next_action_times), None)
+
+
+def _id(run_id: str) -> str:
+    return f"refresh/{run_id}"
