@@ -5,7 +5,6 @@ import math
 import operator
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 
 from masthead.checking.figures import Amount, Figure, read_figures
 from masthead.checking.matching import figures_of, rounds_to
@@ -45,14 +44,17 @@ def derive(
     inputs = {name: figure for name, figure in operands.items() if name not in constants}
     if not inputs or isinstance(tree, ast.Name):
         raise Miscalculated("Its [calc: …] must work on figures from the cited passages.")
-    answers = []
-    for scale in _OMITTED_SCALES:
-        if all(_is_held(figure, scale, texts) for figure in inputs.values()):
-            values = {n: _value(f, scale if n in inputs else 1) for n, f in operands.items()}
-            answers.append(_evaluate(tree, values))
-    if not answers:
-        absent = [f.text for f in inputs.values() if not _is_held(f, 1, texts)]
-        raise Miscalculated(f"The input {absent[0]} of its [calc: …] is not in a cited passage.")
+    absent = {
+        scale: [figure.text for figure in inputs.values() if not _is_held(figure, scale, texts)]
+        for scale in _OMITTED_SCALES
+    }
+    if fewest := min(absent.values(), key=len):
+        raise Miscalculated(f"The input {fewest[0]} of its [calc: …] is not in a cited passage.")
+    answers = [
+        _evaluate(tree, {n: _value(f, scale if n in inputs else 1) for n, f in operands.items()})
+        for scale in _OMITTED_SCALES
+        if not absent[scale]
+    ]
     given = [figure for figure in results if any(_gives(answer, figure) for answer in answers)]
     if not given:
         raise Miscalculated(f"Its [calc: …] gives {answers[0]:,.10g}, not {results[0].text}.")
@@ -118,7 +120,7 @@ def _is_held(figure: Figure, scale: float, texts: Sequence[str]) -> bool:
     units = (BARE, PERCENT, POINTS) if unit == BARE else tuple(a.unit for a in figure.amounts)
     amounts = tuple(Amount(value * scale, step * scale, each) for each in units)
     # The expression writes its own signs, so a fall counts as well as a rise.
-    wanted = replace(figure, amounts=amounts, lead=Lead())
+    wanted = figure._replace(amounts=amounts, lead=Lead())
     return any(figures_of(text).carries(wanted, "negative") for text in texts)
 
 

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 
 from masthead.checking.blocks import cells
 from masthead.checking.grounding import Particulars
 from masthead.checking.matching import with_implied
-from masthead.checking.support import Overlap, overlap
-from masthead.checking.wording import is_negated, names, plain, stems, trend
+from masthead.checking.support import Overlap, overlap, vocabulary
+from masthead.checking.wording import is_negated, names, plain, trend
 from masthead.models.evidence import Excerpt
 from masthead.text import is_mostly_cjk
 
@@ -50,18 +49,13 @@ def particulars_of(markdown: str, header: str = "") -> Particulars:
     return Particulars(found.text, figures, found.quotations, found.addresses)
 
 
-@lru_cache(maxsize=512)
-def _vocabulary(text: str) -> frozenset[str]:
-    return frozenset(stems(text))
-
-
 class Attribution:
     """One claim, held against passages."""
 
     def __init__(self, particulars: Particulars) -> None:
         self.particulars = particulars
         self._text = particulars.text
-        self._terms = frozenset(stems(self._text))
+        self._terms = vocabulary(self._text)
         self._overlaps: dict[str, Overlap] = {}
 
     def overlap(self, excerpt: Excerpt) -> Overlap:
@@ -81,10 +75,10 @@ class Attribution:
 
     def is_carried_by(self, excerpt: Excerpt) -> bool:
         """Whether the passage alone has the claim's words, names and particulars."""
-        held = _vocabulary(excerpt.passage.text)
+        held = vocabulary(excerpt.passage.text)
         if len(self._terms & held) < max(2, CLEAR * len(self._terms)):
             return False
-        if names(self._text) - held - _vocabulary(_caption(excerpt)):
+        if names(self._text) - held - vocabulary(_caption(excerpt)):
             return self.overlap(excerpt).share >= 0.8 and not self.absent_from([excerpt])
         return self.overlap(excerpt).share >= CLEAR and not self.absent_from([excerpt])
 
@@ -95,7 +89,7 @@ class Attribution:
         share, quote = self.overlap(excerpt)
         return (
             share >= 0.75
-            and not names(self._text) - _vocabulary(excerpt.passage.text)
+            and not names(self._text) - vocabulary(excerpt.passage.text)
             and not self.particulars.absent_from([quote, _caption(excerpt)])
             and is_negated(quote) == is_negated(self._text)
             and trend(quote) * trend(self._text) >= 0
@@ -117,7 +111,7 @@ class Attribution:
         return self._pieced_together(cited, shown) or self._translated_from(shown) or cited
 
     def _terms_in(self, excerpts: Iterable[Excerpt]) -> frozenset[str]:
-        quotes = (_vocabulary(self.overlap(excerpt).quote) for excerpt in excerpts)
+        quotes = (vocabulary(self.overlap(excerpt).quote) for excerpt in excerpts)
         return self._terms & frozenset().union(*quotes)
 
     def _adds_to(self, best: Excerpt, other: Excerpt) -> bool:
@@ -138,7 +132,7 @@ class Attribution:
             helpful = [
                 each
                 for each in shown
-                if len(self._terms & _vocabulary(each.passage.text) - covered) > 2
+                if len(self._terms & vocabulary(each.passage.text) - covered) > 2
                 and self.overlap(each).share >= _PART
                 and len(self._terms_in([each]) - covered) > 2
                 and (

@@ -103,7 +103,9 @@ class _Composer:
         status = _status(statement, cited)
         if is_key and status == "supported":
             cited += self._corroboration(statement, cited)
-        text = " | ".join(cells(statement.text)) if statement.kind == "row" else statement.text
+        text = statement.text
+        if statement.kind == "row":
+            text = " | ".join(filter(None, cells(text)))
         claim = Claim(
             id=f"c{len(self.claims) + 1}",
             section=section,

@@ -17,38 +17,46 @@ class Date(NamedTuple):
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _FULL = "January|February|March|April|May|June|July|August|September|October|November|December"
-_MONTH = (
-    rf"(?P<month>{_FULL}|{_FULL.upper()}|(?:Jan|Feb|Mar|Apr|Ju[nl]|Aug|Sept?|Oct|Nov|Dec)\b\.?)"
-)
+_SHORT = "Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept|Sep|Oct|Nov|Dec"
+_MONTH = rf"(?P<month>{_FULL}|{_FULL.upper()}|{_SHORT})\b(?:(?<!\w{{5}})(?<!May)\.(?= \d))?"
 _NTH = r"(?:3[01]|[12]\d|0?[1-9])(?!\d)"
-_DAYS = rf"(?P<day>{_NTH})(?:st|nd|rd|th)?(?:(?: ?[-–] ?| (?:to|and) )(?P<until>{_NTH})(?:st|nd|rd|th)?)?"
+_TH = "(?:st|nd|rd|th)?"
+_DAYS = rf"(?P<day>{_NTH}){_TH}(?:(?: ?[-–] ?| (?:to|and) )(?P<until>{_NTH}){_TH})?"
 _YEAR = r"(?P<year>[12]\d{3})(?!\d|[.,]\d)"
 _HAN = "[零一二三四五六七八九十]"
-_FORMS = [
-    re.compile(form)
-    for form in (
-        rf"(?<![\d.,])(?P<year>[12]\d{{3}})([-/.])(?P<month>1[0-2]|0?[1-9])\2(?P<day>{_NTH})"
-        r"(?:T[\d:.]+Z?)?",
-        rf"(?<![\d.,])(?P<day>{_NTH})([-/.])(?P<either>{_NTH})\2{_YEAR}",
-        r"(?<![\d.,])(?P<year>[12]\d{3})-(?P<month>0[1-9]|1[0-2])(?![\d-])",
-        rf"(?<![\w.,$]){_DAYS}(?: of | |-){_MONTH}(?![a-z]| {_NTH})(?:(?:,? |-){_YEAR})?",
-        rf"\b{_MONTH} (?:the )?{_DAYS}(?![\w%]|[.,]\d| (?:[mb]illion|per ?cent))(?: ?,? ?{_YEAR})?",
-        rf"\b{_MONTH},? (?:of )?{_YEAR}",
-        rf"(?:(?P<year>\d{{3,4}}|{_HAN}{{4}}) ?年 ?)?(?<![\d.])(?P<month>1[0-2]|0?[1-9]|十[一二]?"
-        rf"|(?<!{_HAN}){_HAN}) ?月(?: ?(?P<day>{_NTH}|{_HAN}{{1,3}}) ?"
-        rf"(?:[日号]?[至到~–-](?P<until>{_NTH}))?[日号])?",
-        rf"\b(?P<month>{_FULL})\b",
+_IN_DIGITS = (
+    rf"(?=\d)(?<![\d.,])(?P<year>[12]\d{{3}})([-/.])(?P<month>1[0-2]|0?[1-9])\2(?P<day>{_NTH})"
+    r"(?:T[\d:.]+Z?)?",
+    rf"(?=\d)(?<![\d.,])(?P<day>{_NTH})([-/.])(?P<either>{_NTH})\2{_YEAR}",
+    r"(?=\d)(?<![\d.,])(?P<year>[12]\d{3})-(?P<month>0[1-9]|1[0-2])(?![\d-])",
+)
+_IN_ENGLISH = (
+    rf"(?=\d)(?<![\w.,$]){_DAYS}(?: of | |-){_MONTH}(?![a-z]| {_NTH})(?:(?:,? |-){_YEAR})?",
+    rf"{_MONTH} (?:the )?{_DAYS}(?![\w%]|[.,]\d{{1,3}}\b| (?:[mb]illion|per ?cent))"
+    rf"(?: ?,? ?{_YEAR})?",
+    rf"{_MONTH},? (?:of )?{_YEAR}",
+    rf"(?P<month>{_FULL})\b",
+)
+_IN_CHINESE = (
+    rf"(?:(?P<year>\d{{3,4}}|{_HAN}{{4}}) ?年 ?)?(?<![\d.])"
+    rf"(?P<month>1[0-2]|0?[1-9]|十[一二]?|(?<!{_HAN}){_HAN}) ?月"
+    rf"(?: ?(?P<day>{_NTH}|{_HAN}{{1,3}}) ?(?:[日号]?[至到~–-](?P<until>{_NTH}))?[日号])?",
+)
+# Most texts have no date of a given family, which a far cheaper pattern can tell.
+_FAMILIES = [
+    (re.compile(sign), [re.compile(form) for form in forms])
+    for sign, forms in (
+        (r"[-/.]\d\d?[-/.]\d|-[01]\d", _IN_DIGITS),
+        (_MONTH, _IN_ENGLISH),
+        ("月", _IN_CHINESE),
     )
 ]
-_MAY_HOLD_A_DATE = re.compile(rf"月|\d[-/.]\d+[-/.]\d|\d{{4}}-[01]|(?i:{'|'.join(_MONTHS)})")
 
 
 def find_dates(text: str) -> Iterator[tuple[int, int, tuple[Date, ...]]]:
     """Each date's span, with its readings: 01/02/2024 has two. `text` must be folded."""
-    if not _MAY_HOLD_A_DATE.search(text):
-        return
     taken = bytearray(len(text))
-    for form in _FORMS:
+    for form in (form for sign, forms in _FAMILIES if sign.search(text) for form in forms):
         for found in form.finditer(text):
             start, end = found.span()
             if any(taken[start:end]):

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from masthead.checking import numerals
@@ -20,14 +19,13 @@ class Amount(NamedTuple):
     unit: Unit = BARE
 
 
-@dataclass(frozen=True, slots=True)
-class Figure:
+class Figure(NamedTuple):
     start: int
     end: int
     text: str
     amounts: tuple[Amount, ...] = ()  # Without their sign. The likeliest reading is first.
     dates: tuple[Date, ...] = ()
-    lead: Lead = Lead()  # noqa: RUF009
+    lead: Lead = Lead()
     years: range = range(0)  # A decade or century, which any of its years carries.
     name: str = ""  # The letters before it, if it is part of a name such as GPT-4.
     exact: bool = False  # A year or a label, which is never rounded.
@@ -43,7 +41,7 @@ class Figure:
         return unit == BARE and value <= 10 and value.is_integer()
 
 
-_PART = rf"half|halves|quarters?|(?:{any_of(list(numerals.ORDINALS)[2:10])})s?"
+_PART = rf"half(?!-)|halves|quarters?|(?:{any_of(list(numerals.ORDINALS)[2:10])})s?"
 _DENOMINATORS = {"half": 2, "halve": 2, "quarter": 4, **numerals.ORDINALS}
 _COUNT = rf"(?:\d{{1,4}}(?:,000)?|{numerals.CARDINAL})"
 _MIXED = rf"{DIGITS}\ ?[多余]?{CHINESE_SCALE}{{1,3}}"
@@ -52,7 +50,7 @@ _IN_DIGITS = rf"""
     |(?P<slash>(?<![\d/.])\d{{1,2}}/\d{{1,4}}(?![\d/]|[.,]\d))
     |(?P<glyph>\d{{0,3}}[¼-¾⅐-⅞])
     |(?P<dotted>(?!\d{{1,3}}(?:\.\d{{3}})+(?!\d))\d{{1,4}}(?:\.\d{{1,4}}){{2,5}})
-    |(?P<share>(?P<of>{CHINESE}|\d{{1,4}})分之(?P<parts>{CHINESE}|\d{{1,4}}(?:\.\d{{1,4}})?))
+    |(?P<share>(?P<of>[百千]|{CHINESE}|\d{{1,4}})分之(?P<parts>{CHINESE}|\d{{1,4}}(?:\.\d{{1,4}})?))
     |(?P<tenths>[一二两三四五六七八九\d]成[一二三四五六七八九]?(?![为立员本功果长熟分绩就都])|一半|半数|过半)
     |(?P<mixed>{_MIXED}(?:\d{{1,4}}{CHINESE_SCALE}{{1,2}}){{0,3}}(?:\d{{1,4}}(?![\d.年%]))?)
     |(?P<digits>{DIGITS})
@@ -82,6 +80,8 @@ _KNOWN_ALREADY = re.compile(
     r"(?:\b(?:the|these|those|all) |[这那此上前后数几]|上述)$", re.IGNORECASE
 )
 _IN_MONTH = re.compile(r"\b(?:in|since|until|by|from|early|late|last)[ -]$", re.IGNORECASE)
+_ENUMERATOR = re.compile(r"[1-9][)）] ?[^\W\d]")
+_BEFORE_AN_ENUMERATOR = re.compile(r"(?:^|[:;,：；，。]|\band|\bor) ?[(（]?$")
 _FRACTION_STEP = 5.0  # "A third" stands for anything from 31% to 36%.
 
 
@@ -105,7 +105,7 @@ def _numbers(text: str, original: str) -> Iterator[Figure]:
     while found := _NUMBER.search(text, position):
         figure = _read(found, text, position, continental)
         position = figure.end
-        yield replace(figure, text=original[figure.start : figure.end])
+        yield figure._replace(text=original[figure.start : figure.end])
 
 
 def _read(found: re.Match[str], text: str, floor: int, continental: bool) -> Figure:
@@ -116,16 +116,16 @@ def _read(found: re.Match[str], text: str, floor: int, continental: bool) -> Fig
     if kind == "decade":
         century, tens = (numerals.read_chinese(found[part]).value for part in ("century", "tens"))
         year = int((century - 1) * 100 + tens)
-        return replace(figure, amounts=(Amount(year),), years=range(year, year + 10), exact=True)
+        return figure._replace(amounts=(Amount(year),), years=range(year, year + 10), exact=True)
     if kind == "dotted":
         label = sum(int(part) * 1e-4**place for place, part in enumerate(found[0].split(".")))
-        return replace(figure, amounts=(Amount(label),), exact=True)
+        return figure._replace(amounts=(Amount(label),), exact=True)
     if kind in ("ratio", "fraction", "slash", "glyph", "share", "tenths"):
         if share := _read_share(found, text):
-            return replace(figure, amounts=share[0], required=share[1])
+            return figure._replace(amounts=share[0], required=share[1])
         # Not a share after all, as in "12 in 2019" or "24/7": its first number stands alone.
-        first = re.match(r"\d+|\w+", found[0])
-        found = _NUMBER.match(text, start, start + len(first[0]) if first else end) or found
+        first = found["some"] or found[0].partition("/")[0]
+        found = _NUMBER.match(text, start, start + len(first)) or found
         kind, end = found.lastgroup, found.end()
     if kind == "digits":
         numbers = numerals.read_digits(found[0], continental=continental)
@@ -133,7 +133,7 @@ def _read(found: re.Match[str], text: str, floor: int, continental: bool) -> Fig
         numbers = [numerals.read_chinese(found[0])]
     else:
         numbers = [numerals.read_english(found[0].lower().removesuffix("fold"))]
-    return _dress(replace(figure, end=end), found, numbers, text)
+    return _dress(figure._replace(end=end), found, numbers, text)
 
 
 def _read_share(found: re.Match[str], text: str) -> tuple[tuple[Amount, ...], bool] | None:
@@ -153,7 +153,7 @@ def _read_share(found: re.Match[str], text: str) -> tuple[tuple[Amount, ...], bo
     elif found["fraction"]:
         top = _count(found["count"] or "a") or 1
         bottom = _DENOMINATORS[(found["part"] or "half").lower().rstrip("s")]
-        required = top > 1 or bool(_SHARE_OF.match(text, found.end()))
+        required = 1 < top < bottom or bool(_SHARE_OF.match(text, found.end()))
         if _NOT_A_SHARE.search(text, max(0, found.start() - 12), found.start()):
             required = False
     else:
@@ -178,27 +178,31 @@ def _dress(figure: Figure, found: re.Match[str], numbers: list[Number], text: st
     """Adds what stands around a number: its scale, its unit, and whether it is a figure at all."""
     start, end = found.span()
     written, value = found[0], numbers[0].value
-    bare = replace(figure, amounts=(Amount(*numbers[0]),), exact=True)
+    bare = figure._replace(amounts=(Amount(*numbers[0]),), exact=True)
     if _CENTURY.match(text, end) and value <= 22:
-        return replace(bare, years=range(int(value - 1) * 100, int(value) * 100 + 1))
+        return bare._replace(years=range(int(value - 1) * 100, int(value) * 100 + 1))
     if found["ordinal"]:
         ranked = value > 1 and written.lower() not in numerals.MULTIPLES
-        return replace(bare, required=ranked and bool(_RANK.match(text, end)))
+        return bare._replace(required=ranked and bool(_RANK.match(text, end)))
     if value % 10 == 0 and value >= 20 and not figure.lead.units and _DECADE.match(text, end):
         year = int(value if value > 100 else value + 1900)
         years = range(year, year + (100 if year % 100 == 0 else 10))
-        return replace(bare, amounts=(Amount(year), Amount(value)), years=years)
+        return bare._replace(amounts=(Amount(year), Amount(value)), years=years)
+    if _ENUMERATOR.match(text, start) and _BEFORE_AN_ENUMERATOR.search(
+        text, max(0, start - 6), start
+    ):
+        return bare._replace(required=False)
     tail = read_tail(text, end, figure.lead.units)
     named = None if figure.lead.length else _NAME.search(text, max(0, start - 14), start)
     name = (named[1] or named[2]).lower() if named and found["digits"] else ""
     if name and name not in _NOT_A_NAME and not tail.length:
-        return replace(bare, name=name, required=len(written) > 2)
+        return bare._replace(name=name, required=len(written) > 2)
     counted = bool(MEASURE_WORD.match(text, end))
     is_year = len(written) == 4 and 1000 <= value <= 2100 and not re.search("[十百千]", written)
     if is_year and not figure.lead.units and text[end : tail.end].strip() in ("", "年"):
-        return replace(bare, exact=not counted)
+        return bare._replace(exact=not counted)
     if text.endswith("民国", 0, start):
-        return replace(bare, amounts=(Amount(value), Amount(value + 1911)))
+        return bare._replace(amounts=(Amount(value), Amount(value + 1911)))
     amounts = tuple(
         Amount(number.value * scale, number.step * scale, unit)
         for number in numbers
@@ -210,7 +214,7 @@ def _dress(figure: Figure, found: re.Match[str], numbers: list[Number], text: st
     lead = figure.lead._replace(bound=tail.bound or figure.lead.bound)
     if found["mixed"] and re.search("[多余]", written):
         lead = lead._replace(bound=">")
-    return replace(figure, end=tail.end, amounts=amounts, lead=lead, required=required)
+    return figure._replace(end=tail.end, amounts=amounts, lead=lead, required=required)
 
 
 def _is_a_count(found: re.Match[str], value: float, text: str, unit: bool, counted: bool) -> bool:
@@ -239,22 +243,23 @@ def _join_ranges(figures: list[Figure], text: str) -> list[Figure]:
         if low.exact:
             if first.value >= 1000 and len(high.text.rstrip("年")) == 2:
                 year = Amount(first.value // 100 * 100 + last.value)
-                figures[place] = replace(high, amounts=(year, *high.amounts), exact=True)
+                figures[place] = high._replace(amounts=(year, *high.amounts), exact=True)
                 continue
             if high.exact:
                 continue
-        scale = read_scale(high) if read_scale(low) == 1 else 1
+        scale = _scale_of(high) if _scale_of(low) == 1 else 1
         lent = tuple(
-            Amount(first.value * times, first.step * times, amount.unit)
-            for amount in high.amounts
-            for times in dict.fromkeys((scale, 1))
-            if first.unit in (BARE, amount.unit)
+            Amount(own.value * times, own.step * times, other.unit if own.unit == BARE else own.unit)
+            for times in (scale, 1)
+            for own in low.amounts
+            for other in high.amounts
+            if BARE in (own.unit, other.unit) or own.unit == other.unit
         )
-        figures[place - 1] = replace(low, amounts=tuple(dict.fromkeys(lent + low.amounts)))
+        figures[place - 1] = low._replace(amounts=tuple(dict.fromkeys(lent + low.amounts)))
     return figures
 
 
-def read_scale(figure: Figure) -> float:
+def _scale_of(figure: Figure) -> float:
     """How many times its digits a figure is worth: a million for "$1.2m"."""
     digits = re.search(DIGITS, fold(figure.text), re.VERBOSE)
     if digits:

@@ -14,6 +14,9 @@ _BRACKET = re.compile(
     |[(（](?P<aside>(?:{_NAMED}[ :：]{{0,2}}|(?-i:P))\d[\dP,，、 and-]{{0,40}}|analysis|disputed)[)）]""",
     re.VERBOSE | re.IGNORECASE,
 )
+_SPELLED_OUT = re.compile(
+    r"(?<=ccording to )[Pp]assage (\d{1,3})\b|\bPassage (\d{1,3})(?= (?:states|says|notes) that)"
+)
 _CALCULATION = re.compile(r"(?:calc\w*|计算|計算) ?[:：=] ?(.*)", re.IGNORECASE)
 _ANALYSIS = re.compile(r"\^?(?:analysis|inference|分析|推论|推論)\b", re.IGNORECASE)
 _DISPUTED = re.compile(r"disputed|有?[争爭][议議]", re.IGNORECASE)
@@ -60,7 +63,7 @@ class Markers:
         self._lifted: list[Marks] = []
 
     def lift(self, text: str) -> str:
-        text = _BRACKET.sub(self._stand_in, text)
+        text = _BRACKET.sub(self._stand_in, _SPELLED_OUT.sub(r"[\1\2]", text))
         return _WRAPPED.sub(lambda run: "".join(re.findall(_ONE, run[0])), text)
 
     def take(self, piece: str) -> tuple[str, Marks]:

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import lru_cache
 
 from masthead.checking.dates import Date
@@ -91,23 +90,23 @@ def with_implied(figures: list[Figure], header: str) -> list[Figure]:
             for scale, unit in readings
             if figure.text[-1].isdigit()
         )
-        widened.append(replace(figure, amounts=figure.amounts + implied) if implied else figure)
+        widened.append(figure._replace(amounts=figure.amounts + implied) if implied else figure)
     return widened
 
 
 def _parts(figure: Figure, text: str) -> Iterator[Figure]:
     """Numbers within a figure that a claim may use alone: a date's year, or cells run together."""
-    label = replace(figure, dates=(), exact=True)
+    label = figure._replace(dates=(), exact=True)
     for date in figure.dates:
         if date.year:
-            yield replace(label, amounts=(Amount(date.year),))
+            yield label._replace(amounts=(Amount(date.year),))
     in_a_csv_line = re.search(r"\S,$", text[max(0, figure.start - 2) : figure.start])
     if figure.amounts and (in_a_csv_line or _RUN_TOGETHER.search(figure.text)):
         parts = re.findall(r"\d+(?:\.\d+)?", figure.text)
-        yield replace(label, amounts=tuple(Amount(float(part)) for part in parts))
+        yield label._replace(amounts=tuple(Amount(float(part)) for part in parts))
     for value, step, unit in figure.amounts[:1]:
         if unit == BARE and 0 < value < 1:
-            yield replace(figure, amounts=(Amount(value * 100, step * 100, PERCENT),))
+            yield figure._replace(amounts=(Amount(value * 100, step * 100, PERCENT),))
 
 
 def _same_size(claimed: Figure, held: Figure) -> bool:

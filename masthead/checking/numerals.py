@@ -36,7 +36,7 @@ _GROUP = rf"(?:{_BELOW_100}(?: hundred(?: and)? {_BELOW_100}\b)?)"
 CARDINAL = (
     rf"(?:(?:half an?|an?)(?: {_LARGE})+|{_GROUP}(?: and a half)?(?: {_LARGE})*|zero)"
     rf"(?:(?:(?<=sand)|(?<=llion)|(?<=dred))(?: and)? {_GROUP}(?: {_LARGE})*){{0,4}}"
-)
+).replace(" ", r"\x20")  # It is used in verbose patterns.
 ORDINAL = rf"(?:(?:{any_of(_TENS)})-)?(?:{any_of(ORDINALS)})"
 
 DIGITS = r"""(?:
@@ -55,7 +55,7 @@ CHINESE_SCALES = {**_SMALL_UNITS, "万": 1e4, "亿": 1e8, "兆": 1e12}
 CHINESE_DIGIT = f"[{''.join(_CHINESE_DIGITS)}]"
 CHINESE_SCALE = r"(?:[十万亿]|百(?!分[点之比])|千(?![米克瓦卡焦赫]|分之)|兆(?![瓦赫帕字]))"
 CHINESE = (
-    rf"(?:{CHINESE_DIGIT}|{CHINESE_SCALE}|[多余](?<=[十百千].)(?=[万亿])){{1,24}}"
+    rf"(?!零下)(?:{CHINESE_DIGIT}|{CHINESE_SCALE}|[多余](?<=[十百千].)(?=[万亿])){{1,24}}"
     rf"(?:点{CHINESE_DIGIT}{{1,6}}(?![十刻]){CHINESE_SCALE}{{0,3}})?"
 )
 _CHINESE_TOKEN = re.compile(

@@ -40,7 +40,7 @@ _CHATTER = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _NUMBERING = re.compile(
-    r"^(?:\d{1,2}(?:\.\d{1,2})*[.)、]|\d{1,2}(?:\.\d{1,2})+(?= [A-Z])|[一二三四五六七八九十]+、) ?"
+    r"^(?:\d{1,2}(?:\.\d{1,2})*[.)、](?!\d)|\d{1,2}(?:\.\d{1,2})+(?= [A-Z])|[一二三四五六七八九十]+、) ?"
 )
 _ENDED = re.compile(r"""[.!?:。！？：…][”’"'」』）)*_]*$""")
 _CUT_MARKER = re.compile(r"[\[【][^\[\]【】\n]{0,60}\Z")
@@ -167,7 +167,7 @@ def _sentences(paragraph: str, markers: Markers) -> Iterator[Piece]:
 
 def _read_whole(line: Line, markers: Markers) -> Piece:
     if line.kind == "math":
-        return Piece("math", 0, line.text.replace("$", ""))
+        return Piece("math", 0, line.text.replace("$", "").lstrip("#>`~| "))
     if line.kind in ("row", "header"):
         row, wall, after = markers.lift(line.text).rpartition("|")
         trailing, marks = markers.take(after)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from masthead.checking.wording import fold, letters
+from masthead.checking.wording import LETTER, fold, letters
 from masthead.models.evidence import Passage
 from masthead.text import CJK, count_words, is_mostly_cjk
 
@@ -27,7 +27,6 @@ _REPORTED = re.compile(
     r"(?:\b(?:said|says|wrote|called it|stated|declared)|说|表示|写道)[,:：， ]*$"
 )
 _OMISSION = re.compile(r"\.\s?\.\s?\.|…+|\[[^\[\]]{0,40}\]")
-_LETTER = re.compile(r"[^\W_]")
 _LONGEST_TERM_IN_CHARACTERS = 4
 _SHORTEST_QUOTE_IN_WORDS = 3
 
@@ -64,9 +63,9 @@ def locate(words: str, text: str) -> tuple[int, int] | None:
         pieces = [whole]
     if not pieces or not all(piece in held for piece in pieces):
         return None
-    places = [letter.start() for letter in _LETTER.finditer(text)]
+    places = [letter.start() for letter in LETTER.finditer(fold(text))]
     if len(places) != len(held):  # A few letters, such as İ, change length with their case.
-        places = [p for p in places for _ in letters(text[p])]
+        places = [p for p in places for _ in letters(text[p]) or "."]
     spans = []
     position = 0
     for piece in pieces:

@@ -8,10 +8,11 @@ _OPENERS = {"“": "”", "「": "」", "『": "』", "（": "）", "《": "》"
 # An opener that is never closed must not swallow the rest of a page.
 _LONGEST_QUOTATION = 400
 _EVENT = re.compile(
-    rf"""(?P<wide>[。！？]+|(?<=[{CJK}])[!?]+)
+    rf"""(?=[.!?。！？"\n{"".join(_OPENERS)}])
+    (?:(?P<wide>[。！？]+|(?<=[{CJK}])[!?]+)
     |(?P<narrow>(?<![.!?])[.!?]++)
     |(?P<opener>[{"".join(_OPENERS)}"])
-    |(?P<paragraph>\n[ \t\r]*\n)""",
+    |(?P<paragraph>\n[ \t\r]*\n))""",
     re.VERBOSE,
 )
 # Closing marks and citation markers belong to the sentence before them.

@@ -1,45 +1,196 @@
-"""How well a text supports a claim, judged by their words alone."""
+"""How well some text supports a claim, judged by their words alone.
 
+The weights and thresholds were chosen on one half of the rows of `benchmarks.support`.
+"""
+
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from masthead.checking.grounding import Particulars
+from masthead.checking.matching import missing
 from masthead.checking.sentences import sentence_spans
-from masthead.checking.wording import stems
+from masthead.checking.wording import FALL, RISE, fold, is_negated, names, stems
+from masthead.text import CJK, is_mostly_cjk, terms
+
+
+class Thresholds(NamedTuple):
+    support: float
+    # The share of a claim's terms that one sentence needs before it can contradict the claim.
+    contradiction: float
+
+
+ENGLISH = Thresholds(support=0.555, contradiction=0.3)
+CHINESE = Thresholds(support=0.55, contradiction=0.8)
+
+_SENTENCES_JOINED = 3
+_PER_MISSING_NAME = 0.15
+_MOST_MISSING_NAMES = 2
+_NEARLY_VERBATIM = 0.8
+_FILLER_WEIGHT = 0.3
+_FILLER = frozenset(
+    stems(
+        """however additionally furthermore moreover including various several many some other more
+        most well used might often typically generally important overall therefore thus based
+        provide help lead example like due known one two not all both each within through during
+        over between after before under since later"""
+    )
+)
+_OPPOSITES = [
+    (re.compile(one, re.IGNORECASE), re.compile(other, re.IGNORECASE))
+    for one, other in (
+        (
+            rf"{RISE}|\b(?:higher|greater|larger|more|elevat\w+|enhanc\w+|improv\w+|promot\w+"
+            r"|boost\w*|up-?regulat\w+|activat\w+|stimulat\w+|accelerat\w+|faster|induc\w+)\b|高于",
+            rf"{FALL}|\b(?:lower\w*|less|fewer|smaller|inhibit\w*|impair\w*|suppress\w*|prevent\w*"
+            r"|diminish\w*|down-?regulat\w+|wors\w+|attenuat\w+|slow\w*)\b|低于",
+        ),
+        (r"\bpositiv", r"\b(?:negativ|invers)"),
+        (r"\b(?:high|highest|most|majority)\b|最高", r"\b(?:low|lowest|least|minority)\b|最低"),
+    )
+]
+_EXPLAINED = re.compile(r"\(\w*[A-Z]\w*\)")
+_ACRONYM = re.compile(r"\b[A-Z]{3,6}(?=s?\b)")
+_RUN = re.compile(rf"[^\W_{CJK}]+|[{CJK}]+")
+_DENIAL = re.compile(
+    r"(?:\b(?:not(?! only)|no|never|cannot|without|neither|nor|unable to|fail\w* to)|n't)\b"
+    r"([^,.;]{0,30})",
+    re.IGNORECASE,
+)
+# A row or heading ends with its line, but a line of prose may be wrapped in mid-sentence.
+_ROW_OR_PROSE = re.compile(r"(?:[^\n|\t]++\n(?=[^\nA-Z#|-]))*+[^\n]+")
 
 
 class Overlap(NamedTuple):
-    share: float
-    quote: str
-
-
-@lru_cache(maxsize=512)
-def _sentences(text: str) -> list[tuple[int, int, frozenset[str]]]:
-    return [(a, b, frozenset(stems(text[a:b]))) for a, b in sentence_spans(text)]
-
-
-def overlap(claim: str, text: str) -> Overlap:
-    wanted = set(stems(claim))
-    found = [(len(wanted & held), -a, b) for a, b, held in _sentences(text)]
-    if not found or not wanted:
-        return Overlap(0, "")
-    count, a, b = max(found)
-    return Overlap(count / len(wanted), text[-a:b])
+    share: float  # Of the claim's terms, those that stand in the quote.
+    quote: str  # A sentence of the text, with the neighbours that add to it.
 
 
 class Verdict(NamedTuple):
     supported: bool
     reason: str = ""
-    final: bool = False
+    final: bool = False  # A figure is missing, which no other reading of the text can mend.
+
+
+class _Sentence(NamedTuple):
+    start: int
+    end: int
+    terms: frozenset[str]
+
+
+def overlap(claim: str, text: str) -> Overlap:
+    wanted = vocabulary(claim)
+    sentences = _sentences(text)
+    hits = [wanted & sentence.terms for sentence in sentences]
+    if not any(hits):
+        return Overlap(0.0, "")
+    first = last = max(range(len(hits)), key=lambda place: len(hits[place]))
+    found = hits[first]
+    enough = max(1, len(wanted) / 10)
+    for _ in range(2):
+        around = [place for place in (first - 1, last + 1) if 0 <= place < len(hits)]
+        gain, place = max(((len(hits[place] - found), place) for place in around), default=(0, 0))
+        if gain >= enough:
+            first, last, found = min(first, place), max(last, place), found | hits[place]
+    return Overlap(len(found) / len(wanted), text[sentences[first].start : sentences[last].end])
 
 
 def assess(claim: str, texts: Sequence[str]) -> Verdict:
-    if Particulars.of(claim).absent_from(texts).figures:
-        return Verdict(False, "The pages lack one of its figures.", True)
-    share = max(overlap(claim, text).share for text in texts)
-    return Verdict(share > 0.4, "The pages have too few of its words.")
+    """Whether the texts, taken together, support the claim."""
+    if figure := _absent_figure(claim, texts):
+        return Verdict(False, f"The source does not have the figure {figure}.", final=True)
+    objection = _objection(claim, texts)
+    return Verdict(not objection, objection)
 
 
 def is_supported(claim: str, source_text: str) -> bool:
-    return assess(claim, [source_text]).supported
+    """The verdict of `assess` alone, which can often spare reading the source's figures."""
+    return not _objection(claim, [source_text]) and not _absent_figure(claim, [source_text])
+
+
+def _absent_figure(claim: str, texts: Sequence[str]) -> str:
+    absent = missing(Particulars.of(claim).figures, claim, texts)
+    return absent[0].text if absent else ""
+
+
+def _objection(claim: str, texts: Sequence[str]) -> str:
+    wanted = vocabulary(claim)
+    sentences = [(text, sentence) for text in texts for sentence in _sentences(text)]
+    hits = [wanted & sentence.terms for _, sentence in sentences]
+    if not any(hits):
+        return "The source has none of its words."
+    covered: frozenset[str] = frozenset()
+    for _ in range(_SENTENCES_JOINED):
+        covered |= max((hit - covered for hit in hits if hit), key=_weight)
+    thresholds = CHINESE if is_mostly_cjk(claim) else ENGLISH
+    score = (_weight(covered) / _weight(wanted) + _spelled_alike(claim, texts)) / 2
+    score -= _PER_MISSING_NAME * min(len(_unknown_names(claim, texts)), _MOST_MISSING_NAMES)
+    if score < thresholds.support:
+        return "The source has too few of its words and names."
+    place = max(range(len(hits)), key=lambda place: len(hits[place]))
+    text, closest = sentences[place]
+    share = len(hits[place]) / len(wanted)
+    sentence = text[closest.start : closest.end]
+    if share >= thresholds.contradiction and _reverses(claim, sentence, share):
+        return "The source seems to say the opposite."
+    return ""
+
+
+def _unknown_names(claim: str, texts: Sequence[str]) -> list[str]:
+    """An acronym is known if the claim itself explains it, or the texts spell it out."""
+    held = "".join(map(_spaced, texts))
+    unknown = [name for name in names(_EXPLAINED.sub("", claim)) if f" {name}" not in held]
+    acronyms = set(stems(" ".join(_ACRONYM.findall(claim)))) if unknown else set()
+    initials = "".join(word[0] for word in held.split()) if acronyms else ""
+    return [name for name in unknown if name not in acronyms or name not in initials]
+
+
+def _spelled_alike(claim: str, texts: Sequence[str]) -> float:
+    """The share of the claim's runs of four letters that the texts have: "ageing" for "aged"."""
+    runs = {
+        f" {term} "[i : i + 4] for term in terms(fold(claim)) for i in range(max(1, len(term) - 1))
+    }
+    held = "".join(map(_spaced, texts))
+    return sum((run if run.isascii() else run.strip()) in held for run in runs) / len(runs)
+
+
+@lru_cache(maxsize=512)
+def _spaced(text: str) -> str:
+    return f" {' '.join(_RUN.findall(fold(text).lower()))} "
+
+
+@lru_cache(maxsize=2048)
+def vocabulary(text: str) -> frozenset[str]:
+    return frozenset(stems(text))
+
+
+@lru_cache(maxsize=512)
+def _sentences(text: str) -> list[_Sentence]:
+    sentences = []
+    for piece in _ROW_OR_PROSE.finditer(text):
+        for start, end in sentence_spans(piece[0]):
+            held = frozenset(stems(piece[0][start:end]))
+            sentences.append(_Sentence(piece.start() + start, piece.start() + end, held))
+    return sentences
+
+
+def _weight(words: frozenset[str]) -> float:
+    return len(words) - (1 - _FILLER_WEIGHT) * len(words & _FILLER)
+
+
+def _reverses(claim: str, closest: str, share: float) -> bool:
+    """Whether the closest sentence points the other way, or one denies what the other says."""
+    claimed, held = fold(claim), fold(closest)
+    for pair in _OPPOSITES:
+        for one, other in (pair, pair[::-1]):
+            is_one_sided = one.search(claimed) and not other.search(claimed)
+            if is_one_sided and other.search(held) and not one.search(held):
+                return True
+    if is_negated(claim):
+        return not is_negated(held)
+    return share >= _NEARLY_VERBATIM and bool(_denied(held) & vocabulary(claim))
+
+
+def _denied(text: str) -> set[str]:
+    return {term for denied in _DENIAL.findall(text) for term in stems(denied)[:1]}

@@ -26,7 +26,7 @@ _CURRENCIES = {
     "AUD": f"{_DOLLARS},a$,au$,aud,australian dollars,澳元",
     "HKD": f"{_DOLLARS},hk$,hkd,hong kong dollars,港元,港币",
     "SGD": f"{_DOLLARS},s$,sgd,singapore dollars,新加坡元",
-    "TWD": f"{_DOLLARS},nt$,twd,新台币,台币,元新台币,元",
+    "TWD": "nt$,twd,new taiwan dollars,新台币,台币,元新台币,元",
     "EUR": "€,eur,euro,euros,欧元",
     "GBP": "£,gbp,pound,pounds,pounds sterling,英镑",
     "CNY": "¥,cny,rmb,yuan,renminbi,人民币,元人民币,元",
@@ -86,6 +86,7 @@ _MEASURES: dict[str, dict[str, float]] = {
         "km/h,kph,kilometres per hour,kilometers per hour,公里/小时,公里每小时": 1,
         "mph,miles per hour,miles an hour,英里/小时": 1.609344,
         "m/s,metres per second,meters per second,米/秒": 3.6,
+        "km/s,kilometres per second,kilometers per second,公里/秒": 3600,
     },
     "time": {
         "ms,millisecond+,毫秒": 1e-3,

@@ -7,15 +7,17 @@ from opencc import OpenCC
 
 from masthead.text import CJK, clean, terms
 
-_CJK_RUN = re.compile(f"[{CJK}]+")
 _WIDE = "０１２３４５６７８９％．＋－／＄￥￡−﹣‐‑\u00a0\u2009\u202f\u3000〇○～〜’‘"
 _NARROW = str.maketrans(_WIDE, "0123456789%.+-/$¥£----    零零~~''")
+_FOLDABLE = re.compile(f"[{CJK}{_WIDE}]+")
 _INLINE = re.compile(r"\\([!-/:-@\[-`{-~])|(?<= )(\*)(?= )|\*+|`+|~~|(?<!\w)_+|(?<!_)_++(?!\w)")
-_NOT_A_LETTER = re.compile(r"[\W_]+")
+LETTER = re.compile(r"[^\W_]|(?<=\d)\.(?=\d)")
+_NOT_A_LETTER = re.compile(r"(?!(?<=\d)\.\d)[\W_]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ie[sd]|ing|ed|es|(?<!s)s|ly|e|y)$")
-_NAME = re.compile(r"(?<=[\w,;] )[A-Z][\w-]+|\b[A-Za-z]+[A-Z\d]\w*", re.ASCII)
+_NAME = re.compile(r"(?<=[\w,;] )[A-Z]\w+|\b[A-Za-z]+[A-Z\d]\w*", re.ASCII)
 _NEGATION = re.compile(
-    r"\b(?:not(?! only)|no|never|neither|nor|cannot|without|none|unable|fail(?:s|ed)? to)\b|n't\b"
+    r"\b(?:not(?! only)|no|never|neither|nor|cannot|without|none|fail(?:s|ed)? to)\b|n't\b"
+    r"|\bun(?:able|related|involved|affected|changed|likely|necessary|associated)\b"
     r"|[没未无]|并非|不(?![仅但同断少过久])",
     re.IGNORECASE,
 )
@@ -36,15 +38,16 @@ def _simplifier() -> OpenCC:
     return OpenCC("t2s")
 
 
-def _simplified(run: re.Match[str]) -> str:
-    converted: str = _simplifier().convert(run[0])
-    return converted if len(converted) == len(run[0]) else run[0]
+def _folded(run: re.Match[str]) -> str:
+    narrow = run[0].translate(_NARROW)
+    converted: str = narrow if narrow.isascii() else _simplifier().convert(narrow)
+    return converted if len(converted) == len(narrow) else narrow
 
 
 @lru_cache(maxsize=1024)
 def fold(text: str) -> str:
     """Simplified characters and narrow digits. Every character keeps its position."""
-    return text if text.isascii() else _CJK_RUN.sub(_simplified, text.translate(_NARROW))
+    return text if text.isascii() else _FOLDABLE.sub(_folded, text)
 
 
 def plain(markdown: str) -> str:
@@ -53,7 +56,7 @@ def plain(markdown: str) -> str:
 
 
 def letters(text: str) -> str:
-    """Only the letters and digits, to compare wording whatever its case and punctuation."""
+    """Only letters, digits and decimal points, to compare wording whatever its punctuation."""
     return _NOT_A_LETTER.sub("", fold(text).lower())
 
 

@@ -1,0 +1,74 @@
+"""Does a source support a claim? Balanced accuracy on four public sets of labelled pairs."""
+
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+from benchmarks.data import parser, rows, show
+from masthead.checking.support import is_supported
+from masthead.text import digest
+
+SETS = ("wice", "expertqa", "scifact", "citecheck_zh")
+
+
+class Pair(NamedTuple):
+    claim: str
+    source: str
+    supported: bool
+
+    @property
+    def held_out(self) -> bool:
+        """Thresholds were chosen on the other half. Pairs with one source stay together."""
+        return int(digest(self.source), 16) % 2 == 1
+
+
+Judge = Callable[[Sequence[Pair]], Sequence[bool]]
+
+
+def code_layer(pairs: Sequence[Pair]) -> list[bool]:
+    return [is_supported(pair.claim, pair.source) for pair in pairs]
+
+
+def load(data: Path, name: str, sample: int | None = None) -> list[Pair]:
+    """All of a set, or the same `sample` of its pairs each time."""
+    found = rows(data / f"support_{name}" / "pairs.jsonl.gz")
+    pairs = [Pair(row["claim"], row["source"], row["supported"]) for row in found]
+    return sorted(pairs, key=lambda pair: digest(pair.claim))[:sample] if sample else pairs
+
+
+def balanced_accuracy(judged: Sequence[tuple[Pair, bool]]) -> float:
+    right = [
+        [verdict == label for pair, verdict in judged if pair.supported == label]
+        for label in (True, False)
+    ]
+    return fmean(map(fmean, right)) if all(right) else float("nan")
+
+
+def measure(judge: Judge, data: Path, sample: int | None = None) -> None:
+    table = []
+    summary = {}
+    for name in SETS:
+        pairs = load(data, name, sample)
+        started = time.perf_counter()
+        judged = list(zip(pairs, judge(pairs), strict=True))
+        milliseconds = 1000 * (time.perf_counter() - started) / len(pairs)
+        summary[name] = round(balanced_accuracy(judged), 4)
+        halves = [
+            balanced_accuracy([each for each in judged if each[0].held_out == held_out])
+            for held_out in (False, True)
+        ]
+        table.append([name, len(pairs), summary[name], *halves, f"{milliseconds:.1f}"])
+    show(["set", "pairs", "all", "tuning half", "held-out half", "ms a pair"], table, summary)
+
+
+def main() -> None:
+    options = parser(__doc__)
+    options.add_argument("--sample", type=int, help="judge only this many pairs of each set")
+    arguments = options.parse_args()
+    measure(code_layer, arguments.data, arguments.sample)
+
+
+if __name__ == "__main__":
+    main()
