@@ -4,10 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
 
 from masthead.errors import Unreadable
-from masthead.models.evidence import Reading
-from masthead.reading.passages import Content
+
+if TYPE_CHECKING:  # The command line imports this module for its two constants.
+    from masthead.models.evidence import Reading
+    from masthead.reading.passages import Content
 
 MAX_FILE_BYTES = 100_000_000
 
@@ -28,7 +31,7 @@ _READERS = {
 SUFFIXES = frozenset(_READERS)  # In lower case.
 
 
-def read_document(name: str, data: bytes) -> Reading:
+def read_document(name: str, data: bytes) -> "Reading":
     """Raises Unreadable, with the cause, for a file that has to be skipped. Safe in threads."""
     path = PurePosixPath(name.replace("\\", "/"))
     suffix = path.suffix.lower()

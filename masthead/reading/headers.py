@@ -37,9 +37,13 @@ def count_titles(rows: list[list[str]]) -> int:
     """The rows above the header that fill too few of the columns to be one."""
     widths = [len(set(row) - {""}) for row in rows]
     widest = max(widths, default=0)
+    full = [row for row, width in zip(rows, widths, strict=True) if width == widest][:2]
+    plain_header = [*map(_could_be_header, full)] == [True, False]
     for index, (row, width) in enumerate(zip(rows, widths, strict=True)):
         empty_corner = not row[0] and width == widest - 1 == len(row) - 1
-        if width == widest or empty_corner or (width > 1 and 2 * sum(map(bool, row)) > widest):
+        wide = width > 1 and 2 * sum(map(bool, row)) > widest
+        remark = plain_header and not any(row[2:])  # Such as `Exported,2024-05-09`.
+        if width == widest or empty_corner or (wide and not remark):
             return index
     return 0
 
@@ -54,12 +58,17 @@ def count_headers(rows: list[list[str]]) -> int:
     columns = list(zip(*rows[:2], strict=False))
     divided = any(a[0] and a[0] == b[0] and a[1] != b[1] for a, b in pairwise(columns))
     reaches_down = any(below in ("", above) for above, below in columns)
-    return 2 if divided and (reaches_down or not _could_be_header(rows[2])) else 1
+    under = [name for name, value in zip(*rows[1:3], strict=False) if is_figure(value)]
+    units = not rows[1][0] and any(name.strip("-") for name in under)
+    return 2 if units or (divided and (reaches_down or not _could_be_header(rows[2]))) else 1
 
 
 def column_names(levels: list[list[str]]) -> list[str]:
     columns = zip_longest(*levels, fillvalue="")
-    return [one_line(" ".join(dict.fromkeys(names)), _LONGEST_NAME) for names in columns]
+    return [
+        one_line(" ".join(dict.fromkeys(names)).removesuffix(" -"), _LONGEST_NAME)
+        for names in columns
+    ]
 
 
 def _with_table_numbers(rows: Iterable[Row]) -> Iterator[tuple[int, Row]]:

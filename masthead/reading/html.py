@@ -3,9 +3,8 @@
 import re
 import warnings
 from collections.abc import Iterator
-from copy import deepcopy
 from dataclasses import replace
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser, document_fromstring
@@ -21,6 +20,8 @@ from masthead.reading.tables import table_text
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", "SOCKS support")  # About its downloader, which is not used.
     import trafilatura
+
+MAX_ELEMENTS = 20_000
 
 # trafilatura's output has names of its own: head, list, item, quote, row, cell and lb.
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6", "head"}
@@ -38,6 +39,9 @@ _THIN_CHARACTERS = 200
 def read_web_page(text: str) -> Content:
     tree = _parse(text)
     about = declared(tree)
+    etree.strip_elements(tree, "svg", "select", with_tail=False)
+    if _shorten(tree):
+        about = replace(about, note=f"Only its first {MAX_ELEMENTS:,} elements were read.")
     _prepare(tree)
     blocks = _main_text(tree, about.title, precise=True)
     if _length(blocks) < _THIN_CHARACTERS:
@@ -64,6 +68,19 @@ def _parse(text: str) -> HtmlElement:
         raise Unreadable("It holds no text.") from None
 
 
+def _shorten(tree: HtmlElement) -> bool:
+    """Drop the end of a huge page: extraction takes more than linear time in its elements."""
+    last = next(islice(tree.iter(), MAX_ELEMENTS, None), None)
+    if last is None:
+        return False
+    for element in (last, *last.iterancestors()):
+        element.tail = None
+        for later in list(element.itersiblings()):
+            element.getparent().remove(later)
+    del last[:]
+    return True
+
+
 def _prepare(tree: HtmlElement) -> None:
     """Keep the meaning that plain text would lose."""
     for mark in list(tree.iter("sup")):
@@ -73,17 +90,18 @@ def _prepare(tree: HtmlElement) -> None:
         elif raised(text) != text:
             mark.clear(keep_tail=True)
             mark.text = raised(text)
+    room = MAX_ELEMENTS
     for table in tree.xpath("//table[not(.//table)][.//*[@rowspan or @colspan]]"):
-        _unmerge(table)
+        room = _unmerge(table, room)
 
 
-def _unmerge(table: HtmlElement) -> None:
-    """Repeat a merged cell in every place that it covers."""
+def _unmerge(table: HtmlElement, room: int) -> int:
+    """Repeat a merged cell in every place that it covers, while there is room for more cells."""
     hanging: dict[int, tuple[HtmlElement, int]] = {}  # By column: a cell and the rows still to go.
-    for row in table.iter("tr"):
+    for row in list(table.iter("tr")):
         waiting = list(row.iterchildren("td", "th"))[::-1]
         cells: list[HtmlElement] = []
-        while waiting or len(cells) in hanging:
+        while room > 0 and (waiting or len(cells) in hanging):
             if len(cells) in hanging:
                 cell, down = hanging.pop(len(cells))
                 across, original = 1, False
@@ -94,8 +112,10 @@ def _unmerge(table: HtmlElement) -> None:
                 if down > 1:
                     hanging[len(cells)] = (cell, down - 1)
                 cells.append(cell if original else _echo(cell))
+                room -= not original
                 original = False
-        row.extend(cells)
+        row.extend(cells + waiting[::-1])
+    return room
 
 
 def _span(cell: HtmlElement, name: str) -> int:
@@ -105,8 +125,9 @@ def _span(cell: HtmlElement, name: str) -> int:
 
 
 def _echo(cell: HtmlElement) -> HtmlElement:
-    short = len(cell.text_content()) <= _LONGEST_MERGED_CELL
-    return deepcopy(cell) if short else cell.makeelement(cell.tag)
+    echo, text = cell.makeelement(cell.tag), _flat(cell)
+    echo.text = text if len(text) <= _LONGEST_MERGED_CELL else None
+    return echo
 
 
 def _main_text(tree: HtmlElement, title: str, *, precise: bool) -> list[Block]:

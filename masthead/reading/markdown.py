@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
 
 import yaml
-from markdown_it import MarkdownIt
 
 from masthead.reading.dates import iso_date
 from masthead.reading.passages import MAX_CHARACTERS, Block, Content, cut
@@ -14,6 +12,16 @@ from masthead.reading.sections import LONGEST_HEADING
 from masthead.text import one_line
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(\w[^\n:]*:.{0,5000}?)\n(?:---|\.\.\.)[ \t]*\n", re.DOTALL)
+# Only these matter here, and a full parser takes a hundred times a file's size in memory.
+_LANDMARK = re.compile(
+    r"""^[ ]{0,3}(?:
+      (?P<fence>`{3,}+(?![^\n]*`)|~{3,}+)(?s:.*?)(?:^[ ]{0,3}(?P=fence)[`~ ]*$|\Z)
+    | (?P<hashes>\#{1,6})[ \t]+(?P<hashed>.{1,500})$
+    | (?P<table>(?=.*\|).*+\n(?=.*\|)[ |:]*+-[-|: ]*+(?:\n(?=.*\|).*+)++)
+    | (?<![^\n]\n)(?P<underlined>[^\s*+>|-].{0,300}+)\n(?P<line>[=-])(?P=line)++[ ]*$
+    )""",
+    re.MULTILINE | re.VERBOSE,
+)
 _DECORATION = re.compile(r"\*\*|__|`|\]\([^()]*\)|\[|\{#[\w-]+\}")
 
 
@@ -47,27 +55,21 @@ def _strings(value: object) -> list[str]:
 
 def _outline(text: str) -> tuple[str, list[Block]]:
     """The first top-level heading, and the blocks."""
-    lines = text.split("\n")
-    starts = [0, *accumulate(len(line) + 1 for line in lines)]
-    tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text)
     blocks: list[Block] = []
     title = heading = ""
-    start = 0
-    has_body = False
-    for index, token in enumerate(tokens):
-        if token.level or not token.map:
-            continue
-        first, last = (starts[line] for line in token.map)
-        if token.type == "heading_open":
-            if has_body:
+    start = body = 0  # Where the open block begins, and where its last heading ends.
+    for mark in _LANDMARK.finditer(text):
+        first, last = mark.span()
+        if name := mark["hashed"] or mark["underlined"]:
+            if text[body:first].strip():
                 blocks.append(Block(text[start:first], heading))
                 start = first
-            heading = one_line(_DECORATION.sub("", tokens[index + 1].content), LONGEST_HEADING)
-            title = title or (heading if token.tag == "h1" else "")
-        elif token.type == "table_open" and len(cut(text[first:last])) > 1:
-            blocks += _long_table(text[start:first], text[first:last], heading)
+            heading = one_line(_DECORATION.sub("", name.rstrip("# ")), LONGEST_HEADING)
+            is_top = mark["hashes"] == "#" or mark["line"] == "="
+            title, body = title or (heading if is_top else ""), last
+        elif mark["table"] and len(cut(mark["table"])) > 1:
+            blocks += _long_table(text[start:first], mark["table"], heading)
             start = last
-        has_body = token.type != "heading_open"
     return title, [*blocks, Block(text[start:], heading)]
 
 

@@ -6,7 +6,7 @@ from zipfile import ZipFile
 from masthead.errors import Unreadable
 
 MAX_UNPACKED_BYTES = 400_000_000
-MAX_PARSED_BYTES = 60_000_000  # XML takes about ten times its size once it is a tree.
+MAX_PARSED_BYTES = 40_000_000  # XML takes about ten times its size once it is a tree.
 MAX_PARTS = 20_000
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"

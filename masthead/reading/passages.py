@@ -18,6 +18,7 @@ MAX_TOKENS = 300
 MAX_CHARACTERS = 20_000_000  # About 30,000 passages.
 
 _OTHER_BREAK = re.compile("\r\n?|[\x0b\x0c\x85]")  # `clean` would run their neighbours together.
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,30}m")  # From a terminal's log.
 _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n")
 _ITEM_BREAK = re.compile(r"\n(?=[ \t]{0,12}(?:\||(?:[-*+•]|\d{1,3}[.)]) ))")
 _LINE_BREAK = re.compile("\n")
@@ -114,7 +115,7 @@ def make_reading(
 
 def plain(text: str) -> str:
     """Safe text with one kind of line break."""
-    return clean(_OTHER_BREAK.sub("\n", text))
+    return clean(_OTHER_BREAK.sub("\n", _COLOUR.sub("", text)))
 
 
 def cut(text: str) -> list[str]:

@@ -20,6 +20,7 @@ from masthead.text import estimate_tokens
 
 MAX_LEAD_TOKENS = 60
 _ROWS_INSPECTED = 30
+_SHORT_VALUE_TOKENS = 30
 
 
 class Line(NamedTuple):
@@ -44,12 +45,12 @@ def cell_text(value: object) -> str:
 
 
 def labelled(header: Sequence[str], row: Sequence[str]) -> str:
-    """`City: Oslo; Staff: 12`. A value merged across the columns of one header is given once."""
+    """`City: Oslo; Staff: 12`. A value that is merged across columns is given once."""
     cells = [("", ""), *zip_longest(header[: len(row)], row, fillvalue="")]
     return "; ".join(
         f"{name}: {value}" if name else value
         for before, (name, value) in pairwise(cells)
-        if value and (before != (name, value) or (not name and is_figure(value)))
+        if value and not _is_echo(before, name, value)
     )
 
 
@@ -112,6 +113,15 @@ def nearest(titles: list[str]) -> list[str]:
     while estimate_tokens("\n".join(titles)) > MAX_LEAD_TOKENS:
         titles = titles[1:]
     return titles
+
+
+def _is_echo(before: tuple[str, str], name: str, value: str) -> bool:
+    """Short values may be equal by chance, unless they share a header too."""
+    if value != before[1]:
+        return False
+    if estimate_tokens(value) > _SHORT_VALUE_TOKENS:
+        return True
+    return name == before[0] and bool(name or not is_figure(value))
 
 
 def _lines(

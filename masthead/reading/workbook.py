@@ -12,10 +12,13 @@ from zipfile import ZipFile
 from openpyxl import load_workbook
 from openpyxl.utils import range_boundaries
 
+from masthead.errors import Unreadable
 from masthead.reading.office import checked_archive
 from masthead.reading.passages import Content
 from masthead.reading.properties import from_properties
 from masthead.reading.tables import cell_text, row_blocks, table_lines
+
+MAX_CELLS = 20_000_000  # To a sheet, with the empty ones between.
 
 _MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
 _UNCALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
@@ -73,7 +76,11 @@ def _survey(archive: ZipFile, path: str) -> _Survey:
 def _rows(sheet: Any, survey: _Survey) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # Programs declare a size of one cell, or of the whole grid.
     merged: list[tuple[int, int, int, str]] = []
+    room = MAX_CELLS
     for number, cells in enumerate(sheet.iter_rows(), 1):
+        room -= len(cells) + 1
+        if room < 0:
+            raise Unreadable(f"Its sheet {sheet.title} spans over {MAX_CELLS:,} cells. Split it.")
         row = ["" if cell.value is None else _shown(cell) for cell in cells]
         merged = [merge for merge in merged if merge[2] >= number]
         for left, right, bottom in survey.merges.get(number, ()):

@@ -81,6 +81,8 @@ def test_every_passage_of_a_table_has_its_title_and_headers():
     ("data", "last_line"),
     [
         ("Land,2022,2023\nPeru,5,6", "Land: Peru; 2022: 5; 2023: 6"),
+        ("City,Staff,Cost\n,-,$\nOslo,12,5", "City: Oslo; Staff: 12; Cost $: 5"),
+        ("Exported,today\nCity,Staff,Cost\nOslo,12,5", "City: Oslo; Staff: 12; Cost: 5"),
         ("Peru,5\nChad,6", "Chad; 6"),
         ("City,Staff\nOslo,12\n\nPart,Price\nBolt,3", "Part: Bolt; Price: 3"),
         ("City,Staff\nOslo,12\n\nRome,n/a\nBern,3", "City: Bern; Staff: 3"),
@@ -167,7 +169,7 @@ def test_an_html_file_is_read_whole():
 def bomb():
     file = BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("word/document.xml", bytes(61_000_000))
+        archive.writestr("word/document.xml", bytes(41_000_000))
     return file.getvalue()
 
 

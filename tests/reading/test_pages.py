@@ -5,6 +5,7 @@ import pytest
 from masthead.errors import Unreadable
 from masthead.models.evidence import SearchHit
 from masthead.providers.fetching import Fetched
+from masthead.reading import html as reader
 from masthead.reading.pages import read_abstract, read_page
 from tests.reading.files import pdf, words
 
@@ -134,3 +135,10 @@ def test_an_abstract_is_a_source_with_the_indexs_metadata():
     assert (found.passages[0].locator, found.passages[0].text) == ("abstract", "Tides rose.")
     with pytest.raises(Unreadable):
         read_abstract(hit.but(snippet="An engine's words."))
+
+
+def test_a_page_of_too_many_elements_is_read_from_its_start(monkeypatch):
+    monkeypatch.setattr(reader, "MAX_ELEMENTS", 30)
+    found = page(body="".join(f"<p>Day {n}. {PROSE}</p>" for n in range(60)))
+    assert found.passages[0].text.startswith("Day 0.")
+    assert len(found.passages) < 30 and "first 30 elements" in found.note
