@@ -29,8 +29,13 @@ def describe(tool: EndpointTool) -> str:
     return f"Arguments: {', '.join(names)}." if names else "It takes no arguments."
 
 
-async def call(name: str, tool: EndpointTool, arguments: Mapping[str, str]) -> Reading:
-    """Rejected says what was wrong with the arguments, for the model to correct."""
+async def call(
+    name: str, tool: EndpointTool, arguments: Mapping[str, str], access: Access | None = None
+) -> Reading:
+    """Rejected says what was wrong with the arguments, for the model to correct.
+
+    The keys in `access` are masked in the answer, besides whatever in the tool looks like one.
+    """
     settings = "its url and headers in masthead.toml"
     if not _ORIGIN.match(tool.url):
         raise NeedsAttention(
@@ -39,7 +44,7 @@ async def call(name: str, tool: EndpointTool, arguments: Mapping[str, str]) -> R
         )
     values = _checked(tool, arguments)
     url = _PLACEHOLDER.sub(lambda found: quote(values[found[1]], safe=""), tool.url)
-    secrets = _secrets(tool)
+    secrets = Access(variables=(access.variables if access else {}) | _secrets(tool).variables)
     service = Service(f"The endpoint {name}", settings, secrets, tool.timeout)
     reply = await service.get(url, headers={"Accept": "application/json"} | tool.headers)
     if reply.status_code == 404 and values:

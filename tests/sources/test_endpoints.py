@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from masthead.errors import NeedsAttention, Rejected, Transient
-from masthead.models.access import EndpointTool
+from masthead.models.access import Access, EndpointTool
 from masthead.providers.endpoints import call, describe
 
 TOKEN, KEY = "header-secret", "query-secret"
@@ -96,3 +96,10 @@ async def test_silence_ends_at_the_time_limit(server, tool):
     server.routes["*"] = lambda request: asyncio.Event().wait()
     with pytest.raises(Transient, match="in time"):
         await call("sales", tool.but(timeout=0.1), ARGUMENTS)
+
+
+async def test_a_known_key_is_masked_though_it_does_not_look_like_one(server):
+    server.answer("*", {"self": "/opensesame/rates"})
+    tool = EndpointTool(url=f"{server.url}/opensesame/rates")
+    found = await call("rates", tool, {}, Access(variables={"TOOL_SECRET_A": "opensesame"}))
+    assert found.passages[0].text == "self: /***/rates"
