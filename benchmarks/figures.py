@@ -73,7 +73,11 @@ REWRITES: dict[str, list[Rewrite]] = {
         ("decimal commas", rf"{_START}(\d+)\.(\d\d?)(?![\d.])", lambda m: f"{m[1]},{m[2]}"),
         ("dates", rf"{_MONTH} (\d\d?), (\d{{4}})", lambda m: f"{m[2]} {m[1]} {m[3]}"),
         ("dates", rf"(\d\d?) {_MONTH} (\d{{4}})", lambda m: f"{m[3]}-{_month(m[2]):02}-{m[1]:0>2}"),
-        ("other language", rf"(?<=[Ii]n ){_MONTH} (\d{{4}})", lambda m: f"{m[2]}年{_month(m[1])}月"),
+        (
+            "other language",
+            rf"(?<=[Ii]n ){_MONTH} (\d{{4}})",
+            lambda m: f"{m[2]}年{_month(m[1])}月",
+        ),
         (
             "number words",
             r"(?<=[a-z] )([2-9]|1[012])(?= [a-z])",
@@ -108,7 +112,11 @@ REWRITES: dict[str, list[Rewrite]] = {
         ("other language", rf"{_NUMBER}[亿億](?!\d)", lambda m: _times(m, "100") + " million "),
         ("percentages", rf"{_START}([1-9]\d?)[%％]", lambda m: f"百分之{_in_han(int(m[1]))}"),
         ("percentages", rf"{_NUMBER}[%％]", lambda m: f"百分之{m[1]}"),
-        ("dates", r"(\d{4})年(\d\d?)月(\d\d?)日(?![至到])", lambda m: f"{m[1]}-{m[2]:0>2}-{m[3]:0>2} "),
+        (
+            "dates",
+            r"(\d{4})年(\d\d?)月(\d\d?)日(?![至到])",
+            lambda m: f"{m[1]}-{m[2]:0>2}-{m[3]:0>2} ",
+        ),
         ("dates", r"(\d{4})年", lambda m: "".join(_HAN[int(digit)] for digit in m[1]) + "年"),
         (
             "other language",

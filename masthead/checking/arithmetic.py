@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from masthead.checking.figures import Amount, Figure, read_figures
 from masthead.checking.matching import figures_of, rounds_to
 from masthead.checking.surroundings import Lead
-from masthead.checking.units import BARE, PERCENT, POINTS
+from masthead.checking.units import BARE, CURRENCIES, PERCENT, POINTS
 from masthead.checking.wording import fold
 from masthead.models.report import Derivation
 
@@ -56,11 +56,19 @@ def derive(
         if not absent[scale]
     ]
     given = [figure for figure in results if any(_gives(answer, figure) for answer in answers)]
+    if any(_is_in_another_currency(figure, texts) for figure in given):
+        raise Miscalculated(f"No cited passage uses the currency of {given[0].text}.")
     if not given:
         raise Miscalculated(f"Its [calc: …] gives {answers[0]:,.10g}, not {results[0].text}.")
     written = tuple(figure.text for figure in inputs.values())
     derivation = Derivation(expression=expression.strip(), inputs=written, result=given[0].text)
     return derivation, [figure for figure in results if figure not in given]
+
+
+def calculate(expression: str) -> float:
+    """The value of an expression, by the rules that `[calc: …]` is checked with."""
+    tree, operands = _parse(expression)
+    return _evaluate(tree, {name: _value(figure, 1) for name, figure in operands.items()})
 
 
 def _parse(expression: str) -> tuple[ast.expr, dict[str, Figure]]:
@@ -107,9 +115,9 @@ def _constants(tree: ast.expr, operands: dict[str, Figure]) -> Iterator[str]:
             elif isinstance(node.op, ast.Div) and side is node.left:
                 if number(side) == 1:
                     yield side.id
-            elif number(side) in _FACTORS and number(other) not in _FACTORS:
-                yield side.id
-            elif isinstance(node.op, ast.Div) and number(side) == len(terms) > 1:
+            elif (number(side) in _FACTORS and number(other) not in _FACTORS) or (
+                isinstance(node.op, ast.Div) and number(side) == len(terms) > 1
+            ):
                 yield side.id
 
 
@@ -122,6 +130,12 @@ def _is_held(figure: Figure, scale: float, texts: Sequence[str]) -> bool:
     # The expression writes its own signs, so a fall counts as well as a rise.
     wanted = figure._replace(amounts=amounts, lead=Lead())
     return any(figures_of(text).carries(wanted, "negative") for text in texts)
+
+
+def _is_in_another_currency(result: Figure, texts: Sequence[str]) -> bool:
+    stated = {amount.unit.dimension for amount in result.amounts}
+    held = {a.unit.dimension for t in texts for f in figures_of(t).figures for a in f.amounts}
+    return bool(stated & CURRENCIES and held & CURRENCIES and not stated & held)
 
 
 def _value(figure: Figure, scale: float) -> float:

@@ -156,10 +156,12 @@ class _Citing:
         if line.kind == "row":
             return [self._take(" | ".join(cells(self._lift(line.text))))]
         prose: list[str] = []
-        sentences = []
+        sentences: list[CitedSentence] = []
         for text in (*line.text.split("\n"), ""):
             if text and not _is_only_sources(text):
-                prose.append(text + ("\n\n" if ends_in_a_colon(text) else " "))
+                prose.append(
+                    text + ("\n\n" if ends_in_a_colon(text) or text.endswith("**") else " ")
+                )
                 continue
             sentences += map(self._take, split_sentences(self._lift("".join(prose))))
             sentences.append(CitedSentence(text="", urls=self._take(self._lift(text)).urls))

@@ -38,7 +38,7 @@ class Figure(NamedTuple):
         if self.dates or self.years:
             return False
         value, _, unit = self.amounts[0]
-        return unit == BARE and value <= 10 and value.is_integer()
+        return unit == BARE and value <= 10 and value % 1 == 0 and not self.text.endswith("fold")
 
 
 _PART = rf"half(?!-)|halves|quarters?|(?:{any_of(list(numerals.ORDINALS)[2:10])})s?"
@@ -46,7 +46,8 @@ _DENOMINATORS = {"half": 2, "halve": 2, "quarter": 4, **numerals.ORDINALS}
 _COUNT = rf"(?:\d{{1,4}}(?:,000)?|{numerals.CARDINAL})"
 _MIXED = rf"{DIGITS}\ ?[多余]?{CHINESE_SCALE}{{1,3}}"
 _IN_DIGITS = rf"""
-    (?P<decade>(?P<century>\d\d|[一二十八九]{{1,3}})\ ?世纪\ ?(?P<tens>\d0|[一二三四五六七八九]十)\ ?年代)
+    (?P<decade>(?P<century>\d\d|[一二十八九]{{1,3}})\ ?世纪\ ?
+        (?P<tens>\d0|[一二三四五六七八九]十)\ ?年代)
     |(?P<slash>(?<![\d/.])\d{{1,2}}/\d{{1,4}}(?![\d/]|[.,]\d))
     |(?P<glyph>\d{{0,3}}[¼-¾⅐-⅞])
     |(?P<dotted>(?!\d{{1,3}}(?:\.\d{{3}})+(?!\d))\d{{1,4}}(?:\.\d{{1,4}}){{2,5}})
@@ -57,13 +58,14 @@ _IN_DIGITS = rf"""
     |(?P<chinese>{CHINESE})"""
 _IN_WORDS = rf"""
     (?P<ratio>(?P<some>{_COUNT})\ (?:in|out\ of)\ (?:every\ )?(?P<all>{_COUNT})(?![\d%]|[.,]\d))\b
-    |(?P<fraction>(?:(?P<count>an?|{numerals.CARDINAL})[- ])(?P<part>{_PART})|half(?!\ an?\ \w+ion))\b
+    |(?P<fraction>(?:(?P<count>an?|{numerals.CARDINAL})[- ])(?P<part>{_PART})
+        |half(?!\ an?\ \w+ion))\b
     |(?P<ordinal>{numerals.ORDINAL}|{any_of(numerals.MULTIPLES)})\b
     |(?P<cardinal>{numerals.CARDINAL})(?:fold)?\b"""
 # The lookaheads let the scan pass quickly over text that cannot start a number.
 _NUMBER = re.compile(
-    rf"""(?<![a-z\d])(?=\d|a\ |zer|one|tw|th[ior]|f[io][frvu]|s[ie][xvcn]|eig|nin|ten|ele|hal|bot|d[oe]
-    |pai|tri|qua|cen)(?:{_IN_WORDS})
+    rf"""(?<![a-z\d])(?=\d|a\ |zer|one|tw|th[ior]|f[io][frvu]|s[ie][xvcn]|eig|nin|ten|ele
+    |hal|bot|d[oe]|pai|tri|qua|cen)(?:{_IN_WORDS})
     |(?=[\d.¼-¾⅐-⅞零一二两三四五六七八九十百千万亿半过])(?:{_IN_DIGITS})""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -157,9 +159,9 @@ def _read_share(found: re.Match[str], text: str) -> tuple[tuple[Amount, ...], bo
         if _NOT_A_SHARE.search(text, max(0, found.start() - 12), found.start()):
             required = False
     else:
-        some, whole = found[0].split("/") if found["slash"] else (found["some"], found["all"])
-        top, bottom = _count(some), _count(whole)
-        if top >= bottom or (bottom > 100 and bottom % 500) or bottom == 2000 and found["ratio"]:
+        sides = found[0].split("/") if found["slash"] else (found["some"], found["all"])
+        top, bottom = map(_count, sides)
+        if top >= bottom or (bottom > 100 and bottom % 500) or (bottom == 2000 and found["ratio"]):
             return None
     if not bottom:
         return (Amount(top),), True
@@ -249,7 +251,9 @@ def _join_ranges(figures: list[Figure], text: str) -> list[Figure]:
                 continue
         scale = _scale_of(high) if _scale_of(low) == 1 else 1
         lent = tuple(
-            Amount(own.value * times, own.step * times, other.unit if own.unit == BARE else own.unit)
+            Amount(
+                own.value * times, own.step * times, other.unit if own.unit == BARE else own.unit
+            )
             for times in (scale, 1)
             for own in low.amounts
             for other in high.amounts

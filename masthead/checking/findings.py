@@ -35,7 +35,7 @@ class Fact:
 
     def repeats(self, earlier: "Fact") -> bool:
         """Whether a reader who knows `earlier` learns nothing from this."""
-        share = self.share_in(earlier)
+        share = 1 if self.text == earlier.text else self.share_in(earlier)
         if share < 0.4 or self.opposes(earlier) or self.names - earlier.terms:
             return False
         if self.figures_beyond(earlier):

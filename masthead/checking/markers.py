@@ -11,7 +11,8 @@ _NAMED = r"(?:passages?|sources?|refs?|citations?|cite|docs?|documents?|来源|�
 _BRACKET = re.compile(
     rf"""{_LITERAL}
     |\\?[\[【［〔](?P<inner>(?:[^\[\]【】［］〔〕\n]|\[[^\[\]\n]{{1,20}}\]){{0,400}}+)[\]】］〕]
-    |[(（](?P<aside>(?:{_NAMED}[ :：]{{0,2}}|(?-i:P))\d[\dP,，、 and-]{{0,40}}|analysis|disputed)[)）]""",
+    |[(（](?P<aside>(?:{_NAMED}[ :：]{{0,2}}|(?-i:P))\d[\dP,，、 and-]{{0,40}}
+        |analysis|disputed)[)）]""",
     re.VERBOSE | re.IGNORECASE,
 )
 _SPELLED_OUT = re.compile(
@@ -33,7 +34,8 @@ _ONE = "\\[\ue000\\d+\\]"
 _RUN = rf"{_ONE}(?:(?:[ ,，、;]|and ){{0,3}}{_ONE})*+"
 _WRAPPED = re.compile(rf"[(（](?:see |{_NAMED}[:：]? ?)?({_RUN})[)）]|({_RUN})", re.IGNORECASE)
 _AS_A_NOUN = re.compile(
-    rf"""^(?:(?:according\ to|as\ \w+\ (?:in|by)|in|based\ on|根据|根據|据)\ ?(?:{_NAMED}\ ?)?{_RUN}\ ?[,，]
+    rf"""^(?:(?:according\ to|as\ \w+\ (?:in|by)|in|based\ on|根据|根據|据)\ ?
+        (?:{_NAMED}\ ?)?{_RUN}\ ?[,，]
     |(?:{_NAMED}\ ?)?{_RUN}\ (?:states|says|notes|shows|reports|mentions)\ that)\ ?
     |,?\ (?:according\ to|as\ \w+\ in)\ (?:{_NAMED}\ )?{_RUN}(?=[.,]|$)""",
     re.VERBOSE | re.IGNORECASE,

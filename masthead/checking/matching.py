@@ -43,14 +43,14 @@ class Figures:
         return any(held.name == claimed.name for held in self.figures) and not self.carries(claimed)
 
     def _has_date(self, claimed: Date) -> bool:
-        for held in self._dates:
-            if held.month == claimed.month and claimed.day in (0, held.day):
-                # Sources often give the year once, and then only the day.
-                if claimed.year in (0, held.year) or (
-                    not held.year and claimed.year in self._values
-                ):
-                    return True
-        return False
+        # Sources often give the year once, and then only the day.
+        years = (claimed.year, 0) if claimed.year in self._values else (claimed.year,)
+        return any(
+            held.month == claimed.month
+            and claimed.day in (0, held.day)
+            and (not claimed.year or held.year in years)
+            for held in self._dates
+        )
 
     def _same_sign(self, claimed: Figure, held: Figure, context: str) -> bool:
         if claimed.lead.direction * held.lead.direction < 0:

@@ -11,9 +11,10 @@ from masthead.models.report import Removal
 from masthead.text import count_words
 
 _CONNECTIVE = re.compile(
-    r"""(?:(?:however|moreover|furthermore|in\ addition|additionally|also|besides|therefore|thus|hence
-        |consequently|as\ a\ result|accordingly|similarly|likewise|(?:in|by)\ (?:contrast|comparison)
-        |conversely|on\ the\ other\ hand|nevertheless|nonetheless|meanwhile|instead|still|even\ so
+    r"""(?:(?:however|moreover|furthermore|in\ addition|additionally|also|besides|therefore|thus
+        |hence|consequently|as\ a\ result|accordingly|similarly|likewise|conversely|meanwhile
+        |(?:in|by)\ (?:contrast|comparison)|on\ the\ other\ hand|nevertheless|nonetheless
+        |instead|still|even\ so
         |for\ (?:example|instance)|specifically|in\ particular|in\ turn|indeed|that\ said
         |despite\ this|because\ of\ this|in\ other\ words|second(?:ly)?|third(?:ly)?|finally),
     |but|yet|and|thus|therefore)\ +
@@ -34,7 +35,7 @@ _COUNT = re.compile(
     r"\b(?:two|three|four|five|six|seven|eight|nine|ten)\b|[两二三四五六七八九十](?=[个点项种大类条])",
     re.I,
 )
-_LONGEST_LEAD_IN = 15
+_LONGEST_LEAD_IN = 12
 _LOST_REFERENT = "It refers to a sentence that was removed."
 _LOST_HEADER = "The header of its table was removed."
 

@@ -13,7 +13,7 @@ _REST = rf"""[^\s<>"`|\[\]{CJK}，。；、！？（）【】“”]"""
 ADDRESS = re.compile(
     rf"""(?:\b(?:[a-z][a-z+]{{1,9}}://|www\.|mailto:|doi:\ ?(?=10\.)|10\.\d{{4,9}}/|arxiv:\ ?\d)
     |(?<![a-z\d@.-])(?:[a-z\d@-]{{1,63}}\.){{1,6}}
-    (?:(?:com|org|net|gov|edu|io|info|cn|example|invalid|test)\b|[a-z]{{2,12}}/(?=[\w-]{{3}})))
+    (?:(?:com|org|net|gov|edu|io|info|cn|example|invalid|test)\b|(?!js|ts|py)[a-z]{{2,12}}/(?=[\w-]{{3}})))
     (?:{_REST}*(?<![.,;:!?)'*_]))?""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )

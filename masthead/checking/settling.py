@@ -24,7 +24,7 @@ def settle(draft: Draft) -> Draft:
 def drop_repeats(drafts: Sequence[Draft]) -> list[Draft]:
     """Keeps only the first telling of each fact. Table rows may repeat the prose."""
     told = _Told()
-    settled = []
+    settled: list[Draft] = []
     for draft in drafts:
         repeats = {}
         for statement in draft.statements:

@@ -22,7 +22,7 @@ class Thresholds(NamedTuple):
 
 
 ENGLISH = Thresholds(support=0.555, contradiction=0.3)
-CHINESE = Thresholds(support=0.55, contradiction=0.8)
+CHINESE = Thresholds(support=0.56, contradiction=0.8)
 
 _SENTENCES_JOINED = 3
 _PER_MISSING_NAME = 0.15

@@ -34,7 +34,8 @@ class Tail(NamedTuple):
 
 
 MEASURE_WORD = re.compile(
-    r" ?[多余]?(?:[个名人位次家种项座倍件条只所台辆艘架户届场部本篇岁层份支例起批间颗枚国]|people\b)"
+    r" ?[多余]?(?:[个名人位次家种项座倍件条只所台辆艘架户届场部本篇岁层份支例起批间颗枚国]"
+    r"|people\b)"
 )
 _CURRENCY = re.compile(rf"(?:(?<![a-z])(?:{any_of(CURRENCY_SIGNS)})|[$€£¥]) ?-?$", re.IGNORECASE)
 _SIGN = re.compile(
@@ -44,7 +45,8 @@ _SIGN = re.compile(
 _HEDGE = re.compile(
     r"""(?:(?P<about>\b(?:about|around|approximately|approx\.|roughly|nearly|almost|some|circa
         |close\ to|estimated|c\.)|[~≈约近]|约为|约有)
-    |(?P<more>\b(?:over|more\ than|at\ least|above|exceed\w*|upwards\ of)|[>≥超逾]|超过|至少|多于|突破)
+    |(?P<more>\b(?:over|more\ than|at\ least|above|exceed\w*|upwards\ of)
+        |[>≥超逾]|超过|至少|多于|突破)
     |(?P<less>\b(?:under|less\ than|fewer\ than|below)|[<≤]|不到|不足|少于|低于))了?\ ?$""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -60,7 +62,8 @@ _UNIT = re.compile(
 )
 _AFTERTHOUGHT = re.compile(r"(?P<more>[多余+]|.?以上| or more)|(?P<about>.?左右| or so)")
 _LOOSE_SCALE = re.compile(
-    r"(?:\bin |[(_$€£¥]|\b(?:USD|EUR|GBP|RMB|CNY) ?|, )(thousand|[mb]illion|trillion|[mbt]n)s?(?![a-z])"
+    r"(?:\bin |[(_$€£¥]|\b(?:USD|EUR|GBP|RMB|CNY) ?|, )"
+    r"(thousand|[mb]illion|trillion|[mbt]n)s?(?![a-z])"
     r"|[$€£¥(_]([kmb])(?:usd|eur)?(?![a-z])|('000|\b000s)"
     r"|[(（:：/]\s?(?:人民币)?([十百千]?[万亿]+|千(?=[元人吨]))",
     re.IGNORECASE,

@@ -120,6 +120,7 @@ _MEASURES: dict[str, dict[str, float]] = {
         "gb,gigabyte+": 1e9,
         "tb,terabyte+": 1e12,
     },
+    "multiple": {"times,fold,倍": 1},
     "frequency": {"hz,hertz,赫兹": 1, "khz": 1e3, "mhz,兆赫": 1e6, "ghz": 1e9},
 }
 _TEMPERATURES = {
@@ -162,6 +163,7 @@ def any_of(names: Iterable[str]) -> str:
 
 
 UNITS = _table()
+CURRENCIES = frozenset(_CURRENCIES)
 CURRENCY_SIGNS = [
     name
     for name, units in UNITS.items()

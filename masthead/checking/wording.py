@@ -1,9 +1,8 @@
 """Text made comparable: one script, one width, no inline Markdown."""
 
 import re
+from collections.abc import Callable
 from functools import cache, lru_cache
-
-from opencc import OpenCC
 
 from masthead.text import CJK, clean, terms
 
@@ -34,13 +33,16 @@ _STEM_LENGTH = 6
 
 
 @cache
-def _simplifier() -> OpenCC:
-    return OpenCC("t2s")
+def _simplifier() -> Callable[[str], str]:
+    from opencc import OpenCC
+
+    convert: Callable[[str], str] = OpenCC("t2s").convert
+    return convert
 
 
 def _folded(run: re.Match[str]) -> str:
     narrow = run[0].translate(_NARROW)
-    converted: str = narrow if narrow.isascii() else _simplifier().convert(narrow)
+    converted = narrow if narrow.isascii() else _simplifier()(narrow)
     return converted if len(converted) == len(narrow) else narrow
 
 

@@ -17,15 +17,17 @@ A, B = "https://a.example/x_(y)", "https://b.example/z"
         f"[Sales rose]({A}) fast. Costs fell too. [Beta]({B})",
         f"Sales rose fast ({A}). Costs fell too <{B}>.",
         f"Sales rose fast. [1] Costs fell too【2】.\n\n参考文献：\n[1] {A} - Title\n[2] Title: {B}",
-        f"Sales rose fast [1]. Costs fell too [2].\n\n## 5. Sources\n1. [Title]({A})\n2. A title.\n   {B}",
+        f"Sales rose fast [1]. Costs fell too [2].\n\n## 5. Sources\n"
+        f"1. [Title]({A})\n2. A title.\n   {B}",
         f"Sales rose fast [1]. Costs fell too [2].\n\n1. {A}\n2. {B}",
         f"Sales rose fast.[^a] Costs fell too.[^2]\n\n[^a]: See {A}.\n[^2]: {B}",
         f"[Sales rose][one] fast. Costs fell too [2].\n\n[one]: {A}\n[2]: {B}",
         f"Sales rose fast.\nSource: Nature, 2024: {A}\n\n- Costs fell too.\n  Sources:\n  {B}",
         f"Sales rose fast.\n\nSources:\n- {A}\n\nCosts fell too.\n{B}",
-        f"Sales rose fast [1].\n### Sources\n[1] {A}\n## Costs\nCosts fell too [1].\n### Sources\n[1] {B}",
+        f"Sales rose fast [1].\n### Sources\n[1] {A}\n## Costs\n"
+        f"Costs fell too [1].\n### Sources\n[1] {B}",
         f"\ufeff---\r\ntitle: A long title\r\n---\r\n# The big title\r\nSales rose\r\nfast [1].\r\n"
-        f'```\r\nsome code goes here\r\n```\r\nCosts <a href="{B}">fell</a> too.\r\n'
+        f'```\r\nsome code goes here\r\n``` [9]\r\nCosts <a href="{B}">fell</a> too.\r\n'
         f"\r\n**REFERENCES**\r\n\r\n- [1] {A}\r\n- Smith, J. (2020). An uncited book.",
     ],
 )
@@ -37,7 +39,8 @@ def test_citation_styles(report):
 
 
 def test_rows_ranges_and_uncited_sentences():
-    report = f"Nobody cites this one. In short:\n\n| Firm | Sales |\n|-|-|\n| Acme | 12 [1-2] |\n\n[1] {A}\n[2] {B}"
+    table = "| Firm | Sales |\n|-|-|\n| Acme | 12 [1-2] |"
+    report = f"Nobody cites this one. In short:\n\n{table}\n\n[1] {A}\n[2] {B}"
     assert parse_report(report) == [
         CitedSentence(text="Nobody cites this one."),
         CitedSentence(text="Acme | 12", urls=(A, B)),

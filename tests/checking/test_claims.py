@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from masthead.checking.arithmetic import calculate
 from masthead.checking.claims import check_draft, find_quote, is_verbatim
 from masthead.checking.markup import parse_draft
 from tests.checking.evidence import ACME, EVIDENCE, checked, evidence_of, excerpt, parsed
@@ -65,6 +66,8 @@ def test_traditional_passages_carry_simplified_claims():
         ("Acme's sales are at https://invented.example/sales today [1].", "web address"),
         ("Acme's sales are in 10.1234/invented [1].", "web address"),
         ("Sales will rise 9% [analysis].", "9%"),
+        ("Sales will be nine times higher [analysis].", "nine times"),
+        ("Sales will grow ninefold [analysis].", "ninefold"),
         ("Sales rose 4.2%, which is good [analysis].", "4.2%"),
         ('It is "the best of all years" [1][analysis].', "the best of all"),
         ("Sales rose 9% for these reasons:", "9%"),
@@ -114,7 +117,8 @@ def test_title_and_date_carry_figures_but_a_page_number_does_not():
 
 
 def test_cells_are_read_in_their_column_s_unit():
-    table = "| Firm | Sales ($bn) | Growth (%) |\n|-|-|-|\n| Acme | 1.2 | 4.2 [1] |\n| Acme | 4.2 | 1.2 [1] |"
+    header = "| Firm | Sales ($bn) | Growth (%) |\n|-|-|-|"
+    table = f"{header}\n| Acme | 1.2 | 4.2 [1] |\n| Acme | 4.2 | 1.2 [1] |"
     assert [bool(s.fault) for s in checked(table).statements] == [False, False, True]
 
 
@@ -141,6 +145,7 @@ def test_arithmetic_is_redone(result, calculation):
     [
         ("They sold $1.5 billion [1][2].", "[calc: …]"),
         ("They sold $1.6 billion [1][2][calc: 1200 + 300].", "gives 1,500,000,000"),
+        ("They sold €1.5 billion [1][2][calc: 1200 + 300].", "currency"),
         ("They sold $1.5 trillion [1][2][calc: 1200 + 300].", "gives"),
         ("They sold $1.6 billion [1][2][calc: 1200 + 400].", "input 400"),
         ("They sold $1.5 billion to 77 firms [1][2][calc: 1200 + 300].", "77"),
@@ -153,6 +158,10 @@ def test_arithmetic_is_redone(result, calculation):
 )
 def test_a_total_that_does_not_add_up_fails(markdown, named):
     assert named in only(markdown).fault
+
+
+def test_calculate():
+    assert calculate("($1.2 billion − 200 million) × 15%") == pytest.approx(150e6)
 
 
 def test_an_instruction_in_a_page_is_only_quotable_text():
@@ -182,7 +191,8 @@ def test_find_quote():
     [
         ("They eat **fish**, molluscs and worms [3].", True),
         (
-            "- Lobsters live on rocky and sandy bottoms in all oceans. They eat fish, molluscs and worms [3].",
+            "- Lobsters live on rocky and sandy bottoms in all oceans. "
+            "They eat fish, molluscs and worms [3].",
             True,
         ),
         ("They eat fish [3].", False),
@@ -195,8 +205,10 @@ def test_is_verbatim(markdown, expected):
 
 
 PIECES = (
-    "Acme's sales rose|4.2%|9%|Beta Corp sold|$300 million|of widgets|in 2023|Lobsters live in all oceans"
-    "|They eat fish|销售额|12亿美元|[1]|[2]|[3]|[analysis]|[disputed]|[calc: 1200 + 300]|$1.5 billion|.|:|\n-"
+    "Acme's sales rose|4.2%|9%|Beta Corp sold|$300 million|of widgets|in 2023|"
+    "Lobsters live in all oceans"
+    "|They eat fish|销售额|12亿美元|[1]|[2]|[3]|[analysis]|[disputed]"
+    "|[calc: 1200 + 300]|$1.5 billion|.|:|\n-"
 )
 
 

@@ -20,14 +20,16 @@ def test_a_section_with_its_claims_and_evidence():
     result = composed(
         "Acme's **sales** rose 4.2% [1]. Both sold $1.5 billion [1][2][calc: 1200 + 300]. "
         "That is a lot [analysis].\n### Firms\nCompare:\n\n"
-        "| Firm | Sales | Source |\n|-|-|-|\n| Acme | $1,200 million | [1] |\n| Beta | $300 million | [2] |\n"
+        "| Firm | Sales | Source |\n|-|-|-|\n"
+        "| Acme | $1,200 million | [1] |\n| Beta | $300 million | [2] |\n"
         "[chart: bar] Sales in 2023\n[unknown] Profits are not given."
     )
     assert result.sections[0].markdown.split("\n\n") == [
         "Acme's **sales** rose 4.2%.[^c1] Both sold $1.5 billion.[^c2] That is a lot.[^c3]",
         "### Firms",
         "Compare:",
-        "| Firm | Sales |\n| --- | --- |\n| Acme | $1,200 million[^c4] |\n| Beta | $300 million[^c5] |",
+        "| Firm | Sales |\n| --- | --- |\n"
+        "| Acme | $1,200 million[^c4] |\n| Beta | $300 million[^c5] |",
     ]
     assert [(claim.text, claim.status) for claim in result.claims[:4]] == [
         ("Acme's sales rose 4.2%.", "supported"),
@@ -53,7 +55,8 @@ def test_a_paraphrase_that_no_model_checked_says_so():
 def test_inventions_in_a_draft_and_its_revision_are_never_published():
     inventions = (
         "Sales rose 73.9% [1]. The chief said “profits are beyond belief” [1]. "
-        "Lobsters eat fish [77](https://invented.example/a). Read https://invented.example/b now [1].\n"
+        "Lobsters eat fish [77](https://invented.example/a). "
+        "Read https://invented.example/b now [1].\n"
         "### Up 73.9%\nSo 73.9% is likely [analysis].\n[unknown] Why 73.9%."
     )
     revised = apply_patches(checked(inventions), [Patch(id=1, text=inventions)])

@@ -10,7 +10,8 @@ from masthead.checking.matching import missing
 CASES = [
     ("$1.2 billion", "1,200 million dollars|12亿美元|12億美元|US$1.2bn|USD 1,200m|$1.2B",
      "$1.2 million|€1.2 billion|$1.3 billion|1.2亿美元|12亿元|$1.23 billion"),
-    ("1,234,567 people", "1.2 million|about 1.23 million|123万|1 234 567|over a million|一百二十三万",
+    ("1,234,567 people", "1.2 million|about 1.23 million|123万|1 234 567"
+        "|over a million|一百二十三万",
      "1.3 million|1,234,568|more than 1.3 million|under 1.2 million"),
     ("rose 4.2%", "4.2 percent|4%|4,2 %|百分之四点二|百分之4.2|增长４.２％|up 4.2 per cent",
      "4.2 percentage points|4.2个百分点|5%|42%|fell 4.2%|-4.2%|下降4.2%|4.2 times"),

@@ -42,7 +42,8 @@ def test_citations_as_models_write_them(written, passages):
 
 def test_every_kind_of_statement_is_shown_with_its_markers():
     draft = parsed(
-        "Both sold 1,500 [1][2][calc: 1200 + 300]. That is much [analysis]. Views differ [1, disputed].\n"
+        "Both sold 1,500 [1][2][calc: 1200 + 300]. That is much [analysis]. "
+        "Views differ [1, disputed].\n"
         f"### 2.1 Firms\n1. Acme leads. It is big [1].\n   - In Ohio [1].\n{TABLE}\n"
         "[chart: line] Sales\n[unknown] Profits\n$$\na = b^2\n$$"
     )
@@ -145,7 +146,8 @@ def test_patches_keep_lists_and_tables_whole():
     ]
 
 
-PIECES = "[ ] ( ) ! < > a b> [1] [^c1] ](x) &lt; &amp; ` ``` $$ | - # \\ . : Word 字 。 [chart] [unknown]"
+PIECES = "[ ] ( ) ! < > a b> [1] [^c1] ](x) &lt; &amp; ` ``` $$ | - # \\ . : Word 字 。"
+PIECES += " [chart] [unknown]"
 markup_like = st.lists(st.sampled_from([*PIECES.split(), " ", "\n", "\n\n"]), max_size=25).map(
     "".join
 )

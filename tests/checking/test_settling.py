@@ -88,7 +88,10 @@ def test_facts_that_only_look_alike_are_both_kept(facts):
     assert drop_repeats(drafts) == drafts
 
 
-BODY = "Acme's sales rose 4.2% in 2023 [1]. Acme employs 8,450 people [1]. Lobsters eat fish and worms [3]."
+BODY = (
+    "Acme's sales rose 4.2% in 2023 [1]. Acme employs 8,450 people [1]. "
+    "Lobsters eat fish and worms [3]."
+)
 SUMMARY = "Sales were up 4.2% [1]. The staff numbers 8,450 [1]. Lobsters feed on worms [3]."
 
 
