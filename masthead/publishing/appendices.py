@@ -8,6 +8,7 @@ from masthead.models.report import ClaimStatus, Report
 from masthead.publishing.citing import ABOUT, anchor_of, arithmetic
 from masthead.publishing.excerpts import excerpt
 from masthead.publishing.labels import label, long_date
+from masthead.publishing.parsing import safe_link
 from masthead.publishing.references import name_of
 from masthead.publishing.tree import (
     Block,
@@ -32,6 +33,14 @@ _LONGEST_LINE = 1000
 def retrieved(reference: Reference, language: str) -> str:
     date = long_date(reference.source.retrieved_at, language)
     return label("retrieved", language).format(date) if date else ""
+
+
+def heading_of(reference: Reference) -> str:
+    """The source as the text cites it, and its title."""
+    name, cited = name_of(reference.source), reference.cited_as
+    if not cited:
+        return f"[{reference.number}] {name}"
+    return name if cited.startswith(name[:20]) else f"{cited} · {name}"
 
 
 def whereabouts(support: Support, language: str) -> str:
@@ -94,11 +103,10 @@ def evidence(citations: list[Citation], language: str) -> Part:
 
 def _source_line(reference: Reference, language: str) -> Paragraph:
     source = reference.source
-    name = f"{reference.cited_as}." if reference.cited_as else f"[{reference.number}]"
     file = source.file if source.file != name_of(source) else ""
     details = (one_line(file or source.publisher), retrieved(reference, language))
-    rest = "".join(f" · {detail}" for detail in details if detail)
-    return Paragraph([Text(f"{name} {name_of(source)}", bold=True), Text(rest)], "source")
+    name = Text(heading_of(reference), bold=True, link=safe_link(source.url))
+    return Paragraph([name, Text("".join(f" · {each}" for each in details if each))], "source")
 
 
 def about(report: Report, citations: list[Citation]) -> Part:

@@ -1,16 +1,16 @@
 """Draws a chart as SVG."""
 
-import math
 from html import escape
 
 from masthead.publishing.layout import cut_to, width_of
-from masthead.publishing.plots import COLOURS
+from masthead.publishing.plots import COLOURS, ticks
 from masthead.publishing.tree import Plot
 
 _WIDTH = 600
 _EM = 12
 _GREY, _GRID = "#56616d", "#dde2e7"
-_LINE_HEIGHT = 190
+_LINE_HEIGHT = 160
+_FONTS = "Source Sans Pro, Masthead CJK, DejaVu Sans, Noto Subset, system-ui, sans-serif"
 
 
 def svg(plot: Plot, title: str) -> str:
@@ -18,7 +18,7 @@ def svg(plot: Plot, title: str) -> str:
     shapes, height = (_bars if plot.kind == "bar" else _lines)(plot, top)
     return (
         f'<svg viewBox="0 0 {_WIDTH} {height:.0f}" role="img" aria-label="{escape(title)}" '
-        f'font-size="{_EM}" font-family="Masthead Sans, Masthead CJK, system-ui, sans-serif">'
+        f'font-size="{_EM}" font-family="{_FONTS}">'
         f"{''.join(key + shapes)}</svg>"
     )
 
@@ -54,14 +54,10 @@ def _key(plot: Plot) -> tuple[list[str], float]:
     return shapes, y + 14
 
 
-def _values(plot: Plot) -> list[float]:
-    return [value for series in plot.series for value in series.values if value is not None]
-
-
 def _bars(plot: Plot, top: float) -> tuple[list[str], float]:
     """Bars lie on their sides, which leaves room for long names, and always start from zero."""
     labels = [cut_to(label, 18) for label in plot.labels]
-    low, high = min(0, *_values(plot)), max(0, *_values(plot))
+    low, high = min(0, *plot.values), max(0, *plot.values)
     names = max(map(width_of, labels)) * _EM + 4
     figures = max(width_of(cut_to(t, 12)) for s in plot.series for t in s.shown) * _EM + 10
     left = names + 8 + (figures if low < 0 else 0)
@@ -83,22 +79,9 @@ def _bars(plot: Plot, top: float) -> tuple[list[str], float]:
     return [*shapes, _rule(zero, top, zero, y - 4, _GREY)], y
 
 
-def _ticks(low: float, high: float) -> list[float]:
-    """About five round values that span the data, from zero unless that would flatten the line."""
-    if low > 0 and (low < high * 0.7 or low == high):
-        low = 0
-    elif high < 0 and (high > low * 0.7 or low == high):
-        high = 0
-    rough = (high - low) / 5 or 1
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = next(power * n for n in (1, 2, 2.5, 5, 10) if power * n >= rough)
-    first = math.floor(low / step)
-    return [n * step for n in range(first, max(first + 1, math.ceil(high / step)) + 1)]
-
-
 def _lines(plot: Plot, top: float) -> tuple[list[str], float]:
-    ticks = _ticks(min(_values(plot)), max(_values(plot)))
-    marks = [f"{tick:,.12g}".replace("-", "−") for tick in ticks]
+    levels = ticks(plot)
+    marks = [f"{tick:,.12g}".replace("-", "−") for tick in levels]
     labels = [cut_to(label, 10) for label in plot.labels]
     axis = max(map(width_of, marks)) * _EM + 10
     room = max(map(width_of, labels)) * _EM + 8
@@ -108,10 +91,10 @@ def _lines(plot: Plot, top: float) -> tuple[list[str], float]:
     bottom = top + 14 + _LINE_HEIGHT
 
     def y_of(value: float) -> float:
-        return bottom - _LINE_HEIGHT * (value - ticks[0]) / (ticks[-1] - ticks[0])
+        return bottom - _LINE_HEIGHT * (value - levels[0]) / (levels[-1] - levels[0])
 
     shapes = []
-    for tick, mark in zip(ticks, marks, strict=True):
+    for tick, mark in zip(levels, marks, strict=True):
         shapes.append(_rule(axis, y_of(tick), _WIDTH, y_of(tick), _GRID if tick else _GREY))
         shapes.append(_text(axis - 6, y_of(tick) + 4, mark, "end", _GREY))
     shapes += [_text(xs[i], bottom + 18, labels[i], "middle") for i in _spaced(xs, room)]

@@ -46,18 +46,17 @@ def _sentences(passage: str) -> list[tuple[Span, frozenset[str]]]:
 
 def excerpt(passage: str, spans: Iterable[Span | None], context: int) -> list[Text]:
     """The spans, marked, with about `context` characters either side and "…" for the rest."""
-    narrowing = 3 if is_mostly_cjk(passage[:200]) else 1
     marks = _joined(passage, sorted(filter(None, spans)))
+    context = (context if marks else context + _OPENING) // (
+        3 if is_mostly_cjk(passage[:200]) else 1
+    )
     if not marks:
-        marks, context = [(0, 0)], context + _OPENING
-    context //= narrowing
-    runs, position = [], 0
-    for start, end in marks:
-        gap = passage[position:start]
-        runs.append(Text(_abridged(gap, context if position else 0, context)))
-        runs.append(Text(_tidy(passage[start:end]), marked=True))
-        position = end
-    runs.append(Text(_abridged(passage[position:], context, 0)))
+        return [Text(_abridged(passage, context, 0))]
+    runs = (
+        Text(_abridged(passage[: marks[0][0]], 0, context)),
+        Text(" … ".join(_tidy(passage[start:end]) for start, end in marks), marked=True),
+        Text(_abridged(passage[marks[-1][1] :], context, 0)),
+    )
     return [run for run in runs if run.text]
 
 

@@ -1,6 +1,7 @@
 """The fonts of a PDF. Latin text and symbols use fonts that are installed with Masthead."""
 
 import logging
+import os
 import re
 import unicodedata
 from functools import cache
@@ -17,9 +18,10 @@ from masthead.text import CJK
 
 log = logging.getLogger(__name__)
 
+CJK_PLACEHOLDER = "Masthead CJK"
+
 _WIDE = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uffef]")
-_STAND_INS = str.maketrans("✅❌❎⭐🌟❓❗🟢🟡🟠🔴🔵🔹🔸", "✓✗✗★★?!●◐◑○●◆◆")
-_NON_ASCII = re.compile(r"[^\x00-\x7f]")
+_STAND_INS = dict(zip("✅❌❎⭐🌟❓❗🟢🟡🟠🔴🔵🔹🔸", "✓✗✗★★?!●◐◑○●◆◆", strict=True))
 # Each has a bold, and draws Han characters in the manner of its region.
 _GOOD_CJK = {
     "sc": ("Noto Sans CJK SC", "Source Han Sans SC", "Microsoft YaHei"),
@@ -37,6 +39,12 @@ class Face(NamedTuple):
     style: str = "normal"
 
 
+class Fonts(NamedTuple):
+    faces: list[Face]
+    cjk_family: str
+    stand_ins: dict[int, str]  # For the symbols that no font has.
+
+
 def _packaged(package: str, name: str) -> bytes:
     """A package's file, without the cost of importing the package."""
     spec = find_spec(package)
@@ -46,12 +54,12 @@ def _packaged(package: str, name: str) -> bytes:
 
 
 @cache
-def text_faces() -> list[Face]:
+def _text_faces() -> list[Face]:
     cuts = (("Regular", 400, "normal"), ("It", 400, "italic"))
     cuts += (("Semibold", 700, "normal"), ("SemiboldIt", 700, "italic"))
     return [
         Face(
-            f"Masthead {kind}",
+            f"Source {kind} Pro",
             _packaged(f"font_source_{kind.lower()}_pro", f"files/Source{kind}Pro-{cut}.ttf"),
             weight,
             style,
@@ -59,59 +67,81 @@ def text_faces() -> list[Face]:
         for kind in ("Serif", "Sans")
         for cut, weight, style in cuts
     ] + [
-        Face("Masthead Symbols", _packaged("ziafont", "fonts/DejaVuSans.ttf")),
-        Face("Masthead Math", _packaged("ziamath", "fonts/STIXTwoMath-Regular.ttf")),
+        Face("DejaVu Sans", _packaged("ziafont", "fonts/DejaVuSans.ttf")),
+        Face("STIX Two Math", _packaged("ziamath", "fonts/STIXTwoMath-Regular.ttf")),
     ]
 
 
-def cjk_faces(text: str, language: str) -> list[Face]:
-    """A regular and a bold for the language's region, if the text needs them.
+def choose_fonts(html: str, language: str) -> Fonts:
+    wanted = set(map(ord, set(html))) | set(range(32, 127))
+    faces = list(_text_faces())
+    lacking = {code for code in wanted - _always_there() if chr(code).isprintable()}
+    cjk_family = CJK_PLACEHOLDER
+    if _WIDE.search(html):
+        files = _cjk_files(language)
+        cjk_family = f"{files[0][1]} Subset"
+        faces += [Face(cjk_family, _subset(files, w, wanted), w) for w in (400, 700)]
+        lacking -= _characters(faces[-1].data)
+    if lacking:
+        lacking = _cover(lacking, sorted(set().union(*_installed().values())))[1]
+    if any(unicodedata.category(chr(code)).startswith("L") for code in lacking):
+        others, lacking = _cover(lacking, _other_scripts())
+        faces += [Face("Noto Subset", _subset([(path, "")], 400, wanted)) for path in others]
+    return Fonts(faces, cjk_family, {code: _stand_in(chr(code)) for code in lacking})
 
-    They are cut down to the text's own characters, which takes milliseconds. Given the whole
-    variable font, WeasyPrint would take seconds.
-    """
-    if not _WIDE.search(text):
-        return []
-    region = {"ja": "jp", "ko": "kr"}.get(language[:2], "sc")
-    region = "tc" if variant(language) == "zh-Hant" else region
-    characters = set(map(ord, set(text)))
-    files = _cjk_files(region)
-    return [
-        Face("Masthead CJK", _subset(files, weight, characters), weight) for weight in (400, 700)
-    ]
+
+def _stand_in(character: str) -> str:
+    """A like symbol, or its name, says more than an empty box."""
+    category = unicodedata.category(character)
+    if category != "So":
+        return "" if category == "Sk" or character in "\ufe0f\u20e3" else character
+    name = unicodedata.name(character)
+    if name.startswith("REGIONAL INDICATOR"):
+        return name[-1]
+    return _STAND_INS.get(character, f"[{name.lower()}]")
 
 
-def with_stand_ins(html: str) -> str:
-    """Where no font has emoji, a like symbol or the emoji's name takes the place of an empty box."""
-    if any("Emoji" in family for family in _installed()):
-        return html
-
-    def stand_in(found: re.Match[str]) -> str:
-        character = found[0]
-        if character in "\ufe0f\u20e3" or "\U0001f3fb" <= character <= "\U0001f3ff":
-            return ""
-        if unicodedata.category(character) != "So" or ord(character) in _symbols():
-            return character
-        if ord(character) in _STAND_INS or "\u2e80" <= character <= "\uffff":
-            return character.translate(_STAND_INS)
-        return f"[{unicodedata.name(character).lower().removeprefix('regional indicator symbol letter ')}]"
-
-    return _NON_ASCII.sub(stand_in, html)
+def _characters(data: bytes) -> set[int]:
+    return set(uharfbuzz.Face(data).unicodes)
 
 
 @cache
-def _symbols() -> frozenset[int]:
-    return frozenset().union(*(uharfbuzz.Face(face.data).unicodes for face in text_faces()[-2:]))
+def _always_there() -> set[int]:
+    return set().union(*(_characters(f.data) for f in _text_faces() if f.style == "normal"))
 
 
-def _cjk_files(region: str) -> list[tuple[str, str]]:
-    """The files of the best family at hand, each with that family's name."""
+def _cover(lacking: set[int], paths: list[str]) -> tuple[list[str], set[int]]:
+    """The files that have some of these characters, and the characters that none of them has."""
+    useful = []
+    for path in filter(os.path.isfile, paths):
+        has = uharfbuzz.Face(uharfbuzz.Blob.from_file_path(path)).unicodes
+        if found := {code for code in lacking if code in has}:
+            useful.append(path)
+            lacking = lacking - found
+        if not lacking:
+            break
+    return useful, lacking
+
+
+def _other_scripts() -> list[str]:
+    """The Noto fonts that come with conda-forge's Pango, such as Devanagari and Thai."""
+    try:
+        return sorted(map(str, (programs.ensure("pango") / "fonts").glob("Noto*.ttf")))
+    except MastheadError as error:
+        log.warning("%s Meanwhile, the PDF lacks some letters.", error)
+        return []
+
+
+def _cjk_files(language: str) -> list[tuple[str, str]]:
+    """The files of the best family at hand for the language's region, each with its name."""
+    region = {"ja": "jp", "ko": "kr"}.get(language[:2], "sc")
+    region = "tc" if variant(language) == "zh-Hant" else region
     installed = _installed()
     family = next((name for name in _GOOD_CJK[region] if name in installed), None)
     if family is None:
         try:
             path = programs.ensure("cjk-fonts") / "fonts" / f"NotoSansCJK{region}-VF.ttf"
-            return [(str(path), "")]
+            return [(str(path), _GOOD_CJK[region][0])]
         except MastheadError as error:
             family = next((name for name in _PASSABLE_CJK if name in installed), None)
             if family is None:
@@ -121,6 +151,7 @@ def _cjk_files(region: str) -> list[tuple[str, str]]:
 
 
 def _subset(files: list[tuple[str, str]], weight: int, characters: set[int]) -> bytes:
+    """One weight of just these characters, in milliseconds. WeasyPrint itself takes seconds."""
     faces = []
     for path, family in files:
         blob = uharfbuzz.Blob.from_file_path(path)
@@ -129,8 +160,10 @@ def _subset(files: list[tuple[str, str]], weight: int, characters: set[int]) -> 
     face = min(faces, key=lambda face: abs(_weight(face) - weight))
     request = uharfbuzz.SubsetInput()
     request.unicode_set.update(characters)
-    if face.has_var_data:
-        request.pin_axis_location(face, "wght", weight)
+    for axis in face.axis_infos:
+        request.pin_axis_location(
+            face, axis.tag, weight if axis.tag == "wght" else axis.default_value
+        )
     return bytes(uharfbuzz.subset(face, request).blob.data)
 
 

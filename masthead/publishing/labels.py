@@ -18,9 +18,9 @@ _LABELS = {
     "notes": ("Notes", "注释", "註釋"),
     "evidence": ("Evidence", "证据摘录", "證據摘錄"),
     "evidence_note": (
-        "The cited passages, as they were retrieved. The supporting words are marked.",
-        "以下是获取时保存的原文，支持正文的语句已标出。",
-        "以下是擷取時保存的原文，支持正文的語句已標出。",
+        "The cited passages, as they were retrieved. The supporting words are darker.",
+        "以下是获取时保存的原文，深色为支持正文的语句。",
+        "以下是擷取時保存的原文，深色為支持正文的語句。",
     ),
     "calculations": ("Calculations", "计算过程", "計算過程"),
     "inputs": ("Inputs", "输入值", "輸入值"),

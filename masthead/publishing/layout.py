@@ -8,6 +8,8 @@ from masthead.publishing.labels import label
 from masthead.publishing.tree import Citation, Inline, Table, Text, plain
 from masthead.text import CJK
 
+SHORT_TABLE = 7  # Rows. Such a table is kept on one page.
+
 _UNBREAKABLE = re.compile(rf"[^\s{CJK}，、；]+|[{CJK}]{{1,3}}")
 _FIGURE = re.compile(r"[^\d\s]{0,4} ?\d[\d,.]* ?\S{0,10}|[-–—]?|n/?a", re.IGNORECASE)
 _PADDING = 1.3
@@ -39,7 +41,7 @@ def cut_to(text: str, ems: float) -> str:
     text = text[: int(ems * 2)]
     while width_of(text) > ems - 1:
         text = text[:-1]
-    return text.rstrip() + "…"
+    return re.sub(r"(?<=.{10}) [A-Za-z]{0,9}$", "", text).rstrip(" ,:;") + "…"
 
 
 def grid_of(table: Table, language: str) -> Grid:

@@ -10,6 +10,7 @@ from masthead.errors import InputError
 from masthead.models.report import Chart, Report, Role, Section
 from masthead.publishing.citing import EVIDENCE_LINK
 from masthead.publishing.edits import Reconciler
+from masthead.publishing.fences import FENCE, stretches
 from masthead.publishing.markdown import write, write_line
 from masthead.publishing.options import check_style
 from masthead.publishing.parsing import parse, parse_line
@@ -31,7 +32,6 @@ from masthead.text import CJK, count_words, one_line
 MAX_MEGABYTES = {"json": 50, "md": 2}
 MAX_NESTING = 40  # A list in a list counts twice: once for the list, once for its item.
 
-_FENCE = re.compile(r"^[ \t]*<!-- (?:masthead:([\w-]+)|/masthead) -->[ \t]*$", re.MULTILINE)
 _ANCHOR = re.compile(r'<a id="(?:e|ref)-[\w-]+"></a>')
 _FRONT_MATTER = re.compile(r"---[ \t]*\n((?:[\w-]+:.*\n)(?:[\w \t-].*\n){0,200}?)---[ \t]*\n")
 _CHART = "masthead-chart"
@@ -43,7 +43,7 @@ def load_report(path: Path) -> Report:
     if kind == "json":
         return _with_edits_unchecked(_from_json(text, path))
     _check_nesting(text, path)
-    is_ours = _FENCE.search(text) or EVIDENCE_LINK.search(text)
+    is_ours = FENCE.search(text) or EVIDENCE_LINK.search(text)
     beside = [
         file
         for file in (path.with_suffix(".json"), path.with_name("report.json"))
@@ -51,7 +51,7 @@ def load_report(path: Path) -> Report:
     ]
     if is_ours and beside:
         original = _from_json(_read(beside[0], MAX_MEGABYTES["json"]), beside[0])
-        return _from_our_markdown(text, original, path)
+        return _from_our_markdown(text, original)
     return _from_any_markdown(text, path)
 
 
@@ -127,7 +127,7 @@ def _with_edits_unchecked(report: Report) -> Report:
 
 def _from_any_markdown(text: str, path: Path) -> Report:
     """One section without a heading of its own, so that the author's structure is kept."""
-    text = _ANCHOR.sub("", _without_generated(text, path, only="contents")[0])
+    text = _ANCHOR.sub("", "\n".join(part for name, part in stretches(text) if name != "contents"))
     title = ""
     if matter := _FRONT_MATTER.match(text):
         text = text[matter.end() :]
@@ -163,29 +163,15 @@ def _language(text: str) -> str:
     return "zh-Hant" if traditional > simplified else "zh-Hans"
 
 
-def _without_generated(text: str, path: Path, only: str = "") -> tuple[str, dict[str, str]]:
-    """The text without what stands between our comments, and those parts by name."""
-    first, *rest = _FENCE.split(text)
-    kept, parts = [first], {}
-    names, contents = rest[::2], rest[1::2]
-    for name, following, content in zip(names, [*names[1:], "end"], contents, strict=False):
-        if name and following:
-            raise InputError(
-                f"In {path}, <!-- masthead:{name} --> has lost the <!-- /masthead --> that ends "
-                "it. Put that line back, or delete the whole part."
-            )
-        if not name or (only and name != only):
-            kept.append(content)
-        elif name.startswith("chart-"):
-            kept.append(f"```{_CHART}\n{name.removeprefix('chart-')}\n```")
-        else:
-            parts[name] = content
-    return "\n".join(kept), parts
-
-
-def _from_our_markdown(text: str, original: Report, path: Path) -> Report:
-    text, generated = _without_generated(text, path)
-    blocks = parse(text)
+def _from_our_markdown(text: str, original: Report) -> Report:
+    parts = list(stretches(text))
+    generated = dict(parts)
+    # A chart leaves a placeholder, which says which table it belongs to.
+    kept = (
+        f"```{_CHART}\n{name}\n```" if name.startswith("chart-") else "" if name else part
+        for name, part in parts
+    )
+    blocks = parse("\n".join(kept))
     for runs in lines(blocks):
         runs[:] = [
             Marker(run.link[1:])
@@ -223,7 +209,7 @@ def _from_our_markdown(text: str, original: Report, path: Path) -> Report:
 
 def _take_charts(blocks: list[Block], section: int, original: Report) -> list[Chart]:
     """Remove the charts' placeholders. Each belongs to the table before it."""
-    known = {str(index): chart for index, chart in enumerate(original.charts)}
+    known = {f"chart-{index}": chart for index, chart in enumerate(original.charts)}
     charts, kept, tables = [], [], 0
     for block in blocks:
         tables += isinstance(block, Table)
@@ -236,7 +222,7 @@ def _take_charts(blocks: list[Block], section: int, original: Report) -> list[Ch
 
 
 def _role(heading: str, claims: list[str], index: int, original: Report) -> Role:
-    """That of the section with this heading or, if it was renamed, of the one its claims were in."""
+    """That of the section with this heading or, if renamed, of the one its claims were in."""
     homes = {claim.id: claim.section for claim in original.claims}
     home = next((homes[claim] for claim in claims if claim in homes), index and -1)
     named = (

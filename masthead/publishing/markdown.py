@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import groupby
 
+from masthead.publishing.fences import fenced
 from masthead.publishing.tree import (
     Block,
     Citation,
@@ -39,7 +40,7 @@ def render(document: Document) -> bytes:
     byline = [text for text in (document.question, document.dateline) if text]
     parts = [
         write([Heading(1, [Text(document.title)])]),
-        _fenced("byline", write(Paragraph([Text(text, italic=True)]) for text in byline)),
+        fenced("byline", write(Paragraph([Text(text, italic=True)]) for text in byline)),
         write(document.blocks),
     ]
     return ("\n\n".join(filter(None, parts)) + "\n").encode()
@@ -57,10 +58,6 @@ def write_line(runs: Iterable[Inline]) -> str:
         else:
             pieces.extend(group)
     return _joined(pieces)
-
-
-def _fenced(name: str, text: str) -> str:
-    return f"<!-- masthead:{name} -->\n\n{text}\n\n<!-- /masthead -->" if text else ""
 
 
 def _block(block: Block) -> str:
@@ -90,7 +87,7 @@ def _block(block: Block) -> str:
             return _hanging(f"[^{block.label}]: ", write(block.blocks), 4)
         case Figure():
             title, credit = Paragraph([Text(block.title, bold=True)]), Paragraph(block.credit)
-            return _fenced(f"chart-{block.index}", write([title, *_mermaid(block), credit]))
+            return fenced(f"chart-{block.index}", write([title, *_mermaid(block), credit]))
         case Contents():
             top = block.headings[0].level
             return "\n".join(
@@ -107,9 +104,9 @@ def _part(part: Part) -> str:
         return write(NoteDefinition(str(n), [Paragraph(runs)]) for n, runs in enumerate(notes, 1))
     title = Paragraph([Text(part.title, bold=True)])
     if part.kind == "findings":
-        return f"{_fenced('label', write([title]))}\n\n{write(part.blocks)}"
+        return f"{fenced('label', write([title]))}\n\n{write(part.blocks)}"
     blocks = [title, *part.blocks]
-    return _fenced(part.kind, write([Quote(blocks)] if part.kind in ("gaps", "limits") else blocks))
+    return fenced(part.kind, write([Quote(blocks)] if part.kind in ("gaps", "limits") else blocks))
 
 
 def _item(item: Item) -> str:
@@ -154,6 +151,8 @@ def _decimal(value: float) -> str:
 
 
 def _link(runs: list[Text], address: str) -> str:
+    if runs == [Text(address, link=address)]:
+        return f"<{address}>"
     label = _joined(list(runs), in_link=True)
     return f"[{label}]({re.sub(r'[()]', lambda bracket: f'%{ord(bracket[0]):X}', address)})"
 

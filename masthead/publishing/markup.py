@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from masthead.publishing.drawing import svg
 from masthead.publishing.labels import label
-from masthead.publishing.layout import grid_of
+from masthead.publishing.layout import SHORT_TABLE, grid_of
 from masthead.publishing.tree import (
     Block,
     Citation,
@@ -29,6 +29,7 @@ from masthead.publishing.tree import (
     plain,
 )
 
+_NO_BREAK = "&#x2060;"  # Or a citation could start a line.
 _TAGS = {"code": "code", "italic": "em", "bold": "strong", "struck": "s", "marked": "mark"}
 
 
@@ -68,7 +69,8 @@ class Markup:
         links = [(text, kind) for text in citation.labels]
         if citation.tag:
             links.append((citation.tag, f"tag {citation.claim.status}"))
-        return "".join(self.citation_link(citation, text, kind) for text, kind in links)
+        glue = "" if kind == "named" else _NO_BREAK
+        return "".join(glue + self.citation_link(citation, text, kind) for text, kind in links)
 
     def citation_link(self, citation: Citation, text: Text, kind: str) -> str:
         return f'<a class="{kind}" href="{text.link}">{escape(text.text)}</a>'
@@ -102,7 +104,8 @@ class Markup:
             case Listing():
                 return self._listing(block)
             case Table():
-                return f'<div class="table">{self._table(block)}</div>'
+                kind = "table short" if len(block.rows) <= SHORT_TABLE else "table"
+                return f'<div class="{kind}">{self._table(block)}</div>'
             case Code():
                 return f"<pre>{escape(block.text, quote=False)}</pre>"
             case Quote() | NoteDefinition():

@@ -23,17 +23,23 @@ def lay_out(document: Document) -> Any:
     from weasyprint import HTML
     from weasyprint.urls import URLFetcher
 
-    html = fonts.with_stand_ins(Markup(document).page())
-    faces = fonts.text_faces() + fonts.cjk_faces(html, document.report.language)
-    page = HTML(string=html, url_fetcher=URLFetcher(allowed_protocols=["data"]))
-    return page.render(_font_configuration(faces), stylesheets=[_styles(document.report.paper)])
+    html = Markup(document).page()
+    faces, cjk_family, stand_ins = fonts.choose_fonts(html, document.report.language)
+    html = html.replace(f", {fonts.CJK_PLACEHOLDER},", f", {cjk_family},")
+    page = HTML(
+        string=html.translate(stand_ins) if stand_ins else html,
+        url_fetcher=URLFetcher(allowed_protocols=["data"]),
+    )
+    styles = _styles(document.report.paper, cjk_family)
+    return page.render(_font_configuration(faces), stylesheets=[styles])
 
 
 @cache
-def _styles(paper: str) -> Any:
+def _styles(paper: str, cjk_family: str) -> Any:
     from weasyprint import CSS
 
-    return CSS(string=f"{asset('report.css')}{asset('print.css')}@page {{ size: {paper} }}")
+    rules = f"{asset('report.css')}{asset('print.css')}@page {{ size: {paper} }}"
+    return CSS(string=rules.replace(fonts.CJK_PLACEHOLDER, cjk_family))
 
 
 def _font_configuration(faces: list[fonts.Face]) -> Any:

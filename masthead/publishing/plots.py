@@ -60,15 +60,28 @@ def plot_of(table: Table, kind: Literal["bar", "line"]) -> Plot | None:
     first = columns[0]
     chosen = [column for column in columns if _comparable(first, column)][: len(COLOURS)]
     unit, scale = first.largest.unit, first.largest.scale
-    if len(chosen) > 1:
-        measure = ", ".join(dict.fromkeys(filter(None, (first.stated_unit, unit))))
-    else:
-        measure = first.name if unit in first.name else f"{first.name} ({unit})"
+    # Several series are named in a legend, with any unit that their headers give.
+    name = "" if len(chosen) > 1 else first.name
+    measure = name if unit in name else f"{name} ({unit})" if name else unit
     series = (
         Series(c.name, tuple(cell and cell.value / scale for cell in c.cells), tuple(c.texts))
         for c in chosen
     )
     return Plot(kind, tuple(row[0] for row in rows), tuple(series), measure, tuple(steps))
+
+
+def ticks(plot: Plot) -> list[float]:
+    """About five round values that span the data, from zero unless that would flatten the line."""
+    low, high = min(plot.values), max(plot.values)
+    if low > 0 and (low < high * 0.7 or low == high):
+        low = 0
+    elif high < 0 and (high > low * 0.7 or low == high):
+        high = 0
+    rough = (high - low) / 5 or 1
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(power * n for n in (1, 2, 2.5, 5, 10) if power * n >= rough)
+    first = math.floor(low / step)
+    return [n * step for n in range(first, max(first + 1, math.ceil(high / step)) + 1)]
 
 
 def _column(name: str, texts: list[str]) -> _Column | None:

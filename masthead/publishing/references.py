@@ -6,6 +6,7 @@ from pathlib import Path
 from string import ascii_lowercase
 from types import SimpleNamespace
 from typing import Any
+from urllib.parse import unquote
 
 import citeproc
 from citeproc.source.json import CiteProcJSON
@@ -31,6 +32,7 @@ _FORMATTER = SimpleNamespace(
     ),
 )
 _DOUBLED_STOP = re.compile(rf"(?<=[^.][.?!。？！])({_ITALIC}?”?)\.(?!\.)")
+_ENCODED_WORD = re.compile(r"(?:%E[4-9](?:%[89AB][0-9A-F]){2})+", re.IGNORECASE)  # In Chinese.
 _PERSON = re.compile(
     r"(?P<given>[^\W\d][\w.'’-]*(?: [^\W\d][\w.'’-]*)??) "
     r"(?P<family>(?:(?:van|von|der|de|la|da|di) )*[^\W\d][\w'’-]+)"
@@ -69,6 +71,9 @@ def format_references(references: list[Reference], style: str, language: str) ->
     items = [_item(reference.source, style in AUTHOR_FIRST) for reference in references]
     if style in AUTHOR_FIRST:
         _tell_apart(items)
+    for item in items if style in AUTHOR_FIRST and locale.startswith("zh") else ():
+        # These styles would write a Chinese date in the English order, as "十一月 20".
+        del item.get("issued", {"date-parts": [[]]})["date-parts"][0][1:]
     for reference, item in zip(references, items, strict=True):
         bibliography = citeproc.CitationStylesBibliography(csl, CiteProcJSON([item]), _FORMATTER)
         citation = citeproc.Citation([citeproc.CitationItem(item["id"])])
@@ -125,7 +130,8 @@ def _shortened(cited: str, item: dict[str, Any]) -> str:
 
 
 def _runs(entry: str, source: Source) -> list[Text]:
-    address = Text(one_line(source.url, 2000), link=safe_link(source.url))
+    readable = _ENCODED_WORD.sub(lambda word: unquote(word[0]), source.url)
+    address = Text(one_line(readable, 2000), link=safe_link(source.url))
     runs = []
     for index, stretch in enumerate(_DOUBLED_STOP.sub(r"\1", entry).split(_ITALIC)):
         for piece in filter(None, re.split(f"({_ADDRESS})", stretch)):

@@ -21,7 +21,7 @@ _STARS = re.compile(r"\*{1,3}(?!\*)")
 _MATH = re.compile(
     r"""\$\$(?P<display>[^$]{1,2000})\$\$
     |\\\((?P<round>.{1,1000}?)\\\)
-    |\\\[(?P<square>[^\[]{1,1000}?)\\\]
+    |\\\[(?P<square>[^\[]{1,1000}?)(?<!\\)\\\]
     |(?<![A-Za-z0-9$])\$(?![\s$])(?P<dollar>(?:[^$\n\\]|\\.){1,500})(?<!\s)\$(?![A-Za-z0-9$])""",
     re.VERBOSE,
 )
@@ -77,7 +77,8 @@ def _math_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         if after or (number > start and not line):
             return False
         if closed:
-            if number == start and closer != "$$" and not _TEX.search(before):
+            is_bracket = closer != "$$" and (before.endswith("\\") or not _TEX.search(before))
+            if number == start and is_bracket:
                 return False
             if not silent:
                 state.push("math_block", "", 0).content = "\n".join(tex).strip()

@@ -139,6 +139,10 @@ class Plot:
     measure: str  # What the value axis counts, with its unit.
     steps: tuple[int, ...]  # Each point's place on the axis, since years may be unevenly spaced.
 
+    @property
+    def values(self) -> list[float]:
+        return [value for series in self.series for value in series.values if value is not None]
+
 
 @dataclass(slots=True)
 class Figure:

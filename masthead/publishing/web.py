@@ -4,12 +4,11 @@ import base64
 import hashlib
 from html import escape
 
-from masthead.publishing.appendices import whereabouts, working
+from masthead.publishing.appendices import heading_of, whereabouts, working
 from masthead.publishing.excerpts import excerpt
 from masthead.publishing.labels import label
 from masthead.publishing.markup import Markup, asset
 from masthead.publishing.parsing import safe_link
-from masthead.publishing.references import name_of
 from masthead.publishing.tree import Citation, Document, Text
 
 _CONTEXT_CHARACTERS = 450
@@ -31,12 +30,11 @@ class _Page(Markup):
             parts.append(f'<p class="working">{escape(arithmetic)}</p>')
         for support in citation.supports:
             reference = support.reference
-            name = Text(name_of(reference.source), link=safe_link(reference.source.url))
-            lead = f"{reference.cited_as}. " if reference.cited_as else f"[{reference.number}] "
+            name = Text(heading_of(reference), link=safe_link(reference.source.url))
             where = whereabouts(support, self.language)
             words = excerpt(support.passage.text, [support.words], _CONTEXT_CHARACTERS)
             parts.append(
-                f'<p class="source">{self.runs([Text(lead), name, Text(where and f" · {where}")])}'
+                f'<p class="source">{self.runs([name, Text(where and f" · {where}")])}'
                 f"</p><blockquote>{self.runs(words)}</blockquote>"
             )
         return f'<template id="claim-{escape(citation.claim.id)}">{"".join(parts)}</template>\n'
@@ -57,7 +55,7 @@ def render(document: Document) -> bytes:
         f"<style>\n{asset('report.css')}{asset('screen.css')}</style>"
     )
     foot = (
-        f'\n<aside id="passage" role="dialog" aria-label="{label("evidence", page.language)}" hidden>'
+        f'<aside id="passage" role="dialog" aria-label="{label("evidence", page.language)}" hidden>'
         f'<button aria-label="{label("close", page.language)}">×</button>'
         '<div aria-live="polite"></div></aside>\n'
         f"{''.join(map(page.card, document.citations))}<script>{script}</script>"

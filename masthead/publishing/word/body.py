@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from itertools import count
 
 from masthead.publishing.labels import label
-from masthead.publishing.layout import grid_of
+from masthead.publishing.layout import SHORT_TABLE, grid_of
 from masthead.publishing.tree import (
     Block,
     Code,
@@ -30,6 +30,7 @@ from masthead.publishing.word.runs import END_OF_FIELD, Runs, bookmark_name, fie
 _PARAGRAPHS = {"note": "Note", "reference": "Bibliography"}
 _PANELS = {"findings": "PanelHeading", "limits": "PanelHeading", "gaps": "WarningHeading"}
 _RULE = '<w:pBdr><w:bottom w:val="single" w:sz="4" w:space="1" w:color="C5CCD4"/></w:pBdr>'
+_IN_FOOTNOTES = ("evidence", "notes")
 _KEEP = "<w:keepNext/>"
 
 
@@ -61,7 +62,8 @@ class Body:
         return "".join(lines) + self._blocks(document.blocks, "BodyText", 0)
 
     def _paragraph(self, style: str, content: str, settings: str = "") -> str:
-        return f'<w:p><w:pPr><w:pStyle w:val="{self._styles[style]}"/>{settings}</w:pPr>{content}</w:p>'
+        name = self._styles[style]
+        return f'<w:p><w:pPr><w:pStyle w:val="{name}"/>{settings}</w:pPr>{content}</w:p>'
 
     def _line(self, style: str, runs: list[Inline], settings: str = "", anchor: str = "") -> str:
         content = self._runs.write(runs)
@@ -111,15 +113,15 @@ class Body:
                 return self._part(block, style)
 
     def _part(self, part: Part, style: str) -> str:
-        if part.kind in ("evidence", "notes"):
-            return ""  # They are in the footnotes.
+        if part.kind in _IN_FOOTNOTES:
+            return ""
         title = (
             self._line(_PANELS.get(part.kind, "TOCHeading"), [Text(part.title)])
             if part.title
             else ""
         )
         is_panel = part.kind in _PANELS or part.kind == "about"
-        xml = title + self._blocks(part.blocks, "KeyFinding" if is_panel else style, 0)
+        xml = title + self._blocks(part.blocks, "PanelText" if is_panel else style, 0)
         if part.kind != "contents":
             return xml
         gallery = '<w:docPartGallery w:val="Table of Contents"/><w:docPartUnique/>'
@@ -130,17 +132,23 @@ class Body:
 
     def _contents(self, contents: Contents) -> str:
         """Filled with links. Only Word knows its own page breaks, and adds the numbers on F9."""
+        left_out = [
+            part.blocks[0]
+            for part in self._document.blocks
+            if isinstance(part, Part) and part.kind in _IN_FOOTNOTES
+        ]
+        headings = [heading for heading in contents.headings if heading not in left_out]
         entries = [
             f'<w:hyperlink w:anchor="{bookmark_name(heading.anchor)}">'
             f"{self._runs.text(Text(plain(heading.runs)))}</w:hyperlink>"
-            for heading in contents.headings
+            for heading in headings
         ]
-        deepest = max(heading.level for heading in contents.headings) - 1
+        deepest = max(heading.level for heading in headings) - 1
         entries[0] = field(rf'TOC \o "1-{deepest}" \h \z') + entries[0]
         entries[-1] += END_OF_FIELD
         return "".join(
             self._paragraph(f"TOC{heading.level - 1}", entry, _KEEP * (entry is not entries[-1]))
-            for heading, entry in zip(contents.headings, entries, strict=True)
+            for heading, entry in zip(headings, entries, strict=True)
         )
 
     def _listing(self, listing: Listing, style: str, depth: int) -> str:
@@ -164,11 +172,13 @@ class Body:
     def _table(self, table: Table) -> str:
         grid = grid_of(table, self._language)
         widths = [round(share * self._width) for share in grid.shares]
-        points = grid.points - 0.5 if grid.points < 9 else None
+        points = grid.points - 0.5
         rows = []
         for number, row in enumerate(grid.rows):
             # A short table stays on one page, and a long one leaves no row alone.
-            keep = _KEEP * (number < len(grid.rows) - 1 and (len(grid.rows) <= 7 or number < 2))
+            keep = _KEEP * (
+                number < len(grid.rows) - 1 and (len(grid.rows) <= SHORT_TABLE or number < 2)
+            )
             cells = (
                 f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/></w:tcPr>'
                 + self._paragraph(

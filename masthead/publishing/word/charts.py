@@ -3,12 +3,13 @@
 from html import escape
 
 from masthead.publishing.claim_table import Row, saved, workbook
-from masthead.publishing.plots import COLOURS
+from masthead.publishing.plots import COLOURS, ticks
 from masthead.publishing.tree import Plot
 
 CHART = "http://schemas.openxmlformats.org/drawingml/2006/chart"
 DRAWING = "http://schemas.openxmlformats.org/drawingml/2006/main"
 _RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+_FONT = '<a:latin typeface="Arial"/>'
 _EMU_PER_POINT = 12700
 
 
@@ -39,7 +40,8 @@ def chart(plot: Plot) -> tuple[bytes, bytes]:
     xml = (
         f'<c:chartSpace xmlns:c="{CHART}" xmlns:a="{DRAWING}" xmlns:r="{_RELATIONSHIPS}">'
         f"{_set('roundedCorners', 0)}{content}<c:spPr><a:noFill/><a:ln><a:noFill/></a:ln></c:spPr>"
-        '<c:txPr><a:bodyPr/><a:p><a:pPr><a:defRPr sz="900"/></a:pPr></a:p></c:txPr>'
+        f'<c:txPr><a:bodyPr/><a:p><a:pPr><a:defRPr sz="850">{_FONT}</a:defRPr></a:pPr></a:p>'
+        "</c:txPr>"
         f'<c:externalData r:id="rId1">{_set("autoUpdate", 0)}</c:externalData></c:chartSpace>'
     )
     book, _ = workbook([["", *(series.name for series in plot.series)], *rows])
@@ -49,7 +51,7 @@ def chart(plot: Plot) -> tuple[bytes, bytes]:
 def frame(plot: Plot, title: str, relationship: str, number: int, points: float) -> str:
     """The run that shows a chart, `points` wide."""
     bars = len(plot.labels) * (8 + 12 * len(plot.series))
-    height = min(560, 60 + bars) if plot.kind == "bar" else 210
+    height = min(560, 60 + bars) if plot.kind == "bar" else 190
     return (
         f'<w:r><w:drawing><wp:inline><wp:extent cx="{round(points * _EMU_PER_POINT)}" '
         f'cy="{height * _EMU_PER_POINT}"/><wp:docPr id="{9000 + number}" name="Chart {number}" '
@@ -72,7 +74,8 @@ def _fill(colour: str) -> str:
 
 
 def _title(text: str) -> str:
-    run = f'<a:r><a:rPr sz="900" b="0">{_fill("56616D")}</a:rPr><a:t>{escape(text)}</a:t></a:r>'
+    look = f'<a:rPr sz="900" b="0">{_fill("56616D")}{_FONT}</a:rPr>'
+    run = f"<a:r>{look}<a:t>{escape(text)}</a:t></a:r>"
     return _tag(
         "title", _tag("tx", _tag("rich", f"<a:bodyPr/><a:p>{run}</a:p>")), _set("overlay", 0)
     )
@@ -89,8 +92,7 @@ def _cells(kind: str, cells: str, values: Row) -> str:
 
 
 def _number_format(plot: Plot) -> str:
-    values = (value for series in plot.series for value in series.values if value is not None)
-    places = max(len(f"{value:.4f}".rstrip("0").partition(".")[2]) for value in values)
+    places = max(len(f"{value:.4f}".rstrip("0").partition(".")[2]) for value in plot.values)
     return f'<c:numFmt formatCode="{("#,##0." + "0" * places).rstrip(".")}" sourceLinked="0"/>'
 
 
@@ -125,7 +127,8 @@ def _series(plot: Plot, index: int, rows: list[Row]) -> str:
 def _axes(plot: Plot) -> str:
     is_bar = plot.kind == "bar"
     no_ticks = _set("majorTickMark", "none") + _set("minorTickMark", "none")
-    from_zero = is_bar and all((value or 0) >= 0 for s in plot.series for value in s.values)
+    marks = ticks(plot)
+    least = min(0, marks[0]) if is_bar else marks[0]
     grid = _tag("majorGridlines", _tag("spPr", f"<a:ln>{_fill('DDE2E7')}</a:ln>"))
     return _tag(
         "catAx",
@@ -140,7 +143,7 @@ def _axes(plot: Plot) -> str:
     ) + _tag(
         "valAx",
         _set("axId", 2),
-        _tag("scaling", _set("orientation", "minMax"), _set("min", 0) if from_zero else ""),
+        _tag("scaling", _set("orientation", "minMax"), _set("min", f"{least:.12g}")),
         _set("delete", int(is_bar)),
         _set("axPos", "b" if is_bar else "l"),
         "" if is_bar else grid,
@@ -151,4 +154,5 @@ def _axes(plot: Plot) -> str:
         _set("crossAx", 1),
         _set("crosses", "autoZero"),
         _set("crossBetween", "between"),
+        "" if is_bar else _set("majorUnit", f"{marks[1] - marks[0]:.6g}"),
     )

@@ -131,7 +131,8 @@ def _numbering(file: Any) -> Numbering:
 
 def _fill_footnotes(file: Any, part: Any, footnotes: list[str]) -> None:
     separators = "".join(
-        f'<w:footnote w:type="{kind}" w:id="{number}"><w:p><w:r><w:{kind}/></w:r></w:p></w:footnote>'
+        f'<w:footnote w:type="{kind}" w:id="{number}">'
+        f"<w:p><w:r><w:{kind}/></w:r></w:p></w:footnote>"
         for number, kind in _SEPARATORS.items()
     )
     part._element = parse_xml(

@@ -8,14 +8,17 @@ from typing import Any
 from docx.opc.constants import RELATIONSHIP_TYPE
 
 from masthead.publishing.appendices import whereabouts, working
+from masthead.publishing.citing import ANALYSIS_MARK
 from masthead.publishing.excerpts import quotation
 from masthead.publishing.labels import label, variant
+from masthead.publishing.layout import cut_to
 from masthead.publishing.options import DEFAULT_STYLE, check_style
 from masthead.publishing.parsing import safe_link
 from masthead.publishing.references import name_of
 from masthead.publishing.tree import Citation, Document, Footnote, Inline, Math, Text
 from masthead.text import digest, one_line
 
+TABLE_POINTS = 8.5  # The size of the style "Table Text". Only smaller type is set directly.
 _SPACING = {"\n": "<w:br/>", "\t": "<w:tab/>"}
 
 
@@ -64,7 +67,7 @@ class Runs:
             + "<w:b/>" * run.bold
             + "<w:i/>" * (run.italic and (run.text.isascii() or not self._hint))
             + "<w:strike/>" * run.struck
-            + (f'<w:sz w:val="{points * 2:.0f}"/>' if points else "")
+            + (f'<w:sz w:val="{points * 2:.0f}"/>' if points and points < TABLE_POINTS else "")
         )
         content = "".join(
             _SPACING.get(piece) or f'<w:t xml:space="preserve">{escape(piece, quote=False)}</w:t>'
@@ -100,14 +103,15 @@ class AnnotatedRuns(Runs):
             return self._footnote(run.runs)
         if not isinstance(run, Citation):
             return super().run(run, points)
-        xml = self.write(run.labels, points) if self._shows_labels else ""
+        # In a table's own column, a footnote's mark alone would look lost.
+        xml = self.write(run.labels, points) if self._shows_labels or points else ""
         if run.supports:
             xml += self._footnote(self._evidence(run))
         if run.tag:
+            text = run.tag.text
+            text = text if text == ANALYSIS_MARK else label("brackets", self._language).format(text)
             is_warning = run.claim.status in ("disputed", "unchecked")
-            xml += self.text(
-                Text(f"\u00a0{run.tag.text}"), "ClaimWarning" if is_warning else "ClaimTag"
-            )
+            xml += self.text(Text(text), "ClaimWarning" if is_warning else "ClaimTag")
         return xml
 
     def _footnote(self, runs: list[Inline]) -> str:
@@ -131,14 +135,14 @@ class AnnotatedRuns(Runs):
             reference, source = support.reference, support.reference.source
             is_first = source.id not in self._quoted
             self._quoted.add(source.id)
-            name = one_line(name_of(source), 120 if is_first else 32)
+            name = cut_to(name_of(source), 60 if is_first else 22)
             where = (
                 whereabouts(support, language)
                 if is_first
                 else one_line(support.passage.locator, 60)
             )
             runs += [
-                Text(f"{' ' if runs else ''}“{quotation(support.passage.text, support.words)}” "),
+                Text(f"{'; ' if runs else ''}“{quotation(support.passage.text, support.words)}” "),
                 Text(
                     reference.cited_as or f"[{reference.number}] {name}", link=safe_link(source.url)
                 ),

@@ -33,8 +33,6 @@ def install_styles(styles: Any, language: str, *, keep_own: bool) -> dict[str, s
         if not own_id:
             missing.append(style)
     for style in missing:
-        if keep_own and style.styleId == "Display":
-            style.remove(style.rPr)  # So that everything is in the template's typeface.
         style.styleId = ids[style.styleId]
         for link in style.xpath("w:basedOn | w:next"):
             link.set(qn("w:val"), ids[link.get(qn("w:val"))])
