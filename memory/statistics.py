@@ -6,7 +6,6 @@ from typing import Any
 
 from sqlalchemy import BigInteger, ColumnElement, Executable, Float, case, cast, func, select
 
-from masthead.agents.roster import REFLECTOR
 from memory.database import Database
 from memory.tables.runs import calls, runs, steps
 
@@ -22,13 +21,16 @@ class Scope:
         return time > func.now() - self.recent if self.run_id is None else run_id == self.run_id
 
 
-async def totals(db: Database, scope: Scope) -> Figures:
-    """The number of runs, and the median and p95 of their time. Reflection comes after the end."""
+async def totals(db: Database, scope: Scope, first_task: str, last_task: str) -> Figures:
+    """The number of runs that have ended, and the median and p95 of their latest execution."""
+    began = func.max(steps.c.queued_at).filter(steps.c.task == first_task)
+    ended = func.max(steps.c.ended_at).filter(steps.c.task == last_task)
     lengths = (
-        select(_seconds(func.max(steps.c.ended_at) - runs.c.created_at).label("seconds"))
+        select(_seconds(ended - began).label("seconds"))
         .select_from(runs.join(steps))
-        .where(scope.holds(runs.c.id, runs.c.created_at), steps.c.agent != REFLECTOR.id)
+        .where(scope.holds(runs.c.id, runs.c.created_at))
         .group_by(runs.c.id)
+        .having(ended > began)
         .subquery()
     )
     query = select(

@@ -33,7 +33,7 @@ async def connect(address: str, namespace: str, environment: Mapping[str, str]) 
     given = "TEMPORAL_ADDRESS" in environment
     try:
         config = ClientConfig.load_client_connect_config(
-            disable_file=not given, disable_env=not given, override_env_vars=environment
+            disable_file=not given, override_env_vars=environment if given else {}
         )
         config["target_host"], config["namespace"] = address, namespace
         async with asyncio.timeout(CONNECT_SECONDS):

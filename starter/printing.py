@@ -22,7 +22,7 @@ async def export(
     session: Session, run_id: str, version: int | None, look: RunOptions, delivery: Delivery
 ) -> int:
     from memory import library, reports
-    from starter.runs.executions import find_report
+    from starter.runs.outcome import find_report
 
     delivery.check(run_id)
     template = read_template(look.template) if look.template else None

@@ -17,8 +17,13 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 
-@cache
 def console(*, stderr: bool = True) -> "Console":
+    """One for each stream, or a line would be printed through the live board and not above it."""
+    return _console(stderr)
+
+
+@cache
+def _console(stderr: bool) -> "Console":
     from rich.console import Console
 
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)

@@ -1,6 +1,7 @@
 """`masthead check`: holds anyone's report against the pages that it links, in this process."""
 
 import asyncio
+import re
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -31,13 +32,15 @@ MAX_REPORT_BYTES = 10_000_000
 MAX_PAGES = 2000
 PAGES_AT_ONCE = 12
 
+_PART = re.compile(r"<!-- (?:masthead:([\w-]+)|/masthead) -->")
+
 
 async def check(
     session: Session, file: Path, by_model: bool, model: str | None, as_json: bool
 ) -> int:
     if file.suffix.lower() in {".pdf", ".docx", ".json"}:
         raise InputError(f"{file.name} is not Markdown. Give the report's .md file.")
-    sentences = parse_report(read_text(file, MAX_REPORT_BYTES))
+    sentences = parse_report(_without_furniture(read_text(file, MAX_REPORT_BYTES)))
     urls = list(dict.fromkeys(url for sentence in sentences for url in sentence.urls))
     if not sentences:
         raise InputError(f"{file} holds no sentence to check.")
@@ -76,6 +79,13 @@ async def check(
         f"{terminal.count(len(findings), 'claim')}: {tally}.", "bold"
     )
     return Exit.GAPS if counts["unsupported"] else Exit.OK if complete else Exit.FAILED
+
+
+def _without_furniture(markdown: str) -> str:
+    """Our own reports mark the parts that code wrote. Of those, only the references matter here."""
+    first, *rest = _PART.split(markdown)
+    parts = zip(rest[::2], rest[1::2], strict=True)
+    return first + "".join(text for name, text in parts if name in (None, "references"))
 
 
 def _team(session: Session, model: str | None) -> Team:

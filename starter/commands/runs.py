@@ -130,12 +130,12 @@ def resume(
 ) -> int:
     """Continue a run, reusing every finished step."""
     from masthead.settings.briefing import from_command_line
-    from starter.runs import launching
+    from starter.runs import resuming
 
     changes = from_command_line(
         budget=budget, max_tokens=max_tokens, deadline=deadline, model=model
     )
-    return perform(launching.resume, run_id, changes, Delivery(out, as_json, detach))
+    return perform(resuming.resume, run_id, changes, Delivery(out, as_json, detach))
 
 
 @app.command()

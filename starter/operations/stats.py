@@ -1,14 +1,13 @@
 """`masthead stats`: where the time and the money went."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-from masthead.agents.roster import REFLECTOR
+from activities.tasks.running import CloseRun, Log, OpenRun
 from masthead.text import one_line
 from memory import statistics, steps
-from memory.runs import Run
 from memory.steps import Step
 from starter import terminal
 from starter.operations.team import queues
@@ -16,22 +15,22 @@ from starter.runs import executions
 from starter.session import Session
 
 _BAR_WIDTH = 30
+_HANDOVER = timedelta(seconds=0.25)  # From one step's end to the request for the next.
 
 
 async def stats(session: Session, run_id: str | None, days: int, as_json: bool) -> None:
     run = await executions.find(session, run_id) if run_id is not None else None
     db, scope = await session.db(), statistics.Scope(run_id, timedelta(days=days))
     figures: dict[str, Any] = {
-        **await statistics.totals(db, scope),
+        **await statistics.totals(db, scope, OpenRun.__name__, CloseRun.__name__),
         "agents": await statistics.by_agent(db, scope),
         "services": await statistics.by_service(db, scope),
         "queues": await queues(session),
     }
     if run:
-        figures |= {
-            "run_id": run.id,
-            "critical_path": _timeline(run, await steps.listing(db, run.id)),
-        }
+        path = _timeline(critical_path(await steps.listing(db, run.id)))
+        seconds = path[-1]["start"] + path[-1]["seconds"] if path else 0.0
+        figures |= {"run_id": run.id, "seconds": seconds, "critical_path": path}
     if as_json:
         terminal.show_json(figures)
         return
@@ -48,43 +47,51 @@ async def stats(session: Session, run_id: str | None, days: int, as_json: bool) 
             "bold",
         )
     else:
-        terminal.show(f"No run in the last {terminal.count(days, 'day')}.")
+        terminal.show(f"No run has ended in the last {terminal.count(days, 'day')}.")
     for table in filter(None, (figures["agents"], figures["services"], figures["queues"])):
         terminal.show()
         terminal.show_records(table, *table[0])
-    if path := figures.get("critical_path"):
-        _show_timeline(path)
+    if figures.get("critical_path"):
+        _show_timeline(figures["critical_path"], figures["seconds"] or 1)
 
 
 def critical_path(listed: Sequence[Step]) -> list[Step]:
-    """From the last step back: each waited for the one that ended last before it was asked for."""
-    ended = [(s.ended_at, s) for s in listed if s.ended_at and s.agent != REFLECTOR.id]
-    ended.sort(key=lambda pair: pair[0])
-    ends = [end for end, _ in ended]
+    """Of the latest execution, by inference: a step waited for one that ended just before it."""
+    done = sorted((s for s in listed if s.state == "done" and s.task != Log.__name__), key=_end)
+    openings = [step.queued_at for step in listed if step.task == OpenRun.__name__]
+    done = [step for step in done if not openings or step.queued_at >= max(openings)]
+    closings = [place for place, step in enumerate(done) if step.task == CloseRun.__name__]
+    ends = [_end(step) for step in done]
+    place = closings[-1] if closings else len(done) - 1
     path: list[Step] = []
-    position = len(ended)
-    while position:
-        path.append(ended[position - 1][1])
-        position = bisect_right(ends, path[-1].queued_at, hi=position - 1)
+    while place >= 0:
+        path.append(step := done[place])
+        last = bisect_right(ends, step.queued_at, hi=place)
+        first = bisect_left(ends, ends[last - 1] - _HANDOVER, hi=last) if last else 0
+        # Of several that ended together, its own section's and then the longest is the likeliest.
+        likelihood = {
+            (done[p].part == step.part, ends[p] - done[p].queued_at): p for p in range(first, last)
+        }
+        place = likelihood[max(likelihood)] if likelihood else -1
     return path[::-1]
 
 
-def _timeline(run: Run, listed: Sequence[Step]) -> list[dict[str, Any]]:
-    def offset(time: datetime | None) -> float:
-        return max(0.0, ((time or run.created_at) - run.created_at).total_seconds())
+def _end(step: Step) -> datetime:
+    return step.ended_at or step.queued_at
 
+
+def _timeline(path: Sequence[Step]) -> list[dict[str, Any]]:
     return [
         step.model_dump(include={"summary", "agent", "part"})
         | {
-            "start": offset(step.queued_at),
-            "seconds": offset(step.ended_at) - offset(step.queued_at),
+            "start": (step.queued_at - path[0].queued_at).total_seconds(),
+            "seconds": (_end(step) - step.queued_at).total_seconds(),
         }
-        for step in critical_path(listed)
+        for step in path
     ]
 
 
-def _show_timeline(path: list[dict[str, Any]]) -> None:
-    whole = max(step["start"] + step["seconds"] for step in path) or 1
+def _show_timeline(path: list[dict[str, Any]], whole: float) -> None:
     terminal.show("\nCritical path (start and length, in seconds)", "bold")
     for step in path:
         before = min(_BAR_WIDTH - 1, int(step["start"] / whole * _BAR_WIDTH))

@@ -21,13 +21,7 @@ class Board(Progress):
     def __init__(self, run: Run, *, drafts: bool) -> None:
         super().__init__(run, drafts=drafts)
         self._spinner = Spinner("dots", style="cyan")
-        self._live = Live(
-            console=terminal.console(),
-            transient=True,
-            auto_refresh=False,
-            redirect_stdout=False,
-            redirect_stderr=False,
-        )
+        self._live: Live | None = None
 
     def update(self, run: Run, steps: Sequence[Step], usage: Usage) -> None:
         super().update(run, steps, usage)
@@ -42,19 +36,29 @@ class Board(Progress):
         cost = f" · {terminal.dollars(usage.cost_usd)}" if usage.cost_usd else ""
         foot = f"{self.elapsed():.0f} s · {spent}{cost} · Ctrl-C leaves it running"
         self._spinner.update(text=Text(foot, "dim"))
-        self._live.start()
+        if self._live is None:
+            self._live = Live(
+                console=terminal.console(),
+                transient=True,
+                auto_refresh=False,
+                redirect_stdout=False,
+                redirect_stderr=False,
+            )
+            self._live.start()
         self._live.update(Group(*lines[:room], self._spinner), refresh=True)
 
     def stop(self) -> None:
-        self._live.stop()
+        if self._live:
+            self._live.stop()
+        self._live = None
 
 
 def _lines(run: Run, steps: list[Step], draft_lines: int) -> list[Text]:
     step = max(steps, key=lambda step: (bool(step.reason), bool(step.preview)))
     draft = one_line(draft_of(step)[-1500:], 1500) if draft_lines > 0 else ""
     line = Text(no_wrap=not step.reason, overflow="ellipsis")
-    line.append(one_line(part_name(run, step.part), 40), "bold")
-    line.append(f"  {UNCHECKED if draft else stage(step)}", "yellow" if step.reason else "cyan")
+    line.append(one_line(part_name(run, step.part), 40) + "  " * bool(step.part), "bold")
+    line.append(UNCHECKED if draft else stage(step), "yellow" if step.reason else "cyan")
     if len(steps) > 1 and not draft:
         line.append(f" (and {len(steps) - 1} more)", "dim")
     if not draft:

@@ -17,9 +17,8 @@ from masthead.agents.roster import WORKFLOW_QUEUE
 from masthead.errors import InputError
 from masthead.models.brief import Brief
 from masthead.models.jobs import CHIEF_EDITOR_WORKFLOW, PROJECT_ATTRIBUTE, STATE_ATTRIBUTE
-from masthead.models.report import Report
 from masthead.text import one_line
-from memory import reports, runs
+from memory import runs
 from memory.runs import Run
 from starter.runs.delivery import check_run_id
 from starter.session import Session
@@ -36,19 +35,6 @@ async def find(session: Session, run_id: str) -> Run:
     if run is None:
         raise InputError(f"There is no run {run_id}. `masthead list` shows those there are.")
     return run
-
-
-async def find_report(
-    session: Session, run_id: str, version: int | None = None
-) -> tuple[Run, Report]:
-    run, db = await find(session, run_id), await session.db()
-    if report := await reports.get(db, run_id, version or run.version):
-        return run, report
-    if versions := await reports.versions(db, run_id):
-        raise InputError(
-            f"The run {run_id} has no version {version}. Its latest is {versions[-1].version}."
-        )
-    raise InputError(f"The run {run_id} has no report. Its status is {run.status}.")
 
 
 async def start(session: Session, run_id: str, brief: Brief) -> None:

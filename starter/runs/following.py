@@ -3,6 +3,7 @@
 import asyncio
 from functools import partial
 
+from masthead.agents.roster import CHIEF_EDITOR
 from masthead.errors import MastheadError
 from masthead.models.messages import Approval
 from masthead.models.report import Usage
@@ -115,4 +116,7 @@ class _Follower:
                 self.progress.hear(run, logged.envelope)
             self._heard.add(logged.seq)
         if not settled:
-            self.progress.update(run, await steps.listing(db, run.id, unfinished=True), self.usage)
+            unfinished = await steps.listing(db, run.id, unfinished=True)
+            # The Chief Editor's own steps are bookkeeping, which matters only when it fails.
+            shown = [step for step in unfinished if step.agent != CHIEF_EDITOR.id or step.reason]
+            self.progress.update(run, shown, self.usage)

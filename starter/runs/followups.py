@@ -18,7 +18,8 @@ from starter.exits import Exit
 from starter.handover import settle_local_model
 from starter.runs import executions, schedules
 from starter.runs.delivery import Delivery
-from starter.runs.launching import reopen
+from starter.runs.outcome import find_report
+from starter.runs.resuming import reopen
 from starter.session import Session
 from starter.workforce import Workforce
 
@@ -30,7 +31,7 @@ async def ask(
 ) -> int:
     question = checked_text(question, "question")
     language = from_command_line(language=language).language or language_of(question)
-    run, _ = await executions.find_report(session, run_id)
+    run, _ = await find_report(session, run_id)
     if run.brief.team:
         settle_local_model(session, run.brief.team, language, named=True)
     workforce = Workforce(session, run_id, run.brief.team)
@@ -58,7 +59,7 @@ async def redo(
     session: Session, run_id: str, section: str, instruction: str, delivery: Delivery
 ) -> int:
     instruction = checked_text(instruction, "instruction")
-    run, report = await executions.find_report(session, run_id)
+    run, report = await find_report(session, run_id)
     wanted = Redo(section=section_index(report, section), instruction=instruction)
     return await _new_edition(session, run, delivery, redo=wanted, refresh=False)
 
@@ -69,7 +70,7 @@ async def refresh(
     if every is not None and stop:
         raise InputError("Give --every or --stop, not both.")
     seconds = None if every is None else _interval(every)
-    run, _ = await executions.find_report(session, run_id)
+    run, _ = await find_report(session, run_id)
     if seconds is None and not stop:
         return await _new_edition(session, run, delivery, redo=None, refresh=True)
     if seconds is None:

@@ -12,7 +12,7 @@ from starter import terminal
 from starter.runs import executions, outlines, schedules
 from starter.runs.delivery import Delivery
 from starter.runs.outcome import describe_usage, summary
-from starter.runs.progress import part_name, stage
+from starter.runs.progress import about, part_name, stage
 from starter.session import Session
 from starter.workforce import describe_vacancies, vacancies
 
@@ -79,7 +79,7 @@ async def status(session: Session, run_id: str, delivery: Delivery) -> None:
         terminal.show(f"To accept it: masthead approve {run_id}")
     for step in active:
         attempt = "" if step.reason else f" (attempt {step.attempt})"
-        terminal.show(f"  {step.state}: {part_name(run, step.part)}: {stage(step)}{attempt}")
+        terminal.show(f"  {step.state}: {about(run, step.part, stage(step))}{attempt}")
     if vacant:
         terminal.show(describe_vacancies(vacant), "yellow")
     if run.status in {"parked", "failed", "cancelled"} or (
@@ -109,13 +109,12 @@ async def log(session: Session, run_id: str, as_json: bool) -> None:
         return
     for entry in logged:
         envelope = entry.envelope
-        context = dict(envelope.context)
-        part = context.pop("part", "")
-        about = [envelope.type, *filter(None, [part and part_name(run, part)]), *context.values()]
+        part, verdict = (envelope.context.get(key, "") for key in ("part", "verdict"))
+        details = filter(None, [envelope.type, part_name(run, part), verdict])
         route = f"{name_of(envelope.sender)} → {name_of(envelope.recipient)}"
         terminal.show(
             f"{entry.at.astimezone():%Y-%m-%d %H:%M:%S}  {one_line(route)} "
-            f"({one_line(', '.join(about))}): {one_line(envelope.content, 4000)}"
+            f"({one_line(', '.join(details))}): {one_line(envelope.content, 4000)}"
         )
     if not logged:
         terminal.say(f"The agents of {run_id} have not said anything yet.")

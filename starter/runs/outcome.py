@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from masthead.errors import InputError
 from masthead.models.brief import Status
 from masthead.models.report import Report, Usage
 from masthead.publishing.saving import save
@@ -78,6 +79,19 @@ async def conclude(session: Session, run: Run, delivery: Delivery) -> int:
     if delivery.as_json:
         terminal.show_json(summary(run, files, usage) | {"gaps": gaps})
     return EXITS[run.status]
+
+
+async def find_report(
+    session: Session, run_id: str, version: int | None = None
+) -> tuple[Run, Report]:
+    run, db = await executions.find(session, run_id), await session.db()
+    if report := await reports.get(db, run_id, version or run.version):
+        return run, report
+    if versions := await reports.versions(db, run_id):
+        raise InputError(
+            f"The run {run_id} has no version {version}. Its latest is {versions[-1].version}."
+        )
+    raise InputError(f"The run {run_id} has no report. Its status is {run.status}.")
 
 
 def summary(run: Run, files: list[Path], usage: Usage) -> dict[str, Any]:

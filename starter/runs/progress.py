@@ -25,7 +25,11 @@ _SENTENCE_END = re.compile(r"[.!?]\s|[。！？\n]")
 def part_name(run: Run, part: str) -> str:
     if run.outline and part.isdigit() and 0 < int(part) <= len(run.outline.sections):
         return f"{part}. {one_line(run.outline.sections[int(part) - 1].heading, 60)}"
-    return part.capitalize() or "Report"
+    return f"Section {part}" if part.isdigit() else part.capitalize()
+
+
+def about(run: Run, part: str, text: str) -> str:
+    return f"{part_name(run, part)}: {text}" if part else text
 
 
 def stage(step: Step) -> str:
@@ -54,7 +58,7 @@ class Progress:
 
     def hear(self, run: Run, envelope: Envelope) -> None:
         part, content = envelope.context.get("part", ""), one_line(envelope.content, 600)
-        text = f"{part_name(run, part)}: {content}" if part else content
+        text = about(run, part, content)
         if envelope.type == "decision":
             self.line(text, "green")
         elif envelope.type == "note":
@@ -83,15 +87,14 @@ class PlainProgress(Progress):
         known = set(self._stages)
         self._stages = {(step.part, step.task) for step in steps}
         for step in steps:
-            name = part_name(run, step.part)
             if step.state == "retrying" and (step.key, step.attempt) not in self._failures:
                 self._failures.add((step.key, step.attempt))
-                self.line(f"{name}: will try again: {stage(step)}")
+                self.line(about(run, step.part, f"Waiting to try again. {stage(step)}"))
             elif step.state == "running" and (step.part, step.task) not in known:
-                self.line(f"{name}: {stage(step)}")
+                self.line(about(run, step.part, stage(step)))
             known.add((step.part, step.task))
             if self.drafts and step.preview:
-                self._print_sentences(name, step)
+                self._print_sentences(part_name(run, step.part), step)
 
     def _print_sentences(self, name: str, step: Step) -> None:
         draft, printed = draft_of(step), self._printed.get(step.key, "")
