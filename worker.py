@@ -1,6 +1,7 @@
 """Builds the clients, and serves workflows and activities. `python worker.py` runs a worker."""
 
 import asyncio
+import importlib
 import logging
 import os
 import signal
@@ -172,6 +173,8 @@ async def _schedule_upkeep(client: temporal.Client) -> None:
 
 def _warm(capabilities: Sequence[Capability]) -> None:
     cost("openai:any", 0, 0, prices={})  # Loads the price list.
+    if "search" in capabilities:
+        importlib.import_module("masthead.providers.search.tavily")
     if "publish" in capabilities:
         formats.warm()
 

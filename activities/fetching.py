@@ -77,6 +77,8 @@ async def _download(url: str, step: Step, allowed: Callable[[str], bool]) -> Sou
         fetched = await step.shop.fetcher.fetch(url, step.access, allowed)
     reading = await in_thread(step.shop.reading, lambda: read_page(fetched))
     await persistently(lambda: evidence.save(step.db, reading, [collections.run(step.run.id)]))
+    if reading.note:
+        step.say("note", f"{url}: {reading.note}", once=True)
     if reading.source.url != url:
         step.outcome.cached.append((_address_key(url), reading.source.url, CACHE_LIFETIME))
     return reading.source

@@ -68,6 +68,8 @@ async def read(task: ReadDocument, step: Step) -> Nothing:
         step.say("note", f"Skipped {task.name}: {error}", once=True)
     else:
         await persistently(lambda: library.finish(step.db, task.document, reading))
+        if reading.note:
+            step.say("note", f"{task.name}: {reading.note}", once=True)
     return Nothing()
 
 

@@ -107,7 +107,8 @@ async def _query(action: Action, step: Step) -> Reading:
     if action.tool == "http" and action.name in access.endpoints:
         with suppress(ValueError, AttributeError):
             arguments = {name: str(value) for name, value in json.loads(action.input).items()}
-            return await endpoints.call(action.name, access.endpoints[action.name], arguments)
+            endpoint = access.endpoints[action.name]
+            return await endpoints.call(action.name, endpoint, arguments, access)
         raise Rejected("The input must be a JSON object of the endpoint's arguments.")
     raise Rejected(f"There is no {action.tool} tool named {action.name!r}.")
 

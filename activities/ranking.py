@@ -21,6 +21,7 @@ from masthead.providers.search.filters import admits_date, admits_url
 from masthead.ranking.coverage import is_relevant, is_thin
 from masthead.ranking.reranking import reranked
 from masthead.ranking.selection import select
+from masthead.ranking.subject import on_subject
 from masthead.text import estimate_tokens
 from memory import collections, evidence, retrieval, vectors
 from memory.retrieval import Query, Scope
@@ -116,6 +117,7 @@ async def _candidates(step: Step, pool: Pool) -> list[list[Excerpt]]:
     team, scope = step.team, _scope(step, pool)
     model = team.embedding
     known = await vectors.cached(step.db, model, pool.queries) if model else {}
+    subject = f"{step.brief.question} {step.run.outline.title if step.run.outline else ''}"
     lists = []
     for text in pool.queries:
         query = Query(text, known.get(text))
@@ -126,7 +128,7 @@ async def _candidates(step: Step, pool: Pool) -> list[list[Excerpt]]:
         if team.reranker:
             repo = team.reranker.removeprefix("local:")
             found = await asyncio.to_thread(reranked, repo, text, found)
-        lists.append(found)
+        lists.append(on_subject(found, text, subject))
     return lists
 
 

@@ -1,5 +1,6 @@
 """Runs the real command against the rig, for benchmarks and for tests."""
 
+import asyncio
 import json
 import os
 import socket
@@ -11,7 +12,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import psycopg
+from temporalio.client import Client
+
+from benchmarks import data
 from masthead import folders
+from starter.services.stack import Stack
 
 ROOT = Path(__file__).parent.parent
 RESPONDER = f"{ROOT / 'benchmarks' / 'responder.py'}:respond"
@@ -39,8 +45,8 @@ class Rig:
     url: str
 
     def _call(self, path, body=None):
-        data = None if body is None else json.dumps(body).encode()
-        with urllib.request.urlopen(self.url + path, data, timeout=60) as response:
+        sent = None if body is None else json.dumps(body).encode()
+        with urllib.request.urlopen(self.url + path, sent, timeout=60) as response:
             return json.load(response)
 
     def is_up(self):
@@ -147,9 +153,28 @@ class Installation:
 
     @property
     def stack(self):
-        from starter.services.stack import Stack
-
         return Stack(self.environment, say=lambda _: None)
+
+    def sql(self, query, *parameters):
+        with psycopg.connect(self.stack.ensure_database(), autocommit=True) as connection:
+            cursor = connection.execute(query, parameters or None)
+            return cursor.fetchall() if cursor.description else []
+
+    def tables(self):
+        listed = self.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+        return [table for (table,) in listed]
+
+    def temporal(self, action):
+        async def connected():
+            return await action(await Client.connect(self.stack.addresses().temporal))
+
+        return asyncio.run(connected())
+
+    def histories(self, query=None):
+        async def fetch(client):
+            return [history async for history in client.list_workflows(query).map_histories()]
+
+        return self.temporal(fetch)
 
 
 @contextmanager
@@ -167,3 +192,30 @@ def is_whole(report, sections):
     return (
         report["status"] == "complete" and len(body) == sections and framed and not report["gaps"]
     )
+
+
+def corpora(folder):
+    return [folder / name / "docs.jsonl.gz" for name in ("web_wiki_en", "web_expertqa")]
+
+
+def quiet(masthead, seconds=120):
+    """Wait until no workflow is open, since a run reflects after its command has returned."""
+
+    async def wait(client):
+        running = "ExecutionStatus = 'Running' AND WorkflowType = 'Reflection'"
+        await asyncio.sleep(0.3)
+        while (await client.count_workflows(running)).count:
+            await asyncio.sleep(0.2)
+
+    masthead.temporal(lambda client: asyncio.wait_for(wait(client), seconds))
+
+
+def peak_megabytes(pid):
+    """The most resident memory that a process has ever had. Linux only."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) // 1024
+
+
+def show_trials(results):
+    described = (", ".join(f"{k} {v}" for k, v in found.items()) for found in results.values())
+    data.show(["Trial", "Result"], list(zip(results, described, strict=True)), results)

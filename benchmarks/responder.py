@@ -35,7 +35,8 @@ def plan(user):
     topic = field(user, "Brief")[:80].strip(" ?？")
     count = int(re.search(r"Plan at most (\d+) sections", user)[1])
     chinese = re.search(r"Write the plan in \w+ Chinese", user)
-    survey = block(user, "sources")
+    found = block(user, "sources").splitlines()
+    survey = " ".join([line for line in found if topic in line] or found[:1])
     pattern = "[\u3400-\u9fff]{2}" if chinese else r"\b[A-Za-z]{5,}\b"
     common = Counter(word for word in re.findall(pattern, survey) if word not in topic)
     words = [word for word, _ in common.most_common()] or ["history"]

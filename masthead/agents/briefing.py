@@ -146,7 +146,9 @@ def labelled(excerpts: Iterable[Excerpt]) -> dict[int, Excerpt]:
 
 def _credit(source: Source) -> str:
     details = ", ".join(filter(None, [source.publisher or source.file, source.published]))
-    return one_line(f"Source: {one_line(source.title, 120)}" + (details and f" ({details})"))
+    credit = one_line(f"Source: {one_line(source.title, 120)}" + (details and f" ({details})"))
+    # Rows mean nothing without their query, which also shows up one that selects a constant.
+    return credit + (source.query and f", the result of: {one_line(source.query, 600)}")
 
 
 def _passage_line(label: int, excerpt: Excerpt) -> str:

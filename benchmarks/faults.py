@@ -1,0 +1,173 @@
+"""Kills processes and breaks providers under real runs, and counts the whole reports."""
+
+import os
+import random
+import signal
+import tempfile
+import time
+import uuid
+from contextlib import suppress
+
+from benchmarks import data, harness
+
+VICTIMS = ("cli", "worker", "temporal", "postgres", "all")
+SERVICES = ("chat", "embedding", "search", "page")
+# A reply that ended this close to a kill was still on its way to Postgres.
+IN_FLIGHT_SECONDS = 0.5
+
+
+class Trials:
+    def __init__(self, masthead, rig, *, topic="Abraham Lincoln", sections=3, options=()):
+        self.masthead, self.rig = masthead, rig
+        self.topic, self.sections, self.options = topic, sections, options
+
+    def begin(self, **faults):
+        """A new id and its command. `--fresh` leaves the run's own records as its only cache."""
+        if self.masthead.stack.addresses():
+            harness.quiet(self.masthead)
+        self.rig.reset()
+        self.rig.faults(**faults)
+        run_id = f"trial-{uuid.uuid4().hex[:8]}"
+        options = ["--sections", self.sections, "--fresh", *self.options]
+        return run_id, ["run", self.topic, "--id", run_id, *options]
+
+    def is_whole(self, run_id, result):
+        whole = result.code == 0 and harness.is_whole(self.masthead.report(run_id), self.sections)
+        if not whole:
+            print(f"{run_id} ended with {result.code}: {result.err[-1500:]}")
+        return whole
+
+    def under(self, **faults):
+        run_id, command = self.begin(**faults)
+        return self.is_whole(run_id, self.masthead(*command, timeout=900))
+
+    def kill(self, victim, wait):
+        """Whether the report was whole, the acknowledged calls repeated, and all those repeated."""
+        run_id, command = self.begin()
+        with self.masthead.start(*command) as cli:
+            wait()
+            pids = self.masthead.stack.running() | {"cli": cli.pid}
+            killed_at = self.rig.ledger()["now"]
+            for name in pids if victim == "all" else [victim]:
+                with suppress(ProcessLookupError):
+                    os.kill(pids[name], signal.SIGKILL)
+            exists = self.masthead("status", run_id).code != 2
+            result = self.masthead(*(["resume", run_id] if exists else command))
+            cli.communicate(timeout=60)
+        first, acknowledged = {}, 0
+        for request in (r for kind in SERVICES for r in self.rig.requests(kind)):
+            earlier = first.setdefault(request["hash"], request)
+            acknowledged += (
+                earlier is not request and earlier["end"] < killed_at - IN_FLIGHT_SECONDS
+            )
+        return self.is_whole(run_id, result), acknowledged, self.rig.repeated()
+
+    def outage(self, seconds, after):
+        run_id, command = self.begin()
+        self.masthead(*command, "--detach")
+        harness.wait_for(lambda: self.rig.requests("chat", after), f"a {after}")
+        self.rig.faults(outage_seconds=seconds)
+        return self.is_whole(run_id, self.masthead("watch", run_id, timeout=seconds + 300))
+
+    def park(self, fault):
+        """Seconds from the first refusal to exit 4, whether the report was whole, and repeats."""
+        run_id, command = self.begin(rates={"chat": {fault: 1}})
+        code = self.masthead(*command).code
+        ledger = self.rig.ledger()
+        refused = min(request["start"] for request in ledger["requests"] if request["fault"])
+        self.rig.faults()
+        whole = self.is_whole(run_id, self.masthead("resume", run_id))
+        return ledger["now"] - refused, code == 4 and whole, self.rig.repeated()
+
+
+def leaked_keys(masthead):
+    """Where a key can be found: in any file of the home, any row, or any history."""
+    keys = [value for name, value in masthead.environment.items() if name.endswith("_API_KEY")]
+    places = []
+    for path in masthead.home.rglob("*"):
+        with suppress(OSError):  # Postgres removes files as it goes.
+            if path.is_file() and any(key.encode() in path.read_bytes() for key in keys):
+                places.append(str(path))
+    for table in masthead.tables():
+        found = f"SELECT count(*) FROM {table} whole WHERE whole::text ~ %s"
+        places += [table] if masthead.sql(found, "|".join(keys))[0][0] else []
+    for history in masthead.histories():
+        events = b"".join(event.SerializeToString() for event in history.events)
+        places += [history.workflow_id] if any(key.encode() in events for key in keys) else []
+    return places
+
+
+def kills(trials, count, seed):
+    _, command = trials.begin()
+    span, draw = trials.masthead(*command).seconds, random.Random(seed)
+    outcomes = [
+        trials.kill(VICTIMS[n % len(VICTIMS)], lambda: time.sleep(draw.uniform(0.1, 0.95) * span))
+        for n in range(count)
+    ]
+    whole, acknowledged, repeated = map(sum, zip(*outcomes, strict=True))
+    return {
+        "of": count,
+        "whole": whole,
+        "acknowledged_repeated": acknowledged,
+        "repeated": repeated,
+    }
+
+
+def repeatedly(trials, count, rates):
+    return {"of": count, "whole": sum(trials.under(seed=n, rates=rates) for n in range(count))}
+
+
+def parking(trials):
+    seconds, whole, repeated = zip(*map(trials.park, ("401", "quota")), strict=True)
+    return {
+        "of": 2,
+        "whole": sum(whole),
+        "seconds": round(max(seconds), 1),
+        "repeated": sum(repeated),
+    }
+
+
+def limits(trials):
+    rpm = dict.fromkeys(SERVICES, 60)
+    whole = trials.under(context_window=4096, rates={"page": {"huge": 0.2}}, rpm=rpm)
+    met = {request["fault"] for request in trials.rig.ledger()["requests"]} - {None}
+    worker = trials.masthead.stack.running()["worker"]
+    return {
+        "of": 1,
+        "whole": int(whole),
+        "worker_mb": harness.peak_megabytes(worker),
+        "met": sorted(met),
+    }
+
+
+def main():
+    parser = data.parser(__doc__)
+    parser.add_argument("--kills", type=int, default=30)
+    parser.add_argument("--runs", type=int, default=10, help="for each kind of provider fault")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--time-scale", type=float, default=0.1)
+    parser.add_argument("--only", nargs="+", metavar="TRIAL")
+    options = parser.parse_args()
+    errors = {service: {"429": 0.1, "500": 0.1} for service in SERVICES}
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        harness.rig(harness.corpora(options.data), time_scale=options.time_scale) as rig,
+        harness.installation(folder, rig.environment()) as masthead,
+    ):
+        masthead("up")
+        trials = Trials(masthead, rig)
+        plan = {
+            "kills": lambda: kills(trials, options.kills, options.seed),
+            "errors": lambda: repeatedly(trials, options.runs, errors),
+            "cut_json": lambda: repeatedly(trials, options.runs, {"chat": {"truncate": 0.2}}),
+            "outage": lambda: {"of": 1, "whole": int(trials.outage(120, after="plan"))},
+            "parking": lambda: parking(trials),
+            "limits": lambda: limits(trials),
+            "keys": lambda: {"found_in": leaked_keys(masthead)},
+        }
+        results = {name: plan[name]() for name in options.only or plan}
+    harness.show_trials(results)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,87 @@
+"""Has the configured model write short reports from the rig's web, and scores them.
+
+Models come from the environment, as for `masthead run`. With none set, the embedded one is used.
+"""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from benchmarks import data, harness
+from masthead.checking.grounding import is_grounded
+from masthead.checking.wording import letters
+from masthead.settings.loading import ACCESS_VARIABLES, MODEL_VARIABLES
+
+RUNS = ("Abraham Lincoln:quick", "Kangaroo:quick", "Kangaroo:deep")
+
+
+def score(report, topic, drafted):
+    passages = {passage["id"]: passage["text"] for passage in report["passages"]}
+    claims = report["claims"]
+    everything = list(passages.values())
+    unbacked = [
+        claim["text"]
+        for claim in claims
+        if claim["status"] != "derived"
+        and not is_grounded(claim["text"], [passages[p] for p in claim["passages"]] or everything)
+    ]
+    written = letters(" ".join(claim["text"] for claim in claims))
+    recalled = [
+        any(letters(answer) in written for answer in fact["answers"] if letters(answer))
+        for fact in topic["facts"]
+    ]
+    return {
+        "status": report["status"],
+        "drafted": drafted,
+        "published": len(claims),
+        "kept": round(min(1, len(claims) / drafted), 2),
+        "removed_share": round(len(report["removed"]) / (len(claims) + len(report["removed"])), 2),
+        "figures_without_passage": len(unbacked),
+        "gold_recall": round(sum(recalled) / len(recalled), 2),
+        "tokens_in": report["usage"]["tokens_in"],
+        "tokens_out": report["usage"]["tokens_out"],
+    }
+
+
+def main():
+    parser = data.parser(__doc__)
+    parser.add_argument("--runs", nargs="+", default=RUNS, metavar="TOPIC:DEPTH")
+    parser.add_argument("--out", type=Path, help="keep the reports in this folder")
+    options = parser.parse_args()
+    web = options.data / "web_wiki_en"
+    topics = {row["topic"].lower(): row for row in data.rows(web / "topics.jsonl.gz")}
+    names = {*ACCESS_VARIABLES, *MODEL_VARIABLES.values()}
+    models = {name: value for name, value in os.environ.items() if name in names}
+    results = {}
+    with tempfile.TemporaryDirectory() as folder, harness.rig([web / "docs.jsonl.gz"]) as rig:
+        search = {
+            k: v
+            for k, v in rig.environment().items()
+            if "OPENAI" not in k and k not in MODEL_VARIABLES.values()
+        }
+        with harness.installation(folder, models | search) as masthead:
+            for number, run in enumerate(options.runs):
+                topic, _, depth = run.rpartition(":")
+                run_id, size = f"quality-{number}", ["--sections", 2, "--words", 400]
+                command = ["run", topic, "--id", run_id, "--depth", depth, "--fresh", *size]
+                result = masthead(*command, "--project", run_id, timeout=7200)
+                if result.code not in (0, 3):
+                    raise SystemExit(result.err)
+                drafted = masthead.sql(
+                    "SELECT sum((envelope->'context'->>'claims')::int) FROM messages "
+                    "WHERE run_id = %s AND envelope->>'type' = 'proposal'",
+                    run_id,
+                )[0][0]
+                found = score(masthead.report(run_id), topics[topic.lower()], drafted)
+                results[run] = found | {"seconds": round(result.seconds)}
+                if options.out:
+                    shutil.copytree(Path(folder, "outputs"), options.out, dirs_exist_ok=True)
+    columns = list(next(iter(results.values())))
+    data.show(
+        ["Run", *columns], [[run, *found.values()] for run, found in results.items()], results
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,26 @@
+"""Keeps a section on the report's subject."""
+
+from collections.abc import Sequence
+
+from masthead.models.evidence import Excerpt
+from masthead.ranking.keywords import keywords
+
+_OFF_SUBJECT_WEIGHT = 0.3
+
+
+def on_subject(ranked: Sequence[Excerpt], query: str, subject: str) -> list[Excerpt]:
+    """Lower the passages that lack the words which the query takes from the report's question.
+
+    Those words are in most of the pages that were read for it, so BM25 gives them little weight,
+    and a stray page that has one of the query's other words would come first.
+    """
+    wanted = set(keywords(query)) & set(keywords(subject))
+    if not wanted:
+        return list(ranked)
+
+    def weighed(excerpt: Excerpt) -> Excerpt:
+        held = wanted.intersection(keywords(f"{excerpt.source.title} {excerpt.passage.text}"))
+        weight = _OFF_SUBJECT_WEIGHT + (1 - _OFF_SUBJECT_WEIGHT) * len(held) / len(wanted)
+        return excerpt.but(score=excerpt.score * weight)
+
+    return sorted(map(weighed, ranked), key=lambda excerpt: -excerpt.score)

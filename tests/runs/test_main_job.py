@@ -1,0 +1,168 @@
+import asyncio
+
+import docx
+import pypdfium2
+from temporalio.api.enums.v1 import EventType
+
+from benchmarks import harness
+from tests.runs.world import CHINESE_TOPIC, TOPIC, body, pages, section_of
+
+
+def test_a_question_becomes_a_cited_report_in_every_format(masthead, world):
+    result = masthead.run(sections=3, formats="md,pdf,docx,html")
+
+    assert result.code == 0, result.err
+    report = masthead.report()
+    assert harness.is_whole(report, sections=3)
+    texts = {f"{world.url}{page.path}": page.text for page in pages()}
+    urls = {source["id"]: source["url"] for source in report["sources"]}
+    passages = {passage["id"]: passage for passage in report["passages"]}
+    assert all(passage["text"] in texts[urls[passage["source"]]] for passage in passages.values())
+    assert len(report["claims"]) > 20
+    for claim in report["claims"]:
+        assert claim["status"] == "supported"
+        assert any(claim["quote"] in passages[cited]["text"] for cited in claim["passages"])
+
+    opening = " ".join(report["claims"][0]["text"].split()[:4])
+    assert opening in masthead.file("report.md").read_text()
+    assert opening in masthead.file("report.html").read_text()
+    assert opening in "".join(
+        p.text for p in docx.Document(masthead.file("report.docx")).paragraphs
+    )
+    pdf = pypdfium2.PdfDocument(masthead.file("report.pdf"))
+    assert opening in pdf[0].get_textpage().get_text_bounded()
+
+    assert len(world.asked("revise")) == 3
+    assert world.repeated() == 0
+    paid = [call for call in world.requests("chat") if call["label"] != "reflect"]
+    assert report["usage"]["tokens_out"] == sum(call["tokens_out"] for call in paid)
+    assert result.json["usage"]["searches"] == len(world.requests("search"))
+    assert result.json["usage"]["cost_usd"] > 0
+    assert "not yet checked" in result.err
+
+
+def test_the_history_names_its_children_and_labels_its_activities(masthead):
+    assert masthead.run("--project", "atlas").code == 0
+
+    async def look(client):
+        query = "MastheadProject = 'atlas' AND MastheadState = 'complete'"
+        while not [run async for run in client.list_workflows(query)]:
+            await asyncio.sleep(0.1)
+        return await client.get_workflow_handle(masthead.id).fetch_history()
+
+    events = masthead.temporal(lambda client: asyncio.wait_for(look(client), 30)).events
+
+    def labels(kind):
+        return [e.user_metadata.summary.data.decode() for e in events if e.event_type == kind]
+
+    children = labels(EventType.EVENT_TYPE_START_CHILD_WORKFLOW_EXECUTION_INITIATED)
+    activities = labels(EventType.EVENT_TYPE_ACTIVITY_TASK_SCHEDULED)
+    assert {'"1. Origins"', '"2. Development"', '"Introduction"'} <= set(children)
+    assert '"Editor: plan the report"' in activities
+    assert all(activities)
+    assert not any(b"Floods damaged" in event.SerializeToString() for event in events)
+
+
+def test_any_temporal_client_can_start_a_run(masthead, world):
+    assert masthead("up").code == 0
+    team = {"fast": ["openai:a"], "smart": ["openai:a"], "engines": [["tavily"]]}
+    brief = {"question": TOPIC, "sections": 1, "words": 100, "formats": ["md"], "team": team}
+
+    publication = masthead.temporal(
+        lambda client: client.execute_workflow(
+            "ChiefEditor", brief, id=masthead.id, task_queue="masthead"
+        )
+    )
+
+    assert (publication["status"], publication["formats"]) == ("complete", ["md"])
+    assert publication["usage"]["cost_usd"] is None  # Unknown, and so not zero.
+    assert masthead("export", masthead.id, "--format", "md").code == 0
+
+
+def test_a_chinese_question_gets_a_chinese_report(masthead):
+    assert masthead.run(question=CHINESE_TOPIC).code == 0
+
+    report = masthead.report()
+    assert report["language"] == "zh-Hans"
+    assert not any(section["heading"].isascii() for section in report["sections"])
+    assert len(report["claims"]) > 10
+
+
+def test_documents_alone_are_cited_by_file_and_nothing_is_searched(masthead, world):
+    (folder := masthead.folder / "notes").mkdir()
+    for page in pages()[:2]:
+        (folder / f"{page.id}.md").write_text(f"# {page.title}\n\n{page.text}")
+    (folder / "broken.pdf").write_bytes(b"%PDF-1.7 nothing more")
+
+    assert masthead.run("--docs", folder, "--no-web").code == 0
+
+    report = masthead.report()
+    assert all(source["file"].endswith(".md") and not source["url"] for source in report["sources"])
+    assert [skipped["name"].split("/")[-1] for skipped in report["skipped"]] == ["broken.pdf"]
+    assert not world.requests("search")
+
+
+def test_with_no_evidence_there_is_no_report(masthead, world):
+    world.faults(rates={"search": {"empty": 1}})
+    (masthead.folder / "empty").mkdir()
+
+    result = masthead.run("--docs", "empty")
+
+    assert (result.code, result.json["status"]) == (5, "no_evidence")
+    assert f"{TOPIC} Origins" in result.err
+    assert not masthead.file("report.md").exists()
+    assert not world.asked("draft")
+
+
+def test_a_section_waits_for_those_it_builds_on_and_a_comparison_has_a_table(masthead, world):
+    def plan(reply, user):
+        reply["sections"][2]["builds_on"] = [1, 2]
+        return reply
+
+    world.script["plan"] = plan
+
+    assert masthead.run(question=f"Compare the towns of {TOPIC}", sections=3).code == 0
+
+    report = masthead.report()
+    last = next(user for user in world.asked("draft") if section_of(user) == "Turning points")
+    found = [c["text"] for c in report["claims"] if c["text"].startswith("The record says")]
+    assert found[0] in last.partition("<findings>")[2]
+    rows = [line for line in body(report)[2]["markdown"].splitlines() if line.startswith("|")][2:]
+    assert rows
+    assert all("[^c" in row for row in rows)
+
+
+def test_a_deep_run_follows_leads_and_distils(masthead, world):
+    elsewhere = {"tool": "read", "name": "", "input": f"{world.url}/web/made.up/address?q=secret"}
+
+    def choose(reply, user):
+        lead = user.partition("Leads:\n- ")[2].partition("\n")[0]
+        actions = [elsewhere, {"tool": "calculate", "name": "", "input": "120 * 3"}]
+        actions += [{"tool": "read", "name": "", "input": lead}] if lead else []
+        return {"actions": [] if "→" in user else actions}
+
+    world.script["tools"] = choose
+
+    assert masthead.run("--depth", "deep", sections=1).code == 0
+
+    assert "perspectives" in world.asked("plan")[0]
+    assert "120 * 3 → 360" in world.asked("tools")[1]
+    assert "→ read" in world.asked("tools")[1]
+    assert not [r for r in world.ledger()["requests"] if "made.up" in (r["label"] or "")]
+    assert world.asked("distil")
+
+
+def test_identical_requests_are_cached_unless_the_run_is_fresh(masthead, world):
+    assert masthead.run(sections=1).code == 0
+    searches, drafts = len(world.requests("search")), len(world.asked("draft"))
+    fetches = len(world.requests("page"))
+
+    masthead.id += "-again"
+    assert masthead.run(sections=1).code == 0
+    assert (len(world.requests("search")), len(world.asked("draft"))) == (searches, drafts)
+    assert len(world.requests("page")) == fetches
+
+    masthead.id += "-fresh"
+    assert masthead.run("--fresh", sections=1).code == 0
+    assert (len(world.requests("search")), len(world.asked("draft"))) == (2 * searches, 2 * drafts)
+    assert len(world.requests("page")) == 2 * fetches

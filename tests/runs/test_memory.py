@@ -1,0 +1,185 @@
+"""What one run leaves for the next, and work on a finished report."""
+
+import re
+from dataclasses import replace
+
+import psycopg
+
+from benchmarks import harness
+from tests.runs.world import TOPIC, World, body, pages
+
+
+def test_a_second_run_in_a_project_reuses_its_evidence_and_another_project_does_not(
+    masthead, world
+):
+    project = masthead.id
+    assert masthead.run("--project", project).code == 0
+    first = masthead.report()
+    before = len(world.requests("search")) + len(world.requests("page"))
+
+    masthead.id += "-again"
+    assert masthead.run("--project", project, question=f"The towns around {TOPIC}").code == 0
+    assert len(world.requests("search")) + len(world.requests("page")) <= before * 1.3
+    retrieved = {source["id"]: source["retrieved_at"] for source in first["sources"]}
+    again = [source for source in masthead.report()["sources"] if source["id"] in retrieved]
+    assert again
+    assert all(source["retrieved_at"] == retrieved[source["id"]] for source in again)
+
+    searches = len(world.requests("search"))
+    masthead.id += "-elsewhere"
+    assert masthead.run("--project", masthead.id, question=f"Trade on {TOPIC}").code == 0
+    assert len(world.requests("search")) >= searches + 5
+
+
+def test_preferences_and_lessons_reach_the_next_run_until_they_are_forgotten(masthead, world):
+    project = ("--project", masthead.id)
+    preference, lesson = "Give sums in crowns.", "On Lake Verna, parish ledgers held the most."
+    world.script["reflect"] = lambda reply, user: {"lessons": [lesson]}
+    assert masthead("memory", "add", preference, *project).code == 0
+    assert masthead.run(*project, sections=1).code == 0
+    harness.wait_for(lambda: masthead.steps("Reflect") and masthead.steps("Remember"), "reflection")
+
+    masthead.id += "-next"
+    assert masthead.run(*project, "--fresh", sections=1).code == 0
+    assert preference in world.asked("draft")[-1]
+    assert lesson in world.asked("plan")[-1]
+    report = masthead.report()
+    assert {preference, lesson} <= {memory["text"] for memory in report["memories"]}
+    assert all(source["url"].startswith(world.url) for source in report["sources"])
+
+    harness.wait_for(lambda: masthead.steps("Reflect"), "reflection")
+    for memory in masthead("memory", "list", *project, "--json").json:
+        if memory["text"] in (preference, lesson):
+            assert masthead("memory", "forget", memory["id"]).code == 0
+    world.prompts.clear()
+    masthead.id += "-last"
+    assert masthead.run(*project, "--fresh", sections=1).code == 0
+    assert not [user for _, user in world.prompts if preference in user or lesson in user]
+
+
+def test_the_library_serves_only_its_own_project(masthead):
+    (masthead.folder / "aldby.txt").write_text(pages()[0].text)
+    assert masthead("library", "add", "aldby.txt", "--project", masthead.id).code == 0
+
+    assert masthead.run("--no-web", "--project", masthead.id, sections=1).code == 0
+    assert [source["file"] for source in masthead.report()["sources"]] == ["aldby.txt"]
+
+    masthead.id += "-other"
+    assert masthead.run("--no-web", "--project", masthead.id, sections=1).code == 5
+
+
+def test_a_report_cites_a_row_of_a_table_that_the_model_cannot_write_to(
+    masthead, world, database_url
+):
+    with psycopg.connect(database_url) as connection:
+        connection.execute("CREATE TABLE catches AS SELECT 'perch' AS fish, 48213 AS tonnes")
+    masthead.configure(f'[databases.fishery]\nurl = "{database_url}"\ndescription = "Catches"')
+
+    def choose(reply, user):
+        sql = "SELECT * FROM catches" if "refused" in user else "DELETE FROM catches"
+        return {"actions": [{"tool": "sql", "name": "fishery", "input": sql}]}
+
+    def draft(reply, user):
+        label = re.search(r"^(\[\d+\]) .*48213", user, re.M)[1]
+        return f"The perch catch was 48,213 tonnes {label}. {reply}"
+
+    world.script |= {"tools": choose, "draft": draft}
+
+    assert masthead.run(sections=1).code == 0
+
+    report = masthead.report()
+    claim = next(claim for claim in report["claims"] if "48,213" in claim["text"])
+    passage = next(p for p in report["passages"] if p["id"] == claim["passages"][0])
+    source = next(s for s in report["sources"] if s["id"] == passage["source"])
+    assert source["query"] == "SELECT * FROM catches"
+    assert "tonnes" in world.asked("tools")[0]
+    with psycopg.connect(database_url) as connection:
+        assert connection.execute("SELECT count(*) FROM catches").fetchone() == (1,)
+
+
+def test_ask_redo_and_refresh_work_on_a_finished_report(masthead, world):
+    assert masthead.run().code == 0
+    first = masthead.report()
+    searches = len(world.requests("search"))
+
+    answer = masthead("ask", masthead.id, f"How many people did the ferry on {TOPIC} employ?")
+    assert answer.code == 0, answer.err
+    assert "ferry" in answer.out
+    assert "[1]" in answer.out
+    assert len(world.requests("search")) == searches
+
+    assert masthead("redo", masthead.id, "2", "Say more about the quarry").code == 0
+    second = masthead.report()
+    assert "Say more about the quarry" in world.asked("draft")[-1]
+    assert second["version"] == 2
+
+    def told(report, section):
+        return [claim["text"] for claim in report["claims"] if claim["section"] == section]
+
+    assert told(second, 1) == told(first, 1)
+    assert told(second, 2) != told(first, 2)
+
+    old = told(second, 1)[0]
+    new = re.sub(r"\b\d{3}\b", "4321", old)
+    world.publish([replace(page, text=page.text.replace(old, new)) for page in pages()])
+    refreshed = masthead("refresh", masthead.id)
+    assert refreshed.code == 0
+    assert {"kind": "changed", "before": old, "after": new} in masthead.report()["changes"]
+    assert "4321" in refreshed.out + refreshed.err
+
+    assert (
+        masthead("export", masthead.id, "--version", 1, "--out", "v1", "--format", "md").code == 0
+    )
+    assert old in (masthead.folder / "v1" / "report.md").read_text()
+    assert masthead("delete", masthead.id).code == 0
+    assert masthead("status", masthead.id).code == 2
+
+
+def test_a_schedule_refreshes_a_report_and_keeps_the_memory(masthead):
+    assert masthead.run(sections=1).code == 0
+    assert masthead("refresh", masthead.id, "--every", "7d").code == 0
+    versions = "SELECT max(version) FROM reports WHERE run_id = %s"
+    before = masthead.sql(versions, masthead.id)[0][0]
+    masthead.sql("UPDATE cache SET expires_at = now() WHERE run_id = %s", masthead.id)
+    expired = "SELECT count(*) FROM cache WHERE expires_at < now()"
+
+    for schedule in (f"refresh/{masthead.id}", "masthead-upkeep"):
+        masthead.temporal(lambda client, name=schedule: client.get_schedule_handle(name).trigger())
+
+    harness.wait_for(lambda: masthead.sql(versions, masthead.id)[0][0] > before, "a new version")
+    harness.wait_for(lambda: masthead.sql(expired) == [(0,)], "the upkeep")
+    assert masthead("refresh", masthead.id, "--stop").code == 0
+
+
+def test_a_blocked_source_is_named_and_not_used_again(masthead):
+    assert masthead.run(sections=1).code == 0
+    bad = masthead.report()["sources"][0]["url"]
+
+    blocked = masthead("source", "block", bad)
+    assert masthead.id in blocked.out + blocked.err
+
+    masthead.id += "-next"
+    assert masthead.run(sections=1).code == 0
+    assert bad not in [source["url"] for source in masthead.report()["sources"]]
+
+
+def test_runs_leave_a_slow_engine_and_return_when_it_recovers(masthead, world, worlds):
+    worlds.append(slow := World(time_scale=1))
+    masthead.configure("[limits.searx]\nslow_seconds = 0.8")
+    masthead.sql("DELETE FROM calls WHERE service IN ('searx', 'tavily')")
+    engines = {"RETRIEVER": "searx,tavily", "SEARX_URL": slow.url}
+
+    def run():
+        masthead.id += "x"
+        slow.reset()
+        assert masthead.run("--fresh", sections=1, settings=engines).code == 0
+        assert body(masthead.report())
+        return [search["label"] for search in slow.requests("search") if TOPIC in search["label"]]
+
+    assert run()
+    slow.server.time_scale = 0.02
+    masthead.sql("UPDATE calls SET started_at = started_at - interval '2 minutes'")
+    assert not run()
+    assert "using tavily until it recovers" in masthead("log", masthead.id).out
+    harness.wait_for(lambda: masthead.steps("ProbeEngines"), "the probe")
+    assert run()
