@@ -100,7 +100,7 @@ REWRITES: dict[str, list[Rewrite]] = {
         ("ranges", r"\b(\d{4})[-–](\d{4})\b", lambda m: f"{m[1]} to {m[2]}"),
         (
             "rounding",
-            r"(?<=[a-z] )(\d+,\d\d[1-9]|\d\d\.\d+)\b",
+            r"(?<=[a-z] )(\d+,\d\d[1-9]|\d\d\.\d+)\b(?!,\d)",
             lambda m: f"about {_about(_value(m), 2)}",
         ),
     ],

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from masthead.checking.dates import Date
 from masthead.checking.figures import Amount, Figure, read_figures
-from masthead.checking.surroundings import implied_readings
+from masthead.checking.surroundings import MEASURE_WORD, implied_readings
 from masthead.checking.units import BARE, PERCENT, POINTS
 from masthead.checking.wording import FALL, fold
 
@@ -22,6 +22,7 @@ class Figures:
     def __init__(self, text: str) -> None:
         text = _FOOTNOTE.sub(" ", text)
         found = with_implied(read_figures(text), text)
+        found = [figure for figure in found if not _is_idiom(figure, text)]
         self.figures = [*found, *(part for figure in found for part in _parts(figure, text))]
         self._dates = {date for figure in found for date in figure.dates}
         self._speaks_of_a_fall = bool(_NEGATIVE.search(fold(text)))
@@ -94,6 +95,13 @@ def with_implied(figures: list[Figure], header: str) -> list[Figure]:
     return widened
 
 
+def _is_idiom(figure: Figure, text: str) -> bool:
+    """The 一 of 之一 or 统一, which counts nothing."""
+    if figure.text != "一" or text.endswith("第", 0, figure.start):
+        return False
+    return not MEASURE_WORD.match(fold(text), figure.end)
+
+
 def _parts(figure: Figure, text: str) -> Iterator[Figure]:
     """Numbers within a figure that a claim may use alone: a date's year, or cells run together."""
     label = figure._replace(dates=(), exact=True)
@@ -122,6 +130,8 @@ def _same_size(claimed: Figure, held: Figure) -> bool:
                     value = abs(source.unit.convert(sign * value, stated.unit))
             elif BARE not in (stated.unit, source.unit) or _is_rate(stated) or _is_rate(source):
                 continue
+            elif stated.value < 10 and stated.unit != BARE and not held.required:
+                continue  # "Both" and "second" do not carry "2 weeks".
             elif stated.value < 10 and stated.step >= 1 and stated.value != value:
                 continue  # "4 countries" is no rounding of "4.2 km".
             if math.isclose(stated.value, value, rel_tol=1e-13 if exact else 1e-11):

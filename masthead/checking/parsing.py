@@ -115,7 +115,7 @@ def _without_references(lines: list[Line]) -> Iterator[Line]:
         rest = (label["rest"] or "").strip("*_ ") if label else ""
         if label and not rest:
             skipping = True
-        elif label and line.kind == "prose":
+        elif label and line.kind == "prose" and not _is_cited_prose(line):
             yield Line("prose", line.block, "".join(re.findall(r"\[[^\]]{1,20}\]", rest)))
         elif _DEFINITION.match(line.text) and not _LIMIT.match(line.text):
             continue
@@ -130,7 +130,8 @@ def _without_references(lines: list[Line]) -> Iterator[Line]:
 
 
 def _is_cited_prose(line: Line) -> bool:
-    return bool(re.search(r"\[\d{1,3}\][.。]?$", line.text[-8:])) and not ADDRESS.search(line.text)
+    is_cited = re.search(r"(?:[.。] ?(?:\[\d{1,3}\])+|\d\][.。])$", line.text[-40:])
+    return bool(is_cited) and not ADDRESS.search(line.text)
 
 
 def _read_block(lines: list[Line], markers: Markers) -> Iterator[Piece]:

@@ -43,6 +43,7 @@ CASES = [
     ("region | share\nNorth | 0.25", "25%", "2.5%"),
     ("GPT-4 and 2.5e6 tokens", "GPT-4|2.5 million|2.5 × 10^6|COVID-19|CO2", "GPT-5|2.5e7"),
     ("21 people[7]", "about 20 people", "20 people|7 people"),
+    ("both sexes, 领土之一", "two sexes", "2 weeks|1个领土"),
     ("民國38年", "1949年", "1950年"),
 ]  # fmt: skip
 

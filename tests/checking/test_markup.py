@@ -87,6 +87,12 @@ def test_one_citation_at_the_end_covers_its_paragraph():
     assert [s.passages for s in draft.statements] == [("p2",), ("p2",), (), ("p1",), ("p3",)]
 
 
+def test_a_sentence_about_sources_is_no_reference_list():
+    assert texts(parsed("Sources: most soot comes from ships [1].")) == [
+        "Sources: most soot comes from ships."
+    ]
+
+
 def test_code_and_intervals_are_not_markers():
     assert texts(parsed("Use `a[1]` on $x \\in [1, 2]$ [3].")) == ["Use `a[1]` on $x \\in [1, 2]$."]
 
