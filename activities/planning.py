@@ -13,8 +13,7 @@ from activities.tasks.running import PlanReport
 from masthead.agents import editor, tool_choice
 from masthead.agents.briefing import Briefing
 from masthead.agents.tool_choice import Action, NextSteps
-from masthead.checking.arithmetic import Miscalculated
-from masthead.checking.calculator import calculate
+from masthead.checking.arithmetic import Miscalculated, calculate
 from masthead.errors import NeedsAttention, Rejected, Transient, Unreadable
 from masthead.models.evidence import Reading
 from masthead.models.outline import Outline

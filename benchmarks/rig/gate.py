@@ -71,7 +71,7 @@ class Call:
 
 
 RIG = web.AppKey("rig", Rig)
-_CALL = f"{__name__}.call"
+_CALL = web.RequestKey("call", Call)
 
 
 def call_of(request: web.Request) -> Call:
