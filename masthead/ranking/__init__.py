@@ -1,0 +1,1 @@
+"""Which passages are worth showing to a writer."""

@@ -1,0 +1,51 @@
+"""The words that a text is found by: stems, and bigrams of Simplified Chinese.
+
+Saved passages and memories are indexed by these, so a change here needs a migration.
+"""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+from typing import Any
+
+from Stemmer import Stemmer
+
+from masthead.text import CJK, clean, terms
+
+LONGEST_KEYWORD = 60
+
+_CJK_CHARACTER = re.compile(f"[{CJK}]")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_english = Stemmer("english", 0)
+
+
+def keywords(text: str) -> list[str]:
+    """In order and with repeats. Case, accents, width and Traditional forms are folded."""
+    return [_stem(term) if term.isascii() else term[:LONGEST_KEYWORD] for term in terms(fold(text))]
+
+
+def characters(text: str) -> list[str]:
+    """Its Chinese, Japanese and Korean characters, since one of them can be a whole word."""
+    return [] if text.isascii() else _CJK_CHARACTER.findall(fold(text))
+
+
+def fold(text: str) -> str:
+    text = clean(text)
+    if text.isascii():
+        return text.lower()
+    text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+    if _CJK_CHARACTER.search(text):
+        text = _simplifier().convert(text)
+    return text.casefold()
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    return str(_english.stemWord(word[:LONGEST_KEYWORD]))
+
+
+@cache
+def _simplifier() -> Any:
+    from opencc import OpenCC
+
+    return OpenCC("t2s")

@@ -1,0 +1,21 @@
+"""A second opinion on the best results, from a model that reads query and passage together."""
+
+from collections.abc import Sequence
+
+from masthead.models.evidence import Excerpt
+from masthead.providers.local_encoders import rerank
+
+DEPTH = 10  # The model reads some 15 passages a second on a CPU, so only the best are sent.
+RERANKER_SHARE = 0.3
+
+
+def reranked(repo: str, query: str, excerpts: Sequence[Excerpt]) -> list[Excerpt]:
+    """Ranked excerpts in their new order, with scores still from 0 to 1. It blocks."""
+    opinions = rerank(repo, query, [excerpt.passage.text for excerpt in excerpts[:DEPTH]])
+    # The unread count as no better than the worst that was read, so they stay below it.
+    opinions += [min(opinions, default=0.0)] * len(excerpts[DEPTH:])
+    blended = [
+        excerpt.but(score=(1 - RERANKER_SHARE) * excerpt.score + RERANKER_SHARE * opinion)
+        for excerpt, opinion in zip(excerpts, opinions, strict=True)
+    ]
+    return sorted(blended, key=lambda excerpt: (-excerpt.score, excerpt.passage.id))

@@ -1,0 +1,243 @@
+"""Saved sources and their passages, and the collections that hold them."""
+
+import asyncio
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import (
+    ColumnElement,
+    Row,
+    Select,
+    Text,
+    any_,
+    delete,
+    exists,
+    func,
+    literal,
+    select,
+    text,
+    update,
+)
+from sqlalchemy.dialects.postgresql import ARRAY, insert
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from masthead.models.evidence import Excerpt, Passage, Reading, Source
+from masthead.text import clean
+from memory import blocklist, postings, vectors
+from memory.database import Database, lock
+from memory.tables import knowledge as tables
+
+_SWEEP_BATCH = 200
+
+_sources, _passages, _holdings = tables.sources, tables.passages, tables.holdings
+_rules = func.array(select(tables.blocked_sources.c.rule).scalar_subquery())
+NOT_BLOCKED = ~_sources.c.addresses.overlap(_rules)
+EXCERPTS: Select[Any] = select(_passages, _sources.c.record).join_from(_passages, _sources)
+
+
+@dataclass(frozen=True)
+class Indexed:
+    """A reading that is ready to be written."""
+
+    source: Source
+    passages: list[Passage]
+    entries: postings.Entries
+    length: int
+
+
+async def save(db: Database, reading: Reading, collections: Sequence[str] = ()) -> None:
+    """Saving a source again marks it as fresh. It keeps its first record and `retrieved_at`."""
+    indexed = await asyncio.to_thread(index, reading)
+    async with db.begin() as connection:
+        await write(connection, indexed, collections)
+
+
+def index(reading: Reading) -> Indexed:
+    passages = list({passage.id: passage for passage in reading.passages}.values())
+    return Indexed(reading.source, passages, *postings.entries_of(reading.source.title, passages))
+
+
+async def write(connection: AsyncConnection, indexed: Indexed, collections: Sequence[str]) -> int:
+    """Save within the caller's transaction, and return the source's number."""
+    source = indexed.source
+    saved = await connection.execute(
+        insert(_sources)
+        .values(
+            id=source.id,
+            kind=source.kind,
+            url=_page(source.url),
+            addresses=blocklist.addresses(source.url),
+            passages=len(indexed.passages),
+            length=indexed.length,
+            record={name: _storable(value) for name, value in source.model_dump().items()},
+        )
+        .on_conflict_do_update(index_elements=["id"], set_={"seen_at": func.now()})
+        .returning(_sources.c.number, _sources.c.segment)
+    )
+    number, segment = saved.one()
+    if segment is None:
+        await _write_passages(connection, number, indexed)
+    if collections:
+        rows = [{"collection": name, "source": number} for name in sorted(set(collections))]
+        await connection.execute(insert(_holdings).values(rows).on_conflict_do_nothing())
+    return int(number)
+
+
+async def hold(db: Database, collection: str, source_ids: Iterable[str]) -> None:
+    """Add saved sources to a collection. Unknown ids are passed over."""
+    known = (
+        select(literal(collection), _sources.c.number)
+        .where(_sources.c.id == any_of(source_ids))
+        .order_by(_sources.c.number)  # Writers that lock in one order cannot deadlock.
+        .with_for_update(read=True, key_share=True)
+    )
+    async with db.begin() as connection:
+        await connection.execute(
+            insert(_holdings).from_select(["collection", "source"], known).on_conflict_do_nothing()
+        )
+
+
+async def release(db: Database, collection: str) -> None:
+    async with db.begin() as connection:
+        await empty(connection, collection)
+
+
+async def empty(connection: AsyncConnection, collection: str) -> None:
+    """Release within the caller's transaction."""
+    await lock(connection, collection)
+    await connection.execute(delete(_holdings).where(_holdings.c.collection == collection))
+
+
+async def held(db: Database, collection: str) -> list[str]:
+    query = select(_sources.c.id).join(_holdings).where(_holdings.c.collection == collection)
+    async with db.begin() as connection:
+        return sorted(await connection.scalars(query))
+
+
+async def excerpts(db: Database, passage_ids: Iterable[str]) -> dict[str, Excerpt]:
+    """By id, in the order asked for. Unknown ids are left out."""
+    wanted = list(passage_ids)
+    async with db.begin() as connection:
+        rows = await connection.execute(EXCERPTS.where(_passages.c.id == any_of(wanted)))
+    found = {row.id: excerpt_from(row) for row in rows}
+    return {id_: found[id_] for id_ in wanted if id_ in found}
+
+
+async def sources(db: Database, source_ids: Iterable[str]) -> list[Source]:
+    """In the order asked for. Unknown ids are left out."""
+    wanted = dict.fromkeys(source_ids)
+    query = select(_sources.c.id, _sources.c.record).where(_sources.c.id == any_of(wanted))
+    async with db.begin() as connection:
+        found = {row.id: row.record for row in await connection.execute(query)}
+    return [Source.model_validate(found[id_]) for id_ in wanted if id_ in found]
+
+
+async def passages_of(db: Database, source_id: str, limit: int) -> list[Excerpt]:
+    """The first passages of a source, in order."""
+    query = EXCERPTS.where(_sources.c.id == source_id).order_by(_passages.c.position).limit(limit)
+    async with db.begin() as connection:
+        return [excerpt_from(row) for row in await connection.execute(query)]
+
+
+async def recent_source(db: Database, url: str, max_age: timedelta) -> Source | None:
+    """The version of a page that was seen last, unless it is too old or blocked."""
+    query = (
+        select(_sources.c.record)
+        .where(_sources.c.kind == "web", _sources.c.url == _page(url), NOT_BLOCKED)
+        .where(_sources.c.seen_at > func.now() - max_age)
+        .order_by(_sources.c.seen_at.desc(), _sources.c.id)
+        .limit(1)
+    )
+    async with db.begin() as connection:
+        record = await connection.scalar(query)
+    return None if record is None else Source.model_validate(record)
+
+
+async def sweep(db: Database, older_than: timedelta) -> int:
+    """Delete the sources that nothing holds and nobody has seen lately, and count them.
+
+    Vectors and uploaded files that nothing needs go too, and the indexes are tidied.
+    """
+    swept = 0
+    while batch := await _sweep_sources(db, older_than):
+        swept += batch
+    blobs = tables.blobs
+    unused = select(blobs.c.id).where(
+        ~blobs.c.kept,
+        blobs.c.stored_at < func.now() - older_than,
+        ~exists().where(tables.documents.c.blob == blobs.c.id),
+    )
+    async with db.begin() as connection:
+        await connection.execute(
+            delete(blobs).where(blobs.c.id.in_(unused.with_for_update(skip_locked=True)))
+        )
+    await vectors.tidy(db, older_than)
+    await postings.merge(db)
+    return swept
+
+
+def excerpt_from(row: Row[Any]) -> Excerpt:
+    """From a row of `EXCERPTS`."""
+    source = Source.model_validate(row.record)
+    passage = Passage(id=row.id, source=source.id, text=row.text, locator=row.locator)
+    return Excerpt(passage=passage, source=source)
+
+
+def any_of(values: Iterable[str]) -> ColumnElement[Any]:
+    """One parameter however many values there are, where `IN` would need one for each."""
+    return any_(literal(list(values), ARRAY(Text)))
+
+
+async def _write_passages(connection: AsyncConnection, number: int, indexed: Indexed) -> None:
+    rows = [
+        (passage.id, vectors.text_hash(passage.text), clean(passage.locator), clean(passage.text))
+        for passage in indexed.passages
+    ]
+    # JSON, because the driver is slow to escape long texts in an array.
+    await connection.execute(
+        text("""
+            INSERT INTO passages (source, position, id, text_hash, locator, text)
+            SELECT :source, place - 1, passage->>0, passage->>1, passage->>2, passage->>3
+            FROM jsonb_array_elements(CAST(:rows AS jsonb))
+                WITH ORDINALITY AS given (passage, place)
+        """),
+        {"source": number, "rows": json.dumps(rows, ensure_ascii=False)},
+    )
+    indexed.entries["source"] = number
+    segment = await postings.write(connection, indexed.entries)
+    await connection.execute(
+        update(_sources).where(_sources.c.number == number).values(segment=segment)
+    )
+
+
+async def _sweep_sources(db: Database, older_than: timedelta) -> int:
+    unheld = ~exists().where(_holdings.c.source == _sources.c.number)
+    stale = (
+        select(_sources.c.number)
+        .where(unheld, _sources.c.seen_at < func.now() - older_than)
+        .order_by(_sources.c.segment)
+        .limit(_SWEEP_BATCH)
+        .with_for_update(skip_locked=True)
+    )
+    async with db.begin() as connection:
+        await lock(connection, postings.LOCK)
+        numbers = (await connection.scalars(stale)).all()
+        # Asked again, since a collection may have taken one just before it was locked.
+        gone = delete(_sources).where(_sources.c.number.in_(numbers), unheld)
+        segments = (await connection.scalars(gone.returning(_sources.c.segment))).all()
+        for segment in set(segments):
+            await postings.rewrite(connection, [segment])
+    return len(segments)
+
+
+def _page(url: str) -> str:
+    return clean(url).partition("#")[0]
+
+
+def _storable(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_storable(item) for item in value]
+    return clean(value) if isinstance(value, str) else value
