@@ -1,5 +1,6 @@
 """The `masthead` command. Commands import their work when they run, so that help is quick."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -55,6 +56,7 @@ def execute(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # Imports leave no garbage, and looking for it slows the start.
     code = execute(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):

@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
+from functools import cache
 from typing import TypeVar
 
 from sqlalchemy.exc import InterfaceError, OperationalError
 from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.envconfig import ClientConfig
+from temporalio.runtime import Runtime, TelemetryConfig
 from temporalio.service import RPCError, RPCStatusCode
 
 from masthead.errors import InputError, Transient
@@ -37,7 +39,9 @@ async def connect(address: str, namespace: str, environment: Mapping[str, str]) 
         )
         config["target_host"], config["namespace"] = address, namespace
         async with asyncio.timeout(CONNECT_SECONDS):
-            return await Client.connect(**config, data_converter=pydantic_data_converter)
+            return await Client.connect(
+                **config, data_converter=pydantic_data_converter, runtime=_quiet_runtime()
+            )
     except (RuntimeError, ValueError, OSError) as error:
         reason = "the connection was refused" if "refused" in str(error) else one_line(str(error))
         problem = f"Could not connect to Temporal at {address}: {reason or 'no answer'}."
@@ -46,6 +50,12 @@ async def connect(address: str, namespace: str, environment: Mapping[str, str]) 
                 f"{problem} Check TEMPORAL_ADDRESS, and its key or certificate."
             ) from None
         raise Transient(problem) from None
+
+
+@cache
+def _quiet_runtime() -> Runtime:
+    """The default one logs each retry to standard error, in colour."""
+    return Runtime(telemetry=TelemetryConfig(logging=None))
 
 
 def is_outage(error: Exception) -> bool:

@@ -21,6 +21,7 @@ from starter.handover import hand_over, local_repos
 from starter.session import Session
 
 PATROL_SECONDS = 1.0
+CHECK_SECONDS = 3
 VACANCY_SECONDS = 10  # Longer than a worker takes to start.
 
 T = TypeVar("T")
@@ -142,9 +143,13 @@ class Workforce:
                     await self._revive(crashed)
                 elif not gone and running.get("worker") not in (None, self._briefed):
                     await asyncio.to_thread(self._brief_the_worker)
-                if also:
-                    await also()
-                vacant = await vacancies(self._session)
+                # A call to a server that has just died must not hold up its restart.
+                async with asyncio.timeout(CHECK_SECONDS):
+                    vacant = await vacancies(self._session)
+                    if also:
+                        await also()
+            except TimeoutError:
+                continue
             except Exception as error:
                 if not (is_outage(error) or isinstance(error, MastheadError)):
                     raise
@@ -160,7 +165,7 @@ class Workforce:
 
     async def _revive(self, crashed: list[str]) -> None:
         stack = self._session.stack
-        terminal.warn(f"{' and '.join(crashed)} stopped unexpectedly. The work will go on.")
+        terminal.warn(f"Stopped unexpectedly: {', '.join(crashed)}. The work will go on.")
         has_worker = "worker" in crashed or "worker" in stack.running()
         start = stack.ensure_all if has_worker else stack.ensure_servers
         await self._session.move_to(await asyncio.to_thread(start))

@@ -73,7 +73,9 @@ def fault_in(
 
 def sort_fault(fault: Fault, endpoint: Endpoint, access: Access) -> ProviderError:
     status, details, provider = fault.status, fault.details, endpoint.provider
-    answer = f"{endpoint.model} answered {status}" + (f" ({fault.said})." if fault.said else ".")
+    answer = f"{endpoint.model} answered {status}" + (
+        f" ({fault.said.rstrip('.')})." if fault.said else "."
+    )
     key = provider.key_setting or provider.url_setting
 
     if status == 402 or _UNPAID.search(details):

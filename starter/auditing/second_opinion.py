@@ -25,7 +25,7 @@ CLAIMS_PER_BATCH = 20
 TRIES = 3
 LONGEST_WAIT_SECONDS = 30
 LARGE_WINDOW = 32_000
-SILENT_SECONDS = {"hosted": 90, "local": 600}
+SILENT_SECONDS = {"hosted": 90, "local": 900}
 
 T = TypeVar("T")
 

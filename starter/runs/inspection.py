@@ -52,6 +52,7 @@ async def status(session: Session, run_id: str, delivery: Delivery) -> None:
     report = await reports.get(db, run_id, run.version) if run.version else None
     gaps = report.gaps if report else ()
     active = await steps.listing(db, run_id, unfinished=True) if is_open else []
+    is_down = session.stack.addresses() is None
     vacant = await vacancies(session) if run.status == "running" else []
     client = await session.client_if_up() if versions else None
     refresh = await schedules.next_refresh(client, run_id) if client else None
@@ -80,11 +81,11 @@ async def status(session: Session, run_id: str, delivery: Delivery) -> None:
     for step in active:
         attempt = "" if step.reason else f" (attempt {step.attempt})"
         terminal.show(f"  {step.state}: {about(run, step.part, stage(step))}{attempt}")
-    if vacant:
+    if is_open and is_down:
+        terminal.show("The services are not running.", "yellow")
+    elif vacant:
         terminal.show(describe_vacancies(vacant), "yellow")
-    if run.status in {"parked", "failed", "cancelled"} or (
-        is_open and session.stack.addresses() is None
-    ):
+    if run.status in {"parked", "failed", "cancelled"} or (is_open and is_down):
         terminal.show(f"To go on: masthead resume {run_id}")
     for version in versions:
         terminal.show(

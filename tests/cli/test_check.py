@@ -1,0 +1,75 @@
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+PAGE = "The bridge opened in 1932. It carries eight lanes of traffic across the harbour."
+
+
+class Site(BaseHTTPRequestHandler):
+    """One page, and a model that gives the replies in `server.replies`."""
+
+    def do_GET(self):
+        self.answer(200 if self.path == "/bridge" else 404, "text/plain", PAGE)
+
+    def do_POST(self):
+        self.server.prompts.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
+        status, text = self.server.replies.pop(0)
+        reply = {"choices": [{"message": {"content": text}, "finish_reason": "stop"}]}
+        self.answer(status, "application/json", json.dumps(reply))
+
+    def answer(self, status, kind, text):
+        self.send_response(status)
+        self.send_header("Content-Type", kind)
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def site(tmp_path):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Site) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        url, server.prompts = f"http://127.0.0.1:{server.server_port}", []
+        (tmp_path / "r.md").write_text(
+            f"It carries eight lanes of traffic ([source]({url}/bridge)).\n\n"
+            f"Motorists gained a wide crossing over water ([source]({url}/bridge)).\n\n"
+            f"The bridge opened in 1957 ([source]({url}/bridge)).\n\n"
+            f"Its paint is renewed every year ([source]({url}/gone)).\n\n"
+            "Nobody has ever counted its rivets.\n\n"
+            "<!-- masthead:about -->\nThis report was written by a program.\n<!-- /masthead -->\n"
+        )
+        settings = {"MASTHEAD_ALLOW_HOSTS": "127.0.0.1", "OLLAMA_BASE_URL": url}
+        (tmp_path / ".env").write_text("".join(f"{k}={v}\n" for k, v in settings.items()))
+        yield server
+        server.shutdown()
+
+
+def statuses(result):
+    return [claim["status"] for claim in result.json["claims"]]
+
+
+def test_by_code_alone(masthead, site, tmp_path):
+    result = masthead("check", "r.md", "--no-model", "--json")
+    assert result.code == 3
+    assert statuses(result) == ["supported", "unsupported", "unsupported", "unreadable", "uncited"]
+    assert "404" in result.json["claims"][3]["reason"]
+    assert not site.prompts and not (tmp_path / "home").exists()
+
+
+def test_the_model_judges_wording_but_not_a_wrong_figure(masthead, site):
+    verdict = json.dumps({"failures": [{"claim": 1, "problem": "Six lanes."}], "quotes": []})
+    site.replies = [(200, verdict[:20]), (200, f"```json\n{verdict}\n```")]
+    result = masthead("check", "r.md", "--json")
+    assert statuses(result) == ["unsupported", "supported", "unsupported", "unreadable", "uncited"]
+    assert "1957" not in site.prompts[0]
+
+
+def test_a_model_that_fails_approves_nothing(masthead, site):
+    site.replies = [(401, "")]
+    result = masthead("check", "r.md", "--json")
+    assert statuses(result)[:3] == ["supported", "unsupported", "unsupported"]
+    assert "by code alone" in result.err
