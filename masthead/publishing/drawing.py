@@ -83,7 +83,7 @@ def _lines(plot: Plot, top: float) -> tuple[list[str], float]:
     levels = ticks(plot)
     marks = [f"{tick:,.12g}".replace("-", "−") for tick in levels]
     labels = [cut_to(label, 10) for label in plot.labels]
-    axis = max(map(width_of, marks)) * _EM + 10
+    axis = max(map(width_of, marks)) * _EM + 14
     room = max(map(width_of, labels)) * _EM + 8
     shown = max(width_of(text) for text in plot.series[0].shown) * _EM
     margin = min(60, max(room, shown) / 2 + 4)

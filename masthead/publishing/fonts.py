@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 import unicodedata
 from functools import cache
 from importlib.util import find_spec
@@ -14,13 +13,12 @@ import uharfbuzz
 from masthead import programs
 from masthead.errors import MastheadError
 from masthead.publishing.labels import variant
-from masthead.text import CJK
+from masthead.publishing.layout import WIDE
 
 log = logging.getLogger(__name__)
 
 CJK_PLACEHOLDER = "Masthead CJK"
 
-_WIDE = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uffef]")
 _STAND_INS = dict(zip("✅❌❎⭐🌟❓❗🟢🟡🟠🔴🔵🔹🔸", "✓✗✗★★?!●◐◑○●◆◆", strict=True))
 # Each has a bold, and draws Han characters in the manner of its region.
 _GOOD_CJK = {
@@ -55,8 +53,12 @@ def _packaged(package: str, name: str) -> bytes:
 
 @cache
 def _text_faces() -> list[Face]:
-    cuts = (("Regular", 400, "normal"), ("It", 400, "italic"))
-    cuts += (("Semibold", 700, "normal"), ("SemiboldIt", 700, "italic"))
+    cuts = (
+        ("Regular", 400, "normal"),
+        ("It", 400, "italic"),
+        ("Semibold", 700, "normal"),
+        ("SemiboldIt", 700, "italic"),
+    )
     return [
         Face(
             f"Source {kind} Pro",
@@ -77,7 +79,7 @@ def choose_fonts(html: str, language: str) -> Fonts:
     faces = list(_text_faces())
     lacking = {code for code in wanted - _always_there() if chr(code).isprintable()}
     cjk_family = CJK_PLACEHOLDER
-    if _WIDE.search(html):
+    if WIDE.search(html):
         files = _cjk_files(language)
         cjk_family = f"{files[0][1]} Subset"
         faces += [Face(cjk_family, _subset(files, w, wanted), w) for w in (400, 700)]

@@ -9,11 +9,14 @@ from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 
-from masthead.text import CJK, clean
+from masthead.publishing.layout import WIDE
+from masthead.text import clean
 
 _LONGEST = 2000
+_DEEPEST = 40
+_DEEPEST_DRAWN = 11  # Each level of nesting multiplies ziamath's time.
 _ALIGNED = re.compile(r"(\\(?:begin|end))\{(?:aligned|align\*?|gathered|split)\}")
-_WIDE = re.compile(f"[{CJK}]")
+_NOT_IN_THE_FONT = re.compile("[^\x00-\u04ff\u2000-\u2bff]")
 _POINTS = 10
 _drawing = threading.Lock()  # ziamath keeps its settings and glyph caches in globals.
 
@@ -30,16 +33,24 @@ def mathml(tex: str, display: bool) -> Element | None:
     for element in root.iter():
         element.text = clean(unescape(element.text or ""))
     unknown = any(re.match(r"\\[A-Za-z]", element.text or "") for element in root.iter("mi"))
-    return None if unknown else root
+    return None if unknown or _depth(root) > _DEEPEST else root
 
 
 @lru_cache(maxsize=512)
 def formula_html(tex: str, display: bool) -> str:
     root = mathml(tex, display)
-    if root is not None and _WIDE.search(tex):
-        return f'<span class="formula">{_typeset(root)}</span>'
-    picture = _picture(tex, display) if root is not None else ""
-    return picture or f"<code>{escape(tex)}</code>"
+    if root is None:
+        return f"<code>{escape(tex)}</code>"
+    can_be_drawn = not _NOT_IN_THE_FONT.search(tex) and _depth(root) <= _DEEPEST_DRAWN
+    picture = _picture(tex, display) if can_be_drawn else ""
+    return picture or f'<span class="formula">{_typeset(root)}</span>'
+
+
+def _depth(root: Element) -> int:
+    depth, level = 0, [root]
+    while level := [child for element in level for child in element]:
+        depth += 1
+    return depth
 
 
 def _known(tex: str) -> str:
@@ -47,13 +58,14 @@ def _known(tex: str) -> str:
 
 
 def _picture(tex: str, display: bool) -> str:
-    import ziamath
+    from ziamath.config import config
+    from ziamath.zmath import Latex
 
     try:
         with _drawing:
-            ziamath.config.svg2 = False
-            ziamath.config.precision = 2
-            drawn = ziamath.Latex(_known(tex), size=_POINTS, inline=not display).svgxml()
+            config.svg2 = False
+            config.precision = 2
+            drawn = Latex(_known(tex), size=_POINTS, inline=not display).svgxml()
     except Exception:  # What it cannot lay out fails in many ways.
         return ""
     _, top, width, height = (float(number) / _POINTS for number in drawn.attrib["viewBox"].split())
@@ -64,7 +76,7 @@ def _picture(tex: str, display: bool) -> str:
 
 
 def _typeset(element: Element) -> str:
-    """The math font has no Chinese, so a formula with Chinese in it is set as text."""
+    """A plainer setting, as text. The math font has no Chinese."""
     parts = [_typeset(child) for child in element]
     text = escape(element.text or "")
     match element.tag, parts:
@@ -84,7 +96,7 @@ def _typeset(element: Element) -> str:
             return f'<span class="matrix">{"<br>".join(parts)}</span>'
         case "mtr", _:
             return " ".join(parts)
-        case "mi", _ if len(text) == 1 and not _WIDE.match(text):
+        case "mi", _ if len(text) == 1 and not WIDE.match(text):
             return f"<i>{text}</i>"
         case "mo", _ if text not in "()[]{}|,%":
             return f" {text} "

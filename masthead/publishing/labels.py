@@ -64,6 +64,11 @@ _LABELS = {
         "{} 表示本报告的推论。",
         "{} 表示本報告的推論。",
     ),
+    "single_legend": (
+        "A citation with a dotted underline rests on one source.",
+        "带点状下划线的引注只有单一来源。",
+        "帶點狀底線的引註只有單一來源。",
+    ),
     "about": ("About this report", "关于本报告", "關於本報告"),
     "method": (
         "Masthead wrote this report with language models, and checked its factual sentences "

@@ -14,7 +14,7 @@ from masthead.publishing.fences import FENCE, stretches
 from masthead.publishing.markdown import write, write_line
 from masthead.publishing.options import check_style
 from masthead.publishing.parsing import parse, parse_line
-from masthead.publishing.syntax import PARSER
+from masthead.publishing.syntax import MAX_NESTING, PARSER
 from masthead.publishing.tree import (
     Block,
     Code,
@@ -30,7 +30,6 @@ from masthead.publishing.tree import (
 from masthead.text import CJK, count_words, one_line
 
 MAX_MEGABYTES = {"json": 50, "md": 2}
-MAX_NESTING = 40  # A list in a list counts twice: once for the list, once for its item.
 
 _ANCHOR = re.compile(r'<a id="(?:e|ref)-[\w-]+"></a>')
 _FRONT_MATTER = re.compile(r"---[ \t]*\n((?:[\w-]+:.*\n)(?:[\w \t-].*\n){0,200}?)---[ \t]*\n")

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from masthead.publishing.drawing import svg
 from masthead.publishing.labels import label
-from masthead.publishing.layout import SHORT_TABLE, grid_of
+from masthead.publishing.layout import SHORT_TABLE, cut_to, grid_of
 from masthead.publishing.tree import (
     Block,
     Citation,
@@ -29,7 +29,7 @@ from masthead.publishing.tree import (
     plain,
 )
 
-_NO_BREAK = "&#x2060;"  # Or a citation could start a line.
+NO_BREAK = "\u2060"
 _TAGS = {"code": "code", "italic": "em", "bold": "strong", "struck": "s", "marked": "mark"}
 
 
@@ -53,7 +53,8 @@ class Markup:
             f'{head}<meta name="generator" content="Masthead">'
             f"<title>{escape(document.title)}</title></head>\n"
             f'<body><header><p class="kicker">{escape(kicker)}</p>'
-            f"<h1>{escape(document.title)}</h1>{question}</header>\n"
+            f"<h1{_running_head(document.title, 32)}>{escape(document.title)}</h1>"
+            f"{question}</header>\n"
             f"<main>{self.blocks(document.blocks)}</main>{foot}</body></html>\n"
         )
 
@@ -69,21 +70,27 @@ class Markup:
         links = [(text, kind) for text in citation.labels]
         if citation.tag:
             links.append((citation.tag, f"tag {citation.claim.status}"))
-        glue = "" if kind == "named" else _NO_BREAK
-        return "".join(glue + self.citation_link(citation, text, kind) for text, kind in links)
+        glue = "" if kind == "named" else NO_BREAK  # Or a citation could start a line.
+        return glue + "".join(self.citation_link(citation, text, kind) for text, kind in links)
 
     def citation_link(self, citation: Citation, text: Text, kind: str) -> str:
         return f'<a class="{kind}" href="{text.link}">{escape(text.text)}</a>'
 
+    def part(self, part: Part) -> str:
+        title = f'<p class="label">{escape(part.title)}</p>' if part.title else ""
+        return f'<section class="{part.kind}">{title}{self.blocks(part.blocks)}</section>'
+
+    def spelling(self, run: Text) -> str:
+        return run.text
+
     def _run(self, run: Inline) -> str:
         match run:
             case Text():
-                html = escape(run.text, quote=False).replace("\n", "<br>")
+                html = escape(self.spelling(run), quote=False).replace("\n", "<br>")
                 for look, tag in _TAGS.items():
                     if getattr(run, look):
                         html = f"<{tag}>{html}</{tag}>"
-                kind = ' class="cite"' if run.link.startswith("#ref-") else ""
-                return f'<a{kind} href="{escape(run.link)}">{html}</a>' if run.link else html
+                return f'<a href="{escape(run.link)}">{html}</a>' if run.link else html
             case Math():
                 from masthead.publishing.formulas import formula_html
 
@@ -100,7 +107,8 @@ class Markup:
                 style = f' class="{block.style}"' if block.style != "body" else ""
                 return f"<p{style}{_id(block.anchor)}>{self.runs(block.runs)}</p>"
             case Heading(level=level):
-                return f"<h{level}{_id(block.anchor)}>{self.runs(block.runs)}</h{level}>"
+                head = _running_head(plain(block.runs), 22) if level == 2 else ""
+                return f"<h{level}{_id(block.anchor)}{head}>{self.runs(block.runs)}</h{level}>"
             case Listing():
                 return self._listing(block)
             case Table():
@@ -117,7 +125,7 @@ class Markup:
             case Figure():
                 return (
                     f"<figure><figcaption>{escape(block.title)}</figcaption>"
-                    f'<div class="chart">{svg(block.plot, block.title)}</div>'
+                    f"{svg(block.plot, block.title)}"
                     f'<p class="note">{self.runs(block.credit)}</p></figure>'
                 )
             case Contents():
@@ -127,8 +135,7 @@ class Markup:
                 )
                 return f"<nav>{''.join(links)}</nav>"
             case Part():
-                title = f'<p class="label">{escape(block.title)}</p>' if block.title else ""
-                return f'<section class="{block.kind}">{title}{self.blocks(block.blocks)}</section>'
+                return self.part(block)
 
     def _listing(self, listing: Listing) -> str:
         items = []
@@ -158,6 +165,11 @@ class Markup:
             f"<colgroup>{columns}</colgroup><thead>{row(grid.rows[0], 'th')}</thead>"
             f"<tbody>{''.join(row(cells, 'td') for cells in grid.rows[1:])}</tbody></table>"
         )
+
+
+def _running_head(text: str, ems: int) -> str:
+    """Cut here, because WeasyPrint's own ellipsis spoils the PDF's text for searching."""
+    return f' data-head="{escape(cut_to(text, ems))}"'
 
 
 def _id(anchor: str) -> str:

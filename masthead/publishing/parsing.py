@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 
 from markdown_it.token import Token
 
+from masthead.publishing.layout import WIDE
 from masthead.publishing.syntax import PARSER
 from masthead.publishing.tree import (
     Block,
@@ -24,14 +25,13 @@ from masthead.publishing.tree import (
     Table,
     Text,
 )
-from masthead.text import CJK, clean, one_line
+from masthead.text import clean, one_line
 
 _LINKABLE = re.compile(r"https?://[^\s/]|mailto:", re.IGNORECASE)
 _BARE_ADDRESS = re.compile(
     r"""(https?://(?:[^\s<>"()\[\]\u2018-\u201f\u3000-\u303f\uff00-\uffef]|\([^\s()]{0,80}\))+"""
     r"(?<![.,;:!?'*]))"
 )
-_WIDE = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uffef]")
 NUMBERED_ENTRY = re.compile(r"\[(\d{1,3})\]")
 
 
@@ -54,7 +54,7 @@ def merged(runs: list[Inline]) -> list[Inline]:
     for look, group in groupby(
         runs, lambda r: replace(r, text="") if isinstance(r, Text) else None
     ):
-        if look is None:
+        if not isinstance(look, Text):
             joined.extend(group)
         elif text := "".join(run.text for run in group if isinstance(run, Text)):
             joined.append(replace(look, text=text))
@@ -156,9 +156,7 @@ def _runs(tokens: list[Token]) -> list[Inline]:
             case "softbreak":
                 after = tokens[index + 1].content[:1] if index + 1 < len(tokens) else ""
                 text = (
-                    ""
-                    if _WIDE.match(after) and _WIDE.match(tokens[index - 1].content[-1:])
-                    else " "
+                    "" if WIDE.match(after) and WIDE.match(tokens[index - 1].content[-1:]) else " "
                 )
             case "hardbreak":
                 text = "\n"

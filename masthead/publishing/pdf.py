@@ -5,11 +5,22 @@ from functools import cache
 from typing import Any
 
 from masthead.publishing import fonts, pango
-from masthead.publishing.markup import Markup, asset
-from masthead.publishing.tree import Document
+from masthead.publishing.markup import NO_BREAK, Markup, asset
+from masthead.publishing.tree import Document, Text
 
+_MAY_BREAK = "\u200b"
 # Pango is not made for threads, and layout holds the interpreter's lock anyway.
 _typesetting = threading.Lock()
+
+
+class _Printed(Markup):
+    def spelling(self, run: Text) -> str:
+        """With invisible hints of where a line may break, which do not reach the PDF's text."""
+        if run.link and run.text.startswith("http"):
+            # A hyphen at the end of a line would be taken for the typesetter's.
+            return run.text.replace("-", f"{_MAY_BREAK}-{NO_BREAK}")
+        # A chain of styled pieces with no space in it would run off the page.
+        return _MAY_BREAK + run.text if run.code or run.link[:1] == "h" else run.text
 
 
 def render(document: Document) -> bytes:
@@ -23,7 +34,7 @@ def lay_out(document: Document) -> Any:
     from weasyprint import HTML
     from weasyprint.urls import URLFetcher
 
-    html = Markup(document).page()
+    html = _Printed(document).page()
     faces, cjk_family, stand_ins = fonts.choose_fonts(html, document.report.language)
     html = html.replace(f", {fonts.CJK_PLACEHOLDER},", f", {cjk_family},")
     page = HTML(

@@ -109,7 +109,7 @@ def _item(source: Source, author_first: bool) -> dict[str, Any]:
     }
     dates = {"issued": source.published, "accessed": source.retrieved_at if source.url else ""}
     return {key: value for key, value in item.items() if value} | {
-        key: {"date-parts": [parts]} for key, iso in dates.items() if (parts := date_parts(iso))
+        key: {"date-parts": [day]} for key, iso in dates.items() if (day := date_parts(iso))
     }
 
 

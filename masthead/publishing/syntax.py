@@ -10,10 +10,12 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.rules_inline.state_inline import Delimiter
 from mdit_py_plugins.footnote import footnote_plugin
 
+from masthead.publishing.layout import WIDE
 from masthead.text import CJK
 
+MAX_NESTING = 40  # A list in a list counts twice: once for the list, once for its item.
+
 _LONGEST_FORMULA_LINES = 60
-_WIDE = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uffef]")
 _MARKER = re.compile(r"\[\^([^\s\[\]]{1,80})\]")
 _NUMBER = re.compile(r"\[\d{1,3}\](?!\()")
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
@@ -22,6 +24,7 @@ _MATH = re.compile(
     r"""\$\$(?P<display>[^$]{1,2000})\$\$
     |\\\((?P<round>.{1,1000}?)\\\)
     |\\\[(?P<square>[^\[]{1,1000}?)(?<!\\)\\\]
+    |\$(?P<command>\\[A-Za-z]{2,20})\$
     |(?<![A-Za-z0-9$])\$(?![\s$])(?P<dollar>(?:[^$\n\\]|\\.){1,500})(?<!\s)\$(?![A-Za-z0-9$])""",
     re.VERBOSE,
 )
@@ -98,7 +101,7 @@ def _wide_emphasis(state: StateInline, silent: bool) -> bool:
         return False
     before = state.src[state.pos - 1] if state.pos else " "
     after = state.src[stars.end() : stars.end() + 1] or " "
-    if not _WIDE.search(before + after):
+    if not WIDE.search(before + after):
         return False
     for star in stars[0]:
         state.push("text", "", 0).content = star
@@ -133,7 +136,7 @@ class _Parser(MarkdownIt):
 
 
 def _parser() -> MarkdownIt:
-    parser = _Parser("js-default", {"inline_definitions": True})
+    parser = _Parser("js-default", {"inline_definitions": True, "maxNesting": MAX_NESTING + 4})
     parser.use(footnote_plugin, inline=False, move_to_end=False).disable("footnote_ref")
     parser.inline.ruler.before("link", "marker", _marker)
     parser.inline.ruler.before("autolink", "line_break", _line_break)

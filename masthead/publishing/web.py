@@ -9,7 +9,7 @@ from masthead.publishing.excerpts import excerpt
 from masthead.publishing.labels import label
 from masthead.publishing.markup import Markup, asset
 from masthead.publishing.parsing import safe_link
-from masthead.publishing.tree import Citation, Document, Text
+from masthead.publishing.tree import Citation, Document, Paragraph, Part, Text
 
 _CONTEXT_CHARACTERS = 450
 
@@ -24,6 +24,12 @@ class _Page(Markup):
             f'aria-label="{escape(f"{text.text} {citation.verdict}")}">{escape(text.text)}</a>'
         )
 
+    def part(self, part: Part) -> str:
+        if part.kind == "legend" and self.document.references:
+            note = Paragraph([Text(label("single_legend", self.language))], "note")
+            part = Part("legend", [*part.blocks, note])
+        return super().part(part)
+
     def card(self, citation: Citation) -> str:
         parts = [f'<p class="verdict">{escape(citation.verdict)}</p>']
         if arithmetic := working(citation, self.language):
@@ -37,7 +43,7 @@ class _Page(Markup):
                 f'<p class="source">{self.runs([name, Text(where and f" · {where}")])}'
                 f"</p><blockquote>{self.runs(words)}</blockquote>"
             )
-        return f'<template id="claim-{escape(citation.claim.id)}">{"".join(parts)}</template>\n'
+        return f'<template id="Claim-{escape(citation.claim.id)}">{"".join(parts)}</template>\n'
 
 
 def render(document: Document) -> bytes:
@@ -54,8 +60,9 @@ def render(document: Document) -> bytes:
         '<meta name="referrer" content="no-referrer"><link rel="icon" href="data:,">'
         f"<style>\n{asset('report.css')}{asset('screen.css')}</style>"
     )
+    # These ids have capitals, which no heading's anchor has.
     foot = (
-        f'<aside id="passage" role="dialog" aria-label="{label("evidence", page.language)}" hidden>'
+        f'<aside id="Passage" role="dialog" aria-label="{label("evidence", page.language)}" hidden>'
         f'<button aria-label="{label("close", page.language)}">×</button>'
         '<div aria-live="polite"></div></aside>\n'
         f"{''.join(map(page.card, document.citations))}<script>{script}</script>"

@@ -33,6 +33,8 @@ async def visit(chromium, tmp_path_factory):
         browser = await playwright.chromium.launch(executable_path=chromium)
 
         async def open_page(**device):
+            for earlier in browser.contexts:
+                await earlier.close()
             page = await browser.new_page(**device)
             page.on("request", lambda r: r.url == file.as_uri() or unexpected.append(r.url))
             page.on("console", lambda message: unexpected.append(message.text))

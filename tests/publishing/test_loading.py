@@ -169,7 +169,7 @@ def test_anybodys_markdown_keeps_its_links_notes_references_code_and_money(tmp_p
     assert page.xpath("//img/@alt") == ["E = m c^2"]
     for link in page.xpath("//main/p/a[starts-with(@href, '#')]/@href"):
         assert page.get_element_by_id(link[1:]).find_class("reference")
-    assert page.xpath("//a[@class='cite']/text()") == ["[1]", "[2]", "1", "[3]"]
+    assert page.xpath("//main/p/a[starts-with(@href, '#')]/text()") == ["[1]", "[2]", "1", "[3]"]
     assert page.xpath("//a[starts-with(@href, 'https')]/@href") == [
         f"https://example.org/{name}" for name in ("survey", "one", "two", "three")
     ]

@@ -45,6 +45,7 @@ def test_money_stays_money(text):
     ("text", "tex"),
     [
         ("So $x$ is.", "x"),
+        ("厚度（$\\sim$1 nm）", "\\sim"),
         ("高至$0.5$ V", "0.5"),
         ("为$1/4\\pi$）", "1/4\\pi"),
         ("Risk \\( w^T \\Sigma w \\) falls.", "w^T \\Sigma w"),

@@ -62,12 +62,21 @@ def test_awkward_content_has_its_glyphs_and_stays_on_the_page():
     wide = "| " + " | ".join(["Internationalisation"] * 14) + " |\n"
     markdown = (
         f"{wide}{'|-' * 14}|\n{wide}\n"
+        f"{'`-32700`(ParseError)、' * 9}\n\n"
         f"https://example.org/{'a' * 300}\n\n```\n{'x' * 300}\n```\n\n"
         f"$$\n{'+'.join(['x_i'] * 60)}\n$$\n\n"
         + "".join(f"{'  ' * depth}- level\n" for depth in range(18))
         + "\n✅ 🚀 ⚠️ 👍🏽 🇩🇪 ≥ ∑ → β Ж पुण्डरीक ไทย 한국어 ひらがな"
     )
     assert faults(body(markdown, title="Unbroken" * 20)) == (0, 0)
+
+
+def test_text_can_be_copied_as_it_was_written():
+    address = "https://example.org/" + "-".join(["words"] * 30)
+    report = body(f"{address} and `code`\n\n" + "Text\n\n" * 40, title="A long title " * 9)
+    first, second = pdf_pages(publish(report, "pdf"))
+    assert f"{address}andcode" in first.replace(" ", "")
+    assert "A long title A long title" in second
 
 
 def test_a_machine_without_pango_gets_conda_forges():

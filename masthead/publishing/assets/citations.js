@@ -1,5 +1,5 @@
 // Pointing at, tapping or tabbing to a citation shows its passage. Without this script, it is a link.
-const card = document.getElementById("passage");
+const card = document.getElementById("Passage");
 const content = card.lastElementChild;
 let shown = null;
 let pinned = false;
@@ -12,7 +12,7 @@ function show(citation) {
   if (citation === shown) return;
   hide();
   shown = citation;
-  const template = document.getElementById("claim-" + citation.dataset.claim);
+  const template = document.getElementById("Claim-" + citation.dataset.claim);
   content.replaceChildren(template.content.cloneNode(true));
   card.dataset.kind = citation.dataset.kind;
   card.hidden = false;

@@ -62,6 +62,13 @@ def _row(elements: list[Element]) -> str:
             parts.append(
                 _fenced(element.text, elements[index + 1 : end - 1], elements[end - 1].text)
             )
+        elif (
+            element.tag == "mo"
+            and element.text not in ("(", ")")
+            and index in (0, len(elements) - 1)
+        ):
+            # LibreOffice shows an error for an operator that lacks an operand.
+            parts.append(_run(element.text or "", upright=True))
         else:
             parts.append(_element(element))
         index = end
@@ -121,5 +128,9 @@ def _element(element: Element) -> str:
         return _row(children)
     is_word = element.tag == "mtext" or (len(text) > 1 and element.tag != "mn")
     # LibreOffice takes a bare bar or bracket for its own syntax.
-    upright = _tag("rPr", "<m:nor/>") if is_word or text in "|‖⟨⟩[]{}*" else ""
-    return _tag("r", upright, f'<m:t xml:space="preserve">{escape(text)}</m:t>')
+    return _run(text, upright=is_word or text in "|‖⟨⟩[]{}*~")
+
+
+def _run(text: str, upright: bool) -> str:
+    look = _tag("rPr", "<m:nor/>") if upright else ""
+    return _tag("r", look, f'<m:t xml:space="preserve">{escape(text)}</m:t>')
