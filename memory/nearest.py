@@ -55,16 +55,22 @@ async def ensure_index(db: Database, table: Table, model: str, dimensions: int) 
     """An index holds vectors of one size, so each model gets its own when it is first used."""
     if not 0 < dimensions <= MOST_INDEXED_DIMENSIONS:
         return
-    name = f"hnsw_{table.name}_{digest(model, str(dimensions))}"
     async with db.begin() as connection:
-        if await connection.scalar(select(func.to_regclass(name))) is not None:
-            return
-        await lock(connection, name)
-        # A definition takes no parameters, so the server is asked to quote the model's name.
-        quoted = await connection.scalar(select(func.quote_literal(cast(model, Text))))
-        await connection.exec_driver_sql(
-            f"CREATE INDEX IF NOT EXISTS {name} ON {table.name} "
-            f"USING hnsw ((CAST(embedding AS halfvec({dimensions}))) halfvec_ip_ops) "
-            f"WHERE indexed AND model = {quoted} AND dimensions = {dimensions}",
-            execution_options={"no_parameters": True},
-        )
+        await create_index(connection, table, model, dimensions)
+
+
+async def create_index(
+    connection: AsyncConnection, table: Table, model: str, dimensions: int
+) -> None:
+    name = f"hnsw_{table.name}_{digest(model, str(dimensions))}"
+    if await connection.scalar(select(func.to_regclass(name))) is not None:
+        return
+    await lock(connection, name)
+    # A definition takes no parameters, so the server is asked to quote the model's name.
+    quoted = await connection.scalar(select(func.quote_literal(cast(model, Text))))
+    await connection.exec_driver_sql(
+        f"CREATE INDEX IF NOT EXISTS {name} ON {table.name} "
+        f"USING hnsw ((CAST(embedding AS halfvec({dimensions}))) halfvec_ip_ops) "
+        f"WHERE indexed AND model = {quoted} AND dimensions = {dimensions}",
+        execution_options={"no_parameters": True},
+    )

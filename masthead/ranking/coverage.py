@@ -1,25 +1,130 @@
 """Whether passages bear on some queries, and whether there are enough of them."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Sequence, Set
+from functools import lru_cache
+from statistics import fmean
 
 from masthead.models.evidence import Excerpt
-from masthead.ranking.keywords import characters, keywords
-from masthead.text import count_words
+from masthead.ranking.keywords import characters, fold, keywords
+from masthead.text import CJK, count_words, is_mostly_cjk
+
+# Cosines at which a passage is worth keeping, and at which it counts as an answer.
+RELATED_IN_TRANSLATION, RELATED, ANSWERS_IN_TRANSLATION = 0.35, 0.45, 0.5
+# Shares of a query's words.
+RELATED_SHARE, ANSWERING_SHARE = 0.3, 0.5
+SUBJECT_SHARE = 0.75
+COVERED, COVERED_STRICTLY = 0.6, 0.8
+SHORT_QUERY = 8  # Keywords.
+WORDS_PER_WORD_WRITTEN = 0.75
+
+# How a question is asked, and words so broad that a page can answer them without using them.
+_ASKING = """
+account analyse analysis analyze aspects background brief compare comparison context describe
+detailed discuss everything explain facts give history impact important influence information
+introduction key know known learn life main major matter me most overview please report research
+role significance story summarise summarize summary tell times understand us write
+"""
+_ASKING_WORDS = frozenset(keywords(_ASKING))
+_CHINESE_ASKING = re.compile(
+    "为什么|是什么|有哪些|怎么样|什么|甚么|哪些|哪里|如何|怎样|怎么|为何|是否|多少|请问|介绍|一下"
+    "|关于|概述|概况|分析|说明|总结|报告|研究|主要|以及|一份|一篇|背景|历史|影响|意义|作用|生平"
+    "|[请的了吗呢是与及和]"
+)
+_NAME = re.compile(r"(?<=[^.!?\s] )[A-Z][^\W_]+")
+_BIGRAM = re.compile(f"[{CJK}]{{2}}")
 
 
 def is_relevant(queries: Sequence[str], excerpt: Excerpt) -> bool:
     """A lenient floor: false only for a passage that plainly has nothing to do with any query."""
-    held = _words(excerpt)
-    return (excerpt.similarity or 0.0) >= 0.35 or any(
-        len(held & (asked := set(keywords(query)))) >= 0.25 * len(asked) for query in queries
-    )
+    held, similarity = _held(excerpt), excerpt.similarity or 0.0
+    for query in queries:
+        asked = _asked(query)
+        if not asked or _share(asked, held) >= RELATED_SHARE or len(asked & held) >= 3:
+            return True
+        if _holds(_subject(query, tuple(queries)), held):
+            return True
+        if _is_translation(query, excerpt):
+            if similarity >= RELATED_IN_TRANSLATION:
+                return True
+        # To a model that cannot read Chinese, all Chinese is alike.
+        elif similarity >= RELATED and (asked & held or not is_mostly_cjk(query)):
+            return True
+    return False
 
 
 def is_thin(queries: Sequence[str], excerpts: Sequence[Excerpt], words: int) -> bool:
-    """Whether there is too little relevant text to write that many words from."""
-    return sum(count_words(e.passage.text) for e in excerpts if is_relevant(queries, e)) < words
+    """Whether there is too little on the queries to write that many words from.
+
+    A passage counts only if it has their subject, since a page on another city also speaks of
+    population and climate. Together, the passages must also cover what is asked about it.
+    """
+    held = [_held(excerpt) for excerpt in excerpts]
+    useful: set[int] = set()
+    margins = []
+    for query in queries:
+        asked, subject = _asked(query), _subject(query, tuple(queries))
+        answering = [
+            place
+            for place, own in enumerate(held)
+            if (_holds(subject, own) if subject else _answers(asked, own))
+        ]
+        translated = [
+            place
+            for place, excerpt in enumerate(excerpts)
+            if (excerpt.similarity or 0.0) >= ANSWERS_IN_TRANSLATION
+            and _is_translation(query, excerpt)
+        ]
+        useful.update(answering, translated)
+        covered = 1.0 if translated else _share(asked, set().union(*(held[n] for n in answering)))
+        # In a short query that names nothing, any one word may be the subject.
+        strict = not subject and len(asked) <= SHORT_QUERY
+        margins.append(covered - (COVERED_STRICTLY if strict else COVERED))
+    available = sum(count_words(text) for text in {excerpts[n].passage.text for n in useful})
+    return not margins or fmean(margins) < 0 or available < words * WORDS_PER_WORD_WRITTEN
 
 
-def _words(excerpt: Excerpt) -> set[str]:
+@lru_cache(maxsize=256)
+def _asked(query: str) -> frozenset[str]:
+    words = frozenset(keywords(_CHINESE_ASKING.sub(" ", fold(query)))) - _ASKING_WORDS
+    return words or frozenset(keywords(query))
+
+
+@lru_cache(maxsize=256)
+def _subject(query: str, queries: tuple[str, ...]) -> frozenset[str]:
+    """The words that all the queries share or, failing those, the names in this one."""
+    asked = _asked(query)
+    shared = asked.intersection(*map(_asked, queries))
+    if shared and len(set(map(_asked, queries))) > 1:
+        return shared
+    names = asked.intersection(keywords(" ".join(_NAME.findall(query))))
+    in_title_case = len(names) >= len(asked) - 1 and len(names) > 2
+    return frozenset() if in_title_case else names
+
+
+def _held(excerpt: Excerpt) -> set[str]:
     whole = f"{excerpt.source.title}\n{excerpt.passage.locator}\n{excerpt.passage.text}"
     return {*keywords(whole), *characters(whole)}
+
+
+def _holds(subject: Set[str], held: Set[str]) -> bool:
+    return _share(subject, held) >= SUBJECT_SHARE
+
+
+def _answers(asked: Set[str], held: Set[str]) -> bool:
+    """No passage has half the words of a long question."""
+    return _share(asked, held) >= min(ANSWERING_SHARE, 3 / max(len(asked), 1))
+
+
+def _share(asked: Set[str], held: Set[str]) -> float:
+    """Chinese is measured in characters, since half its bigrams straddle two words."""
+
+    def size(words: Set[str]) -> float:
+        bigrams = set(filter(_BIGRAM.fullmatch, words))
+        return len(words) - len(bigrams) + len(set("".join(bigrams))) / 2
+
+    return size(asked & held) / size(asked) if asked else 0.0
+
+
+def _is_translation(query: str, excerpt: Excerpt) -> bool:
+    return is_mostly_cjk(query) != is_mostly_cjk(excerpt.passage.text)

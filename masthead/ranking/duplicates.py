@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 from masthead.ranking.keywords import fold, keywords
+from masthead.text import terms
 
 COPIED_SHARE = 0.7
 SAME_MEANING_COSINE = 0.92
@@ -36,7 +37,7 @@ def restates(new: str, old: str, cosine: float | None) -> bool:
     if _specifics(new) != _specifics(old):
         return False
     first, second = keywords(new), keywords(old)
-    differing = set(first) ^ set(second)
+    differing = set(terms(new)) ^ set(terms(old))
     if any(prefix + word in differing for word in differing for prefix in _OPPOSITE_PREFIXES):
         return False
     alike = SequenceMatcher(None, first, second, autojunk=False).ratio()

@@ -1,6 +1,6 @@
 """One score from a keyword score and a vector similarity."""
 
-VECTOR_SHARE = 0.45
+VECTOR_SHARE = 0.2  # More gains little with a good model, and loses much with a poor one.
 
 
 def fuse(keyword: float, similarity: float) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from masthead.models.evidence import Excerpt
 from masthead.providers.local_encoders import rerank
 
-DEPTH = 10  # The model reads some 15 passages a second on a CPU, so only the best are sent.
+DEPTH = 20  # The model is slow on a CPU, so it reads only the best.
 RERANKER_SHARE = 0.3
 
 

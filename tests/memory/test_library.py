@@ -1,0 +1,109 @@
+import asyncio
+from datetime import timedelta
+
+import pytest
+
+from masthead.errors import InputError, Unreadable
+from memory import evidence, library
+from memory.retrieval import Query, Scope, search
+from tests.memory.samples import document, sql, texts
+
+OURS, THEIRS = "library:ours", "library:theirs"
+PLAN = ("/files/plan.txt", "plan.txt", b"The budget is 40.")
+
+
+async def index(db, collection):
+    waiting = await library.pending(db, collection, 100)
+    for file in waiting:
+        words = (await library.content(db, file.id)).decode()
+        await library.finish(db, file.id, document(file.name, words))
+    return len(waiting)
+
+
+async def budgets(db, collection):
+    return texts(await search(db, Query("budget"), Scope((collection,)), model=None, limit=9))
+
+
+async def test_only_new_or_changed_content_is_read(db):
+    assert await library.upload(db, OURS, [PLAN]) == (1, 0)
+    assert await index(db, OURS) == 1
+    assert await library.upload(db, OURS, [PLAN]) == (0, 1)
+    assert await index(db, OURS) == 0
+
+    assert await library.upload(db, OURS, [(*PLAN[:2], b"The budget is 50.")]) == (1, 0)
+    assert await index(db, OURS) == 1
+    assert await budgets(db, OURS) == ["The budget is 50."]
+    [listed] = await library.documents(db, OURS)
+    assert (listed.path, listed.state, listed.passages) == (PLAN[0], "indexed", 1)
+
+
+async def test_projects_share_the_work_of_reading_but_not_their_documents(db):
+    await library.upload(db, OURS, [PLAN])
+    await index(db, OURS)
+    assert await budgets(db, THEIRS) == []
+    await library.upload(db, THEIRS, [("/elsewhere/plan.txt", *PLAN[1:])])
+    assert await index(db, THEIRS) == 0
+
+    await library.drop(db, OURS)
+    await evidence.sweep(db, timedelta(0))
+    assert (await budgets(db, OURS), await library.documents(db, OURS)) == ([], [])
+    assert await budgets(db, THEIRS) == ["The budget is 40."]
+
+
+async def test_a_file_replaced_while_being_read_does_not_come_back(db):
+    await library.upload(db, OURS, [PLAN])
+    [old] = await library.pending(db, OURS, 9)
+    await library.upload(db, OURS, [(*PLAN[:2], b"The budget is 50.")])
+    await library.finish(db, old.id, document("plan.txt", "The budget is 40."))
+    assert await budgets(db, OURS) == []
+    with pytest.raises(Unreadable, match="replaced"):
+        await library.content(db, old.id)
+
+
+async def test_skipped_files_are_listed_with_their_reasons(db, monkeypatch):
+    monkeypatch.setattr(library, "MOST_BYTES", 20)
+    await library.upload(db, OURS, [("/a\udcff", "a\udcff", b""), ("/b", "b", bytes(21))])
+    [empty] = await library.pending(db, OURS, 9)
+    await library.skip(db, empty.id, "it is empty")
+    assert [(d.state, d.reason) for d in await library.documents(db, OURS)] == [
+        ("skipped", "it is empty"),
+        ("skipped", "it is larger than 250 MB"),
+    ]
+
+
+async def test_removing_by_path_name_or_folder(db):
+    paths = ["/a/plan.txt", "/b/plan.txt", "/b_c/plan.txt"]
+    await library.upload(db, OURS, [(path, *PLAN[1:]) for path in paths])
+    await index(db, OURS)
+    for nothing in ("", "%", "plan"):
+        assert await library.remove(db, OURS, nothing) == 0
+    assert await library.remove(db, THEIRS, "plan.txt") == 0
+    assert await library.remove(db, OURS, "/a/plan.txt") == 1
+    assert await library.remove(db, OURS, "/b") == 1
+    assert await budgets(db, OURS) == ["The budget is 40."]
+    assert await library.remove(db, OURS, "plan.txt") == 1
+    assert await budgets(db, OURS) == []
+
+
+async def test_a_template_outlives_the_sweep_and_a_removed_file_does_not(db):
+    template = await library.put_blob(db, b"template")
+    await library.upload(db, OURS, [PLAN, ("/t", "t", b"template")])
+    await library.drop(db, OURS)
+    await evidence.sweep(db, timedelta(0))
+    assert await library.get_blob(db, template) == b"template"
+    assert await sql(db, "SELECT count(*) FROM blobs") == 1
+    with pytest.raises(InputError, match="Upload it again"):
+        await library.get_blob(db, "unknown")
+
+
+async def test_workers_may_upload_and_index_the_same_files_at_once(db):
+    files = [(f"/{n}", f"{n}.txt", f"Budget {n}".encode()) for n in range(6)]
+
+    async def work(collection, order):
+        counts = await library.upload(db, collection, files[::order])
+        await index(db, collection)
+        return counts.new
+
+    new = await asyncio.gather(*(work(c, order) for c in (OURS, THEIRS) for order in (1, -1)))
+    assert sum(new) == 12
+    assert len(await budgets(db, OURS)) == len(await budgets(db, THEIRS)) == 6
