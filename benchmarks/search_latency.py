@@ -10,8 +10,7 @@ import json
 import random
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from functools import partial
-from itertools import pairwise
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +32,7 @@ from memory.tables import knowledge as tables
 PASSAGES_PER_DOCUMENT = 25
 PASSAGES_PER_PAGE = 150
 PAGES_PER_RUN = 10
+DIMENSIONS = 384
 QUERIES = 200
 LIMIT = 20
 PROJECT = "benchmark"
@@ -41,7 +41,8 @@ PROJECT = "benchmark"
 class Material:
     def __init__(self, corpus: Sequence[dict[str, Any]]) -> None:
         self._sentences = [row["text"].split(". ") for row in corpus]
-        self._vectors = np.array(embed(MODEL, [row["title"] for row in corpus]))
+        self._titles = [row["title"] for row in corpus]
+        self._vector = cache(lambda number: np.array(embed(MODEL, [self._titles[number]])[0]))
         self._chance = random.Random(0)
         self._noise = np.random.default_rng(0)
 
@@ -50,8 +51,8 @@ class Material:
         main, other = (self._chance.randrange(len(self._sentences)) for _ in range(2))
         drawn = self._chance.choices(self._sentences[main], k=sentences - sentences // 3)
         drawn += self._chance.choices(self._sentences[other], k=sentences // 3)
-        noise = self._noise.normal(0, 0.02, self._vectors.shape[1])
-        return ". ".join(drawn), (self._vectors[main] + self._vectors[other] / 2 + noise).tolist()
+        noise = self._noise.normal(0, 0.02, DIMENSIONS)
+        return ". ".join(drawn), (self._vector(main) + self._vector(other) / 2 + noise).tolist()
 
     def reading(self, name: str, size: int) -> tuple[Reading, list[list[float]]]:
         drawn = [self.draw(5) for _ in range(size)]
@@ -63,13 +64,12 @@ class Material:
         return Reading(source=source, passages=tuple(passages)), [vector for _, vector in drawn]
 
 
-async def grow(db: Database, material: Material, start: int, end: int) -> None:
+async def fill(db: Database, material: Material, size: int) -> None:
     """Load rows in bulk, then build the vector indexes, which is far quicker than row by row."""
     async with db.begin() as connection:
-        names = text("SELECT indexname FROM pg_indexes WHERE indexname LIKE 'hnsw%'")
-        for name in (await connection.scalars(names)).all():
-            await connection.execute(text(f"DROP INDEX {name}"))
-    for first in range(start, end, PASSAGES_PER_DOCUMENT):
+        start = (await connection.execute(text("SELECT count(*) FROM memories"))).scalar_one()
+    note(f"Loading {size - start:,} passages and memories")
+    for first in range(start, size, PASSAGES_PER_DOCUMENT):
         reading, embedded = material.reading(f"document{first}", PASSAGES_PER_DOCUMENT)
         await evidence.save(db, reading, ["library"])
         await vectors.store(db, MODEL, reading.passages, embedded, indexed=False)
@@ -79,12 +79,9 @@ async def grow(db: Database, material: Material, start: int, end: int) -> None:
         await connection.execute(text("UPDATE vectors SET indexed = true WHERE NOT indexed"))
         await connection.execute(text("SET maintenance_work_mem = '1GB'"))
         for table in (tables.vectors, tables.memory_vectors):
-            await nearest.create_index(connection, table, MODEL, len(embedded[0]))
+            await nearest.create_index(connection, table, MODEL, DIMENSIONS)
         await connection.execute(text("RESET maintenance_work_mem"))
-    async with db.begin() as connection:
-        # What autovacuum would do within a minute. It cannot run inside a transaction.
-        await connection.execute(text("COMMIT"))
-        await connection.execute(text("VACUUM ANALYZE"))
+        await connection.execute(text("ANALYZE"))  # As autovacuum would, within a minute.
 
 
 async def _add_memories(db: Database, material: Material, numbers: range) -> None:
@@ -99,8 +96,8 @@ async def _add_memories(db: Database, material: Material, numbers: range) -> Non
             FROM given
         )
         INSERT INTO memory_vectors (memory, model, dimensions, indexed, embedding)
-        SELECT row->>0, :model, vector_dims(CAST(row->>3 AS halfvec)), true, CAST(row->>3 AS halfvec)
-        FROM given
+        SELECT row->>0, :model, vector_dims(vector), true, vector
+        FROM given, CAST(row->>3 AS halfvec) AS vector
     """)
     async with db.begin() as connection:
         await connection.execute(
@@ -153,21 +150,20 @@ async def memory_searches(db: Database, queries: Sequence[Query]) -> dict[str, l
 async def main() -> None:
     parser = data.parser(__doc__)
     parser.add_argument("--sizes", nargs="+", type=int, default=[10_000, 100_000])
-    parser.add_argument("--home", type=Path, help="a new folder in which to keep the database")
+    parser.add_argument("--home", type=Path, help="keep the loaded databases here, for next time")
     options = parser.parse_args()
     material = Material(data.rows(options.data / "retrieval_scifact/corpus.jsonl.gz"))
     asked = data.rows(options.data / "retrieval_scifact/queries.jsonl.gz")[:QUERIES]
     texts = [row["text"] for row in asked]
     queries = list(map(Query, texts, embed(MODEL, texts)))
 
-    async with scratch_database(options.home) as db:
+    async with scratch_database(None) as db:
         results = {PAGES_PER_RUN * PASSAGES_PER_PAGE: await one_run(db, material, queries)}
-        for start, size in pairwise([0, *sorted(options.sizes)]):
-            note(f"Loading {size:,} passages and memories")
-            await grow(db, material, start, size)
+    for size in options.sizes:
+        async with scratch_database(options.home and options.home / str(size)) as db:
+            await fill(db, material, size)
             found = await passage_searches(db, "library", queries)
             results[size] = results.get(size, {}) | found | await memory_searches(db, queries)
-            note(str(results))
     table = [
         [name, f"{size:,}", *map(str, times)]
         for size, found in results.items()

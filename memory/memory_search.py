@@ -2,12 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from statistics import median
 from typing import Any
 
 from sqlalchemy import ColumnElement, Row, Text, cast, func, literal, null, select, true
+from sqlalchemy import text as sql
 from sqlalchemy.dialects.postgresql import ARRAY, TSQUERY
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -18,6 +20,9 @@ from memory.evidence import any_of
 from memory.tables.knowledge import memories, memory_vectors
 
 MOST_QUERY_WORDS = 60
+COMMON_WORD_ROWS = 1000
+MOST_RANKED = 10_000
+_MOST_PAIRED_WORDS = 8
 
 
 @dataclass(frozen=True)
@@ -70,15 +75,52 @@ async def _by_keywords(
 ) -> Sequence[str]:
     if not words:
         return []
-    # Keywords hold only letters and digits, so quotes are all the escaping that they need.
-    query = cast(literal(" | ".join(f"'{word}'" for word in words)), TSQUERY)
+    # Ranking reads each row that matches, so a very common word does not qualify a row alone.
+    common = await _common(connection, words)
+    rare = [[word] for word in words if word not in common]
+    anything = _tsquery([word] for word in words)
+    filters = [anything]
+    if common and len(words) > 1:
+        pairs = combinations(common[:_MOST_PAIRED_WORDS], 2)
+        filters.insert(0, _tsquery([*rare, *pairs]))
+
+    found: list[str] = []
+    for wording in filters:
+        matching = (
+            select(memories.c.id, func.ts_rank(memories.c.keywords, anything).label("rank"))
+            .where(among, memories.c.keywords.bool_op("@@")(wording))
+            .limit(MOST_RANKED)
+            .subquery()
+        )
+        best = select(matching.c.id).order_by(matching.c.rank.desc(), matching.c.id).limit(wanted)
+        found += await connection.scalars(best)
+        if len(found) >= wanted:
+            break
+    return found
+
+
+async def _common(connection: AsyncConnection, words: Sequence[str]) -> list[str]:
+    """The words that very many memories hold, by the planner's statistics; the rarest first."""
     found = await connection.scalars(
-        select(memories.c.id)
-        .where(among, memories.c.keywords.bool_op("@@")(query))
-        .order_by(func.ts_rank(memories.c.keywords, query).desc(), memories.c.id)
-        .limit(wanted)
+        sql("""
+            SELECT word FROM pg_stats, unnest(
+                CAST(CAST(most_common_elems AS text) AS text[]), most_common_elem_freqs
+            ) AS frequent (word, share)
+            WHERE (schemaname, tablename, attname) = (current_schema(), 'memories', 'keywords')
+                AND word = ANY(:words)
+                AND share * (SELECT reltuples FROM pg_class WHERE oid = to_regclass('memories'))
+                    > :rows
+            ORDER BY share, word
+        """),
+        {"words": list(words), "rows": COMMON_WORD_ROWS},
     )
-    return found.all()
+    return list(found)
+
+
+def _tsquery(alternatives: Iterable[Iterable[str]]) -> ColumnElement[Any]:
+    """Keywords hold only letters and digits, so quotes are all the escaping that they need."""
+    spelled = (" & ".join(f"'{word}'" for word in together) for together in alternatives)
+    return cast(literal(" | ".join(spelled)), TSQUERY)
 
 
 async def _by_vector(

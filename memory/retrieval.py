@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from sqlalchemy import (
     ColumnElement,
     Integer,
-    Select,
     any_,
     cast,
     func,
@@ -61,8 +60,8 @@ class Query:
 class _Corpus:
     """What a scope came to. Word statistics are its own, so other runs cannot sway a ranking."""
 
-    numbers: list[int]
-    segments: list[int]
+    numbers: Sequence[int]
+    segments: Sequence[int]
     passages: int
     length: int
 
@@ -176,7 +175,6 @@ async def _cosines(
     in_scope = passages.c.source.in_(select(func.unnest(_integers(corpus.numbers))))
     compared = select(passages.c.source, passages.c.position, distance).where(own, same_text)
 
-    queries: list[Select[Any]]
     if shortlist is not None:
         queries = [compared.where(in_scope, passages.c.id == any_of(shortlist))]
     elif corpus.passages <= nearest.EXACT_SCAN_LIMIT:

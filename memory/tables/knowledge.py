@@ -149,7 +149,7 @@ memories = Table(
     Column("rewarded_at", DateTime(timezone=True)),
     Column("keywords", TSVECTOR, nullable=False),
     Column("text", Text, nullable=False),
-    Index("ix_memories_project", "project", "kind", "value"),
+    Index("ix_memories_project", "project", "kind", "value", "created_at"),
     Index(
         "ix_memories_keywords",
         "keywords",

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from masthead.errors import InputError
-from memory import evidence, memories, memory_upkeep, nearest
+from memory import evidence, memories, memory_search, memory_upkeep, nearest
 from tests.memory.samples import page, sql
 
 LESSON = "Queries that name the regulator find the official statistics on battery recycling."
@@ -62,6 +62,18 @@ async def test_search_and_listing_cover_a_project_or_all(db):
             db, "太阳能 'x' \\", project=project, model=None, vector=None, limit=9
         )
         assert set(found) == set(await memories.listing(db, project)) == expected
+
+
+async def test_very_common_words_still_find_their_memories(db, monkeypatch):
+    monkeypatch.setattr(memory_search, "COMMON_WORD_ROWS", 2)
+    for n in range(4):
+        await add(db, f"Solar figure {n}.", "finding")
+        await add(db, f"Wind figure {n}.", "finding")
+    await add(db, "Solar and wind together.", "finding")
+    await sql(db, "ANALYZE memories")
+    found = await recall(db, "solar wind")
+    assert (found[0], len(found)) == ("Solar and wind together.", 9)
+    assert len(await recall(db, "solar")) == 5
 
 
 async def test_a_lesson_learned_again_is_merged_and_worth_more_but_a_retry_is_not(db):

@@ -119,7 +119,7 @@ CREATE TABLE memories (
     text text NOT NULL
 );
 CREATE INDEX ix_memories_fingerprint ON memories (fingerprint);
-CREATE INDEX ix_memories_project ON memories (project, kind, value);
+CREATE INDEX ix_memories_project ON memories (project, kind, value, created_at);
 CREATE INDEX ix_memories_keywords ON memories USING gin (keywords) WITH (fastupdate = off);
 
 CREATE TABLE memory_vectors (
