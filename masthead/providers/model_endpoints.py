@@ -167,7 +167,7 @@ def endpoint_for(model: str, access: Access) -> Endpoint:
     url = access.get(provider.url_setting, provider.default_url).rstrip("/")
     if not url:
         raise NeedsAttention(
-            f"This worker has no server for {model}. Run `masthead up`, "
+            f"This worker has no server for {model}. Start it again with that model in SMART_LLM, "
             f"or set {provider.url_setting} to an Ollama that serves it."
         )
     if not url.endswith(provider.path):

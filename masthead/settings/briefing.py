@@ -70,6 +70,10 @@ def prepare(settings: Settings, options: RunOptions, task: Path | None = None) -
     )
     if task:
         options = options.over(_read_task(task, doc_path, warnings))
+        if not (options.question or "").strip():
+            raise InputError(
+                f"The question is empty. Give it in {task.name}, as question or query."
+            )
     asked, options = options, options.over(standing_options(settings, warnings))
     if options.web is False and not options.docs and "DOC_PATH" in settings.environment:
         options = options.but(docs=(doc_path,))

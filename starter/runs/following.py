@@ -20,6 +20,7 @@ from starter.session import Session
 from starter.workforce import Stopped, Workforce
 
 POLL_SECONDS = 0.1
+LOCAL_POLL_SECONDS = 0.5  # A local model takes minutes, and needs this machine's cores.
 _POLLS_PER_VIEW = 3  # The end is noticed at once; the rest need only be as quick as an eye.
 _LATE_MESSAGES = 200  # Messages can commit out of order, so the latest are read again.
 
@@ -90,7 +91,8 @@ class _Follower:
         self._since = run.updated_at  # Earlier messages were shown by an earlier command.
 
     async def until_settled(self, nudge: int) -> Run:
-        polls = 0
+        team, polls = self.run.brief.team, 0
+        pause = LOCAL_POLL_SECONDS if team and team.profile == "local" else POLL_SECONDS
         while True:
             self.run = await patiently(lambda: executions.find(self._session, self.run.id))
             # Until the run has seen our signal, a waiting status is the old one.
@@ -102,7 +104,7 @@ class _Follower:
                 self.progress.stop()
                 return self.run
             polls += 1
-            await asyncio.sleep(POLL_SECONDS)
+            await asyncio.sleep(pause)
 
     async def reconcile(self) -> None:
         self.usage = await calls.usage(await self._session.db(), self.run.id)

@@ -4,6 +4,7 @@ import uuid
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from sqlalchemy import text
 
 from masthead.agents.roster import CAPABILITIES
 from masthead.models.brief import Brief
@@ -24,7 +25,10 @@ def run_id(served):
     """An id for a run, and a worker on another machine that never gets round to it."""
 
     async def register(session):
-        await workers.beat(await session.db(), "1@elsewhere", set(CAPABILITIES) - {"coordinate"})
+        db = await session.db()
+        await workers.beat(db, "1@elsewhere", set(CAPABILITIES) - {"coordinate"})
+        async with db.begin() as connection:  # It must stay live, however slow the machine is.
+            await connection.execute(text("UPDATE workers SET beat_at = now() + interval '1 hour'"))
 
     served(register)
     return f"r{uuid.uuid4().hex[:8]}"

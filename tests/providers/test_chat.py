@@ -257,7 +257,7 @@ def test_missing_settings_are_named():
     assert missing_setting("azure_openai:m", Access()) == "AZURE_OPENAI_ENDPOINT"
     assert missing_setting("ollama:m", Access()) is None
     assert missing_setting("openai:m", Access(variables={"OPENAI_BASE_URL": "http://own"})) is None
-    with pytest.raises(NeedsAttention, match="masthead up"):
+    with pytest.raises(NeedsAttention, match="MASTHEAD_LOCAL_URL"):
         endpoint_for("local:some/model", Access())
 
 
