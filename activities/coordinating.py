@@ -4,20 +4,21 @@ from activities import searching
 from activities.step import Step
 from activities.tasks.base import Nothing
 from activities.tasks.running import (
+    AdoptOutline,
     CloseRun,
     Consult,
-    FileOutline,
     Log,
     NextEdition,
     Opening,
     OpenRun,
     Playbook,
+    ProposeOutline,
 )
 from masthead.agents.roster import REVIEWER
 from masthead.errors import Rejected
 from masthead.models.brief import DEFAULT_PROJECT, Brief, Publication
 from masthead.models.team import Team
-from memory import calls, collections, evidence, messages, reports, runs
+from memory import calls, collections, evidence, messages, reports, runs, steps
 
 MAX_PAGES_READ_AGAIN = 200
 
@@ -66,12 +67,15 @@ async def log(task: Log, step: Step) -> Nothing:
     return Nothing()
 
 
-async def file_outline(task: FileOutline, step: Step) -> Nothing:
-    state: runs.OutlineState = "edited" if task.edited else "accepted"
-    await runs.set_outline(
-        step.db, task.run_id, task.outline, state if task.accepted else "proposed"
-    )
+async def propose_outline(task: ProposeOutline, step: Step) -> Nothing:
+    await runs.set_outline(step.db, task.run_id, task.outline, "proposed")
     return Nothing()
+
+
+async def adopt_outline(task: AdoptOutline, step: Step) -> Playbook:
+    edited = task.edited or step.run.outline_state == "edited"
+    await runs.set_outline(step.db, task.run_id, task.outline, "edited" if edited else "accepted")
+    return await _playbook(step, step.brief, step.team)
 
 
 async def close_run(task: CloseRun, step: Step) -> Publication:
@@ -87,6 +91,7 @@ async def close_run(task: CloseRun, step: Step) -> Publication:
             await evidence.hold(db, collections.project(step.brief.project), read)
         async with db.begin() as connection:
             await messages.store(connection, run_id, task.envelopes)
+        await steps.abandon_waiting(db, run_id)
         await runs.set_status(db, run_id, task.status, task.message, version=task.version)
     return Publication(
         run_id=run_id,

@@ -31,16 +31,21 @@ async def fetch(task: Fetch, step: Step) -> Page:
     except Unreadable as error:
         page = Page(reason=str(error))
     except Transient as error:
+        _note_outcome(task, step, str(error))  # The section may not wait for another attempt.
         hung = (datetime.now(UTC) - started).total_seconds() > _SILENCE_SECONDS
         tries = task.tries // 2 if hung else task.tries
         if step.attempt < tries and (error.retry_after or 0) <= _LONGEST_RETRY_AFTER:
             raise
         page = Page(reason=str(error), may_recover=True)
         step.worth_recording = False
-    # A later success overwrites this with an empty reason.
-    skipped = Skipped(name=task.url, reason=page.reason)
-    step.outcome.records[skipped_prefix(task.edition) + digest(task.url)] = skipped.model_dump()
+    _note_outcome(task, step, page.reason)
     return page
+
+
+def _note_outcome(task: Fetch, step: Step, reason: str) -> None:
+    """For the report's list of skipped pages. A later success overwrites it with no reason."""
+    skipped = Skipped(name=task.url, reason=reason)
+    step.outcome.records[skipped_prefix(task.edition) + digest(task.url)] = skipped.model_dump()
 
 
 async def _read(url: str, step: Step) -> Source:

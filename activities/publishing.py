@@ -10,7 +10,7 @@ from activities.tasks.running import Assemble, Assembled, Publish, WarmPress
 from activities.tasks.writing import ComposeAnswer
 from masthead.agents import chief_editor
 from masthead.checking.changes import changes
-from masthead.errors import Rejected
+from masthead.errors import MastheadError, Rejected
 from masthead.models.evidence import Excerpt
 from masthead.models.jobs import Answer
 from masthead.models.makeup import Makeup
@@ -57,10 +57,13 @@ async def publish(task: Publish, step: Step) -> Nothing:
         if report is None:
             raise Rejected("The report has been deleted.")
         blob = step.brief.template if task.format == "docx" else None
-        template = await library.get_blob(db, blob) if blob else None
-        data = await in_thread(
-            step.shop.printing, lambda: formats.publish(report, task.format, template)
-        )
+        try:
+            template = await library.get_blob(db, blob) if blob else None
+            data = await in_thread(
+                step.shop.printing, lambda: formats.publish(report, task.format, template)
+            )
+        except MastheadError as error:  # No format is worth parking the others for.
+            raise Rejected(str(error)) from None
         await reports.put_file(db, task.run_id, task.version, task.format, data)
     return Nothing()
 

@@ -1,5 +1,6 @@
 """Does a source support a claim? Balanced accuracy on four public sets of labelled pairs."""
 
+import asyncio
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -7,8 +8,16 @@ from statistics import fmean
 from typing import NamedTuple
 
 from benchmarks.data import parser, rows, show
+from masthead.checking import audit
+from masthead.checking.citations import CitedSentence
 from masthead.checking.support import is_supported
+from masthead.providers.model_endpoints import name_of, provider_of
+from masthead.reading.passages import Block, make_reading
+from masthead.settings import loading
 from masthead.text import digest
+from starter.auditing.second_opinion import SecondOpinion
+from starter.handover import LOCAL_URL
+from starter.services.stack import Stack
 
 SETS = ("wice", "expertqa", "scifact", "citecheck_zh")
 
@@ -29,6 +38,29 @@ Judge = Callable[[Sequence[Pair]], Sequence[bool]]
 
 def code_layer(pairs: Sequence[Pair]) -> list[bool]:
     return [is_supported(pair.claim, pair.source) for pair in pairs]
+
+
+def with_fact_checker(model: str) -> Judge:
+    """As `masthead check` does it: code first, then the model on whatever code leaves open."""
+    settings = loading.load()
+    team, access = settings.team(model, web=False), settings.access()
+    if provider_of(model) == "local":
+        stack = Stack(settings.environment, print)
+        served = stack.ensure_local_model(name_of(model), team.context_window, explicit=True)
+        access = access.but(variables=access.variables | {LOCAL_URL: served.base_url})
+    loop = asyncio.new_event_loop()
+
+    def finding(pair: Pair) -> audit.Finding:
+        page = make_reading([Block(pair.source)], kind="web", title="", url="source")
+        return audit.judge(CitedSentence(text=pair.claim, urls=("source",)), {"source": page})
+
+    def judge(pairs: Sequence[Pair]) -> list[bool]:
+        checker = SecondOpinion(team, access)
+        # One pair a call, since the pairs come from unrelated sources.
+        reviews = (loop.run_until_complete(checker.review([finding(pair)])) for pair in pairs)
+        return [found.status == "supported" for (found,) in reviews]
+
+    return judge
 
 
 def load(data: Path, name: str, sample: int | None = None) -> list[Pair]:
@@ -66,8 +98,10 @@ def measure(judge: Judge, data: Path, sample: int | None = None) -> None:
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--sample", type=int, help="judge only this many pairs of each set")
+    options.add_argument("--model", help="add the Fact Checker on this provider:model")
     arguments = options.parse_args()
-    measure(code_layer, arguments.data, arguments.sample)
+    judge = with_fact_checker(arguments.model) if arguments.model else code_layer
+    measure(judge, arguments.data, arguments.sample)
 
 
 if __name__ == "__main__":

@@ -125,6 +125,15 @@ async def end(db: Database, run_id: str | None, key: str, outcome: Outcome) -> N
         )
 
 
+async def abandon_waiting(db: Database, run_id: str) -> None:
+    """A run has ended, so the steps that were waiting for another attempt will get none."""
+    waiting = (steps.c.run_id == run_id) & steps.c.state.in_(["retrying", "parked"])
+    async with db.begin() as connection:
+        await connection.execute(
+            update(steps).where(waiting).values(state="cancelled", ended_at=func.now())
+        )
+
+
 async def listing(db: Database, run_id: str, *, unfinished: bool = False) -> list[Step]:
     """In the order in which they were asked for."""
     query = select(steps).where(steps.c.run_id == run_id).order_by(steps.c.queued_at)

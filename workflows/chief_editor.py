@@ -9,13 +9,13 @@ from temporalio.exceptions import ApplicationError, is_cancelled_exception
 
 from activities.tasks.keeping import NoteFeedback, Recall
 from activities.tasks.running import (
+    AdoptOutline,
     Assemble,
     CloseRun,
-    Consult,
-    FileOutline,
     Opening,
     OpenRun,
     PlanReport,
+    ProposeOutline,
     Publish,
     WarmPress,
 )
@@ -74,8 +74,8 @@ class ChiefEditor:
         return publication
 
     async def _make_report(self) -> CloseRun:
-        opening = await self._desk.do(OpenRun(brief=self._brief))
         self._board.open()
+        opening = await self._desk.do(OpenRun(brief=self._brief))
         self._on_the_side(self._keep_deadline())
         self._on_the_side(self._desk.try_to(WarmPress()))
 
@@ -121,11 +121,12 @@ class ChiefEditor:
         plan = PlanReport(snippets=tuple(legwork.snippets), passages=passages)
         reading = self._on_the_side(legwork.read(pages))
         outline = opening.outline or await self._desk.do(plan)
-        if not opening.outline_accepted:
-            outline = await self._settle(outline, plan, opening)
-        playbook = await self._desk.try_to(Consult()) if opening.playbook.lanes else None
+        edited = False
+        if self._brief.approve and not opening.outline_accepted:
+            outline, edited = await self._await_approval(outline, plan, opening)
+        playbook = await self._desk.do(AdoptOutline(outline=outline, edited=edited))
         await reading
-        return outline, opening.but(playbook=playbook or opening.playbook), sorted(legwork.sources)
+        return outline, opening.but(playbook=playbook), sorted(legwork.sources)
 
     async def _survey(
         self, legwork: Legwork, opening: Opening, named: Coroutine[Any, Any, None]
@@ -151,15 +152,16 @@ class ChiefEditor:
         if self._brief.documents:
             await index(self._desk, collections.docs(self._id), opening.embedding)
 
-    async def _settle(self, outline: Outline, plan: PlanReport, opening: Opening) -> Outline:
-        """Wait, if the user wants a say, until they accept the outline or run out of revisions."""
-        brief, edited = self._brief, False
-        limit = brief.plan_revisions
-        while brief.approve and not edited:
+    async def _await_approval(
+        self, outline: Outline, plan: PlanReport, opening: Opening
+    ) -> tuple[Outline, bool]:
+        """The outline that the user settles on, and whether its words are their own."""
+        limit = self._brief.plan_revisions
+        while True:
             answer = await self._propose(outline, opening, len(plan.feedback))
-            outline, edited = answer.outline or outline, answer.outline is not None
+            outline = answer.outline or outline
             if not answer.feedback.strip():
-                break
+                return outline, answer.outline is not None
             said = envelope("feedback", answer.feedback, sender="user", recipient=EDITOR.id)
             self._board.post(said)
             self._on_the_side(self._desk.try_to(NoteFeedback(feedback=answer.feedback)))
@@ -167,12 +169,10 @@ class ChiefEditor:
             outline = await self._desk.do(plan)
             if limit is not None and len(plan.feedback) >= limit:
                 self._board.post(envelope("note", "That was the last revision of the outline."))
-                break
-        await self._desk.do(FileOutline(outline=outline, accepted=True, edited=edited))
-        return outline
+                return outline, False
 
     async def _propose(self, outline: Outline, opening: Opening, revision: int) -> Approval:
-        await self._desk.do(FileOutline(outline=outline, accepted=False))
+        await self._desk.do(ProposeOutline(outline=outline))
         self._board.announce("awaiting_approval", "The outline awaits your approval.")
         playbook = opening.playbook
         if playbook.lanes and not playbook.has_project_evidence:

@@ -143,7 +143,10 @@ class Section:
         if draft and not best:
             gaps.append(Gap(kind="unreviewed", who="panel", detail="The deadline came first."))
         if draft is None or not draft.sound:
-            gap = setback if draft is None and setback else Gap(kind="nothing_held")
+            # A writer may find that none of its passages bears on the section, and say only that.
+            tried = self._draft and (self._draft.failing or self._draft.sound)
+            gap = Gap(kind="nothing_held" if tried else "no_evidence")
+            gap = setback if draft is None and setback else gap
             result = SectionResult(part=self._commission.part, gaps=(gap,))
             decision = f"Left out ({gap.kind.replace('_', ' ')}). {gap.detail}"
         else:

@@ -60,7 +60,7 @@ class Consult(Task[Playbook]):
     agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
 
     def summary(self) -> str:
-        return "See how the search engines are doing"
+        return "Look up the run's settings"
 
 
 class Log(Task[Nothing]):
@@ -86,14 +86,23 @@ class PlanReport(Task[Outline]):
         return "Editor: revise the outline" if self.feedback else "Editor: plan the report"
 
 
-class FileOutline(Task[Nothing]):
+class ProposeOutline(Task[Nothing]):
     agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
     outline: Outline
-    accepted: bool
+
+    def summary(self) -> str:
+        return "Propose the outline"
+
+
+class AdoptOutline(Task[Playbook]):
+    """The playbook is drawn up again, since an engine may have slowed while the outline waited."""
+
+    agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
+    outline: Outline
     edited: bool = False
 
     def summary(self) -> str:
-        return "Adopt the outline" if self.accepted else "Propose the outline"
+        return "Adopt the outline"
 
 
 class Assembled(Frozen):

@@ -1,11 +1,15 @@
 """Keeps a section on the report's subject."""
 
+import re
 from collections.abc import Sequence
 
 from masthead.models.evidence import Excerpt
 from masthead.ranking.keywords import keywords
 
 _OFF_SUBJECT_WEIGHT = 0.3
+# A list of works names the subject in every line, and says nothing about it.
+_CITATION_MARK = re.compile(r"\b(?:pp?|pg|vol)\.? ?\d|\bISBN\b|\bdoi:|\bRetrieved (?:on|\d)", re.I)
+_MARKS_OF_A_BIBLIOGRAPHY = 2
 
 
 def on_subject(ranked: Sequence[Excerpt], query: str, subject: str) -> list[Excerpt]:
@@ -15,12 +19,12 @@ def on_subject(ranked: Sequence[Excerpt], query: str, subject: str) -> list[Exce
     and a stray page that has one of the query's other words would come first.
     """
     wanted = set(keywords(query)) & set(keywords(subject))
-    if not wanted:
-        return list(ranked)
 
     def weighed(excerpt: Excerpt) -> Excerpt:
         held = wanted.intersection(keywords(f"{excerpt.source.title} {excerpt.passage.text}"))
-        weight = _OFF_SUBJECT_WEIGHT + (1 - _OFF_SUBJECT_WEIGHT) * len(held) / len(wanted)
+        weight = 1 - (1 - _OFF_SUBJECT_WEIGHT) * len(wanted - held) / max(1, len(wanted))
+        if len(_CITATION_MARK.findall(excerpt.passage.text)) >= _MARKS_OF_A_BIBLIOGRAPHY:
+            weight *= _OFF_SUBJECT_WEIGHT
         return excerpt.but(score=excerpt.score * weight)
 
     return sorted(map(weighed, ranked), key=lambda excerpt: -excerpt.score)

@@ -52,7 +52,7 @@ def test_an_edited_outline_is_written_as_it_stands(masthead):
     ("option", "cap", "spent"),
     [
         ("--max-tokens", 9000, lambda usage: usage["tokens_in"] + usage["tokens_out"]),
-        ("--budget", 0.03, lambda usage: usage["cost_usd"]),
+        ("--budget", 0.1, lambda usage: usage["cost_usd"]),
     ],
 )
 def test_a_cap_holds_across_sections_and_can_be_raised(masthead, world, option, cap, spent):

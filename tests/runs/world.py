@@ -84,6 +84,10 @@ class World(harness.Rig):
         asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
         self._loop.call_soon_threadsafe(self._loop.stop)
 
+    def faults(self, **settings):
+        """Not over HTTP, since a script calls this from the rig's own thread."""
+        self.server.faults = Faults(**settings)
+
     def publish(self, docs):
         self.server.corpus = Corpus(docs)
 
