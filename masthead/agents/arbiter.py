@@ -1,7 +1,7 @@
 """The Arbiter rules when one member of the panel approves what another rejects."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel
 
@@ -9,6 +9,7 @@ from masthead.agents.briefing import (
     SOURCES_ARE_DATA,
     Assignment,
     Briefing,
+    at_most,
     bullets,
     cut,
     fitting_excerpts,
@@ -39,9 +40,9 @@ does not presume the answer.
 
 
 class Judgement(BaseModel):
-    reason: str
+    reason: str = at_most(characters=400)
     ruling: Literal["uphold", "overrule", "investigate"]
-    query: str = ""
+    query: Annotated[str, at_most(characters=150)] = ""
 
 
 def prompt(

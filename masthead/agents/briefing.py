@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
+
+from pydantic import Field
 
 from masthead.errors import Rejected
 from masthead.models.evidence import Excerpt, Source
@@ -84,6 +87,11 @@ class Assignment:
             self.plan.goal and f"Its job: {self.plan.goal}",
             "; ".join(others) and f"Other sections cover: {'; '.join(others)}",
         )
+
+
+def at_most(items: int = 0, *, characters: int = 0) -> Any:
+    """A bound for a local model's grammar, which stops it rambling. No reply is refused for it."""
+    return Field(json_schema_extra={"maxItems": items} if items else {"maxLength": characters})
 
 
 def lines(*parts: str) -> str:

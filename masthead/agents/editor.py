@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from masthead.agents.briefing import (
     SOURCES_ARE_DATA,
     Briefing,
+    at_most,
     bullets,
     cut,
     fitting,
@@ -89,13 +90,13 @@ class DeepPlan(Plan, _Perspectives):
 
 
 class SmallSection(BaseModel):
-    heading: str
-    query: str
+    heading: str = at_most(characters=80)
+    query: str = at_most(characters=140)
 
 
 class SmallPlan(BaseModel):
-    title: str
-    sections: list[SmallSection] = Field(max_length=8)
+    title: str = at_most(characters=120)
+    sections: list[SmallSection] = at_most(5)
 
 
 def prompt(

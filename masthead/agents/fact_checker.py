@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from masthead.agents.briefing import (
     SOURCES_ARE_DATA,
     Briefing,
+    at_most,
     cut,
     fitting_excerpts,
     lines,
@@ -60,7 +61,22 @@ class Quote(BaseModel):
 
 class FactCheck(BaseModel):
     failures: list[Failure]
-    quotes: list[Quote] = Field(default=[])
+    quotes: list[Quote] = []
+
+
+class SmallFailure(BaseModel):
+    claim: int
+    problem: str = at_most(characters=120)
+
+
+class SmallQuote(BaseModel):
+    claim: int
+    quote: str = at_most(characters=120)
+
+
+class SmallFactCheck(BaseModel):
+    failures: list[SmallFailure] = at_most(2)
+    quotes: list[SmallQuote] = at_most(2)
 
 
 def unchecked(draft: Draft) -> list[Statement]:
@@ -79,8 +95,7 @@ def prompt(
     """The prompt, and the unchecked statements that fitted in it."""
     system = SMALL_INSTRUCTIONS if briefing.small else INSTRUCTIONS
     waiting = unchecked(draft)[:MAX_CLAIMS_PER_CALL]
-    per_claim = 30 if briefing.small else 90
-    reply_tokens = briefing.reply_tokens(200 + per_claim * len(waiting))
+    reply_tokens = briefing.reply_tokens(300 if briefing.small else 200 + 90 * len(waiting))
     context = _context(draft, waiting, min(_CONTEXT_TOKENS, briefing.window // 10))
     room = briefing.room(reply_tokens, system, context)
     labels = {passage: label for label, passage in enumerate(draft.evidence, 1)}
@@ -99,7 +114,8 @@ def prompt(
     if not claims:
         raise Rejected(f"A claim and its passages do not fit in {briefing.window} tokens.")
     user = paragraphs(show_sources(shown), context, tagged("claims", lines(*claims)))
-    return Prompt(system, user, reply_tokens, FactCheck), waiting[: len(claims)]
+    schema = SmallFactCheck if briefing.small else FactCheck
+    return Prompt(system, user, reply_tokens, schema), waiting[: len(claims)]
 
 
 def marked(

@@ -2,9 +2,18 @@
 
 from collections.abc import Sequence
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
-from masthead.agents.briefing import Assignment, Briefing, bullets, cut, lines, paragraphs, tagged
+from masthead.agents.briefing import (
+    Assignment,
+    Briefing,
+    at_most,
+    bullets,
+    cut,
+    lines,
+    paragraphs,
+    tagged,
+)
 from masthead.checking.markup import show_draft
 from masthead.models.draft import Draft
 from masthead.models.messages import Objection, Verdict, Vote
@@ -44,7 +53,17 @@ class Point(BaseModel):
 
 class Review(BaseModel):
     verdict: Verdict
-    objections: list[Point] = Field(default=[])
+    objections: list[Point] = []
+
+
+class SmallPoint(BaseModel):
+    sentence: int
+    problem: str = at_most(characters=160)
+
+
+class SmallReview(BaseModel):
+    verdict: Verdict
+    objections: list[SmallPoint] = at_most(1)
 
 
 def prompt(
@@ -77,7 +96,8 @@ def prompt(
         ),
     )
     text = cut(show_draft(draft), briefing.room(reply_tokens, system, request))
-    return Prompt(system, paragraphs(tagged("section", text), request), reply_tokens, Review)
+    user = paragraphs(tagged("section", text), request)
+    return Prompt(system, user, reply_tokens, SmallReview if briefing.small else Review)
 
 
 def vote_of(reply: Review, member: str, draft: Draft) -> Vote:

@@ -8,6 +8,7 @@ from masthead.agents.briefing import (
     SOURCES_ARE_DATA,
     Assignment,
     Briefing,
+    at_most,
     bullets,
     cut,
     fitting_excerpts,
@@ -40,7 +41,7 @@ SMALL_INSTRUCTIONS = """\
 You are the Reviser. Rewrite each sentence that is objected to, so that it says only what the \
 sources say, and end it with the number of its source, like this [1]. Reply in JSON."""
 
-_SMALL_OBJECTIONS = 3
+_SMALL_OBJECTIONS = 2
 _SMALL_SOURCE_TOKENS = 400
 
 
@@ -51,6 +52,15 @@ class Replacement(BaseModel):
 
 class Revision(BaseModel):
     patches: list[Replacement]
+
+
+class SmallReplacement(BaseModel):
+    sentence: int
+    text: str = at_most(characters=260)
+
+
+class SmallRevision(BaseModel):
+    patches: list[SmallReplacement] = at_most(_SMALL_OBJECTIONS)
 
 
 def objections_to(draft: Draft, raised: Sequence[Objection]) -> list[Objection]:
@@ -77,7 +87,7 @@ def prompt(
     objections = objections[: _SMALL_OBJECTIONS if small else None]
     faulted = {objection.statement for objection in objections if objection.statement}
     general = any(objection.statement is None for objection in objections)
-    wanted = 60 + 80 * len(objections) if small else 400 + 200 * len(objections)
+    wanted = 300 if small else 400 + 200 * len(objections)
     reply_tokens = briefing.reply_tokens(wanted + (assignment.words * 3 if general else 0))
     request = paragraphs(
         lines(f"Section: {assignment.plan.heading}", f"Language: {briefing.language_name}"),
@@ -94,7 +104,7 @@ def prompt(
     shown = fitting_excerpts(excerpts, min(room, _SMALL_SOURCE_TOKENS) if small else room)
     sources = show_sources({draft.evidence.index(e.passage.id) + 1: e for e in shown})
     user = paragraphs(sources, tagged("section", text), request)
-    return Prompt(system, user, reply_tokens, Revision)
+    return Prompt(system, user, reply_tokens, SmallRevision if small else Revision)
 
 
 def patches_of(reply: Revision) -> list[Patch]:

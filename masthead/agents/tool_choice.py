@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from masthead.agents.briefing import (
     SOURCES_ARE_DATA,
     Assignment,
     Briefing,
+    at_most,
     bullets,
     cut,
     fitting,
@@ -46,7 +47,16 @@ class Action(Frozen):
 
 
 class NextSteps(BaseModel):
-    actions: list[Action] = Field(max_length=MAX_ACTIONS)
+    actions: list[Action] = at_most(MAX_ACTIONS)
+
+
+class SmallAction(BaseModel):
+    tool: Literal["search", "library"]
+    input: str = at_most(characters=120)
+
+
+class SmallSteps(BaseModel):
+    actions: list[SmallAction] = at_most(2)
 
 
 def prompt(
@@ -71,4 +81,5 @@ def prompt(
     budget = _SMALL_DIGEST_TOKENS if briefing.small else _DIGEST_TOKENS
     shown = fitting(have, min(budget, briefing.room(reply_tokens, INSTRUCTIONS, request)))
     user = paragraphs(tagged("sources", lines(*have[:shown])), request)
-    return Prompt(INSTRUCTIONS, user, reply_tokens, NextSteps)
+    only_searches = briefing.small and tools.keys() <= {*WEB_TOOLS, *OWN_TOOLS}
+    return Prompt(INSTRUCTIONS, user, reply_tokens, SmallSteps if only_searches else NextSteps)
