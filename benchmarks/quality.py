@@ -14,6 +14,7 @@ from masthead.checking.wording import letters
 from masthead.settings.loading import ACCESS_VARIABLES, MODEL_VARIABLES
 
 RUNS = ("Abraham Lincoln:quick", "Kangaroo:quick", "Kangaroo:deep")
+SEARCH_SETTINGS = ("RETRIEVER", "TAVILY_BASE_URL", "TAVILY_API_KEY", "MASTHEAD_ALLOW_HOSTS")
 
 
 def score(report, topic, drafted):
@@ -48,18 +49,20 @@ def main():
     parser = data.parser(__doc__)
     parser.add_argument("--runs", nargs="+", default=RUNS, metavar="TOPIC:DEPTH")
     parser.add_argument("--out", type=Path, help="keep the reports in this folder")
+    parser.add_argument("--upstream", metavar="URL", help="put this chat server behind the rig")
     options = parser.parse_args()
     web = options.data / "web_wiki_en"
     topics = {row["topic"].lower(): row for row in data.rows(web / "topics.jsonl.gz")}
     names = {*ACCESS_VARIABLES, *MODEL_VARIABLES.values()}
     models = {name: value for name, value in os.environ.items() if name in names}
     results = {}
-    with tempfile.TemporaryDirectory() as folder, harness.rig([web / "docs.jsonl.gz"]) as rig:
-        search = {
-            k: v
-            for k, v in rig.environment().items()
-            if "OPENAI" not in k and k not in MODEL_VARIABLES.values()
-        }
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        harness.rig([web / "docs.jsonl.gz"], upstream=options.upstream) as rig,
+    ):
+        search = {name: rig.environment()[name] for name in SEARCH_SETTINGS}
+        if options.upstream:
+            models |= dict.fromkeys(["OPENAI_BASE_URL", "MASTHEAD_LOCAL_URL"], f"{rig.url}/v1")
         with harness.installation(folder, models | search) as masthead:
             for number, run in enumerate(options.runs):
                 topic, _, depth = run.rpartition(":")

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -57,6 +58,8 @@ def execute(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     gc.set_threshold(50_000)  # Imports leave no garbage, and looking for it slows the start.
+    # A shell starts a background job with SIGINT ignored, and a script could then not detach.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     code = execute(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):

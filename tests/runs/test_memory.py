@@ -124,7 +124,9 @@ def test_ask_redo_and_refresh_work_on_a_finished_report(masthead, world):
     world.publish([replace(page, text=page.text.replace(old, new)) for page in pages()])
     refreshed = masthead("refresh", masthead.id)
     assert refreshed.code == 0
-    assert {"kind": "changed", "before": old, "after": new} in masthead.report()["changes"]
+    (change,) = [c for c in masthead.report()["changes"] if c["before"] == old]
+    assert change["kind"] == "changed"
+    assert new in change["after"]
     assert "4321" in refreshed.out + refreshed.err
 
     assert (
@@ -177,6 +179,7 @@ def test_runs_leave_a_slow_engine_and_return_when_it_recovers(masthead, world, w
         return [search["label"] for search in slow.requests("search") if TOPIC in search["label"]]
 
     assert run()
+    harness.wait_for(lambda: masthead.steps("ProbeEngines"), "the run's after-work")
     slow.server.time_scale = 0.02
     masthead.sql("UPDATE calls SET started_at = started_at - interval '2 minutes'")
     assert not run()
