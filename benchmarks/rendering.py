@@ -31,7 +31,7 @@ from masthead.text import CJK, count_words
 
 CORPORA = {"en": "web_wiki_en", "zh-Hant": "web_wiki_zh"}
 # How many words make about 15 pages, and ten times that.
-WORDS = {"en": (4600, 50_000), "zh-Hant": (5200, 56_000)}
+WORDS = {"en": (4000, 44_400), "zh-Hant": (4850, 51_500)}
 _WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 _serial = count()
 

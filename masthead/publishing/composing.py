@@ -69,8 +69,8 @@ def compose(report: Report) -> Document:
     blocks = linking.gather_footnotes([*front, *_contents(body, language), *body], language)
     linking.name_headings(blocks)
     linking.drop_dead_links(blocks)
-    title = plain(parse_line(report.title))
     question = one_line(report.question, 400)
+    title = plain(parse_line(report.title)) or question or label("report", language)
     version = label("version", language).format(report.version) if report.version > 1 else ""
     return Document(
         report=report,

@@ -27,18 +27,20 @@ from masthead.publishing.tree import (
     plain,
     walk,
 )
+from masthead.settings.files import read_text
 from masthead.text import CJK, count_words, one_line
 
 MAX_MEGABYTES = {"json": 50, "md": 2}
 
 _ANCHOR = re.compile(r'<a id="(?:e|ref)-[\w-]+"></a>')
 _FRONT_MATTER = re.compile(r"---[ \t]*\n((?:[\w-]+:.*\n)(?:[\w \t-].*\n){0,200}?)---[ \t]*\n")
+_ISO_DATE = re.compile(r"\d{4}(-\d\d(-\d\d([T ].*)?)?)?")
 _CHART = "masthead-chart"
 
 
 def load_report(path: Path) -> Report:
     kind = "json" if path.suffix.lower() == ".json" else "md"
-    text = _read(path, MAX_MEGABYTES[kind])
+    text = _read(path, kind)
     if kind == "json":
         return _with_edits_unchecked(_from_json(text, path))
     _check_nesting(text, path)
@@ -49,26 +51,15 @@ def load_report(path: Path) -> Report:
         if file.is_file()
     ]
     if is_ours and beside:
-        original = _from_json(_read(beside[0], MAX_MEGABYTES["json"]), beside[0])
+        original = _from_json(_read(beside[0], "json"), beside[0])
         return _from_our_markdown(text, original)
     return _from_any_markdown(text, path)
 
 
-def _read(path: Path, megabytes: int) -> str:
-    try:
-        if path.stat().st_size > megabytes * 1e6:
-            raise InputError(
-                f"{path} is larger than {megabytes} MB. Split it into several reports."
-            )
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"Could not read {path}: {error.strerror}.") from error
-    except UnicodeDecodeError:
-        text = "\0"
+def _read(path: Path, kind: str) -> str:
+    text = re.sub(r"\r\n?", "\n", read_text(path, MAX_MEGABYTES[kind] * 1_000_000))
     if "\0" in text:
-        raise InputError(
-            f"{path} is not UTF-8 text. Give a report.json or Markdown, saved as UTF-8."
-        )
+        raise InputError(f"{path} holds NUL bytes, so it is not UTF-8 text. Save it as UTF-8.")
     if not text.strip():
         raise InputError(f"{path} is empty.")
     return text
@@ -101,6 +92,8 @@ def _from_json(text: str, path: Path) -> Report:
     ]
     if missing:
         raise InputError(f"In {path}, {one_line(missing[0])}, which is not in the file.")
+    if report.date and not _ISO_DATE.fullmatch(report.date):
+        raise InputError(f"In {path}, write the date {report.date!r} as YYYY-MM-DD.")
     for section in report.sections:
         _check_nesting(section.markdown, path)
     return report.but(style=check_style(report.style))

@@ -26,7 +26,16 @@ _PAPER_MILLIMETRES = {"a4": (210, 297), "letter": (215.9, 279.4)}
 _MARGIN = Mm(23)
 _SEPARATORS = {-1: "separator", 0: "continuationSeparator"}
 # What the text of a template may refer to. It goes when the text goes.
-_OF_THE_TEXT = ("/footnotes", "/comments", "/hyperlink", "/image", "/chart", "/oleObject")
+_OF_THE_TEXT = (
+    "/comments",
+    "/commentsExtended",
+    "/commentsIds",
+    "/commentsExtensible",
+    "/hyperlink",
+    "/image",
+    "/chart",
+    "/oleObject",
+)
 
 
 def render(document: Document, template: bytes | None = None) -> bytes:
