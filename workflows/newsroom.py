@@ -45,7 +45,7 @@ class Newsroom:
         """Every part's result, in the order of the report."""
         body = {str(number): plan for number, plan in enumerate(outline.sections, 1)}
         await asyncio.gather(
-            *(self._body(part, plan, opening, sources) for part, plan in body.items()),
+            *(self._body(part, outline, opening, sources) for part in body),
             *(self._framing(part, body, opening) for part in FRAMING),
             self._circulate_findings(body),
         )
@@ -59,15 +59,16 @@ class Newsroom:
         await asyncio.gather(*(self._tell(part, type) for part in list(self._at_work)))
 
     async def _body(
-        self, part: str, plan: SectionPlan, opening: Opening, sources: Sequence[str]
+        self, part: str, outline: Outline, opening: Opening, sources: Sequence[str]
     ) -> None:
+        plan = outline.sections[int(part) - 1]
         earlier = _earlier(opening, part)
         if earlier and opening.redo_part not in {"", part}:
             self._results[part] = earlier
             return
         needs = [str(number) for number in plan.builds_on]
         await workflow.wait_condition(lambda: all(need in self._results for need in needs))
-        wider = default_query(self._brief.question, plan.heading)
+        wider = default_query(outline.title, plan.heading)
         commission = self._commission(part, opening)
         asked = (
             [default_query(commission.instruction, plan.heading)] if commission.instruction else []

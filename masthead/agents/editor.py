@@ -30,7 +30,8 @@ own part of your plan.
 - title: specific and sober, with no figure or finding in it.
 - persona: in a few words, the expert best placed to write this.
 - sections: no overlap, and together they answer the whole brief. Follow its structure if it gives \
-one. Plan fewer for a narrow question. No introduction, summary or conclusion: those are added.
+one, and give a section to any forecast or recommendation that it asks for. Plan fewer \
+for a narrow question. No introduction, summary or conclusion: those are added.
 - heading: names the subject, and asserts nothing. goal: one sentence on what it must establish.
 - queries: what an expert would type into a search engine. Each stands alone, names its subject, \
 and seeks something different. Aim at primary sources. Where the best sources are in another \
@@ -38,9 +39,10 @@ language, write one in that language.
 - builds_on: only for a section that compares or recommends, the numbers (from 1) of earlier \
 sections whose findings it needs. It will wait for them, so otherwise leave it empty.
 - table: true where the reader needs things side by side. A comparison always has one.
-- criteria: the brief's explicit demands (entities, periods, regions, measures, form), each a \
-short test that a reviewer can apply. Give each to the section that must meet it; the report's own \
-list is only for demands that every section must meet. Drop none and invent none.
+- criteria: the brief's explicit demands (entities, periods, regions, measures, counts, kinds of \
+source, form), each a short test that a reviewer can apply. Give each to the section that must \
+meet it; the report's own list is only for demands that every section must meet. Drop none and \
+invent none.
 
 The survey shows what can be found, and is not the limit of it. {SOURCES_ARE_DATA} \
 <memory> holds advice from earlier work, and is not evidence. Reply in JSON."""
@@ -170,8 +172,8 @@ def outline_of(reply: Plan | SmallPlan, question: str, sections: int, depth: Dep
     )
 
 
-def default_query(question: str, heading: str = "") -> str:
-    return f"{one_line(question, 240)} {one_line(heading, 100)}".strip()
+def default_query(subject: str, heading: str = "") -> str:
+    return f"{one_line(subject, 240)} {one_line(heading, 100)}".strip()
 
 
 def _widened(plan: SmallPlan) -> Plan:

@@ -7,7 +7,7 @@ from typing import get_args
 from masthead.models.report import ClaimStatus, Report
 from masthead.publishing.citing import ABOUT, anchor_of, arithmetic
 from masthead.publishing.excerpts import excerpt
-from masthead.publishing.labels import label, long_date
+from masthead.publishing.labels import label, locator_in, long_date
 from masthead.publishing.parsing import safe_link
 from masthead.publishing.references import name_of
 from masthead.publishing.tree import (
@@ -47,7 +47,11 @@ def whereabouts(support: Support, language: str) -> str:
     """The file, the place in it and the retrieval date, as far as they are known."""
     source = support.reference.source
     file = source.file if source.file != name_of(source) else ""
-    parts = (file, support.passage.locator, retrieved(support.reference, language))
+    parts = (
+        file,
+        locator_in(support.passage.locator, language),
+        retrieved(support.reference, language),
+    )
     return label("comma", language).join(one_line(part) for part in parts if part)
 
 
@@ -88,7 +92,11 @@ def evidence(citations: list[Citation], language: str) -> Part:
             runs: list[Inline] = []
             if passage.locator:
                 runs.append(
-                    Text(one_line(passage.locator, 80) + label("colon", language), italic=True)
+                    Text(
+                        one_line(locator_in(passage.locator, language), 80)
+                        + label("colon", language),
+                        italic=True,
+                    )
                 )
             runs += excerpt(passage.text, (s.words for s in supports), _CONTEXT_CHARACTERS)
             blocks.append(Paragraph(runs, "excerpt", supports[0].anchor))

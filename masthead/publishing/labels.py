@@ -106,6 +106,15 @@ _LABELS = {
     "brackets": (" ({})", "（{}）", "（{}）"),
 }
 
+_LOCATORS = (
+    (r"^page (\d+)$", r"第\1页", r"第\1頁"),
+    (r"^slide (\d+)$", r"第\1张幻灯片", r"第\1張投影片"),
+    (r"^sheet (?=.*, rows? \d)", "工作表", "工作表"),
+    (r", rows? ([\d-]+)$", r"，第\1行", r"，第\1列"),
+    (r"^rows? ([\d-]+)$", r"第\1行", r"第\1列"),
+    (r"^abstract$", "摘要", "摘要"),
+)
+
 
 def variant(language: str) -> str:
     """Which labels a BCP 47 tag gets: "zh-Hans", "zh-Hant", or else "en"."""
@@ -132,3 +141,14 @@ def long_date(iso: str, language: str) -> str:
         return "".join(f"{part}{unit}" for part, unit in zip(parts, "年月日", strict=False))
     words = [_MONTHS.split()[part - 1] if i == 1 else str(part) for i, part in enumerate(parts)]
     return " ".join(reversed(words))
+
+
+def locator_in(locator: str, language: str) -> str:
+    """Locators are stored in English, since reports in any language may cite one passage."""
+    if variant(language) == "en":
+        return locator
+    for pattern, simplified, traditional in _LOCATORS:
+        locator = re.sub(
+            pattern, simplified if variant(language) == "zh-Hans" else traditional, locator
+        )
+    return locator

@@ -1,7 +1,6 @@
 """`masthead check`: holds anyone's report against the pages that it links, in this process."""
 
 import asyncio
-import re
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -18,6 +17,7 @@ from masthead.models.evidence import Reading
 from masthead.models.team import Team
 from masthead.providers.fetching import Fetcher
 from masthead.providers.model_endpoints import missing_setting
+from masthead.publishing.fences import with_web_links
 from masthead.reading.pages import read_page
 from masthead.settings.briefing import from_command_line
 from masthead.settings.files import read_text
@@ -32,15 +32,13 @@ MAX_REPORT_BYTES = 10_000_000
 MAX_PAGES = 2000
 PAGES_AT_ONCE = 12
 
-_PART = re.compile(r"<!-- (?:masthead:([\w-]+)|/masthead) -->")
-
 
 async def check(
     session: Session, file: Path, by_model: bool, model: str | None, as_json: bool
 ) -> int:
     if file.suffix.lower() in {".pdf", ".docx", ".json"}:
         raise InputError(f"{file.name} is not Markdown. Give the report's .md file.")
-    sentences = parse_report(_without_furniture(read_text(file, MAX_REPORT_BYTES)))
+    sentences = parse_report(with_web_links(read_text(file, MAX_REPORT_BYTES)))
     urls = list(dict.fromkeys(url for sentence in sentences for url in sentence.urls))
     if not sentences:
         raise InputError(f"{file} holds no sentence to check.")
@@ -79,13 +77,6 @@ async def check(
         f"{terminal.count(len(findings), 'claim')}: {tally}.", "bold"
     )
     return Exit.GAPS if counts["unsupported"] else Exit.OK if complete else Exit.FAILED
-
-
-def _without_furniture(markdown: str) -> str:
-    """Our own reports mark the parts that code wrote. Of those, only the references matter here."""
-    first, *rest = _PART.split(markdown)
-    parts = zip(rest[::2], rest[1::2], strict=True)
-    return first + "".join(text for name, text in parts if name in (None, "references"))
 
 
 def _team(session: Session, model: str | None) -> Team:

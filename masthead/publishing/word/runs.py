@@ -10,7 +10,7 @@ from docx.opc.constants import RELATIONSHIP_TYPE
 from masthead.publishing.appendices import whereabouts, working
 from masthead.publishing.citing import ANALYSIS_MARK
 from masthead.publishing.excerpts import quotation
-from masthead.publishing.labels import label, variant
+from masthead.publishing.labels import label, locator_in, variant
 from masthead.publishing.layout import cut_to
 from masthead.publishing.options import DEFAULT_STYLE, check_style
 from masthead.publishing.parsing import safe_link
@@ -139,7 +139,7 @@ class AnnotatedRuns(Runs):
             where = (
                 whereabouts(support, language)
                 if is_first
-                else one_line(support.passage.locator, 60)
+                else one_line(locator_in(support.passage.locator, language), 60)
             )
             runs += [
                 Text(f"{'; ' if runs else ''}“{quotation(support.passage.text, support.words)}” "),
