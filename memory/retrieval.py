@@ -172,7 +172,8 @@ async def _cosines(
     distance = nearest.distance(vectors, vector).label("distance")
     own = nearest.of_model(vectors, model, vector)
     same_text = vectors.c.text_hash == passages.c.text_hash
-    in_scope = passages.c.source.in_(select(func.unnest(_integers(corpus.numbers))))
+    numbers = select(func.unnest(_integers(corpus.numbers)))
+    in_scope = passages.c.source.in_(numbers)
     compared = select(passages.c.source, passages.c.position, distance).where(own, same_text)
 
     if shortlist is not None:
@@ -180,10 +181,11 @@ async def _cosines(
     elif corpus.passages <= nearest.EXACT_SCAN_LIMIT:
         queries = [compared.where(in_scope)]
     else:
-        # The limit makes Postgres walk the index and look up each vector's passages in turn.
+        # The limit makes Postgres walk the index and look up each vector's passages in turn,
+        # and the `+ 0` makes it look them up by their text.
         places = (
             select(passages.c.source, passages.c.position)
-            .where(same_text, passages.c.source + 0 == any_(_integers(corpus.numbers)))
+            .where(same_text, passages.c.source + 0 == any_(func.array(numbers.scalar_subquery())))
             .limit(wanted)
             .correlate(vectors)
             .lateral()
