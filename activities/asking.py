@@ -56,7 +56,9 @@ async def ask(
                 return result
         reply = await _complete(step, model, prompt, briefing.window, stream=stream)
         if reply.refusal:
-            raise Rejected(f"{model} refused: {reply.refusal}")
+            # Its words go to the log alone, since the reason for a gap is published.
+            step.say("note", f"{model} refused: {reply.refusal}")
+            raise Rejected(f"{model} refused to answer.")
         if reply.cut and (prompt.schema or not reply.text.strip()):
             raise SpoiledReply(f"The reply of {model} was cut off.")
         result = await read(reply.text, shown)

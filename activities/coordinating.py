@@ -18,6 +18,7 @@ from masthead.agents.roster import REVIEWER
 from masthead.errors import Rejected
 from masthead.models.brief import DEFAULT_PROJECT, Brief, Publication
 from masthead.models.team import Team
+from masthead.text import digest
 from memory import calls, collections, evidence, messages, reports, runs, steps
 
 MAX_PAGES_READ_AGAIN = 200
@@ -85,7 +86,7 @@ async def close_run(task: CloseRun, step: Step) -> Publication:
         gaps = tuple(dict.fromkeys([*report.gaps, *task.failed_formats]))
         report = report.but(status="partial", gaps=gaps)
         await reports.amend(db, report)
-    if step.owner:
+    if step.owner and digest(step.brief.question) == task.question:
         if step.brief.project != DEFAULT_PROJECT:
             read = await evidence.held(db, collections.run(run_id))
             await evidence.hold(db, collections.project(step.brief.project), read)

@@ -1,6 +1,7 @@
 """Writing and revising. Whatever a model writes is checked in code before it is stored."""
 
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 
 from activities.asking import ask
 from activities.assignments import (
@@ -27,6 +28,8 @@ from masthead.models.messages import Objection
 from masthead.models.prompt import Prompt
 from masthead.providers.replies import parse_reply
 from masthead.text import count_words
+from memory import collections
+from memory.evidence import hold
 
 LENGTH_TOLERANCE = 0.15
 _BORROWED_PASSAGES = 20
@@ -42,8 +45,12 @@ async def write(task: Write, step: Step) -> DraftCard:
     notes = (await step.load(Notes, task.notes))[0].by_passage if task.notes else {}
     found = [writer.findings_of(draft) for draft in await drafts_of(step, task.builds_on)]
     share = _BORROWED_PASSAGES // max(1, len(found)) + 1
-    borrowed = [p for each in found for p in list(_cited(each))[:share]]
-    evidence = await excerpts_of(step, [*borrowed, *task.passages, *notes])
+    borrowed = [list(_cited(each))[:share] for each in found]
+    # In turns, so that a small window still shows something of each.
+    mixed = [passage for lap in zip_longest(task.passages, *borrowed) for passage in lap if passage]
+    evidence = await excerpts_of(step, [*mixed, *notes])
+    # A library file may be removed while the run is stopped. Its draft must still open.
+    await hold(step.db, collections.report(step.run.id), {e.source.id for e in evidence.values()})
     excerpts = [
         e.but(passage=e.passage.but(text=notes[key])) if key in notes else e
         for key, e in evidence.items()

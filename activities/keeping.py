@@ -74,7 +74,9 @@ async def read(task: ReadDocument, step: Step) -> Nothing:
 
 
 async def embed_documents(task: EmbedDocuments, step: Step) -> Batch:
-    model = task.model
+    model = step.team.embedding if step.owner else task.model  # A resume may have changed it.
+    if model is None:
+        return Batch(size=0)
     passages = await vectors.unembedded(
         step.db, model, collection=task.collection, limit=embeddings.batch_size(model)
     )
@@ -144,8 +146,8 @@ async def reflect(task: Reflect, step: Step) -> Recalled:
     objections = [v.content for v in votes if v.content and v.sender != "fact_checker"]
     plans = run.outline.sections if run.outline else ()
 
-    async def read_lessons(text: str, _: None) -> list[str]:
-        return reflector.lessons_of(parse_reply(text, reflector.Lessons))
+    async def read_lessons(text: str, record: str) -> list[str]:
+        return reflector.lessons_of(parse_reply(text, reflector.Lessons), record)
 
     prompt = partial(
         reflector.prompt,
@@ -154,7 +156,9 @@ async def reflect(task: Reflect, step: Step) -> Recalled:
         cited=[f"{host} ({count} pages)" for host, count in hosts.most_common()],
         objections=objections,
     )
-    lessons = await ask(step, lambda briefing: (prompt(briefing), None), read_lessons)
+    lessons = await ask(
+        step, lambda briefing: (built := prompt(briefing), built.user), read_lessons
+    )
     for lesson in lessons:  # They get their vectors when they are first recalled.
         add = partial(memories.add, step.db, tier="long-term", kind="lesson", text=lesson)
         await persistently(partial(add, project=run.brief.project, run_id=run.id))

@@ -88,20 +88,26 @@ async def rank(task: Rank, step: Step) -> Evidence:
     return await in_thread(step.shop.checking, decide)
 
 
-def _scope(step: Step, pool: Pool) -> Scope:
+async def _scope(step: Step, pool: Pool) -> Scope:
     run_id, project = step.run.id, step.brief.project
     if step.task.part == ANSWER:
-        return Scope(
-            (collections.run(run_id), collections.report(run_id), collections.docs(run_id))
-        )
+        return Scope((collections.docs(run_id),), await _latest_sources(step))
     held = (collections.docs(run_id), collections.library(project))
     if pool.project:
         return Scope((*held, collections.project(project)), pool.sources, PROJECT_EVIDENCE_LIFETIME)
     return Scope(held, pool.sources)
 
 
+async def _latest_sources(step: Step) -> tuple[str, ...]:
+    """All that the run has read, with only the newest version of a page that has changed."""
+    holdings = (collections.run(step.run.id), collections.report(step.run.id))
+    ids = {source for name in holdings for source in await evidence.held(step.db, name)}
+    by_age = sorted(await evidence.sources(step.db, ids), key=lambda source: source.retrieved_at)
+    return tuple({source.url or source.id: source.id for source in by_age}.values())
+
+
 async def _shortlist(step: Step, pool: Pool) -> list[str]:
-    scope = _scope(step, pool)
+    scope = await _scope(step, pool)
     ranked = [
         await retrieval.search(step.db, Query(query), scope, model=None, limit=SHORTLIST)
         for query in pool.queries
@@ -114,7 +120,7 @@ async def _shortlist(step: Step, pool: Pool) -> list[str]:
 
 
 async def _candidates(step: Step, pool: Pool) -> list[list[Excerpt]]:
-    team, scope = step.team, _scope(step, pool)
+    team, scope = step.team, await _scope(step, pool)
     model = team.embedding
     known = await vectors.cached(step.db, model, pool.queries) if model else {}
     subject = f"{step.brief.question} {step.run.outline.title if step.run.outline else ''}"

@@ -50,7 +50,7 @@ async def search(task: Search, step: Step) -> Found:
 
     rules = await blocklist.blocked(step.db)
     try:
-        hits = await first_answer(step, task.engines, ask, partial(_probe, step))
+        hits = await first_answer(step, _engines_now(task, step.team), ask, partial(_probe, step))
     except ProviderError as error:
         waits = isinstance(error, Transient) and step.attempt < _ATTEMPTS_IN_A_FURTHER_LANE
         if task.lane and not waits:
@@ -69,6 +69,13 @@ async def search(task: Search, step: Step) -> Found:
         sources=await _save_abstracts(step, hits),
         snippets=step.keep(Snippets(lines=lines)) if lines else None,
     )
+
+
+def _engines_now(task: Search, team: Team) -> Sequence[str]:
+    """The user may have named other engines while the run was parked."""
+    if any(set(lane) == set(task.engines) for lane in team.engines) or not team.engines:
+        return task.engines
+    return team.engines[min(task.lane, len(team.engines) - 1)]
 
 
 async def lanes_for(step: Step, brief: Brief, team: Team) -> tuple[Lane, ...]:

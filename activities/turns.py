@@ -77,12 +77,12 @@ async def reserve(step: Step, *, tokens: int, usd: float | None) -> None:
         if verdict == "over_budget":
             raise NeedsAttention(
                 f"The next call could take the run past its budget of ${brief.budget_usd:g}. "
-                "Raise it with --budget."
+                f"Raise it: masthead resume {step.run.id} --budget USD"
             )
         if verdict == "over_tokens":
             raise NeedsAttention(
                 f"The next call could take the run past its limit of {brief.max_tokens:,} tokens. "
-                "Raise it with --max-tokens."
+                f"Raise it: masthead resume {step.run.id} --max-tokens N"
             )
         await asyncio.sleep(_LONGEST_POLL_SECONDS)
 

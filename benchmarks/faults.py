@@ -128,6 +128,8 @@ def parking(trials):
 
 
 def limits(trials):
+    """With enough sections, and long enough ones, to run into the rate and the window."""
+    trials = Trials(trials.masthead, trials.rig, sections=9, options=["--words", 6300])
     rpm = dict.fromkeys(SERVICES, 60)
     whole = trials.under(context_window=4096, rates={"page": {"huge": 0.2}}, rpm=rpm)
     met = {request["fault"] for request in trials.rig.ledger()["requests"]} - {None}

@@ -72,6 +72,8 @@ async def begin(db: Database, run_id: str, step: Step) -> int:
             "state": "running",
             "attempt": step.attempt,
             "preview": "",
+            "reserved_tokens": 0,  # A dead worker may have left them set aside.
+            "reserved_usd": 0,
             "ended_at": None,
             "updated_at": func.now(),
         },

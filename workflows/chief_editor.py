@@ -27,6 +27,7 @@ from masthead.models.makeup import FRAMING, SectionResult
 from masthead.models.messages import Approval
 from masthead.models.outline import Outline
 from masthead.models.report import Format
+from masthead.text import digest
 from memory import collections
 from workflows import policies
 from workflows.desk import Desk, StepFailed, reason_of
@@ -53,6 +54,7 @@ class ChiefEditor:
         self._desk = Desk(on_park=self._park, run_id=self._id, edition=brief.edition)
         self._board = Noticeboard(self._desk)
         self._newsroom = Newsroom(brief, self._desk, self._board)
+        self._is_open = False
         self._answers: list[Approval] = []
         self._errands: list[asyncio.Task[Any]] = []
 
@@ -68,7 +70,8 @@ class ChiefEditor:
                 raise
             ending = CloseRun(status="failed", message=reason_of(error))
         publication = await self._close(ending)
-        await self._start_reflection(publication)
+        if self._is_open:
+            await self._start_reflection(publication)
         if publication.status == "failed":
             raise ApplicationError(publication.message, non_retryable=True)
         return publication
@@ -76,6 +79,7 @@ class ChiefEditor:
     async def _make_report(self) -> CloseRun:
         self._board.open()
         opening = await self._desk.do(OpenRun(brief=self._brief))
+        self._is_open = True
         self._on_the_side(self._keep_deadline())
         self._on_the_side(self._desk.try_to(WarmPress()))
 
@@ -138,6 +142,9 @@ class ChiefEditor:
             await asyncio.gather(named, self._index_documents(opening))
             return (await legwork.rank([query])).passages
 
+        if self._brief.redo:  # There is nothing to plan.
+            await named
+            return (), []
         if playbook.has_project_evidence and playbook.depth != "deep":
             known = await legwork.rank([query])
             if not known.thin:
@@ -218,6 +225,7 @@ class ChiefEditor:
     async def _close(self, ending: CloseRun) -> Publication:
         for errand in self._errands:
             errand.cancel()
+        ending = ending.but(question=digest(self._brief.question))
         publication = await self._desk.do(ending.but(envelopes=await self._board.close()))
         mark_state(ending.status)
         return publication

@@ -17,7 +17,7 @@ from masthead.models.outline import Outline, SectionPlan
 from masthead.text import one_line
 from workflows.desk import Desk, reason_of
 from workflows.noticeboard import Noticeboard, envelope
-from workflows.section import Commission, Filed, Memo, Section
+from workflows.section import Commission, Filed, Memo, Section, left_out
 
 
 def child_id(name: str) -> str:
@@ -124,16 +124,19 @@ class Newsroom:
         except ChildWorkflowError as error:
             if is_cancelled_exception(error) and workflow.cancellation_reason() is not None:
                 raise asyncio.CancelledError from None
-            filed = _left_out(part, Gap(kind="failed", detail=reason_of(error)))
+            filed = left_out(part, Gap(kind="failed", detail=reason_of(error)))
         self._at_work.pop(part, None)
         self._results[part] = filed.result
+        if commission.earlier and not (filed.result.draft or commission.keep_earlier):
+            kept = Gap(kind="kept", detail=filed.result.gaps[0].detail)
+            self._results[part] = SectionResult(part=part, draft=commission.earlier, gaps=(kept,))
         self.searched += filed.searched
         self._board.post(envelope("decision", filed.decision, part=part))
 
     async def _await_child(self, commission: Commission, name: str) -> Filed:
         part, resumes = commission.part, self._desk.resumes
-        if self.out_of_time:
-            return _left_out(part, Gap(kind="late"))
+        if self.out_of_time and not commission.keep_earlier:
+            return left_out(part, Gap(kind="late"))
         child = self._at_work[part] = await workflow.start_child_workflow(
             Section.run,
             commission.but(resumes=resumes),
@@ -166,8 +169,3 @@ def _earlier(opening: Opening, part: str) -> SectionResult | None:
 
 def _drafts(results: Sequence[SectionResult]) -> tuple[SectionResult, ...]:
     return tuple(result.but(gaps=()) for result in results if result.draft)
-
-
-def _left_out(part: str, gap: Gap) -> Filed:
-    decision = f"Left out ({gap.kind}). {gap.detail}".strip()
-    return Filed(result=SectionResult(part=part, gaps=(gap,)), decision=decision)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from activities.tasks.running import Playbook
@@ -32,18 +33,21 @@ class Panel:
         self._legwork = legwork
         self._candidates: list[Candidate] = []
         self._independent: tuple[str, ...] = ()
-        self.absent: dict[str, str] = {}  # Members who could not vote, with the reason.
+        self._absent: dict[str, str] = {}  # Members who could not vote, with the reason.
+        self._before_panel: DraftCard | None = None  # With the Fact Checker's marks so far.
 
     @property
     def best(self) -> Candidate | None:
-        """The latest of those with fewest objections, unless revision has gutted it."""
+        """The latest checked draft with fewest objections, unless revision has gutted it."""
         most = max((candidate.draft.sound for candidate in self._candidates), default=0)
         intact = [c for c in self._candidates if c.draft.sound * 2 >= most]
-        return min(reversed(intact), key=lambda c: len(c.objections), default=None)
+        return min(
+            reversed(intact), key=lambda c: (c.draft.unchecked > 0, len(c.objections)), default=None
+        )
 
     async def review(self, draft: DraftCard) -> str:
         """Returns why the loop had to be ended, or nothing if the panel accepted a draft."""
-        started = self._desk.clock.seconds()
+        started, self._before_panel = self._desk.clock.seconds(), draft
         seen = await self._sit(draft, dict.fromkeys(self._playbook.reviewers, ()))
         wishes = draft.shortfalls
         for _ in range(self._playbook.review_rounds):
@@ -63,16 +67,23 @@ class Panel:
                 return "the revision met no objection"
         return "its last round was reached" if seen.dissent or seen.draft.failing else ""
 
-    async def mend(self, draft: DraftCard) -> None:
-        """Take up a draft that was reviewed before, some of whose claims have since lost ground."""
-        dissent = self.best.dissent if self.best else ()
-        self._candidates = [Candidate(draft, dissent)]
-        if draft.failing and self._playbook.review_rounds:
-            try:
-                checked, _ = await self._check_facts(await self._revise(draft, ()))
-            except StepFailed:
-                return  # What is stale is removed instead.
-            self._candidates.append(Candidate(checked, dissent))
+    def adjourn(self) -> None:
+        """The deadline has come. A draft that is still before the panel stands as it is marked."""
+        if self._before_panel and not self._candidates:
+            self._candidates.append(Candidate(self._before_panel))
+            self._absent["panel"] = "The deadline came first."
+
+    def take_up(self, draft: DraftCard) -> None:
+        """Go on from a reviewed draft, some of whose claims may since have lost their ground."""
+        self._candidates = [Candidate(draft, self.best.dissent if self.best else ())]
+
+    async def mend(self) -> None:
+        """Whatever is not mended is removed, so a failure here loses nothing that is sound."""
+        seen = self._candidates[-1]
+        if seen.draft.failing and self._playbook.review_rounds:
+            with suppress(StepFailed):
+                checked, _ = await self._check_facts(await self._revise(seen.draft, ()))
+                self._candidates.append(Candidate(checked, seen.dissent))
 
     def _to_ask_again(self, seen: Candidate) -> dict[str, tuple[Objection, ...]]:
         # A small model cannot tell whether its conditions were met, and has no tokens to spare.
@@ -100,10 +111,10 @@ class Panel:
             while draft.unchecked:
                 checked = await self._desk.do(CheckFacts(draft=draft.id))
                 draft, vote = checked.draft, checked.vote
+                self._before_panel = draft
         except StepFailed as failure:
-            self.absent[FACT_CHECKER.id] = str(failure)
+            self._absent[FACT_CHECKER.id] = str(failure)
             return draft, None
-        self.absent.pop(FACT_CHECKER.id, None)
         return draft, vote
 
     async def _ask(
@@ -112,7 +123,7 @@ class Panel:
         try:
             return await self._desk.do(Review(draft=draft.id, member=member, earlier=earlier))
         except StepFailed as failure:
-            self.absent[member] = str(failure)
+            self._absent[member] = str(failure)
             return None
 
     async def _is_overruled(self, draft: DraftCard, votes: Sequence[Vote]) -> bool:
@@ -136,7 +147,8 @@ class Panel:
     def open_points(self, candidate: Candidate) -> list[Gap]:
         absences = [
             Gap(kind="unreviewed", who=name_of(member), detail=reason)
-            for member, reason in sorted(self.absent.items())
+            for member, reason in sorted(self._absent.items())
+            if member != FACT_CHECKER.id or candidate.draft.unchecked
         ]
         objections = [
             Gap(kind="objection", who=name_of(vote.member), detail=objection.problem)

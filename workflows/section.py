@@ -1,7 +1,9 @@
 """One part of a report, from research to the panel's decision."""
 
 import asyncio
+from collections.abc import Coroutine, Sequence
 from contextlib import suppress
+from typing import Any
 
 from temporalio import workflow
 from temporalio.exceptions import FailureError
@@ -66,25 +68,22 @@ class Section:
         )
         self._legwork = Legwork(self._desk, commission.playbook, commission.sources)
         self._panel = Panel(self._desk, commission.playbook, self._legwork)
-        self._draft: DraftCard | None = None
+        self._lack = Gap(kind="late")  # Why there is no draft, for as long as there is none.
         self._final_findings: tuple[SectionResult, ...] | None = None
         self._out_of_time = False
         self._ended_because = ""
 
     @workflow.run
     async def run(self, commission: Commission) -> Filed:
-        work = asyncio.create_task(self._frame() if commission.part in FRAMING else self._write())
+        is_framing = commission.part in FRAMING
         try:
-            await workflow.wait_condition(lambda: work.done() or self._out_of_time)
-        finally:
-            work.cancel()
-        if not work.done():
-            return self._decide(Gap(kind="late"))
-        try:
-            return self._decide(work.result())
+            await self._until_wrap_up(self._frame() if is_framing else self._write())
+            if is_framing:
+                await self._catch_up()
         except StepFailed as failure:
             kind: GapKind = "needs_attention" if failure.needs_attention else "failed"
-            return self._decide(Gap(kind=kind, detail=str(failure)))
+            self._lack = Gap(kind=kind, detail=str(failure))
+        return self._decide()
 
     @workflow.signal
     def deliver(self, memo: Memo) -> None:
@@ -96,12 +95,24 @@ class Section:
             case "wrap_up":
                 self._out_of_time = True
 
-    async def _write(self) -> Gap | None:
+    async def _until_wrap_up(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        try:
+            await workflow.wait_condition(lambda: task.done() or self._out_of_time)
+        finally:
+            task.cancel()
+        if task.done():
+            task.result()
+        else:
+            self._panel.adjourn()
+
+    async def _write(self) -> None:
         commission = self._commission
         evidence = await self._legwork.gather(commission.queries, wider=commission.wider_query)
         if not evidence.passages and not commission.findings:
-            return Gap(kind="no_evidence", detail=self._legwork.failure)
-        self._draft = await self._desk.do(
+            self._lack = Gap(kind="no_evidence", detail=self._legwork.failure)
+            return
+        draft = await self._desk.do(
             Write(
                 passages=evidence.passages,
                 notes=await self._distil(evidence),
@@ -109,11 +120,13 @@ class Section:
                 earlier=commission.earlier,
             )
         )
-        proposed = (SectionResult(part=commission.part, draft=self._draft.id),)
-        _, self._ended_because = await asyncio.gather(
-            self._tell("proposal", findings=proposed), self._panel.review(self._draft)
-        )
-        return None
+        proposed = (SectionResult(part=commission.part, draft=draft.id),)
+        await asyncio.gather(self._tell("proposal", findings=proposed), self._review(draft))
+
+    async def _review(self, draft: DraftCard) -> None:
+        # A writer may find that none of its passages bears on the section, and say only that.
+        self._lack = Gap(kind="nothing_held" if draft.sound or draft.failing else "no_evidence")
+        self._ended_because = await self._panel.review(draft)
 
     async def _distil(self, evidence: Evidence) -> str | None:
         if evidence.reserve:
@@ -121,39 +134,35 @@ class Section:
                 return (await self._desk.do(Distil(passages=evidence.reserve))).notes
         return None
 
-    async def _frame(self) -> Gap | None:
-        """Write from the first drafts, while they are in review, and mend what that changes."""
-        commission = self._commission
-        draft = commission.earlier if commission.keep_earlier else None
-        if draft is None:
-            self._draft = await self._desk.do(Frame(findings=commission.findings))
-            self._ended_because = await self._panel.review(self._draft)
-            draft = (self._panel.best.draft if self._panel.best else self._draft).id
-        await workflow.wait_condition(lambda: self._final_findings is not None)
-        after = self._final_findings or ()
-        stale = FindStale(draft=draft, before=commission.findings, after=after)
-        await self._panel.mend(await self._desk.do(stale))
-        return None
+    async def _frame(self) -> None:
+        """Write from the sections' first drafts, while those are in review."""
+        if not self._commission.keep_earlier:
+            await self._review(await self._desk.do(Frame(findings=self._commission.findings)))
 
-    def _decide(self, setback: Gap | None) -> Filed:
+    async def _catch_up(self) -> None:
+        """Mend what rests on a finding that review has changed. Past a deadline, just drop it."""
+        commission, best = self._commission, self._panel.best
+        kept = commission.earlier if commission.keep_earlier else None
+        if draft := best.draft.id if best else kept:
+            await workflow.wait_condition(lambda: self._final_findings is not None)
+            after = self._final_findings or ()
+            stale = FindStale(draft=draft, before=commission.findings, after=after)
+            self._panel.take_up(await self._desk.do(stale))
+            self._lack = Gap(kind="nothing_held")
+            await self._until_wrap_up(self._panel.mend())
+
+    def _decide(self) -> Filed:
         """Publish the best that there is, and name what it lacks."""
-        best = self._panel.best
-        draft = best.draft if best else self._draft
-        gaps = self._panel.open_points(best) if best else []
-        if draft and not best:
-            gaps.append(Gap(kind="unreviewed", who="panel", detail="The deadline came first."))
-        if draft is None or not draft.sound:
-            # A writer may find that none of its passages bears on the section, and say only that.
-            tried = self._draft and (self._draft.failing or self._draft.sound)
-            gap = Gap(kind="nothing_held" if tried else "no_evidence")
-            gap = setback if draft is None and setback else gap
-            result = SectionResult(part=self._commission.part, gaps=(gap,))
-            decision = f"Left out ({gap.kind.replace('_', ' ')}). {gap.detail}"
+        part, best = self._commission.part, self._panel.best
+        if best and best.draft.sound:
+            gaps = tuple(self._panel.open_points(best))
+            result = SectionResult(part=part, draft=best.draft.id, gaps=gaps)
+            filed = Filed(
+                result=result, decision=_acceptance(best.draft, gaps, self._ended_because)
+            )
         else:
-            result = SectionResult(part=self._commission.part, draft=draft.id, gaps=tuple(gaps))
-            decision = _acceptance(draft, len(gaps), self._ended_because)
-        searched = tuple(self._legwork.searched)
-        return Filed(result=result, decision=decision.strip(), searched=searched)
+            filed = left_out(part, self._lack)
+        return filed.but(searched=tuple(self._legwork.searched))
 
     async def _report_parked(self, reason: str) -> None:
         await self._tell("parked", reason)
@@ -178,9 +187,14 @@ class Section:
             await chief.signal("deliver", memo)
 
 
-def _acceptance(draft: DraftCard, open_points: int, ended_because: str) -> str:
+def left_out(part: str, gap: Gap) -> Filed:
+    decision = f"Left out ({gap.kind.replace('_', ' ')}). {gap.detail}".strip()
+    return Filed(result=SectionResult(part=part, gaps=(gap,)), decision=decision)
+
+
+def _acceptance(draft: DraftCard, open_points: Sequence[Gap], ended_because: str) -> str:
     outcome = f"Accepted with {draft.sound} claims"
     outcome += f", {draft.failing} removed" if draft.failing else ""
-    outcome += f", {open_points} open points" if open_points else ""
+    outcome += f", open points: {len(open_points)}" if open_points else ""
     explain = ended_because and (draft.failing or open_points)
     return outcome + (f". The review ended because {ended_because}." if explain else ".")

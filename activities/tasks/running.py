@@ -142,6 +142,7 @@ class CloseRun(Task[Publication]):
     status: Status
     message: str = ""
     version: int | None = None
+    question: str = ""  # Its hash. A workflow that was refused this id must not close its run.
     failed_formats: tuple[str, ...] = ()  # Each as a gap to add to the report.
     envelopes: tuple[Envelope, ...] = ()
 

@@ -15,7 +15,7 @@ from masthead.agents.roster import (
 )
 from masthead.models.base import Frozen
 from masthead.models.jobs import Answer
-from masthead.models.makeup import SectionResult
+from masthead.models.makeup import ANSWER, SectionResult
 from masthead.models.messages import Objection, Vote
 
 
@@ -41,6 +41,10 @@ class Write(SectionTask[DraftCard]):
 
     def summary(self) -> str:
         return f"Researcher: draft from {len(self.passages)} passages"
+
+    def identity(self) -> str:
+        # A question that is asked again, after a refresh, must not get its old answer.
+        return super().identity() + ("".join(self.passages) if self.part == ANSWER else "")
 
 
 class Frame(SectionTask[DraftCard]):

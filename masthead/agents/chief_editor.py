@@ -52,6 +52,11 @@ _GAPS: dict[GapKind, tuple[str, str, str]] = {
         "“{heading}”一节未能在期限前完成。",
         "「{heading}」一節未能在期限前完成。",
     ),
+    "kept": (
+        "“{heading}” could not be written again, so its earlier text stands. {detail}",
+        "“{heading}”一节未能重写，沿用旧版。{detail}",
+        "「{heading}」一節未能重寫，沿用舊版。{detail}",
+    ),
     "unreviewed": (
         "“{heading}” lacks a review ({who}). {detail}",
         "“{heading}”一节未经审阅（{who}）。{detail}",
@@ -117,13 +122,22 @@ def assemble(
 
 def _without_repeats(results: Sequence[SectionResult], drafts: Sequence[Draft]) -> dict[str, Draft]:
     """The drafts, by part, with only what passed, and each fact told once in the body."""
-    settled = {result.part: settle(draft) for result, draft in zip(results, drafts, strict=True)}
+    settled = {
+        result.part: _owning_up(settle(draft))
+        for result, draft in zip(results, drafts, strict=True)
+    }
     for group in ([p for p in settled if p not in FRAMING], [p for p in settled if p in FRAMING]):
         for part, draft in zip(group, drop_repeats([settled[p] for p in group]), strict=True):
             # To sum up is to repeat, so a conclusion is better kept than emptied.
             if part not in FRAMING or _has_claims(draft):
                 settled[part] = draft
     return {part: draft for part, draft in settled.items() if _has_claims(draft)}
+
+
+def _owning_up(draft: Draft) -> Draft:
+    """Without a quote, a claim that the Fact Checker never saw is published as unchecked."""
+    statements = (s if s.fact_checked else s.but(quote="") for s in draft.statements)
+    return draft.but(statements=tuple(statements))
 
 
 def _has_claims(draft: Draft) -> bool:

@@ -18,7 +18,6 @@ from masthead.agents.briefing import (
 )
 from masthead.agents.roster import FACT_CHECKER
 from masthead.checking.claims import find_quote
-from masthead.errors import Rejected
 from masthead.models.draft import Draft, Statement
 from masthead.models.evidence import Excerpt
 from masthead.models.messages import Objection, Verdict, Vote
@@ -45,8 +44,9 @@ says something different; if all are right, leave it empty. In "quotes", for eac
 
 NO_QUOTE = "The Fact Checker found no words in its passage that carry it."
 MAX_CLAIMS_PER_CALL = 80
-_PASSAGES_PER_CLAIM = 4
+_SMALL_QUOTES = 3
 _CONTEXT_TOKENS = 1000
+_CREDIT_TOKENS = 30
 
 
 class Failure(BaseModel):
@@ -76,7 +76,7 @@ class SmallQuote(BaseModel):
 
 class SmallFactCheck(BaseModel):
     failures: list[SmallFailure] = at_most(2)
-    quotes: list[SmallQuote] = at_most(2)
+    quotes: list[SmallQuote] = at_most(_SMALL_QUOTES)
 
 
 def unchecked(draft: Draft) -> list[Statement]:
@@ -103,16 +103,20 @@ def prompt(
     shown: dict[int, Excerpt] = {}
     claims: list[str] = []
     for statement in waiting:
-        cited = [evidence[p] for p in statement.passages[:_PASSAGES_PER_CLAIM]]
+        cited = [evidence[p] for p in statement.passages]
         line = _claim_line(statement, [labels[e.passage.id] for e in cited], headers)
         wanted = shown | {labels[e.passage.id]: e for e in cited}
         left = room - estimate_tokens(lines(*claims, line))
-        if left < 0 or len(fitting_excerpts(list(wanted.values()), left)) < len(wanted):
+        fits = left >= 0 and len(fitting_excerpts(list(wanted.values()), left)) == len(wanted)
+        quotes = sum(each.needs_quote for each in waiting[: len(claims) + 1])
+        if claims and (not fits or (briefing.small and quotes > _SMALL_QUOTES)):
+            break
+        claims.append(line)
+        if not fits:  # It goes alone, with as much of each passage as there is room for.
+            share = left // max(1, len(wanted)) - _CREDIT_TOKENS
+            shown = {label: _around(e, statement.quote, share) for label, e in wanted.items()}
             break
         shown = wanted
-        claims.append(line)
-    if not claims:
-        raise Rejected(f"A claim and its passages do not fit in {briefing.window} tokens.")
     user = paragraphs(show_sources(shown), context, tagged("claims", lines(*claims)))
     schema = SmallFactCheck if briefing.small else FactCheck
     return Prompt(system, user, reply_tokens, schema), waiting[: len(claims)]
@@ -185,6 +189,12 @@ def _claim_line(statement: Statement, labels: Sequence[int], headers: Mapping[in
         "(quote)" if statement.needs_quote else "",
     ]
     return " ".join(part for part in parts if part)
+
+
+def _around(excerpt: Excerpt, quote: str, tokens: int) -> Excerpt:
+    text = excerpt.passage.text
+    shortened = cut(text[max(0, text.find(quote)) :], max(tokens, 0))
+    return excerpt.but(passage=excerpt.passage.but(text=shortened))
 
 
 def _context(draft: Draft, waiting: Sequence[Statement], tokens: int) -> str:

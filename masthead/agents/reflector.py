@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import BaseModel
 
 from masthead.agents.briefing import Briefing, at_most, bullets, cut, paragraphs
+from masthead.checking.grounding import is_grounded
 from masthead.models.prompt import Prompt
 from masthead.text import one_line
 
@@ -42,5 +43,7 @@ def prompt(
     return Prompt(INSTRUCTIONS, cut(record, room), reply_tokens, Lessons)
 
 
-def lessons_of(reply: Lessons) -> list[str]:
-    return [line for lesson in reply.lessons[:MAX_LESSONS] if (line := one_line(lesson, 300))]
+def lessons_of(reply: Lessons, record: str) -> list[str]:
+    """Reports print the lessons that shaped them, so one that invents anything is dropped."""
+    lessons = (one_line(lesson, 300) for lesson in reply.lessons[:MAX_LESSONS])
+    return [lesson for lesson in lessons if lesson and is_grounded(lesson, [record])]

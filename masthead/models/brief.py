@@ -83,7 +83,7 @@ class Brief(Strict):
 
     @property
     def bypasses_caches(self) -> bool:
-        return self.fresh or self.refresh
+        return self.refresh or (self.fresh and self.redo is None)
 
 
 class Publication(Frozen):

@@ -14,6 +14,7 @@ GapKind = Literal[
     "nothing_held",
     "repeats",
     "late",
+    "kept",
     "unreviewed",
     "objection",
 ]

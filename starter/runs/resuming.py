@@ -22,6 +22,8 @@ async def resume(session: Session, run_id: str, options: RunOptions, delivery: D
     delivery.check(run_id)
     run = await executions.find(session, run_id)
     if run.status == "complete":
+        if options.budget or options.max_tokens:  # For its follow-up work.
+            await runs.amend(await session.db(), run_id, _amended(session, run, options))
         return await conclude(session, run, delivery)
 
     brief = _amended(session, run, options)

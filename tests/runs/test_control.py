@@ -118,3 +118,28 @@ def test_ctrl_c_detaches_and_an_id_never_makes_two_runs(masthead, world):
     assert masthead.run().code == 0
     assert masthead.run().code == 0
     assert len(world.asked("plan")) == 1
+
+
+def test_at_a_deadline_what_the_fact_checker_has_failed_stays_out(masthead, world):
+    def check(reply, user):
+        return reply | {"failures": [{"claim": 1, "problem": "It is denied."}]}
+
+    world.script |= {"check": check, "review": lambda *_: 1 / 0, "probe": lambda *_: 1 / 0}
+
+    assert masthead.run("--deadline", "10s", sections=1).code == 3
+
+    report = masthead.report()
+    denied = next(gone["text"] for gone in report["removed"] if "It is denied" in gone["reason"])
+    assert denied not in [claim["text"] for claim in report["claims"]]
+    assert any("lacks a review" in gap for gap in report["gaps"])
+
+
+def test_a_parked_run_takes_the_engine_that_the_settings_now_name(masthead, world):
+    world.faults(rates={"search": {"quota": 1}})
+    assert masthead.run(sections=1).code == 4
+    other_engine = {"RETRIEVER": "searx", "SEARX_URL": world.url}
+    world.faults()
+
+    assert masthead("resume", masthead.id, **other_engine).code == 0
+    served = "SELECT DISTINCT service FROM calls WHERE run_id = %s AND kind = 'search' AND ok"
+    assert masthead.sql(served, masthead.id) == [("searx",)]
