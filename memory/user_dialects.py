@@ -82,7 +82,7 @@ class Postgres(Dialect):
 class MySQL(Dialect):
     title = "MySQL"
     # SET GLOBAL, KILL and their like are no part of a transaction.
-    opening = re.compile(r"(?:[\s(]|--\s[^\n]*+\n|/\*(?>.*?\*/))*+(select|with)\b", re.I | re.S)
+    opening = re.compile(r"(?>(?:[\s(]|--\s[^\n]*+\n|/\*(?>.*?\*/))*)(select|with)\b", re.I | re.S)
     side_effects = re.compile(r"\b(outfile|dumpfile|load_file|get_lock)\b|/\*M?[!+]", re.IGNORECASE)
     _PASSING = (1040, 1053, 1203, 1205, 1213, 2002, 2003, 2006, 2013)
 

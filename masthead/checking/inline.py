@@ -8,10 +8,10 @@ from masthead.text import clean
 
 # Invisible characters could split a figure in two; the private ones are kept for our own use.
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\ue000-\uf8ff]")
-_ENTITY = re.compile(r"&(?:amp;)*+(#?\w{1,10};)")
+_ENTITY = re.compile(r"&(?>(?:amp;)*)(#?\w{1,10};)")
 _THOUGHT = re.compile(r"<(think|thinking|reasoning|script|style)\b.*?(?:</\1>|\Z)", re.S | re.I)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
-_TARGET = r"\((?:[^()\n]|\([^()\n]{0,200}\)){0,2000}+\)"
+_TARGET = r"\((?>(?:[^()\n]|\([^()\n]{0,200}\)){0,2000})\)"
 LINK = re.compile(
     rf"(?P<image>!?)\[(?P<text>(?:[^\[\]\n]|\[[^\[\]\n]{{0,40}}\]){{0,400}}+)\](?P<target>{_TARGET})"
 )

@@ -31,7 +31,7 @@ _LONGEST_RANGE = 30
 # While a paragraph is split into sentences, each marker stands in it as one of these.
 _STAND_IN = re.compile("\\[\ue000(\\d+)\\]")
 _ONE = "\\[\ue000\\d+\\]"
-_RUN = rf"{_ONE}(?:(?:[ ,，、;]|and ){{0,3}}{_ONE})*+"
+_RUN = rf"{_ONE}(?>(?:(?:[ ,，、;]|and ){{0,3}}{_ONE})*)"
 _WRAPPED = re.compile(rf"[(（](?:see |{_NAMED}[:：]? ?)?({_RUN})[)）]|({_RUN})", re.IGNORECASE)
 _AS_A_NOUN = re.compile(
     rf"""^(?:(?:according\ to|as\ \w+\ (?:in|by)|in|based\ on|根据|根據|据)\ ?

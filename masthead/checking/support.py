@@ -59,7 +59,8 @@ _DENIAL = re.compile(
     re.IGNORECASE,
 )
 # A row or heading ends with its line, but a line of prose may be wrapped in mid-sentence.
-_ROW_OR_PROSE = re.compile(r"(?:[^\n|\t]++\n(?=[^\nA-Z#|-]))*+[^\n]+")
+# Groups here and elsewhere are atomic, not possessive, which Python before 3.11.5 gets wrong.
+_ROW_OR_PROSE = re.compile(r"(?>(?:[^\n|\t]++\n(?=[^\nA-Z#|-]))*)[^\n]+")
 
 
 class Overlap(NamedTuple):

@@ -16,7 +16,7 @@ _THINKING = re.compile(r"\s*<(think|thinking|thought)>.*?(?:</\1>\s*|\Z)", re.S)
 # Some chat templates open the tag themselves, so the reply holds only its end.
 _END_OF_THINKING = re.compile(r"</think>\s*?\n\s*")
 _OBJECT_START = re.compile(r'\{\s*(?:"|\Z)')
-_STRING_OR_BRACE = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}]', re.S)
+_STRING_OR_BRACE = re.compile(r'"(?>(?:[^"\\]+|\\.)*)"?|[{}]', re.S)
 
 
 def without_thinking(text: str) -> str:
