@@ -1,6 +1,7 @@
 """Builds the clients, and serves workflows and activities. `python worker.py` runs a worker."""
 
 import asyncio
+import gc
 import importlib
 import logging
 import os
@@ -52,6 +53,7 @@ def serve(environment: Mapping[str, str], capabilities: Sequence[Capability]) ->
     logging.getLogger("temporalio.activity").setLevel(logging.ERROR)
     # The event loop waits this long for the interpreter each time a parsing thread has it.
     sys.setswitchinterval(0.001)
+    gc.set_threshold(50_000)  # Parsing and typesetting make many objects, and little garbage.
     asyncio.run(_serve(environment, tuple(capabilities) or CAPABILITIES))
 
 
@@ -176,7 +178,9 @@ def _warm(capabilities: Sequence[Capability]) -> None:
     if "search" in capabilities:
         importlib.import_module("masthead.providers.search.tavily")
     if "publish" in capabilities:
-        formats.warm()
+        with suppress(MastheadError):  # A failed download is tried again, and told, by a run.
+            formats.warm()
+    gc.freeze()
 
 
 if __name__ == "__main__":

@@ -26,8 +26,9 @@ def respond(request):
             reply = answer(user)
             if label == "framing":
                 label = "introduction" if "Write the introduction" in user else "conclusion"
-            text = reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
-            return {"content": text, "label": label}
+            if not isinstance(reply, str):
+                reply = json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
+            return {"content": reply, "label": label}
     return {"content": "Yes.", "label": "probe"}
 
 
@@ -50,7 +51,7 @@ def plan(user):
         sections.append(
             {"heading": heading, "query": queries[0]}
             if "queries each" not in user
-            else {"heading": heading, "goal": heading, "queries": queries}
+            else {"heading": heading, "goal": "", "queries": queries}
             | {"builds_on": [], "table": False, "criteria": []}
         )
     return {"title": topic, "persona": "Historian", "criteria": [], "sections": sections}

@@ -6,7 +6,7 @@ from functools import lru_cache
 from statistics import fmean
 
 from masthead.models.evidence import Excerpt
-from masthead.ranking.keywords import characters, fold, keywords
+from masthead.ranking.keywords import characters, fold, keyword_set, keywords
 from masthead.text import CJK, count_words, is_mostly_cjk
 
 # Cosines at which a passage is worth keeping, and at which it counts as an answer.
@@ -92,19 +92,20 @@ def _asked(query: str) -> frozenset[str]:
 
 @lru_cache(maxsize=256)
 def _subject(query: str, queries: tuple[str, ...]) -> frozenset[str]:
-    """The words that all the queries share or, failing those, the names in this one."""
+    """The names that all the queries share; else the words; else the names in this one."""
     asked = _asked(query)
     shared = asked.intersection(*map(_asked, queries))
-    if shared and len(set(map(_asked, queries))) > 1:
-        return shared
     names = asked.intersection(keywords(" ".join(_NAME.findall(query))))
     in_title_case = len(names) >= len(asked) - 1 and len(names) > 2
+    if shared and len(set(map(_asked, queries))) > 1:
+        # Queries may also share a turn of phrase, which the pages need not use.
+        return shared if in_title_case else shared & names or shared
     return frozenset() if in_title_case else names
 
 
 def _held(excerpt: Excerpt) -> set[str]:
-    whole = f"{excerpt.source.title}\n{excerpt.passage.locator}\n{excerpt.passage.text}"
-    return {*keywords(whole), *characters(whole)}
+    parts = (excerpt.source.title, excerpt.passage.locator, excerpt.passage.text)
+    return set(characters("".join(parts))).union(*map(keyword_set, parts))
 
 
 def _holds(subject: Set[str], held: Set[str]) -> bool:

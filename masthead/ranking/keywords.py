@@ -24,6 +24,12 @@ def keywords(text: str) -> list[str]:
     return [_stem(term) if term.isascii() else term[:LONGEST_KEYWORD] for term in terms(fold(text))]
 
 
+@lru_cache(maxsize=4096)
+def keyword_set(text: str) -> frozenset[str]:
+    """Ranking asks this of the same passages many times over."""
+    return frozenset(keywords(text))
+
+
 def characters(text: str) -> list[str]:
     """Its Chinese, Japanese and Korean characters, since one of them can be a whole word."""
     return [] if text.isascii() else _CJK_CHARACTER.findall(fold(text))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from masthead.models.evidence import Excerpt
-from masthead.ranking.keywords import keywords
+from masthead.ranking.keywords import keyword_set
 
 _OFF_SUBJECT_WEIGHT = 0.3
 # A list of works names the subject in every line, and says nothing about it.
@@ -18,10 +18,10 @@ def on_subject(ranked: Sequence[Excerpt], query: str, subject: str) -> list[Exce
     Those words are in most of the pages that were read for it, so BM25 gives them little weight,
     and a stray page that has one of the query's other words would come first.
     """
-    wanted = set(keywords(query)) & set(keywords(subject))
+    wanted = keyword_set(query) & keyword_set(subject)
 
     def weighed(excerpt: Excerpt) -> Excerpt:
-        held = wanted.intersection(keywords(f"{excerpt.source.title} {excerpt.passage.text}"))
+        held = keyword_set(excerpt.source.title) | keyword_set(excerpt.passage.text)
         weight = 1 - (1 - _OFF_SUBJECT_WEIGHT) * len(wanted - held) / max(1, len(wanted))
         if len(_CITATION_MARK.findall(excerpt.passage.text)) >= _MARKS_OF_A_BIBLIOGRAPHY:
             weight *= _OFF_SUBJECT_WEIGHT
