@@ -99,7 +99,8 @@ def _subject(query: str, queries: tuple[str, ...]) -> frozenset[str]:
     in_title_case = len(names) >= len(asked) - 1 and len(names) > 2
     if shared and len(set(map(_asked, queries))) > 1:
         # Queries may also share a turn of phrase, which the pages need not use.
-        return shared if in_title_case else shared & names or shared
+        opening = keywords(query.partition(" ")[0]) if in_title_case else []
+        return shared & names.union(opening) if shared & names else shared
     return frozenset() if in_title_case else names
 
 
