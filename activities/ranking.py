@@ -9,8 +9,7 @@ from itertools import zip_longest
 from activities import embedding
 from activities.assignments import assignment_of, draft_with_evidence
 from activities.step import Step, in_thread
-from activities.tasks.base import Nothing
-from activities.tasks.research import Embed, Evidence, Pool, Rank
+from activities.tasks.research import Embed, Evidence, Pool, Rank, Shortlist
 from masthead.agents import researcher
 from masthead.checking.copies import independent_groups
 from masthead.models.brief import WORDS_PER_SECTION
@@ -35,10 +34,10 @@ _SURVEY_TOKENS, _INDEPENDENT_TOKENS = 1500, 900
 _RESERVE_SHARE = 1.5  # Of a writer's budget, for the Distiller in a deep run.
 
 
-async def embed(task: Embed, step: Step) -> Nothing:
+async def embed(task: Embed, step: Step) -> Shortlist:
     model = step.team.embedding
     if model is None:
-        return Nothing()
+        return Shortlist()
     pool = task.pool
     shortlist = await _shortlist(step, pool)
     passages = await vectors.unembedded(step.db, model, passage_ids=shortlist, limit=SHORTLIST)
@@ -48,12 +47,12 @@ async def embed(task: Embed, step: Step) -> Nothing:
         await step.note_cache_hit("embedding", model)
     work = partial(embedding.embed, step, model, queries=queries, passages=passages)
     await embedding.or_keywords(step, work)
-    return Nothing()
+    return Shortlist(passages=tuple(shortlist))
 
 
 async def rank(task: Rank, step: Step) -> Evidence:
     queries = task.pool.queries
-    candidates = await _candidates(step, task.pool)
+    candidates = await _candidates(step, task.pool, task.shortlist)
     choose = partial(select, today=step.run.started_on, language=step.brief.language)
     if task.independent_of or not task.part:
         if task.independent_of:
@@ -119,7 +118,9 @@ async def _shortlist(step: Step, pool: Pool) -> list[str]:
     return ids[:SHORTLIST]
 
 
-async def _candidates(step: Step, pool: Pool) -> list[list[Excerpt]]:
+async def _candidates(
+    step: Step, pool: Pool, shortlist: Sequence[str] | None
+) -> list[list[Excerpt]]:
     team, scope = step.team, await _scope(step, pool)
     model = team.embedding
     known = await vectors.cached(step.db, model, pool.queries) if model else {}
@@ -128,7 +129,7 @@ async def _candidates(step: Step, pool: Pool) -> list[list[Excerpt]]:
     for text in pool.queries:
         query = Query(text, known.get(text))
         found = await retrieval.search(
-            step.db, query, scope, model=model, limit=CANDIDATES_PER_QUERY
+            step.db, query, scope, model=model, limit=CANDIDATES_PER_QUERY, shortlist=shortlist
         )
         found = [e for e in found if _admitted(step, pool, e) and is_relevant(pool.queries, e)]
         if team.reranker:

@@ -13,7 +13,7 @@ from masthead.checking.grounding import is_grounded
 from masthead.checking.wording import letters
 from masthead.settings.loading import ACCESS_VARIABLES, MODEL_VARIABLES
 
-RUNS = ("Abraham Lincoln:quick", "Kangaroo:quick", "Kangaroo:deep")
+RUNS = ("Abraham Lincoln:quick", "Liechtenstein:quick", "Liechtenstein:deep")
 SEARCH_SETTINGS = ("RETRIEVER", "TAVILY_BASE_URL", "TAVILY_API_KEY", "MASTHEAD_ALLOW_HOSTS")
 
 

@@ -8,7 +8,7 @@ QUESTIONS = (
     ("Abraham Lincoln", "Who was Abraham Lincoln, and what did he achieve?"),
     ("San Francisco", "Tell me about the city of San Francisco"),
     ("Duck", "What is known about ducks?"),
-    ("Duck", "Abraham Lincoln"),  # Another subject, which must be searched for.
+    ("Violin", "Liechtenstein"),  # Another subject, which must be searched for.
 )
 
 

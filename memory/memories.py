@@ -1,4 +1,7 @@
-"""What is remembered between runs, in three tiers: working, short-term and long-term."""
+"""What is remembered between runs, short-term and long-term.
+
+Working memory is a run's own collection of sources, and its records (see `steps`).
+"""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
@@ -33,7 +36,7 @@ from memory.memory_upkeep import ACTIVE, LOCK
 from memory.memory_upkeep import upkeep as upkeep
 from memory.tables.knowledge import memories, memory_vectors
 
-Tier = Literal["working", "short-term", "long-term"]
+Tier = Literal["short-term", "long-term"]
 Kind = Literal["preference", "lesson", "decision", "finding", "report"]
 
 MOST_CHARACTERS = 4000
@@ -80,8 +83,8 @@ async def add(
     if not 0 < len(text) <= MOST_CHARACTERS:
         raise InputError(f"A memory must have 1 to {MOST_CHARACTERS:,} characters of text.")
     fingerprint = digest(kind, " ".join(fold(text).split()).rstrip(".!。"), length=32)
-    # Scratch notes and reports belong to their run, however alike those of two runs are.
-    private = tier == "working" or kind == "report"
+    # A report belongs to its run, however alike those of two runs are.
+    private = kind == "report"
     id_ = digest(fingerprint, ascii(project), f"{tier} {run_id}" if private else "", length=12)
     if model is not None and vector is not None:
         await nearest.ensure_index(db, memory_vectors, model, len(vector))
@@ -130,7 +133,7 @@ async def recall(
     token_budget: int,
 ) -> list[Memory]:
     """What a run should know: preferences, the project's best lessons, then whatever is related."""
-    among = _applies_to(project) & (memories.c.tier != "working")
+    among = _applies_to(project)
     is_preference = memories.c.kind == "preference"
     async with db.begin() as connection:
         preferences = await connection.execute(
@@ -281,7 +284,6 @@ async def _restated(
     vector: Sequence[float] | None,
 ) -> Row[Any] | None:
     peers = ACTIVE & (memories.c.project == project) & (memories.c.kind == kind)
-    peers &= memories.c.tier != "working"
     found = await matches(connection, text, peers, model=model, vector=vector, wanted=5)
     return next((m.row for m in found if restates(text, m.row.text, m.cosine)), None)
 

@@ -1,4 +1,4 @@
-"""How memories age: working ones expire, unused ones fade, and idle projects are compacted."""
+"""How memories age: unused ones fade, and idle projects are compacted."""
 
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -10,7 +10,6 @@ from memory import collections, evidence
 from memory.database import Database, lock
 from memory.tables.knowledge import holdings, memories, memory_vectors
 
-WORKING_LIFE = timedelta(days=7)
 IDLE_AFTER = timedelta(days=30)
 HALF_LIFE = timedelta(days=90)
 ARCHIVE_BELOW = 0.2
@@ -32,14 +31,13 @@ class UpkeepCounts(NamedTuple):
 
 async def upkeep(db: Database, now: datetime) -> UpkeepCounts:
     """Age the memories up to `now`. Doing so twice changes nothing."""
-    spent = (memories.c.tier == "working") & (memories.c.used_at < now - WORKING_LIFE)
     shelved = (memories.c.state == "archived") & (memories.c.decayed_at < now - ARCHIVE_LIFE)
     elapsed = extract("epoch", literal(now) - memories.c.decayed_at)
     # Capped, since Postgres calls a result too close to zero an error.
     halvings = func.least(elapsed / HALF_LIFE.total_seconds(), 50)
     async with db.begin() as connection:
         await lock(connection, LOCK)
-        expired = await connection.execute(delete(memories).where(_MORTAL, spent | shelved))
+        expired = await connection.execute(delete(memories).where(_MORTAL, shelved))
         idle = await _idle_projects(connection, now - IDLE_AFTER)
         surplus = sum([await _compact(connection, project, now) for project in idle])
         decayed = await connection.execute(

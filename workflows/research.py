@@ -103,9 +103,13 @@ class Legwork:
             sources=tuple(sorted(self.sources)),
             project=playbook.has_project_evidence,
         )
+        shortlist = None
         with suppress(StepFailed):  # Keywords alone still rank.
-            await self._desk.do(Embed(pool=pool))
-        return await self._desk.do(Rank(pool=pool, independent_of=independent_of))
+            embedded = await self._desk.do(Embed(pool=pool))
+            # Documents have vectors for all their passages.
+            shortlist = None if playbook.has_documents else embedded.passages
+        rank = Rank(pool=pool, shortlist=shortlist, independent_of=independent_of)
+        return await self._desk.do(rank)
 
     async def _search(self, search: Search) -> Found:
         try:

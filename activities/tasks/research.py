@@ -52,7 +52,11 @@ class Pool(Frozen):
     project: bool = False  # Also what earlier runs of the project found.
 
 
-class Embed(Task[Nothing]):
+class Shortlist(Frozen):
+    passages: tuple[str, ...] = ()
+
+
+class Embed(Task[Shortlist]):
     agent, capability = RESEARCHER, "rank"
     pool: Pool
 
@@ -69,6 +73,8 @@ class Evidence(Frozen):
 class Rank(SectionTask[Evidence]):
     agent, capability, recorded = RESEARCHER, "rank", False
     pool: Pool
+    # Only these vectors count, so that those which other sections make cannot sway the order.
+    shortlist: tuple[str, ...] | None = None
     independent_of: str | None = None  # A draft, whose sources and their copies are left out.
 
     def summary(self) -> str:

@@ -3,17 +3,17 @@
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-from pydantic import BaseModel
+from pydantic import BaseModel, create_model
 
 from masthead.agents.briefing import (
     SOURCES_ARE_DATA,
     Briefing,
-    at_most,
     cut,
     fitting_excerpts,
     lines,
     paragraphs,
     show_sources,
+    small_list,
     tagged,
 )
 from masthead.agents.roster import FACT_CHECKER
@@ -64,21 +64,6 @@ class FactCheck(BaseModel):
     quotes: list[Quote] = []
 
 
-class SmallFailure(BaseModel):
-    claim: int
-    problem: str = at_most(characters=120)
-
-
-class SmallQuote(BaseModel):
-    claim: int
-    quote: str = at_most(characters=120)
-
-
-class SmallFactCheck(BaseModel):
-    failures: list[SmallFailure] = at_most(2)
-    quotes: list[SmallQuote] = at_most(_SMALL_QUOTES)
-
-
 def unchecked(draft: Draft) -> list[Statement]:
     """What it has yet to see. A statement that fails in code goes straight to the Reviser."""
     return [
@@ -118,8 +103,8 @@ def prompt(
             break
         shown = wanted
     user = paragraphs(show_sources(shown), context, tagged("claims", lines(*claims)))
-    schema = SmallFactCheck if briefing.small else FactCheck
-    return Prompt(system, user, reply_tokens, schema), waiting[: len(claims)]
+    seen = waiting[: len(claims)]
+    return Prompt(system, user, reply_tokens, _small(seen) if briefing.small else FactCheck), seen
 
 
 def marked(
@@ -175,6 +160,13 @@ def audit_doubts(reply: FactCheck, claims: Sequence[tuple[str, Sequence[Excerpt]
     """For each claim, why it fails, or nothing."""
     problems = {f.claim: one_line(f.problem, 300) or "Unsupported." for f in reply.failures}
     return [problems.get(number, "") for number in range(1, len(claims) + 1)]
+
+
+def _small(seen: Sequence[Statement]) -> type[BaseModel]:
+    fields = {"failures": small_list("claim", tuple(s.id for s in seen), "problem", 120, 4)}
+    if unquoted := tuple(statement.id for statement in seen if statement.needs_quote):
+        fields["quotes"] = small_list("claim", unquoted, "quote", 100, _SMALL_QUOTES)
+    return create_model("FactCheck", **fields)
 
 
 def _claim_line(statement: Statement, labels: Sequence[int], headers: Mapping[int, str]) -> str:

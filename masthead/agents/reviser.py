@@ -2,19 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 
-from pydantic import BaseModel
+from pydantic import BaseModel, create_model
 
 from masthead.agents.briefing import (
     SOURCES_ARE_DATA,
     Assignment,
     Briefing,
-    at_most,
     bullets,
     cut,
     fitting_excerpts,
     lines,
     paragraphs,
     show_sources,
+    small_list,
     tagged,
 )
 from masthead.agents.researcher import CITING
@@ -38,8 +38,9 @@ says so.
 {SOURCES_ARE_DATA} Reply in JSON."""
 
 SMALL_INSTRUCTIONS = """\
-You are the Reviser. Rewrite each sentence that is objected to, so that it says only what the \
-sources say, and end it with the number of its source, like this [1]. Reply in JSON."""
+You are the Reviser. Rewrite each sentence that is objected to as one short sentence that says \
+only what the sources say, and end it with the number of its source, like this [1]. Reply in \
+JSON."""
 
 _SMALL_OBJECTIONS = 2
 _SMALL_SOURCE_TOKENS = 400
@@ -52,15 +53,6 @@ class Replacement(BaseModel):
 
 class Revision(BaseModel):
     patches: list[Replacement]
-
-
-class SmallReplacement(BaseModel):
-    sentence: int
-    text: str = at_most(characters=260)
-
-
-class SmallRevision(BaseModel):
-    patches: list[SmallReplacement] = at_most(_SMALL_OBJECTIONS)
 
 
 def objections_to(draft: Draft, raised: Sequence[Objection]) -> list[Objection]:
@@ -104,7 +96,12 @@ def prompt(
     shown = fitting_excerpts(excerpts, min(room, _SMALL_SOURCE_TOKENS) if small else room)
     sources = show_sources({draft.evidence.index(e.passage.id) + 1: e for e in shown})
     user = paragraphs(sources, tagged("section", text), request)
-    return Prompt(system, user, reply_tokens, SmallRevision if small else Revision)
+    if small:
+        patches = small_list(
+            "sentence", tuple(sorted(faulted)) or (0,), "text", 260, len(objections)
+        )
+        return Prompt(system, user, reply_tokens, create_model("Revision", patches=patches))
+    return Prompt(system, user, reply_tokens, Revision)
 
 
 def patches_of(reply: Revision) -> list[Patch]:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 from pydantic import BaseModel
@@ -87,7 +87,7 @@ def learn_refusal(endpoint: Endpoint, body: dict[str, Any], fault: Fault) -> str
     return None
 
 
-@cache
+@lru_cache(maxsize=256)
 def strict_schema(model: type[BaseModel], *, bounded: bool = False) -> dict[str, Any]:
     """The least that describes a reply's shape: every word of it is paid for in every call."""
     whole = model.model_json_schema()

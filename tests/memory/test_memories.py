@@ -28,7 +28,6 @@ def after(days):
 async def test_recall_gives_preferences_then_own_lessons_then_what_is_related(db):
     await add(db, "Solar output doubled.", "finding", tier="short-term")
     await add(db, "Cheese exports fell.", "finding", tier="short-term")
-    await add(db, "Solar scratch note.", "finding", tier="working", run_id="r1")
     await add(db, LESSON)
     await add(db, "Use metric units.", "preference", project=None)
     await add(db, "Solar secret.", "preference", project="other")
@@ -130,21 +129,19 @@ async def test_deleting_a_run_spares_preferences_and_what_others_confirmed(db):
 
 
 async def test_unused_memories_fade_useful_ones_last_and_preferences_never_do(db):
-    await add(db, "Scratch.", "finding", tier="working", run_id="r1")
     await add(db, "Be brief.", "preference")
     await add(db, "Unused.")
     useful = await add(db, "Useful.")
     for _ in range(2):
         await memories.reward(db, [useful.id])
 
-    assert (await memories.upkeep(db, after(1))).expired == 0
-    assert (await memories.upkeep(db, after(90))).expired == 1
+    assert (await memories.upkeep(db, after(90))).decayed == 2
     assert await memories.upkeep(db, after(90)) == (0, 0, 0, 0)
     values = {memory.text: memory.value for memory in await memories.listing(db, "p")}
     assert values == pytest.approx({"Be brief.": 1, "Unused.": 0.5, "Useful.": 0.75}, abs=0.01)
     assert (await memories.upkeep(db, after(230))).archived == 1
     assert await recall(db, "unused") == ["Be brief.", "Useful."]
-    await memories.upkeep(db, after(9000))
+    assert (await memories.upkeep(db, after(9000))).expired == 1
     assert await recall(db, "useful") == ["Be brief."]
 
 
