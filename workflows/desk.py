@@ -1,9 +1,9 @@
 """Where a workflow hands out tasks, and waits when only a person can mend what went wrong."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from temporalio import workflow
 from temporalio.exceptions import ActivityError, ApplicationError, is_cancelled_exception
@@ -12,6 +12,8 @@ from activities.tasks.base import NEEDS_ATTENTION, R, Task
 from masthead.agents.roster import queue_of
 from masthead.text import one_line
 from workflows import policies
+
+T = TypeVar("T")
 
 
 class StepFailed(Exception):
@@ -69,6 +71,7 @@ class Desk:
         self.resumes = resumes
         self._on_park = on_park
         self._context = context
+        self._side_work: list[asyncio.Task[Any]] = []
 
     async def do(self, task: Task[R], *, may_park: bool = True) -> R:
         fields = type(task).model_fields
@@ -88,6 +91,15 @@ class Desk:
             return await self.do(task, may_park=False)
         except StepFailed:
             return None
+
+    def on_the_side(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        """Start work that ends, at the latest, when the desk is cleared."""
+        self._side_work.append(task := asyncio.create_task(work))
+        return task
+
+    def clear(self) -> None:
+        for task in self._side_work:
+            task.cancel()
 
     async def park(self, reason: str, resumes: int) -> None:
         """`resumes` is the count when the failed work began: a later one may have mended it."""

@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -40,7 +41,7 @@ class Record:
     state: Literal["starting", "ready", "stopping"] = "starting"
 
 
-class Service:
+class Service(ABC):
     """Starts, finds and stops one process. Callers hold the home's lock to change anything."""
 
     name: ClassVar[str]
@@ -57,9 +58,9 @@ class Service:
         self._notes = home / "services"
         self._record_file = self._notes / f"{self.name}.json"
 
+    @abstractmethod
     def answers(self) -> bool:
         """Whether the live process can serve requests yet."""
-        raise NotImplementedError
 
     def record(self) -> Record | None:
         try:
