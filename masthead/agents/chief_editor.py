@@ -29,6 +29,11 @@ _FAILED = (
     "“{heading}”一节未能写成。{detail}",
     "「{heading}」一節未能寫成。{detail}",
 )
+_MEMBERS = {
+    "Reviewer": ("Reviewer", "审阅人", "審閱人"),
+    "Fact Checker": ("Fact Checker", "事实核查员", "事實查核員"),
+    "panel": ("the panel", "评审组", "評審組"),
+}
 _GAPS: dict[GapKind, tuple[str, str, str]] = {
     "failed": _FAILED,
     "needs_attention": _FAILED,
@@ -154,7 +159,7 @@ def _gaps(
     worded = (
         _GAPS[gap.kind][column].format(
             heading=heading(result.part),
-            who=gap.who,
+            who=_MEMBERS[gap.who][column] if gap.who in _MEMBERS else gap.who,
             detail=scrub(gap.detail, known) if gap.kind == "objection" else gap.detail,
         )
         for result in results

@@ -26,7 +26,7 @@ class Agent:
 
 CHIEF_EDITOR = Agent("chief_editor", "Chief Editor", ("coordinate",), None)
 EDITOR = Agent("editor", "Editor", ("plan",), "smart")
-RESEARCHER = Agent("researcher", "Researcher", ("search", "read", "rank", "write"), "smart")
+RESEARCHER = Agent("researcher", "Researcher", ("search", "read", "rank", "plan", "write"), "smart")
 DISTILLER = Agent("distiller", "Distiller", ("write",), "fast")
 FACT_CHECKER = Agent("fact_checker", "Fact Checker", ("review",), "fast")
 REVIEWER = Agent("reviewer", "Reviewer", ("review",), "fast")

@@ -38,7 +38,24 @@ def test_a_question_becomes_a_cited_report_in_every_format(masthead, world):
     assert report["usage"]["tokens_out"] == sum(call["tokens_out"] for call in paid)
     assert result.json["usage"]["searches"] == len(world.requests("search"))
     assert result.json["usage"]["cost_usd"] > 0
-    assert "not yet checked" in result.err
+
+
+def test_drafts_are_shown_as_they_are_written(masthead, world):
+    def slow_down(reply, user):
+        world.server.time_scale = 2
+        return reply
+
+    def speed_up(reply, user):
+        world.server.time_scale = 0.02
+        return reply
+
+    world.script |= {"draft": slow_down, "check": speed_up, "review": speed_up}
+
+    shown = masthead.run(sections=1).err
+
+    first = next(claim["text"] for claim in masthead.report()["claims"] if claim["section"] == 1)
+    assert f"1. Origins (draft, not yet checked): {first}" in shown
+    assert "1. Origins: Accepted" in shown
 
 
 def test_the_history_names_its_children_and_labels_its_activities(masthead):
@@ -166,3 +183,15 @@ def test_identical_requests_are_cached_unless_the_run_is_fresh(masthead, world):
     assert masthead.run("--fresh", sections=1).code == 0
     assert (len(world.requests("search")), len(world.asked("draft"))) == (2 * searches, 2 * drafts)
     assert len(world.requests("page")) == 2 * fetches
+
+
+def test_the_local_profile_makes_one_call_at_a_time_and_keeps_to_few_tokens(masthead, world):
+    result = masthead("run", TOPIC, "--id", masthead.id, "--format", "md", MASTHEAD_PROFILE="local")
+
+    assert result.code == 0, result.err
+    assert "A hosted model writes far better" in result.err
+    assert harness.is_whole(masthead.report(), sections=2)
+    chat = world.ledger()["totals"]["chat"]
+    assert chat["peak_concurrency"] == 1
+    assert chat["tokens_in"] < 12_000
+    assert chat["tokens_out"] < 2_000

@@ -18,7 +18,7 @@ def test_a_second_run_in_a_project_reuses_its_evidence_and_another_project_does_
     before = len(world.requests("search")) + len(world.requests("page"))
 
     masthead.id += "-again"
-    assert masthead.run("--project", project, question=f"The towns around {TOPIC}").code == 0
+    assert masthead.run("--project", project, question=f"Tell me about {TOPIC}").code == 0
     assert len(world.requests("search")) + len(world.requests("page")) <= before * 1.3
     retrieved = {source["id"]: source["retrieved_at"] for source in first["sources"]}
     again = [source for source in masthead.report()["sources"] if source["id"] in retrieved]
