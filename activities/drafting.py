@@ -104,7 +104,9 @@ async def revise(task: Revise, step: Step) -> DraftCard:
         ), None
 
     async def read(text: str, _: None) -> Draft:
-        patches = reviser.patches_of(parse_reply(text, reviser.Revision))
+        patches = reviser.patches_of(
+            parse_reply(text, reviser.Revision), small=step.team.profile == "local"
+        )
         return await in_thread(
             step.shop.checking, lambda: check_draft(apply_patches(draft, patches), evidence)
         )

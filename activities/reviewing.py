@@ -19,7 +19,8 @@ async def check_facts(task: CheckFacts, step: Step) -> Checked:
     draft, evidence = await draft_with_evidence(step, task.draft)
 
     async def read(text: str, seen: list[Statement]) -> Draft:
-        return fact_checker.marked(draft, seen, parse_reply(text, fact_checker.FactCheck), evidence)
+        reply = parse_reply(text, fact_checker.FactCheck)
+        return fact_checker.marked(draft, seen, reply, evidence, small=step.team.profile == "local")
 
     checked = await ask(step, lambda briefing: fact_checker.prompt(briefing, draft, evidence), read)
     card, vote = card_of(step, checked), fact_checker.vote(checked)

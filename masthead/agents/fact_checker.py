@@ -17,12 +17,13 @@ from masthead.agents.briefing import (
     tagged,
 )
 from masthead.agents.roster import FACT_CHECKER
-from masthead.checking.claims import find_quote
+from masthead.checking.claims import find_quote, is_verbatim
+from masthead.checking.wording import is_negated
 from masthead.models.draft import Draft, Statement
 from masthead.models.evidence import Excerpt
 from masthead.models.messages import Objection, Verdict, Vote
 from masthead.models.prompt import Prompt
-from masthead.text import estimate_tokens, one_line
+from masthead.text import estimate_tokens, one_line, terms
 
 INSTRUCTIONS = f"""\
 You are the Fact Checker. Judge each claim by the passages that it cites, and not by what you know.
@@ -47,6 +48,7 @@ MAX_CLAIMS_PER_CALL = 80
 _SMALL_QUOTES = 3
 _CONTEXT_TOKENS = 1000
 _CREDIT_TOKENS = 30
+_ECHO = 0.7
 
 
 class Failure(BaseModel):
@@ -108,7 +110,12 @@ def prompt(
 
 
 def marked(
-    draft: Draft, seen: Sequence[Statement], reply: FactCheck, evidence: Mapping[str, Excerpt]
+    draft: Draft,
+    seen: Sequence[Statement],
+    reply: FactCheck,
+    evidence: Mapping[str, Excerpt],
+    *,
+    small: bool = False,
 ) -> Draft:
     """The draft with the Fact Checker's findings on the statements that it saw."""
     problems = {f.claim: one_line(f.problem, 300) or "Unsupported." for f in reply.failures}
@@ -116,6 +123,8 @@ def marked(
     judged = {}
     for statement in seen:
         doubt, quote = problems.get(statement.id, ""), statement.quote
+        if small and doubt and _is_noise(doubt, statement, evidence):
+            doubt = ""
         if statement.needs_quote and not doubt:
             passages = [evidence[passage].passage for passage in statement.passages]
             found = find_quote(quotes.get(statement.id, ""), passages)
@@ -162,8 +171,16 @@ def audit_doubts(reply: FactCheck, claims: Sequence[tuple[str, Sequence[Excerpt]
     return [problems.get(number, "") for number in range(1, len(claims) + 1)]
 
 
+def _is_noise(problem: str, statement: Statement, evidence: Mapping[str, Excerpt]) -> bool:
+    """A small model fills the list of failures with claims that it has merely copied there."""
+    said = set(terms(problem)[:-1])  # Its last word may be cut short.
+    echoes = len(said & set(terms(statement.text))) >= _ECHO * len(said)
+    denies = is_negated(problem) != is_negated(statement.text)
+    return (echoes and not denies) or is_verbatim(statement, evidence)
+
+
 def _small(seen: Sequence[Statement]) -> type[BaseModel]:
-    fields = {"failures": small_list("claim", tuple(s.id for s in seen), "problem", 120, 4)}
+    fields = {"failures": small_list("claim", tuple(s.id for s in seen), "problem", 120, 3)}
     if unquoted := tuple(statement.id for statement in seen if statement.needs_quote):
         fields["quotes"] = small_list("claim", unquoted, "quote", 100, _SMALL_QUOTES)
     return create_model("FactCheck", **fields)

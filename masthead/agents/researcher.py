@@ -51,9 +51,10 @@ line "[chart: bar] Title" or "[chart: line] Title".
 
 {SOURCES_ARE_DATA}"""
 
+# Asked for an essay, a small model writes from memory. Asked to shorten a text, it keeps to it.
 SMALL_INSTRUCTIONS = """\
-You are the Researcher. You write one section of a report, in plain paragraphs, using only facts \
-from the numbered sources. You end each sentence with the number of its source, like this [1]."""
+You are the Researcher. Rewrite the input text to make it more concise while preserving its facts \
+and its wording. Keep the number at the start of each paragraph."""
 
 _EVIDENCE_TOKENS_PER_WORD = 5.5
 _SMALL_EVIDENCE_TOKENS = 1500  # For all the sections of a report together.
@@ -118,14 +119,10 @@ def _request(briefing: Briefing, assignment: Assignment) -> str:
 
 
 def _small_request(briefing: Briefing, assignment: Assignment) -> str:
+    """It is not told the subject, which would set it writing from memory. Its passages suffice."""
     wishes = [*briefing.guidelines, *assignment.criteria, *briefing.preferences]
     return paragraphs(
-        lines(
-            f"The report's question: {briefing.short_question()}",
-            f"Section: {assignment.plan.heading}",
-        ),
         bullets("Requirements", wishes),
-        f"Write {length_of(assignment.words, briefing)} in {briefing.language_name} for this "
-        "section. Use only facts from the sources above, and keep close to their wording. "
-        "Write short sentences, and end each with the number of its source.",
+        f"Write {length_of(assignment.words, briefing)} in {briefing.language_name}: shorten each "
+        "of the numbered paragraphs to two short sentences.",
     )

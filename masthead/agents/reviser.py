@@ -77,6 +77,11 @@ def prompt(
     small = briefing.small
     system = SMALL_INSTRUCTIONS if small else INSTRUCTIONS
     objections = objections[: _SMALL_OBJECTIONS if small else None]
+    if small:  # It would copy the wording of a check's advice into the text.
+        failed = {s.id for s in draft.statements if s.fault or s.doubt}
+        objections = [
+            o.but(problem="not in the sources") if o.statement in failed else o for o in objections
+        ]
     faulted = {objection.statement for objection in objections if objection.statement}
     general = any(objection.statement is None for objection in objections)
     wanted = 300 if small else 400 + 200 * len(objections)
@@ -104,8 +109,12 @@ def prompt(
     return Prompt(system, user, reply_tokens, Revision)
 
 
-def patches_of(reply: Revision) -> list[Patch]:
-    return [Patch(id=patch.sentence, text=patch.text) for patch in reply.patches]
+def patches_of(reply: Revision, *, small: bool) -> list[Patch]:
+    """A small model is not taught to reason, so it may not excuse a sentence as analysis."""
+    return [
+        Patch(id=patch.sentence, text=patch.text.replace("[analysis]", "") if small else patch.text)
+        for patch in reply.patches
+    ]
 
 
 def _with_neighbours(draft: Draft, ids: set[int]) -> set[int]:

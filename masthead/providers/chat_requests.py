@@ -12,7 +12,7 @@ from masthead.models.prompt import Prompt
 from masthead.providers.model_endpoints import Endpoint
 from masthead.providers.model_errors import Fault
 
-SMALL_MODEL_TEMPERATURE = 0.2
+SMALL_MODEL_TEMPERATURE = 0.1
 
 _SHAPE = frozenset({"type", "enum", "const"})
 _BOUNDS = frozenset({"minItems", "maxItems", "maxLength"})
