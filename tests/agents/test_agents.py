@@ -126,3 +126,18 @@ def test_a_changed_figure_is_a_change_and_a_rewording_is_not():
         ("dropped", "Owls nest.", ""),
         ("added", "", "Ice forms."),
     ]
+
+
+@pytest.mark.parametrize(
+    ("problem", "fails"),
+    [("The boat took 140 people across.", False), ("The source says cars, not people.", True)],
+)
+def test_a_small_checker_that_only_repeats_a_claim_has_not_failed_it(problem, fails):
+    evidence = excerpts(["Each morning the boat took 140 people across the lake."])
+    draft = check_draft(parse_draft("The boat took 140 people across [1].", ["p0"]), evidence)
+    seen = fact_checker.unchecked(draft)
+    reply = fact_checker.FactCheck(failures=[{"claim": seen[0].id, "problem": problem}])
+
+    assert fact_checker.marked(draft, seen, reply, evidence).statements[0].doubt
+    small = fact_checker.marked(draft, seen, reply, evidence, small=True)
+    assert bool(small.statements[0].doubt) == fails
