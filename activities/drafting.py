@@ -90,7 +90,9 @@ async def frame(task: Frame, step: Step) -> DraftCard:
     async def read(text: str, shown: list[str]) -> Draft:
         return await _first_draft(step, text, shown, evidence)
 
-    return _propose(step, await ask(step, build, read, stream=True))
+    draft = await ask(step, build, read, stream=True)
+    small = step.team.profile == "local"
+    return _propose(step, writer.backed_up(draft, task.part, drafts) if small else draft)
 
 
 async def revise(task: Revise, step: Step) -> DraftCard:

@@ -117,6 +117,24 @@ def prompt(
     return Prompt(system, user, reply_tokens), list(labels)
 
 
+def backed_up(draft: Draft, part: str, sections: Sequence[Draft]) -> Draft:
+    """If nothing that a small model wrote is likely to hold, the sections speak for themselves."""
+    if any(not finding.needs_quote for finding in findings_of(draft)):
+        return draft
+    leads = []
+    for section in sections:
+        # A paragraph's first sentence is the likeliest to make sense alone.
+        openers = {s.block: s for s in reversed(findings_of(section)) if s.kind == "sentence"}
+        leads += [openers[(min if part == INTRODUCTION else max)(openers)]] if openers else []
+    block = 1 + max((statement.block for statement in draft.statements), default=0)
+    added = [lead.but(id=draft.next_id + n, block=block) for n, lead in enumerate(leads)]
+    return draft.but(
+        statements=(*draft.statements, *added),
+        evidence=tuple(dict.fromkeys([*draft.evidence, *(p for s in added for p in s.passages)])),
+        next_id=draft.next_id + len(added),
+    )
+
+
 def _chosen(
     sections: Sequence[tuple[str, Draft]], room: int, backwards: bool
 ) -> list[list[Statement]]:
