@@ -14,7 +14,7 @@ from activities.fallbacks import first_answer
 from activities.step import DATABASE_IS_AWAY, Step
 from masthead.agents.briefing import Briefing
 from masthead.agents.roster import agents_of
-from masthead.checking.sentences import sentence_spans
+from masthead.checking.sentences import without_last_sentence
 from masthead.errors import ContextOverflow, Rejected, SpoiledReply
 from masthead.models.prompt import Completion, Prompt
 from masthead.providers import chat
@@ -62,7 +62,7 @@ async def ask(
             raise Rejected(f"{model} refused to answer.")
         if reply.cut and (prompt.schema or not reply.text.strip()):
             raise SpoiledReply(f"The reply of {model} was cut off.")
-        text = _without_last_sentence(reply.text) if reply.cut else reply.text
+        text = (reply.cut and without_last_sentence(reply.text)) or reply.text
         result = await read(text, shown)
         step.outcome.cached.append((key, text, CACHE_LIFETIME))
         return result
@@ -161,12 +161,6 @@ async def _previewing(step: Step) -> AsyncIterator[Callable[[str], None]]:
         yield show
     finally:
         copying.cancel()
-
-
-def _without_last_sentence(text: str) -> str:
-    """Prose that was cut after "in the U.S." looks whole, and is not."""
-    spans = sentence_spans(text)
-    return text[: spans[-1][0]] if len(spans) > 1 else text
 
 
 def _schema_text(prompt: Prompt) -> str:

@@ -20,6 +20,7 @@ from masthead.agents.briefing import (
 from masthead.agents.researcher import CITING
 from masthead.agents.reviewer import show_objections
 from masthead.checking.markup import show_draft
+from masthead.checking.sentences import without_last_sentence
 from masthead.models.draft import Draft, Patch
 from masthead.models.evidence import Excerpt
 from masthead.models.messages import Objection
@@ -43,6 +44,7 @@ only what the sources say, and end it with the number of its source, like this [
 JSON."""
 
 _SMALL_OBJECTIONS = 2
+_SMALL_PATCH_CHARACTERS = 260
 _SMALL_SOURCE_TOKENS = 400
 
 
@@ -103,18 +105,25 @@ def prompt(
     user = paragraphs(sources, tagged("section", text), request)
     if small:
         patches = small_list(
-            "sentence", tuple(sorted(faulted)) or (0,), "text", 260, len(objections)
+            "sentence",
+            tuple(sorted(faulted)) or (0,),
+            "text",
+            _SMALL_PATCH_CHARACTERS,
+            len(objections),
         )
         return Prompt(system, user, reply_tokens, create_model("Revision", patches=patches))
     return Prompt(system, user, reply_tokens, Revision)
 
 
 def patches_of(reply: Revision, *, small: bool) -> list[Patch]:
-    """A small model is not taught to reason, so it may not excuse a sentence as analysis."""
-    return [
-        Patch(id=patch.sentence, text=patch.text.replace("[analysis]", "") if small else patch.text)
-        for patch in reply.patches
-    ]
+    tidy = _tidied if small else str
+    return [Patch(id=patch.sentence, text=tidy(patch.text)) for patch in reply.patches]
+
+
+def _tidied(text: str) -> str:
+    """A small model's grammar may have cut it short, and it is not taught to mark analysis."""
+    was_cut = len(text) >= _SMALL_PATCH_CHARACTERS - 5
+    return (without_last_sentence(text) if was_cut else text).replace("[analysis]", "")
 
 
 def _with_neighbours(draft: Draft, ids: set[int]) -> set[int]:

@@ -108,3 +108,9 @@ def _is_end(text: str, start: int, stop: re.Match[str], end: int) -> bool:
     if _SOMETIMES_LAST.fullmatch(word[0]):
         return bool(_USUAL_START.match(text, end))
     return True
+
+
+def without_last_sentence(text: str) -> str:
+    """For text that was cut off. One that stops after "in the U.S." looks whole, and is not."""
+    spans = sentence_spans(text)
+    return text[: spans[-1][0]] if spans else ""

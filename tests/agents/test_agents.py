@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from masthead.agents import editor, fact_checker, researcher, reviewer
+from masthead.agents import editor, fact_checker, researcher, reviewer, reviser
 from masthead.agents.briefing import Assignment, Briefing, cut
 from masthead.checking.changes import changes
 from masthead.checking.claims import check_draft
@@ -141,3 +141,11 @@ def test_a_small_checker_that_only_repeats_a_claim_has_not_failed_it(problem, fa
     assert fact_checker.marked(draft, seen, reply, evidence).statements[0].doubt
     small = fact_checker.marked(draft, seen, reply, evidence, small=True)
     assert bool(small.statements[0].doubt) == fails
+
+
+def test_a_small_models_patch_that_its_grammar_cut_off_loses_its_last_sentence():
+    text = ("The mill opened in 1872. The ferry " + "and the bridge " * 20)[:260]
+    reply = reviser.Revision(patches=[{"sentence": 1, "text": text}])
+
+    assert reviser.patches_of(reply, small=True)[0].text.strip() == "The mill opened in 1872."
+    assert reviser.patches_of(reply, small=False)[0].text == text
