@@ -21,7 +21,7 @@ from masthead.checking.markup import apply_patches, draft_words, parse_draft
 from masthead.checking.settling import settle, stale
 from masthead.errors import SpoiledReply
 from masthead.models.base import Frozen
-from masthead.models.draft import Draft, Statement
+from masthead.models.draft import Draft, Patch, Statement
 from masthead.models.evidence import Excerpt
 from masthead.models.makeup import ANSWER
 from masthead.models.messages import Objection
@@ -68,7 +68,12 @@ async def write(task: Write, step: Step) -> DraftCard:
         return prompt, [excerpt.passage.id for excerpt in shown]
 
     async def read(text: str, shown: list[str]) -> Draft:
-        return await _first_draft(step, text, shown, evidence)
+        draft = await _first_draft(step, text, shown, evidence)
+        fills = step.team.profile == "local" and task.part != ANSWER
+        more = researcher.extracts(draft, evidence, assignment.words) if fills else ""
+        return (
+            check_draft(apply_patches(draft, [Patch(id=0, text=more)]), evidence) if more else draft
+        )
 
     draft = await ask(step, build, read, stream=True)
     exacting = step.team.profile == "hosted" and task.part != ANSWER

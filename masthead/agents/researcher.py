@@ -1,6 +1,7 @@
 """The Researcher drafts one section from the passages that it has found."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 
 from masthead.agents.briefing import (
     SOURCES_ARE_DATA,
@@ -15,10 +16,12 @@ from masthead.agents.briefing import (
     show_sources,
     tagged,
 )
+from masthead.checking.sentences import split_sentences
 from masthead.errors import Rejected
+from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
 from masthead.models.prompt import Prompt
-from masthead.text import CHARACTERS_PER_CHINESE_WORD
+from masthead.text import CHARACTERS_PER_CHINESE_WORD, count_words
 
 CITING = """\
 - End every sentence, list item and table row with the labels of the passages that carry it: \
@@ -58,6 +61,8 @@ and its wording. Keep the number at the start of each paragraph."""
 
 _EVIDENCE_TOKENS_PER_WORD = 5.5
 _SMALL_EVIDENCE_TOKENS = 1500  # For all the sections of a report together.
+_MOSTLY_MISSING = 0.7
+_PLAIN_SENTENCE = re.compile(r"[^\W_a-z][^|#<>\[\]]{0,400}[.。]")
 
 
 def evidence_tokens(words: int, sections: int, *, small: bool) -> int:
@@ -101,6 +106,22 @@ def prompt(
     if not shown:
         raise Rejected(f"No passage fits in a context window of {briefing.window} tokens.")
     return Prompt(system, paragraphs(show_sources(labelled(shown)), request), reply_tokens), shown
+
+
+def extracts(draft: Draft, evidence: Mapping[str, Excerpt], words: int) -> str:
+    """Sentences of its passages, as they stand, to fill a small model's draft if little holds."""
+    held = [s for s in draft.statements if s.is_claim and not (s.fault or s.needs_quote)]
+    missing = words - sum(count_words(statement.text) for statement in held)
+    if missing < words * _MOSTLY_MISSING:
+        return ""
+    quoted = []
+    for label, passage in enumerate(draft.evidence, 1):
+        prose = (" ".join(s.split()) for s in split_sentences(evidence[passage].passage.text))
+        whole = [s for s in prose if _PLAIN_SENTENCE.fullmatch(s) and count_words(s) > 5][:3]
+        if whole and missing > 0:
+            quoted.append(" ".join(f"{sentence} [{label}]" for sentence in whole))
+            missing -= sum(map(count_words, whole))
+    return "\n\n".join(quoted)
 
 
 def _request(briefing: Briefing, assignment: Assignment) -> str:

@@ -185,8 +185,10 @@ def test_identical_requests_are_cached_unless_the_run_is_fresh(masthead, world):
     assert len(world.requests("page")) == 2 * fetches
 
 
-def test_when_a_small_model_invents_the_introduction_the_sections_stand_in(masthead, world):
-    world.script["introduction"] = lambda reply, user: "Zebras once ruled 77,431 islands."
+def test_where_a_small_model_invents_the_passages_and_sections_stand_in(masthead, world):
+    world.script["draft"] = world.script["introduction"] = lambda reply, user: (
+        "Zebras once ruled 77,431 islands."
+    )
     world.script["revise"] = lambda reply, user: {"patches": []}
     world.script["review"] = lambda reply, user: {"verdict": "approve", "objections": []}
 
@@ -195,6 +197,8 @@ def test_when_a_small_model_invents_the_introduction_the_sections_stand_in(masth
     claims = masthead.report()["claims"]
     leads = [next(claim["text"] for claim in claims if claim["section"] == n) for n in (1, 2)]
     assert [claim["text"] for claim in claims if claim["section"] == 0] == leads
+    assert len(claims) > 10
+    assert all(claim["text"] in claim["quote"] for claim in claims)
 
 
 def test_the_local_profile_makes_one_call_at_a_time_and_keeps_to_few_tokens(masthead, world):
