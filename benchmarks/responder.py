@@ -12,6 +12,13 @@ CJK = re.compile("[\u3400-\u9fff]")
 SENTENCE_END = re.compile(r"(?<=[a-z0-9)]{2}[.!?])\s+(?=[A-Z])|(?<=[。！？])")
 ASPECTS = ["Origins", "Development", "Turning points", "People", "Influence", "Legacy"]
 CHINESE_ASPECTS = ["起源", "发展", "转折", "人物", "影响", "现状"]
+# One topic's pages would not fill a long report, so its later sections look further afield.
+BYWAYS = re.findall(
+    r"\w+",
+    """music rivers language climate trade physics birds islands railways schools sport religion
+    farming medicine grammar insects electricity museums elections mountains tourism violins wolves
+    turtles drums navy architecture mathematics population fishing banking law cuisine film""",
+)
 OBJECTION = (
     "This sentence states its point as if it were the report's own knowledge, and a reader who "
     "has to defend it will want to see at once that it comes from the record. Please attribute "
@@ -45,9 +52,12 @@ def plan(user):
     sections = []
     for n in range(count):
         first, second = words[2 * n % len(words)], words[(2 * n + 1) % len(words)]
-        heading = aspects[n % len(aspects)]
-        heading += f": {first} {'+' * (n // len(aspects))}" if n >= len(aspects) else ""
-        queries = [f"{topic} {heading} {first}", f"{topic} {second}"]
+        if n < len(aspects):
+            heading = aspects[n]
+            queries = [f"{topic} {heading} {first}", f"{topic} {second}"]
+        else:
+            heading = BYWAYS[n - len(aspects)].title()
+            queries = [heading, f"{heading} history"]
         sections.append(
             {"heading": heading, "query": queries[0]}
             if "queries each" not in user
