@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from masthead.checking.composing import Part, compose
 from masthead.checking.grounding import is_grounded, scrub
 from masthead.checking.settling import drop_repeats, settle
+from masthead.checking.wording import plain
 from masthead.models.brief import Brief
 from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
@@ -131,12 +132,29 @@ def _without_repeats(results: Sequence[SectionResult], drafts: Sequence[Draft]) 
         result.part: _owning_up(settle(draft))
         for result, draft in zip(results, drafts, strict=True)
     }
-    for group in ([p for p in settled if p not in FRAMING], [p for p in settled if p in FRAMING]):
-        for part, draft in zip(group, drop_repeats([settled[p] for p in group]), strict=True):
-            # To sum up is to repeat, so a conclusion is better kept than emptied.
-            if part not in FRAMING or _has_claims(draft):
-                settled[part] = draft
-    return {part: draft for part, draft in settled.items() if _has_claims(draft)}
+    body = _told_once({part: draft for part, draft in settled.items() if part not in FRAMING})
+    framing = {part: draft for part, draft in settled.items() if part in FRAMING}
+    for part, draft in zip(list(framing), drop_repeats(list(framing.values())), strict=True):
+        # To sum up is to repeat, so a conclusion is better kept than emptied.
+        framing[part] = draft if _has_claims(draft) else framing[part]
+    return {part: draft for part, draft in (body | framing).items() if _has_claims(draft)}
+
+
+def _told_once(drafts: dict[str, Draft]) -> dict[str, Draft]:
+    """The first telling stays, except that a section which would lose all keeps its opening."""
+    told = dict(zip(drafts, drop_repeats(list(drafts.values())), strict=True))
+    openings = {}
+    for part, draft in drafts.items():
+        if _has_claims(draft) and not _has_claims(told[part]):
+            block = next(s.block for s in draft.statements if s.is_claim)
+            kept = tuple(s for s in draft.statements if s.block == block)
+            texts = {plain(statement.text) for statement in kept}
+            removed = tuple(gone for gone in told[part].removed if gone.text not in texts)
+            openings[part] = draft.but(statements=kept, removed=removed)
+    if not openings:
+        return told
+    again = openings | {part: draft for part, draft in drafts.items() if part not in openings}
+    return dict(zip(again, drop_repeats(list(again.values())), strict=True))
 
 
 def _owning_up(draft: Draft) -> Draft:

@@ -235,3 +235,16 @@ def test_a_draft_of_the_wrong_length_goes_back(masthead, world):
 
     assert masthead.run(sections=1).code == 0
     assert "words short" in world.asked("revise")[0]
+
+
+def test_a_section_that_only_repeats_another_keeps_its_opening(masthead, world):
+    told = [f"{sentence} [1]." for sentence in pages()[0].text.replace("\n\n", " ").split(". ")[:5]]
+    world.publish([Doc("one", "one.example", TOPIC, pages()[0].text.split("\n\n")[0])])
+    drafts = {"Origins": " ".join(told), "Development": f"{told[4]}\n\n{told[0]}"}
+    world.script["draft"] = lambda reply, user: drafts[section_of(user)]
+    world.script["review"] = lambda reply, user: responder.approve(user)
+
+    assert masthead.run().code == 0
+
+    sections = [claim["section"] for claim in masthead.report()["claims"]]
+    assert (sections.count(1), sections.count(2)) == (4, 1)
