@@ -211,7 +211,7 @@ async def test_each_provider_is_spoken_to_in_its_dialect(model_server, monkeypat
     assert not {"max_tokens", "temperature"} & reasoner.keys()
     assert unknown["max_tokens"] == 100
     assert not {"reasoning_effort", "temperature"} & unknown.keys()
-    assert (ollama["model"], ollama["max_tokens"], ollama["temperature"]) == ("qwen3:4b", 100, 0.2)
+    assert (ollama["model"], ollama["max_tokens"], ollama["temperature"]) == ("qwen3:4b", 100, 0.1)
     assert '"maxItems": 3' in json.dumps(ollama) and '"maxLength": 80' in json.dumps(ollama)
     assert model_server.requests[2].path == "/v1/chat/completions"
     assert model_server.key not in model_server.requests[2].headers["Authorization"]

@@ -37,6 +37,6 @@ def test_a_worker_exports_metrics_and_traces_and_stats_reads_the_run(tmp_path, w
     assert [m for m in metrics.splitlines() if "masthead_tokens_out" in m and "fact_checker" in m]
     assert {path for path, _ in spans} == {"/v1/traces"}
     assert "Assemble the report" in stats.partition("Critical path")[2]
-    assert "Fact Checker" in agents
+    assert "fact_checker" in agents
     first, second = sorted(world.requests("chat", "draft"), key=lambda draft: draft["start"])
     assert first["end"] <= second["start"]  # One at a time, as masthead.toml asks.
