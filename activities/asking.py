@@ -83,7 +83,7 @@ def briefing_for(step: Step, model: str) -> Briefing:
         language=getattr(step.task, "language", "") or run.brief.language,
         today=run.started_on,
         window=min(window, run.windows.get(model, window)),
-        small=team.profile == "local",
+        small=team.is_small,
         guidelines=run.brief.guidelines,
         preferences=[memory.text for memory in run.memories if memory.kind == "preference"],
     )
@@ -120,7 +120,7 @@ async def _send(
     probe: bool = False,
 ) -> Completion:
     team = step.team
-    small = team.profile == "local"
+    small = team.is_small
     silence = LOCAL_SILENCE_SECONDS if small else HOSTED_SILENCE_SECONDS * min(step.attempt, 3)
     most_in = int(_prompt_tokens(prompt) * _TOKEN_MARGIN)
     async with turns.at_service(step, provider_of(model), slots=1 if small else None):

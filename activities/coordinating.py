@@ -118,5 +118,5 @@ async def _playbook(step: Step, brief: Brief, team: Team) -> Playbook:
         has_documents=brief.documents
         or bool(await evidence.held(db, collections.library(project))),
         has_project_evidence=reuses and bool(await evidence.held(db, collections.project(project))),
-        small=team.profile == "local",
+        small=team.is_small,
     )

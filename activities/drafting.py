@@ -69,14 +69,14 @@ async def write(task: Write, step: Step) -> DraftCard:
 
     async def read(text: str, shown: list[str]) -> Draft:
         draft = await _first_draft(step, text, shown, evidence)
-        fills = step.team.profile == "local" and task.part != ANSWER
+        fills = step.team.is_small and task.part != ANSWER
         more = researcher.extracts(draft, evidence, assignment.words) if fills else ""
         return (
             check_draft(apply_patches(draft, [Patch(id=0, text=more)]), evidence) if more else draft
         )
 
     draft = await ask(step, build, read, stream=True)
-    exacting = step.team.profile == "hosted" and task.part != ANSWER
+    exacting = not step.team.is_small and task.part != ANSWER
     return _propose(step, draft, _shortfalls(draft, assignment, evidence) if exacting else ())
 
 
@@ -96,7 +96,7 @@ async def frame(task: Frame, step: Step) -> DraftCard:
         return await _first_draft(step, text, shown, evidence)
 
     draft = await ask(step, build, read, stream=True)
-    small = step.team.profile == "local"
+    small = step.team.is_small
     return _propose(step, writer.backed_up(draft, task.part, drafts) if small else draft)
 
 
@@ -111,9 +111,7 @@ async def revise(task: Revise, step: Step) -> DraftCard:
         ), None
 
     async def read(text: str, _: None) -> Draft:
-        patches = reviser.patches_of(
-            parse_reply(text, reviser.Revision), small=step.team.profile == "local"
-        )
+        patches = reviser.patches_of(parse_reply(text, reviser.Revision), small=step.team.is_small)
         return await in_thread(
             step.shop.checking, lambda: check_draft(apply_patches(draft, patches), evidence)
         )

@@ -96,7 +96,7 @@ async def recall(task: Recall, step: Step) -> Recalled:
         vector = known.get(question)
         for memory in (memory for memory in waiting if memory.text in known):
             await memories.set_vector(db, memory.id, model, known[memory.text])
-    budget = SMALL_RECALL_TOKENS if step.team.profile == "local" else RECALL_TOKENS
+    budget = SMALL_RECALL_TOKENS if step.team.is_small else RECALL_TOKENS
     found = await memories.recall(
         db, question, project=brief.project, model=model, vector=vector, token_budget=budget
     )

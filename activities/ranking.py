@@ -65,7 +65,7 @@ async def rank(task: Rank, step: Step) -> Evidence:
 
     assignment = assignment_of(task, step)
     plans = assignment.outline.sections
-    small = step.team.profile == "local"
+    small = step.team.is_small
     budget = researcher.evidence_tokens(assignment.words, len(plans), small=small)
     rows = await _query_rows(step, task.pool, budget // 2)
     own = _subject(assignment.plan)

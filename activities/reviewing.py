@@ -20,7 +20,7 @@ async def check_facts(task: CheckFacts, step: Step) -> Checked:
 
     async def read(text: str, seen: list[Statement]) -> Draft:
         reply = parse_reply(text, fact_checker.FactCheck)
-        return fact_checker.marked(draft, seen, reply, evidence, small=step.team.profile == "local")
+        return fact_checker.marked(draft, seen, reply, evidence, small=step.team.is_small)
 
     checked = await ask(step, lambda briefing: fact_checker.prompt(briefing, draft, evidence), read)
     card, vote = card_of(step, checked), fact_checker.vote(checked)

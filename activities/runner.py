@@ -141,7 +141,7 @@ def _row(step: Step) -> steps.Step:
 
 
 def _setback(error: Exception, step: Step) -> failures.Setback:
-    setback = failures.sort(error, step.outcome.strikes, small=step.team.profile == "local")
+    setback = failures.sort(error, step.outcome.strikes, small=step.team.is_small)
     if isinstance(error, MastheadError):
         return setback
     redact = step.access.redact

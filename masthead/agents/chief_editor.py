@@ -15,65 +15,15 @@ from masthead.models.makeup import (
     FRAMING,
     INTRODUCTION,
     Gap,
-    GapKind,
     Makeup,
     SectionResult,
 )
 from masthead.models.report import Report, Role
-from masthead.publishing.labels import label, variant
+from masthead.publishing.gaps import describe_gap
+from masthead.publishing.labels import label
 from masthead.text import one_line
 
 _ROLES: dict[str, Role] = {INTRODUCTION: "introduction", CONCLUSION: "conclusion"}
-_VARIANTS = ("en", "zh-Hans", "zh-Hant")
-_FAILED = (
-    "“{heading}” could not be written. {detail}",
-    "“{heading}”一节未能写成。{detail}",
-    "「{heading}」一節未能寫成。{detail}",
-)
-_MEMBERS = {
-    "Reviewer": ("Reviewer", "审阅人", "審閱人"),
-    "Fact Checker": ("Fact Checker", "事实核查员", "事實查核員"),
-    "panel": ("the panel", "评审组", "評審組"),
-}
-_GAPS: dict[GapKind, tuple[str, str, str]] = {
-    "failed": _FAILED,
-    "needs_attention": _FAILED,
-    "no_evidence": (
-        "“{heading}” is left out: no evidence was found for it. {detail}",
-        "未找到“{heading}”一节所需的证据，故略去。{detail}",
-        "未找到「{heading}」一節所需的證據，故略去。{detail}",
-    ),
-    "nothing_held": (
-        "“{heading}” is left out: none of its sentences passed the checks.",
-        "“{heading}”一节没有句子通过核查，故略去。",
-        "「{heading}」一節沒有句子通過核查，故略去。",
-    ),
-    "repeats": (
-        "“{heading}” is left out: it only repeated other sections.",
-        "“{heading}”一节与其他各节重复，故略去。",
-        "「{heading}」一節與其他各節重複，故略去。",
-    ),
-    "late": (
-        "“{heading}” was not ready by the deadline.",
-        "“{heading}”一节未能在期限前完成。",
-        "「{heading}」一節未能在期限前完成。",
-    ),
-    "kept": (
-        "“{heading}” could not be written again, so its earlier text stands. {detail}",
-        "“{heading}”一节未能重写，沿用旧版。{detail}",
-        "「{heading}」一節未能重寫，沿用舊版。{detail}",
-    ),
-    "unreviewed": (
-        "“{heading}” lacks a review ({who}). {detail}",
-        "“{heading}”一节未经审阅（{who}）。{detail}",
-        "「{heading}」一節未經審閱（{who}）。{detail}",
-    ),
-    "objection": (
-        "An objection to “{heading}” is still open ({who}): {detail}",
-        "对“{heading}”一节的意见尚未解决（{who}）：{detail}",
-        "對「{heading}」一節的意見尚未解決（{who}）：{detail}",
-    ),
-}
 
 
 def assemble(
@@ -173,14 +123,13 @@ def _gaps(
     heading: Callable[[str], str],
     known: Sequence[str],
 ) -> tuple[str, ...]:
-    column = _VARIANTS.index(variant(language))
     worded = (
-        _GAPS[gap.kind][column].format(
-            heading=heading(result.part),
-            who=_MEMBERS[gap.who][column] if gap.who in _MEMBERS else gap.who,
-            detail=scrub(gap.detail, known) if gap.kind == "objection" else gap.detail,
+        describe_gap(
+            gap.but(detail=scrub(gap.detail, known)) if gap.kind == "objection" else gap,
+            heading(result.part),
+            language,
         )
         for result in results
         for gap in result.gaps
     )
-    return tuple(dict.fromkeys(text.strip() for text in worded))
+    return tuple(dict.fromkeys(worded))

@@ -70,6 +70,11 @@ class Team(Strict):
     limits: dict[str, ServiceLimit] = {}
     prices: dict[str, Price] = {}
 
+    @property
+    def is_small(self) -> bool:
+        """The local profile: short prompts, one call at a time, and less trust in the model."""
+        return self.profile == "local"
+
     def models_for(self, agent: str, tier: Tier) -> tuple[str, ...]:
         own = self.agents.get(agent, AgentSetting()).models
         return own or (self.fast if tier == "fast" else self.smart)

@@ -125,8 +125,13 @@ def variant(language: str) -> str:
     return "zh-Hant" if traditional else "zh-Hans"
 
 
+def in_language(wordings: tuple[str, str, str], language: str) -> str:
+    """One of a text's English, Simplified and Traditional wordings."""
+    return wordings[_VARIANTS.index(variant(language))]
+
+
 def label(name: str, language: str) -> str:
-    return _LABELS[name][_VARIANTS.index(variant(language))]
+    return in_language(_LABELS[name], language)
 
 
 def date_parts(iso: str | None) -> list[int]:

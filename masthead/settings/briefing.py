@@ -85,7 +85,7 @@ def prepare(settings: Settings, options: RunOptions, task: Path | None = None) -
     if options.budget:
         require_prices(team)
     chosen = options.model or names_a_model(settings.config) or team.smart == (OPENAI_SMART,)
-    defaults = LOCAL_DEFAULTS if team.profile == "local" else {}
+    defaults = LOCAL_DEFAULTS if team.is_small else {}
     return Assignment(
         brief=_brief(options, defaults).but(team=team),
         team=team,

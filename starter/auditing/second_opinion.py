@@ -47,7 +47,7 @@ class SecondOpinion:
         self._access = access
         self._window = team.context_window or LARGE_WINDOW
         self._timeout = team.model_timeout or SILENT_SECONDS[team.profile]
-        self._turns = asyncio.Semaphore(1 if team.profile == "local" else CALLS_AT_ONCE)
+        self._turns = asyncio.Semaphore(1 if team.is_small else CALLS_AT_ONCE)
 
     async def review(self, findings: list[Finding]) -> list[Finding]:
         places = [place for place, finding in enumerate(findings) if needs_a_model(finding)]

@@ -39,7 +39,7 @@ async def agents(session: Session, as_json: bool) -> None:
     for agent in agents_of(team):
         own = [state[name] for name in agent.capabilities]
         backlogs = [queue["backlog"] for queue in own if queue["backlog"] is not None]
-        one_at_a_time = 1 if team.profile == "local" and agent.tier else None
+        one_at_a_time = 1 if team.is_small and agent.tier else None
         listed.append(
             {
                 "id": agent.id,

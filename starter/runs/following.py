@@ -92,7 +92,7 @@ class _Follower:
 
     async def until_settled(self, nudge: int) -> Run:
         team, polls = self.run.brief.team, 0
-        pause = LOCAL_POLL_SECONDS if team and team.profile == "local" else POLL_SECONDS
+        pause = LOCAL_POLL_SECONDS if team and team.is_small else POLL_SECONDS
         while True:
             self.run = await patiently(lambda: executions.find(self._session, self.run.id))
             # Until the run has seen our signal, a waiting status is the old one.

@@ -98,7 +98,7 @@ def _announce(brief: Brief) -> None:
             "Queries drawn from your documents will reach a search engine. --no-web prevents that.",
             "yellow",
         )
-    if brief.team and brief.team.profile == "local":
+    if brief.team and brief.team.is_small:
         terminal.say(
             f"{brief.team.smart[0]} is a small model, so the report will be short and plain. "
             "A hosted model writes far better: set OPENAI_API_KEY or SMART_LLM."
