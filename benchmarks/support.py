@@ -57,17 +57,23 @@ def with_fact_checker(model: str) -> Judge:
     def judge(pairs: Sequence[Pair]) -> list[bool]:
         checker = SecondOpinion(team, access)
         # One pair a call, since the pairs come from unrelated sources.
-        reviews = (loop.run_until_complete(checker.review([finding(pair)])) for pair in pairs)
+        reviews = [loop.run_until_complete(checker.review([finding(pair)])) for pair in pairs]
+        if checker.missed:
+            raise SystemExit(f"{checker.missed} pairs went unjudged. {checker.trouble}")
         return [found.status == "supported" for (found,) in reviews]
 
     return judge
 
 
 def load(data: Path, name: str, sample: int | None = None) -> list[Pair]:
-    """All of a set, or the same `sample` of its pairs each time."""
+    """All of a set, or the same `sample` of its pairs each time, half of them supported."""
     found = rows(data / f"support_{name}" / "pairs.jsonl.gz")
     pairs = [Pair(row["claim"], row["source"], row["supported"]) for row in found]
-    return sorted(pairs, key=lambda pair: digest(pair.claim))[:sample] if sample else pairs
+    if not sample:
+        return pairs
+    pairs.sort(key=lambda pair: digest(pair.claim))
+    by_label = ([pair for pair in pairs if pair.supported == label] for label in (True, False))
+    return [pair for alike in by_label for pair in alike[: max(1, sample // 2)]]
 
 
 def balanced_accuracy(judged: Sequence[tuple[Pair, bool]]) -> float:
@@ -87,12 +93,21 @@ def measure(judge: Judge, data: Path, sample: int | None = None) -> None:
         judged = list(zip(pairs, judge(pairs), strict=True))
         milliseconds = 1000 * (time.perf_counter() - started) / len(pairs)
         summary[name] = round(balanced_accuracy(judged), 4)
-        halves = [
-            balanced_accuracy([each for each in judged if each[0].held_out == held_out])
-            for held_out in (False, True)
-        ]
-        table.append([name, len(pairs), summary[name], *halves, f"{milliseconds:.1f}"])
-    show(["set", "pairs", "all", "tuning half", "held-out half", "ms a pair"], table, summary)
+        if judge is code_layer:
+            others = [[each for each in judged if each[0].held_out == h] for h in (False, True)]
+        else:
+            others = [list(zip(pairs, code_layer(pairs), strict=True))]
+        table.append(
+            [
+                name,
+                len(pairs),
+                summary[name],
+                *map(balanced_accuracy, others),
+                f"{milliseconds:.1f}",
+            ]
+        )
+    beside = ["tuning half", "held-out half"] if judge is code_layer else ["code alone"]
+    show(["set", "pairs", "all", *beside, "ms a pair"], table, summary)
 
 
 def main() -> None:

@@ -1,7 +1,6 @@
 """The Fact Checker reads each claim beside its passages, and lists those that fail."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date
 
 from pydantic import BaseModel, create_model
 
@@ -143,32 +142,6 @@ def vote(draft: Draft) -> Vote:
         verdict="reject" if len(doubted) * 2 > claims else verdict,
         objections=tuple(Objection(statement=s.id, problem=s.doubt) for s in doubted),
     )
-
-
-def audit_prompt(
-    claims: Sequence[tuple[str, Sequence[Excerpt]]], window: int
-) -> tuple[Prompt, int]:
-    """For claims from someone else's report: the prompt, and how many of them it covers."""
-    evidence = {e.passage.id: e for _, excerpts in claims for e in excerpts}
-    statements = tuple(
-        Statement(
-            id=number,
-            kind="sentence",
-            block=number,
-            text=text,
-            passages=tuple(excerpt.passage.id for excerpt in excerpts),
-        )
-        for number, (text, excerpts) in enumerate(claims, 1)
-    )
-    briefing = Briefing("", "en", date.today(), window)
-    built, seen = prompt(briefing, Draft(statements=statements, evidence=tuple(evidence)), evidence)
-    return built, len(seen)
-
-
-def audit_doubts(reply: FactCheck, claims: Sequence[tuple[str, Sequence[Excerpt]]]) -> list[str]:
-    """For each claim, why it fails, or nothing."""
-    problems = {f.claim: one_line(f.problem, 300) or "Unsupported." for f in reply.failures}
-    return [problems.get(number, "") for number in range(1, len(claims) + 1)]
 
 
 def _is_noise(problem: str, statement: Statement, evidence: Mapping[str, Excerpt]) -> bool:

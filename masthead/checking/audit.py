@@ -18,9 +18,11 @@ class Finding(Frozen):
     text: str
     status: Literal["supported", "unsupported", "uncited", "unreadable"]
     passage: str = ""  # The closest one, also when it does not support the sentence.
+    quote: str = ""  # The words of that passage which bear on it.
     url: str = ""
     reason: str = ""
     excerpts: tuple[Excerpt, ...] = ()
+    addresses: dict[str, str] = {}  # For each excerpt's passage, its page as the report cites it.
     final: bool = False  # The pages lack one of its figures, which no Fact Checker can overrule.
 
 
@@ -51,7 +53,9 @@ def judge(sentence: CitedSentence, pages: Mapping[str, Reading | None]) -> Findi
         text=claim,
         status="supported",
         passage=best.passage.text,
+        quote=overlap(claim, best.passage.text).quote,
         url=url,
+        addresses={excerpt.passage.id: cited for cited, excerpt in ranked},
         excerpts=tuple(excerpt for _, excerpt in ranked),
     )
     if verdict.supported:

@@ -56,8 +56,9 @@ async def check(
         for f in findings
     ]
     complete = True
-    if team and any(map(needs_a_model, findings)):
+    if team and (open_claims := sum(map(needs_a_model, findings))):
         checker = SecondOpinion(team, access_for(session, team))
+        terminal.say(f"Asking {team.fast[0]} about {terminal.count(open_claims, 'claim')}.")
         findings = await checker.review(findings)
         if checker.trouble:
             complete = False
@@ -66,7 +67,7 @@ async def check(
             )
 
     if as_json:
-        fields = {"text", "status", "reason", "url", "passage"}
+        fields = {"text", "status", "reason", "url", "passage", "quote"}
         terminal.show_json({"claims": [finding.model_dump(include=fields) for finding in findings]})
     else:
         _show(findings)
@@ -122,11 +123,6 @@ def _show(findings: list[Finding]) -> None:
         )
         if finding.status == "uncited":
             continue
-        closest = finding.passage and f'"{one_line(finding.passage, 300)}"'
-        details = (
-            [finding.url]
-            if finding.status == "supported"
-            else [finding.reason, finding.url, closest]
-        )
-        for detail in filter(None, details):
+        closest = one_line(finding.quote or finding.passage, 500)
+        for detail in filter(None, [finding.reason, finding.url, closest and f'"{closest}"']):
             terminal.show(f"{'':13}{one_line(detail, 600)}", "dim")

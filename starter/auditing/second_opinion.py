@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-from masthead.agents import fact_checker
+from masthead.agents import fact_audit, fact_checker
 from masthead.checking.audit import Finding
 from masthead.errors import (
     ContextOverflow,
@@ -18,7 +18,6 @@ from masthead.errors import (
 from masthead.models.access import Access
 from masthead.models.team import Team
 from masthead.providers.model_endpoints import reasoning_allowance
-from starter import terminal
 
 CALLS_AT_ONCE = 4
 CLAIMS_PER_BATCH = 20
@@ -45,22 +44,21 @@ class SecondOpinion:
         self.missed = 0
         self._models = list(team.fast)
         self._access = access
+        self._small = team.is_small
         self._window = team.context_window or LARGE_WINDOW
         self._timeout = team.model_timeout or SILENT_SECONDS[team.profile]
         self._turns = asyncio.Semaphore(1 if team.is_small else CALLS_AT_ONCE)
 
     async def review(self, findings: list[Finding]) -> list[Finding]:
         places = [place for place, finding in enumerate(findings) if needs_a_model(finding)]
-        terminal.say(f"Asking {self._models[0]} about {terminal.count(len(places), 'claim')}.")
         reviewed = list(findings)
 
         async def batch(waiting: list[int]) -> None:
             async with self._turns:
-                while waiting and (doubts := await self._doubts([findings[p] for p in waiting])):
-                    for place, doubt in zip(waiting, doubts, strict=False):
-                        status = "unsupported" if doubt else "supported"
-                        reviewed[place] = findings[place].but(status=status, reason=doubt)
-                    waiting = waiting[len(doubts) :]
+                while waiting and (judged := await self._judge([findings[p] for p in waiting])):
+                    for place, finding in zip(waiting, judged, strict=False):
+                        reviewed[place] = finding
+                    waiting = waiting[len(judged) :]
                 self.missed += len(waiting)
 
         starts = range(0, len(places), CLAIMS_PER_BATCH)
@@ -69,7 +67,7 @@ class SecondOpinion:
             self.trouble = ""
         return reviewed
 
-    async def _doubts(self, findings: Sequence[Finding]) -> list[str]:
+    async def _judge(self, findings: Sequence[Finding]) -> list[Finding]:
         """For as many of them as fit in one call. Empty if no model could be had."""
         for model in list(self._models):
             try:
@@ -80,21 +78,19 @@ class SecondOpinion:
                     self._models.remove(model)
         return []
 
-    async def _ask(self, model: str, findings: Sequence[Finding]) -> list[str]:
+    async def _ask(self, model: str, findings: Sequence[Finding]) -> list[Finding]:
         from masthead.providers.chat import complete
         from masthead.providers.replies import parse_reply
 
-        claims = [(finding.text, finding.excerpts) for finding in findings]
-        prompt, covered = fact_checker.audit_prompt(claims, self._window)
+        prompt, covered = fact_audit.prompt(findings, self._window, small=self._small)
         prompt = replace(prompt, max_tokens=prompt.max_tokens + reasoning_allowance(model))
         try:
             reply = await complete(model, prompt, self._access, timeout=self._timeout)
         except ContextOverflow as error:
             self._window = min(error.window or self._window, self._window * 3 // 4)
             raise Transient(str(error), retry_after=0) from None
-        return fact_checker.audit_doubts(
-            parse_reply(reply.text, fact_checker.FactCheck), claims[:covered]
-        )
+        check = parse_reply(reply.text, fact_checker.FactCheck)
+        return fact_audit.judged(findings[:covered], check, small=self._small)
 
 
 async def tried(attempt: Callable[[], Awaitable[T]]) -> T:

@@ -61,11 +61,26 @@ def test_by_code_alone(masthead, site, tmp_path):
 
 
 def test_the_model_judges_wording_but_not_a_wrong_figure(masthead, site):
-    verdict = json.dumps({"failures": [{"claim": 1, "problem": "Six lanes."}], "quotes": []})
+    quotes = [{"claim": 2, "quote": "traffic across the harbour"}]
+    verdict = json.dumps({"failures": [{"claim": 1, "problem": "Six lanes."}], "quotes": quotes})
     site.replies = [(200, verdict[:20]), (200, f"```json\n{verdict}\n```")]
     result = masthead("check", "r.md", "--json")
     assert statuses(result) == ["unsupported", "supported", "unsupported", "unreadable", "uncited"]
+    assert result.json["claims"][1]["quote"] == "traffic across the harbour"
     assert "1957" not in site.prompts[0]
+
+
+@pytest.mark.parametrize("quotes", [[], [{"claim": 2, "quote": "a wide crossing over water"}]])
+def test_a_model_that_cannot_quote_the_page_does_not_overrule_code(masthead, site, quotes):
+    site.replies = [(200, json.dumps({"failures": [], "quotes": quotes}))]
+    assert statuses(masthead("check", "r.md", "--json"))[:2] == ["supported", "unsupported"]
+
+
+def test_a_supported_sentence_is_shown_with_its_pages_words(masthead, site):
+    shown = " ".join(masthead("check", "r.md", "--no-model").out.split())
+    assert (
+        '"It carries eight lanes of traffic across the harbour."' in shown.split("unsupported")[0]
+    )
 
 
 def test_a_model_that_fails_approves_nothing(masthead, site):
