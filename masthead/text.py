@@ -9,6 +9,7 @@ CHARACTERS_PER_CHINESE_WORD = 1.5
 
 _CJK_CHARACTER = re.compile(f"[{CJK}]")
 _RUN = re.compile(rf"([{CJK}]+)|([^\W_{CJK}]+)")
+_ASCII_RUN = re.compile("[a-z0-9]+")
 _WORD = re.compile(rf"[^\W_{CJK}][^\s{CJK}]*")
 # Postgres refuses NUL and lone surrogates; XML refuses, and terminals obey, the other controls.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -55,6 +56,8 @@ def is_mostly_cjk(text: str) -> bool:
 
 def terms(text: str) -> list[str]:
     """Lower-case content words, and bigrams of scripts that are written without spaces."""
+    if text.isascii():  # The usual case, which a simpler pattern reads faster.
+        return [word for word in _ASCII_RUN.findall(text.lower()) if word not in STOP_WORDS]
     found: list[str] = []
     for cjk, word in _RUN.findall(text.lower()):
         if cjk:

@@ -76,6 +76,10 @@ _RANGE = re.compile(r" ?(?:[-–—~/至到、和或]|to|and|or|through) ?")
 _CENTURY = re.compile(r"(?:st|nd|rd|th)?[- ]?(?:centur|世纪)", re.IGNORECASE)
 _DECADE = re.compile(r"'?s\b| ?年代")
 _RANK = re.compile(r"[- ](?:\w+est|most|centur\w+|quarter|place)\b")
+_RANKED = re.compile(r"\b(?:rank(?:s|ed|ing)?|finished|placed) $", re.IGNORECASE)
+_FISCAL_YEAR = re.compile(r"\bFY ?'?$")
+# As in "rose by a quarter since", but not "raised by a third party".
+_ENDS_A_CHANGE = re.compile(r"[.,;)]|$| (?:to|in|from|since|between|over|after|during|and|last)\b")
 _SHARE_OF = re.compile(r" (?:of|the|its|their|all)\b")
 _NOT_A_SHARE = re.compile(r"(?:first|second|latter|last|other|[a-z]+ern|upper|lower)[- ]$")
 _KNOWN_ALREADY = re.compile(
@@ -124,7 +128,8 @@ def _read(found: re.Match[str], text: str, floor: int, continental: bool) -> Fig
         return figure._replace(amounts=(Amount(label),), exact=True)
     if kind in ("ratio", "fraction", "slash", "glyph", "share", "tenths"):
         if share := _read_share(found, text):
-            return figure._replace(amounts=share[0], required=share[1])
+            is_change = bool(lead.direction and _ENDS_A_CHANGE.match(text, end))
+            return figure._replace(amounts=share[0], required=share[1] or is_change)
         # Not a share after all, as in "12 in 2019" or "24/7": its first number stands alone.
         first = found["some"] or found[0].partition("/")[0]
         found = _NUMBER.match(text, start, start + len(first)) or found
@@ -185,7 +190,10 @@ def _dress(figure: Figure, found: re.Match[str], numbers: list[Number], text: st
         return bare._replace(years=range(int(value - 1) * 100, int(value) * 100 + 1))
     if found["ordinal"]:
         ranked = value > 1 and written.lower() not in numerals.MULTIPLES
-        return bare._replace(required=ranked and bool(_RANK.match(text, end)))
+        is_place = _RANK.match(text, end) or _RANKED.search(text, max(0, start - 10), start)
+        return bare._replace(required=ranked and bool(is_place))
+    if len(written) == 2 and _FISCAL_YEAR.search(text, max(0, start - 4), start):
+        return bare._replace(amounts=(Amount(2000 + value), Amount(1900 + value), Amount(value)))
     if value % 10 == 0 and value >= 20 and not figure.lead.units and _DECADE.match(text, end):
         year = int(value if value > 100 else value + 1900)
         years = range(year, year + (100 if year % 100 == 0 else 10))

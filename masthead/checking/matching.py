@@ -35,7 +35,9 @@ class Figures:
         if any(year in self._values for year in claimed.years if year >= 1000):
             return True
         return any(
-            _same_size(claimed, held) and self._same_sign(claimed, held, context)
+            _same_size(claimed, held)
+            and self._same_sign(claimed, held, context)
+            and not _is_other_side(claimed, held)
             for held in self.figures
         )
 
@@ -139,6 +141,11 @@ def _same_size(claimed: Figure, held: Figure) -> bool:
             if not exact and rounds_to(value, stated, claimed.lead.bound, converted=converted):
                 return True
     return False
+
+
+def _is_other_side(claimed: Figure, held: Figure) -> bool:
+    """A source's "more than 500" does not carry "fewer than 500"."""
+    return {claimed.lead.bound, held.lead.bound} == {"<", ">"}
 
 
 def _is_rate(amount: Amount) -> bool:

@@ -46,11 +46,16 @@ _HEDGE = re.compile(
     r"""(?:(?P<about>\b(?:about|around|approximately|approx\.|roughly|nearly|almost|some|circa
         |close\ to|estimated|c\.)|[~≈约近]|约为|约有)
     |(?P<more>\b(?:over|more\ than|at\ least|above|exceed\w*|upwards\ of)
-        |[>≥超逾]|超过|至少|多于|突破)
-    |(?P<less>\b(?:under|less\ than|fewer\ than|below)|[<≤]|不到|不足|少于|低于))了?\ ?$""",
+        |[>≥超逾]|超过|至少|多于|高于|突破)
+    |(?P<less>\b(?:under|less\ than|fewer\ than|below|at\ most)
+        |[<≤]|不到|不足|少于|低于|至多|最多))了?\ ?$""",
     re.VERBOSE | re.IGNORECASE,
 )
 _BOUNDS = {"about": "~", "more": ">", "less": "<"}
+_OPPOSITE_BOUNDS = {">": "<", "<": ">"}
+_DENIED = re.compile(
+    r"(?i)(?:\b(?:no|not|never|cannot)|n't)(?: [a-z]+){0,2} $|(?:[不未]|没有)[得会能曾]?$"
+)
 _MOVE = re.compile(rf"(?:(?P<fall>{FALL})|{RISE})(?: by| of|了|达|为)? ?$", re.IGNORECASE)
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _POWER = re.compile(r"[eE]([-+]?\d\d?)\b| ?[×x] ?10(?:\^\{?(-?\d\d?)\}?|(⁻?[⁰¹²³⁴-⁹]{1,2}))")
@@ -62,13 +67,16 @@ _UNIT = re.compile(
 )
 _AFTERTHOUGHT = re.compile(r"(?P<more>[多余+]|.?以上| or more)|(?P<about>.?左右| or so)")
 _LOOSE_SCALE = re.compile(
-    r"(?:\bin |[(_$€£¥]|\b(?:USD|EUR|GBP|RMB|CNY) ?|, )"
+    r"(?=[iuegrc(_$€£¥,'0（:：/])"  # Lets the scan pass quickly over other text.
+    r"(?:(?:\bin |[(_$€£¥]|\b(?:USD|EUR|GBP|RMB|CNY) ?|, )"
     r"(thousand|[mb]illion|trillion|[mbt]n)s?(?![a-z])"
     r"|[$€£¥(_]([kmb])(?:usd|eur)?(?![a-z])|('000|\b000s)"
-    r"|[(（:：/]\s?(?:人民币)?([十百千]?[万亿]+|千(?=[元人吨]))",
+    r"|[(（:：/]\s?(?:人民币)?([十百千]?[万亿]+|千(?=[元人吨])))",
     re.IGNORECASE,
 )
-_LOOSE_PERCENT = re.compile(r"(?<![\d ]) ?%|(?<!\d )(?:percent|per cent|pct)|百分比", re.IGNORECASE)
+_LOOSE_PERCENT = re.compile(
+    r"(?=[ %p百])(?:(?<![\d ]) ?%|(?<!\d )(?:percent|per cent|pct)|百分比)", re.IGNORECASE
+)
 _LOOSE_POINTS = re.compile(r"\((?:pp|percentage points)\)|[(（]个?百分点", re.IGNORECASE)
 _RATE_COLUMN = re.compile(r"share|rate|margin|growth|[率比]", re.IGNORECASE)
 
@@ -91,6 +99,8 @@ def read_lead(text: str, floor: int, start: int) -> Lead:
     move = before(_MOVE, hedge.start() if hedge else begin, 16)
     direction = -1 if minus or (move and move["fall"]) else int(bool(move or sign))
     bound = _BOUNDS[hedge.lastgroup or ""] if hedge else ""
+    if hedge and before(_DENIED, hedge.start(), 30):  # "No more than", "never fell below".
+        bound = _OPPOSITE_BOUNDS.get(bound, bound)
     return Lead(start - begin, units, bound, minus, direction)
 
 

@@ -45,6 +45,14 @@ CASES = [
     ("21 people[7]", "about 20 people", "20 people|7 people"),
     ("both sexes, 领土之一", "two sexes", "2 weeks|1个领土"),
     ("民國38年", "1949年", "1950年"),
+    ("more than 500 died", "over 500|at least 500|no fewer than 500|不少于500人",
+     "fewer than 500|at most 500|no more than 500|不足500人|不超过500人"),
+    ("it never fell below 40", "above 40", "under 40"),
+    ("sales in FY23", "fiscal 2023|FY2023|2023财年|FY 23", "fiscal 2024|FY24"),
+    ("sales in fiscal 2023", "FY23", "FY22"),
+    ("output rose 25%", "rose by a quarter.|raised by a third party",
+     "rose by a third.|rose by half in a year"),
+    ("he came 3rd", "ranked third", "ranked fifth"),
 ]  # fmt: skip
 
 
