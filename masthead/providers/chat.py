@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass
@@ -29,8 +28,6 @@ SLOWEST_SMALL_MODEL_TOKENS_PER_SECOND = 1
 MOST_CHARACTERS_PER_TOKEN = 20
 USAGE_SECONDS = 3  # How long a finished reply waits for its token counts.
 
-# SmolLM2 writes "Lincoln' s", a habit of its tokenizer.
-_SPLIT_POSSESSIVE = re.compile(r"(?<=\w)' s\b(?=[ ,.])")
 _BROKEN_OFF = frozenset({"error", "abort", "insufficient_system_resource"})
 
 
@@ -65,7 +62,7 @@ class _Reply:
         sent.append(json.dumps(body.get("response_format", "")))
         filtered = "The provider's content filter withheld the reply."
         return Completion(
-            text=_SPLIT_POSSESSIVE.sub("'s", clean(without_thinking(self.text))),
+            text=clean(without_thinking(self.text)),
             tokens_in=self.tokens_in or estimate_tokens("".join(sent)),
             tokens_out=self.tokens_out or estimate_tokens(self.thinking + self.text + self.refusal),
             cached_tokens=min(self.cached_tokens, self.tokens_in),

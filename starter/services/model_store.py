@@ -5,7 +5,6 @@ import json
 import math
 import os
 import shutil
-import struct
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -16,16 +15,10 @@ import psutil
 from masthead import folders, local_models
 from masthead.errors import InputError, MastheadError
 from masthead.local_models import Say, served_name
+from starter.services.model_quirks import chat_format, name_gpt2_rule, splits_words_like_gpt2
 
 # The download, its 16-bit conversion and the 4-bit result are on disk together for a moment.
 _ROOM_FOR_CONVERSION = 2.4
-_GGUF_HEADER_BYTES = 32_000_000
-_CHATML = (
-    "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}"
-    "<|im_start|>assistant\n"
-)
-# How Qwen3's own template turns thinking off. On a CPU, thinking takes minutes a call.
-_NO_THINKING = "<think>\n\n</think>\n\n"
 
 
 class ModelStore:
@@ -38,8 +31,13 @@ class ModelStore:
     def ensure(self, repo: str, server: str) -> None:
         """Have the Ollama at `server` make the model, unless it is in the store."""
         receipt = local_models.receipt(repo, self._cache)
-        threads = usable_cores()
-        if receipt.exists() and receipt.read_text() == str(threads):
+        parameters = {
+            # Ollama would count the host's cores, and spinning threads crawl on fewer.
+            "num_thread": usable_cores(),
+            # Its default penalises words just read, which drives a writer off its passage's own.
+            "repeat_penalty": 1.0,
+        }
+        if receipt.exists() and receipt.read_text() == json.dumps(parameters):
             return
 
         from filelock import FileLock
@@ -47,11 +45,9 @@ class ModelStore:
         with FileLock(self.folder / "lock"):
             if not receipt.exists():
                 self._make(repo, server)
-            # Ollama would count the host's cores, and spinning threads crawl on fewer.
-            tuning = {"from": served_name(repo), "parameters": {"num_thread": threads}}
-            _ask(server, "create", repo, tuning)
+            _ask(server, "create", repo, {"from": served_name(repo), "parameters": parameters})
             folders.private(receipt.parent)
-            receipt.write_text(str(threads))
+            receipt.write_text(json.dumps(parameters))
 
     def _make(self, repo: str, server: str) -> None:
         sizes = local_models.file_sizes(repo, self._environment)
@@ -70,13 +66,26 @@ class ModelStore:
         files = [downloads / name for name in sizes]
         self._say(f"Converting {repo} to 4 bits (a few minutes)" if converting else "Checking it")
         try:
-            recipe = {"files": {file.name: self._add_blob(file) for file in files}}
-            quantisation = {"quantize": "q4_K_M"} if converting else {}
-            _ask(server, "create", repo, {**recipe, **quantisation, **chat_format(files)})
+            chat = chat_format(files)
+            self._create(repo, server, files, chat | ({"quantize": "q4_K_M"} if converting else {}))
+            if converting and splits_words_like_gpt2(files):
+                # A blob is named by its hash, so the mended weights are added as a new one.
+                weights = self._weights(repo, server).replace(downloads / "converted.gguf")
+                name_gpt2_rule(weights)
+                self._create(repo, server, [weights], chat)
             _require_chat_format(server, repo)
             shutil.rmtree(downloads)
         finally:
             self._prune()
+
+    def _create(self, repo: str, server: str, files: list[Path], details: dict[str, Any]) -> None:
+        blobs = {file.name: self._add_blob(file) for file in files}
+        _ask(server, "create", repo, {"files": blobs, **details})
+
+    def _weights(self, repo: str, server: str) -> Path:
+        lines = _ask(server, "show", repo, {})["modelfile"].splitlines()
+        source = next(line for line in lines if line.startswith("FROM "))
+        return self.folder / "blobs" / Path(source).name
 
     def _add_blob(self, file: Path) -> str:
         """A hard link, where an upload through the API would copy gigabytes."""
@@ -101,17 +110,6 @@ class ModelStore:
             shutil.rmtree(scratch, ignore_errors=True)
 
 
-def chat_format(files: list[Path]) -> dict[str, Any]:
-    """Ollama guesses a template by likeness, and misses most ChatML ones. It is told those."""
-    original = "".join(map(_chat_template, files))
-    if "<|im_start|>" not in original or "<|im_sep|>" in original:
-        return {}
-    return {
-        "template": _CHATML + (_NO_THINKING if "enable_thinking" in original else ""),
-        "parameters": {"stop": ["<|im_start|>", "<|im_end|>"]},
-    }
-
-
 def usable_cores() -> int:
     """Physical cores, or fewer if this process is pinned or its container has a quota."""
     limits = [psutil.cpu_count(logical=False) or os.cpu_count() or 1]
@@ -121,21 +119,6 @@ def usable_cores() -> int:
         quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
         limits.append(math.ceil(int(quota) / int(period)))
     return min(limits)
-
-
-def _chat_template(file: Path) -> str:
-    if file.name == "chat_template.jinja":
-        return file.read_text(encoding="utf-8")
-    if file.name == "tokenizer_config.json":
-        return str(json.loads(file.read_bytes()).get("chat_template", ""))
-    if file.suffix == ".gguf":
-        with file.open("rb") as content:
-            # The key is followed by its type (8 is a string), the string's length and its bytes.
-            value = content.read(_GGUF_HEADER_BYTES).partition(b"tokenizer.chat_template\x08\0\0\0")
-        if value[2]:
-            (length,) = struct.unpack_from("<Q", value[2])
-            return value[2][8 : 8 + length].decode(errors="replace")
-    return ""
 
 
 def _require_chat_format(server: str, repo: str) -> None:

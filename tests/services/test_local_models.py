@@ -7,8 +7,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import httpx
 import psutil
 import pytest
+from huggingface_hub import hf_hub_download
 from hypothesis import given
 from hypothesis import strategies as st
+from tokenizers import Tokenizer
 
 from masthead.errors import InputError, MastheadError
 from masthead.local_models import (
@@ -19,7 +21,7 @@ from masthead.local_models import (
     needed_files,
     served_name,
 )
-from starter.services.model_store import chat_format
+from starter.services.model_quirks import chat_format, splits_words_like_gpt2
 from starter.services.stack import Stack
 from tests.services.waiting import ended, eventually
 
@@ -114,6 +116,22 @@ def test_a_ggufs_own_template_decides_the_chat_format(tmp_path_factory, before, 
     assert chat_format([file]) == {}
 
 
+@pytest.mark.parametrize(
+    ("steps", "needs_naming"),
+    [
+        ({"pretokenizers": [{"type": "Digits"}, {"type": "ByteLevel", "use_regex": True}]}, True),
+        ({"type": "ByteLevel"}, True),
+        ({"pretokenizers": [{"type": "Split"}, {"type": "ByteLevel", "use_regex": False}]}, False),
+        ({"type": "Metaspace"}, False),
+        (None, False),
+    ],
+)
+def test_only_a_tokenizer_with_gpt2s_rule_is_given_it(tmp_path, steps, needs_naming):
+    file = tmp_path / "tokenizer.json"
+    file.write_text(json.dumps({"pre_tokenizer": steps}))
+    assert splits_words_like_gpt2([file]) == needs_naming
+
+
 def test_a_real_model_answers_and_comes_back_at_its_address_after_a_kill(tmp_path):
     stack = Stack({**os.environ, "MASTHEAD_HOME": str(tmp_path)}, print)
     try:
@@ -128,6 +146,16 @@ def test_a_real_model_answers_and_comes_back_at_its_address_after_a_kill(tmp_pat
         choice = reply.json()["choices"][0]
         assert "Paris" in choice["message"]["content"]
         assert choice["finish_reason"] == "stop"
+
+        text = "Lincoln's army (the Union's) didn't lose in 1865."
+        raw = {"model": request["model"], "prompt": text, "raw": True, "stream": False}
+        read = httpx.post(
+            f"{model.base_url.removesuffix('/v1')}/api/generate",
+            json=raw | {"options": {"num_predict": 1}},
+            timeout=300,
+        )
+        tokenizer = Tokenizer.from_file(hf_hub_download(SMALL_MODEL, "tokenizer.json"))
+        assert read.json()["prompt_eval_count"] == len(tokenizer.encode(text).ids)
 
         server = psutil.Process(stack.running()["ollama"])
         (runner,) = server.children()
