@@ -46,9 +46,10 @@ class Legwork:
         playbook = self._playbook
         self._queries = list(queries)
         if playbook.has_project_evidence and playbook.depth != "deep":
-            known = await self.rank()
+            # The survey's few pages must not pass for research that earlier runs have done.
+            known = await self._rank(Pool(queries=tuple(queries), project=True))
             if not known.thin:
-                return await self._use_tools(known)
+                return await self._use_tools(await self.rank() if self.sources else known)
         await self.look_up(queries)
         evidence = await self.rank()
         if evidence.thin and await self._wait_for_failing_pages(evidence):
@@ -103,11 +104,14 @@ class Legwork:
             sources=tuple(sorted(self.sources)),
             project=playbook.has_project_evidence,
         )
+        return await self._rank(pool, independent_of)
+
+    async def _rank(self, pool: Pool, independent_of: str | None = None) -> Evidence:
         shortlist = None
         with suppress(StepFailed):  # Keywords alone still rank.
             embedded = await self._desk.do(Embed(pool=pool))
             # Documents have vectors for all their passages.
-            shortlist = None if playbook.has_documents else embedded.passages
+            shortlist = None if self._playbook.has_documents else embedded.passages
         rank = Rank(pool=pool, shortlist=shortlist, independent_of=independent_of)
         return await self._desk.do(rank)
 

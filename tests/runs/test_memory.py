@@ -6,7 +6,7 @@ from dataclasses import replace
 import psycopg
 
 from benchmarks import harness
-from tests.runs.world import TOPIC, World, body, pages
+from tests.runs.world import CHINESE_TOPIC, TOPIC, World, body, pages
 
 
 def test_a_second_run_in_a_project_reuses_its_evidence_and_another_project_does_not(
@@ -29,6 +29,16 @@ def test_a_second_run_in_a_project_reuses_its_evidence_and_another_project_does_
     masthead.id += "-elsewhere"
     assert masthead.run("--project", masthead.id, question=f"Trade on {TOPIC}").code == 0
     assert len(world.requests("search")) >= searches + 5
+
+
+def test_sections_on_a_subject_that_is_new_to_a_project_make_their_own_searches(masthead, world):
+    project = ("--project", masthead.id)
+    assert masthead.run(*project, question=CHINESE_TOPIC).code == 0
+    before = len(world.requests("search"))
+
+    masthead.id += "-next"
+    assert masthead.run(*project).code == 0
+    assert len(world.requests("search")) >= before + 5
 
 
 def test_preferences_and_lessons_reach_the_next_run_until_they_are_forgotten(masthead, world):
