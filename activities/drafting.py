@@ -68,16 +68,17 @@ async def write(task: Write, step: Step) -> DraftCard:
         return prompt, [excerpt.passage.id for excerpt in shown]
 
     async def read(text: str, shown: list[str]) -> Draft:
-        draft = await _first_draft(step, text, shown, evidence)
-        fills = step.team.is_small and task.part != ANSWER
-        more = researcher.extracts(draft, evidence, assignment.words) if fills else ""
-        return (
-            check_draft(apply_patches(draft, [Patch(id=0, text=more)]), evidence) if more else draft
-        )
+        return await _first_draft(step, text, shown, evidence)
 
     draft = await ask(step, build, read, stream=True)
-    exacting = not step.team.is_small and task.part != ANSWER
-    return _propose(step, draft, _shortfalls(draft, assignment, evidence) if exacting else ())
+    if task.part == ANSWER:
+        return _propose(step, draft)
+    if not step.team.is_small:
+        return _propose(step, draft, shortfalls=_shortfalls(draft, assignment, evidence))
+    if more := researcher.extracts(draft, evidence, assignment.words):
+        filled = check_draft(apply_patches(draft, [Patch(id=0, text=more)]), evidence)
+        return _propose(step, draft, filled)
+    return _propose(step, draft)
 
 
 async def frame(task: Frame, step: Step) -> DraftCard:
@@ -96,8 +97,8 @@ async def frame(task: Frame, step: Step) -> DraftCard:
         return await _first_draft(step, text, shown, evidence)
 
     draft = await ask(step, build, read, stream=True)
-    small = step.team.is_small
-    return _propose(step, writer.backed_up(draft, task.part, drafts) if small else draft)
+    filled = writer.backed_up(draft, task.part, drafts) if step.team.is_small else None
+    return _propose(step, draft, filled)
 
 
 async def revise(task: Revise, step: Step) -> DraftCard:
@@ -170,12 +171,17 @@ async def _first_draft(
     return draft
 
 
-def _propose(step: Step, draft: Draft, shortfalls: Sequence[Objection] = ()) -> DraftCard:
+def _propose(
+    step: Step, written: Draft, filled: Draft | None = None, shortfalls: Sequence[Objection] = ()
+) -> DraftCard:
+    """`filled` is what the model has `written`, with sentences that code has copied in."""
+    draft = filled or written
     card = card_of(step, draft, shortfalls)
-    claims = sum(statement.is_claim for statement in draft.statements)
+    claims, own = (sum(s.is_claim for s in each.statements) for each in (draft, written))
+    copied = [f"Code copied in {claims - own} of them."] if claims > own else []
     faults = [f"S{s.id} fails in code: {s.fault}" for s in draft.statements if s.fault]
-    lines = [f"A draft of {card.words} words, with {claims} claims.", *faults]
-    step.say("proposal", "\n".join(lines), to="panel", draft=card.id, claims=str(claims))
+    lines = [f"A draft of {card.words} words, with {claims} claims.", *copied, *faults]
+    step.say("proposal", "\n".join(lines), to="panel", draft=card.id, written=step.keep(written))
     return card
 
 

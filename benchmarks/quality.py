@@ -6,15 +6,30 @@ Models come from the environment, as for `masthead run`. With none set, the embe
 import os
 import shutil
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from benchmarks import data, harness
 from masthead.checking.grounding import is_grounded
+from masthead.checking.mending import is_lead_in
 from masthead.checking.wording import letters
+from masthead.models.draft import Draft
 from masthead.settings.loading import ACCESS_VARIABLES, MODEL_VARIABLES
 
 RUNS = ("Abraham Lincoln:quick", "Liechtenstein:quick", "Liechtenstein:deep")
 SEARCH_SETTINGS = ("RETRIEVER", "TAVILY_BASE_URL", "TAVILY_API_KEY", "MASTHEAD_ALLOW_HOSTS")
+
+
+def drafted_by_the_model(masthead, run_id):
+    """The sentences of its first drafts, without those that code copied in."""
+    drafts = masthead.sql(
+        "SELECT value FROM records WHERE run_id = %s AND key IN "
+        "(SELECT envelope->'context'->>'written' FROM messages WHERE run_id = %s)",
+        run_id,
+        run_id,
+    )
+    statements = (s for (draft,) in drafts for s in Draft.model_validate(draft).statements)
+    return [s.text for s in statements if s.is_claim and not is_lead_in(s)]
 
 
 def score(report, topic, drafted):
@@ -32,11 +47,12 @@ def score(report, topic, drafted):
         any(letters(answer) in written for answer in fact["answers"] if letters(answer))
         for fact in topic["facts"]
     ]
+    kept = Counter(map(letters, drafted)) & Counter(letters(claim["text"]) for claim in claims)
     return {
         "status": report["status"],
-        "drafted": drafted,
+        "drafted": len(drafted),
         "published": len(claims),
-        "kept": round(min(1, len(claims) / drafted), 2),
+        "kept": round(kept.total() / len(drafted), 2),
         "removed_share": round(len(report["removed"]) / (len(claims) + len(report["removed"])), 2),
         "figures_without_passage": len(unbacked),
         "gold_recall": round(sum(recalled) / len(recalled), 2),
@@ -71,11 +87,7 @@ def main():
                 result = masthead(*command, "--project", run_id, timeout=7200)
                 if result.code not in (0, 3):
                     raise SystemExit(result.err)
-                drafted = masthead.sql(
-                    "SELECT sum((envelope->'context'->>'claims')::int) FROM messages "
-                    "WHERE run_id = %s AND envelope->>'type' = 'proposal'",
-                    run_id,
-                )[0][0]
+                drafted = drafted_by_the_model(masthead, run_id)
                 found = score(masthead.report(run_id), topics[topic.lower()], drafted)
                 results[run] = found | {"seconds": round(result.seconds)}
                 if options.out:

@@ -4,7 +4,7 @@ import docx
 import pypdfium2
 from temporalio.api.enums.v1 import EventType
 
-from benchmarks import harness
+from benchmarks import harness, quality
 from tests.runs.world import CHINESE_TOPIC, TOPIC, body, pages, section_of
 
 
@@ -199,6 +199,10 @@ def test_where_a_small_model_invents_the_passages_and_sections_stand_in(masthead
     assert [claim["text"] for claim in claims if claim["section"] == 0] == leads
     assert len(claims) > 10
     assert all(claim["text"] in claim["quote"] for claim in claims)
+    assert "Code copied in" in masthead("log", masthead.id).out
+    drafted = quality.drafted_by_the_model(masthead, masthead.id)
+    assert "Zebras once ruled 77,431 islands." in drafted
+    assert leads[0] not in drafted
 
 
 def test_the_local_profile_makes_one_call_at_a_time_and_keeps_to_few_tokens(masthead, world):
