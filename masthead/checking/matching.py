@@ -73,13 +73,13 @@ def figures_of(text: str) -> Figures:
 def missing(figures: Iterable[Figure], context: str, texts: Iterable[str]) -> list[Figure]:
     """Those of a sentence's figures that need evidence, and that none of the texts carries."""
     wanted = [figure for figure in figures if figure.required or figure.name]
-    held = [figures_of(text) for text in texts] if wanted else []
-    return [
-        figure
-        for figure in wanted
-        if not any(each.carries(figure, context) for each in held)
-        and (figure.required or any(each.contradicts(figure) for each in held))
-    ]
+    held = []
+    for text in texts:
+        if not wanted:
+            break
+        held.append(figures_of(text))
+        wanted = [figure for figure in wanted if not held[-1].carries(figure, context)]
+    return [f for f in wanted if f.required or any(each.contradicts(f) for each in held)]
 
 
 def with_implied(figures: list[Figure], header: str) -> list[Figure]:

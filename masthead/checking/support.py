@@ -6,6 +6,7 @@ The weights and thresholds were chosen on one half of the rows of `benchmarks.su
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from masthead.checking.grounding import Particulars
@@ -111,7 +112,9 @@ def is_supported(claim: str, source_text: str) -> bool:
 
 
 def _absent_figure(claim: str, texts: Sequence[str]) -> str:
-    absent = missing(Particulars.of(claim).figures, claim, texts)
+    # The closest sentences usually have them all, which spares reading a whole page's figures.
+    closest = (overlap(claim, text).quote for text in texts)
+    absent = missing(Particulars.of(claim).figures, claim, chain(closest, texts))
     return absent[0].text if absent else ""
 
 
