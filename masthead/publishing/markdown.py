@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from masthead.publishing.fences import fenced
 from masthead.publishing.tree import (
@@ -159,10 +159,15 @@ def _link(runs: list[Text], address: str) -> str:
 
 def _joined(pieces: list[Inline | str], in_link: bool = False) -> str:
     parts: list[str] = []
-    for piece in pieces:
+    for before, piece in pairwise(["", *pieces]):
         match piece:
             case Text():
                 part = _text(piece, in_link)
+                # Emphasis that closes and at once reopens would show its stars.
+                marks = _opening(piece)
+                continues = isinstance(before, Text) and marks == _opening(before)
+                if continues and part.startswith(marks) and parts[-1].endswith(marks[::-1]):
+                    parts[-1], part = parts[-1].removesuffix(marks[::-1]), part.removeprefix(marks)
             case Math():
                 part = _tex(piece.tex).join(["$$" if piece.display else "$"] * 2)
             case Marker():
@@ -184,9 +189,12 @@ def _joined(pieces: list[Inline | str], in_link: bool = False) -> str:
     return "".join(parts)
 
 
+def _opening(run: Text) -> str:
+    return "~~" * run.struck + ("*" * (2 * run.bold + run.italic) or "**" * run.marked)
+
+
 def _text(run: Text, in_link: bool) -> str:
-    stars = "*" * (2 * run.bold + run.italic) or "**" * run.marked
-    opening = "~~" * run.struck + stars
+    opening = _opening(run)
     if run.code:
         fence = _backticks(run.text, 1)
         pad = " " if "`" in run.text else ""

@@ -173,3 +173,8 @@ def test_saving_replaces_a_file_whole_and_leaves_nothing_behind_when_it_fails(tm
     with pytest.raises(MastheadError, match=r"report\.pdf.*--out"):
         save(tmp_path / "new", "report.pdf", b"data")
     assert sorted(path.name for path in (tmp_path / "new").iterdir()) == ["report.md", "report.pdf"]
+
+
+def test_markdown_keeps_one_emphasis_around_code_and_text():
+    report = report_of([("Files", "body", "**`report.json`.** Edit it.")])
+    assert b"**`report.json`.** Edit it." in publish(report, "md")
