@@ -16,6 +16,7 @@ from masthead.agents.briefing import (
     show_sources,
     tagged,
 )
+from masthead.checking.prose import prose_of
 from masthead.checking.sentences import split_sentences
 from masthead.errors import Rejected
 from masthead.models.draft import Draft
@@ -102,6 +103,8 @@ def prompt(
         tagged("earlier", cut(earlier, share)),
         _small_request(briefing, assignment) if briefing.small else _request(briefing, assignment),
     )
+    if briefing.small:
+        excerpts = list(map(_as_prose, excerpts))
     shown = fitting_excerpts(excerpts, briefing.room(reply_tokens, system, request))
     if not shown:
         raise Rejected(f"No passage fits in a context window of {briefing.window} tokens.")
@@ -116,12 +119,19 @@ def extracts(draft: Draft, evidence: Mapping[str, Excerpt], words: int) -> str:
         return ""
     quoted = []
     for label, passage in enumerate(draft.evidence, 1):
-        prose = (" ".join(s.split()) for s in split_sentences(evidence[passage].passage.text))
+        sentences = split_sentences(prose_of(evidence[passage].passage.text))
+        prose = (" ".join(sentence.split()) for sentence in sentences)
         whole = [s for s in prose if _PLAIN_SENTENCE.fullmatch(s) and count_words(s) > 5][:3]
         if whole and missing > 0:
             quoted.append(" ".join(f"{sentence} [{label}]" for sentence in whole))
             missing -= sum(map(count_words, whole))
     return "\n\n".join(quoted)
+
+
+def _as_prose(excerpt: Excerpt) -> Excerpt:
+    """A small model would copy tables and code into its sentences."""
+    text = prose_of(excerpt.passage.text) or excerpt.passage.text
+    return excerpt.but(passage=excerpt.passage.but(text=text))
 
 
 def _request(briefing: Briefing, assignment: Assignment) -> str:

@@ -1,5 +1,6 @@
 """The Reviser mends the sentences at fault, and leaves the checked ones alone."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from pydantic import BaseModel, create_model
@@ -46,6 +47,7 @@ JSON."""
 _SMALL_OBJECTIONS = 2
 _SMALL_PATCH_CHARACTERS = 260
 _SMALL_SOURCE_TOKENS = 400
+_MID_SENTENCE = re.compile(r"\s*[a-z]+[ ,]")
 
 
 class Replacement(BaseModel):
@@ -121,7 +123,9 @@ def patches_of(reply: Revision, *, small: bool) -> list[Patch]:
 
 
 def _tidied(text: str) -> str:
-    """A small model's grammar may have cut it short, and it is not taught to mark analysis."""
+    """A small model's grammar may leave half a sentence, and it is not taught to mark analysis."""
+    if _MID_SENTENCE.match(text):
+        return ""
     was_cut = len(text) >= _SMALL_PATCH_CHARACTERS - 5
     return (without_last_sentence(text) if was_cut else text).replace("[analysis]", "")
 

@@ -8,6 +8,7 @@ from masthead.checking.arithmetic import Miscalculated, derive
 from masthead.checking.attribution import LOW, Attribution, Evidence, particulars_of, texts_of
 from masthead.checking.grounding import Particulars, is_grounded, scrub
 from masthead.checking.mending import is_lead_in
+from masthead.checking.prose import has_layout
 from masthead.checking.quotations import find_quote
 from masthead.checking.sentences import sentence_spans
 from masthead.checking.wording import fold, plain
@@ -18,6 +19,7 @@ from masthead.text import is_mostly_cjk, one_line
 __all__ = ["Evidence", "check_draft", "find_quote", "is_grounded", "is_verbatim", "scrub"]
 
 _UNCITED = "It cites no passage. Cite the one that says so, mark it [analysis], or delete it."
+_RUN_TOGETHER = "A table or heading of its source is run into it. Write it as a sentence."
 _TEX_NOISE = re.compile(r"[\^_]\{?\d\}?|\\[,;! ]|[{}]")
 
 
@@ -29,7 +31,9 @@ def check_draft(draft: Draft, evidence: Evidence) -> Draft:
     for statement in draft.statements:
         cited = tuple(name for name in statement.passages if name in shown)
         statement = statement.but(passages=cited, derivation=None, fault="", needs_quote=False)
-        if not statement.is_claim or is_lead_in(statement):
+        if statement.kind in ("sentence", "item") and has_layout(statement.text):
+            statement = statement.but(fault=_RUN_TOGETHER)
+        elif not statement.is_claim or is_lead_in(statement):
             statement = _check_frame(statement, shown)
         elif not _is_reasoning(statement):
             statement = _check_claim(statement, headers.get(statement.block, ""), shown)

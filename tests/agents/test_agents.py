@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -149,3 +150,22 @@ def test_a_small_models_patch_that_its_grammar_cut_off_loses_its_last_sentence()
 
     assert reviser.patches_of(reply, small=True)[0].text.strip() == "The mill opened in 1872."
     assert reviser.patches_of(reply, small=False)[0].text == text
+
+
+def test_a_small_models_patch_that_starts_in_mid_sentence_deletes_its_sentence():
+    texts = ["crossing the lake.", "iPhones are sold there."]
+    reply = reviser.Revision(patches=[{"sentence": 1, "text": text} for text in texts])
+
+    assert [patch.text for patch in reviser.patches_of(reply, small=True)] == ["", texts[1]]
+
+
+def test_a_small_writer_reads_only_the_prose_of_a_passage_that_has_any():
+    table = "| Pier | Fare |\n|---|---|\n| North | 4 |"
+    page = f"## Fares\n\n```sh\nfares --all\n```\n\nThe **ferry** has [two fares](f.md):\n\n{table}"
+    shown = list(excerpts([page, table]).values())
+
+    small, _ = researcher.prompt(replace(briefing(4096), small=True), ASSIGNMENT, shown)
+    large, _ = researcher.prompt(briefing(32_000), ASSIGNMENT, shown)
+
+    assert "[1] The ferry has two fares.\n[2] | Pier | Fare |" in small.user
+    assert "[1] ## Fares" in large.user

@@ -221,3 +221,16 @@ def test_checking_twice_changes_nothing(markdown):
         assert statement.fault or "9%" not in statement.text
         cited = [EVIDENCE[name].passage.text for name in statement.passages]
         assert not statement.quote or any(statement.quote in text for text in cited)
+
+
+@pytest.mark.parametrize(
+    ("written", "fails"),
+    [
+        ("Acme's sales rose: | Firm | Sales | |---|---| | Acme | 4.2% | [1].", True),
+        ("[1] ## Sales Acme's sales rose 4.2%.", True),
+        ("Acme's sales rose 4.2% ```sh acme sales ``` [1].", True),
+        ("Acme's sales rose 4.2%, as `cat sales | | tail` and its C# tool show [1].", False),
+    ],
+)
+def test_a_sentence_with_its_passages_layout_run_into_it_fails(written, fails):
+    assert ("run into it" in only(written).fault) == fails

@@ -1,0 +1,34 @@
+"""Running text, as against the headings, tables and code that a passage may also hold."""
+
+import re
+from itertools import groupby
+
+from masthead.checking.blocks import read_lines
+from masthead.checking.inline import unlinked
+from masthead.checking.wording import plain
+
+_CODE_SPAN = re.compile(r"(?<!`)`[^`]+`(?!`)")
+_LAYOUT = re.compile(r"^#{1,6} (?!\d)| #{2,6} |```|\| ?:?-{3}| \| \| ")
+
+
+def prose_of(passage: str) -> str:
+    """Its paragraphs and list items, unmarked. Empty if it is all table or code."""
+    lines = [line for line in read_lines(passage) if not line.fenced]
+    paragraphs: list[str] = []
+    for (_, kind), block in groupby(lines, lambda line: (line.block, line.kind)):
+        if kind != "item" and paragraphs:
+            paragraphs[-1] = _closed(paragraphs[-1])
+        if kind in ("prose", "item"):
+            texts = [plain(unlinked(line.text)) for line in block]
+            paragraphs += texts if kind == "item" else [" ".join(texts)]
+    return _closed("\n\n".join(paragraphs))
+
+
+def has_layout(sentence: str) -> bool:
+    """Writers see each passage on one line, and may copy its table or heading just so."""
+    return bool(_LAYOUT.search(_CODE_SPAN.sub("code", sentence)))
+
+
+def _closed(text: str) -> str:
+    """Its colon led to something that is left out."""
+    return text[:-1] + {":": ".", "：": "。"}.get(text[-1:], text[-1:])
