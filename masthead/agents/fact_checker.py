@@ -1,5 +1,6 @@
 """The Fact Checker reads each claim beside its passages, and lists those that fail."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from pydantic import BaseModel, create_model
@@ -17,12 +18,13 @@ from masthead.agents.briefing import (
 )
 from masthead.agents.roster import FACT_CHECKER
 from masthead.checking.claims import find_quote, is_verbatim
-from masthead.checking.wording import is_negated
+from masthead.checking.support import assess, overlap
+from masthead.checking.wording import is_negated, plain
 from masthead.models.draft import Draft, Statement
 from masthead.models.evidence import Excerpt
 from masthead.models.messages import Objection, Verdict, Vote
 from masthead.models.prompt import Prompt
-from masthead.text import estimate_tokens, one_line, terms
+from masthead.text import estimate_tokens, is_mostly_cjk, one_line, terms
 
 INSTRUCTIONS = f"""\
 You are the Fact Checker. Judge each claim by the passages that it cites, and not by what you know.
@@ -48,6 +50,8 @@ _SMALL_QUOTES = 3
 _CONTEXT_TOKENS = 1000
 _CREDIT_TOKENS = 30
 _ECHO = 0.7
+_NOT_MENTIONED = re.compile(r"\bnot (?:\w+ly )?mention|[未没]有?提[到及]")
+_BEARS_ON = 0.25  # The share of a claim's terms in a small model's quote.
 
 
 class Failure(BaseModel):
@@ -127,6 +131,8 @@ def marked(
         if statement.needs_quote and not doubt:
             passages = [evidence[passage].passage for passage in statement.passages]
             found = find_quote(quotes.get(statement.id, ""), passages)
+            if small and found and _is_beside_the_point(found[1], statement.text):
+                found = None
             doubt, quote = ("", found[1]) if found else (NO_QUOTE, quote)
         judged[statement.id] = statement.but(fact_checked=True, doubt=doubt, quote=quote)
     return draft.but(statements=tuple(judged.get(s.id, s) for s in draft.statements))
@@ -145,11 +151,20 @@ def vote(draft: Draft) -> Vote:
 
 
 def _is_noise(problem: str, statement: Statement, evidence: Mapping[str, Excerpt]) -> bool:
-    """A small model fills the list of failures with claims that it has merely copied there."""
+    """A small model fills the list of failures with copies of claims, and with a stock phrase."""
+    if _NOT_MENTIONED.search(problem):
+        cited = [evidence[passage].passage.text for passage in statement.passages]
+        if assess(plain(statement.text), cited).supported:
+            return True
     said = set(terms(problem)[:-1])  # Its last word may be cut short.
     echoes = len(said & set(terms(statement.text))) >= _ECHO * len(said)
     denies = is_negated(problem) != is_negated(statement.text)
     return (echoes and not denies) or is_verbatim(statement, evidence)
+
+
+def _is_beside_the_point(quote: str, claim: str) -> bool:
+    """Asked for a quote, a small model copies any words of the passage."""
+    return is_mostly_cjk(quote) == is_mostly_cjk(claim) and overlap(claim, quote).share < _BEARS_ON
 
 
 def _small(seen: Sequence[Statement]) -> type[BaseModel]:

@@ -59,6 +59,8 @@ async def check(
     if team and (open_claims := sum(map(needs_a_model, findings))):
         checker = SecondOpinion(team, access_for(session, team))
         terminal.say(f"Asking {team.fast[0]} about {terminal.count(open_claims, 'claim')}.")
+        if team.is_small:
+            terminal.say("A small model is slow, and may judge no better than --no-model does.")
         findings = await checker.review(findings)
         if checker.trouble:
             complete = False

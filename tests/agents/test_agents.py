@@ -131,9 +131,13 @@ def test_a_changed_figure_is_a_change_and_a_rewording_is_not():
 
 @pytest.mark.parametrize(
     ("problem", "fails"),
-    [("The boat took 140 people across.", False), ("The source says cars, not people.", True)],
+    [
+        ("The boat took 140 people across.", False),
+        ("The source does not mention a vessel.", False),
+        ("The source says cars, not people.", True),
+    ],
 )
-def test_a_small_checker_that_only_repeats_a_claim_has_not_failed_it(problem, fails):
+def test_a_small_checker_that_repeats_a_claim_or_misses_its_words_has_not_failed_it(problem, fails):
     evidence = excerpts(["Each morning the boat took 140 people across the lake."])
     draft = check_draft(parse_draft("The boat took 140 people across [1].", ["p0"]), evidence)
     seen = fact_checker.unchecked(draft)
@@ -142,6 +146,22 @@ def test_a_small_checker_that_only_repeats_a_claim_has_not_failed_it(problem, fa
     assert fact_checker.marked(draft, seen, reply, evidence).statements[0].doubt
     small = fact_checker.marked(draft, seen, reply, evidence, small=True)
     assert bool(small.statements[0].doubt) == fails
+
+
+@pytest.mark.parametrize(
+    ("quote", "holds"),
+    [("the boat took people across", True), ("Owls nest in the old mill", False)],
+)
+def test_a_small_checkers_quote_must_bear_on_the_claim(quote, holds):
+    evidence = excerpts(["Each morning the boat took people across. Owls nest in the old mill."])
+    written = "Daily, a wooden boat ferried local people over [1]."
+    draft = check_draft(parse_draft(written, ["p0"]), evidence)
+    (claim,) = seen = fact_checker.unchecked(draft)
+    reply = fact_checker.FactCheck(failures=[], quotes=[{"claim": claim.id, "quote": quote}])
+
+    assert claim.needs_quote
+    (judged,) = fact_checker.marked(draft, seen, reply, evidence, small=True).statements
+    assert (not judged.doubt) == holds
 
 
 def test_a_small_models_patch_that_its_grammar_cut_off_loses_its_last_sentence():
