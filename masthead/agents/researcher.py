@@ -1,7 +1,7 @@
 """The Researcher drafts one section from the passages that it has found."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from masthead.agents.briefing import (
     SOURCES_ARE_DATA,
@@ -16,6 +16,7 @@ from masthead.agents.briefing import (
     show_sources,
     tagged,
 )
+from masthead.checking.mending import points_back
 from masthead.checking.prose import prose_of
 from masthead.checking.sentences import split_sentences
 from masthead.errors import Rejected
@@ -119,13 +120,19 @@ def extracts(draft: Draft, evidence: Mapping[str, Excerpt], words: int) -> str:
         return ""
     quoted = []
     for label, passage in enumerate(draft.evidence, 1):
-        sentences = split_sentences(prose_of(evidence[passage].passage.text))
-        prose = (" ".join(sentence.split()) for sentence in sentences)
-        whole = [s for s in prose if _PLAIN_SENTENCE.fullmatch(s) and count_words(s) > 5][:3]
+        whole = list(_readable_alone(evidence[passage].passage.text))[:3]
         if whole and missing > 0:
             quoted.append(" ".join(f"{sentence} [{label}]" for sentence in whole))
             missing -= sum(map(count_words, whole))
     return "\n\n".join(quoted)
+
+
+def _readable_alone(passage: str) -> Iterator[str]:
+    follows_on = False
+    for sentence in split_sentences(prose_of(passage)):
+        is_whole = bool(_PLAIN_SENTENCE.fullmatch(sentence)) and count_words(sentence) > 5
+        if follows_on := is_whole and (follows_on or not points_back(sentence)):
+            yield " ".join(sentence.split())
 
 
 def _as_prose(excerpt: Excerpt) -> Excerpt:

@@ -47,7 +47,9 @@ JSON."""
 _SMALL_OBJECTIONS = 2
 _SMALL_PATCH_CHARACTERS = 260
 _SMALL_SOURCE_TOKENS = 400
-_MID_SENTENCE = re.compile(r"\s*[a-z]+[ ,]")
+_SMALL_PROBLEM = "not in the sources"
+# The tail of a sentence, or the objection handed back as if it were the mended text.
+_NO_SENTENCE = re.compile(rf"\s*(?:S\d+: ?)?[a-z]+[ ,]|.*(?i:{_SMALL_PROBLEM})")
 
 
 class Replacement(BaseModel):
@@ -84,7 +86,7 @@ def prompt(
     if small:  # It would copy the wording of a check's advice into the text.
         failed = {s.id for s in draft.statements if s.fault or s.doubt}
         objections = [
-            o.but(problem="not in the sources") if o.statement in failed else o for o in objections
+            o.but(problem=_SMALL_PROBLEM) if o.statement in failed else o for o in objections
         ]
     faulted = {objection.statement for objection in objections if objection.statement}
     general = any(objection.statement is None for objection in objections)
@@ -124,7 +126,7 @@ def patches_of(reply: Revision, *, small: bool) -> list[Patch]:
 
 def _tidied(text: str) -> str:
     """A small model's grammar may leave half a sentence, and it is not taught to mark analysis."""
-    if _MID_SENTENCE.match(text):
+    if _NO_SENTENCE.match(text):
         return ""
     was_cut = len(text) >= _SMALL_PATCH_CHARACTERS - 5
     return (without_last_sentence(text) if was_cut else text).replace("[analysis]", "")

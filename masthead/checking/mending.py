@@ -86,7 +86,7 @@ def remove(draft: Draft, reasons: Mapping[int, str]) -> Draft:
                 removed.append(Removal(text=plain(statement.text).strip("| "), reason=reason))
             if reason is None or statement.kind != "sentence":
                 lost = None
-            elif not lost or not _points_back(statement):
+            elif not lost or not points_back(statement.text):
                 lost = statement
         if block[0].kind == "item" and len(kept) < len(block) and blocks and blocks[-1]:
             blocks[-1][-1] = _without_count(blocks[-1][-1])
@@ -102,17 +102,18 @@ def _without_connective(text: str) -> str:
     return rest if rest[1:2].isupper() else rest[:1].upper() + rest[1:]
 
 
-def _points_back(statement: Statement) -> bool:
-    return bool(_POINTS_BACK.match(fold(plain(_without_connective(statement.text)))))
+def points_back(sentence: str) -> bool:
+    """Whether it opens with an "It" or "This" that needs the sentence before."""
+    return bool(_POINTS_BACK.match(fold(plain(_without_connective(sentence)))))
 
 
 def _is_orphan(statement: Statement, lost: Statement, kept: list[Statement]) -> bool:
-    if not _points_back(statement):
+    if not points_back(statement.text):
         return False
     if not kept or not _PERSONAL.match(plain(statement.text)):
         return True
     # "He" still has its referent if the lost sentence only went on about the same subject.
-    if _points_back(lost):
+    if points_back(lost.text):
         return not _PERSONAL.match(plain(_without_connective(lost.text)))
     return stems(lost.text)[:1] != stems(kept[-1].text)[:1]
 

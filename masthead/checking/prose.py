@@ -4,22 +4,21 @@ import re
 from itertools import groupby
 
 from masthead.checking.blocks import read_lines
-from masthead.checking.inline import unlinked
-from masthead.checking.wording import plain
+from masthead.checking.inline import LINK
 
 _CODE_SPAN = re.compile(r"(?<!`)`[^`]+`(?!`)")
 _LAYOUT = re.compile(r"^#{1,6} (?!\d)| #{2,6} |```|\| ?:?-{3}| \| \| ")
 
 
 def prose_of(passage: str) -> str:
-    """Its paragraphs and list items, unmarked. Empty if it is all table or code."""
+    """Its paragraphs and list items, without links. Empty if it is all table or code."""
     lines = [line for line in read_lines(passage) if not line.fenced]
     paragraphs: list[str] = []
     for (_, kind), block in groupby(lines, lambda line: (line.block, line.kind)):
         if kind != "item" and paragraphs:
             paragraphs[-1] = _closed(paragraphs[-1])
         if kind in ("prose", "item"):
-            texts = [plain(unlinked(line.text)) for line in block]
+            texts = [LINK.sub(r"\g<text>", line.text).replace("**", "") for line in block]
             paragraphs += texts if kind == "item" else [" ".join(texts)]
     return _closed("\n\n".join(paragraphs))
 

@@ -172,11 +172,12 @@ def test_a_small_models_patch_that_its_grammar_cut_off_loses_its_last_sentence()
     assert reviser.patches_of(reply, small=False)[0].text == text
 
 
-def test_a_small_models_patch_that_starts_in_mid_sentence_deletes_its_sentence():
-    texts = ["crossing the lake.", "iPhones are sold there."]
+def test_a_small_models_patch_that_is_no_sentence_deletes_the_one_at_fault():
+    texts = ["crossing the lake.", "S2: on the lake", "Not in the sources [1].", "iPhones sell."]
     reply = reviser.Revision(patches=[{"sentence": 1, "text": text} for text in texts])
 
-    assert [patch.text for patch in reviser.patches_of(reply, small=True)] == ["", texts[1]]
+    patches = reviser.patches_of(reply, small=True)
+    assert [patch.text for patch in patches] == ["", "", "", "iPhones sell."]
 
 
 def test_a_small_writer_reads_only_the_prose_of_a_passage_that_has_any():
@@ -189,3 +190,13 @@ def test_a_small_writer_reads_only_the_prose_of_a_passage_that_has_any():
 
     assert "[1] The ferry has two fares.\n[2] | Pier | Fare |" in small.user
     assert "[1] ## Fares" in large.user
+
+
+def test_extracts_leave_out_a_sentence_whose_subject_is_not_copied_with_it():
+    ferry = "The ferry crosses the lake twice daily. It carries cars as well as people."
+    evidence = excerpts([f"The old mill. Its wheel has not turned since the flood. {ferry}"])
+    draft = parse_draft("Zebras rule 77 islands.", ["p0"])
+
+    copied = researcher.extracts(check_draft(draft, evidence), evidence, words=100)
+
+    assert copied.replace(" [1]", "") == ferry

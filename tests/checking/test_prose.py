@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from masthead.checking.prose import has_layout, prose_of
 
-PROSE = ["The ferry runs daily.", "渡轮每天开行。", "- It takes cars.", "It costs *little*."]
+PROSE = ["The ferry runs daily.", "渡轮每天开行。", "- It takes cars.", "It costs **little**."]
 LAYOUT = ["## Fares", "| Pier | Fare |\n|---|---|\n| North | 4 |", "```sh\nfares --all\n```"]
 
 
