@@ -17,8 +17,9 @@ from masthead.agents.briefing import (
     tagged,
 )
 from masthead.agents.roster import FACT_CHECKER
+from masthead.checking.attribution import texts_of
 from masthead.checking.claims import find_quote, is_verbatim
-from masthead.checking.support import assess, overlap
+from masthead.checking.support import assess, overlap, unknown_names
 from masthead.checking.wording import is_negated, plain
 from masthead.models.draft import Draft, Statement
 from masthead.models.evidence import Excerpt
@@ -45,6 +46,7 @@ says something different; if all are right, leave it empty. In "quotes", for eac
 (quote), copy the words of its source that say the same. Reply in JSON."""
 
 NO_QUOTE = "The Fact Checker found no words in its passage that carry it."
+_NEW_NAME = "It has a name that no passage has."
 MAX_CLAIMS_PER_CALL = 80
 _SMALL_QUOTES = 3
 _CONTEXT_TOKENS = 1000
@@ -128,6 +130,8 @@ def marked(
         doubt, quote = problems.get(statement.id, ""), statement.quote
         if small and doubt and _is_noise(doubt, statement, evidence):
             doubt = ""
+        if small and not doubt and _brings_a_name(statement, evidence):
+            doubt = _NEW_NAME
         if statement.needs_quote and not doubt:
             passages = [evidence[passage].passage for passage in statement.passages]
             found = find_quote(quotes.get(statement.id, ""), passages)
@@ -160,6 +164,14 @@ def _is_noise(problem: str, statement: Statement, evidence: Mapping[str, Excerpt
     echoes = len(said & set(terms(statement.text))) >= _ECHO * len(said)
     denies = is_negated(problem) != is_negated(statement.text)
     return (echoes and not denies) or is_verbatim(statement, evidence)
+
+
+def _brings_a_name(statement: Statement, evidence: Mapping[str, Excerpt]) -> bool:
+    """A small writer fills in names from memory, and a small checker does not notice."""
+    texts = texts_of(evidence.values())
+    cited = (evidence[passage].passage.text for passage in statement.passages)
+    same_script = any(is_mostly_cjk(text) == is_mostly_cjk(statement.text) for text in cited)
+    return same_script and bool(unknown_names(plain(statement.text), texts))
 
 
 def _is_beside_the_point(quote: str, claim: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import dropwhile
 
 from masthead.agents.briefing import (
     SOURCES_ARE_DATA,
@@ -105,7 +106,7 @@ def prompt(
         _small_request(briefing, assignment) if briefing.small else _request(briefing, assignment),
     )
     if briefing.small:
-        excerpts = list(map(_as_prose, excerpts))
+        excerpts = [_as_prose(each, opens=not place) for place, each in enumerate(excerpts)]
     shown = fitting_excerpts(excerpts, briefing.room(reply_tokens, system, request))
     if not shown:
         raise Rejected(f"No passage fits in a context window of {briefing.window} tokens.")
@@ -135,10 +136,11 @@ def _readable_alone(passage: str) -> Iterator[str]:
             yield " ".join(sentence.split())
 
 
-def _as_prose(excerpt: Excerpt) -> Excerpt:
-    """A small model would copy tables and code into its sentences."""
-    text = prose_of(excerpt.passage.text) or excerpt.passage.text
-    return excerpt.but(passage=excerpt.passage.but(text=text))
+def _as_prose(excerpt: Excerpt, *, opens: bool) -> Excerpt:
+    """A small model would copy tables and code, or open its section with a "Such" or "This"."""
+    sentences = split_sentences(prose_of(excerpt.passage.text))
+    text = " ".join(dropwhile(points_back, sentences) if opens else sentences)
+    return excerpt.but(passage=excerpt.passage.but(text=text or excerpt.passage.text))
 
 
 def _request(briefing: Briefing, assignment: Assignment) -> str:

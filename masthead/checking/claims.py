@@ -33,6 +33,8 @@ def check_draft(draft: Draft, evidence: Evidence) -> Draft:
         statement = statement.but(passages=cited, derivation=None, fault="", needs_quote=False)
         if statement.kind in ("sentence", "item") and has_layout(statement.text):
             statement = statement.but(fault=_RUN_TOGETHER)
+        elif statement.kind == "sentence" and statement.text.endswith("..."):
+            statement = statement.but(fault="It breaks off. Finish it, or delete it.")
         elif not statement.is_claim or is_lead_in(statement):
             statement = _check_frame(statement, shown)
         elif not _is_reasoning(statement):

@@ -1,4 +1,4 @@
-"""Running text, as against the headings, tables and code that a passage may also hold."""
+"""Running text, as against the headings, captions, tables and code that a passage may also hold."""
 
 import re
 from itertools import groupby
@@ -6,6 +6,7 @@ from itertools import groupby
 from masthead.checking.blocks import read_lines
 from masthead.checking.inline import LINK
 
+_STOP = re.compile(r"[.!?:。！？：]")
 _CODE_SPAN = re.compile(r"(?<!`)`[^`]+`(?!`)")
 _LAYOUT = re.compile(r"^#{1,6} (?!\d)| #{2,6} |```|\| ?:?-{3}| \| \| ")
 
@@ -19,7 +20,10 @@ def prose_of(passage: str) -> str:
             paragraphs[-1] = _closed(paragraphs[-1])
         if kind in ("prose", "item"):
             texts = [LINK.sub(r"\g<text>", line.text).replace("**", "") for line in block]
-            paragraphs += texts if kind == "item" else [" ".join(texts)]
+            if kind == "item":
+                paragraphs += texts
+            elif _STOP.search(paragraph := " ".join(texts)):  # A caption has none.
+                paragraphs.append(paragraph)
     return _closed("\n\n".join(paragraphs))
 
 

@@ -129,7 +129,7 @@ def _objection(claim: str, texts: Sequence[str]) -> str:
         covered |= max((hit - covered for hit in hits if hit), key=_weight)
     thresholds = CHINESE if is_mostly_cjk(claim) else ENGLISH
     score = (_weight(covered) / _weight(wanted) + _spelled_alike(claim, texts)) / 2
-    score -= _PER_MISSING_NAME * min(len(_unknown_names(claim, texts)), _MOST_MISSING_NAMES)
+    score -= _PER_MISSING_NAME * min(len(unknown_names(claim, texts)), _MOST_MISSING_NAMES)
     if score < thresholds.support:
         return "The source has too few of its words and names."
     place = max(range(len(hits)), key=lambda place: len(hits[place]))
@@ -141,7 +141,7 @@ def _objection(claim: str, texts: Sequence[str]) -> str:
     return ""
 
 
-def _unknown_names(claim: str, texts: Sequence[str]) -> list[str]:
+def unknown_names(claim: str, texts: Sequence[str]) -> list[str]:
     """An acronym is known if the claim itself explains it, or the texts spell it out."""
     held = "".join(map(_spaced, texts))
     unknown = [name for name in names(_EXPLAINED.sub("", claim)) if f" {name}" not in held]

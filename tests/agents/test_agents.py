@@ -164,6 +164,18 @@ def test_a_small_checkers_quote_must_bear_on_the_claim(quote, holds):
     assert (not judged.doubt) == holds
 
 
+@pytest.mark.parametrize(("river", "fails"), [("Meuse", True), ("Rhine", False)])
+def test_with_a_small_checker_a_name_that_no_passage_has_fails(river, fails):
+    evidence = excerpts(["The land lies in the Rhine valley. Its border is formed by the river."])
+    written = f"Its border is formed by the river {river} [1]."
+    draft = check_draft(parse_draft(written, ["p0"]), evidence)
+    approval = fact_checker.FactCheck(failures=[])
+
+    marked = fact_checker.marked(draft, draft.statements, approval, evidence, small=True)
+
+    assert bool(marked.statements[0].doubt) == fails
+
+
 def test_a_small_models_patch_that_its_grammar_cut_off_loses_its_last_sentence():
     text = ("The mill opened in 1872. The ferry " + "and the bridge " * 20)[:260]
     reply = reviser.Revision(patches=[{"sentence": 1, "text": text}])
@@ -182,14 +194,15 @@ def test_a_small_models_patch_that_is_no_sentence_deletes_the_one_at_fault():
 
 def test_a_small_writer_reads_only_the_prose_of_a_passage_that_has_any():
     table = "| Pier | Fare |\n|---|---|\n| North | 4 |"
-    page = f"## Fares\n\n```sh\nfares --all\n```\n\nThe **ferry** has [two fares](f.md):\n\n{table}"
+    top = "Such is life.\n\nA pier at dusk\n\n## Fares\n\n```sh\nfares --all\n```\n\n"
+    page = f"{top}The **ferry** has [two fares](f.md):\n\n{table}"
     shown = list(excerpts([page, table]).values())
 
     small, _ = researcher.prompt(replace(briefing(4096), small=True), ASSIGNMENT, shown)
     large, _ = researcher.prompt(briefing(32_000), ASSIGNMENT, shown)
 
     assert "[1] The ferry has two fares.\n[2] | Pier | Fare |" in small.user
-    assert "[1] ## Fares" in large.user
+    assert "## Fares" in large.user
 
 
 def test_extracts_leave_out_a_sentence_whose_subject_is_not_copied_with_it():

@@ -234,3 +234,7 @@ def test_checking_twice_changes_nothing(markdown):
 )
 def test_a_sentence_with_its_passages_layout_run_into_it_fails(written, fails):
     assert ("run into it" in only(written).fault) == fails
+
+
+def test_a_sentence_that_trails_off_fails():
+    assert "breaks off" in only("The company employs 8,450 people in... [1]").fault
