@@ -31,7 +31,7 @@ def check_draft(draft: Draft, evidence: Evidence) -> Draft:
     for statement in draft.statements:
         cited = tuple(name for name in statement.passages if name in shown)
         statement = statement.but(passages=cited, derivation=None, fault="", needs_quote=False)
-        if statement.kind in ("sentence", "item") and has_layout(statement.text):
+        if statement.kind in ("sentence", "item", "heading") and has_layout(statement.text):
             statement = statement.but(fault=_RUN_TOGETHER)
         elif statement.kind == "sentence" and statement.text.endswith("..."):
             statement = statement.but(fault="It breaks off. Finish it, or delete it.")

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from masthead.checking.arithmetic import calculate
 from masthead.checking.claims import check_draft, find_quote, is_verbatim
 from masthead.checking.markup import parse_draft
+from masthead.checking.settling import settle
 from tests.checking.evidence import ACME, EVIDENCE, checked, evidence_of, excerpt, parsed
 
 
@@ -234,6 +235,13 @@ def test_checking_twice_changes_nothing(markdown):
 )
 def test_a_sentence_with_its_passages_layout_run_into_it_fails(written, fails):
     assert ("run into it" in only(written).fault) == fails
+
+
+def test_a_heading_with_a_table_run_into_it_is_not_published():
+    sentences = ["The company employs 8,450 people in Ohio.", "Lobsters eat fish."]
+    heading = "## Firms | Firm | Seat | |---|---| | Acme | Ohio |"
+    draft = checked(f"{sentences[0]} [1]\n\n{heading}\n\n{sentences[1]} [3]")
+    assert [statement.text for statement in settle(draft).statements] == sentences
 
 
 def test_a_sentence_that_trails_off_fails():
