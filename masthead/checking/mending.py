@@ -177,7 +177,7 @@ def _pruned(blocks: list[list[Statement]]) -> list[Statement]:
             has_body = False
         while block and block[-1].kind == "sentence" and following in ("", "heading"):
             if not is_lead_in(block[-1]):
-                block[-1] = block[-1].but(text=_closed(block[-1].text))
+                block[-1] = block[-1].but(text=without_closing_colon(block[-1].text))
                 break
             block.pop()
         following = block[0].kind if block else ""
@@ -185,7 +185,8 @@ def _pruned(blocks: list[list[Statement]]) -> list[Statement]:
     return [statement for block in blocks for statement in block]
 
 
-def _closed(text: str) -> str:
+def without_closing_colon(text: str) -> str:
+    """A full stop takes its place, since what it led to is left out."""
     return re.sub(
         r"([:：])([*_]*)$", lambda end: (". " if end[1] == ":" else "。").strip() + end[2], text
     )

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from masthead.checking.blocks import read_lines
 from masthead.checking.inline import LINK
+from masthead.checking.mending import without_closing_colon
 
 _STOP = re.compile(r"[.!?:。！？：]")
 _CODE_SPAN = re.compile(r"(?<!`)`[^`]+`(?!`)")
@@ -17,21 +18,16 @@ def prose_of(passage: str) -> str:
     paragraphs: list[str] = []
     for (_, kind), block in groupby(lines, lambda line: (line.block, line.kind)):
         if kind != "item" and paragraphs:
-            paragraphs[-1] = _closed(paragraphs[-1])
+            paragraphs[-1] = without_closing_colon(paragraphs[-1])
         if kind in ("prose", "item"):
             texts = [LINK.sub(r"\g<text>", line.text).replace("**", "") for line in block]
             if kind == "item":
                 paragraphs += texts
             elif _STOP.search(paragraph := " ".join(texts)):  # A caption has none.
                 paragraphs.append(paragraph)
-    return _closed("\n\n".join(paragraphs))
+    return without_closing_colon("\n\n".join(paragraphs))
 
 
 def has_layout(sentence: str) -> bool:
     """Writers see each passage on one line, and may copy its table or heading just so."""
     return bool(_LAYOUT.search(_CODE_SPAN.sub("code", sentence)))
-
-
-def _closed(text: str) -> str:
-    """Its colon led to something that is left out."""
-    return text[:-1] + {":": ".", "：": "。"}.get(text[-1:], text[-1:])
