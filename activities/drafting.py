@@ -145,13 +145,13 @@ async def distil(task: Distil, step: Step) -> Distilled:
         return distiller.notes_of(parse_reply(text, distiller.Notes), excerpts)
 
     notes = await ask(step, lambda b: (distiller.prompt(b, assignment, excerpts), None), read)
-    return Distilled(notes=step.keep(Notes(by_passage=notes)))
+    return Distilled(notes=step.keep("notes", Notes(by_passage=notes)))
 
 
 def card_of(step: Step, draft: Draft, shortfalls: Sequence[Objection] = ()) -> DraftCard:
     failing = [statement for statement in draft.statements if statement.fault or statement.doubt]
     return DraftCard(
-        id=step.keep(draft),
+        id=step.keep("draft", draft),
         words=draft_words(draft),
         sound=sum(statement.is_claim for statement in settle(draft).statements),
         failing=len(failing),
@@ -181,7 +181,9 @@ def _propose(
     copied = [f"Code copied in {claims - own} of them."] if claims > own else []
     faults = [f"S{s.id} fails in code: {s.fault}" for s in draft.statements if s.fault]
     lines = [f"A draft of {card.words} words, with {claims} claims.", *copied, *faults]
-    step.say("proposal", "\n".join(lines), to="panel", draft=card.id, written=step.keep(written))
+    step.say(
+        "proposal", "\n".join(lines), to="panel", draft=card.id, written=step.keep("draft", written)
+    )
     return card
 
 

@@ -12,7 +12,7 @@ from temporalio import activity
 
 from activities import failures, telemetry
 from activities.step import DATABASE_IS_AWAY, Step, Workshop, persistently
-from activities.tasks.base import SectionTask, Task
+from activities.tasks.base import Task
 from masthead.errors import MastheadError, Rejected, Transient
 from masthead.models.base import Frozen
 from masthead.text import digest, one_line
@@ -53,7 +53,7 @@ class Runner:
                 beating.cancel()
 
         perform.__annotations__ = {"task": kind, "return": kind.result_type()}
-        return activity.defn(name=kind.__name__)(perform)
+        return activity.defn(name=kind.activity)(perform)
 
     async def _join(self, task: Task[Any]) -> Frozen:
         info = activity.info()
@@ -115,21 +115,16 @@ class Runner:
 
 
 def _key(task: Task[Any], run: runs.Run | None, info: activity.Info) -> str:
-    """It holds a hash of the inputs, so that an edited outline reuses nothing stale."""
-    if not task.recorded:
-        inputs = [info.workflow_run_id or "", info.activity_id]
-    elif isinstance(task, SectionTask) and run and run.outline:
-        inputs = [task.identity(), run.outline.model_dump_json(exclude_defaults=True)]
-    else:
-        inputs = [task.identity()]
-    return f"{type(task).__name__}-{digest(*inputs)}"
+    if task.recorded:
+        return task.record_key(run.outline if run else None)
+    return f"{task.activity}-{digest(info.workflow_run_id or '', info.activity_id)}"
 
 
 def _row(step: Step) -> steps.Step:
     task = step.task
     return steps.Step(
         key=step.key,
-        task=type(task).__name__,
+        task=task.activity,
         part=task.part,
         agent=task.performer(),
         capability=task.capability,

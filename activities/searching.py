@@ -67,7 +67,7 @@ async def search(task: Search, step: Step) -> Found:
     return Found(
         urls=tuple(normal_url(hit.url) for hit in hits if not hit.abstract),
         sources=await _save_abstracts(step, hits),
-        snippets=step.keep(Snippets(lines=lines)) if lines else None,
+        snippets=step.keep("snippets", Snippets(lines=lines)) if lines else None,
     )
 
 

@@ -88,9 +88,12 @@ class Step:
     def access(self) -> Access:
         return self.shop.keyring.access(self.task.run_id)
 
-    def keep(self, value: Frozen) -> str:
-        """Put a value in Postgres when this attempt ends, and return its id for the history."""
-        key = f"{type(value).__name__.lower()}-{digest(value.model_dump_json())}"
+    def keep(self, kind: str, value: Frozen) -> str:
+        """Put a value in Postgres when this attempt ends, and return its id for the history.
+
+        The id starts with `kind`, and goes into the keys of later steps: never rename a kind.
+        """
+        key = f"{kind}-{digest(value.model_dump_json())}"
         self.outcome.records[key] = value.model_dump(mode="json")
         return key
 

@@ -75,7 +75,7 @@ class ChiefEditor:
         self._require_a_body(results)
         return await self._publish(results)
 
-    @workflow.signal
+    @workflow.signal(name="resume")
     async def resume(self, nudge: int = 0) -> None:
         """Wake everything that is parked."""
         self._desk.resumes += 1
@@ -87,11 +87,11 @@ class ChiefEditor:
             board.announce(board.status, board.message, nudge=nudge)
         await self._newsroom.tell_all("resume")
 
-    @workflow.signal
+    @workflow.signal(name="approve")
     def approve(self, approval: Approval) -> None:
         self._planning.hear(approval)
 
-    @workflow.signal
+    @workflow.signal(name="deliver")
     def deliver(self, memo: Memo) -> None:
         if memo.envelope.type == "proposal":
             self._newsroom.note_proposal(memo)

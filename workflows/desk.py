@@ -115,7 +115,7 @@ class Desk:
 async def _execute(task: Task[R]) -> R:
     try:
         result: R = await workflow.execute_activity(
-            type(task).__name__,
+            task.activity,
             task,
             result_type=task.result_type(),
             task_queue=queue_of(task.capability),

@@ -24,7 +24,7 @@ class Errand(Frozen):
     version: int | None = None
 
 
-@workflow.defn(failure_exception_types=[Exception])
+@workflow.defn(name="Prefetch", failure_exception_types=[Exception])
 class Prefetch:
     """Its searches and pages are recorded, so the sections find them ready."""
 
@@ -34,7 +34,7 @@ class Prefetch:
         await Legwork(desk, errand.playbook).look_up(errand.queries)
 
 
-@workflow.defn(failure_exception_types=[Exception])
+@workflow.defn(name="Reflection", failure_exception_types=[Exception])
 class Reflection:
     @workflow.run
     async def run(self, errand: Errand) -> None:
@@ -44,7 +44,7 @@ class Reflection:
         await asyncio.gather(*(desk.try_to(task) for task in tasks))
 
 
-@workflow.defn(failure_exception_types=[Exception])
+@workflow.defn(name="Upkeep", failure_exception_types=[Exception])
 class Upkeep:
     """Started each day by a Schedule that workers create."""
 

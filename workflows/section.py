@@ -52,7 +52,7 @@ class Memo(Frozen):
     findings: tuple[SectionResult, ...] = ()
 
 
-@workflow.defn(failure_exception_types=[Exception])
+@workflow.defn(name="Section", failure_exception_types=[Exception])
 class Section:
     @workflow.init
     def __init__(self, commission: Commission) -> None:
@@ -85,7 +85,7 @@ class Section:
             self._lack = Gap(kind=kind, detail=str(failure))
         return self._decide()
 
-    @workflow.signal
+    @workflow.signal(name="deliver")
     def deliver(self, memo: Memo) -> None:
         match memo.envelope.type:
             case "resume":

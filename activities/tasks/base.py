@@ -1,9 +1,11 @@
-"""A task is the input of one activity, which takes its name."""
+"""A task is the input of one activity."""
 
 from typing import ClassVar, Generic, TypeVar
 
 from masthead.agents.roster import Agent, Capability
 from masthead.models.base import Frozen
+from masthead.models.outline import Outline
+from masthead.text import digest
 
 R = TypeVar("R", bound=Frozen)
 
@@ -19,6 +21,8 @@ class Task(Frozen, Generic[R]):
     edition: int = 1
     part: str = ""
 
+    # The name that histories and records know it by. It stays when the class is renamed.
+    activity: ClassVar[str]
     agent: ClassVar[Agent]
     capability: ClassVar[Capability]
     # A recorded task is done once for a run: asked for again, it gives its first result.
@@ -28,14 +32,18 @@ class Task(Frozen, Generic[R]):
 
     def summary(self) -> str:
         """Its label in the Temporal UI and on the command line."""
-        return type(self).__name__
+        return self.activity
 
     def performer(self) -> str:
         return self.agent.id
 
     def identity(self) -> str:
         fields = self.model_dump_json(exclude=set(self.incidental), exclude_defaults=True)
-        return type(self).__name__ + fields
+        return self.activity + fields
+
+    def record_key(self, outline: Outline | None) -> str:
+        """Where its result is recorded. A change here makes runs in flight pay again."""
+        return f"{self.activity}-{digest(self.identity())}"
 
     @classmethod
     def result_type(cls) -> type[R]:
@@ -49,3 +57,8 @@ class SectionTask(Task[R], Generic[R]):
 
     instruction: str = ""  # From `redo`, or the question put to `ask`.
     language: str = ""  # Of an answer, which need not be the report's.
+
+    def record_key(self, outline: Outline | None) -> str:
+        """The outline counts too, so that an edited one reuses nothing stale."""
+        plan = [outline.model_dump_json(exclude_defaults=True)] if outline else []
+        return f"{self.activity}-{digest(self.identity(), *plan)}"

@@ -12,6 +12,7 @@ class Unread(Frozen):
 
 
 class ListUnread(Task[Unread]):
+    activity = "ListUnread"
     agent, capability, recorded = LIBRARIAN, "read", False
     collection: str
 
@@ -20,6 +21,7 @@ class ListUnread(Task[Unread]):
 
 
 class ReadDocument(Task[Nothing]):
+    activity = "ReadDocument"
     agent, capability, recorded = LIBRARIAN, "read", False
     document: str
     name: str
@@ -34,6 +36,7 @@ class Batch(Frozen):
 
 
 class EmbedDocuments(Task[Batch]):
+    activity = "EmbedDocuments"
     agent, capability, recorded = LIBRARIAN, "rank", False
     collection: str
     model: str
@@ -47,6 +50,7 @@ class Recalled(Frozen):
 
 
 class Recall(Task[Recalled]):
+    activity = "Recall"
     agent, capability = REFLECTOR, "remember"
 
     def summary(self) -> str:
@@ -54,6 +58,7 @@ class Recall(Task[Recalled]):
 
 
 class NoteFeedback(Task[Nothing]):
+    activity = "NoteFeedback"
     agent, capability = REFLECTOR, "remember"
     feedback: str
 
@@ -62,6 +67,7 @@ class NoteFeedback(Task[Nothing]):
 
 
 class Remember(Task[Nothing]):
+    activity = "Remember"
     agent, capability = REFLECTOR, "remember"
     version: int
 
@@ -70,6 +76,7 @@ class Remember(Task[Nothing]):
 
 
 class Reflect(Task[Recalled]):
+    activity = "Reflect"
     agent, capability = REFLECTOR, "remember"
     status: Status
 
@@ -82,6 +89,7 @@ class Tidied(Frozen):
 
 
 class Tidy(Task[Tidied]):
+    activity = "Tidy"
     agent, capability, recorded = REFLECTOR, "remember", False
 
     def summary(self) -> str:

@@ -14,6 +14,7 @@ class Found(Frozen):
 
 
 class Search(Task[Found]):
+    activity = "Search"
     agent, capability = RESEARCHER, "search"
     incidental = frozenset({"part", "engines", "results", "lane"})
     query: str
@@ -35,6 +36,7 @@ class Page(Frozen):
 
 
 class Fetch(Task[Page]):
+    activity = "Fetch"
     agent, capability = RESEARCHER, "read"
     incidental = frozenset({"part", "tries"})
     url: str
@@ -57,6 +59,7 @@ class Shortlist(Frozen):
 
 
 class Embed(Task[Shortlist]):
+    activity = "Embed"
     agent, capability = RESEARCHER, "rank"
     pool: Pool
 
@@ -71,6 +74,7 @@ class Evidence(Frozen):
 
 
 class Rank(SectionTask[Evidence]):
+    activity = "Rank"
     agent, capability, recorded = RESEARCHER, "rank", False
     pool: Pool
     # Only these vectors count, so that those which other sections make cannot sway the order.
@@ -86,6 +90,7 @@ class Actions(Frozen):
 
 
 class ChooseTools(SectionTask[Actions]):
+    activity = "ChooseTools"
     agent, capability = RESEARCHER, "plan"
     incidental = frozenset({"passages", "leads", "tried"})
     turn: int
@@ -103,6 +108,7 @@ class ToolResult(Frozen):
 
 
 class UseTool(Task[ToolResult]):
+    activity = "UseTool"
     agent, capability = RESEARCHER, "read"
     incidental = frozenset({"part"})
     action: Action
@@ -116,6 +122,7 @@ class Distilled(Frozen):
 
 
 class Distil(SectionTask[Distilled]):
+    activity = "Distil"
     agent, capability = DISTILLER, "write"
     incidental = frozenset({"passages"})
     passages: tuple[str, ...]
@@ -125,6 +132,7 @@ class Distil(SectionTask[Distilled]):
 
 
 class ProbeEngines(Task[Nothing]):
+    activity = "ProbeEngines"
     agent, capability, recorded = RESEARCHER, "search", False
 
     def summary(self) -> str:

@@ -42,6 +42,7 @@ class Opening(Frozen):
 
 
 class OpenRun(Task[Opening]):
+    activity = "OpenRun"
     agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
     brief: Brief
 
@@ -50,6 +51,7 @@ class OpenRun(Task[Opening]):
 
 
 class NextEdition(Task[Brief]):
+    activity = "NextEdition"
     agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
 
     def summary(self) -> str:
@@ -57,6 +59,7 @@ class NextEdition(Task[Brief]):
 
 
 class Consult(Task[Playbook]):
+    activity = "Consult"
     agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
 
     def summary(self) -> str:
@@ -64,6 +67,7 @@ class Consult(Task[Playbook]):
 
 
 class Log(Task[Nothing]):
+    activity = "Log"
     agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
     envelopes: tuple[Envelope, ...] = ()
     status: Status | None = None
@@ -75,6 +79,7 @@ class Log(Task[Nothing]):
 
 
 class PlanReport(Task[Outline]):
+    activity = "PlanReport"
     agent, capability = EDITOR, "plan"
     incidental = frozenset({"snippets", "passages"})
     snippets: tuple[str, ...] = ()
@@ -87,6 +92,7 @@ class PlanReport(Task[Outline]):
 
 
 class ProposeOutline(Task[Nothing]):
+    activity = "ProposeOutline"
     agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
     outline: Outline
 
@@ -97,6 +103,7 @@ class ProposeOutline(Task[Nothing]):
 class AdoptOutline(Task[Playbook]):
     """The playbook is drawn up again, since an engine may have slowed while the outline waited."""
 
+    activity = "AdoptOutline"
     agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
     outline: Outline
     edited: bool = False
@@ -111,6 +118,7 @@ class Assembled(Frozen):
 
 
 class Assemble(Task[Assembled]):
+    activity = "Assemble"
     agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
     results: tuple[SectionResult, ...]
 
@@ -122,6 +130,7 @@ class Assemble(Task[Assembled]):
 
 
 class Publish(Task[Nothing]):
+    activity = "Publish"
     agent, capability, recorded = PUBLISHER, "publish", False
     version: int
     format: Format
@@ -131,6 +140,7 @@ class Publish(Task[Nothing]):
 
 
 class WarmPress(Task[Nothing]):
+    activity = "WarmPress"
     agent, capability, recorded = PUBLISHER, "publish", False
 
     def summary(self) -> str:
@@ -138,6 +148,7 @@ class WarmPress(Task[Nothing]):
 
 
 class CloseRun(Task[Publication]):
+    activity = "CloseRun"
     agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
     status: Status
     message: str = ""

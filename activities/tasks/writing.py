@@ -31,6 +31,7 @@ class DraftCard(Frozen):
 
 
 class Write(SectionTask[DraftCard]):
+    activity = "Write"
     agent, capability = RESEARCHER, "write"
     # A resumed run may rank its passages a little differently. The draft names its own.
     incidental = frozenset({"passages", "notes"})
@@ -48,6 +49,7 @@ class Write(SectionTask[DraftCard]):
 
 
 class Frame(SectionTask[DraftCard]):
+    activity = "Frame"
     agent, capability = WRITER, "write"
     findings: tuple[SectionResult, ...]
 
@@ -56,6 +58,7 @@ class Frame(SectionTask[DraftCard]):
 
 
 class FindStale(SectionTask[DraftCard]):
+    activity = "FindStale"
     agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
     draft: str
     before: tuple[SectionResult, ...]
@@ -71,6 +74,7 @@ class Checked(Frozen):
 
 
 class CheckFacts(SectionTask[Checked]):
+    activity = "CheckFacts"
     agent, capability = FACT_CHECKER, "review"
     draft: str
 
@@ -79,6 +83,7 @@ class CheckFacts(SectionTask[Checked]):
 
 
 class Review(SectionTask[Vote]):
+    activity = "Review"
     agent, capability = REVIEWER, "review"
     draft: str
     member: str
@@ -98,6 +103,7 @@ class Ruling(Frozen):
 
 
 class Arbitrate(SectionTask[Ruling]):
+    activity = "Arbitrate"
     agent, capability = ARBITER, "review"
     incidental = frozenset({"independent"})
     draft: str
@@ -112,6 +118,7 @@ class Arbitrate(SectionTask[Ruling]):
 
 
 class Revise(SectionTask[DraftCard]):
+    activity = "Revise"
     agent, capability = REVISER, "write"
     incidental = frozenset({"independent"})
     draft: str
@@ -123,6 +130,7 @@ class Revise(SectionTask[DraftCard]):
 
 
 class ComposeAnswer(SectionTask[Answer]):
+    activity = "ComposeAnswer"
     agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
     result: SectionResult
 

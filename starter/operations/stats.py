@@ -22,7 +22,7 @@ async def stats(session: Session, run_id: str | None, days: int, as_json: bool) 
     run = await executions.find(session, run_id) if run_id is not None else None
     db, scope = await session.db(), statistics.Scope(run_id, timedelta(days=days))
     figures: dict[str, Any] = {
-        **await statistics.totals(db, scope, OpenRun.__name__, CloseRun.__name__),
+        **await statistics.totals(db, scope, OpenRun.activity, CloseRun.activity),
         "agents": await statistics.by_agent(db, scope),
         "services": await statistics.by_service(db, scope),
         "queues": await queues(session),
@@ -57,10 +57,10 @@ async def stats(session: Session, run_id: str | None, days: int, as_json: bool) 
 
 def critical_path(listed: Sequence[Step]) -> list[Step]:
     """Of the latest execution, by inference: a step waited for one that ended just before it."""
-    done = sorted((s for s in listed if s.state == "done" and s.task != Log.__name__), key=_end)
-    openings = [step.queued_at for step in listed if step.task == OpenRun.__name__]
+    done = sorted((s for s in listed if s.state == "done" and s.task != Log.activity), key=_end)
+    openings = [step.queued_at for step in listed if step.task == OpenRun.activity]
     done = [step for step in done if not openings or step.queued_at >= max(openings)]
-    closings = [place for place, step in enumerate(done) if step.task == CloseRun.__name__]
+    closings = [place for place, step in enumerate(done) if step.task == CloseRun.activity]
     ends = [_end(step) for step in done]
     place = closings[-1] if closings else len(done) - 1
     path: list[Step] = []

@@ -58,34 +58,86 @@ def act_out(masthead, world):
     masthead("resume", "parked")
 
 
+def act_out_mishaps(masthead, world):
+    """A cancelled run, a deadline, a child that fails and a child that parks."""
+    run = ["run", TOPIC, "--sections", 2, "--words", 200, "--format", "md", "--fresh"]
+
+    def never(reply, user):
+        if section_of(user) == "Development":
+            raise RuntimeError("The rig answers 500.")
+        return reply
+
+    def once_stuck(run_id):
+        masthead(*run, "--id", run_id, "--detach")
+        reviewed = "SELECT 1 FROM steps WHERE run_id = %s AND task = 'Review' AND state = 'done'"
+        harness.wait_for(lambda: masthead.sql(reviewed, run_id), "a review")
+
+    async def end_the_stuck_child(client):
+        query = "ExecutionStatus = 'Running' AND WorkflowId STARTS_WITH 'failed-child/2'"
+        async for child in client.list_workflows(query):
+            await client.get_workflow_handle(child.id).terminate()
+
+    world.script = {"draft": never, "probe": lambda *_: 1 / 0}
+    once_stuck("cancelled")
+    masthead("cancel", "cancelled")
+    masthead(*run, "--id", "deadline", "--deadline", "10s")
+    once_stuck("failed-child")
+    masthead.temporal(end_the_stuck_child)
+    masthead("watch", "failed-child")
+
+    def spoil_the_key(reply, user):
+        world.faults(rates={"chat": {"401": 1}})
+        return reply
+
+    world.script = {"plan": spoil_the_key}
+    masthead(*run, "--id", "parked-child")
+    world.faults()
+    masthead("resume", "parked-child")
+    harness.quiet(masthead)
+
+
 def anonymous(node):
     if isinstance(node, dict):
         return {k: anonymous(v) for k, v in node.items() if k not in _OF_THE_MACHINE}
     return [anonymous(item) for item in node] if isinstance(node, list) else node
 
 
-def main(version):
-    folder, world = SAVED / version, World()
-    folder.mkdir(parents=True)
+def histories_of(masthead):
+    return json.dumps(
+        [
+            {"id": history.workflow_id, "history": anonymous(history.to_json_dict())}
+            for history in masthead.histories()
+        ]
+    )
+
+
+def dump_of(masthead):
+    pg_dump = programs.ensure("postgres") / "bin" / "pg_dump"
+    options = ["--inserts", "--no-owner", "--exclude-table-data=workers"]
+    dump = subprocess.check_output([pg_dump, *options, masthead.stack.ensure_database()], text=True)
+    # Lines that begin with a backslash are for psql alone.
+    return "\n".join(line for line in dump.splitlines() if not line.startswith("\\"))
+
+
+def record(folder, act, files):
+    if any((folder / name).exists() for name in files):
+        return
+    world = World()
     with (
         tempfile.TemporaryDirectory() as scratch,
         harness.installation(scratch, world.environment() | {"EMBEDDING": "none"}) as masthead,
     ):
-        act_out(masthead, world)
-        histories = [
-            {"id": history.workflow_id, "history": anonymous(history.to_json_dict())}
-            for history in masthead.histories()
-        ]
-        pg_dump = programs.ensure("postgres") / "bin" / "pg_dump"
-        options = ["--inserts", "--no-owner", "--exclude-table-data=workers"]
-        dump = subprocess.check_output(
-            [pg_dump, *options, masthead.stack.ensure_database()], text=True
-        )
-    # Lines that begin with a backslash are for psql alone.
-    sql = "\n".join(line for line in dump.splitlines() if not line.startswith("\\"))
-    for name, text in {"histories.json.gz": json.dumps(histories), "database.sql.gz": sql}.items():
-        text = text.replace(f"@{socket.gethostname()}", "@host").replace(scratch, "/notes")
-        (folder / name).write_bytes(gzip.compress(text.encode()))
+        act(masthead, world)
+        for name, read in files.items():
+            text = read(masthead).replace(f"@{socket.gethostname()}", "@host")
+            (folder / name).write_bytes(gzip.compress(text.replace(scratch, "/notes").encode()))
+
+
+def main(version):
+    folder = SAVED / version
+    folder.mkdir(parents=True, exist_ok=True)
+    record(folder, act_out, {"histories.json.gz": histories_of, "database.sql.gz": dump_of})
+    record(folder, act_out_mishaps, {"mishaps.json.gz": histories_of})
 
 
 if __name__ == "__main__":

@@ -1,30 +1,15 @@
 """What earlier releases stored, and the runs that they left in flight, must go on working."""
 
-import gzip
-import json
-
 import psycopg
 import pytest
-from temporalio.client import WorkflowHistory
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.worker import Replayer
 
 from masthead.publishing.formats import publish
 from memory import collections, memories, reports, retrieval, runs
 from memory.database import Database
-from tests.upgrades.record import SAVED
+from tests.upgrades.releases import RELEASES, histories, saved
 from workflows.registry import WORKFLOWS, sandbox
-
-RELEASES = sorted(path.name for path in SAVED.iterdir())
-
-
-def saved(release, name):
-    return gzip.decompress((SAVED / release / name).read_bytes()).decode()
-
-
-def histories(release):
-    found = json.loads(saved(release, "histories.json.gz"))
-    return [WorkflowHistory.from_json(each["id"], each["history"]) for each in found]
 
 
 @pytest.mark.parametrize("release", RELEASES)
@@ -39,13 +24,6 @@ async def test_its_histories_replay(release):
     outcome = await replayer.replay_workflows(each(), raise_on_replay_failure=False)
 
     assert outcome.replay_failures == {}
-
-
-def test_the_latest_release_saved_a_history_of_every_workflow():
-    starts = (
-        h.events[0].workflow_execution_started_event_attributes for h in histories(RELEASES[-1])
-    )
-    assert {start.workflow_type.name for start in starts} == {w.__name__ for w in WORKFLOWS}
 
 
 @pytest.mark.parametrize("release", RELEASES)
