@@ -20,11 +20,11 @@ from temporalio.envconfig import ClientConfig
 from temporalio.service import RPCError
 from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
 
-from activities import telemetry
-from activities.keyring import Keyring
 from activities.registry import HANDLERS
-from activities.runner import Runner
-from activities.step import DATABASE_IS_AWAY, Workshop
+from activities.runtime import telemetry
+from activities.runtime.keyring import Keyring
+from activities.runtime.runner import Runner
+from activities.runtime.step import DATABASE_IS_AWAY, Workshop
 from masthead.agents.roster import CAPABILITIES, WORKFLOW_QUEUE, Capability, queue_of
 from masthead.errors import InputError, MastheadError, Transient
 from masthead.models.jobs import Handover
@@ -33,7 +33,7 @@ from masthead.publishing import formats
 from masthead.settings.loading import load
 from memory import workers
 from memory.database import Database
-from workflows.follow_ups import Upkeep
+from workflows.background import Upkeep
 from workflows.registry import WORKFLOWS, sandbox
 
 T = TypeVar("T")

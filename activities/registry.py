@@ -2,18 +2,18 @@
 
 from typing import Any
 
-from activities import (
+from activities.handlers import (
     coordinating,
     drafting,
     fetching,
-    keeping,
     planning,
     publishing,
     ranking,
+    remembering,
     reviewing,
     searching,
 )
-from activities.runner import Handler
+from activities.runtime.runner import Handler
 from activities.tasks.base import Task
 
 _HANDLERS: list[Handler] = [
@@ -44,14 +44,14 @@ _HANDLERS: list[Handler] = [
     publishing.compose_answer,
     publishing.publish,
     publishing.warm_press,
-    keeping.list_unread,
-    keeping.read,
-    keeping.embed_documents,
-    keeping.recall,
-    keeping.note_feedback,
-    keeping.remember,
-    keeping.reflect,
-    keeping.tidy,
+    remembering.list_unread,
+    remembering.read,
+    remembering.embed_documents,
+    remembering.recall,
+    remembering.note_feedback,
+    remembering.remember,
+    remembering.reflect,
+    remembering.tidy,
 ]
 HANDLERS: dict[type[Task[Any]], Handler] = {
     handler.__annotations__["task"]: handler for handler in _HANDLERS

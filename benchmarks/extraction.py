@@ -9,7 +9,7 @@ from html import escape
 
 from benchmarks import data
 from masthead.errors import Unreadable
-from masthead.providers.fetching import Fetched
+from masthead.providers.fetcher import Fetched
 from masthead.reading.pages import read_page
 from masthead.text import CJK
 

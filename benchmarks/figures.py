@@ -14,8 +14,8 @@ from statistics import median
 
 from benchmarks.data import parser, rows, show
 from masthead.checking.claims import check_draft
-from masthead.checking.markup import parse_draft
-from masthead.checking.sentences import split_sentences
+from masthead.drafts.markup import parse_draft
+from masthead.drafts.sentences import split_sentences
 from masthead.models.evidence import Excerpt, Passage, Source
 from masthead.text import count_words
 

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from benchmarks import data, harness
 from masthead.checking.grounding import is_grounded
-from masthead.checking.mending import is_lead_in
-from masthead.checking.wording import letters
+from masthead.drafts.mending import is_lead_in
 from masthead.models.draft import Draft
 from masthead.settings.loading import ACCESS_VARIABLES, MODEL_VARIABLES
+from masthead.wording import letters
 
 RUNS = ("Abraham Lincoln:quick", "Liechtenstein:quick", "Liechtenstein:deep")
 SEARCH_SETTINGS = ("RETRIEVER", "TAVILY_BASE_URL", "TAVILY_API_KEY", "MASTHEAD_ALLOW_HOSTS")

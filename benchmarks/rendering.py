@@ -19,14 +19,14 @@ import pypdfium2
 from markdown_it import MarkdownIt
 
 from benchmarks import data
-from masthead.checking.sentences import split_sentences
+from masthead.drafts.sentences import split_sentences
 from masthead.models.evidence import Passage, Source
 from masthead.models.report import Chart, Claim, Format, Report, Section
 from masthead.publishing import pdf
 from masthead.publishing.composing import compose
 from masthead.publishing.formats import publish, warm
+from masthead.publishing.inputs import load_report
 from masthead.publishing.labels import label
-from masthead.publishing.loading import load_report
 from masthead.text import CJK, count_words
 
 CORPORA = {"en": "web_wiki_en", "zh-Hant": "web_wiki_zh"}

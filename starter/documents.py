@@ -7,7 +7,7 @@ from pathlib import Path
 
 from masthead.errors import InputError
 from masthead.models.report import Skipped
-from masthead.publishing.options import check_template
+from masthead.publishing.preflight import check_template
 from masthead.reading.documents import MAX_FILE_BYTES, SUFFIXES
 from starter import terminal
 

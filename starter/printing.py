@@ -40,7 +40,7 @@ async def export(
 
 
 async def render(session: Session, file: Path, look: RunOptions, delivery: Delivery) -> int:
-    from masthead.publishing.loading import load_report
+    from masthead.publishing.inputs import load_report
 
     folder = delivery.out or (file.parent if file.stem == "report" else Path("outputs", file.stem))
     check_folder(folder)

@@ -43,7 +43,7 @@ class Session:
 
     def project(self, given: str | None) -> str:
         from masthead.models.brief import DEFAULT_PROJECT
-        from masthead.settings.briefing import from_command_line, standing_options
+        from masthead.settings.briefs import from_command_line, standing_options
 
         options = from_command_line(project=given).over(standing_options(self.settings, []))
         return options.project or DEFAULT_PROJECT

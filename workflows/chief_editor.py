@@ -7,13 +7,7 @@ from typing import Any, TypeVar
 from temporalio import workflow
 from temporalio.exceptions import ApplicationError, is_cancelled_exception
 
-from activities.tasks.running import (
-    Assemble,
-    CloseRun,
-    OpenRun,
-    Publish,
-    WarmPress,
-)
+from activities.tasks.coordinating import Assemble, CloseRun, OpenRun, Publish, WarmPress
 from masthead.agents.roster import CHIEF_EDITOR
 from masthead.models.brief import Brief, Publication
 from masthead.models.jobs import CHIEF_EDITOR_WORKFLOW
@@ -22,12 +16,12 @@ from masthead.models.messages import Approval
 from masthead.models.report import Format
 from masthead.text import digest
 from workflows import policies
-from workflows.desk import Desk, StepFailed, reason_of
-from workflows.follow_ups import Errand, Reflection
-from workflows.newsroom import Newsroom, child_id
-from workflows.noticeboard import Noticeboard, envelope, mark_state
+from workflows.background import Errand, Reflection
 from workflows.planning import NoEvidence, Planning
 from workflows.section import Memo
+from workflows.sections import Newsroom, child_id
+from workflows.status import Noticeboard, envelope, mark_state
+from workflows.steps import Desk, StepFailed, reason_of
 
 T = TypeVar("T")
 

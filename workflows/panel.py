@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from activities.tasks.running import Playbook
-from activities.tasks.writing import Arbitrate, CheckFacts, DraftCard, Review, Revise
+from activities.tasks.coordinating import Playbook
+from activities.tasks.drafting import Arbitrate, CheckFacts, DraftCard, Review, Revise
 from masthead.agents.roster import FACT_CHECKER, name_of
 from masthead.models.makeup import Gap
 from masthead.models.messages import Objection, Vote
-from workflows.desk import Desk, StepFailed
 from workflows.research import Legwork
+from workflows.steps import Desk, StepFailed
 
 
 @dataclass(frozen=True)

@@ -7,20 +7,26 @@ from typing import Any
 
 from temporalio import workflow
 
-from activities.tasks.keeping import NoteFeedback, Recall
-from activities.tasks.running import AdoptOutline, Opening, PlanReport, Playbook, ProposeOutline
+from activities.tasks.coordinating import (
+    AdoptOutline,
+    Opening,
+    PlanReport,
+    Playbook,
+    ProposeOutline,
+)
+from activities.tasks.remembering import NoteFeedback, Recall
 from masthead.agents.editor import default_query
 from masthead.agents.roster import EDITOR
 from masthead.models.brief import Brief
 from masthead.models.messages import Approval
 from masthead.models.outline import Outline
 from memory import collections
-from workflows.desk import Desk
-from workflows.follow_ups import Errand, Prefetch
-from workflows.library import index
-from workflows.newsroom import child_id
-from workflows.noticeboard import Noticeboard, envelope
+from workflows.background import Errand, Prefetch
+from workflows.indexing import index
 from workflows.research import Legwork
+from workflows.sections import child_id
+from workflows.status import Noticeboard, envelope
+from workflows.steps import Desk
 
 
 class NoEvidence(Exception):

@@ -2,10 +2,10 @@
 
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
+from workflows.ask import Ask, Refresh
+from workflows.background import Prefetch, Reflection, Upkeep
 from workflows.chief_editor import ChiefEditor
-from workflows.follow_ups import Prefetch, Reflection, Upkeep
-from workflows.library import IndexLibrary
-from workflows.revisits import Ask, Refresh
+from workflows.indexing import IndexLibrary
 from workflows.section import Section
 
 WORKFLOWS: list[type] = [

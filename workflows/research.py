@@ -6,7 +6,8 @@ from contextlib import suppress
 
 from temporalio import workflow
 
-from activities.tasks.research import (
+from activities.tasks.coordinating import Playbook
+from activities.tasks.ranking import (
     ChooseTools,
     Embed,
     Evidence,
@@ -18,11 +19,10 @@ from activities.tasks.research import (
     Search,
     UseTool,
 )
-from activities.tasks.running import Playbook
 from masthead.agents.tool_choice import Action
 from masthead.text import one_line
 from workflows import policies
-from workflows.desk import Desk, StepFailed
+from workflows.steps import Desk, StepFailed
 
 DEEP_TURNS, TOOL_TURNS, SMALL_TURNS = 4, 2, 1
 MAX_LEADS = 12

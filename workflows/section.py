@@ -8,16 +8,16 @@ from typing import Any
 from temporalio import workflow
 from temporalio.exceptions import FailureError
 
-from activities.tasks.research import Distil, Evidence
-from activities.tasks.running import Playbook
-from activities.tasks.writing import DraftCard, FindStale, Frame, Write
+from activities.tasks.coordinating import Playbook
+from activities.tasks.drafting import DraftCard, FindStale, Frame, Write
+from activities.tasks.ranking import Distil, Evidence
 from masthead.agents.roster import CHIEF_EDITOR
 from masthead.models.base import Frozen
 from masthead.models.makeup import ANSWER, FRAMING, Gap, GapKind, SectionResult
 from masthead.models.messages import Envelope, MessageType
-from workflows.desk import Desk, StepFailed
 from workflows.panel import Panel
 from workflows.research import Legwork
+from workflows.steps import Desk, StepFailed
 
 
 class Commission(Frozen):

@@ -20,7 +20,7 @@ from masthead.agents.briefing import (
 )
 from masthead.agents.reviewer import show_objections
 from masthead.agents.roster import name_of
-from masthead.checking.markup import show_draft
+from masthead.drafts.markup import show_draft
 from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
 from masthead.models.messages import Vote

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from masthead.checking.composing import Part, compose
+from masthead.checking.assembling import Part, compose
 from masthead.checking.grounding import is_grounded, scrub
 from masthead.checking.settling import drop_repeats, settle
-from masthead.checking.wording import plain
 from masthead.models.brief import Brief
 from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
@@ -22,6 +21,7 @@ from masthead.models.report import Report, Role
 from masthead.publishing.gaps import describe_gap
 from masthead.publishing.labels import label
 from masthead.text import one_line
+from masthead.wording import plain
 
 _ROLES: dict[str, Role] = {INTRODUCTION: "introduction", CONCLUSION: "conclusion"}
 

@@ -20,12 +20,12 @@ from masthead.agents.roster import FACT_CHECKER
 from masthead.checking.attribution import texts_of
 from masthead.checking.claims import find_quote, is_verbatim
 from masthead.checking.support import assess, overlap, unknown_names
-from masthead.checking.wording import is_negated, plain
 from masthead.models.draft import Draft, Statement
 from masthead.models.evidence import Excerpt
 from masthead.models.messages import Objection, Verdict, Vote
 from masthead.models.prompt import Prompt
 from masthead.text import estimate_tokens, is_mostly_cjk, one_line, terms
+from masthead.wording import is_negated, plain
 
 INSTRUCTIONS = f"""\
 You are the Fact Checker. Judge each claim by the passages that it cites, and not by what you know.

@@ -17,9 +17,9 @@ from masthead.agents.briefing import (
     show_sources,
     tagged,
 )
-from masthead.checking.mending import points_back
-from masthead.checking.prose import prose_of
-from masthead.checking.sentences import split_sentences
+from masthead.drafts.mending import points_back
+from masthead.drafts.prose import prose_of
+from masthead.drafts.sentences import split_sentences
 from masthead.errors import Rejected
 from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt

@@ -14,7 +14,7 @@ from masthead.agents.briefing import (
     paragraphs,
     tagged,
 )
-from masthead.checking.markup import show_draft
+from masthead.drafts.markup import show_draft
 from masthead.models.draft import Draft
 from masthead.models.messages import Objection, Verdict, Vote
 from masthead.models.prompt import Prompt

@@ -20,8 +20,8 @@ from masthead.agents.briefing import (
 )
 from masthead.agents.researcher import CITING
 from masthead.agents.reviewer import show_objections
-from masthead.checking.markup import show_draft
-from masthead.checking.sentences import without_last_sentence
+from masthead.drafts.markup import show_draft
+from masthead.drafts.sentences import without_last_sentence
 from masthead.models.draft import Draft, Patch
 from masthead.models.evidence import Excerpt
 from masthead.models.messages import Objection

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from masthead.checking.blocks import cells
+from masthead.checking.figures.matching import with_implied
 from masthead.checking.grounding import Particulars
-from masthead.checking.matching import with_implied
 from masthead.checking.support import Overlap, overlap, vocabulary
-from masthead.checking.wording import is_negated, names, plain, trend
+from masthead.drafts.blocks import cells
 from masthead.models.evidence import Excerpt
 from masthead.text import is_mostly_cjk
+from masthead.wording import is_negated, names, plain, trend
 
 Evidence = Mapping[str, Excerpt]
 

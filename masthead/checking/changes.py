@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from masthead.checking.grounding import is_grounded
-from masthead.checking.wording import is_negated, stems, trend
 from masthead.models.report import Change, Claim
+from masthead.wording import is_negated, stems, trend
 
 _SAME_SUBJECT = 0.5  # The share of their words, figures aside, that two tellings of a fact share.
 _ORDER = ("changed", "dropped", "added")

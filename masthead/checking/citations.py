@@ -5,15 +5,15 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from masthead.checking.blocks import Line, cells, read_lines
-from masthead.checking.inline import LINK, without_tags
-from masthead.checking.markers import read_labels
-from masthead.checking.mending import ends_in_a_colon
-from masthead.checking.parsing import REFERENCES
-from masthead.checking.sentences import split_sentences
-from masthead.checking.wording import letters, plain
+from masthead.drafts.blocks import Line, cells, read_lines
+from masthead.drafts.inline import LINK, without_tags
+from masthead.drafts.markers import read_labels
+from masthead.drafts.mending import ends_in_a_colon
+from masthead.drafts.sentences import split_sentences
+from masthead.drafts.statements import REFERENCES
 from masthead.models.base import Frozen
 from masthead.text import clean, count_words
+from masthead.wording import letters, plain
 
 _URL = re.compile(
     r"""https?://(?:[^\s<>"`|()\[\]，。；、！？（）【】]|\([^\s()]{0,200}\))+""", re.I

@@ -4,17 +4,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from masthead.checking.arithmetic import Miscalculated, derive
 from masthead.checking.attribution import LOW, Attribution, Evidence, particulars_of, texts_of
+from masthead.checking.figures.arithmetic import Miscalculated, derive
 from masthead.checking.grounding import Particulars, is_grounded, scrub
-from masthead.checking.mending import is_lead_in
-from masthead.checking.prose import has_layout
 from masthead.checking.quotations import find_quote
-from masthead.checking.sentences import sentence_spans
-from masthead.checking.wording import fold, plain
+from masthead.drafts.mending import is_lead_in
+from masthead.drafts.prose import has_layout
+from masthead.drafts.sentences import sentence_spans
 from masthead.models.draft import Draft, Statement
 from masthead.models.evidence import Excerpt
 from masthead.text import is_mostly_cjk, one_line
+from masthead.wording import fold, plain
 
 __all__ = ["Evidence", "check_draft", "find_quote", "is_grounded", "is_verbatim", "scrub"]
 

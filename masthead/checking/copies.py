@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from masthead.checking.wording import stems
 from masthead.models.evidence import Excerpt
+from masthead.wording import stems
 
 _SHINGLE = 4
 _FEWEST_SHARED = 5

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from masthead.checking.figures import Figure, read_figures
-from masthead.checking.matching import missing
-from masthead.checking.wording import is_negated, names, plain, stems, trend
+from masthead.checking.figures.matching import missing
+from masthead.checking.figures.quantities import Figure, read_figures
 from masthead.models.draft import Statement
+from masthead.wording import is_negated, names, plain, stems, trend
 
 
 @dataclass(frozen=True)

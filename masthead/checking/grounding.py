@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from masthead.checking.figures import Figure, read_figures
-from masthead.checking.matching import missing
+from masthead.checking.figures.matching import missing
+from masthead.checking.figures.quantities import Figure, read_figures
 from masthead.checking.quotations import ADDRESS, Quotation, has_address, locate, read_quotations
-from masthead.checking.wording import plain
+from masthead.wording import plain
 
 
 @dataclass(frozen=True)

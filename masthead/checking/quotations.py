@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from masthead.checking.wording import LETTER, fold, letters
 from masthead.models.evidence import Passage
 from masthead.text import CJK, count_words, is_mostly_cjk
+from masthead.wording import LETTER, fold, letters
 
 _REST = rf"""[^\s<>"`|\[\]{CJK}，。；、！？（）【】“”]"""
 ADDRESS = re.compile(

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from masthead.checking.findings import Fact, fact_of
-from masthead.checking.mending import is_lead_in, remove
+from masthead.drafts.mending import is_lead_in, remove
 from masthead.models.draft import Draft
 
 REPEATED = "The report already says this."

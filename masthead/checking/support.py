@@ -9,11 +9,11 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
+from masthead.checking.figures.matching import missing
 from masthead.checking.grounding import Particulars
-from masthead.checking.matching import missing
-from masthead.checking.sentences import sentence_spans
-from masthead.checking.wording import FALL, RISE, fold, is_negated, names, stems
+from masthead.drafts.sentences import sentence_spans
 from masthead.text import CJK, is_mostly_cjk, terms
+from masthead.wording import FALL, RISE, fold, is_negated, names, stems
 
 
 class Thresholds(NamedTuple):

@@ -6,9 +6,9 @@ from masthead.models.report import Report, Section
 from masthead.publishing import appendices, linking
 from masthead.publishing.citing import ANALYSIS_MARK, Citations
 from masthead.publishing.labels import label, long_date
-from masthead.publishing.options import check_style
 from masthead.publishing.parsing import parse, parse_line
 from masthead.publishing.plots import plot_of
+from masthead.publishing.preflight import check_style
 from masthead.publishing.tree import (
     Block,
     Citation,

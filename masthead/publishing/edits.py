@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
-from masthead.checking.mending import is_lead_in
-from masthead.checking.sentences import sentence_spans
-from masthead.checking.wording import plain as without_markup
+from masthead.drafts.mending import is_lead_in
+from masthead.drafts.sentences import sentence_spans
 from masthead.models.draft import Statement
 from masthead.models.report import Claim, Report
 from masthead.publishing.citing import anchor_of
@@ -25,6 +24,7 @@ from masthead.publishing.tree import (
     plain,
     walk,
 )
+from masthead.wording import plain as without_markup
 
 _MOST_SENTENCES = 8  # In one claim, such as a list item.
 _OUR_LABEL = re.compile(r"c\d+|e-[0-9a-f]{8}|e-about")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from masthead.checking.sentences import sentence_spans
+from masthead.drafts.sentences import sentence_spans
 from masthead.models.report import Claim
 from masthead.publishing.tree import Span, Text
 from masthead.text import clean, is_mostly_cjk, terms

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from masthead.publishing import fonts, pango
-from masthead.publishing.markup import NO_BREAK, Markup, asset
+from masthead.publishing.hypertext import NO_BREAK, Markup, asset
 from masthead.publishing.tree import Document, Text
 
 _MAY_BREAK = "\u200b"

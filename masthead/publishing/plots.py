@@ -5,7 +5,7 @@ import re
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from masthead.checking.figures import read_figures
+from masthead.checking.figures.quantities import read_figures
 from masthead.publishing.tree import Plot, Series, Table, plain
 from masthead.text import one_line
 

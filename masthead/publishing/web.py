@@ -6,8 +6,8 @@ from html import escape
 
 from masthead.publishing.appendices import heading_of, whereabouts, working
 from masthead.publishing.excerpts import excerpt
+from masthead.publishing.hypertext import Markup, asset
 from masthead.publishing.labels import label
-from masthead.publishing.markup import Markup, asset
 from masthead.publishing.parsing import safe_link
 from masthead.publishing.tree import Citation, Document, Paragraph, Part, Text
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import yaml
 
-from masthead.reading.dates import iso_date
+from masthead.reading.metadata_dates import iso_date
 from masthead.reading.passages import MAX_CHARACTERS, Block, Content, cut
 from masthead.reading.plain_text import decode
 from masthead.reading.sections import LONGEST_HEADING

@@ -12,7 +12,7 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
-from masthead.reading.dates import iso_date
+from masthead.reading.metadata_dates import iso_date
 from masthead.reading.passages import Content
 
 # In order of trust. `ld:` is JSON-LD. The last in each are those of Chinese news and state sites.

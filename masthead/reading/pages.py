@@ -4,7 +4,7 @@ from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
 from masthead.models.evidence import Reading, SearchHit
-from masthead.providers.fetching import PDF_TYPES, TEXT_TYPES, Fetched
+from masthead.providers.fetcher import PDF_TYPES, TEXT_TYPES, Fetched
 from masthead.reading import delimited, html, markdown, plain_text
 from masthead.reading.documents import parsing
 from masthead.reading.passages import Block, Content

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
-from masthead.checking.sentences import sentence_spans
+from masthead.drafts.sentences import sentence_spans
 from masthead.errors import Unreadable
 from masthead.models.evidence import Passage, Reading, Source
 from masthead.text import clean, digest, estimate_tokens, one_line

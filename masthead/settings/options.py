@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
 from masthead.models.brief import MAX_SECTIONS, MAX_WORDS, Depth
 from masthead.models.report import Format, Paper
 from masthead.models.team import Strict
-from masthead.publishing.options import check_style
+from masthead.publishing.preflight import check_style
 from masthead.settings import values
 from masthead.settings.languages import language_tag
 

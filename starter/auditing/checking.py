@@ -15,11 +15,11 @@ from masthead.errors import (
 from masthead.models.access import Access
 from masthead.models.evidence import Reading
 from masthead.models.team import Team
-from masthead.providers.fetching import Fetcher
+from masthead.providers.fetcher import Fetcher
 from masthead.providers.model_endpoints import missing_setting
 from masthead.publishing.fences import with_web_links
 from masthead.reading.pages import read_page
-from masthead.settings.briefing import from_command_line
+from masthead.settings.briefs import from_command_line
 from masthead.settings.files import read_text
 from masthead.text import one_line
 from starter import terminal

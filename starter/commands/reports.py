@@ -82,7 +82,7 @@ def export(
     as_json: AsJson = False,
 ) -> int:
     """Write a stored report's files again."""
-    from masthead.settings.briefing import from_command_line
+    from masthead.settings.briefs import from_command_line
     from starter import printing
 
     look = from_command_line(formats=formats, style=style, paper=paper, template=template)
@@ -103,7 +103,7 @@ def render(
     as_json: AsJson = False,
 ) -> int:
     """Make the formats from an edited .md or a report.json."""
-    from masthead.settings.briefing import from_command_line
+    from masthead.settings.briefs import from_command_line
     from starter import printing
 
     look = from_command_line(formats=formats, style=style, paper=paper, template=template)

@@ -84,7 +84,7 @@ def run(
     as_json: AsJson = False,
 ) -> int:
     """Research a question, and save the report."""
-    from masthead.settings.briefing import from_command_line
+    from masthead.settings.briefs import from_command_line
     from starter.runs import requesting
 
     options = from_command_line(
@@ -129,7 +129,7 @@ def resume(
     as_json: AsJson = False,
 ) -> int:
     """Continue a run, reusing every finished step."""
-    from masthead.settings.briefing import from_command_line
+    from masthead.settings.briefs import from_command_line
     from starter.runs import resuming
 
     changes = from_command_line(

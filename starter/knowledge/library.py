@@ -10,7 +10,7 @@ from masthead.models.evidence import Excerpt
 from masthead.models.jobs import INDEX_WORKFLOW, Indexed, IndexJob
 from masthead.models.report import Skipped
 from masthead.providers.model_endpoints import name_of
-from masthead.settings.briefing import checked_text
+from masthead.settings.briefs import checked_text
 from masthead.text import one_line
 from memory import collections, library
 from starter import documents, terminal

@@ -1,7 +1,7 @@
 """`masthead memory`."""
 
 from masthead.errors import InputError
-from masthead.settings.briefing import checked_text
+from masthead.settings.briefs import checked_text
 from masthead.text import one_line
 from memory import memories
 from memory.memories import Memory

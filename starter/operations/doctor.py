@@ -8,7 +8,7 @@ from masthead import folders
 from masthead.errors import MastheadError
 from masthead.providers.model_endpoints import missing_setting, provider_of
 from masthead.providers.search import engines
-from masthead.settings.briefing import standing_options
+from masthead.settings.briefs import standing_options
 from masthead.settings.staffing import chat_models
 from starter import terminal
 from starter.exits import Exit

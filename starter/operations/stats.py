@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-from activities.tasks.running import CloseRun, Log, OpenRun
+from activities.tasks.coordinating import CloseRun, Log, OpenRun
 from masthead.text import one_line
 from memory import statistics, steps
 from memory.steps import Step

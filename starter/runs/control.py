@@ -12,7 +12,7 @@ from temporalio.service import RPCError
 
 from masthead.errors import InputError
 from masthead.models.messages import Approval
-from masthead.settings.briefing import checked_text
+from masthead.settings.briefs import checked_text
 from masthead.settings.outline_files import read_outline
 from memory import reports, runs
 from starter import terminal

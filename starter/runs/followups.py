@@ -9,7 +9,7 @@ from masthead.models.brief import Redo
 from masthead.models.jobs import ASK_WORKFLOW, Answer, AskJob
 from masthead.models.report import Report
 from masthead.settings import values
-from masthead.settings.briefing import checked_text, from_command_line
+from masthead.settings.briefs import checked_text, from_command_line
 from masthead.settings.languages import language_of
 from masthead.text import one_line
 from memory.runs import Run

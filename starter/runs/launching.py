@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from masthead.errors import InputError
 from masthead.models.brief import Brief
-from masthead.settings.briefing import Assignment
+from masthead.settings.briefs import Assignment
 from masthead.settings.staffing import require_keys
 from masthead.text import one_line
 from memory import runs

@@ -4,7 +4,7 @@ import secrets
 from datetime import date
 from pathlib import Path
 
-from masthead.settings.briefing import prepare
+from masthead.settings.briefs import prepare
 from masthead.settings.options import RunOptions
 from masthead.text import terms
 from starter import terminal

@@ -9,7 +9,7 @@ from masthead.agents import editor, fact_checker, researcher, reviewer, reviser
 from masthead.agents.briefing import Assignment, Briefing, cut
 from masthead.checking.changes import changes
 from masthead.checking.claims import check_draft
-from masthead.checking.markup import parse_draft
+from masthead.drafts.markup import parse_draft
 from masthead.errors import SpoiledReply
 from masthead.models.evidence import Excerpt, Passage, Source
 from masthead.models.outline import Outline, SectionPlan

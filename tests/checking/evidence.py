@@ -1,7 +1,7 @@
 """Passages to check drafts against."""
 
 from masthead.checking.claims import check_draft
-from masthead.checking.markup import parse_draft
+from masthead.drafts.markup import parse_draft
 from masthead.models.evidence import Excerpt, Passage, Source
 
 ACME = (

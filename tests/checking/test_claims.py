@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from masthead.checking.arithmetic import calculate
 from masthead.checking.claims import check_draft, find_quote, is_verbatim
-from masthead.checking.markup import parse_draft
+from masthead.checking.figures.arithmetic import calculate
 from masthead.checking.settling import settle
+from masthead.drafts.markup import parse_draft
 from tests.checking.evidence import ACME, EVIDENCE, checked, evidence_of, excerpt, parsed
 
 

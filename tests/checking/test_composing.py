@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from masthead.checking.assembling import Part, compose
 from masthead.checking.claims import check_draft
-from masthead.checking.composing import Part, compose
 from masthead.checking.copies import independent_groups
-from masthead.checking.markup import apply_patches
+from masthead.drafts.markup import apply_patches
 from masthead.models.draft import Patch
 from tests.checking.evidence import ACME, BETA, EVIDENCE, checked, evidence_of, excerpt
 

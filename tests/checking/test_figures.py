@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from masthead.checking.claims import is_grounded, scrub
-from masthead.checking.figures import read_figures
-from masthead.checking.matching import missing
+from masthead.checking.figures.matching import missing
+from masthead.checking.figures.quantities import read_figures
 
 # What a source says; honest ways to write it; changed figures.
 CASES = [

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from masthead.checking.markup import apply_patches, draft_words, show_draft
+from masthead.drafts.markup import apply_patches, draft_words, show_draft
 from masthead.models.draft import Patch
 from tests.checking.evidence import checked, parsed, texts
 

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from masthead.checking.prose import has_layout, prose_of
+from masthead.drafts.prose import has_layout, prose_of
 
 PROSE = ["The ferry runs daily.", "渡轮每天开行。", "- It takes cars.", "It costs **little**."]
 LAYOUT = ["## Fares", "| Pier | Fare |\n|---|---|\n| North | 4 |", "```sh\nfares --all\n```"]

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from masthead.checking.markup import apply_patches, show_draft
 from masthead.checking.settling import drop_repeats, settle, stale
+from masthead.drafts.markup import apply_patches, show_draft
 from masthead.models.draft import Patch
 from tests.checking.evidence import checked, evidence_of, parsed, texts
 

@@ -2,7 +2,6 @@
 
 import re
 
-from masthead.checking.wording import plain
 from masthead.models.evidence import Passage, Source
 from masthead.models.report import (
     Change,
@@ -15,6 +14,7 @@ from masthead.models.report import (
     Section,
     Skipped,
 )
+from masthead.wording import plain
 
 RETRIEVED = "2026-03-04T09:30:00Z"
 SOURCES = (

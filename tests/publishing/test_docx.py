@@ -7,7 +7,7 @@ from docx.shared import Pt
 
 from masthead.errors import InputError
 from masthead.publishing.formats import publish
-from masthead.publishing.options import check_template
+from masthead.publishing.preflight import check_template
 from tests.publishing.reading import docx_part, find, paragraphs, sheet_of
 from tests.publishing.samples import CHINESE, ENGLISH, report_of
 

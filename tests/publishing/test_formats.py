@@ -14,7 +14,7 @@ from masthead.models.evidence import Passage, Source
 from masthead.models.report import Format
 from masthead.publishing.formats import publish
 from masthead.publishing.labels import label, long_date
-from masthead.publishing.options import check_style
+from masthead.publishing.preflight import check_style
 from masthead.publishing.saving import save
 from tests.publishing.reading import READABLE, page_of, sheet_of, text_of
 from tests.publishing.samples import CHINESE, ENGLISH, PASSAGES, RETRIEVED, report_of

@@ -4,7 +4,7 @@ import pytest
 
 from masthead.errors import Unreadable
 from masthead.models.evidence import SearchHit
-from masthead.providers.fetching import Fetched
+from masthead.providers.fetcher import Fetched
 from masthead.reading import html as reader
 from masthead.reading.pages import read_abstract, read_page
 from tests.reading.files import pdf, words

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from masthead.reading import passages
-from masthead.reading.dates import iso_date
+from masthead.reading.metadata_dates import iso_date
 from masthead.reading.passages import MAX_TOKENS, Block, cut, make_reading
 from masthead.text import estimate_tokens
 

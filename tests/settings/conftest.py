@@ -1,6 +1,6 @@
 import pytest
 
-from masthead.settings.briefing import from_command_line, prepare
+from masthead.settings.briefs import from_command_line, prepare
 from masthead.settings.loading import load
 
 

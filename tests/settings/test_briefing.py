@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from masthead.errors import InputError
 from masthead.settings import values
-from masthead.settings.briefing import from_command_line
+from masthead.settings.briefs import from_command_line
 from masthead.settings.languages import language_of, language_tag
 from masthead.settings.options import RunOptions
 

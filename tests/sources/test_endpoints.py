@@ -4,7 +4,7 @@ import pytest
 
 from masthead.errors import NeedsAttention, Rejected, Transient
 from masthead.models.access import Access, EndpointTool
-from masthead.providers.endpoints import call, describe
+from masthead.providers.tools.endpoints import call, describe
 
 TOKEN, KEY = "header-secret", "query-secret"
 ARGUMENTS = {"city": "Oslo", "year": "2024"}

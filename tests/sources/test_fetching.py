@@ -10,7 +10,7 @@ from aiohttp import web
 from masthead.errors import Transient, Unreadable
 from masthead.models.access import Access
 from masthead.providers import guard
-from masthead.providers.fetching import Fetcher, Limits
+from masthead.providers.fetcher import Fetcher, Limits
 from masthead.providers.http import retry_after
 
 LOOPBACK = Access(variables={"MASTHEAD_ALLOW_HOSTS": "127.0.0.1"})

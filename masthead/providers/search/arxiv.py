@@ -7,7 +7,7 @@ from lxml import etree
 from masthead.errors import Rejected, Transient
 from masthead.models.evidence import SearchHit
 from masthead.providers.search.request import Request, make_hit
-from masthead.providers.service import Service
+from masthead.providers.service_requests import Service
 from masthead.text import STOP_WORDS
 
 _NAMES = {"a": "http://www.w3.org/2005/Atom", "os": "http://a9.com/-/spec/opensearch/1.1/"}

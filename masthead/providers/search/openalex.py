@@ -8,7 +8,7 @@ from masthead.models.evidence import SearchHit
 from masthead.providers.http import retry_after
 from masthead.providers.search.filters import admits_url
 from masthead.providers.search.request import Request, make_hit, records
-from masthead.providers.service import Service, json_object
+from masthead.providers.service_requests import Service, json_object
 
 _FIELDS = "id,doi,title,publication_date,authorships,primary_location,abstract_inverted_index"
 _MOST_RESULTS = 100

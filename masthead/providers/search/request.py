@@ -8,7 +8,7 @@ from masthead.models.access import Access
 from masthead.models.brief import SourceFilter
 from masthead.models.evidence import SearchHit
 from masthead.providers.search.filters import domain_of
-from masthead.reading.dates import iso_date
+from masthead.reading.metadata_dates import iso_date
 from masthead.text import clean, one_line
 
 MAX_QUERY_CHARACTERS = 400  # Tavily's limit. Keyword engines read less than this.

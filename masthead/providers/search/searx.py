@@ -3,7 +3,7 @@
 from masthead.errors import NeedsAttention, Transient
 from masthead.models.evidence import SearchHit
 from masthead.providers.search.request import Request, make_hit, records
-from masthead.providers.service import Service, json_object
+from masthead.providers.service_requests import Service, json_object
 from masthead.text import one_line
 
 

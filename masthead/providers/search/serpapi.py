@@ -5,7 +5,7 @@ import re
 from masthead.errors import NeedsAttention, Transient
 from masthead.models.evidence import SearchHit
 from masthead.providers.search.request import Request, make_hit, records
-from masthead.providers.service import Service, json_object
+from masthead.providers.service_requests import Service, json_object
 
 # A 429 is either the hourly limit or the end of the plan, and only its text says which.
 _SEARCHES_SPENT = re.compile(r"out of searches|no searches|searches .{0,40}exhausted", re.I)

@@ -9,7 +9,7 @@ from masthead.errors import NeedsAttention, Transient
 from masthead.models.evidence import SearchHit
 from masthead.providers.search.filters import domain_of
 from masthead.providers.search.request import Request, make_hit, records
-from masthead.providers.service import Service, json_object
+from masthead.providers.service_requests import Service, json_object
 
 _MOST_RESULTS = 20
 _CREDITS_SPENT = (432, 433)

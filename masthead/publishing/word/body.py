@@ -25,7 +25,7 @@ from masthead.publishing.tree import (
     plain,
 )
 from masthead.publishing.word.numbering import INDENT, Numbering
-from masthead.publishing.word.runs import END_OF_FIELD, Runs, bookmark_name, field
+from masthead.publishing.word.spans import END_OF_FIELD, Runs, bookmark_name, field
 
 _PARAGRAPHS = {"note": "Note", "reference": "Bibliography"}
 _PANELS = {"findings": "PanelHeading", "limits": "PanelHeading", "gaps": "WarningHeading"}

@@ -18,7 +18,7 @@ from masthead.publishing.layout import cut_to
 from masthead.publishing.tree import Document, Figure
 from masthead.publishing.word.body import Body
 from masthead.publishing.word.numbering import Numbering
-from masthead.publishing.word.runs import END_OF_FIELD, AnnotatedRuns, field
+from masthead.publishing.word.spans import END_OF_FIELD, AnnotatedRuns, field
 from masthead.publishing.word.styles import install_styles
 
 _NAMESPACES = nsdecls("w", "r", "m", "wp")

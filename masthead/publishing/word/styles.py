@@ -5,8 +5,8 @@ from typing import Any
 from docx.oxml import OxmlElement, parse_xml
 from docx.oxml.ns import qn
 
+from masthead.publishing.hypertext import asset
 from masthead.publishing.labels import variant
-from masthead.publishing.markup import asset
 
 _EAST_ASIAN = {
     "zh-Hans": ("zh-CN", "Microsoft YaHei"),

@@ -1,0 +1,122 @@
+"""The Chief Editor's own bookkeeping."""
+
+from activities.handlers import searching
+from activities.runtime.step import Step
+from activities.tasks.base import Nothing
+from activities.tasks.coordinating import (
+    AdoptOutline,
+    CloseRun,
+    Consult,
+    Log,
+    NextEdition,
+    Opening,
+    OpenRun,
+    Playbook,
+    ProposeOutline,
+)
+from masthead.agents.roster import REVIEWER
+from masthead.errors import Rejected
+from masthead.models.brief import DEFAULT_PROJECT, Brief, Publication
+from masthead.models.team import Team
+from masthead.text import digest
+from memory import calls, collections, evidence, messages, reports, runs, steps
+
+MAX_PAGES_READ_AGAIN = 200
+
+
+async def open_run(task: OpenRun, step: Step) -> Opening:
+    db, run_id, brief = step.db, task.run_id, task.brief
+    team = brief.team or step.shop.keyring.own_team(web=brief.web)
+    brief = brief.but(team=team)
+    run, _ = await runs.create(db, run_id, brief)
+    if run.brief.question != brief.question:
+        raise Rejected(f"The run {run_id} has another question. Choose another id.")
+    await runs.reopen(db, run_id, brief, keeping=step.key)
+    step.owner = run
+
+    previous = await reports.makeup_before(db, run_id, brief.edition)
+    if (brief.redo or brief.refresh) and previous is None:
+        raise Rejected(f"The run {run_id} has no report to work on yet.")
+    published = previous.published if previous else ()
+    if brief.redo and not 0 <= brief.redo.section < len(published):
+        raise Rejected(f"The report has no section {brief.redo.section}.")
+    last = await reports.report_before(db, run_id, brief.edition) if brief.refresh else None
+    cited = [source.url for source in last.sources if source.url] if last else []
+    return Opening(
+        playbook=await _playbook(step, brief, team),
+        embedding=team.embedding,
+        outline=run.outline,
+        outline_accepted=run.outline is not None and run.outline_state != "proposed",
+        previous=previous.results if previous else (),
+        redo_part=published[brief.redo.section].part if brief.redo else "",
+        cited_urls=tuple(cited[:MAX_PAGES_READ_AGAIN]) if brief.web else (),
+    )
+
+
+async def consult(task: Consult, step: Step) -> Playbook:
+    return await _playbook(step, step.brief, step.team)
+
+
+async def next_edition(task: NextEdition, step: Step) -> Brief:
+    return step.brief.but(edition=step.brief.edition + 1, refresh=True, redo=None, approve=False)
+
+
+async def log(task: Log, step: Step) -> Nothing:
+    step.outcome.envelopes += task.envelopes
+    if task.status:
+        await runs.set_status(step.db, task.run_id, task.status, task.message, nudge=task.nudge)
+    return Nothing()
+
+
+async def propose_outline(task: ProposeOutline, step: Step) -> Nothing:
+    await runs.set_outline(step.db, task.run_id, task.outline, "proposed")
+    return Nothing()
+
+
+async def adopt_outline(task: AdoptOutline, step: Step) -> Playbook:
+    edited = task.edited or step.run.outline_state == "edited"
+    await runs.set_outline(step.db, task.run_id, task.outline, "edited" if edited else "accepted")
+    return await _playbook(step, step.brief, step.team)
+
+
+async def close_run(task: CloseRun, step: Step) -> Publication:
+    db, run_id = step.db, task.run_id
+    report = await reports.get(db, run_id, task.version) if task.version else None
+    if report and task.failed_formats:
+        gaps = tuple(dict.fromkeys([*report.gaps, *task.failed_formats]))
+        report = report.but(status="partial", gaps=gaps)
+        await reports.amend(db, report)
+    if step.owner and digest(step.brief.question) == task.question:
+        if step.brief.project != DEFAULT_PROJECT:
+            read = await evidence.held(db, collections.run(run_id))
+            await evidence.hold(db, collections.project(step.brief.project), read)
+        async with db.begin() as connection:
+            await messages.store(connection, run_id, task.envelopes)
+        await steps.abandon_waiting(db, run_id)
+        await runs.set_status(db, run_id, task.status, task.message, version=task.version)
+    return Publication(
+        run_id=run_id,
+        status=task.status,
+        version=task.version,
+        formats=await reports.formats(db, run_id, task.version) if task.version else (),
+        gaps=report.gaps if report else (),
+        message=task.message,
+        usage=await calls.usage(db, run_id),
+    )
+
+
+async def _playbook(step: Step, brief: Brief, team: Team) -> Playbook:
+    db, project = step.db, brief.project
+    reuses = brief.web and not brief.bypasses_caches and project != DEFAULT_PROJECT
+    return Playbook(
+        depth=brief.depth,
+        lanes=await searching.lanes_for(step, brief, team),
+        reviewers=(REVIEWER.id, *(specialist.name for specialist in team.specialists)),
+        review_rounds=brief.review_rounds,
+        section_seconds=brief.section_seconds,
+        has_tools=bool(team.tools),
+        has_documents=brief.documents
+        or bool(await evidence.held(db, collections.library(project))),
+        has_project_evidence=reuses and bool(await evidence.held(db, collections.project(project))),
+        small=team.is_small,
+    )

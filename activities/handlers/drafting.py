@@ -1,0 +1,210 @@
+"""Writing and revising. Whatever a model writes is checked in code before it is stored."""
+
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
+
+from activities.runtime.asking import ask
+from activities.runtime.assignments import (
+    assignment_of,
+    draft_with_evidence,
+    drafts_of,
+    excerpts_of,
+    outline_of,
+)
+from activities.runtime.step import Step, in_thread
+from activities.tasks.drafting import DraftCard, FindStale, Frame, Revise, Write
+from activities.tasks.ranking import Distil, Distilled
+from masthead.agents import distiller, fact_checker, researcher, reviser, writer
+from masthead.agents.briefing import Assignment, Briefing
+from masthead.checking.claims import check_draft
+from masthead.checking.settling import settle, stale
+from masthead.drafts.markup import apply_patches, draft_words, parse_draft
+from masthead.errors import SpoiledReply
+from masthead.models.base import Frozen
+from masthead.models.draft import Draft, Patch, Statement
+from masthead.models.evidence import Excerpt
+from masthead.models.makeup import ANSWER
+from masthead.models.messages import Objection
+from masthead.models.prompt import Prompt
+from masthead.providers.replies import parse_reply
+from masthead.text import count_words
+from memory import collections
+from memory.evidence import hold
+
+LENGTH_TOLERANCE = 0.15
+_BORROWED_PASSAGES = 20
+_STALE = "It rests on a finding that review has since changed or removed."
+
+
+class Notes(Frozen):
+    by_passage: dict[str, str]
+
+
+async def write(task: Write, step: Step) -> DraftCard:
+    assignment = assignment_of(task, step)
+    notes = (await step.load(Notes, task.notes))[0].by_passage if task.notes else {}
+    found = [writer.findings_of(draft) for draft in await drafts_of(step, task.builds_on)]
+    share = _BORROWED_PASSAGES // max(1, len(found)) + 1
+    borrowed = [list(_cited(each))[:share] for each in found]
+    # In turns, so that a small window still shows something of each.
+    mixed = [passage for lap in zip_longest(task.passages, *borrowed) for passage in lap if passage]
+    evidence = await excerpts_of(step, [*mixed, *notes])
+    # A library file may be removed while the run is stopped. Its draft must still open.
+    await hold(step.db, collections.report(step.run.id), {e.source.id for e in evidence.values()})
+    excerpts = [
+        e.but(passage=e.passage.but(text=notes[key])) if key in notes else e
+        for key, e in evidence.items()
+    ]
+    earlier = await step.load(Draft, task.earlier) if task.earlier else []
+
+    def build(briefing: Briefing) -> tuple[Prompt, list[str]]:
+        prompt, shown = researcher.prompt(
+            briefing,
+            assignment,
+            excerpts,
+            findings="\n".join(finding.text for each in found for finding in each),
+            earlier="\n".join(s.text for draft in earlier for s in settle(draft).statements),
+        )
+        return prompt, [excerpt.passage.id for excerpt in shown]
+
+    async def read(text: str, shown: list[str]) -> Draft:
+        return await _first_draft(step, text, shown, evidence)
+
+    draft = await ask(step, build, read, stream=True)
+    if task.part == ANSWER:
+        return _propose(step, draft)
+    if not step.team.is_small:
+        return _propose(step, draft, shortfalls=_shortfalls(draft, assignment, evidence))
+    if more := researcher.extracts(draft, evidence, assignment.words):
+        filled = check_draft(apply_patches(draft, [Patch(id=0, text=more)]), evidence)
+        return _propose(step, draft, filled)
+    return _propose(step, draft)
+
+
+async def frame(task: Frame, step: Step) -> DraftCard:
+    assignment, outline = assignment_of(task, step), outline_of(step)
+    drafts = await drafts_of(step, task.findings)
+    headings = [outline.sections[int(result.part) - 1].heading for result in task.findings]
+    sections = list(zip(headings, drafts, strict=True))
+    cited = [passage for draft in drafts for passage in _cited(writer.findings_of(draft))]
+    evidence = await excerpts_of(step, cited)
+
+    def build(briefing: Briefing) -> tuple[Prompt, list[str]]:
+        words, criteria = assignment.words, assignment.criteria
+        return writer.prompt(briefing, task.part, sections, words=words, criteria=criteria)
+
+    async def read(text: str, shown: list[str]) -> Draft:
+        return await _first_draft(step, text, shown, evidence)
+
+    draft = await ask(step, build, read, stream=True)
+    filled = writer.backed_up(draft, task.part, drafts) if step.team.is_small else None
+    return _propose(step, draft, filled)
+
+
+async def revise(task: Revise, step: Step) -> DraftCard:
+    assignment = assignment_of(task, step)
+    draft, evidence = await draft_with_evidence(step, task.draft, task.independent)
+    objections = reviser.objections_to(draft, task.objections)
+
+    def build(briefing: Briefing) -> tuple[Prompt, None]:
+        return reviser.prompt(
+            briefing, assignment, draft, objections, evidence, independent=task.independent
+        ), None
+
+    async def read(text: str, _: None) -> Draft:
+        patches = reviser.patches_of(parse_reply(text, reviser.Revision), small=step.team.is_small)
+        return await in_thread(
+            step.shop.checking, lambda: check_draft(apply_patches(draft, patches), evidence)
+        )
+
+    revised = await ask(step, build, read)
+    before = {statement.id for statement in draft.statements}
+    new = [f"S{s.id}: {s.text}" for s in revised.statements if s.id not in before]
+    gone = len(before - {statement.id for statement in revised.statements})
+    step.say(
+        "revision", "\n".join([f"Replaced {gone} sentences with {len(new)}.", *new]), to="panel"
+    )
+    return card_of(step, revised)
+
+
+async def find_stale(task: FindStale, step: Step) -> DraftCard:
+    (draft,) = await step.load(Draft, task.draft)
+    before, after = await drafts_of(step, task.before), await drafts_of(step, task.after)
+    lost = set(stale(draft, before, [settle(final) for final in after]))
+    # What failed its own review has had its rounds, and is settled now.
+    draft = settle(draft)
+    marked = tuple(s.but(doubt=_STALE) if s.id in lost else s for s in draft.statements)
+    return card_of(step, draft.but(statements=marked))
+
+
+async def distil(task: Distil, step: Step) -> Distilled:
+    assignment = assignment_of(task, step)
+    excerpts = list((await excerpts_of(step, task.passages)).values())
+
+    async def read(text: str, _: None) -> dict[str, str]:
+        return distiller.notes_of(parse_reply(text, distiller.Notes), excerpts)
+
+    notes = await ask(step, lambda b: (distiller.prompt(b, assignment, excerpts), None), read)
+    return Distilled(notes=step.keep("notes", Notes(by_passage=notes)))
+
+
+def card_of(step: Step, draft: Draft, shortfalls: Sequence[Objection] = ()) -> DraftCard:
+    failing = [statement for statement in draft.statements if statement.fault or statement.doubt]
+    return DraftCard(
+        id=step.keep("draft", draft),
+        words=draft_words(draft),
+        sound=sum(statement.is_claim for statement in settle(draft).statements),
+        failing=len(failing),
+        unchecked=len(fact_checker.unchecked(draft)),
+        shortfalls=tuple(shortfalls),
+    )
+
+
+async def _first_draft(
+    step: Step, text: str, shown: Sequence[str], evidence: Mapping[str, Excerpt]
+) -> Draft:
+    draft = await in_thread(
+        step.shop.checking, lambda: check_draft(parse_draft(text, shown), evidence)
+    )
+    if not any(s.is_claim or s.kind == "limit" for s in draft.statements):
+        raise SpoiledReply("The draft has no whole sentence.")
+    return draft
+
+
+def _propose(
+    step: Step, written: Draft, filled: Draft | None = None, shortfalls: Sequence[Objection] = ()
+) -> DraftCard:
+    """`filled` is what the model has `written`, with sentences that code has copied in."""
+    draft = filled or written
+    card = card_of(step, draft, shortfalls)
+    claims, own = (sum(s.is_claim for s in each.statements) for each in (draft, written))
+    copied = [f"Code copied in {claims - own} of them."] if claims > own else []
+    faults = [f"S{s.id} fails in code: {s.fault}" for s in draft.statements if s.fault]
+    lines = [f"A draft of {card.words} words, with {claims} claims.", *copied, *faults]
+    step.say(
+        "proposal", "\n".join(lines), to="panel", draft=card.id, written=step.keep("draft", written)
+    )
+    return card
+
+
+def _shortfalls(
+    draft: Draft, assignment: Assignment, evidence: Mapping[str, Excerpt]
+) -> list[Objection]:
+    words, wanted = draft_words(draft), assignment.words
+    unused = set(draft.evidence).difference(_cited(draft.statements))
+    to_draw_on = sum(count_words(evidence[passage].passage.text) for passage in unused)
+    problems = []
+    if words > wanted * (1 + LENGTH_TOLERANCE):
+        problems.append(f"It is too long by {1 - wanted / words:.0%}. Delete what matters least.")
+    elif words < wanted * (1 - LENGTH_TOLERANCE) and to_draw_on > 2 * (wanted - words):
+        problems.append(
+            f"It is about {wanted - words} words short. Add what matters most in the passages "
+            "that it does not use yet, if they bear on its job."
+        )
+    if assignment.plan.table and not any(s.kind == "row" for s in draft.statements):
+        problems.append("It needs a table that sets the things compared side by side.")
+    return [Objection(problem=problem) for problem in problems]
+
+
+def _cited(statements: Sequence[Statement]) -> dict[str, None]:
+    return dict.fromkeys(passage for statement in statements for passage in statement.passages)

@@ -1,0 +1,93 @@
+"""Reading one web page onto a run's blackboard."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from urllib.parse import urlsplit
+
+from activities.runtime import turns
+from activities.runtime.step import Step, in_thread, persistently
+from activities.tasks.ranking import Fetch, Page
+from masthead.errors import Transient, Unreadable
+from masthead.models.evidence import Source
+from masthead.models.report import Skipped
+from masthead.providers.search.filters import admits_date, admits_url, normal_url
+from masthead.reading.pages import read_page
+from masthead.text import digest
+from memory import blocklist, cache, collections, evidence
+
+CACHE_LIFETIME = timedelta(hours=24)
+_LONGEST_RETRY_AFTER = 60
+_SILENCE_SECONDS = 8  # A page that fails only after so long gets one more try, not three.
+
+
+def skipped_prefix(edition: int) -> str:
+    return f"skipped-{edition}-"
+
+
+async def fetch(task: Fetch, step: Step) -> Page:
+    started = datetime.now(UTC)
+    try:
+        page = Page(source=(await _read(task.url, step)).id)
+    except Unreadable as error:
+        page = Page(reason=str(error))
+    except Transient as error:
+        _note_outcome(task, step, str(error))  # The section may not wait for another attempt.
+        hung = (datetime.now(UTC) - started).total_seconds() > _SILENCE_SECONDS
+        tries = task.tries // 2 if hung else task.tries
+        if step.attempt < tries and (error.retry_after or 0) <= _LONGEST_RETRY_AFTER:
+            raise
+        page = Page(reason=str(error), may_recover=True)
+        step.worth_recording = False
+    _note_outcome(task, step, page.reason)
+    return page
+
+
+def _note_outcome(task: Fetch, step: Step, reason: str) -> None:
+    """For the report's list of skipped pages. A later success overwrites it with no reason."""
+    skipped = Skipped(name=task.url, reason=reason)
+    step.outcome.records[skipped_prefix(task.edition) + digest(task.url)] = skipped.model_dump()
+
+
+async def _read(url: str, step: Step) -> Source:
+    brief = step.brief
+    rules = await blocklist.blocked(step.db)
+    named = url in brief.urls  # The user's own choice is not held to their filters.
+
+    def allowed(address: str) -> bool:
+        blocked = any(blocklist.covers(rule, address) for rule in rules)
+        return not blocked and (named or admits_url(brief.filter, address))
+
+    if not allowed(url):
+        raise Unreadable("it is blocked, or outside the allowed domains")
+    async with turns.turn(step.db, f"page:{digest(url)}", 1):
+        source = await _cached(url, step) or await _download(url, step, allowed)
+    if not allowed(source.url) or not (named or admits_date(brief.filter, source.published)):
+        raise Unreadable("it is outside the allowed domains or dates")
+    return source
+
+
+async def _cached(url: str, step: Step) -> Source | None:
+    # Even a fresh run shares a fetch that another worker finished while this one waited.
+    age = datetime.now(UTC) - step.queued_at if step.brief.bypasses_caches else CACHE_LIFETIME
+    address = await cache.get(step.db, _address_key(url)) or url
+    source = await evidence.recent_source(step.db, address, age)
+    if source:
+        await evidence.hold(step.db, collections.run(step.run.id), [source.id])
+        await step.note_cache_hit("page", urlsplit(url).hostname or "")
+    return source
+
+
+async def _download(url: str, step: Step, allowed: Callable[[str], bool]) -> Source:
+    async with step.calling("page", urlsplit(url).hostname or ""):
+        fetched = await step.shop.fetcher.fetch(url, step.access, allowed)
+    reading = await in_thread(step.shop.reading, lambda: read_page(fetched))
+    await persistently(lambda: evidence.save(step.db, reading, [collections.run(step.run.id)]))
+    if reading.note:
+        step.say("note", f"{url}: {reading.note}", once=True)
+    if reading.source.url != url:
+        step.outcome.cached.append((_address_key(url), reading.source.url, CACHE_LIFETIME))
+    return reading.source
+
+
+def _address_key(url: str) -> str:
+    return f"address-{digest(normal_url(url), length=32)}"

@@ -1,0 +1,103 @@
+"""From accepted drafts to a stored report and its files."""
+
+from collections.abc import Sequence
+
+from activities.handlers.fetching import skipped_prefix
+from activities.runtime.assignments import drafts_of, excerpts_of, outline_of
+from activities.runtime.step import Step, in_thread
+from activities.tasks.base import Nothing
+from activities.tasks.coordinating import Assemble, Assembled, Publish, WarmPress
+from activities.tasks.drafting import ComposeAnswer
+from masthead.agents import chief_editor
+from masthead.checking.changes import changes
+from masthead.errors import MastheadError, Rejected
+from masthead.models.evidence import Excerpt
+from masthead.models.jobs import Answer
+from masthead.models.makeup import Makeup
+from masthead.models.report import Report, Skipped
+from masthead.publishing import formats
+from masthead.text import digest
+from memory import calls, collections, evidence, library, reports, steps
+
+
+async def assemble(task: Assemble, step: Step) -> Assembled:
+    db, run, brief = step.db, step.run, step.brief
+    report, makeup, shown = await _compose(step, task.makeup(outline_of(step)))
+    if not report.claims:
+        raise Rejected("No claim passed the checks.")
+    last = await reports.report_before(db, run.id, task.edition)
+    report = report.but(
+        skipped=await _skipped(step),
+        memories=run.memories,
+        changes=changes(last.claims, report.claims) if last and brief.refresh else (),
+        models=await calls.models(db, run.id),
+        usage=await calls.usage(db, run.id),
+    )
+    # All that the writers were shown is kept, so that a section can be taken up again.
+    await evidence.hold(db, collections.report(run.id), {e.source.id for e in shown})
+    version = await reports.add(db, report, makeup, digest(task.identity()))
+    return Assembled(version=version, gaps=report.gaps)
+
+
+async def compose_answer(task: ComposeAnswer, step: Step) -> Answer:
+    result = task.result
+    if result.draft is None:
+        gap = result.gaps[0]
+        message = gap.detail or "The report's evidence does not answer this."
+        return Answer(message=message, needs_attention=gap.kind == "needs_attention")
+    makeup = Makeup(outline=outline_of(step), results=(result,))
+    report, _, _ = await _compose(step, makeup, language=task.language)
+    return Answer(report=report.but(question=task.instruction))
+
+
+async def publish(task: Publish, step: Step) -> Nothing:
+    db = step.db
+    if task.format not in await reports.formats(db, task.run_id, task.version):
+        report = await reports.get(db, task.run_id, task.version)
+        if report is None:
+            raise Rejected("The report has been deleted.")
+        blob = step.brief.template if task.format == "docx" else None
+        try:
+            template = await library.get_blob(db, blob) if blob else None
+            data = await in_thread(
+                step.shop.printing, lambda: formats.publish(report, task.format, template)
+            )
+        except MastheadError as error:  # No format is worth parking the others for.
+            raise Rejected(str(error)) from None
+        await reports.put_file(db, task.run_id, task.version, task.format, data)
+    return Nothing()
+
+
+async def warm_press(task: WarmPress, step: Step) -> Nothing:
+    """Chinese fonts may have to be downloaded, and that need not wait for the sections."""
+    if "pdf" in step.brief.formats:
+        await in_thread(step.shop.printing, lambda: formats.warm(step.brief.language))
+    return Nothing()
+
+
+async def _compose(
+    step: Step, makeup: Makeup, language: str = ""
+) -> tuple[Report, Makeup, Sequence[Excerpt]]:
+    run = step.run
+    drafts = await drafts_of(step, makeup.results)
+    shown = await excerpts_of(step, (passage for draft in drafts for passage in draft.evidence))
+    report, makeup = await in_thread(
+        step.shop.checking,
+        lambda: chief_editor.assemble(
+            run.brief.but(language=language or run.brief.language),
+            makeup,
+            drafts,
+            shown,
+            trust_headings=run.outline_state == "edited",
+        ),
+    )
+    return report.but(run_id=run.id, date=run.started_on.isoformat()), makeup, [*shown.values()]
+
+
+async def _skipped(step: Step) -> tuple[Skipped, ...]:
+    db, run_id = step.db, step.run.id
+    found = await steps.recorded_under(db, run_id, skipped_prefix(step.task.edition))
+    pages = sorted(map(Skipped.model_validate, found), key=lambda page: page.name)
+    documents = await library.documents(db, collections.docs(run_id))
+    files = [Skipped(name=d.name, reason=d.reason) for d in documents if d.state == "skipped"]
+    return tuple(skipped for skipped in (*files, *pages) if skipped.reason)

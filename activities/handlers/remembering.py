@@ -1,0 +1,198 @@
+"""Indexing documents, and keeping the memory."""
+
+from collections import Counter
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from urllib.parse import urlsplit
+
+from activities.runtime import embedding
+from activities.runtime.asking import ask
+from activities.runtime.step import Step, in_thread, persistently
+from activities.tasks.base import Nothing
+from activities.tasks.remembering import (
+    Batch,
+    EmbedDocuments,
+    ListUnread,
+    NoteFeedback,
+    ReadDocument,
+    Recall,
+    Recalled,
+    Reflect,
+    Remember,
+    Tidied,
+    Tidy,
+    Unread,
+)
+from masthead.agents import reflector
+from masthead.errors import NeedsAttention, Unreadable
+from masthead.models.brief import DEFAULT_PROJECT
+from masthead.models.report import MemoryNote
+from masthead.providers import embeddings
+from masthead.providers.replies import parse_reply
+from masthead.reading.documents import read_document
+from masthead.text import one_line
+from memory import (
+    cache,
+    collections,
+    evidence,
+    library,
+    memories,
+    memory_upkeep,
+    messages,
+    reports,
+    runs,
+    vectors,
+)
+
+DOCUMENTS_AT_ONCE = 8
+RECALL_TOKENS, SMALL_RECALL_TOKENS = 500, 120
+WORKING_MEMORY_LIFETIME = timedelta(days=7)
+_CRASHES_BEFORE_SKIPPING = 5
+_FINDINGS_REMEMBERED = 5
+_MEMORIES_EMBEDDED_AT_ONCE = 64
+
+
+async def list_unread(task: ListUnread, step: Step) -> Unread:
+    pending = await library.pending(step.db, task.collection, DOCUMENTS_AT_ONCE)
+    return Unread(names={document.id: document.name for document in pending})
+
+
+async def read(task: ReadDocument, step: Step) -> Nothing:
+    try:
+        if step.attempt > _CRASHES_BEFORE_SKIPPING:
+            raise Unreadable("reading it stopped the worker each time")
+        data = await library.content(step.db, task.document)
+        reading = await in_thread(step.shop.reading, lambda: read_document(task.name, data))
+    except Unreadable as error:
+        await library.skip(step.db, task.document, str(error))
+        step.say("note", f"Skipped {task.name}: {error}", once=True)
+    else:
+        await persistently(lambda: library.finish(step.db, task.document, reading))
+        if reading.note:
+            step.say("note", f"{task.name}: {reading.note}", once=True)
+    return Nothing()
+
+
+async def embed_documents(task: EmbedDocuments, step: Step) -> Batch:
+    model = step.team.embedding if step.owner else task.model  # A resume may have changed it.
+    if model is None:
+        return Batch(size=0)
+    passages = await vectors.unembedded(
+        step.db, model, collection=task.collection, limit=embeddings.batch_size(model)
+    )
+    work = partial(embedding.embed, step, model, passages=passages, indexed=True)
+    note = await embedding.or_keywords(step, work)
+    return Batch(size=0 if note else len(passages), note=note)
+
+
+async def recall(task: Recall, step: Step) -> Recalled:
+    db, brief, model = step.db, step.brief, step.team.embedding
+    question = one_line(brief.question, 2000)
+    vector = None
+    if model:
+        # Memories that were stored under another model, or none, get their vectors now.
+        waiting = await memories.unembedded(db, model, _MEMORIES_EMBEDDED_AT_ONCE)
+        known = await _vectors(step, [question, *(memory.text for memory in waiting)])
+        vector = known.get(question)
+        for memory in (memory for memory in waiting if memory.text in known):
+            await memories.set_vector(db, memory.id, model, known[memory.text])
+    budget = SMALL_RECALL_TOKENS if step.team.is_small else RECALL_TOKENS
+    found = await memories.recall(
+        db, question, project=brief.project, model=model, vector=vector, token_budget=budget
+    )
+    notes = tuple(MemoryNote(id=m.id, tier=m.tier, kind=m.kind, text=m.text) for m in found)
+    await runs.set_memories(db, step.run.id, notes)
+    return Recalled(memories=len(notes))
+
+
+async def note_feedback(task: NoteFeedback, step: Step) -> Nothing:
+    # With its occasion, so that a later Editor can tell whether it applies.
+    occasion = f"Of the outline for “{one_line(step.brief.question, 120)}”, the user said"
+    await _add(step, "long-term", "preference", [f"{occasion}: {one_line(task.feedback, 600)}"])
+    return Nothing()
+
+
+async def remember(task: Remember, step: Step) -> Nothing:
+    run = step.run
+    report = await reports.get(step.db, run.id, task.version)
+    if report and report.status == "complete":
+        await memories.reward(step.db, [memory.id for memory in run.memories])
+    if report and run.outline and run.brief.project != DEFAULT_PROJECT:
+        title = f"“{report.title}” ({report.date})"
+        headings = "; ".join(plan.heading for plan in run.outline.sections)
+        findings = [claim for claim in report.claims if claim.key_finding] or report.claims
+        texts: dict[memories.Kind, list[str]] = {
+            "report": [f"{title} answered: {one_line(report.question, 300)}"],
+            "decision": [one_line(f"{title} was planned as: {headings}", 600)],
+            "finding": [one_line(f"{title} found: {c.text}", 600) for c in findings if c.passages],
+        }
+        await _vectors(step, [t for each in texts.values() for t in each[:_FINDINGS_REMEMBERED]])
+        for kind, each in texts.items():
+            await _add(step, "short-term", kind, each[:_FINDINGS_REMEMBERED])
+    return Nothing()
+
+
+async def reflect(task: Reflect, step: Step) -> Recalled:
+    run = step.run
+    report = await reports.get(step.db, run.id, run.version) if run.version else None
+    hosts = Counter(urlsplit(s.url).hostname for s in (report.sources if report else ()) if s.url)
+    votes = [
+        logged.envelope
+        for logged in await messages.listing(step.db, run.id)
+        if logged.envelope.type == "vote"
+    ]
+    # The Fact Checker quotes pages in its objections, so only its tally goes in.
+    doubts = sum(len(v.content.splitlines()) for v in votes if v.sender == "fact_checker")
+    objections = [v.content for v in votes if v.content and v.sender != "fact_checker"]
+    plans = run.outline.sections if run.outline else ()
+
+    async def read_lessons(text: str, record: str) -> list[str]:
+        return reflector.lessons_of(parse_reply(text, reflector.Lessons), record)
+
+    prompt = partial(
+        reflector.prompt,
+        outcome=f"{task.status}; the Fact Checker failed {doubts} claims. {run.message}",
+        queries=[query for plan in plans for query in plan.queries],
+        cited=[f"{host} ({count} pages)" for host, count in hosts.most_common()],
+        objections=objections,
+    )
+    lessons = await ask(
+        step, lambda briefing: (built := prompt(briefing), built.user), read_lessons
+    )
+    for lesson in lessons:  # They get their vectors when they are first recalled.
+        add = partial(memories.add, step.db, tier="long-term", kind="lesson", text=lesson)
+        await persistently(partial(add, project=run.brief.project, run_id=run.id))
+    return Recalled(memories=len(lessons))
+
+
+async def tidy(task: Tidy, step: Step) -> Tidied:
+    db = step.db
+    counts = (await memory_upkeep.upkeep(db, datetime.now(UTC)))._asdict()
+    # A run that can still be resumed keeps everything that it has read.
+    for run_id in await runs.complete_for(db, WORKING_MEMORY_LIFETIME):
+        await evidence.release(db, collections.run(run_id))
+    counts["cache entries"] = await cache.expire(db)
+    counts["sources"] = await evidence.sweep(db, WORKING_MEMORY_LIFETIME)
+    return Tidied(counts=counts)
+
+
+async def _vectors(step: Step, texts: list[str]) -> dict[str, list[float]]:
+    try:
+        return await embedding.vector_of(step, texts)
+    except NeedsAttention:  # Memory works by keywords too. The sections will raise the alarm.
+        return {}
+
+
+async def _add(step: Step, tier: memories.Tier, kind: memories.Kind, texts: list[str]) -> None:
+    known = await _vectors(step, texts)
+    for text in texts:
+        await memories.add(
+            step.db,
+            tier=tier,
+            kind=kind,
+            text=text,
+            project=step.brief.project,
+            run_id=step.run.id,
+            model=step.team.embedding if text in known else None,
+            vector=known.get(text),
+        )

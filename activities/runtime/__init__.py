@@ -1,0 +1,1 @@
+"""What every step stands on: recording, retrying, fallbacks, keys and telemetry."""

@@ -1,0 +1,178 @@
+"""One model call: fitted to the window, held to the budget, cached, streamed and accounted for."""
+
+import asyncio
+import json
+import uuid
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+from datetime import timedelta
+from typing import TypeVar
+
+from activities.runtime import turns
+from activities.runtime.fallbacks import first_answer
+from activities.runtime.step import DATABASE_IS_AWAY, Step
+from masthead.agents.briefing import Briefing
+from masthead.agents.roster import agents_of
+from masthead.drafts.sentences import without_last_sentence
+from masthead.errors import ContextOverflow, Rejected, SpoiledReply
+from masthead.models.prompt import Completion, Prompt
+from masthead.providers import chat
+from masthead.providers.model_endpoints import endpoint_for, provider_of, reasoning_allowance
+from masthead.providers.prices import cost
+from masthead.text import digest, estimate_tokens
+from memory import cache, runs, steps
+
+T = TypeVar("T")
+X = TypeVar("X")
+
+CACHE_LIFETIME = timedelta(days=7)
+ASSUMED_WINDOW, SMALLEST_WINDOW = 64_000, 1024
+HOSTED_SILENCE_SECONDS, LOCAL_SILENCE_SECONDS = 90, 900
+_TOKEN_MARGIN = 1.4  # A cap must hold even for a tokenizer that is less thrifty than our estimate.
+_PREVIEW_SECONDS = 0.25
+
+
+async def ask(
+    step: Step,
+    build: Callable[[Briefing], tuple[Prompt, X]],
+    read: Callable[[str, X], Awaitable[T]],
+    *,
+    stream: bool = False,
+) -> T:
+    """`build` gives a prompt and what went into it, for `read` to make sense of the reply.
+
+    `read` does no I/O, so nothing can fail between paying for a reply and recording it.
+    """
+    agent = next(each for each in agents_of(step.team) if each.id == step.task.performer())
+
+    async def ask_model(model: str) -> T:
+        briefing = briefing_for(step, model)
+        prompt, shown = build(briefing)
+        key = _cache_key(step, model, prompt)
+        if not step.brief.bypasses_caches and (text := await cache.get(step.db, key)):
+            with suppress(SpoiledReply):
+                result = await read(text, shown)
+                await step.note_cache_hit("chat", model)
+                return result
+        reply = await _complete(step, model, prompt, briefing.window, stream=stream)
+        if reply.refusal:
+            # Its words go to the log alone, since the reason for a gap is published.
+            step.say("note", f"{model} refused: {reply.refusal}")
+            raise Rejected(f"{model} refused to answer.")
+        if reply.cut and (prompt.schema or not reply.text.strip()):
+            raise SpoiledReply(f"The reply of {model} was cut off.")
+        text = (reply.cut and without_last_sentence(reply.text)) or reply.text
+        result = await read(text, shown)
+        step.outcome.cached.append((key, text, CACHE_LIFETIME))
+        return result
+
+    async def probe(model: str) -> None:
+        greeting = Prompt("Reply with one word.", f"Are you there? ({uuid.uuid4().hex[:8]})", 16)
+        await _send(step, model, greeting, probe=True)
+
+    models = step.team.models_for(agent.id, agent.tier or "fast")
+    return await first_answer(step, models, ask_model, probe)
+
+
+def briefing_for(step: Step, model: str) -> Briefing:
+    run, team = step.run, step.team
+    window = team.context_window or ASSUMED_WINDOW
+    return Briefing(
+        question=run.brief.question,
+        language=getattr(step.task, "language", "") or run.brief.language,
+        today=run.started_on,
+        window=min(window, run.windows.get(model, window)),
+        small=team.is_small,
+        guidelines=run.brief.guidelines,
+        preferences=[memory.text for memory in run.memories if memory.kind == "preference"],
+    )
+
+
+async def _complete(
+    step: Step, model: str, prompt: Prompt, window: int, *, stream: bool
+) -> Completion:
+    # A reply that was cut gets more room the next time, and thinking needs room of its own.
+    wanted = (prompt.max_tokens + reasoning_allowance(model)) * min(1 + step.outcome.strikes, 3)
+    spare = window - int(_prompt_tokens(prompt) * 1.15)
+    prompt = replace(prompt, max_tokens=max(prompt.max_tokens, min(wanted, spare)))
+    try:
+        async with _previewing(step) as show:
+            return await _send(step, model, prompt, on_text=show if stream else None)
+    except ContextOverflow as overflow:
+        # If the server names a window that this prompt was fitted to, our count of it was low.
+        sent = _prompt_tokens(prompt) + prompt.max_tokens
+        named = overflow.window if overflow.window and overflow.window < window else None
+        smaller = named or min(window, sent) * 2 // 3
+        if smaller < SMALLEST_WINDOW:
+            raise Rejected(f"The context window of {model} is too small. {overflow}") from None
+        await runs.learn_window(step.db, step.run.id, model, smaller)
+        step.say("note", f"Prompts for {model} are now fitted to {smaller:,} tokens.", once=True)
+        raise
+
+
+async def _send(
+    step: Step,
+    model: str,
+    prompt: Prompt,
+    *,
+    on_text: Callable[[str], None] | None = None,
+    probe: bool = False,
+) -> Completion:
+    team = step.team
+    small = team.is_small
+    silence = LOCAL_SILENCE_SECONDS if small else HOSTED_SILENCE_SECONDS * min(step.attempt, 3)
+    most_in = int(_prompt_tokens(prompt) * _TOKEN_MARGIN)
+    async with turns.at_service(step, provider_of(model), slots=1 if small else None):
+        if step.brief.budget_usd or step.brief.max_tokens:
+            most = cost(model, most_in, prompt.max_tokens, prices=team.prices)
+            await turns.reserve(step, tokens=most_in + prompt.max_tokens, usd=most)
+        async with step.calling("chat", model, probe=probe) as bill:
+            reply = await chat.complete(
+                model, prompt, step.access, timeout=team.model_timeout or silence, on_text=on_text
+            )
+            bill.tokens_in, bill.tokens_out = reply.tokens_in, reply.tokens_out
+            bill.cost_usd = cost(
+                model, reply.tokens_in, reply.tokens_out, reply.cached_tokens, prices=team.prices
+            )
+    return reply
+
+
+@asynccontextmanager
+async def _previewing(step: Step) -> AsyncIterator[Callable[[str], None]]:
+    """Copies a draft to Postgres as it is written, for whoever is watching."""
+    latest = ""
+    changed = asyncio.Event()
+
+    def show(text: str) -> None:
+        nonlocal latest
+        latest = text
+        changed.set()
+
+    async def copy() -> None:
+        while await changed.wait():
+            changed.clear()
+            with suppress(*DATABASE_IS_AWAY):
+                await asyncio.shield(steps.show(step.db, step.run.id, step.key, latest))
+            await asyncio.sleep(_PREVIEW_SECONDS)
+
+    copying = asyncio.create_task(copy())
+    try:
+        yield show
+    finally:
+        copying.cancel()
+
+
+def _schema_text(prompt: Prompt) -> str:
+    return json.dumps(prompt.schema.model_json_schema()) if prompt.schema else ""
+
+
+def _prompt_tokens(prompt: Prompt) -> int:
+    return estimate_tokens(prompt.system + prompt.user + _schema_text(prompt))
+
+
+def _cache_key(step: Step, model: str, prompt: Prompt) -> str:
+    server = endpoint_for(model, step.access).url
+    return "chat-" + digest(
+        server, model, prompt.system, prompt.user, _schema_text(prompt), length=32
+    )

@@ -1,0 +1,60 @@
+"""Looks up what a task about one section needs: its assignment, its draft and its evidence."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from activities.runtime.step import Step
+from activities.tasks.base import SectionTask
+from masthead.agents import writer
+from masthead.agents.briefing import Assignment
+from masthead.errors import Rejected
+from masthead.models.draft import Draft
+from masthead.models.evidence import Excerpt
+from masthead.models.makeup import ANSWER, FRAMING, SectionResult
+from masthead.models.outline import Outline, SectionPlan
+from masthead.text import one_line
+from memory import evidence
+
+ANSWER_WORDS = 150
+LONGEST_SECTION_WORDS = 4000  # More than this does not come in one reply.
+
+
+def outline_of(step: Step) -> Outline:
+    if step.run.outline is None:
+        raise Rejected("The run has no outline yet.")
+    return step.run.outline
+
+
+def assignment_of(task: SectionTask[Any], step: Step) -> Assignment:
+    outline, brief = outline_of(step), step.brief
+    body_words = brief.words or brief.words_per_section * len(outline.sections)
+    if task.part == ANSWER:
+        plan = SectionPlan(
+            heading=one_line(task.instruction),
+            goal=one_line(
+                f"Answer this directly, or say that it is [unknown]: {task.instruction}", 1000
+            ),
+        )
+        return Assignment(plan, outline.but(sections=(plan,), criteria=()), ANSWER_WORDS)
+    if task.part in FRAMING:
+        words = writer.framing_words(body_words)
+        return Assignment(writer.PLANS[task.part], outline, words, task.instruction)
+    words = min(max(30, body_words // len(outline.sections)), LONGEST_SECTION_WORDS)
+    return Assignment(outline.sections[int(task.part) - 1], outline, words, task.instruction)
+
+
+async def excerpts_of(step: Step, passages: Iterable[str]) -> dict[str, Excerpt]:
+    return await evidence.excerpts(step.db, dict.fromkeys(passages))
+
+
+async def draft_with_evidence(
+    step: Step, draft_id: str, more: Sequence[str] = ()
+) -> tuple[Draft, dict[str, Excerpt]]:
+    """`more` are passages to add to those that its writer was shown."""
+    (draft,) = await step.load(Draft, draft_id)
+    draft = draft.but(evidence=tuple(dict.fromkeys([*draft.evidence, *more])))
+    return draft, await excerpts_of(step, draft.evidence)
+
+
+async def drafts_of(step: Step, results: Iterable[SectionResult]) -> list[Draft]:
+    return await step.load(Draft, *(result.draft for result in results if result.draft))

@@ -1,0 +1,80 @@
+"""Vectors for queries and passages. Where they cannot be had, keywords rank alone."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+
+from activities.runtime import turns
+from activities.runtime.step import Step, persistently
+from masthead.errors import Rejected, Transient
+from masthead.models.evidence import Passage
+from masthead.providers import embeddings
+from masthead.providers.model_endpoints import provider_of
+from masthead.providers.prices import cost
+from masthead.text import estimate_tokens
+from memory import vectors
+
+# About a minute. A longer outage will hold up the chat model anyway, and be waited out there.
+MAX_ATTEMPTS = 8
+
+
+async def embed(
+    step: Step,
+    model: str,
+    *,
+    queries: Sequence[str] = (),
+    passages: Sequence[Passage] = (),
+    indexed: bool = False,
+) -> None:
+    """Each reply is stored before the next request, so a retry pays only for what is left."""
+    items: list[str | Passage] = [*queries, *passages]
+    size = embeddings.batch_size(model)
+    for start in range(0, len(items), size):
+        batch = items[start : start + size]
+        texts = [item if isinstance(item, str) else item.text for item in batch]
+        found = await _request(step, model, texts)
+        asked = [item for item in batch if isinstance(item, str)]
+        read = [item for item in batch if isinstance(item, Passage)]
+        if asked:
+            await persistently(
+                partial(vectors.remember, step.db, model, asked, found[: len(asked)])
+            )
+        if read:
+            store = partial(vectors.store, step.db, model, read, found[len(asked) :])
+            await persistently(partial(store, indexed=indexed))
+
+
+async def or_keywords(step: Step, work: Callable[[], Awaitable[None]]) -> str:
+    """Do some embedding. Returns why it had to be given up, if it had."""
+    try:
+        await work()
+    except (Rejected, Transient) as error:
+        if isinstance(error, Transient) and step.attempt < MAX_ATTEMPTS:
+            raise
+        note = f"Ranking by keywords alone. {error}"
+        step.say("note", note, once=True)
+        return note
+    return ""
+
+
+async def vector_of(step: Step, texts: Sequence[str]) -> dict[str, list[float]]:
+    """For memories and the questions put to them. Empty if there is no model to ask."""
+    model = step.team.embedding
+    if model is None:
+        return {}
+    known = await vectors.cached(step.db, model, texts)
+    missing = [text for text in dict.fromkeys(texts) if text not in known]
+    if missing and not await or_keywords(step, lambda: embed(step, model, queries=missing)):
+        return await vectors.cached(step.db, model, texts)
+    return known
+
+
+async def _request(step: Step, model: str, texts: Sequence[str]) -> list[list[float]]:
+    prices = step.team.prices
+    async with turns.at_service(step, provider_of(model)):
+        most = cost(model, 2 * sum(map(estimate_tokens, texts)), 0, prices=prices)
+        await turns.reserve(step, tokens=0, usd=most)
+        async with step.calling("embedding", model) as bill:
+            reply = await embeddings.embed(model, texts, step.access)
+            bill.tokens_in = reply.tokens
+            bill.cost_usd = cost(model, reply.tokens, 0, prices=prices)
+    return reply.vectors

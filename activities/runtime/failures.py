@@ -1,0 +1,78 @@
+"""The one place where an error becomes a retry, a parked run or a failed step."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlalchemy.exc import DBAPIError
+from temporalio.exceptions import ApplicationError
+
+from activities.runtime.step import DATABASE_IS_AWAY
+from activities.tasks.base import NEEDS_ATTENTION
+from masthead.errors import (
+    ContextOverflow,
+    InputError,
+    MastheadError,
+    NeedsAttention,
+    SpoiledReply,
+    Transient,
+)
+from memory.steps import StepState
+
+# Failures that are the request's own fault count against it; those of an outage never do.
+MAX_STRIKES = 6
+_STRIKES_FOR_A_BUG = 2
+_AT_ONCE, _SHORTLY = 0.05, 1.0
+
+
+class FailsAlone(Transient):
+    """A request failed, while its service answered another."""
+
+    def __init__(self, message: str, *, strikes: int) -> None:
+        super().__init__(message, retry_after=_SHORTLY)
+        self.strikes = strikes
+
+
+@dataclass(frozen=True)
+class Setback:
+    state: StepState
+    reason: str
+    strikes: int
+    type: str
+    delay: float | None = None
+
+    def error(self) -> ApplicationError:
+        # Temporal reads a delay of zero as none given.
+        delay = None if self.delay is None else timedelta(seconds=max(self.delay, _AT_ONCE))
+        return ApplicationError(
+            self.reason,
+            type=self.type,
+            non_retryable=self.state != "retrying",
+            next_retry_delay=delay,
+        )
+
+
+def sort(error: Exception, strikes: int, *, small: bool = False) -> Setback:
+    reason, kind = str(error), type(error).__name__
+
+    def counted(more: int, delay: float) -> Setback:
+        state: StepState = "retrying" if strikes + more < MAX_STRIKES else "failed"
+        return Setback(state, reason, strikes + more, kind, delay)
+
+    match error:
+        case NeedsAttention() | InputError():
+            return Setback("parked", reason, strikes, NEEDS_ATTENTION)
+        case FailsAlone():
+            return counted(error.strikes, _SHORTLY)
+        case Transient():
+            return Setback("retrying", reason, strikes, kind, error.retry_after)
+        case SpoiledReply():
+            # A local model is slow, and apt to spoil its next reply in the same way.
+            return counted(2 if small else 1, _AT_ONCE)
+        case ContextOverflow():  # Each one lowers the window, until nothing fits.
+            return Setback("retrying", reason, strikes, kind, _AT_ONCE)
+        case MastheadError():
+            return Setback("failed", reason, strikes, kind)
+    if isinstance(error, DATABASE_IS_AWAY):
+        return Setback("retrying", "Postgres cannot be reached.", strikes, kind, _SHORTLY)
+    reason = f"{kind}: {error.orig if isinstance(error, DBAPIError) else error}"
+    return counted(_STRIKES_FOR_A_BUG, _SHORTLY)

@@ -1,0 +1,152 @@
+"""Makes an activity of each handler: recorded, heartbeating, and safe to run twice."""
+
+import asyncio
+import logging
+import traceback
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from temporalio import activity
+
+from activities.runtime import failures, telemetry
+from activities.runtime.step import DATABASE_IS_AWAY, Step, Workshop, persistently
+from activities.tasks.base import Task
+from masthead.errors import MastheadError, Rejected, Transient
+from masthead.models.base import Frozen
+from masthead.text import digest, one_line
+from memory import runs, steps
+
+Handler = Callable[[Any, Step], Awaitable[Frozen]]
+HEARTBEAT_SECONDS = 1
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class _Flight:
+    """An attempt under way. Whoever asks for the same task meanwhile waits for this one."""
+
+    step: Step
+    work: asyncio.Task[Frozen]
+    waiting: int = 0
+
+
+class Runner:
+    def __init__(self, shop: Workshop, handlers: Mapping[type[Task[Any]], Handler]) -> None:
+        self._shop = shop
+        self._handlers = handlers
+        self._flights: dict[str, _Flight] = {}
+
+    def activities(self, capability: str) -> list[Callable[..., Any]]:
+        return [self._define(kind) for kind in self._handlers if kind.capability == capability]
+
+    def _define(self, kind: type[Task[Any]]) -> Callable[..., Any]:
+        async def perform(task: Task[Any]) -> Frozen:
+            beating = asyncio.create_task(_beat())
+            try:
+                return await self._join(task)
+            except (MastheadError, *DATABASE_IS_AWAY) as error:
+                raise failures.sort(error, 0).error() from None
+            finally:
+                beating.cancel()
+
+        perform.__annotations__ = {"task": kind, "return": kind.result_type()}
+        return activity.defn(name=kind.activity)(perform)
+
+    async def _join(self, task: Task[Any]) -> Frozen:
+        info = activity.info()
+        run = await runs.get(self._shop.db, task.run_id) if task.run_id else None
+        key = _key(task, run, info)
+        flight = self._flights.get(key)
+        if flight is None:
+            step = Step(self._shop, task, key, info.attempt, info.scheduled_time, run)
+            flight = self._flights[key] = _Flight(step, asyncio.create_task(self._attempt(step)))
+            flight.work.add_done_callback(lambda work: self._land(key, work))
+        flight.waiting += 1
+        try:
+            await asyncio.wait([flight.work])
+        finally:
+            flight.waiting -= 1
+            # A call that has gone out is being paid for. Its reply is kept for the next to ask,
+            # which may be this very activity, timed out while the server was away.
+            if not flight.waiting and not flight.step.has_called_out:
+                flight.work.cancel()
+        if flight.work.cancelled():
+            raise Transient("Another section gave up this step.", retry_after=0)
+        return flight.work.result()
+
+    def _land(self, key: str, work: asyncio.Task[Frozen]) -> None:
+        del self._flights[key]
+        if not work.cancelled():
+            work.exception()  # Nobody may be waiting for it any more.
+
+    async def _attempt(self, step: Step) -> Frozen:
+        task, outcome = step.task, step.outcome
+        if task.recorded and (found := await steps.recorded(step.db, task.run_id, step.key)):
+            result: Frozen = task.result_type().model_validate(found[step.key])
+            return result
+        if step.owner:
+            outcome.strikes = await steps.begin(step.db, task.run_id, _row(step))
+        elif task.recorded:
+            raise Rejected(f"There is no run {task.run_id}. It may have been deleted.")
+        else:
+            outcome.strikes = step.attempt - 1
+        try:
+            result = await self._handlers[type(task)](task, step)
+        except Exception as error:
+            setback = _setback(error, step)
+            outcome.state, outcome.reason = setback.state, setback.reason
+            outcome.strikes = setback.strikes
+        else:
+            outcome.state = "done"
+            if task.recorded and step.worth_recording:
+                outcome.records[step.key] = result.model_dump(mode="json")
+            return result
+        finally:
+            await asyncio.shield(self._end(step))
+        raise setback.error()  # Outside the handler: the original error may quote a key.
+
+    async def _end(self, step: Step) -> None:
+        run_id = step.owner.id if step.owner else None
+        await persistently(lambda: steps.end(step.db, run_id, step.key, step.outcome))
+        telemetry.count(step.outcome.calls)
+
+
+def _key(task: Task[Any], run: runs.Run | None, info: activity.Info) -> str:
+    if task.recorded:
+        return task.record_key(run.outline if run else None)
+    return f"{task.activity}-{digest(info.workflow_run_id or '', info.activity_id)}"
+
+
+def _row(step: Step) -> steps.Step:
+    task = step.task
+    return steps.Step(
+        key=step.key,
+        task=task.activity,
+        part=task.part,
+        agent=task.performer(),
+        capability=task.capability,
+        summary=task.summary(),
+        attempt=step.attempt,
+        queued_at=step.queued_at,
+        started_at=datetime.now(UTC),
+    )
+
+
+def _setback(error: Exception, step: Step) -> failures.Setback:
+    setback = failures.sort(error, step.outcome.strikes, small=step.team.is_small)
+    if isinstance(error, MastheadError):
+        return setback
+    redact = step.access.redact
+    if not isinstance(error, DATABASE_IS_AWAY):
+        logger.error(redact("".join(traceback.format_exception(error))))
+    reason = one_line(redact(setback.reason), 500)
+    return failures.Setback(setback.state, reason, setback.strikes, setback.type, setback.delay)
+
+
+async def _beat() -> None:
+    while True:
+        await asyncio.sleep(HEARTBEAT_SECONDS)
+        activity.heartbeat()

@@ -1,0 +1,162 @@
+"""What a handler works with: the worker's clients, and one attempt at one task."""
+
+import asyncio
+import time
+import uuid
+from collections.abc import AsyncIterator, Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any, TypeVar
+
+from sqlalchemy import exc
+
+from activities.runtime.keyring import Keyring
+from activities.tasks.base import Task
+from masthead.errors import Rejected
+from masthead.models.access import Access
+from masthead.models.base import Frozen
+from masthead.models.brief import Brief
+from masthead.models.messages import Envelope, MessageType
+from masthead.models.team import Team
+from masthead.providers.fetcher import Fetcher
+from masthead.text import digest, one_line
+from memory import steps
+from memory.calls import Call, CallKind
+from memory.database import Database
+from memory.runs import Run
+
+T = TypeVar("T")
+M = TypeVar("M", bound=Frozen)
+
+DATABASE_IS_AWAY = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
+_DATABASE_RETRY_SECONDS = 0.5
+
+
+@dataclass
+class Workshop:
+    db: Database
+    keyring: Keyring
+    fetcher: Fetcher = field(default_factory=Fetcher)
+    # Python runs one thread at a time, so more of these would only crowd out the heartbeats.
+    reading: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(2))
+    checking: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1))
+    printing: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(2))
+
+
+@dataclass
+class Bill:
+    tokens_in: int = 0
+    tokens_out: int = 0
+    cost_usd: float | None = 0.0
+
+
+@dataclass
+class Step:
+    shop: Workshop
+    task: Task[Any]
+    key: str
+    attempt: int
+    queued_at: datetime
+    owner: Run | None  # None for work that belongs to no run, such as indexing a library.
+    outcome: steps.Outcome = field(default_factory=steps.Outcome)
+    has_called_out: bool = False
+    # A handler clears this when a later execution should try again: an empty search, say.
+    worth_recording: bool = True
+
+    @property
+    def db(self) -> Database:
+        return self.shop.db
+
+    @property
+    def run(self) -> Run:
+        if self.owner is None:
+            raise Rejected(f"There is no run {self.task.run_id}. It may have been deleted.")
+        return self.owner
+
+    @property
+    def brief(self) -> Brief:
+        return self.run.brief
+
+    @property
+    def team(self) -> Team:
+        return (self.owner and self.owner.brief.team) or Team(fast=(), smart=())
+
+    @cached_property
+    def access(self) -> Access:
+        return self.shop.keyring.access(self.task.run_id)
+
+    def keep(self, kind: str, value: Frozen) -> str:
+        """Put a value in Postgres when this attempt ends, and return its id for the history.
+
+        The id starts with `kind`, and goes into the keys of later steps: never rename a kind.
+        """
+        key = f"{kind}-{digest(value.model_dump_json())}"
+        self.outcome.records[key] = value.model_dump(mode="json")
+        return key
+
+    async def load(self, model: type[M], *keys: str) -> list[M]:
+        found = await steps.recorded(self.db, self.task.run_id, *keys) if keys else {}
+        return [model.model_validate(found[key]) for key in keys]
+
+    def say(
+        self, type: MessageType, content: str, *, to: str = "user", once: bool = False, **more: str
+    ) -> None:
+        """Log an envelope. With `once`, the same words from another step are not logged again."""
+        origin = str(self.task.edition) if once else self.key
+        part = {"part": self.task.part} if self.task.part and not once else {}
+        envelope = Envelope(
+            id=digest(origin, type, content),
+            sender=self.task.performer(),
+            recipient=to,
+            type=type,
+            content="\n".join(one_line(line, 600) for line in content.splitlines()),
+            context=part | more,
+        )
+        self.outcome.envelopes.append(envelope)
+
+    @asynccontextmanager
+    async def calling(
+        self, kind: CallKind, service: str, *, cached: bool = False, probe: bool = False
+    ) -> AsyncIterator[Bill]:
+        """Time an outside call and enter it in the ledger, whether or not it succeeds."""
+        self.has_called_out = True
+        bill, ok = Bill(), False
+        started_at, started = datetime.now(UTC), time.monotonic()
+        try:
+            yield bill
+            ok = True
+        finally:
+            call = Call(
+                id=uuid.uuid4().hex,
+                step=self.key,
+                agent=self.task.performer(),
+                kind=kind,
+                service=service,
+                started_at=started_at,
+                seconds=time.monotonic() - started,
+                ok=ok,
+                cached=cached,
+                probe=probe,
+                **vars(bill),
+            )
+            self.outcome.calls.append(call)
+
+    async def note_cache_hit(self, kind: CallKind, service: str) -> None:
+        async with self.calling(kind, service, cached=True):
+            pass
+
+
+async def persistently(write: Callable[[], Awaitable[T]]) -> T:
+    """Hold on to what was paid for until Postgres is back to take it."""
+    while True:
+        try:
+            return await write()
+        except DATABASE_IS_AWAY:
+            await asyncio.sleep(_DATABASE_RETRY_SECONDS)
+
+
+async def in_thread(pool: ThreadPoolExecutor, work: Callable[[], T]) -> T:
+    return await asyncio.get_running_loop().run_in_executor(pool, work)

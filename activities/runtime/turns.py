@@ -1,0 +1,101 @@
+"""Waiting for a turn under limits that hold across all workers. No timeout runs meanwhile."""
+
+import asyncio
+import random
+import uuid
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from datetime import timedelta
+
+from activities.runtime.step import DATABASE_IS_AWAY, Step
+from masthead.errors import NeedsAttention
+from memory import calls, leases
+from memory.database import Database
+
+LEASE = timedelta(seconds=8)
+_RENEW_SECONDS = 2
+_FIRST_POLL_SECONDS, _LONGEST_POLL_SECONDS = 0.05, 0.5
+
+
+@asynccontextmanager
+async def turn(db: Database, name: str, slots: int) -> AsyncIterator[None]:
+    holder = uuid.uuid4().hex
+    await _take(db, name, slots, holder, LEASE)
+    renewing = asyncio.create_task(_renew(db, holder))
+    try:
+        yield
+    finally:
+        renewing.cancel()
+        with suppress(*DATABASE_IS_AWAY):  # It will expire.
+            await leases.give_back(db, holder)
+
+
+@asynccontextmanager
+async def at_service(
+    step: Step, service: str, *, slots: int | None = None, interval: float = 0
+) -> AsyncIterator[None]:
+    """A turn at a provider or engine. The user's own limits overrule `slots` and `interval`."""
+    limit = step.team.limit_on(service)
+    slots = limit.concurrency or slots
+    interval = 60 / limit.requests_per_minute if limit.requests_per_minute else interval
+    agent = step.task.performer()
+    own = step.team.agents.get(agent)
+    async with AsyncExitStack() as held:
+        if own and own.concurrency:
+            await held.enter_async_context(turn(step.db, f"agent:{agent}", own.concurrency))
+        if slots:
+            await held.enter_async_context(turn(step.db, f"service:{service}", slots))
+        if interval:  # A lease that is never given back spaces the requests.
+            await _take(step.db, f"pace:{service}", 1, "", timedelta(seconds=interval))
+        yield
+
+
+async def reserve(step: Step, *, tokens: int, usd: float | None) -> None:
+    """Set aside the most that a call can cost, or park the run before it would overspend."""
+    brief = step.owner.brief if step.owner else None
+    if brief is None or not (brief.budget_usd or brief.max_tokens):
+        return
+    if brief.budget_usd and usd is None:
+        raise NeedsAttention(
+            "The budget cannot be kept, because a model's price is unknown. "
+            "Give it under [prices] in masthead.toml."
+        )
+    while True:
+        # Earlier calls of this attempt are not in the ledger yet.
+        earlier = step.outcome.calls
+        verdict = await calls.reserve(
+            step.db,
+            step.run.id,
+            step.key,
+            tokens=tokens + sum(c.tokens_in + c.tokens_out for c in earlier if c.kind == "chat"),
+            usd=(usd or 0) + sum(call.cost_usd or 0 for call in earlier),
+            max_tokens=brief.max_tokens,
+            budget_usd=brief.budget_usd,
+        )
+        if verdict == "granted":
+            return
+        if verdict == "over_budget":
+            raise NeedsAttention(
+                f"The next call could take the run past its budget of ${brief.budget_usd:g}. "
+                f"Raise it: masthead resume {step.run.id} --budget USD"
+            )
+        if verdict == "over_tokens":
+            raise NeedsAttention(
+                f"The next call could take the run past its limit of {brief.max_tokens:,} tokens. "
+                f"Raise it: masthead resume {step.run.id} --max-tokens N"
+            )
+        await asyncio.sleep(_LONGEST_POLL_SECONDS)
+
+
+async def _take(db: Database, name: str, slots: int, holder: str, lifetime: timedelta) -> None:
+    pause = _FIRST_POLL_SECONDS
+    while not await leases.take(db, name, slots, holder, lifetime):
+        await asyncio.sleep(pause * random.uniform(0.5, 1))
+        pause = min(pause * 1.5, _LONGEST_POLL_SECONDS)
+
+
+async def _renew(db: Database, holder: str) -> None:
+    while True:
+        await asyncio.sleep(_RENEW_SECONDS)
+        with suppress(*DATABASE_IS_AWAY):
+            await leases.renew(db, holder, LEASE)

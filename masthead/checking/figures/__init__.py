@@ -1,0 +1,1 @@
+"""Quantities, units, dates and arithmetic."""

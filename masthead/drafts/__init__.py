@@ -1,0 +1,1 @@
+"""A model's Markdown into statements and patches, and back."""

@@ -1,0 +1,229 @@
+"""Reads what `masthead render` is given: a report.json, our own edited Markdown, or anybody's."""
+
+import json
+import re
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from masthead.errors import InputError
+from masthead.models.report import Chart, Report, Role, Section
+from masthead.publishing.citing import EVIDENCE_LINK
+from masthead.publishing.edits import Reconciler
+from masthead.publishing.fences import FENCE, stretches
+from masthead.publishing.markdown import write, write_line
+from masthead.publishing.parsing import parse, parse_line
+from masthead.publishing.preflight import check_style
+from masthead.publishing.syntax import MAX_NESTING, PARSER
+from masthead.publishing.tree import (
+    Block,
+    Code,
+    Heading,
+    Listing,
+    Marker,
+    Table,
+    Text,
+    lines,
+    plain,
+    walk,
+)
+from masthead.settings.files import read_text
+from masthead.text import CJK, count_words, one_line
+
+MAX_MEGABYTES = {"json": 50, "md": 2}
+
+_ANCHOR = re.compile(r'<a id="(?:e|ref)-[\w-]+"></a>')
+_FRONT_MATTER = re.compile(r"---[ \t]*\n((?:[\w-]+:.*\n)(?:[\w \t-].*\n){0,200}?)---[ \t]*\n")
+_ISO_DATE = re.compile(r"\d{4}(-\d\d(-\d\d([T ].*)?)?)?")
+_CHART = "masthead-chart"
+
+
+def load_report(path: Path) -> Report:
+    kind = "json" if path.suffix.lower() == ".json" else "md"
+    text = _read(path, kind)
+    if kind == "json":
+        return _with_edits_unchecked(_from_json(text, path))
+    _check_nesting(text, path)
+    is_ours = FENCE.search(text) or EVIDENCE_LINK.search(text)
+    beside = [
+        file
+        for file in (path.with_suffix(".json"), path.with_name("report.json"))
+        if file.is_file()
+    ]
+    if is_ours and beside:
+        original = _from_json(_read(beside[0], "json"), beside[0])
+        return _from_our_markdown(text, original)
+    return _from_any_markdown(text, path)
+
+
+def _read(path: Path, kind: str) -> str:
+    text = re.sub(r"\r\n?", "\n", read_text(path, MAX_MEGABYTES[kind] * 1_000_000))
+    if "\0" in text:
+        raise InputError(f"{path} holds NUL bytes, so it is not UTF-8 text. Save it as UTF-8.")
+    if not text.strip():
+        raise InputError(f"{path} is empty.")
+    return text
+
+
+def _from_json(text: str, path: Path) -> Report:
+    try:
+        data = json.loads(text)
+        if isinstance(data, dict) and isinstance(data.get("format"), int) and data["format"] > 1:
+            raise InputError(f"{path} was written by a newer Masthead. Upgrade to render it.")
+        report = Report.model_validate(data)
+    except ValidationError as error:
+        faults = [
+            f"{'.'.join(map(str, e['loc'])) or 'the file'}: {e['msg']}" for e in error.errors()
+        ]
+        raise InputError(f"{path} is not a Masthead report. {'; '.join(faults[:3])}.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON: {one_line(str(error))}.") from error
+    passages, sources = {p.id for p in report.passages}, {s.id for s in report.sources}
+    missing = [
+        f"claim {c.id} cites passage {p}"
+        for c in report.claims
+        for p in c.passages
+        if p not in passages
+    ]
+    missing += [
+        f"passage {p.id} is from source {p.source}"
+        for p in report.passages
+        if p.source not in sources
+    ]
+    if missing:
+        raise InputError(f"In {path}, {one_line(missing[0])}, which is not in the file.")
+    if report.date and not _ISO_DATE.fullmatch(report.date):
+        raise InputError(f"In {path}, write the date {report.date!r} as YYYY-MM-DD.")
+    for section in report.sections:
+        _check_nesting(section.markdown, path)
+    return report.but(style=check_style(report.style))
+
+
+def _check_nesting(markdown: str, path: Path) -> None:
+    for token in PARSER.parse(markdown):
+        if token.level > MAX_NESTING:
+            raise InputError(f"{path} nests lists or quotations more than {MAX_NESTING // 2} deep.")
+
+
+def _with_edits_unchecked(report: Report) -> Report:
+    if not report.claims:
+        return report
+    reconciler, sections = Reconciler(report), []
+    for index, section in enumerate(report.sections):
+        blocks = parse(section.markdown)
+        reconciler.found_edits = False
+        reconciler.mark(blocks, index)
+        sections.append(section.but(markdown=write(blocks)) if reconciler.found_edits else section)
+    return report.but(sections=tuple(sections), claims=tuple(reconciler.claims))
+
+
+def _from_any_markdown(text: str, path: Path) -> Report:
+    """One section without a heading of its own, so that the author's structure is kept."""
+    text = _ANCHOR.sub("", "\n".join(part for name, part in stretches(text) if name != "contents"))
+    title = ""
+    if matter := _FRONT_MATTER.match(text):
+        text = text[matter.end() :]
+        if named := re.search(r"^title:(.*)", matter[1], re.MULTILINE):
+            title = named[1].strip(" \t'\"")
+    tokens = PARSER.parse(text)
+    headings = [
+        (t, tokens[i + 1]) for i, t in enumerate(tokens) if t.type == "heading_open" and not t.level
+    ]
+    if headings and (span := headings[0][0].map):
+        (first, content), rest = headings[0], [opening.tag for opening, _ in headings[1:]]
+        stands_alone = all(tag > first.tag for tag in rest) and (first.tag == "h1" or not span[0])
+        if (stands_alone or (first.tag == "h1" and not span[0])) and title in ("", content.content):
+            source = text.split("\n")
+            title, text = content.content, "\n".join(source[: span[0]] + source[span[1] :])
+    return Report(
+        title=title or write_line([Text(path.stem)]),
+        language=_language(title + text),
+        sections=(Section(heading="", role="body", markdown=text),),
+    )
+
+
+def _language(text: str) -> str:
+    """Enough to choose labels and the right form of Han characters."""
+    prose = re.sub(r"https?://\S+", "", text)
+    wide = "".join(re.findall(f"[{CJK}]", prose))
+    if count_words(wide) * 3 <= count_words(prose):
+        return "en"
+    for language, letters in (("ja", "[\u3040-\u30ff]"), ("ko", "[\uac00-\ud7af]")):
+        if len(re.findall(letters, wide)) * 5 > len(wide):
+            return language
+    simplified, traditional = (len(wide.encode(code, "ignore")) for code in ("gb2312", "big5"))
+    return "zh-Hant" if traditional > simplified else "zh-Hans"
+
+
+def _from_our_markdown(text: str, original: Report) -> Report:
+    parts = list(stretches(text))
+    generated = dict(parts)
+    # A chart leaves a placeholder, which says which table it belongs to.
+    kept = (
+        f"```{_CHART}\n{name}\n```" if name.startswith("chart-") else "" if name else part
+        for name, part in parts
+    )
+    blocks = parse("\n".join(kept))
+    for runs in lines(blocks):
+        runs[:] = [
+            Marker(run.link[1:])
+            if isinstance(run, Text) and EVIDENCE_LINK.fullmatch(run.link)
+            else run
+            for run in runs
+        ]
+    title = original.title
+    if blocks and isinstance(first := blocks[0], Heading) and first.level == 1:
+        title, blocks = write_line(first.runs), blocks[1:]
+    groups: list[tuple[str, list[Block]]] = []
+    for block in blocks:
+        if isinstance(block, Heading) and block.level <= 2:
+            groups.append((write_line(block.runs), []))
+        else:
+            groups = groups or [("", [])]
+            groups[-1][1].append(block)
+
+    reconciler, sections, charts = Reconciler(original), [], []
+    for index, (heading, content) in enumerate(groups):
+        charts += _take_charts(content, index, original)
+        before = len(reconciler.claims)
+        reconciler.mark(content, index)
+        role = _role(heading, [claim.id for claim in reconciler.claims[before:]], index, original)
+        sections.append(Section(heading=heading, role=role, markdown=write(content)))
+    return original.but(
+        title=title,
+        sections=tuple(sections),
+        claims=tuple(reconciler.claims),
+        charts=tuple(charts),
+        limits=_entries(generated.get("limits", "")),
+        gaps=_entries(generated.get("gaps", "")),
+    )
+
+
+def _take_charts(blocks: list[Block], section: int, original: Report) -> list[Chart]:
+    """Remove the charts' placeholders. Each belongs to the table before it."""
+    known = {f"chart-{index}": chart for index, chart in enumerate(original.charts)}
+    charts, kept, tables = [], [], 0
+    for block in blocks:
+        tables += isinstance(block, Table)
+        if not isinstance(block, Code) or block.language != _CHART:
+            kept.append(block)
+        elif block.text in known and kept and isinstance(kept[-1], Table):
+            charts.append(known[block.text].but(section=section, table=tables - 1))
+    blocks[:] = kept
+    return charts
+
+
+def _role(heading: str, claims: list[str], index: int, original: Report) -> Role:
+    """That of the section with this heading or, if renamed, of the one its claims were in."""
+    homes = {claim.id: claim.section for claim in original.claims}
+    home = next((homes[claim] for claim in claims if claim in homes), index and -1)
+    named = (
+        s for s in original.sections if plain(parse_line(s.heading)) == plain(parse_line(heading))
+    )
+    section = next(named, None) or dict(enumerate(original.sections)).get(home)
+    return section.role if section else "body"
+
+
+def _entries(markdown: str) -> tuple[str, ...]:
+    listings = (block for block in walk(parse(markdown)) if isinstance(block, Listing))
+    return tuple(write_line(runs) for listing in list(listings)[:1] for runs in lines([listing]))

@@ -1,0 +1,158 @@
+"""Makes a run's brief from its options, its task file and the settings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from masthead.errors import InputError
+from masthead.models.brief import MAX_QUESTION_CHARACTERS, Brief, SourceFilter
+from masthead.models.team import Team
+from masthead.publishing.preflight import check_style
+from masthead.settings.files import read_mapping, validated
+from masthead.settings.gpt_researcher import TASK_KEYS, translate_task
+from masthead.settings.languages import is_gettext_setting, language_of
+from masthead.settings.loading import Settings
+from masthead.settings.options import RunOptions
+from masthead.settings.staffing import OPENAI_SMART, names_a_model, require_prices
+from masthead.text import clean
+
+RUN_VARIABLES = {
+    "language": "LANGUAGE",
+    "words_per_section": "TOTAL_WORDS",
+    "style": "REPORT_FORMAT",
+    "project": "MASTHEAD_PROJECT",
+}
+LOCAL_DEFAULTS = {"sections": 2, "words_per_section": 180, "review_rounds": 1, "depth": "quick"}
+
+_DEFAULT_DOC_PATH = "my-docs"  # GPT Researcher's.
+_FLAGS = {
+    "guidelines": "guideline",
+    "urls": "url",
+    "domains": "domain",
+    "exclude_domains": "exclude_domain",
+    "formats": "format",
+}
+_BRIEF_FIELDS = {
+    "budget": "budget_usd",
+    "deadline": "deadline_seconds",
+    "section_deadline": "section_seconds",
+}
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """A brief, and what must be seen to before it is handed over."""
+
+    brief: Brief
+    team: Team
+    options: RunOptions  # From the command line and the task file.
+    # If nothing here chose a model: the same brief for workers that have their own settings.
+    for_any_team: Brief | None
+    documents: tuple[Path, ...]
+    template: Path | None
+    verbose: bool
+    warnings: tuple[str, ...]
+
+
+def from_command_line(**given: Any) -> RunOptions:
+    def flag(key: str) -> str:
+        return "--" + _FLAGS.get(key, key).replace("_", "-")
+
+    return validated(RunOptions, given, flag)
+
+
+def prepare(settings: Settings, options: RunOptions, task: Path | None = None) -> Assignment:
+    """Everything that can be wrong with a request is found here, before anything is spent."""
+    warnings = list(settings.warnings)
+    doc_path = (
+        settings.folder / Path(settings.environment.get("DOC_PATH", _DEFAULT_DOC_PATH)).expanduser()
+    )
+    if task:
+        options = options.over(_read_task(task, doc_path, warnings))
+        if not (options.question or "").strip():
+            raise InputError(
+                f"The question is empty. Give it in {task.name}, as question or query."
+            )
+    asked, options = options, options.over(standing_options(settings, warnings))
+    if options.web is False and not options.docs and "DOC_PATH" in settings.environment:
+        options = options.but(docs=(doc_path,))
+    elif not options.docs and "DOC_PATH" in settings.environment and doc_path.is_dir():
+        warnings.append('DOC_PATH is read only with --no-web, or a source of "local" or "hybrid".')
+
+    _check(options)
+    team = settings.team(options.model, web=options.web is not False)
+    if options.budget:
+        require_prices(team)
+    chosen = options.model or names_a_model(settings.config) or team.smart == (OPENAI_SMART,)
+    defaults = LOCAL_DEFAULTS if team.is_small else {}
+    return Assignment(
+        brief=_brief(options, defaults).but(team=team),
+        team=team,
+        options=asked,
+        for_any_team=None if chosen else _brief(options, {}),
+        documents=options.docs or (),
+        template=options.template,
+        verbose=options.verbose is not False,
+        warnings=tuple(warnings),
+    )
+
+
+def standing_options(settings: Settings, warnings: list[str]) -> RunOptions:
+    """What the variables and masthead.toml say of every run."""
+    given = {key: settings.environment.get(name) for key, name in RUN_VARIABLES.items()}
+    if given["language"] and is_gettext_setting(given["language"]):
+        given["language"] = None
+    try:
+        given["style"] = given["style"] and check_style(given["style"])
+    except InputError as error:  # GPT Researcher takes any text here.
+        warnings.append(f"REPORT_FORMAT is ignored. {error}")
+        given["style"] = None
+    return validated(RunOptions, given, RUN_VARIABLES.__getitem__).over(settings.config.run)
+
+
+def checked_text(text: str | None, what: str) -> str:
+    """A question, an instruction or the like, as the user typed it."""
+    words = clean(text or "").strip()
+    if not words:
+        raise InputError(f"The {what} is empty. Put it in quotation marks after the command.")
+    if len(words) > MAX_QUESTION_CHARACTERS:
+        raise InputError(f"The {what} is over {MAX_QUESTION_CHARACTERS:,} characters. Shorten it.")
+    return words
+
+
+def _brief(options: RunOptions, defaults: Mapping[str, object]) -> Brief:
+    question = checked_text(options.question, "question")
+    given = {_BRIEF_FIELDS.get(key, key): value for key, value in options.given().items()}
+    fields: dict[str, Any] = {
+        "language": language_of(question),
+        **defaults,
+        **given,
+        "question": question,
+        "guidelines": [text for item in options.guidelines or () if (text := clean(item).strip())],
+        "filter": {key: given[key] for key in SourceFilter.model_fields if key in given},
+        "documents": bool(options.docs),
+        "template": None,
+    }
+    return Brief(**{key: value for key, value in fields.items() if key in Brief.model_fields})
+
+
+def _read_task(path: Path, doc_path: Path, warnings: list[str]) -> RunOptions:
+    task = read_mapping(path)
+    ours, ignored = translate_task(task, str(doc_path.absolute()))
+    if ignored:
+        warnings.append(f"Not supported in {path.name}, and ignored: {', '.join(ignored)}.")
+    written = {key: theirs for theirs, key in TASK_KEYS.items() if theirs in task}
+    options = validated(RunOptions, ours, lambda key: f"{written.get(key, key)} in {path.name}")
+    return options.within(path.parent)
+
+
+def _check(options: RunOptions) -> None:
+    checked_text(options.question, "question")
+    if options.since and options.until and options.since > options.until:
+        raise InputError(f"--since ({options.since}) is later than --until ({options.until}).")
+    for path in options.docs or ():
+        if not path.exists():
+            raise InputError(f"There is no file or folder {path}. Check --docs, or DOC_PATH.")
+    if options.template and not options.template.is_file():
+        raise InputError(f"There is no template {options.template}.")

@@ -1,0 +1,53 @@
+"""Work beside and after a run, which never delays or fails its report."""
+
+import asyncio
+from typing import Any
+
+from temporalio import workflow
+
+from activities.tasks.base import Task
+from activities.tasks.coordinating import Playbook
+from activities.tasks.ranking import ProbeEngines
+from activities.tasks.remembering import Reflect, Remember, Tidied, Tidy
+from masthead.models.base import Frozen
+from masthead.models.brief import Status
+from workflows.research import Legwork
+from workflows.steps import Desk
+
+
+class Errand(Frozen):
+    run_id: str
+    edition: int
+    playbook: Playbook = Playbook()
+    queries: tuple[str, ...] = ()
+    status: Status = "running"
+    version: int | None = None
+
+
+@workflow.defn(name="Prefetch", failure_exception_types=[Exception])
+class Prefetch:
+    """Its searches and pages are recorded, so the sections find them ready."""
+
+    @workflow.run
+    async def run(self, errand: Errand) -> None:
+        desk = Desk(run_id=errand.run_id, edition=errand.edition)
+        await Legwork(desk, errand.playbook).look_up(errand.queries)
+
+
+@workflow.defn(name="Reflection", failure_exception_types=[Exception])
+class Reflection:
+    @workflow.run
+    async def run(self, errand: Errand) -> None:
+        desk = Desk(run_id=errand.run_id, edition=errand.edition)
+        tasks: list[Task[Any]] = [Reflect(status=errand.status), ProbeEngines()]
+        tasks += [Remember(version=errand.version)] if errand.version else []
+        await asyncio.gather(*(desk.try_to(task) for task in tasks))
+
+
+@workflow.defn(name="Upkeep", failure_exception_types=[Exception])
+class Upkeep:
+    """Started each day by a Schedule that workers create."""
+
+    @workflow.run
+    async def run(self) -> Tidied:
+        return await Desk().do(Tidy())

@@ -1,0 +1,53 @@
+"""Reading and embedding the user's documents."""
+
+import asyncio
+
+from temporalio import workflow
+
+from activities.tasks.remembering import EmbedDocuments, ListUnread, ReadDocument
+from masthead.models.jobs import INDEX_WORKFLOW, Indexed, IndexJob
+from workflows.sections import child_id
+from workflows.steps import Desk, StepFailed
+
+
+@workflow.defn(name=INDEX_WORKFLOW, failure_exception_types=[Exception])
+class IndexLibrary:
+    """What is left to do is asked of Postgres each time, so this can start afresh at any point."""
+
+    @workflow.run
+    async def run(self, job: IndexJob) -> Indexed:
+        desk = Desk(run_id=job.run_id)
+        while unread := (await desk.do(ListUnread(collection=job.collection))).names:
+            await asyncio.gather(
+                *(desk.do(ReadDocument(document=key, name=name)) for key, name in unread.items())
+            )
+            _keep_history_short(job)
+        while job.embedding:
+            try:
+                batch = await desk.do(
+                    EmbedDocuments(collection=job.collection, model=job.embedding)
+                )
+            except StepFailed as failure:
+                return Indexed(note=str(failure), needs_attention=failure.needs_attention)
+            if not batch.size:
+                return Indexed(note=batch.note)
+            _keep_history_short(job)
+        return Indexed()
+
+
+async def index(desk: Desk, collection: str, embedding: str | None) -> None:
+    """Index a run's documents in a child workflow, and park the run if that needs a person."""
+    job = IndexJob(collection=collection, embedding=embedding, run_id=workflow.info().workflow_id)
+    while True:
+        resumes = desk.resumes
+        indexed = await workflow.execute_child_workflow(
+            IndexLibrary.run, job, id=child_id("documents"), static_summary="Index the documents"
+        )
+        if not indexed.needs_attention:
+            return
+        await desk.park(indexed.note, resumes)
+
+
+def _keep_history_short(job: IndexJob) -> None:
+    if workflow.info().is_continue_as_new_suggested():
+        workflow.continue_as_new(job)
