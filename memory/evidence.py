@@ -39,7 +39,7 @@ EXCERPTS: Select[Any] = select(_passages, _sources.c.record).join_from(_passages
 
 
 @dataclass(frozen=True)
-class Indexed:
+class PreparedReading:
     """A reading that is ready to be written."""
 
     source: Source
@@ -55,12 +55,16 @@ async def save(db: Database, reading: Reading, collections: Sequence[str] = ()) 
         await write(connection, indexed, collections)
 
 
-def index(reading: Reading) -> Indexed:
+def index(reading: Reading) -> PreparedReading:
     passages = list({passage.id: passage for passage in reading.passages}.values())
-    return Indexed(reading.source, passages, *postings.entries_of(reading.source.title, passages))
+    return PreparedReading(
+        reading.source, passages, *postings.entries_of(reading.source.title, passages)
+    )
 
 
-async def write(connection: AsyncConnection, indexed: Indexed, collections: Sequence[str]) -> int:
+async def write(
+    connection: AsyncConnection, indexed: PreparedReading, collections: Sequence[str]
+) -> int:
     """Save within the caller's transaction, and return the source's number."""
     source = indexed.source
     saved = await connection.execute(
@@ -191,7 +195,9 @@ def any_of(values: Iterable[str]) -> ColumnElement[Any]:
     return any_(literal(list(values), ARRAY(Text)))
 
 
-async def _write_passages(connection: AsyncConnection, number: int, indexed: Indexed) -> None:
+async def _write_passages(
+    connection: AsyncConnection, number: int, indexed: PreparedReading
+) -> None:
     rows = [
         (passage.id, vectors.text_hash(passage.text), clean(passage.locator), clean(passage.text))
         for passage in indexed.passages

@@ -25,7 +25,7 @@ _DOCUMENTS = select(_documents, func.coalesce(tables.sources.c.passages, 0).labe
 _DOCUMENTS = _DOCUMENTS.outerjoin(tables.sources).order_by(_documents.c.path)
 
 
-class Document(Frozen):
+class StoredDocument(Frozen):
     id: str
     name: str  # What citations show.
     path: str  # What identifies the file within its collection.
@@ -47,12 +47,12 @@ async def upload(
     return UploadCounts(new=outcomes.count(True), unchanged=outcomes.count(False))
 
 
-async def pending(db: Database, collection: str, limit: int) -> list[Document]:
+async def pending(db: Database, collection: str, limit: int) -> list[StoredDocument]:
     waiting = (_documents.c.collection == collection) & (_documents.c.state == "pending")
     return await _listed(db, waiting, limit)
 
 
-async def documents(db: Database, collection: str) -> list[Document]:
+async def documents(db: Database, collection: str) -> list[StoredDocument]:
     return await _listed(db, _documents.c.collection == collection, None)
 
 
@@ -207,7 +207,9 @@ async def _remove(connection: AsyncConnection, collection: str, which: ColumnEle
     return len(numbers)
 
 
-async def _listed(db: Database, which: ColumnElement[bool], limit: int | None) -> list[Document]:
+async def _listed(
+    db: Database, which: ColumnElement[bool], limit: int | None
+) -> list[StoredDocument]:
     async with db.begin() as connection:
         rows = await connection.execute(_DOCUMENTS.where(which).limit(limit))
-    return [Document.model_validate(dict(row)) for row in rows.mappings()]
+    return [StoredDocument.model_validate(dict(row)) for row in rows.mappings()]

@@ -13,7 +13,7 @@ Figures = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Scope:
+class Period:
     run_id: str | None
     recent: timedelta  # Applies when no run is named.
 
@@ -21,7 +21,7 @@ class Scope:
         return time > func.now() - self.recent if self.run_id is None else run_id == self.run_id
 
 
-async def totals(db: Database, scope: Scope, first_task: str, last_task: str) -> Figures:
+async def totals(db: Database, scope: Period, first_task: str, last_task: str) -> Figures:
     """The number of runs that have ended, and the median and p95 of their latest execution."""
     began = func.max(steps.c.queued_at).filter(steps.c.task == first_task)
     ended = func.max(steps.c.ended_at).filter(steps.c.task == last_task)
@@ -41,7 +41,7 @@ async def totals(db: Database, scope: Scope, first_task: str, last_task: str) ->
     return (await _rows(db, query))[0]
 
 
-async def by_agent(db: Database, scope: Scope) -> list[Figures]:
+async def by_agent(db: Database, scope: Period) -> list[Figures]:
     """Steps that ran side by side each count in full."""
     time = (
         select(
@@ -81,7 +81,7 @@ async def by_agent(db: Database, scope: Scope) -> list[Figures]:
     return sorted(agents.values(), key=lambda row: -row["seconds"])
 
 
-async def by_service(db: Database, scope: Scope) -> list[Figures]:
+async def by_service(db: Database, scope: Period) -> list[Figures]:
     """Pages count as one service, since there may be thousands of sites."""
     service = case((calls.c.kind == "page", "web pages"), else_=calls.c.service).label("service")
     real = ~calls.c.cached

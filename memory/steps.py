@@ -17,7 +17,7 @@ from memory.tables.runs import calls, records, steps
 StepState = Literal["running", "retrying", "parked", "failed", "cancelled", "done"]
 
 
-class Step(Frozen):
+class RecordedStep(Frozen):
     key: str
     task: str  # The activity's name.
     part: str  # "1", "2"…, "introduction" or "conclusion"; empty for the run as a whole.
@@ -63,7 +63,7 @@ async def recorded_under(db: Database, run_id: str, prefix: str) -> list[Any]:
         return list(await connection.scalars(query))
 
 
-async def begin(db: Database, run_id: str, step: Step) -> int:
+async def begin(db: Database, run_id: str, step: RecordedStep) -> int:
     """Note that an attempt has begun. Returns the failures so far that count against the step."""
     statement = insert(steps).values(run_id=run_id, **step.model_dump())
     again = statement.on_conflict_do_update(
@@ -136,10 +136,12 @@ async def abandon_waiting(db: Database, run_id: str) -> None:
         )
 
 
-async def listing(db: Database, run_id: str, *, unfinished: bool = False) -> list[Step]:
+async def listing(db: Database, run_id: str, *, unfinished: bool = False) -> list[RecordedStep]:
     """In the order in which they were asked for."""
     query = select(steps).where(steps.c.run_id == run_id).order_by(steps.c.queued_at)
     if unfinished:
         query = query.where(steps.c.state.in_(["running", "retrying", "parked"]))
     async with db.begin() as connection:
-        return [Step.model_validate(row._asdict()) for row in await connection.execute(query)]
+        return [
+            RecordedStep.model_validate(row._asdict()) for row in await connection.execute(query)
+        ]

@@ -40,7 +40,7 @@ class Dialect(ABC):
         """Whether the driver's error is the server's trouble, and not the request's."""
 
 
-class Postgres(Dialect):
+class PostgresDialect(Dialect):
     title = "PostgreSQL"
     side_effects = re.compile(
         r"\b(set_config|dblink\w*|query_to_xml\w*|ts_stat|ts_rewrite|lo_export|lo_import"
@@ -141,8 +141,8 @@ class SQLite(Dialect):
 
 
 DIALECTS: dict[str, type[Dialect]] = {
-    "postgresql": Postgres,
-    "postgres": Postgres,
+    "postgresql": PostgresDialect,
+    "postgres": PostgresDialect,
     "mysql": MySQL,
     "mariadb": MySQL,
     "sqlite": SQLite,

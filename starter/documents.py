@@ -17,7 +17,7 @@ _UNSEEN = (".", "~$", "__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "d
 
 
 @dataclass
-class Found:
+class FoundFiles:
     files: dict[Path, str] = field(default_factory=dict)  # With the names that citations show.
     skipped: list[Skipped] = field(default_factory=list)
 
@@ -32,8 +32,8 @@ class Found:
                 yield str(path), name, data
 
 
-def find(paths: Iterable[Path]) -> Found:
-    found = Found()
+def find(paths: Iterable[Path]) -> FoundFiles:
+    found = FoundFiles()
     for given in paths:
         top = given.expanduser().resolve()
         if not top.exists():
@@ -74,7 +74,7 @@ def read_template(path: Path) -> bytes:
     return data
 
 
-def _walk(top: Path, found: Found) -> Iterator[Path]:
+def _walk(top: Path, found: FoundFiles) -> Iterator[Path]:
     def note(error: OSError) -> None:
         found.skipped.append(Skipped(name=str(error.filename), reason=f"{error.strerror}."))
 

@@ -1,19 +1,17 @@
-"""Coming back to a finished report: to ask it a question, or to refresh it on a schedule."""
+"""Answering a question about a finished report."""
 
 from temporalio import workflow
 
-from activities.tasks.coordinating import Consult, NextEdition, Playbook
-from activities.tasks.drafting import ComposeAnswer
+from activities.tasks.coordinating import Consult, Playbook
+from activities.tasks.publishing import ComposeAnswer
 from masthead.agents.editor import default_query
-from masthead.models.brief import Publication
-from masthead.models.jobs import ASK_WORKFLOW, REFRESH_WORKFLOW, Answer, AskJob
+from masthead.models.jobs import ASK_WORKFLOW, Answer, AskJob
 from masthead.models.makeup import ANSWER
 from masthead.text import one_line
 from workflows import policies
-from workflows.chief_editor import ChiefEditor
-from workflows.section import Commission, Section
+from workflows.section import Commission, SectionWorkflow
 from workflows.sections import child_id
-from workflows.steps import Desk
+from workflows.steps import Steps
 
 
 @workflow.defn(name=ASK_WORKFLOW, failure_exception_types=[Exception])
@@ -23,8 +21,8 @@ class Ask:
     @workflow.run
     async def run(self, job: AskJob) -> Answer:
         question = one_line(job.question, 2000)
-        desk = Desk(run_id=job.run_id, part=ANSWER, instruction=question, language=job.language)
-        standing = await desk.do(Consult())
+        steps = Steps(run_id=job.run_id, part=ANSWER, instruction=question, language=job.language)
+        standing = await steps.do(Consult())
         commission = Commission(
             run_id=job.run_id,
             edition=1,
@@ -35,22 +33,10 @@ class Ask:
             language=job.language,
         )
         filed = await workflow.execute_child_workflow(
-            Section.run,
+            SectionWorkflow.run,
             commission,
             id=child_id(ANSWER),
             static_summary=one_line(question, 120),
             execution_timeout=policies.ANSWER,
         )
-        return await desk.do(ComposeAnswer(result=filed.result))
-
-
-@workflow.defn(name=REFRESH_WORKFLOW, failure_exception_types=[Exception])
-class Refresh:
-    """A Schedule's input is fixed, so this looks up which edition comes next."""
-
-    @workflow.run
-    async def run(self, run_id: str) -> Publication:
-        brief = await Desk(run_id=run_id).do(NextEdition())
-        return await workflow.execute_child_workflow(
-            ChiefEditor.run, brief, id=run_id, static_summary=one_line(brief.question, 120)
-        )
+        return await steps.do(ComposeAnswer(result=filed.result))

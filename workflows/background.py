@@ -7,12 +7,12 @@ from temporalio import workflow
 
 from activities.tasks.base import Task
 from activities.tasks.coordinating import Playbook
-from activities.tasks.ranking import ProbeEngines
 from activities.tasks.remembering import Reflect, Remember, Tidied, Tidy
+from activities.tasks.searching import ProbeEngines
 from masthead.models.base import Frozen
 from masthead.models.brief import Status
 from workflows.research import Legwork
-from workflows.steps import Desk
+from workflows.steps import Steps
 
 
 class Errand(Frozen):
@@ -30,18 +30,18 @@ class Prefetch:
 
     @workflow.run
     async def run(self, errand: Errand) -> None:
-        desk = Desk(run_id=errand.run_id, edition=errand.edition)
-        await Legwork(desk, errand.playbook).look_up(errand.queries)
+        steps = Steps(run_id=errand.run_id, edition=errand.edition)
+        await Legwork(steps, errand.playbook).look_up(errand.queries)
 
 
 @workflow.defn(name="Reflection", failure_exception_types=[Exception])
 class Reflection:
     @workflow.run
     async def run(self, errand: Errand) -> None:
-        desk = Desk(run_id=errand.run_id, edition=errand.edition)
+        steps = Steps(run_id=errand.run_id, edition=errand.edition)
         tasks: list[Task[Any]] = [Reflect(status=errand.status), ProbeEngines()]
         tasks += [Remember(version=errand.version)] if errand.version else []
-        await asyncio.gather(*(desk.try_to(task) for task in tasks))
+        await asyncio.gather(*(steps.try_to(task) for task in tasks))
 
 
 @workflow.defn(name="Upkeep", failure_exception_types=[Exception])
@@ -50,4 +50,4 @@ class Upkeep:
 
     @workflow.run
     async def run(self) -> Tidied:
-        return await Desk().do(Tidy())
+        return await Steps().do(Tidy())

@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 from temporalio import workflow
 from temporalio.exceptions import ApplicationError, is_cancelled_exception
 
-from activities.tasks.coordinating import Assemble, CloseRun, OpenRun, Publish, WarmPress
+from activities.tasks.coordinating import CloseRun, OpenRun
+from activities.tasks.publishing import Assemble, Publish, WarmPress
 from masthead.agents.roster import CHIEF_EDITOR
 from masthead.models.brief import Brief, Publication
 from masthead.models.jobs import CHIEF_EDITOR_WORKFLOW
@@ -19,9 +20,9 @@ from workflows import policies
 from workflows.background import Errand, Reflection
 from workflows.planning import NoEvidence, Planning
 from workflows.section import Memo
-from workflows.sections import Newsroom, child_id
-from workflows.status import Noticeboard, envelope, mark_state
-from workflows.steps import Desk, StepFailed, reason_of
+from workflows.sections import Sections, child_id
+from workflows.status import StatusBoard, envelope, mark_state
+from workflows.steps import StepFailed, Steps, reason_of
 
 T = TypeVar("T")
 
@@ -32,10 +33,10 @@ class ChiefEditor:
     def __init__(self, brief: Brief) -> None:
         self._brief = brief
         self._id = workflow.info().workflow_id
-        self._desk = Desk(on_park=self._park, run_id=self._id, edition=brief.edition)
-        self._board = Noticeboard(self._desk)
-        self._planning = Planning(brief, self._desk, self._board)
-        self._newsroom = Newsroom(brief, self._desk, self._board)
+        self._steps = Steps(on_park=self._park, run_id=self._id, edition=brief.edition)
+        self._board = StatusBoard(self._steps)
+        self._planning = Planning(brief, self._steps, self._board)
+        self._sections = Sections(brief, self._steps, self._board)
         self._is_open = False
 
     @workflow.run
@@ -58,28 +59,28 @@ class ChiefEditor:
 
     async def _make_report(self) -> CloseRun:
         self._board.open()
-        opening = await self._desk.do(OpenRun(brief=self._brief))
+        opening = await self._steps.do(OpenRun(brief=self._brief))
         self._is_open = True
-        self._desk.on_the_side(self._keep_deadline())
-        self._desk.on_the_side(self._desk.try_to(WarmPress()))
+        self._steps.on_the_side(self._keep_deadline())
+        self._steps.on_the_side(self._steps.try_to(WarmPress()))
 
         plan = await self._before_deadline(self._planning.plan(opening))
         opening = opening.but(playbook=plan.playbook)
-        results = await self._newsroom.produce(plan.outline, opening, plan.sources)
+        results = await self._sections.produce(plan.outline, opening, plan.sources)
         self._require_a_body(results)
         return await self._publish(results)
 
     @workflow.signal(name="resume")
     async def resume(self, nudge: int = 0) -> None:
         """Wake everything that is parked."""
-        self._desk.resumes += 1
+        self._steps.resumes += 1
         board = self._board
         if board.status == "parked":
             board.post(envelope("resume", sender="user", recipient=CHIEF_EDITOR.id))
             board.announce("running", nudge=nudge)
         else:
             board.announce(board.status, board.message, nudge=nudge)
-        await self._newsroom.tell_all("resume")
+        await self._sections.tell_all("resume")
 
     @workflow.signal(name="approve")
     def approve(self, approval: Approval) -> None:
@@ -88,9 +89,9 @@ class ChiefEditor:
     @workflow.signal(name="deliver")
     def deliver(self, memo: Memo) -> None:
         if memo.envelope.type == "proposal":
-            self._newsroom.note_proposal(memo)
-        elif memo.envelope.type == "parked" and memo.resumes == self._desk.resumes:
-            self._desk.on_the_side(self._park(memo.envelope.content))
+            self._sections.note_proposal(memo)
+        elif memo.envelope.type == "parked" and memo.resumes == self._steps.resumes:
+            self._steps.on_the_side(self._park(memo.envelope.content))
 
     def _require_a_body(self, results: tuple[SectionResult, ...]) -> None:
         body = [result for result in results if result.part not in FRAMING]
@@ -104,11 +105,11 @@ class ChiefEditor:
         raise NoEvidence
 
     async def _publish(self, results: tuple[SectionResult, ...]) -> CloseRun:
-        report = await self._desk.do(Assemble(results=results))
+        report = await self._steps.do(Assemble(results=results))
 
         async def press(format: Format) -> str:
             try:
-                await self._desk.do(Publish(version=report.version, format=format))
+                await self._steps.do(Publish(version=report.version, format=format))
             except StepFailed as failure:
                 return f"report.{format} could not be written: {failure}"
             return ""
@@ -121,9 +122,9 @@ class ChiefEditor:
         )
 
     async def _close(self, ending: CloseRun) -> Publication:
-        self._desk.clear()
+        self._steps.clear()
         ending = ending.but(question=digest(self._brief.question))
-        publication = await self._desk.do(ending.but(envelopes=await self._board.close()))
+        publication = await self._steps.do(ending.but(envelopes=await self._board.close()))
         mark_state(ending.status)
         return publication
 
@@ -146,18 +147,18 @@ class ChiefEditor:
         if self._board.status == "running":
             self._board.post(envelope("parked", reason))
             self._board.announce("parked", reason)
-            self._desk.on_the_side(self._desk.until_resumed(self._desk.resumes))
+            self._steps.on_the_side(self._steps.until_resumed(self._steps.resumes))
 
     async def _keep_deadline(self) -> None:
         if self._brief.deadline_seconds is not None:
-            await self._desk.clock.reach(self._brief.deadline_seconds)
+            await self._steps.clock.reach(self._brief.deadline_seconds)
             self._board.post(envelope("note", "The deadline has come: publishing what is ready."))
-            self._newsroom.out_of_time = True
-            await self._newsroom.tell_all("wrap_up")
+            self._sections.out_of_time = True
+            await self._sections.tell_all("wrap_up")
 
     async def _before_deadline(self, work: Coroutine[Any, Any, T]) -> T:
-        task = self._desk.on_the_side(work)
-        await workflow.wait_condition(lambda: task.done() or self._newsroom.out_of_time)
+        task = self._steps.on_the_side(work)
+        await workflow.wait_condition(lambda: task.done() or self._sections.out_of_time)
         if not task.done():
             raise StepFailed("The deadline came before the outline was ready.")
         return task.result()
@@ -165,7 +166,7 @@ class ChiefEditor:
     def _searches_tried(self) -> str:
         tried = [
             f"  {query}"
-            for query in dict.fromkeys(self._planning.searched + self._newsroom.searched)
+            for query in dict.fromkeys(self._planning.searched + self._sections.searched)
         ]
         if not tried:
             return "No evidence was found. The web was not searched, and no document had any."

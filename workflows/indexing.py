@@ -4,10 +4,10 @@ import asyncio
 
 from temporalio import workflow
 
-from activities.tasks.remembering import EmbedDocuments, ListUnread, ReadDocument
+from activities.tasks.indexing import EmbedDocuments, ListUnread, ReadDocument
 from masthead.models.jobs import INDEX_WORKFLOW, Indexed, IndexJob
 from workflows.sections import child_id
-from workflows.steps import Desk, StepFailed
+from workflows.steps import StepFailed, Steps
 
 
 @workflow.defn(name=INDEX_WORKFLOW, failure_exception_types=[Exception])
@@ -16,15 +16,15 @@ class IndexLibrary:
 
     @workflow.run
     async def run(self, job: IndexJob) -> Indexed:
-        desk = Desk(run_id=job.run_id)
-        while unread := (await desk.do(ListUnread(collection=job.collection))).names:
+        steps = Steps(run_id=job.run_id)
+        while unread := (await steps.do(ListUnread(collection=job.collection))).names:
             await asyncio.gather(
-                *(desk.do(ReadDocument(document=key, name=name)) for key, name in unread.items())
+                *(steps.do(ReadDocument(document=key, name=name)) for key, name in unread.items())
             )
             _keep_history_short(job)
         while job.embedding:
             try:
-                batch = await desk.do(
+                batch = await steps.do(
                     EmbedDocuments(collection=job.collection, model=job.embedding)
                 )
             except StepFailed as failure:
@@ -35,17 +35,17 @@ class IndexLibrary:
         return Indexed()
 
 
-async def index(desk: Desk, collection: str, embedding: str | None) -> None:
+async def index(steps: Steps, collection: str, embedding: str | None) -> None:
     """Index a run's documents in a child workflow, and park the run if that needs a person."""
     job = IndexJob(collection=collection, embedding=embedding, run_id=workflow.info().workflow_id)
     while True:
-        resumes = desk.resumes
+        resumes = steps.resumes
         indexed = await workflow.execute_child_workflow(
             IndexLibrary.run, job, id=child_id("documents"), static_summary="Index the documents"
         )
         if not indexed.needs_attention:
             return
-        await desk.park(indexed.note, resumes)
+        await steps.park(indexed.note, resumes)
 
 
 def _keep_history_short(job: IndexJob) -> None:

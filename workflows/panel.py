@@ -6,12 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from activities.tasks.coordinating import Playbook
-from activities.tasks.drafting import Arbitrate, CheckFacts, DraftCard, Review, Revise
+from activities.tasks.drafting import DraftCard, Revise
+from activities.tasks.reviewing import Arbitrate, CheckFacts, Review
 from masthead.agents.roster import FACT_CHECKER, name_of
 from masthead.models.makeup import Gap
 from masthead.models.messages import Objection, Vote
 from workflows.research import Legwork
-from workflows.steps import Desk, StepFailed
+from workflows.steps import StepFailed, Steps
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,8 @@ class Candidate:
 
 
 class Panel:
-    def __init__(self, desk: Desk, playbook: Playbook, legwork: Legwork) -> None:
-        self._desk = desk
+    def __init__(self, steps: Steps, playbook: Playbook, legwork: Legwork) -> None:
+        self._steps = steps
         self._playbook = playbook
         self._legwork = legwork
         self._candidates: list[Candidate] = []
@@ -47,13 +48,13 @@ class Panel:
 
     async def review(self, draft: DraftCard) -> str:
         """Returns why the loop had to be ended, or nothing if the panel accepted a draft."""
-        started, self._before_panel = self._desk.clock.seconds(), draft
+        started, self._before_panel = self._steps.clock.seconds(), draft
         seen = await self._sit(draft, dict.fromkeys(self._playbook.reviewers, ()))
         wishes = draft.shortfalls
         for _ in range(self._playbook.review_rounds):
             if not (seen.dissent or seen.draft.failing or wishes):
                 return ""
-            if self._desk.clock.seconds() - started > self._playbook.section_seconds:
+            if self._steps.clock.seconds() - started > self._playbook.section_seconds:
                 return "its time ran out"
             try:
                 revised = await self._revise(seen.draft, (*seen.objections, *wishes))
@@ -109,7 +110,7 @@ class Panel:
         vote = None
         try:
             while draft.unchecked:
-                checked = await self._desk.do(CheckFacts(draft=draft.id))
+                checked = await self._steps.do(CheckFacts(draft=draft.id))
                 draft, vote = checked.draft, checked.vote
                 self._before_panel = draft
         except StepFailed as failure:
@@ -121,7 +122,7 @@ class Panel:
         self, draft: DraftCard, member: str, earlier: tuple[Objection, ...]
     ) -> Vote | None:
         try:
-            return await self._desk.do(Review(draft=draft.id, member=member, earlier=earlier))
+            return await self._steps.do(Review(draft=draft.id, member=member, earlier=earlier))
         except StepFailed as failure:
             self._absent[member] = str(failure)
             return None
@@ -129,18 +130,20 @@ class Panel:
     async def _is_overruled(self, draft: DraftCard, votes: Sequence[Vote]) -> bool:
         dispute = Arbitrate(draft=draft.id, votes=tuple(votes))
         try:
-            ruling = await self._desk.do(dispute)
+            ruling = await self._steps.do(dispute)
             if ruling.ruling == "investigate":
                 await self._legwork.look_up([ruling.query])
                 found = await self._legwork.rank([ruling.query], independent_of=draft.id)
                 self._independent = found.passages
-                ruling = await self._desk.do(dispute.but(searched=True, independent=found.passages))
+                ruling = await self._steps.do(
+                    dispute.but(searched=True, independent=found.passages)
+                )
         except StepFailed:
             return False
         return ruling.ruling == "overrule"
 
     async def _revise(self, draft: DraftCard, objections: tuple[Objection, ...]) -> DraftCard:
-        return await self._desk.do(
+        return await self._steps.do(
             Revise(draft=draft.id, objections=objections, independent=self._independent)
         )
 

@@ -7,13 +7,8 @@ from typing import Any
 
 from temporalio import workflow
 
-from activities.tasks.coordinating import (
-    AdoptOutline,
-    Opening,
-    PlanReport,
-    Playbook,
-    ProposeOutline,
-)
+from activities.tasks.coordinating import AdoptOutline, Opening, Playbook, ProposeOutline
+from activities.tasks.planning import PlanReport
 from activities.tasks.remembering import NoteFeedback, Recall
 from masthead.agents.editor import default_query
 from masthead.agents.roster import EDITOR
@@ -25,8 +20,8 @@ from workflows.background import Errand, Prefetch
 from workflows.indexing import index
 from workflows.research import Legwork
 from workflows.sections import child_id
-from workflows.status import Noticeboard, envelope
-from workflows.steps import Desk
+from workflows.status import StatusBoard, envelope
+from workflows.steps import Steps
 
 
 class NoEvidence(Exception):
@@ -34,34 +29,34 @@ class NoEvidence(Exception):
 
 
 @dataclass(frozen=True)
-class Plan:
+class Planned:
     outline: Outline
     playbook: Playbook
     sources: list[str]  # Read in the survey. Every section may draw on them.
 
 
 class Planning:
-    def __init__(self, brief: Brief, desk: Desk, board: Noticeboard) -> None:
+    def __init__(self, brief: Brief, steps: Steps, board: StatusBoard) -> None:
         self._brief = brief
-        self._desk = desk
+        self._steps = steps
         self._board = board
         self._answers: list[Approval] = []
         self.searched: list[str] = []
 
-    async def plan(self, opening: Opening) -> Plan:
-        desk, legwork = self._desk, Legwork(self._desk, opening.playbook)
+    async def plan(self, opening: Opening) -> Planned:
+        steps, legwork = self._steps, Legwork(self._steps, opening.playbook)
         named = legwork.read([*self._brief.urls, *opening.cited_urls], every_one=True)
         _, (passages, pages) = await asyncio.gather(
-            desk.try_to(Recall()), self._survey(legwork, opening, named)
+            steps.try_to(Recall()), self._survey(legwork, opening, named)
         )
         request = PlanReport(snippets=tuple(legwork.snippets), passages=passages)
-        reading = desk.on_the_side(legwork.read(pages))
-        outline, edited = opening.outline or await desk.do(request), False
+        reading = steps.on_the_side(legwork.read(pages))
+        outline, edited = opening.outline or await steps.do(request), False
         if self._brief.approve and not opening.outline_accepted:
             outline, edited = await self._await_approval(outline, request, opening.playbook)
-        playbook = await desk.do(AdoptOutline(outline=outline, edited=edited))
+        playbook = await steps.do(AdoptOutline(outline=outline, edited=edited))
         await reading
-        return Plan(outline, playbook, sorted(legwork.sources))
+        return Planned(outline, playbook, sorted(legwork.sources))
 
     def hear(self, approval: Approval) -> None:
         board = self._board
@@ -97,7 +92,7 @@ class Planning:
     async def _index_documents(self, opening: Opening) -> None:
         if self._brief.documents:
             documents = collections.docs(workflow.info().workflow_id)
-            await index(self._desk, documents, opening.embedding)
+            await index(self._steps, documents, opening.embedding)
 
     async def _await_approval(
         self, outline: Outline, request: PlanReport, playbook: Playbook
@@ -111,15 +106,15 @@ class Planning:
                 return outline, answer.outline is not None
             said = envelope("feedback", answer.feedback, sender="user", recipient=EDITOR.id)
             self._board.post(said)
-            self._desk.on_the_side(self._desk.try_to(NoteFeedback(feedback=answer.feedback)))
+            self._steps.on_the_side(self._steps.try_to(NoteFeedback(feedback=answer.feedback)))
             request = request.but(previous=outline, feedback=(*request.feedback, answer.feedback))
-            outline = await self._desk.do(request)
+            outline = await self._steps.do(request)
             if limit is not None and len(request.feedback) >= limit:
                 self._board.post(envelope("note", "That was the last revision of the outline."))
                 return outline, False
 
     async def _propose(self, outline: Outline, playbook: Playbook, revision: int) -> Approval:
-        await self._desk.do(ProposeOutline(outline=outline))
+        await self._steps.do(ProposeOutline(outline=outline))
         self._board.announce("awaiting_approval", "The outline awaits your approval.")
         if playbook.lanes and not playbook.has_project_evidence:
             errand = Errand(
@@ -134,6 +129,6 @@ class Planning:
                 id=child_id(f"prefetch {revision + 1}"),
                 static_summary="Read ahead while the outline awaits approval",
             )
-        with self._desk.clock.paused():
+        with self._steps.clock.paused():
             await workflow.wait_condition(lambda: bool(self._answers))
         return self._answers.pop()

@@ -10,7 +10,7 @@ from masthead.agents.roster import Capability
 HEARTBEAT = timedelta(seconds=8)
 
 # There is no limit on attempts, so an outage is waited out. An activity ends its own retries
-# when a request keeps failing at a service that answers others (see activities/runtime/fallbacks.py).
+# when a request keeps failing at a service that answers others (activities/runtime/fallbacks.py).
 RETRY = RetryPolicy(
     initial_interval=timedelta(seconds=0.5),
     backoff_coefficient=2,

@@ -2,15 +2,16 @@
 
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
-from workflows.ask import Ask, Refresh
+from workflows.ask import Ask
 from workflows.background import Prefetch, Reflection, Upkeep
 from workflows.chief_editor import ChiefEditor
 from workflows.indexing import IndexLibrary
-from workflows.section import Section
+from workflows.refresh import Refresh
+from workflows.section import SectionWorkflow
 
 WORKFLOWS: list[type] = [
     ChiefEditor,
-    Section,
+    SectionWorkflow,
     Prefetch,
     Reflection,
     IndexLibrary,

@@ -7,30 +7,22 @@ from contextlib import suppress
 from temporalio import workflow
 
 from activities.tasks.coordinating import Playbook
-from activities.tasks.ranking import (
-    ChooseTools,
-    Embed,
-    Evidence,
-    Fetch,
-    Found,
-    Page,
-    Pool,
-    Rank,
-    Search,
-    UseTool,
-)
+from activities.tasks.fetching import Fetch, Page
+from activities.tasks.ranking import Embed, Evidence, Pool, Rank
+from activities.tasks.searching import Found, Search
+from activities.tasks.tools import ChooseTools, UseTool
 from masthead.agents.tool_choice import Action
 from masthead.text import one_line
 from workflows import policies
-from workflows.steps import Desk, StepFailed
+from workflows.steps import StepFailed, Steps
 
 DEEP_TURNS, TOOL_TURNS, SMALL_TURNS = 4, 2, 1
 MAX_LEADS = 12
 
 
 class Legwork:
-    def __init__(self, desk: Desk, playbook: Playbook, sources: Iterable[str] = ()) -> None:
-        self._desk = desk
+    def __init__(self, steps: Steps, playbook: Playbook, sources: Iterable[str] = ()) -> None:
+        self._steps = steps
         self._playbook = playbook
         self._pages: dict[str, Page] = {}
         self._leads: list[str] = []
@@ -109,22 +101,22 @@ class Legwork:
     async def _rank(self, pool: Pool, independent_of: str | None = None) -> Evidence:
         shortlist = None
         with suppress(StepFailed):  # Keywords alone still rank.
-            embedded = await self._desk.do(Embed(pool=pool))
+            embedded = await self._steps.do(Embed(pool=pool))
             # Documents have vectors for all their passages.
             shortlist = None if self._playbook.has_documents else embedded.passages
         rank = Rank(pool=pool, shortlist=shortlist, independent_of=independent_of)
-        return await self._desk.do(rank)
+        return await self._steps.do(rank)
 
     async def _search(self, search: Search) -> Found:
         try:
-            return await self._desk.do(search)
+            return await self._steps.do(search)
         except StepFailed as failure:
             self.failure = str(failure)
             return Found()
 
     async def _fetch(self, fetch: Fetch) -> None:
         try:
-            page = await self._desk.do(fetch)
+            page = await self._steps.do(fetch)
         except StepFailed as failure:
             page = Page(reason=str(failure))
         self._pages[fetch.url] = page
@@ -174,7 +166,7 @@ class Legwork:
                 tried=tuple(self._tried),
             )
             try:
-                chosen = await self._desk.do(choice)
+                chosen = await self._steps.do(choice)
             except StepFailed:
                 break
             actions = [action for action in dict.fromkeys(chosen.actions) if action not in taken]
@@ -198,7 +190,7 @@ class Legwork:
             await self.look_up([action.input] if action.tool == "search" else [])
             return "ranked with the rest"
         try:
-            result = await self._desk.do(UseTool(action=action))
+            result = await self._steps.do(UseTool(action=action))
         except StepFailed as failure:
             return f"failed: {failure}"
         self.sources |= dict.fromkeys([result.source] if result.source else [])

@@ -9,15 +9,15 @@ from temporalio import workflow
 from temporalio.exceptions import FailureError
 
 from activities.tasks.coordinating import Playbook
-from activities.tasks.drafting import DraftCard, FindStale, Frame, Write
-from activities.tasks.ranking import Distil, Evidence
+from activities.tasks.drafting import Distil, DraftCard, FindStale, Frame, Write
+from activities.tasks.ranking import Evidence
 from masthead.agents.roster import CHIEF_EDITOR
 from masthead.models.base import Frozen
 from masthead.models.makeup import ANSWER, FRAMING, Gap, GapKind, SectionResult
 from masthead.models.messages import Envelope, MessageType
 from workflows.panel import Panel
 from workflows.research import Legwork
-from workflows.steps import Desk, StepFailed
+from workflows.steps import StepFailed, Steps
 
 
 class Commission(Frozen):
@@ -53,11 +53,11 @@ class Memo(Frozen):
 
 
 @workflow.defn(name="Section", failure_exception_types=[Exception])
-class Section:
+class SectionWorkflow:
     @workflow.init
     def __init__(self, commission: Commission) -> None:
         self._commission = commission
-        self._desk = Desk(
+        self._steps = Steps(
             on_park=None if commission.part == ANSWER else self._report_parked,
             resumes=commission.resumes,
             run_id=commission.run_id,
@@ -66,8 +66,8 @@ class Section:
             instruction=commission.instruction,
             language=commission.language,
         )
-        self._legwork = Legwork(self._desk, commission.playbook, commission.sources)
-        self._panel = Panel(self._desk, commission.playbook, self._legwork)
+        self._legwork = Legwork(self._steps, commission.playbook, commission.sources)
+        self._panel = Panel(self._steps, commission.playbook, self._legwork)
         self._lack = Gap(kind="late")  # Why there is no draft, for as long as there is none.
         self._final_findings: tuple[SectionResult, ...] | None = None
         self._out_of_time = False
@@ -89,7 +89,7 @@ class Section:
     def deliver(self, memo: Memo) -> None:
         match memo.envelope.type:
             case "resume":
-                self._desk.resumes = max(self._desk.resumes, memo.resumes)
+                self._steps.resumes = max(self._steps.resumes, memo.resumes)
             case "findings":
                 self._final_findings = memo.findings
             case "wrap_up":
@@ -112,7 +112,7 @@ class Section:
         if not evidence.passages and not commission.findings:
             self._lack = Gap(kind="no_evidence", detail=self._legwork.failure)
             return
-        draft = await self._desk.do(
+        draft = await self._steps.do(
             Write(
                 passages=evidence.passages,
                 notes=await self._distil(evidence),
@@ -131,13 +131,13 @@ class Section:
     async def _distil(self, evidence: Evidence) -> str | None:
         if evidence.reserve:
             with suppress(StepFailed):
-                return (await self._desk.do(Distil(passages=evidence.reserve))).notes
+                return (await self._steps.do(Distil(passages=evidence.reserve))).notes
         return None
 
     async def _frame(self) -> None:
         """Write from the sections' first drafts, while those are in review."""
         if not self._commission.keep_earlier:
-            await self._review(await self._desk.do(Frame(findings=self._commission.findings)))
+            await self._review(await self._steps.do(Frame(findings=self._commission.findings)))
 
     async def _catch_up(self) -> None:
         """Mend what rests on a finding that review has changed. Past a deadline, just drop it."""
@@ -147,7 +147,7 @@ class Section:
             await workflow.wait_condition(lambda: self._final_findings is not None)
             after = self._final_findings or ()
             stale = FindStale(draft=draft, before=commission.findings, after=after)
-            self._panel.take_up(await self._desk.do(stale))
+            self._panel.take_up(await self._steps.do(stale))
             self._lack = Gap(kind="nothing_held")
             await self._until_wrap_up(self._panel.mend())
 
@@ -181,7 +181,7 @@ class Section:
             content=content,
             context={"part": part},
         )
-        memo = Memo(envelope=envelope, resumes=self._desk.resumes, findings=findings)
+        memo = Memo(envelope=envelope, resumes=self._steps.resumes, findings=findings)
         chief = workflow.get_external_workflow_handle(parent.workflow_id, run_id=parent.run_id)
         with suppress(FailureError):  # It has ended, and this section is about to be.
             await chief.signal("deliver", memo)

@@ -15,9 +15,9 @@ from masthead.models.makeup import CONCLUSION, FRAMING, INTRODUCTION, Gap, Secti
 from masthead.models.messages import MessageType
 from masthead.models.outline import Outline, SectionPlan
 from masthead.text import one_line
-from workflows.section import Commission, Filed, Memo, Section, left_out
-from workflows.status import Noticeboard, envelope
-from workflows.steps import Desk, reason_of
+from workflows.section import Commission, Filed, Memo, SectionWorkflow, left_out
+from workflows.status import StatusBoard, envelope
+from workflows.steps import Steps, reason_of
 
 
 def child_id(name: str) -> str:
@@ -27,12 +27,12 @@ def child_id(name: str) -> str:
     return f"{info.workflow_id}/{slug}@{info.run_id[-4:]}"
 
 
-class Newsroom:
-    def __init__(self, brief: Brief, desk: Desk, board: Noticeboard) -> None:
+class Sections:
+    def __init__(self, brief: Brief, steps: Steps, board: StatusBoard) -> None:
         self._brief = brief
-        self._desk = desk
+        self._steps = steps
         self._board = board
-        self._at_work: dict[str, workflow.ChildWorkflowHandle[Section, Filed]] = {}
+        self._at_work: dict[str, workflow.ChildWorkflowHandle[SectionWorkflow, Filed]] = {}
         self._proposed: dict[str, SectionResult] = {}
         self._results: dict[str, SectionResult] = {}
         self._findings: tuple[SectionResult, ...] | None = None
@@ -134,18 +134,18 @@ class Newsroom:
         self._board.post(envelope("decision", filed.decision, part=part))
 
     async def _await_child(self, commission: Commission, name: str) -> Filed:
-        part, resumes = commission.part, self._desk.resumes
+        part, resumes = commission.part, self._steps.resumes
         if self.out_of_time and not commission.keep_earlier:
             return left_out(part, Gap(kind="late"))
         child = self._at_work[part] = await workflow.start_child_workflow(
-            Section.run,
+            SectionWorkflow.run,
             commission.but(resumes=resumes),
             id=child_id(name),
             static_summary=one_line(name, 120),
         )
         # It missed whatever was sent round before it had started.
         missed: dict[MessageType, bool] = {
-            "resume": self._desk.resumes > resumes,
+            "resume": self._steps.resumes > resumes,
             "findings": self._findings is not None,
             "wrap_up": self.out_of_time,
         }
@@ -155,12 +155,12 @@ class Newsroom:
     async def _tell(self, part: str, type: MessageType) -> None:
         memo = Memo(
             envelope=envelope(type, part=part),
-            resumes=self._desk.resumes,
+            resumes=self._steps.resumes,
             findings=(self._findings or ()) if type == "findings" else (),
         )
         if child := self._at_work.get(part):
             with suppress(FailureError):  # It has just finished.
-                await child.signal(Section.deliver, memo)
+                await child.signal(SectionWorkflow.deliver, memo)
 
 
 def _earlier(opening: Opening, part: str) -> SectionResult | None:

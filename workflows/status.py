@@ -11,14 +11,14 @@ from masthead.models.brief import Status
 from masthead.models.jobs import STATE_ATTRIBUTE
 from masthead.models.messages import Envelope, MessageType
 from masthead.text import one_line
-from workflows.steps import Desk
+from workflows.steps import Steps
 
 STATE = SearchAttributeKey.for_keyword(STATE_ATTRIBUTE)
 
 
-class Noticeboard:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+class StatusBoard:
+    def __init__(self, steps: Steps) -> None:
+        self._steps = steps
         self._unsaid = Log()
         self._closing = False
         self._writer: asyncio.Task[None] | None = None
@@ -52,7 +52,7 @@ class Noticeboard:
             if self._closing:
                 return
             log, self._unsaid = self._unsaid, Log()
-            await self._desk.try_to(log)
+            await self._steps.try_to(log)
 
 
 def mark_state(status: Status) -> None:

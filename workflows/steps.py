@@ -58,7 +58,7 @@ class Clock:
             await workflow.wait_condition(lambda: not self.is_paused)
 
 
-class Desk:
+class Steps:
     def __init__(
         self,
         *,
@@ -93,7 +93,7 @@ class Desk:
             return None
 
     def on_the_side(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-        """Start work that ends, at the latest, when the desk is cleared."""
+        """Start work that ends, at the latest, when the steps is cleared."""
         self._side_work.append(task := asyncio.create_task(work))
         return task
 

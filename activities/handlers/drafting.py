@@ -12,8 +12,7 @@ from activities.runtime.assignments import (
     outline_of,
 )
 from activities.runtime.step import Step, in_thread
-from activities.tasks.drafting import DraftCard, FindStale, Frame, Revise, Write
-from activities.tasks.ranking import Distil, Distilled
+from activities.tasks.drafting import Distil, Distilled, DraftCard, FindStale, Frame, Revise, Write
 from masthead.agents import distiller, fact_checker, researcher, reviser, writer
 from masthead.agents.briefing import Assignment, Briefing
 from masthead.checking.claims import check_draft
@@ -36,13 +35,13 @@ _BORROWED_PASSAGES = 20
 _STALE = "It rests on a finding that review has since changed or removed."
 
 
-class Notes(Frozen):
+class DistilledNotes(Frozen):
     by_passage: dict[str, str]
 
 
 async def write(task: Write, step: Step) -> DraftCard:
     assignment = assignment_of(task, step)
-    notes = (await step.load(Notes, task.notes))[0].by_passage if task.notes else {}
+    notes = (await step.load(DistilledNotes, task.notes))[0].by_passage if task.notes else {}
     found = [writer.findings_of(draft) for draft in await drafts_of(step, task.builds_on)]
     share = _BORROWED_PASSAGES // max(1, len(found)) + 1
     borrowed = [list(_cited(each))[:share] for each in found]
@@ -145,7 +144,7 @@ async def distil(task: Distil, step: Step) -> Distilled:
         return distiller.notes_of(parse_reply(text, distiller.Notes), excerpts)
 
     notes = await ask(step, lambda b: (distiller.prompt(b, assignment, excerpts), None), read)
-    return Distilled(notes=step.keep("notes", Notes(by_passage=notes)))
+    return Distilled(notes=step.keep("notes", DistilledNotes(by_passage=notes)))
 
 
 def card_of(step: Step, draft: Draft, shortfalls: Sequence[Objection] = ()) -> DraftCard:

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from activities.runtime import turns
 from activities.runtime.step import Step, in_thread, persistently
-from activities.tasks.ranking import Fetch, Page
+from activities.tasks.fetching import Fetch, Page
 from masthead.errors import Transient, Unreadable
 from masthead.models.evidence import Source
 from masthead.models.report import Skipped

@@ -1,29 +1,15 @@
-"""The Editor's outline, and the Researcher's choice of tools."""
-
-import asyncio
-import json
-from contextlib import suppress
+"""Planning the report."""
 
 from activities.handlers.searching import Snippets
 from activities.runtime.asking import ask
-from activities.runtime.assignments import assignment_of, excerpts_of
-from activities.runtime.step import Step, persistently
-from activities.tasks.coordinating import PlanReport
-from activities.tasks.ranking import Actions, ChooseTools, ToolResult, UseTool
-from masthead.agents import editor, tool_choice
+from activities.runtime.assignments import excerpts_of
+from activities.runtime.step import Step
+from activities.tasks.planning import PlanReport
+from masthead.agents import editor
 from masthead.agents.briefing import Briefing
-from masthead.agents.tool_choice import Action, NextSteps
-from masthead.checking.figures.arithmetic import Miscalculated, calculate
-from masthead.errors import NeedsAttention, Rejected, Transient, Unreadable
-from masthead.models.evidence import Reading
 from masthead.models.outline import Outline
 from masthead.models.prompt import Prompt
 from masthead.providers.replies import parse_reply
-from masthead.providers.tools import endpoints
-from masthead.text import one_line
-from memory import collections, evidence, user_databases
-
-_TOOL_ATTEMPTS = 5
 
 
 async def plan_report(task: PlanReport, step: Step) -> Outline:
@@ -50,83 +36,3 @@ async def plan_report(task: PlanReport, step: Step) -> Outline:
         return editor.outline_of(reply, brief.question, brief.sections, brief.depth)
 
     return await ask(step, build, read)
-
-
-async def choose_tools(task: ChooseTools, step: Step) -> Actions:
-    assignment = assignment_of(task, step)
-    excerpts = list((await excerpts_of(step, task.passages)).values())
-    web = step.brief.web and step.brief.depth == "deep"
-    tools = (tool_choice.WEB_TOOLS if web else {}) | tool_choice.OWN_TOOLS | await _own_tools(step)
-
-    def build(briefing: Briefing) -> tuple[Prompt, None]:
-        return tool_choice.prompt(
-            briefing, assignment, tools=tools, excerpts=excerpts, leads=task.leads, tried=task.tried
-        ), None
-
-    def is_permitted(action: Action) -> bool:
-        # An address that the model made up could carry the user's own data out in its query.
-        if action.tool == "read":
-            return web and action.input in task.leads
-        return bool(action.input) and (web or action.tool != "search")
-
-    async def read(text: str, _: None) -> Actions:
-        actions = [
-            action.but(input=one_line(action.input, 380) if action.tool != "sql" else action.input)
-            for action in parse_reply(text, NextSteps).actions
-        ]
-        return Actions(actions=tuple(filter(is_permitted, actions))[: tool_choice.MAX_ACTIONS])
-
-    return await ask(step, build, read)
-
-
-async def use_tool(task: UseTool, step: Step) -> ToolResult:
-    """A refusal is a result too: the Researcher reads it, and can correct its query."""
-    action = task.action
-    try:
-        if action.tool == "calculate":
-            return ToolResult(note=f"{calculate(action.input):,.10g}")
-        async with step.calling("tool", action.name):
-            reading = await _query(action, step)
-    except (Rejected, Unreadable, Miscalculated) as error:
-        return ToolResult(note=one_line(f"refused: {error}", 400))
-    except Transient as error:
-        if step.attempt < _TOOL_ATTEMPTS:
-            raise
-        step.say("note", f"Going on without {action.name}. {error}", once=True)
-        raise Rejected(str(error)) from None
-    await persistently(lambda: evidence.save(step.db, reading, [collections.run(step.run.id)]))
-    return ToolResult(source=reading.source.id, note="its rows are now among your sources")
-
-
-async def _query(action: Action, step: Step) -> Reading:
-    access = step.access
-    if action.tool == "sql" and action.name in access.databases:
-        database = access.databases[action.name]
-        return await asyncio.to_thread(user_databases.query, action.name, database, action.input)
-    if action.tool == "http" and action.name in access.endpoints:
-        with suppress(ValueError, AttributeError):
-            arguments = {name: str(value) for name, value in json.loads(action.input).items()}
-            endpoint = access.endpoints[action.name]
-            return await endpoints.call(action.name, endpoint, arguments, access)
-        raise Rejected("The input must be a JSON object of the endpoint's arguments.")
-    raise Rejected(f"There is no {action.tool} tool named {action.name!r}.")
-
-
-async def _own_tools(step: Step) -> dict[str, str]:
-    tools = {}
-    for card in step.team.tools:
-        name = f'{card.kind} with name "{card.name}"'
-        if database := step.access.databases.get(card.name):
-            try:
-                tables = await asyncio.to_thread(user_databases.describe, database)
-            except Transient as error:
-                if step.attempt < _TOOL_ATTEMPTS:
-                    raise
-                step.say("note", f"Going on without {card.name}. {error}", once=True)
-                continue
-            tools[name] = f"input is one SELECT. {card.description} {tables}"
-        elif endpoint := step.access.endpoints.get(card.name):
-            tools[name] = f"input is a JSON object of arguments. {endpoints.describe(endpoint)}"
-        else:
-            raise NeedsAttention(f"The worker's masthead.toml does not declare {card.name}.")
-    return tools

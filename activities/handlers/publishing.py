@@ -6,8 +6,7 @@ from activities.handlers.fetching import skipped_prefix
 from activities.runtime.assignments import drafts_of, excerpts_of, outline_of
 from activities.runtime.step import Step, in_thread
 from activities.tasks.base import Nothing
-from activities.tasks.coordinating import Assemble, Assembled, Publish, WarmPress
-from activities.tasks.drafting import ComposeAnswer
+from activities.tasks.publishing import Assemble, Assembled, ComposeAnswer, Publish, WarmPress
 from masthead.agents import chief_editor
 from masthead.checking.changes import changes
 from masthead.errors import MastheadError, Rejected

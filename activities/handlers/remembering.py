@@ -1,4 +1,4 @@
-"""Indexing documents, and keeping the memory."""
+"""Recalling, learning and tidying the memory."""
 
 from collections import Counter
 from datetime import UTC, datetime, timedelta
@@ -7,82 +7,38 @@ from urllib.parse import urlsplit
 
 from activities.runtime import embedding
 from activities.runtime.asking import ask
-from activities.runtime.step import Step, in_thread, persistently
+from activities.runtime.step import Step, persistently
 from activities.tasks.base import Nothing
 from activities.tasks.remembering import (
-    Batch,
-    EmbedDocuments,
-    ListUnread,
     NoteFeedback,
-    ReadDocument,
     Recall,
     Recalled,
     Reflect,
     Remember,
     Tidied,
     Tidy,
-    Unread,
 )
 from masthead.agents import reflector
-from masthead.errors import NeedsAttention, Unreadable
+from masthead.errors import NeedsAttention
 from masthead.models.brief import DEFAULT_PROJECT
 from masthead.models.report import MemoryNote
-from masthead.providers import embeddings
 from masthead.providers.replies import parse_reply
-from masthead.reading.documents import read_document
 from masthead.text import one_line
 from memory import (
     cache,
     collections,
     evidence,
-    library,
     memories,
     memory_upkeep,
     messages,
     reports,
     runs,
-    vectors,
 )
 
-DOCUMENTS_AT_ONCE = 8
 RECALL_TOKENS, SMALL_RECALL_TOKENS = 500, 120
 WORKING_MEMORY_LIFETIME = timedelta(days=7)
-_CRASHES_BEFORE_SKIPPING = 5
 _FINDINGS_REMEMBERED = 5
 _MEMORIES_EMBEDDED_AT_ONCE = 64
-
-
-async def list_unread(task: ListUnread, step: Step) -> Unread:
-    pending = await library.pending(step.db, task.collection, DOCUMENTS_AT_ONCE)
-    return Unread(names={document.id: document.name for document in pending})
-
-
-async def read(task: ReadDocument, step: Step) -> Nothing:
-    try:
-        if step.attempt > _CRASHES_BEFORE_SKIPPING:
-            raise Unreadable("reading it stopped the worker each time")
-        data = await library.content(step.db, task.document)
-        reading = await in_thread(step.shop.reading, lambda: read_document(task.name, data))
-    except Unreadable as error:
-        await library.skip(step.db, task.document, str(error))
-        step.say("note", f"Skipped {task.name}: {error}", once=True)
-    else:
-        await persistently(lambda: library.finish(step.db, task.document, reading))
-        if reading.note:
-            step.say("note", f"{task.name}: {reading.note}", once=True)
-    return Nothing()
-
-
-async def embed_documents(task: EmbedDocuments, step: Step) -> Batch:
-    model = step.team.embedding if step.owner else task.model  # A resume may have changed it.
-    if model is None:
-        return Batch(size=0)
-    passages = await vectors.unembedded(
-        step.db, model, collection=task.collection, limit=embeddings.batch_size(model)
-    )
-    work = partial(embedding.embed, step, model, passages=passages, indexed=True)
-    note = await embedding.or_keywords(step, work)
-    return Batch(size=0 if note else len(passages), note=note)
 
 
 async def recall(task: Recall, step: Step) -> Recalled:

@@ -4,7 +4,7 @@ from activities.handlers.drafting import card_of
 from activities.runtime.asking import ask
 from activities.runtime.assignments import assignment_of, draft_with_evidence, excerpts_of
 from activities.runtime.step import Step
-from activities.tasks.drafting import Arbitrate, Checked, CheckFacts, Review, Ruling
+from activities.tasks.reviewing import Arbitrate, Checked, CheckFacts, Review, Ruling
 from masthead.agents import arbiter, fact_checker, reviewer
 from masthead.agents.briefing import Briefing
 from masthead.agents.roster import CHIEF_EDITOR
@@ -40,7 +40,7 @@ async def review(task: Review, step: Step) -> Vote:
         ), None
 
     async def read(text: str, _: None) -> Vote:
-        return reviewer.vote_of(parse_reply(text, reviewer.Review), task.member, draft)
+        return reviewer.vote_of(parse_reply(text, reviewer.Opinion), task.member, draft)
 
     vote = await ask(step, build, read)
     _cast(step, vote)

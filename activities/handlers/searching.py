@@ -13,7 +13,7 @@ from activities.runtime.fallbacks import first_answer
 from activities.runtime.step import Step, persistently
 from activities.tasks.base import Nothing
 from activities.tasks.coordinating import Lane
-from activities.tasks.ranking import Found, ProbeEngines, Search
+from activities.tasks.searching import Found, ProbeEngines, Search
 from masthead.errors import ProviderError, Rejected, Transient, Unreadable
 from masthead.models.base import Frozen
 from masthead.models.brief import Brief, SourceFilter

@@ -120,9 +120,9 @@ def _key(task: Task[Any], run: runs.Run | None, info: activity.Info) -> str:
     return f"{task.activity}-{digest(info.workflow_run_id or '', info.activity_id)}"
 
 
-def _row(step: Step) -> steps.Step:
+def _row(step: Step) -> steps.RecordedStep:
     task = step.task
-    return steps.Step(
+    return steps.RecordedStep(
         key=step.key,
         task=task.activity,
         part=task.part,

@@ -1,13 +1,12 @@
-"""Opening, planning, publishing and closing a run."""
+"""Opening, steering and closing a run."""
 
 from activities.tasks.base import Nothing, Task
-from masthead.agents.roster import CHIEF_EDITOR, EDITOR, PUBLISHER
+from masthead.agents.roster import CHIEF_EDITOR
 from masthead.models.base import Frozen
 from masthead.models.brief import Brief, Depth, Publication, Status
-from masthead.models.makeup import Makeup, SectionResult
+from masthead.models.makeup import SectionResult
 from masthead.models.messages import Envelope
 from masthead.models.outline import Outline
-from masthead.models.report import Format
 
 
 class Lane(Frozen):
@@ -78,19 +77,6 @@ class Log(Task[Nothing]):
         return f"Note that the run is {self.status}" if self.status else "Log messages"
 
 
-class PlanReport(Task[Outline]):
-    activity = "PlanReport"
-    agent, capability = EDITOR, "plan"
-    incidental = frozenset({"snippets", "passages"})
-    snippets: tuple[str, ...] = ()
-    passages: tuple[str, ...] = ()
-    previous: Outline | None = None
-    feedback: tuple[str, ...] = ()
-
-    def summary(self) -> str:
-        return "Editor: revise the outline" if self.feedback else "Editor: plan the report"
-
-
 class ProposeOutline(Task[Nothing]):
     activity = "ProposeOutline"
     agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
@@ -110,41 +96,6 @@ class AdoptOutline(Task[Playbook]):
 
     def summary(self) -> str:
         return "Adopt the outline"
-
-
-class Assembled(Frozen):
-    version: int
-    gaps: tuple[str, ...]
-
-
-class Assemble(Task[Assembled]):
-    activity = "Assemble"
-    agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
-    results: tuple[SectionResult, ...]
-
-    def summary(self) -> str:
-        return "Assemble the report"
-
-    def makeup(self, outline: Outline) -> Makeup:
-        return Makeup(edition=self.edition, outline=outline, results=self.results)
-
-
-class Publish(Task[Nothing]):
-    activity = "Publish"
-    agent, capability, recorded = PUBLISHER, "publish", False
-    version: int
-    format: Format
-
-    def summary(self) -> str:
-        return f"Publisher: write report.{self.format}"
-
-
-class WarmPress(Task[Nothing]):
-    activity = "WarmPress"
-    agent, capability, recorded = PUBLISHER, "publish", False
-
-    def summary(self) -> str:
-        return "Publisher: load the fonts"
 
 
 class CloseRun(Task[Publication]):

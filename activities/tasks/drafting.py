@@ -1,22 +1,16 @@
-"""Drafting, checking and revising a section."""
-
-from typing import Literal
+"""Writing and revising a section."""
 
 from activities.tasks.base import SectionTask
 from masthead.agents.roster import (
-    ARBITER,
     CHIEF_EDITOR,
-    FACT_CHECKER,
+    DISTILLER,
     RESEARCHER,
-    REVIEWER,
     REVISER,
     WRITER,
-    name_of,
 )
 from masthead.models.base import Frozen
-from masthead.models.jobs import Answer
 from masthead.models.makeup import ANSWER, SectionResult
-from masthead.models.messages import Objection, Vote
+from masthead.models.messages import Objection
 
 
 class DraftCard(Frozen):
@@ -68,55 +62,6 @@ class FindStale(SectionTask[DraftCard]):
         return "See whether review changed what it rests on"
 
 
-class Checked(Frozen):
-    draft: DraftCard
-    vote: Vote
-
-
-class CheckFacts(SectionTask[Checked]):
-    activity = "CheckFacts"
-    agent, capability = FACT_CHECKER, "review"
-    draft: str
-
-    def summary(self) -> str:
-        return "Fact Checker: check the claims"
-
-
-class Review(SectionTask[Vote]):
-    activity = "Review"
-    agent, capability = REVIEWER, "review"
-    draft: str
-    member: str
-    earlier: tuple[Objection, ...] = ()
-
-    def summary(self) -> str:
-        return f"{name_of(self.member)}: review the {'revision' if self.earlier else 'draft'}"
-
-    def performer(self) -> str:
-        return self.member
-
-
-class Ruling(Frozen):
-    ruling: Literal["uphold", "overrule", "investigate"]
-    reason: str
-    query: str = ""
-
-
-class Arbitrate(SectionTask[Ruling]):
-    activity = "Arbitrate"
-    agent, capability = ARBITER, "review"
-    incidental = frozenset({"independent"})
-    draft: str
-    votes: tuple[Vote, ...]
-    searched: bool = False
-    independent: tuple[str, ...] = ()
-
-    def summary(self) -> str:
-        return (
-            "Arbiter: rule on the new evidence" if self.searched else "Arbiter: rule on the votes"
-        )
-
-
 class Revise(SectionTask[DraftCard]):
     activity = "Revise"
     agent, capability = REVISER, "write"
@@ -129,10 +74,15 @@ class Revise(SectionTask[DraftCard]):
         return "Reviser: patch the sentences at fault"
 
 
-class ComposeAnswer(SectionTask[Answer]):
-    activity = "ComposeAnswer"
-    agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
-    result: SectionResult
+class Distilled(Frozen):
+    notes: str  # The id of the notes, by passage.
+
+
+class Distil(SectionTask[Distilled]):
+    activity = "Distil"
+    agent, capability = DISTILLER, "write"
+    incidental = frozenset({"passages"})
+    passages: tuple[str, ...]
 
     def summary(self) -> str:
-        return "Put the answer together"
+        return f"Distiller: condense {len(self.passages)} further passages"

@@ -1,48 +1,9 @@
-"""The library and the memory."""
+"""Recalling, learning and tidying the memory."""
 
 from activities.tasks.base import Nothing, Task
-from masthead.agents.roster import LIBRARIAN, REFLECTOR
+from masthead.agents.roster import REFLECTOR
 from masthead.models.base import Frozen
 from masthead.models.brief import Status
-from masthead.text import one_line
-
-
-class Unread(Frozen):
-    names: dict[str, str]  # By document id.
-
-
-class ListUnread(Task[Unread]):
-    activity = "ListUnread"
-    agent, capability, recorded = LIBRARIAN, "read", False
-    collection: str
-
-    def summary(self) -> str:
-        return "Find new and changed documents"
-
-
-class ReadDocument(Task[Nothing]):
-    activity = "ReadDocument"
-    agent, capability, recorded = LIBRARIAN, "read", False
-    document: str
-    name: str
-
-    def summary(self) -> str:
-        return f"Read: {one_line(self.name, 120)}"
-
-
-class Batch(Frozen):
-    size: int
-    note: str = ""  # Why no more can be embedded.
-
-
-class EmbedDocuments(Task[Batch]):
-    activity = "EmbedDocuments"
-    agent, capability, recorded = LIBRARIAN, "rank", False
-    collection: str
-    model: str
-
-    def summary(self) -> str:
-        return "Embed the documents' passages"
 
 
 class Recalled(Frozen):

@@ -51,7 +51,7 @@ class Point(BaseModel):
     problem: str
 
 
-class Review(BaseModel):
+class Opinion(BaseModel):
     verdict: Verdict
     objections: list[Point] = []
 
@@ -97,10 +97,10 @@ def prompt(
     )
     text = cut(show_draft(draft), briefing.room(reply_tokens, system, request))
     user = paragraphs(tagged("section", text), request)
-    return Prompt(system, user, reply_tokens, SmallReview if briefing.small else Review)
+    return Prompt(system, user, reply_tokens, SmallReview if briefing.small else Opinion)
 
 
-def vote_of(reply: Review, member: str, draft: Draft) -> Vote:
+def vote_of(reply: Opinion, member: str, draft: Draft) -> Vote:
     ids = {statement.id for statement in draft.statements}
     objections = tuple(
         Objection(statement=point.sentence if point.sentence in ids else None, problem=problem)

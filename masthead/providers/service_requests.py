@@ -22,7 +22,7 @@ logging.getLogger("httpx").setLevel(logging.WARNING)
 
 
 @dataclass(frozen=True)
-class Service:
+class RemoteService:
     name: str
     settings: str  # What to check when it refuses us.
     access: Access

@@ -15,10 +15,10 @@ from masthead.publishing.tree import (
     Citation,
     Heading,
     Inline,
+    Inset,
     Item,
     Listing,
     Paragraph,
-    Part,
     Reference,
     Support,
     Text,
@@ -64,17 +64,17 @@ def working(citation: Citation, language: str) -> str:
     return one_line(arithmetic(citation.claim) + aside, _LONGEST_LINE)
 
 
-def reference_list(references: list[Reference], language: str) -> Part:
+def reference_list(references: list[Reference], language: str) -> Inset:
     blocks: list[Block] = [_heading("references", language)]
     if references[0].cited_as:
         entries = sorted((r.entry for r in references), key=lambda runs: plain(runs).casefold())
     else:
         entries = [[Text(f"[{r.number}] "), *r.entry] for r in references]
     blocks.extend(Paragraph(list(entry), "reference") for entry in entries)
-    return Part("references", blocks)
+    return Inset("references", blocks)
 
 
-def evidence(citations: list[Citation], language: str) -> Part:
+def evidence(citations: list[Citation], language: str) -> Inset:
     """Each cited passage once, under its source, however many claims rest on it."""
     uses: dict[int, dict[str, list[Support]]] = defaultdict(lambda: defaultdict(list))
     for citation in citations:
@@ -106,7 +106,7 @@ def evidence(citations: list[Citation], language: str) -> Part:
             claim = Text(one_line(citation.claim.text, _LONGEST_LINE) + "\n")
             runs = [claim, Text(working(citation, language), bold=True), *citation.labels]
             blocks.append(Paragraph(runs, "excerpt", anchor_of(citation.claim.id)))
-    return Part("evidence", blocks)
+    return Inset("evidence", blocks)
 
 
 def _source_line(reference: Reference, language: str) -> Paragraph:
@@ -117,7 +117,7 @@ def _source_line(reference: Reference, language: str) -> Paragraph:
     return Paragraph([name, Text("".join(f" · {each}" for each in details if each))], "source")
 
 
-def about(report: Report, citations: list[Citation]) -> Part:
+def about(report: Report, citations: list[Citation]) -> Inset:
     language = report.language
     colon, comma = label("colon", language), label("comma", language)
     counts = Counter(citation.claim.status for citation in citations)
@@ -147,7 +147,7 @@ def about(report: Report, citations: list[Citation]) -> Part:
     for name, entries in lists.items():
         if entries:
             blocks += [_heading(name, language, level=3), _bullets(entries)]
-    return Part("about", blocks)
+    return Inset("about", blocks)
 
 
 def _heading(name: str, language: str, level: int = 2) -> Heading:

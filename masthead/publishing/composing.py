@@ -11,17 +11,17 @@ from masthead.publishing.plots import plot_of
 from masthead.publishing.preflight import check_style
 from masthead.publishing.tree import (
     Block,
+    ChartBlock,
     Citation,
     Contents,
     Document,
-    Figure,
     Heading,
     Inline,
+    Inset,
     Item,
     Listing,
     Marker,
     Paragraph,
-    Part,
     PartKind,
     Table,
     Text,
@@ -101,7 +101,7 @@ def _citations_in(block: Block) -> list[Citation]:
 
 def _set_apart(block: Block, language: str) -> Block:
     if isinstance(block, Listing) and any(c.claim.key_finding for c in _citations_in(block)):
-        return Part("findings", [block], label("findings", language))
+        return Inset("findings", [block], label("findings", language))
     return block
 
 
@@ -111,20 +111,20 @@ def _notice(
     items = [Item([Paragraph(parse_line(entry))]) for entry in entries]
     if not items and not always:
         return []
-    return [Part(kind, [Listing(items)] if items else [], label(kind, language))]
+    return [Inset(kind, [Listing(items)] if items else [], label(kind, language))]
 
 
 def _legend(cited: list[Citation], language: str) -> list[Block]:
     text = label("legend", language) if any(citation.supports for citation in cited) else ""
     if any(citation.claim.status == "analysis" for citation in cited):
         text += label("analysis_legend", language).format(ANALYSIS_MARK)
-    return [Part("legend", [Paragraph([Text(text.strip())], "note")])] if text else []
+    return [Inset("legend", [Paragraph([Text(text.strip())], "note")])] if text else []
 
 
 def _contents(body: list[Block], language: str) -> list[Block]:
     headings = []
     for block in body:
-        first = block.blocks[0] if isinstance(block, Part) and block.blocks else block
+        first = block.blocks[0] if isinstance(block, Inset) and block.blocks else block
         if isinstance(first, Heading) and first.level <= 3:
             headings.append(first)
     main = [heading for heading in headings if heading.level == 2]
@@ -132,7 +132,7 @@ def _contents(body: list[Block], language: str) -> list[Block]:
         headings = main
     if len(headings) < _FEWEST_CONTENTS:
         return []
-    return [Part("contents", [Contents(headings)], label("contents", language))]
+    return [Inset("contents", [Contents(headings)], label("contents", language))]
 
 
 def _without_own_contents(body: list[Block]) -> list[Block]:
@@ -164,7 +164,9 @@ def _add_figures(report: Report, sections: list[list[Block]], citations: Citatio
             title = plain(parse_line(report.charts[index].title)) or plot.measure
             title = label("figure", language).format(count) + title
             after = next(i for i, block in enumerate(blocks, 1) if block is table)
-            blocks.insert(after, Figure(index, title, plot, _credit(table, citations, language)))
+            blocks.insert(
+                after, ChartBlock(index, title, plot, _credit(table, citations, language))
+            )
 
 
 def _credit(table: Table, citations: Citations, language: str) -> list[Inline]:

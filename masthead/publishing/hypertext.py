@@ -9,20 +9,20 @@ from masthead.publishing.labels import label
 from masthead.publishing.layout import SHORT_TABLE, cut_to, grid_of
 from masthead.publishing.tree import (
     Block,
+    BlockQuote,
+    ChartBlock,
     Citation,
     Code,
     Contents,
     Document,
-    Figure,
     Footnote,
     Heading,
     Inline,
+    Inset,
     Listing,
     Math,
     NoteDefinition,
     Paragraph,
-    Part,
-    Quote,
     Rule,
     Table,
     Text,
@@ -76,7 +76,7 @@ class Markup:
     def citation_link(self, citation: Citation, text: Text, kind: str) -> str:
         return f'<a class="{kind}" href="{text.link}">{escape(text.text)}</a>'
 
-    def part(self, part: Part) -> str:
+    def part(self, part: Inset) -> str:
         title = f'<p class="label">{escape(part.title)}</p>' if part.title else ""
         return f'<section class="{part.kind}">{title}{self.blocks(part.blocks)}</section>'
 
@@ -116,13 +116,13 @@ class Markup:
                 return f'<div class="{kind}">{self._table(block)}</div>'
             case Code():
                 return f"<pre>{escape(block.text, quote=False)}</pre>"
-            case Quote() | NoteDefinition():
+            case BlockQuote() | NoteDefinition():
                 return f"<blockquote>{self.blocks(block.blocks)}</blockquote>"
             case Rule():
                 return "<hr>"
             case Math():
                 return f'<p class="equation">{self._run(block)}</p>'
-            case Figure():
+            case ChartBlock():
                 return (
                     f"<figure><figcaption>{escape(block.title)}</figcaption>"
                     f"{svg(block.plot, block.title)}"
@@ -134,7 +134,7 @@ class Markup:
                     for h in block.headings
                 )
                 return f"<nav>{''.join(links)}</nav>"
-            case Part():
+            case Inset():
                 return self.part(block)
 
     def _listing(self, listing: Listing) -> str:

@@ -20,7 +20,7 @@ _TYPE_SIZES = (9.0, 8.0, 7.0, 6.0)
 
 
 @dataclass(frozen=True, slots=True)
-class Grid:
+class SetTable:
     """A table as it is set on a page."""
 
     rows: list[list[list[Inline]]]
@@ -45,7 +45,7 @@ def cut_to(text: str, ems: float) -> str:
     return re.sub(r"(?<=.{10}) [A-Za-z]{0,9}$", "", text).rstrip(" ,:;") + "…"
 
 
-def grid_of(table: Table, language: str) -> Grid:
+def grid_of(table: Table, language: str) -> SetTable:
     """Citations get a column of their own, so that figures line up and none looks like a power."""
     rows, alignments = table.rows, table.alignments
     ends = [row[-1][-1] if row[-1] else None for row in rows]
@@ -74,7 +74,7 @@ def grid_of(table: Table, language: str) -> Grid:
         given or ("right" if index and all(map(_FIGURE.fullmatch, texts[1:])) else "left")
         for index, (given, texts) in enumerate(zip(alignments, columns, strict=True))
     ]
-    return Grid(rows, alignments, [width / sum(widths) for width in widths], points)
+    return SetTable(rows, alignments, [width / sum(widths) for width in widths], points)
 
 
 def _as_shown(cell: list[Inline]) -> str:

@@ -12,11 +12,11 @@ from masthead.publishing.tree import (
     Footnote,
     Heading,
     Inline,
+    Inset,
     Listing,
     Marker,
     NoteDefinition,
     Paragraph,
-    Part,
     Text,
     lines,
     plain,
@@ -116,5 +116,5 @@ def gather_footnotes(blocks: list[Block], language: str) -> list[Block]:
             Paragraph([Text(f"{note.number}. "), *note.runs], "reference", f"note-{note.number}")
             for note in notes.values()
         ]
-        kept.append(Part("notes", list(entries), label("notes", language)))
+        kept.append(Inset("notes", list(entries), label("notes", language)))
     return kept

@@ -8,22 +8,22 @@ from itertools import groupby, pairwise
 from masthead.publishing.fences import fenced
 from masthead.publishing.tree import (
     Block,
+    BlockQuote,
+    ChartBlock,
     Citation,
     Code,
     Contents,
     Document,
-    Figure,
     Footnote,
     Heading,
     Inline,
+    Inset,
     Item,
     Listing,
     Marker,
     Math,
     NoteDefinition,
     Paragraph,
-    Part,
-    Quote,
     Rule,
     Table,
     Text,
@@ -77,7 +77,7 @@ def _block(block: Block) -> str:
         case Code():
             fence = _backticks(block.text, 3)
             return f"{fence}{block.language.replace('`', '')}\n{block.text}\n{fence}"
-        case Quote():
+        case BlockQuote():
             return "\n".join(f"> {line}".rstrip() for line in write(block.blocks).split("\n"))
         case Rule():
             return "***"
@@ -85,7 +85,7 @@ def _block(block: Block) -> str:
             return f"$$\n{_tex(block.tex)}\n$$"
         case NoteDefinition():
             return _hanging(f"[^{block.label}]: ", write(block.blocks), 4)
-        case Figure():
+        case ChartBlock():
             title, credit = Paragraph([Text(block.title, bold=True)]), Paragraph(block.credit)
             return fenced(f"chart-{block.index}", write([title, *_mermaid(block), credit]))
         case Contents():
@@ -94,11 +94,11 @@ def _block(block: Block) -> str:
                 "  " * (h.level > top) + f"- {_link([Text(plain(h.runs))], f'#{h.anchor}')}"
                 for h in block.headings
             )
-        case Part():
+        case Inset():
             return _part(block)
 
 
-def _part(part: Part) -> str:
+def _part(part: Inset) -> str:
     if part.kind == "notes":
         notes = [note.runs[1:] for note in part.blocks if isinstance(note, Paragraph)]
         return write(NoteDefinition(str(n), [Paragraph(runs)]) for n, runs in enumerate(notes, 1))
@@ -106,7 +106,9 @@ def _part(part: Part) -> str:
     if part.kind == "findings":
         return f"{fenced('label', write([title]))}\n\n{write(part.blocks)}"
     blocks = [title, *part.blocks]
-    return fenced(part.kind, write([Quote(blocks)] if part.kind in ("gaps", "limits") else blocks))
+    return fenced(
+        part.kind, write([BlockQuote(blocks)] if part.kind in ("gaps", "limits") else blocks)
+    )
 
 
 def _item(item: Item) -> str:
@@ -122,7 +124,7 @@ def _hanging(lead: str, text: str, indent: int) -> str:
     return lead + re.sub(r"\n(?=.)", "\n" + " " * indent, text)
 
 
-def _mermaid(figure: Figure) -> list[Code]:
+def _mermaid(figure: ChartBlock) -> list[Code]:
     """One chart for each series, since Mermaid has no legend and lays bars over each other."""
 
     def quoted(text: str) -> str:

@@ -11,6 +11,7 @@ from masthead.publishing.layout import WIDE
 from masthead.publishing.syntax import PARSER
 from masthead.publishing.tree import (
     Block,
+    BlockQuote,
     Code,
     Heading,
     Inline,
@@ -20,7 +21,6 @@ from masthead.publishing.tree import (
     Math,
     NoteDefinition,
     Paragraph,
-    Quote,
     Rule,
     Table,
     Text,
@@ -73,7 +73,7 @@ def _blocks(tokens: Iterator[Token]) -> list[Block]:
             case "bullet_list_open" | "ordered_list_open":
                 blocks.append(_listing(tokens))
             case "blockquote_open":
-                blocks.append(Quote(_blocks(tokens)))
+                blocks.append(BlockQuote(_blocks(tokens)))
             case "footnote_reference_open":
                 blocks.append(NoteDefinition(token.meta["label"], _blocks(tokens)))
             case "table_open":

@@ -109,7 +109,7 @@ class Code:
 
 
 @dataclass(slots=True)
-class Quote:
+class BlockQuote:
     blocks: "list[Block]"
 
 
@@ -145,7 +145,7 @@ class Plot:
 
 
 @dataclass(slots=True)
-class Figure:
+class ChartBlock:
     index: int  # In `Report.charts`.
     title: str
     plot: Plot
@@ -163,7 +163,7 @@ PartKind = Literal[
 
 
 @dataclass(slots=True)
-class Part:
+class Inset:
     """Blocks that are set apart from the running text."""
 
     kind: PartKind
@@ -177,13 +177,13 @@ Block = (
     | Listing
     | Table
     | Code
-    | Quote
+    | BlockQuote
     | Rule
     | Math
     | NoteDefinition
-    | Figure
+    | ChartBlock
     | Contents
-    | Part
+    | Inset
 )
 
 
@@ -205,7 +205,7 @@ def walk(blocks: Iterable[Block]) -> Iterator[Block]:
         if isinstance(block, Listing):
             for item in block.items:
                 yield from walk(item.blocks)
-        elif isinstance(block, Quote | NoteDefinition | Part):
+        elif isinstance(block, BlockQuote | NoteDefinition | Inset):
             yield from walk(block.blocks)
 
 

@@ -9,7 +9,7 @@ from masthead.publishing.excerpts import excerpt
 from masthead.publishing.hypertext import Markup, asset
 from masthead.publishing.labels import label
 from masthead.publishing.parsing import safe_link
-from masthead.publishing.tree import Citation, Document, Paragraph, Part, Text
+from masthead.publishing.tree import Citation, Document, Inset, Paragraph, Text
 
 _CONTEXT_CHARACTERS = 450
 
@@ -24,10 +24,10 @@ class _Page(Markup):
             f'aria-label="{escape(f"{text.text} {citation.verdict}")}">{escape(text.text)}</a>'
         )
 
-    def part(self, part: Part) -> str:
+    def part(self, part: Inset) -> str:
         if part.kind == "legend" and self.document.references:
             note = Paragraph([Text(label("single_legend", self.language))], "note")
-            part = Part("legend", [*part.blocks, note])
+            part = Inset("legend", [*part.blocks, note])
         return super().part(part)
 
     def card(self, citation: Citation) -> str:

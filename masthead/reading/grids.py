@@ -11,7 +11,7 @@ _MOST_CELLS = 20_000
 Cell = tuple[int, int]  # Row and column.
 
 
-class Rule(NamedTuple):
+class RuledLine(NamedTuple):
     """A horizontal line at height `at`, or a vertical one at that distance from the left."""
 
     at: float
@@ -20,7 +20,7 @@ class Rule(NamedTuple):
 
 
 class Grid:
-    def __init__(self, across: list[Rule], down: list[Rule]) -> None:
+    def __init__(self, across: list[RuledLine], down: list[RuledLine]) -> None:
         # A table's outer edges are often left undrawn.
         self.ys = _edges(across, down)
         self.xs = _edges(down, across)
@@ -46,11 +46,11 @@ class Grid:
         return owners
 
 
-def find_grids(across: Iterable[Rule], down: Iterable[Rule]) -> Iterator[Grid]:
+def find_grids(across: Iterable[RuledLine], down: Iterable[RuledLine]) -> Iterator[Grid]:
     """Each group of lines that cross one another and make at least two columns."""
     across = _merged(across)
     heights = [rule.at for rule in across]
-    groups: list[tuple[set[Rule], list[Rule]]] = []
+    groups: list[tuple[set[RuledLine], list[RuledLine]]] = []
     for upright in _merged(down):
         first = bisect_left(heights, upright.start - SLACK)
         level = across[first : bisect_right(heights, upright.end + SLACK)]
@@ -67,13 +67,13 @@ def find_grids(across: Iterable[Rule], down: Iterable[Rule]) -> Iterator[Grid]:
                 yield grid
 
 
-def _merged(rules: Iterable[Rule]) -> list[Rule]:
+def _merged(rules: Iterable[RuledLine]) -> list[RuledLine]:
     """Pieces of one line, as one line."""
-    snapped: list[Rule] = []
+    snapped: list[RuledLine] = []
     for rule in sorted(rules):
         near = snapped and rule.at - snapped[-1].at <= SLACK
         snapped.append(rule._replace(at=snapped[-1].at) if near else rule)
-    merged: list[Rule] = []
+    merged: list[RuledLine] = []
     for piece in sorted(snapped):
         if merged and piece.at == merged[-1].at and piece.start <= merged[-1].end + SLACK:
             merged[-1] = merged[-1]._replace(end=max(piece.end, merged[-1].end))
@@ -82,7 +82,7 @@ def _merged(rules: Iterable[Rule]) -> list[Rule]:
     return merged
 
 
-def _edges(rules: list[Rule], crossing: list[Rule]) -> list[float]:
+def _edges(rules: list[RuledLine], crossing: list[RuledLine]) -> list[float]:
     edges = sorted({rule.at for rule in rules})
     first, last = min(rule.start for rule in crossing), max(rule.end for rule in crossing)
     before = [first] if first < edges[0] - 2 * SLACK else []
@@ -90,7 +90,7 @@ def _edges(rules: list[Rule], crossing: list[Rule]) -> list[float]:
     return [*before, *edges, *after]
 
 
-def _drawn(rules: list[Rule], edges: list[float], others: list[float]) -> set[tuple[int, int]]:
+def _drawn(rules: list[RuledLine], edges: list[float], others: list[float]) -> set[tuple[int, int]]:
     """Which stretches of which edges have a line on them."""
     middles = [(a + b) / 2 for a, b in pairwise(others)]
     return {

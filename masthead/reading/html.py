@@ -14,7 +14,7 @@ from masthead.reading.equations import raised
 from masthead.reading.metadata import declared
 from masthead.reading.passages import TINY_TOKENS, Block, Content
 from masthead.reading.plain_text import decode_served
-from masthead.reading.sections import Paragraph, sections
+from masthead.reading.sections import StyledText, sections
 from masthead.reading.tables import table_text
 
 with warnings.catch_warnings():
@@ -144,25 +144,25 @@ def _length(blocks: list[Block]) -> int:
     return sum(len(block.text) for block in blocks)
 
 
-def _paragraphs(root: HtmlElement) -> Iterator[Paragraph]:
+def _paragraphs(root: HtmlElement) -> Iterator[StyledText]:
     run: list[str] = []
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         tag = element.tag
         if tag in _HEADINGS or _BREAKS.fullmatch(tag):
-            yield Paragraph(" ".join("".join(run).split()))
+            yield StyledText(" ".join("".join(run).split()))
             run = []
         if event == "end":
             run.append(element.tail or "")
         elif tag in _HEADINGS:
-            yield Paragraph(_flat(element), heading=True)
+            yield StyledText(_flat(element), heading=True)
             walk.skip_subtree()
         elif tag == "table" and (rows := _data_table(element)):
-            yield Paragraph(rows)
+            yield StyledText(rows)
             walk.skip_subtree()
         else:
             run.append(element.text or "")
-    yield Paragraph(" ".join("".join(run).split()))
+    yield StyledText(" ".join("".join(run).split()))
 
 
 def _data_table(table: HtmlElement) -> str:

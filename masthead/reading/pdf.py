@@ -16,7 +16,7 @@ from masthead.errors import Unreadable
 from masthead.reading.grids import SLACK
 from masthead.reading.headers import count_headers
 from masthead.reading.passages import Block, Content
-from masthead.reading.pdf_pages import Table, read_parts
+from masthead.reading.pdf_pages import PageTable, read_parts
 from masthead.reading.properties import from_properties
 from masthead.reading.tables import gather, joined, nearest, table_lines
 from masthead.reading.wrapping import full_line, paragraphs, printed_lines
@@ -28,7 +28,7 @@ _CAPTION_LINES = 4
 
 _PDFIUM = threading.Lock()  # No two threads may be inside it, even with different files.
 
-Part = tuple[int, list[str] | Table]  # A page's number, with some of its lines or a table.
+Part = tuple[int, list[str] | PageTable]  # A page's number, with some of its lines or a table.
 
 
 @dataclass
@@ -38,7 +38,7 @@ class _LongTable:
     rows: list[list[str]]
     pages: list[int]  # Of each row.
 
-    def takes(self, table: Table, page: int) -> bool:
+    def takes(self, table: PageTable, page: int) -> bool:
         """Add a table on the next page, if it has these columns, or no header and some merged."""
         edges = [edge - table.edges[0] + self.edges[0] for edge in table.edges]
         aligned = all(any(abs(a - b) <= 2 * SLACK for b in self.edges) for a in edges)
@@ -97,7 +97,7 @@ def _open(data: bytes) -> pdfium.PdfDocument:
         raise
 
 
-def _read_page(document: pdfium.PdfDocument, number: int) -> list[str | Table] | None:
+def _read_page(document: pdfium.PdfDocument, number: int) -> list[str | PageTable] | None:
     try:
         with closing(document[number - 1]) as page:
             return read_parts(page)
@@ -108,13 +108,13 @@ def _read_page(document: pdfium.PdfDocument, number: int) -> list[str | Table] |
 def _blocks(parts: list[Part]) -> list[Block]:
     running = _running_lines(parts)
     usual = full_line([line for _, part in parts if isinstance(part, list) for line in part])
-    with_tables = {page for page, part in parts if isinstance(part, Table)}
+    with_tables = {page for page, part in parts if isinstance(part, PageTable)}
     pieces: list[_LongTable | tuple[int, str]] = []
     table: _LongTable | None = None
     above: list[str] = []  # The lines since the last table.
     last_prose = 0
     for page, part in parts:
-        if isinstance(part, Table):
+        if isinstance(part, PageTable):
             # After a footnote a table may go on; after a title, it begins with a header.
             parted = bool(above) and (last_prose == page or count_headers(part.rows) > 0)
             if not table or parted or not table.takes(part, page):

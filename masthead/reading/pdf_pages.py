@@ -15,7 +15,7 @@ from itertools import islice, pairwise
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from masthead.reading.grids import SLACK, Cell, Grid, Rule, find_grids
+from masthead.reading.grids import SLACK, Cell, Grid, RuledLine, find_grids
 from masthead.reading.headers import is_figure
 from masthead.reading.wrapping import join_lines
 
@@ -31,7 +31,7 @@ Point = tuple[float, float]
 
 
 @dataclass
-class Table:
+class PageTable:
     edges: list[float]  # Of its columns.
     rows: list[list[str]]
 
@@ -45,7 +45,7 @@ class _Letter:
     height: float
 
 
-def read_parts(page: pdfium.PdfPage) -> list[str | Table] | None:
+def read_parts(page: pdfium.PdfPage) -> list[str | PageTable] | None:
     """The page's parts in order, or None if it shows something that cannot be read as text."""
     letters = page.get_textpage()
     text: str = letters.get_text_range()
@@ -79,15 +79,17 @@ def _upright(letters: pdfium.PdfTextPage) -> pdfium.PdfMatrix:
     return pdfium.PdfMatrix(cos, sin, sin, -cos)
 
 
-def _rules(page: pdfium.PdfPage, upright: pdfium.PdfMatrix) -> tuple[list[Rule], list[Rule]]:
-    across: list[Rule] = []
-    down: list[Rule] = []
+def _rules(
+    page: pdfium.PdfPage, upright: pdfium.PdfMatrix
+) -> tuple[list[RuledLine], list[RuledLine]]:
+    across: list[RuledLine] = []
+    down: list[RuledLine] = []
     for (x0, y0), (x1, y1) in islice(_strokes(page, upright), _MOST_POINTS):
         width, height = abs(x1 - x0), abs(y1 - y0)
         if height <= SLACK < width:
-            across.append(Rule((y0 + y1) / 2, min(x0, x1), max(x0, x1)))
+            across.append(RuledLine((y0 + y1) / 2, min(x0, x1), max(x0, x1)))
         elif width <= SLACK < height:
-            down.append(Rule((x0 + x1) / 2, min(y0, y1), max(y0, y1)))
+            down.append(RuledLine((x0 + x1) / 2, min(y0, y1), max(y0, y1)))
     return across, down
 
 
@@ -133,11 +135,11 @@ def _letters(letters: pdfium.PdfTextPage, upright: pdfium.PdfMatrix) -> Iterator
             yield (last := _Letter(index, character, (x0 + x1) / 2, (y0 + y1) / 2, y1 - y0))
 
 
-def _with_tables(letters: list[_Letter], grids: list[Grid]) -> list[str | Table]:
+def _with_tables(letters: list[_Letter], grids: list[Grid]) -> list[str | PageTable]:
     if not letters:
         return []
     text_width = max(letter.x for letter in letters) - min(letter.x for letter in letters)
-    found: list[tuple[Grid, Table, int]] = []  # Each with the index of its first letter.
+    found: list[tuple[Grid, PageTable, int]] = []  # Each with the index of its first letter.
     for grid in grids:
         owners = grid.owners()
         cells: dict[Cell, list[_Letter]] = defaultdict(list)
@@ -156,13 +158,15 @@ def _with_tables(letters: list[_Letter], grids: list[Grid]) -> list[str | Table]
     prose: list[list[str]] = [[] for _ in range(len(tables) + 1)]
     for letter in letters:
         prose[bisect(starts, letter.y if wide else letter.index)].append(letter.text)
-    parts: list[str | Table] = ["".join(prose[0])]
+    parts: list[str | PageTable] = ["".join(prose[0])]
     for table, following in zip(tables, prose[1:], strict=True):
         parts += [table, "".join(following)]
     return parts
 
 
-def _table(grid: Grid, owners: dict[Cell, Cell], cells: dict[Cell, list[_Letter]]) -> Table | None:
+def _table(
+    grid: Grid, owners: dict[Cell, Cell], cells: dict[Cell, list[_Letter]]
+) -> PageTable | None:
     if len(cells) < max(2, _LEAST_FILLED * len(set(owners.values()))):
         return None
     lines = {cell: _lines(letters) for cell, letters in cells.items()}
@@ -172,7 +176,7 @@ def _table(grid: Grid, owners: dict[Cell, Cell], cells: dict[Cell, list[_Letter]
     rows: list[list[str]] = [[] for _ in grid.ys[1:]]
     for (row, _), owner in owners.items():
         rows[row].append(texts.get(owner, ""))
-    return Table(grid.xs, rows)
+    return PageTable(grid.xs, rows)
 
 
 def _lines(letters: list[_Letter]) -> list[str]:

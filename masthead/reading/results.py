@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from masthead.models.evidence import Reading
 from masthead.reading.passages import Block, make_reading
-from masthead.reading.tables import Line, cell_text, row_blocks
+from masthead.reading.tables import TableRow, cell_text, row_blocks
 from masthead.text import one_line
 
 MAX_VALUE_CHARACTERS = 4000
@@ -18,7 +18,7 @@ def read_rows(
     """More than `max_rows` records means that the result was cut, and each passage says so."""
     note = f"Only the first {max_rows} rows were read." if len(records) > max_rows else ""
     lines = [
-        Line(number, record_text(record) or "(empty)", f"{lead}\n{note}".strip())
+        TableRow(number, record_text(record) or "(empty)", f"{lead}\n{note}".strip())
         for number, record in enumerate(records[:max_rows], 1)
     ]
     blocks = row_blocks(lines) if lines else [Block(f"{lead}\nNo rows were found.")]

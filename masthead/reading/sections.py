@@ -9,12 +9,12 @@ from masthead.text import estimate_tokens, one_line
 LONGEST_HEADING = 120
 
 
-class Paragraph(NamedTuple):
+class StyledText(NamedTuple):
     text: str
     heading: bool = False
 
 
-def sections(paragraphs: Iterable[Paragraph], least_tokens: int = 1) -> Iterator[Block]:
+def sections(paragraphs: Iterable[StyledText], least_tokens: int = 1) -> Iterator[Block]:
     """One block to a heading. The heading is its locator, and stays in its text to be searched.
 
     A section with fewer tokens than `least_tokens` runs on into the next.

@@ -23,7 +23,7 @@ _ROWS_INSPECTED = 30
 _SHORT_VALUE_TOKENS = 30
 
 
-class Line(NamedTuple):
+class TableRow(NamedTuple):
     number: int  # The row's place in its table, from 1.
     text: str
     lead: str = ""  # Repeated at the top of each passage: a title, a unit or the column names.
@@ -60,14 +60,14 @@ def table_lines(
     *,
     caption: str = "",
     compact: bool = False,
-) -> Iterator[Line]:
+) -> Iterator[TableRow]:
     """Each row with its headers. A merged cell should be repeated in each place that it covers.
 
     Unless the table says how many `header_rows` it has, they are found below any titles.
     `compact` names the columns once to a passage, where that leaves no doubt.
     """
     if estimate_tokens(caption) > MAX_LEAD_TOKENS:
-        yield Line(0, caption)
+        yield TableRow(0, caption)
         caption = ""
     tidy = ([" ".join(cell.split()) for cell in row] for row in rows)
     for table in stacked_tables(Row(number, cells) for number, cells in enumerate(tidy, 1)):
@@ -81,7 +81,7 @@ def table_text(rows: Iterable[Sequence[str]], header_rows: int | None, caption: 
     return "\n\n".join(map(joined, gather(lines)))
 
 
-def row_blocks(lines: Iterable[Line], place: str = "") -> Iterator[Block]:
+def row_blocks(lines: Iterable[TableRow], place: str = "") -> Iterator[Block]:
     """Passages that are located by their row numbers."""
     for group in gather(lines):
         first, last = group[0].number, group[-1].number
@@ -89,9 +89,9 @@ def row_blocks(lines: Iterable[Line], place: str = "") -> Iterator[Block]:
         yield Block(joined(group), f"{place}, {rows}" if place else rows)
 
 
-def gather(lines: Iterable[Line]) -> Iterator[list[Line]]:
+def gather(lines: Iterable[TableRow]) -> Iterator[list[TableRow]]:
     """As many lines at a time as fit a passage beneath their lead."""
-    group: list[Line] = []
+    group: list[TableRow] = []
     size = 0
     for line in lines:
         more = estimate_tokens(line.text) + 1
@@ -104,7 +104,7 @@ def gather(lines: Iterable[Line]) -> Iterator[list[Line]]:
         yield group
 
 
-def joined(group: list[Line]) -> str:
+def joined(group: list[TableRow]) -> str:
     return "\n".join([group[0].lead, *(line.text for line in group)]).strip()
 
 
@@ -126,10 +126,10 @@ def _is_echo(before: tuple[str, str], name: str, value: str) -> bool:
 
 def _lines(
     rows: Iterator[Row], header_rows: int | None, caption: str, compact: bool
-) -> Iterator[Line]:
+) -> Iterator[TableRow]:
     top = list(islice(rows, _ROWS_INSPECTED))
     count = count_titles([row.cells for row in top])
-    titles = [Line(n, " ".join(dict.fromkeys(filter(None, cells)))) for n, cells in top[:count]]
+    titles = [TableRow(n, " ".join(dict.fromkeys(filter(None, cells)))) for n, cells in top[:count]]
     kept = nearest([*caption.splitlines(), *(title.text for title in titles)])
     yield from (title for title in titles if title.text not in kept)
     lead = "\n".join(kept)
@@ -152,4 +152,4 @@ def _lines(
             text = " | ".join(cells)
         else:
             text = labelled(header, cells)
-        yield Line(number, text, headed if compact else lead)
+        yield TableRow(number, text, headed if compact else lead)

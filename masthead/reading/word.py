@@ -14,7 +14,7 @@ from masthead.reading.equations import linear, raised
 from masthead.reading.office import checked_archive
 from masthead.reading.passages import Block, Content
 from masthead.reading.properties import from_properties
-from masthead.reading.sections import Paragraph, sections
+from masthead.reading.sections import StyledText, sections
 from masthead.reading.tables import table_text
 
 _VALUE = qn("w:val")
@@ -39,16 +39,16 @@ def read(data: bytes) -> Content:
     return from_properties(chain(body, _notes(document)), about.title, about.author)
 
 
-def _paragraphs(parent: Element, heading_styles: set[str]) -> Iterator[Paragraph]:
+def _paragraphs(parent: Element, heading_styles: set[str]) -> Iterator[StyledText]:
     for child in _within(parent, "w:p", "w:tbl"):
         if child.tag == qn("w:tbl"):
             yield from _table(child, heading_styles)
         else:
             styled = _setting(child, "w:pPr/w:pStyle") in heading_styles
-            yield Paragraph(_text(child).strip(), heading=styled or _has_level(child))
+            yield StyledText(_text(child).strip(), heading=styled or _has_level(child))
 
 
-def _table(table: Element, heading_styles: set[str]) -> Iterator[Paragraph]:
+def _table(table: Element, heading_styles: set[str]) -> Iterator[StyledText]:
     rows = [row for row in _within(table, "w:tr") if row.find("w:trPr/w:del", nsmap) is None]
     grid: list[list[str]] = []
     for row in rows:
@@ -62,7 +62,7 @@ def _table(table: Element, heading_styles: set[str]) -> Iterator[Paragraph]:
         grid.append(texts)
     if len(grid) > 1 and max(map(len, grid)) > 1:
         marked = takewhile(lambda row: row.find("w:trPr/w:tblHeader", nsmap) is not None, rows)
-        yield Paragraph(table_text(grid, len(list(marked)) or None))
+        yield StyledText(table_text(grid, len(list(marked)) or None))
     else:  # A box around some paragraphs.
         for row in rows:
             yield from _paragraphs(row, heading_styles)

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from masthead.reading.headers import is_figure
 from masthead.reading.passages import plain
-from masthead.reading.tables import MAX_LEAD_TOKENS, Line, gather, joined
+from masthead.reading.tables import MAX_LEAD_TOKENS, TableRow, gather, joined
 from masthead.text import CJK, estimate_tokens
 
 _UNSPACED = re.compile(f"(?![\uac00-\ud7af])[{CJK}\u3000-\u303f\uff00-\uffef]")
@@ -64,7 +64,7 @@ def paragraphs(lines: list[str], usual_line: int) -> Iterator[str]:
         else:
             header = ""
         yield from _unwrapped(prose, full)
-        yield from map(joined, gather(Line(0, row, header) for row in run))
+        yield from map(joined, gather(TableRow(0, row, header) for row in run))
         prose = []
     yield from _unwrapped(prose, full)
 

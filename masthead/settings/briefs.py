@@ -41,7 +41,7 @@ _BRIEF_FIELDS = {
 
 
 @dataclass(frozen=True)
-class Assignment:
+class PreparedBrief:
     """A brief, and what must be seen to before it is handed over."""
 
     brief: Brief
@@ -62,7 +62,7 @@ def from_command_line(**given: Any) -> RunOptions:
     return validated(RunOptions, given, flag)
 
 
-def prepare(settings: Settings, options: RunOptions, task: Path | None = None) -> Assignment:
+def prepare(settings: Settings, options: RunOptions, task: Path | None = None) -> PreparedBrief:
     """Everything that can be wrong with a request is found here, before anything is spent."""
     warnings = list(settings.warnings)
     doc_path = (
@@ -86,7 +86,7 @@ def prepare(settings: Settings, options: RunOptions, task: Path | None = None) -
         require_prices(team)
     chosen = options.model or names_a_model(settings.config) or team.smart == (OPENAI_SMART,)
     defaults = LOCAL_DEFAULTS if team.is_small else {}
-    return Assignment(
+    return PreparedBrief(
         brief=_brief(options, defaults).but(team=team),
         team=team,
         options=asked,

@@ -25,12 +25,12 @@ class Models(Strict):
     timeout: Duration | None = None
 
 
-class Search(Strict):
+class SearchSettings(Strict):
     engines: Names = ()
     results_per_query: Annotated[int, Field(ge=1, le=20)] = 5
 
 
-class Agent(Strict):
+class AgentSettings(Strict):
     models: Names = Field(default=(), validation_alias=AliasChoices("models", "model"))
     concurrency: PositiveInt | None = None
 
@@ -38,8 +38,8 @@ class Agent(Strict):
 class Config(Strict):
     run: RunOptions = Field(default_factory=RunOptions.model_construct)
     models: Models = Field(default_factory=Models.model_construct)
-    search: Search = Field(default_factory=Search.model_construct)
-    agents: dict[str, Agent] = Field(default={})
+    search: SearchSettings = Field(default_factory=SearchSettings.model_construct)
+    agents: dict[str, AgentSettings] = Field(default={})
     specialists: tuple[Specialist, ...] = Field(default=(), max_length=10)
     databases: dict[str, DatabaseTool] = Field(default={})
     endpoints: dict[str, EndpointTool] = Field(default={})

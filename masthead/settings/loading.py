@@ -18,7 +18,7 @@ from masthead.models.team import Strict, Team
 from masthead.providers.model_endpoints import PROVIDERS
 from masthead.providers.search.engines import ENGINES
 from masthead.settings import values
-from masthead.settings.config import CONFIG_FILE, Agent, Config, read_config
+from masthead.settings.config import CONFIG_FILE, AgentSettings, Config, read_config
 from masthead.settings.files import read_text, validated
 from masthead.settings.gpt_researcher import unsupported_variables
 from masthead.settings.languages import is_gettext_setting
@@ -107,7 +107,9 @@ def load(folder: Path | None = None, exported: Mapping[str, str] = os.environ) -
     config = read_config(folder)
     agents = dict(config.agents)
     if environment.get("STRATEGIC_LLM"):
-        agents["editor"] = _overruled(agents.get("editor", Agent()), EDITOR_VARIABLES, environment)
+        agents["editor"] = _overruled(
+            agents.get("editor", AgentSettings()), EDITOR_VARIABLES, environment
+        )
     config = config.but(
         models=_overruled(config.models, MODEL_VARIABLES, environment),
         search=_overruled(config.search, SEARCH_VARIABLES, environment),

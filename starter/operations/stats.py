@@ -8,7 +8,7 @@ from typing import Any
 from activities.tasks.coordinating import CloseRun, Log, OpenRun
 from masthead.text import one_line
 from memory import statistics, steps
-from memory.steps import Step
+from memory.steps import RecordedStep
 from starter import terminal
 from starter.operations.team import queues
 from starter.runs import executions
@@ -20,7 +20,7 @@ _HANDOVER = timedelta(seconds=0.25)  # From one step's end to the request for th
 
 async def stats(session: Session, run_id: str | None, days: int, as_json: bool) -> None:
     run = await executions.find(session, run_id) if run_id is not None else None
-    db, scope = await session.db(), statistics.Scope(run_id, timedelta(days=days))
+    db, scope = await session.db(), statistics.Period(run_id, timedelta(days=days))
     figures: dict[str, Any] = {
         **await statistics.totals(db, scope, OpenRun.activity, CloseRun.activity),
         "agents": await statistics.by_agent(db, scope),
@@ -55,7 +55,7 @@ async def stats(session: Session, run_id: str | None, days: int, as_json: bool) 
         _show_timeline(figures["critical_path"], figures["seconds"] or 1)
 
 
-def critical_path(listed: Sequence[Step]) -> list[Step]:
+def critical_path(listed: Sequence[RecordedStep]) -> list[RecordedStep]:
     """Of the latest execution, by inference: a step waited for one that ended just before it."""
     done = sorted((s for s in listed if s.state == "done" and s.task != Log.activity), key=_end)
     openings = [step.queued_at for step in listed if step.task == OpenRun.activity]
@@ -63,7 +63,7 @@ def critical_path(listed: Sequence[Step]) -> list[Step]:
     closings = [place for place, step in enumerate(done) if step.task == CloseRun.activity]
     ends = [_end(step) for step in done]
     place = closings[-1] if closings else len(done) - 1
-    path: list[Step] = []
+    path: list[RecordedStep] = []
     while place >= 0:
         path.append(step := done[place])
         last = bisect_right(ends, step.queued_at, hi=place)
@@ -76,11 +76,11 @@ def critical_path(listed: Sequence[Step]) -> list[Step]:
     return path[::-1]
 
 
-def _end(step: Step) -> datetime:
+def _end(step: RecordedStep) -> datetime:
     return step.ended_at or step.queued_at
 
 
-def _timeline(path: Sequence[Step]) -> list[dict[str, Any]]:
+def _timeline(path: Sequence[RecordedStep]) -> list[dict[str, Any]]:
     return [
         step.model_dump(include={"summary", "agent", "part"})
         | {

@@ -10,7 +10,7 @@ from rich.text import Text
 from masthead.models.report import Usage
 from masthead.text import one_line
 from memory.runs import Run
-from memory.steps import Step
+from memory.steps import RecordedStep
 from starter import terminal
 from starter.runs.progress import UNCHECKED, Progress, draft_of, part_name, stage
 
@@ -23,9 +23,9 @@ class Board(Progress):
         self._spinner = Spinner("dots", style="cyan")
         self._live: Live | None = None
 
-    def update(self, run: Run, steps: Sequence[Step], usage: Usage) -> None:
+    def update(self, run: Run, steps: Sequence[RecordedStep], usage: Usage) -> None:
         super().update(run, steps, usage)
-        parts: dict[str, list[Step]] = {}
+        parts: dict[str, list[RecordedStep]] = {}
         for step in sorted(steps, key=lambda step: (len(step.part), step.part)):
             parts.setdefault(step.part, []).append(step)
         room = max(3, terminal.console().height - 4)
@@ -53,7 +53,7 @@ class Board(Progress):
         self._live = None
 
 
-def _lines(run: Run, steps: list[Step], draft_lines: int) -> list[Text]:
+def _lines(run: Run, steps: list[RecordedStep], draft_lines: int) -> list[Text]:
     step = max(steps, key=lambda step: (bool(step.reason), bool(step.preview)))
     draft = one_line(draft_of(step)[-1500:], 1500) if draft_lines > 0 else ""
     line = Text(no_wrap=not step.reason, overflow="ellipsis")

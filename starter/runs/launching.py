@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from masthead.errors import InputError
 from masthead.models.brief import Brief
-from masthead.settings.briefs import Assignment
+from masthead.settings.briefs import PreparedBrief
 from masthead.settings.staffing import require_keys
 from masthead.text import one_line
 from memory import runs
@@ -17,7 +17,7 @@ from starter.workforce import Workforce, served_by_others
 
 
 async def launch(
-    session: Session, run_id: str, assignment: Assignment, delivery: Delivery, *, may_exist: bool
+    session: Session, run_id: str, assignment: PreparedBrief, delivery: Delivery, *, may_exist: bool
 ) -> int:
     delivery = replace(delivery, drafts=assignment.verbose)
     template = None
@@ -59,7 +59,7 @@ async def launch(
     return await resume(session, run_id, assignment.options, delivery)
 
 
-async def _staffed(session: Session, assignment: Assignment) -> Brief:
+async def _staffed(session: Session, assignment: PreparedBrief) -> Brief:
     brief, team = assignment.brief, assignment.team
     if not await served_by_others(session):
         require_keys(team, session.settings.access())
@@ -75,7 +75,7 @@ async def _staffed(session: Session, assignment: Assignment) -> Brief:
 
 
 async def _with_uploads(
-    session: Session, run_id: str, brief: Brief, assignment: Assignment, template: bytes | None
+    session: Session, run_id: str, brief: Brief, assignment: PreparedBrief, template: bytes | None
 ) -> Brief:
     if not (assignment.documents or template):
         return brief

@@ -10,7 +10,7 @@ from masthead.models.messages import Envelope
 from masthead.models.report import Usage
 from masthead.text import one_line
 from memory.runs import Run
-from memory.steps import Step
+from memory.steps import RecordedStep
 from starter import terminal
 
 UNCHECKED = "draft, not yet checked"
@@ -32,13 +32,13 @@ def about(run: Run, part: str, text: str) -> str:
     return f"{part_name(run, part)}: {text}" if part else text
 
 
-def stage(step: Step) -> str:
+def stage(step: RecordedStep) -> str:
     """What a step is doing and, if it has failed before, why."""
     trouble = f" (attempt {step.attempt}: {step.reason})" if step.reason else ""
     return one_line(f"{step.summary or name_of(step.agent)}{trouble}", 600)
 
 
-def draft_of(step: Step) -> str:
+def draft_of(step: RecordedStep) -> str:
     return _MARKERS.sub("", step.preview)
 
 
@@ -64,7 +64,7 @@ class Progress:
         elif envelope.type == "note":
             self.line(text, "yellow")
 
-    def update(self, run: Run, steps: Sequence[Step], usage: Usage) -> None:
+    def update(self, run: Run, steps: Sequence[RecordedStep], usage: Usage) -> None:
         if run.outline and run.outline != self._outline:
             self._outline = run.outline
             sections = terminal.count(len(run.outline.sections), "section")
@@ -81,7 +81,7 @@ class PlainProgress(Progress):
         self._failures: set[tuple[str, int]] = set()
         self._printed: dict[str, str] = {}  # Of each step's draft.
 
-    def update(self, run: Run, steps: Sequence[Step], usage: Usage) -> None:
+    def update(self, run: Run, steps: Sequence[RecordedStep], usage: Usage) -> None:
         super().update(run, steps, usage)
         # Ten pages that are read at once make one line.
         known = set(self._stages)
@@ -96,7 +96,7 @@ class PlainProgress(Progress):
             if self.drafts and step.preview:
                 self._print_sentences(part_name(run, step.part), step)
 
-    def _print_sentences(self, name: str, step: Step) -> None:
+    def _print_sentences(self, name: str, step: RecordedStep) -> None:
         draft, printed = draft_of(step), self._printed.get(step.key, "")
         start = len(printed) if draft.startswith(printed) else 0  # A retry begins anew.
         end = max((found.end() for found in _SENTENCE_END.finditer(draft, start)), default=start)

@@ -111,7 +111,7 @@ def test_a_translated_claim_stands_only_on_a_quote_that_is_really_there(quote, h
 
 
 def test_a_rejection_without_a_reason_is_still_a_rejection():
-    vote = reviewer.vote_of(reviewer.Review(verdict="reject"), "reviewer", parse_draft("Hi.", []))
+    vote = reviewer.vote_of(reviewer.Opinion(verdict="reject"), "reviewer", parse_draft("Hi.", []))
     assert (vote.verdict, len(vote.objections)) == ("reject", 1)
 
 

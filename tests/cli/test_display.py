@@ -12,7 +12,7 @@ from masthead.models.messages import Approval, Envelope
 from masthead.models.outline import Outline, SectionPlan
 from masthead.models.report import Usage
 from memory.runs import Run
-from memory.steps import Step
+from memory.steps import RecordedStep
 from starter import terminal
 from starter.operations.stats import critical_path
 from starter.runs import outlines
@@ -28,7 +28,9 @@ RUN = Run.model_construct(outline=OUTLINE)
 def step(key="k", start=0, end=0, **fields):
     usual = {"task": "Draft", "part": "1", "agent": "writer", "capability": "write", "summary": key}
     queued, ended = (START + timedelta(seconds=seconds) for seconds in (start, end))
-    return Step(key=key, queued_at=queued, started_at=queued, ended_at=ended, **usual | fields)
+    return RecordedStep(
+        key=key, queued_at=queued, started_at=queued, ended_at=ended, **usual | fields
+    )
 
 
 @pytest.fixture

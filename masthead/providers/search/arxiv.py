@@ -7,7 +7,7 @@ from lxml import etree
 from masthead.errors import Rejected, Transient
 from masthead.models.evidence import SearchHit
 from masthead.providers.search.request import Request, make_hit
-from masthead.providers.service_requests import Service
+from masthead.providers.service_requests import RemoteService
 from masthead.text import STOP_WORDS
 
 _NAMES = {"a": "http://www.w3.org/2005/Atom", "os": "http://a9.com/-/spec/opensearch/1.1/"}
@@ -16,7 +16,7 @@ _MOST_RESULTS = 100
 
 
 async def search(request: Request) -> list[SearchHit]:
-    service = Service("arXiv", "ARXIV_BASE_URL", request.access, seconds=30)
+    service = RemoteService("arXiv", "ARXIV_BASE_URL", request.access, seconds=30)
     query = _query(request)
     if not query:
         return []

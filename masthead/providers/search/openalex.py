@@ -8,7 +8,7 @@ from masthead.models.evidence import SearchHit
 from masthead.providers.http import retry_after
 from masthead.providers.search.filters import admits_url
 from masthead.providers.search.request import Request, make_hit, records
-from masthead.providers.service_requests import Service, json_object
+from masthead.providers.service_requests import RemoteService, json_object
 
 _FIELDS = "id,doi,title,publication_date,authorships,primary_location,abstract_inverted_index"
 _MOST_RESULTS = 100
@@ -16,7 +16,7 @@ _BRIEF_WAIT = 60  # A 429 that ends within this many seconds is not the day's bu
 
 
 async def search(request: Request) -> list[SearchHit]:
-    service = Service("OpenAlex", "OPENALEX_API_KEY", request.access)
+    service = RemoteService("OpenAlex", "OPENALEX_API_KEY", request.access)
     url = request.base_url("OPENALEX_BASE_URL", "https://api.openalex.org") + "/works"
     reply = await service.get(url, _parameters(request))
     body = json_object(reply)

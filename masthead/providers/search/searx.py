@@ -3,12 +3,12 @@
 from masthead.errors import NeedsAttention, Transient
 from masthead.models.evidence import SearchHit
 from masthead.providers.search.request import Request, make_hit, records
-from masthead.providers.service_requests import Service, json_object
+from masthead.providers.service_requests import RemoteService, json_object
 from masthead.text import one_line
 
 
 async def search(request: Request) -> list[SearchHit]:
-    service = Service("SearXNG", "SEARX_URL", request.access)
+    service = RemoteService("SearXNG", "SEARX_URL", request.access)
     # To SearXNG, `!bang` and `:lang` are commands, and `!!bang` redirects to another site.
     query = " ".join(word.lstrip("!:") for word in request.query_with_sites.split())
     url = request.base_url("SEARX_URL").removesuffix("/search") + "/search"

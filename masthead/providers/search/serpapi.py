@@ -5,14 +5,14 @@ import re
 from masthead.errors import NeedsAttention, Transient
 from masthead.models.evidence import SearchHit
 from masthead.providers.search.request import Request, make_hit, records
-from masthead.providers.service_requests import Service, json_object
+from masthead.providers.service_requests import RemoteService, json_object
 
 # A 429 is either the hourly limit or the end of the plan, and only its text says which.
 _SEARCHES_SPENT = re.compile(r"out of searches|no searches|searches .{0,40}exhausted", re.I)
 
 
 async def search(request: Request) -> list[SearchHit]:
-    service = Service("SerpApi", "SERPAPI_API_KEY", request.access, seconds=40)
+    service = RemoteService("SerpApi", "SERPAPI_API_KEY", request.access, seconds=40)
     url = request.base_url("SERPAPI_BASE_URL", "https://serpapi.com") + "/search"
     reply = await service.get(url, _parameters(request))
     body = json_object(reply)

@@ -9,14 +9,14 @@ from masthead.errors import NeedsAttention, Transient
 from masthead.models.evidence import SearchHit
 from masthead.providers.search.filters import domain_of
 from masthead.providers.search.request import Request, make_hit, records
-from masthead.providers.service_requests import Service, json_object
+from masthead.providers.service_requests import RemoteService, json_object
 
 _MOST_RESULTS = 20
 _CREDITS_SPENT = (432, 433)
 
 
 async def search(request: Request) -> list[SearchHit]:
-    service = Service("Tavily", "TAVILY_API_KEY and TAVILY_BASE_URL", request.access)
+    service = RemoteService("Tavily", "TAVILY_API_KEY and TAVILY_BASE_URL", request.access)
     since, until = request.filter.since, request.filter.until
 
     async def check(reply: httpx.Response) -> None:

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, quote, unquote, urlsplit
 from masthead.errors import NeedsAttention, Rejected
 from masthead.models.access import Access, EndpointTool
 from masthead.models.evidence import Reading
-from masthead.providers.service_requests import Service
+from masthead.providers.service_requests import RemoteService
 from masthead.reading.results import Record, read_rows, record_text
 from masthead.reading.tables import MAX_LEAD_TOKENS
 from masthead.text import clean, estimate_tokens
@@ -45,7 +45,7 @@ async def call(
     values = _checked(tool, arguments)
     url = _PLACEHOLDER.sub(lambda found: quote(values[found[1]], safe=""), tool.url)
     secrets = Access(variables=(access.variables if access else {}) | _secrets(tool).variables)
-    service = Service(f"The endpoint {name}", settings, secrets, tool.timeout)
+    service = RemoteService(f"The endpoint {name}", settings, secrets, tool.timeout)
     reply = await service.get(url, headers={"Accept": "application/json"} | tool.headers)
     if reply.status_code == 404 and values:
         raise Rejected(f"{service.told(reply, reply.text)} Try other arguments.")

@@ -7,18 +7,18 @@ from masthead.publishing.labels import label
 from masthead.publishing.layout import SHORT_TABLE, grid_of
 from masthead.publishing.tree import (
     Block,
+    BlockQuote,
+    ChartBlock,
     Code,
     Contents,
     Document,
-    Figure,
     Heading,
     Inline,
+    Inset,
     Listing,
     Math,
     NoteDefinition,
     Paragraph,
-    Part,
-    Quote,
     Rule,
     Table,
     Text,
@@ -42,7 +42,7 @@ class Body:
         styles: dict[str, str],
         numbering: Numbering,
         width: int,
-        embed: Callable[[Figure], str],
+        embed: Callable[[ChartBlock], str],
     ) -> None:
         """`width` is the text's, in twentieths of a point. `embed` gives a figure's run."""
         self._document = document
@@ -93,7 +93,7 @@ class Body:
                 return self._table(block)
             case Code():
                 return self._line("CodeBlock", [Text(block.text)], indent)
-            case Quote() | NoteDefinition():
+            case BlockQuote() | NoteDefinition():
                 return self._blocks(block.blocks, "Quote", depth)
             case Rule():
                 return self._paragraph("BodyText", "", _RULE)
@@ -103,16 +103,16 @@ class Body:
                 return self._paragraph(
                     style, f"<m:oMathPara>{xml}</m:oMathPara>" if is_equation else xml
                 )
-            case Figure():
+            case ChartBlock():
                 caption = self._line("Caption", [Text(block.title)])
                 chart = self._paragraph("Normal", self._embed(block), _KEEP)
                 return caption + chart + self._line("Note", block.credit)
             case Contents():
                 return self._contents(block)
-            case Part():
+            case Inset():
                 return self._part(block, style)
 
-    def _part(self, part: Part, style: str) -> str:
+    def _part(self, part: Inset, style: str) -> str:
         if part.kind in _IN_FOOTNOTES:
             return ""
         title = (
@@ -135,7 +135,7 @@ class Body:
         left_out = [
             part.blocks[0]
             for part in self._document.blocks
-            if isinstance(part, Part) and part.kind in _IN_FOOTNOTES
+            if isinstance(part, Inset) and part.kind in _IN_FOOTNOTES
         ]
         headings = [heading for heading in contents.headings if heading not in left_out]
         entries = [

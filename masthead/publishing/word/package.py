@@ -15,7 +15,7 @@ from docx.parts.numbering import NumberingPart
 from docx.shared import Mm
 
 from masthead.publishing.layout import cut_to
-from masthead.publishing.tree import Document, Figure
+from masthead.publishing.tree import ChartBlock, Document
 from masthead.publishing.word.body import Body
 from masthead.publishing.word.numbering import Numbering
 from masthead.publishing.word.spans import END_OF_FIELD, AnnotatedRuns, field
@@ -156,7 +156,7 @@ def _fill_footnotes(file: Any, part: Any, footnotes: list[str]) -> None:
         settings.insert_element_before(ours, "w:endnotePr", "w:compat", "w:rsids", "m:mathPr")
 
 
-def _embed(file: Any, figure: Figure, points: float) -> str:
+def _embed(file: Any, figure: ChartBlock, points: float) -> str:
     from masthead.publishing.word.charts import chart, frame
 
     package = file.part.package

@@ -1,0 +1,56 @@
+"""Putting the report together, and writing its formats."""
+
+from activities.tasks.base import Nothing, SectionTask, Task
+from masthead.agents.roster import (
+    CHIEF_EDITOR,
+    PUBLISHER,
+)
+from masthead.models.base import Frozen
+from masthead.models.jobs import Answer
+from masthead.models.makeup import Makeup, SectionResult
+from masthead.models.outline import Outline
+from masthead.models.report import Format
+
+
+class Assembled(Frozen):
+    version: int
+    gaps: tuple[str, ...]
+
+
+class Assemble(Task[Assembled]):
+    activity = "Assemble"
+    agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
+    results: tuple[SectionResult, ...]
+
+    def summary(self) -> str:
+        return "Assemble the report"
+
+    def makeup(self, outline: Outline) -> Makeup:
+        return Makeup(edition=self.edition, outline=outline, results=self.results)
+
+
+class Publish(Task[Nothing]):
+    activity = "Publish"
+    agent, capability, recorded = PUBLISHER, "publish", False
+    version: int
+    format: Format
+
+    def summary(self) -> str:
+        return f"Publisher: write report.{self.format}"
+
+
+class WarmPress(Task[Nothing]):
+    activity = "WarmPress"
+    agent, capability, recorded = PUBLISHER, "publish", False
+
+    def summary(self) -> str:
+        return "Publisher: load the fonts"
+
+
+class ComposeAnswer(SectionTask[Answer]):
+    activity = "ComposeAnswer"
+    agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
+    result: SectionResult
+
+    def summary(self) -> str:
+        return "Put the answer together"

@@ -1,0 +1,36 @@
+"""Asking the search engines."""
+
+from activities.tasks.base import Nothing, Task
+from masthead.agents.roster import RESEARCHER
+from masthead.models.base import Frozen
+from masthead.text import one_line
+
+
+class Found(Frozen):
+    urls: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()  # Abstracts, which need no fetch.
+    snippets: str | None = None  # The id of what the engine said of each page.
+
+
+class Search(Task[Found]):
+    activity = "Search"
+    agent, capability = RESEARCHER, "search"
+    incidental = frozenset({"part", "engines", "results", "lane"})
+    query: str
+    engines: tuple[str, ...]
+    results: int
+    lane: int = 0  # Only the first is waited for through an outage.
+
+    def summary(self) -> str:
+        return f"Search: {one_line(self.query, 120)}"
+
+    def identity(self) -> str:
+        return super().identity() + ",".join(sorted(self.engines))
+
+
+class ProbeEngines(Task[Nothing]):
+    activity = "ProbeEngines"
+    agent, capability, recorded = RESEARCHER, "search", False
+
+    def summary(self) -> str:
+        return "See whether a slow search engine has recovered"

@@ -1,0 +1,39 @@
+"""The Researcher's choice of tools, and their use."""
+
+from activities.tasks.base import SectionTask, Task
+from masthead.agents.roster import RESEARCHER
+from masthead.agents.tool_choice import Action
+from masthead.models.base import Frozen
+from masthead.text import one_line
+
+
+class Actions(Frozen):
+    actions: tuple[Action, ...]
+
+
+class ChooseTools(SectionTask[Actions]):
+    activity = "ChooseTools"
+    agent, capability = RESEARCHER, "plan"
+    incidental = frozenset({"passages", "leads", "tried"})
+    turn: int
+    passages: tuple[str, ...]
+    leads: tuple[str, ...]
+    tried: tuple[str, ...]
+
+    def summary(self) -> str:
+        return f"Researcher: choose what to look up (turn {self.turn})"
+
+
+class ToolResult(Frozen):
+    source: str | None = None
+    note: str
+
+
+class UseTool(Task[ToolResult]):
+    activity = "UseTool"
+    agent, capability = RESEARCHER, "read"
+    incidental = frozenset({"part"})
+    action: Action
+
+    def summary(self) -> str:
+        return one_line(f"Use {self.action.name or self.action.tool}: {self.action.input}", 120)
