@@ -1,0 +1,1 @@
+"""`masthead serve`: the web app and the HTTP API."""

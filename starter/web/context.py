@@ -1,0 +1,14 @@
+"""What a route is given besides its request."""
+
+from typing import Annotated, cast
+
+from fastapi import Depends, Request
+
+from starter.session import Session
+
+
+async def _session_of(request: Request) -> Session:
+    return cast(Session, request.app.state.session)
+
+
+InSession = Annotated[Session, Depends(_session_of)]

@@ -1,0 +1,53 @@
+"""Every refusal has one shape, which OpenAI's clients also understand."""
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from masthead.errors import InputError, MastheadError
+from masthead.models.base import Frozen
+from masthead.text import one_line
+
+_CODES = {
+    400: "bad_input",
+    401: "no_token",
+    403: "forbidden",
+    404: "not_found",
+    409: "conflict",
+    413: "too_large",
+    503: "unavailable",
+}
+
+
+class FailureDetail(Frozen):
+    message: str  # What happened and what to do, written for the user.
+    code: str
+
+
+class FailureBody(Frozen):
+    error: FailureDetail
+
+
+def failure(status: int, message: str) -> JSONResponse:
+    detail = FailureDetail(message=message, code=_CODES.get(status, "failed"))
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+    return JSONResponse(FailureBody(error=detail).model_dump(), status, headers)
+
+
+def explain(app: FastAPI) -> None:
+    @app.exception_handler(MastheadError)
+    async def ours(_: Request, error: MastheadError) -> JSONResponse:
+        return failure(400 if isinstance(error, InputError) else 503, str(error))
+
+    @app.exception_handler(HTTPException)
+    async def of_http(_: Request, error: HTTPException) -> JSONResponse:
+        return failure(error.status_code, error.detail)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+        problems = [
+            f"{'.'.join(map(str, each['loc'][1:] or each['loc']))}: {each['msg']}."
+            for each in error.errors()[:5]
+        ]
+        return failure(400, one_line(" ".join(problems), 1000))

@@ -1,0 +1,58 @@
+"""Listens on a port until it is told to stop."""
+
+import socket
+from collections.abc import Callable, Iterable
+from urllib.parse import quote
+
+import uvicorn
+
+from masthead.errors import InputError
+from starter.session import Session
+from starter.web import tokens
+from starter.web.guards import HOSTS_SETTING, Admission
+from starter.web.site import Extension, create_site
+
+_EVERYWHERE = ("0.0.0.0", "::")
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --host or --port."
+        ) from None
+
+
+def admission_for(session: Session, host: str) -> Admission:
+    named = session.environment.get(HOSTS_SETTING, "").replace(",", " ").lower().split()
+    own = ["0.0.0.0", socket.gethostname()] if host in _EVERYWHERE else [host]
+    hosts = frozenset(name.lower() for name in [*named, *own])
+    return Admission(tokens.token_for(session.environment), hosts)
+
+
+def link_to(listener: socket.socket, token: str | None) -> str:
+    host, port = listener.getsockname()[:2]
+    host = "localhost" if host in _EVERYWHERE else f"[{host}]" if ":" in host else host
+    return f"http://{host}:{port}/" + (f"?token={quote(token, safe='')}" if token else "")
+
+
+async def serve(
+    session: Session,
+    host: str,
+    port: int,
+    extensions: Iterable[Extension],
+    ready: Callable[[str], None],
+) -> None:
+    """`ready` is given the link to open. It carries no token that the user chose."""
+    with listen(host, port) as listener:
+        admission = admission_for(session, host)
+        site = create_site(session, admission, extensions)
+        # The access log would hold the link's token. Event streams never end by themselves.
+        config = uvicorn.Config(
+            site, access_log=False, log_level="warning", ws="none", timeout_graceful_shutdown=1
+        )
+        chosen = session.environment.get(tokens.SETTING, "").strip()
+        ready(link_to(listener, None if chosen else admission.token))
+        await uvicorn.Server(config).serve([listener])
