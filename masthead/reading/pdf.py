@@ -17,6 +17,7 @@ from masthead.reading.grids import SLACK
 from masthead.reading.headers import count_headers
 from masthead.reading.passages import Block, Content
 from masthead.reading.pdf_pages import PageTable, read_parts
+from masthead.reading.progress import advance
 from masthead.reading.properties import from_properties
 from masthead.reading.tables import gather, joined, nearest, table_lines
 from masthead.reading.wrapping import full_line, paragraphs, printed_lines
@@ -55,7 +56,9 @@ class _LongTable:
         return True
 
     def texts(self) -> Iterator[tuple[int, str]]:
-        lines = table_lines(self.rows, caption=self.caption)
+        first, last = self.pages[0], self.pages[-1]
+        place = f"page {first}" if first == last else f"pages {first}-{last}"
+        lines = table_lines(self.rows, caption=self.caption, place=place)
         for page, on_page in groupby(lines, key=lambda line: self.pages[max(line.number - 1, 0)]):
             yield from ((page, joined(group)) for group in gather(on_page))
 
@@ -71,6 +74,7 @@ def read(data: bytes, max_pages: int = MAX_PAGES) -> Content:
         for number in range(1, min(total, max_pages) + 1):
             with _PDFIUM:  # A page at a time, so that a long file does not hold up the others.
                 found = _read_page(document, number)
+            advance()
             if found is None:
                 unread.append(str(number))
             parts += [(number, printed_lines(p) if isinstance(p, str) else p) for p in found or ()]

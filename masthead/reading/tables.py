@@ -16,6 +16,8 @@ from masthead.reading.headers import (
     stacked_tables,
 )
 from masthead.reading.passages import USUAL_TOKENS, Block
+from masthead.tabular.cells import Shown
+from masthead.tabular.collecting import PrintedTable, offer
 from masthead.text import estimate_tokens
 
 MAX_LEAD_TOKENS = 60
@@ -60,24 +62,28 @@ def table_lines(
     *,
     caption: str = "",
     compact: bool = False,
+    place: str = "",
 ) -> Iterator[TableRow]:
     """Each row with its headers. A merged cell should be repeated in each place that it covers.
 
     Unless the table says how many `header_rows` it has, they are found below any titles.
     `compact` names the columns once to a passage, where that leaves no doubt.
+    `place` is where the whole table lies, for citations of queries over it.
     """
     if estimate_tokens(caption) > MAX_LEAD_TOKENS:
         yield TableRow(0, caption)
         caption = ""
-    tidy = ([" ".join(cell.split()) for cell in row] for row in rows)
+    tidy = ([c if isinstance(c, Shown) else " ".join(c.split()) for c in row] for row in rows)
     for table in stacked_tables(Row(number, cells) for number, cells in enumerate(tidy, 1)):
-        yield from _lines(table, header_rows, caption, compact)
+        yield from _lines(table, header_rows, caption, compact, place)
         header_rows = None
 
 
-def table_text(rows: Iterable[Sequence[str]], header_rows: int | None, caption: str = "") -> str:
+def table_text(
+    rows: Iterable[Sequence[str]], header_rows: int | None, caption: str = "", place: str = ""
+) -> str:
     """A table among paragraphs. Each of its own paragraphs fits a passage."""
-    lines = table_lines(rows, header_rows, caption=caption, compact=True)
+    lines = table_lines(rows, header_rows, caption=caption, compact=True, place=place)
     return "\n\n".join(map(joined, gather(lines)))
 
 
@@ -125,7 +131,7 @@ def _is_echo(before: tuple[str, str], name: str, value: str) -> bool:
 
 
 def _lines(
-    rows: Iterator[Row], header_rows: int | None, caption: str, compact: bool
+    rows: Iterator[Row], header_rows: int | None, caption: str, compact: bool, place: str
 ) -> Iterator[TableRow]:
     top = list(islice(rows, _ROWS_INSPECTED))
     count = count_titles([row.cells for row in top])
@@ -143,9 +149,11 @@ def _lines(
     header = column_names(levels)
     headed = f"{lead}\n{' | '.join(header)}".strip()
     compact = compact and estimate_tokens(headed) <= MAX_LEAD_TOKENS
-    for number, cells in chain(top[depth:], rows):
-        if cells in levels and len(cells) > 1:
-            continue  # Printed tables repeat their header.
+    # Printed tables repeat their header.
+    body = (
+        row for row in chain(top[depth:], rows) if len(row.cells) < 2 or row.cells not in levels
+    )
+    for number, cells in offer(PrintedTable(place, lead, header, body)):
         if is_subheading(cells):
             text = cells[0]
         elif compact and all(cells) and len(cells) == len(header):

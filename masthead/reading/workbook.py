@@ -47,8 +47,9 @@ def read(data: bytes) -> Content:
     with ZipFile(file) as archive:
         sheets = [(sheet, _survey(archive, sheet._worksheet_path)) for sheet in book.worksheets]
     blocks = chain.from_iterable(
-        row_blocks(table_lines(_rows(sheet, survey)), f"sheet {sheet.title}")
+        row_blocks(table_lines(_rows(sheet, survey), place=place), place)
         for sheet, survey in sheets
+        for place in [f"sheet {sheet.title}"]
     )
     content = from_properties(blocks, book.properties.title, book.properties.creator)
     if any(survey.uncalculated for _, survey in sheets):

@@ -1,0 +1,1 @@
+"""The tables of documents as typed data, to calculate over."""
