@@ -155,6 +155,7 @@ def reflect(user):
 
 
 ROLES = {
+    "You are the Editor of a research report, and may": ("clarify", lambda _: {"questions": []}),
     "You are the Editor": ("plan", plan),
     "You are the Researcher, deciding": ("tools", choose_tools),
     "You are the Researcher": ("draft", draft),

@@ -21,9 +21,6 @@ class Run(Frozen):
     brief: Brief
     status: Status
     message: str
-    # The number on the latest `resume` or `approve` that the workflow has acted on. Until it
-    # reaches the one that a command sent, a parked status is the old one, not a new one.
-    nudge: int
     outline: Outline | None
     outline_state: OutlineState
     memories: tuple[MemoryNote, ...]
@@ -89,7 +86,6 @@ async def set_status(
     status: Status,
     message: str = "",
     *,
-    nudge: int = 0,
     version: int | None = None,
 ) -> None:
     await _change(
@@ -97,7 +93,6 @@ async def set_status(
         run_id,
         status=status,
         message=message,
-        nudge=func.greatest(runs.c.nudge, nudge),
         version=func.coalesce(version, runs.c.version),
     )
 

@@ -14,7 +14,7 @@ from workflows.sections import child_id
 from workflows.steps import Steps
 
 
-@workflow.defn(name=ASK_WORKFLOW, failure_exception_types=[Exception])
+@workflow.defn(name=ASK_WORKFLOW)
 class Ask:
     """An answer is a short section, written from the run's evidence and checked like any other."""
 

@@ -24,7 +24,7 @@ class Errand(Frozen):
     version: int | None = None
 
 
-@workflow.defn(name="Prefetch", failure_exception_types=[Exception])
+@workflow.defn(name="Prefetch")
 class Prefetch:
     """Its searches and pages are recorded, so the sections find them ready."""
 
@@ -34,7 +34,7 @@ class Prefetch:
         await Legwork(steps, errand.playbook).look_up(errand.queries)
 
 
-@workflow.defn(name="Reflection", failure_exception_types=[Exception])
+@workflow.defn(name="Reflection")
 class Reflection:
     @workflow.run
     async def run(self, errand: Errand) -> None:
@@ -44,7 +44,7 @@ class Reflection:
         await asyncio.gather(*(steps.try_to(task) for task in tasks))
 
 
-@workflow.defn(name="Upkeep", failure_exception_types=[Exception])
+@workflow.defn(name="Upkeep")
 class Upkeep:
     """Started each day by a Schedule that workers create."""
 

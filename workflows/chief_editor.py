@@ -1,19 +1,19 @@
 """The Chief Editor takes a brief from first survey to published report."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Sequence
 from typing import Any, TypeVar
 
+from pydantic import ValidationError
 from temporalio import workflow
-from temporalio.exceptions import ApplicationError, is_cancelled_exception
+from temporalio.exceptions import ApplicationError, FailureError, is_cancelled_exception
 
-from activities.tasks.coordinating import CloseRun, OpenRun
+from activities.tasks.coordinating import CloseRun, Opening, OpenRun
 from activities.tasks.publishing import Assemble, Publish, WarmPress
-from masthead.agents.roster import CHIEF_EDITOR
 from masthead.models.brief import Brief, Publication
 from masthead.models.jobs import CHIEF_EDITOR_WORKFLOW
 from masthead.models.makeup import FRAMING, SectionResult
-from masthead.models.messages import Approval
+from masthead.models.messages import Answers, Approval
 from masthead.models.report import Format
 from masthead.text import digest
 from workflows import policies
@@ -23,11 +23,14 @@ from workflows.section import Memo
 from workflows.sections import Sections, child_id
 from workflows.status import StatusBoard, envelope, mark_state
 from workflows.steps import StepFailed, Steps, reason_of
+from workflows.user_input import UserInput
 
 T = TypeVar("T")
 
 
-@workflow.defn(name=CHIEF_EDITOR_WORKFLOW, failure_exception_types=[Exception])
+# Only a brief that is not valid fails the workflow. Any other exception is a bug, and Temporal
+# then holds the run, with all that it has done, until a mended worker takes it up.
+@workflow.defn(name=CHIEF_EDITOR_WORKFLOW, failure_exception_types=[ValidationError])
 class ChiefEditor:
     @workflow.init
     def __init__(self, brief: Brief) -> None:
@@ -35,17 +38,25 @@ class ChiefEditor:
         self._id = workflow.info().workflow_id
         self._steps = Steps(on_park=self._park, run_id=self._id, edition=brief.edition)
         self._board = StatusBoard(self._steps)
-        self._planning = Planning(brief, self._steps, self._board)
+        self._user = UserInput(self._steps, self._board)
         self._sections = Sections(brief, self._steps, self._board)
         self._is_open = False
 
     @workflow.run
     async def run(self, brief: Brief) -> Publication:
         try:
-            ending = await self._make_report()
+            opening = await self._open()
+            brief = await self._user.clarified(brief)
+            planning = Planning(brief, self._steps, self._board, self._user)
+            plan = await self._before_deadline(planning.plan(opening))
+            opening = opening.but(playbook=plan.playbook)
+            results = await self._sections.produce(plan.outline, opening, plan.sources)
+            self._require_a_body(results)
+            ending = await self._publish(results)
         except NoEvidence:
-            ending = CloseRun(status="no_evidence", message=self._searches_tried())
-        except (Exception, asyncio.CancelledError) as error:
+            tried = _searches_tried(planning.searched + self._sections.searched)
+            ending = CloseRun(status="no_evidence", message=tried)
+        except (FailureError, asyncio.CancelledError) as error:
             if is_cancelled_exception(error):
                 await self._close(CloseRun(status="cancelled", message="The run was cancelled."))
                 raise
@@ -57,34 +68,44 @@ class ChiefEditor:
             raise ApplicationError(publication.message, non_retryable=True)
         return publication
 
-    async def _make_report(self) -> CloseRun:
-        self._board.open()
-        opening = await self._steps.do(OpenRun(brief=self._brief))
-        self._is_open = True
-        self._steps.on_the_side(self._keep_deadline())
-        self._steps.on_the_side(self._steps.try_to(WarmPress()))
+    # Each Update returns once the run's status in Postgres shows what it did.
 
-        plan = await self._before_deadline(self._planning.plan(opening))
-        opening = opening.but(playbook=plan.playbook)
-        results = await self._sections.produce(plan.outline, opening, plan.sources)
-        self._require_a_body(results)
-        return await self._publish(results)
+    @workflow.update(name="answer")
+    async def answer(self, answers: Answers) -> None:
+        self._user.answer(answers)
+        await self._board.stored()
 
-    @workflow.signal(name="resume")
-    async def resume(self, nudge: int = 0) -> None:
-        """Wake everything that is parked."""
-        self._steps.resumes += 1
-        board = self._board
-        if board.status == "parked":
-            board.post(envelope("resume", sender="user", recipient=CHIEF_EDITOR.id))
-            board.announce("running", nudge=nudge)
-        else:
-            board.announce(board.status, board.message, nudge=nudge)
-        await self._sections.tell_all("resume")
+    @answer.validator
+    def _check_answers(self, answers: Answers) -> None:
+        self._user.check_answers(answers)
+
+    @workflow.update(name="approve")
+    async def approve(self, approval: Approval) -> None:
+        self._user.approve(approval)
+        await self._board.stored()
+
+    @approve.validator
+    def _check_approval(self, approval: Approval) -> None:
+        self._user.check_approval(approval)
+
+    @workflow.update(name="resume")
+    async def resume(self) -> None:
+        await self.signal_resume()
+        await self._board.stored()
+
+    @resume.validator
+    def _check_resume(self) -> None:
+        self._user.check_resume()
 
     @workflow.signal(name="approve")
-    def approve(self, approval: Approval) -> None:
-        self._planning.hear(approval)
+    def signal_approve(self, approval: Approval) -> None:
+        self._user.approve(approval)
+
+    @workflow.signal(name="resume")
+    async def signal_resume(self, _serial: int = 0) -> None:
+        """Wake everything that is parked. Clients of the first release send a number with it."""
+        self._user.resume()
+        await self._sections.tell_all("resume")
 
     @workflow.signal(name="deliver")
     def deliver(self, memo: Memo) -> None:
@@ -92,6 +113,14 @@ class ChiefEditor:
             self._sections.note_proposal(memo)
         elif memo.envelope.type == "parked" and memo.resumes == self._steps.resumes:
             self._steps.on_the_side(self._park(memo.envelope.content))
+
+    async def _open(self) -> Opening:
+        self._board.open()
+        opening = await self._steps.do(OpenRun(brief=self._brief))
+        self._is_open = True
+        self._steps.on_the_side(self._keep_deadline())
+        self._steps.on_the_side(self._steps.try_to(WarmPress()))
+        return opening
 
     def _require_a_body(self, results: tuple[SectionResult, ...]) -> None:
         body = [result for result in results if result.part not in FRAMING]
@@ -144,10 +173,7 @@ class ChiefEditor:
         )
 
     async def _park(self, reason: str) -> None:
-        if self._board.status == "running":
-            self._board.post(envelope("parked", reason))
-            self._board.announce("parked", reason)
-            self._steps.on_the_side(self._steps.until_resumed(self._steps.resumes))
+        await self._user.park(reason)
 
     async def _keep_deadline(self) -> None:
         if self._brief.deadline_seconds is not None:
@@ -163,11 +189,9 @@ class ChiefEditor:
             raise StepFailed("The deadline came before the outline was ready.")
         return task.result()
 
-    def _searches_tried(self) -> str:
-        tried = [
-            f"  {query}"
-            for query in dict.fromkeys(self._planning.searched + self._sections.searched)
-        ]
-        if not tried:
-            return "No evidence was found. The web was not searched, and no document had any."
-        return "\n".join(["No evidence was found. These searches were tried:", *tried])
+
+def _searches_tried(queries: Sequence[str]) -> str:
+    if not queries:
+        return "No evidence was found. The web was not searched, and no document had any."
+    tried = [f"  {query}" for query in dict.fromkeys(queries)]
+    return "\n".join(["No evidence was found. These searches were tried:", *tried])

@@ -10,7 +10,7 @@ from workflows.sections import child_id
 from workflows.steps import StepFailed, Steps
 
 
-@workflow.defn(name=INDEX_WORKFLOW, failure_exception_types=[Exception])
+@workflow.defn(name=INDEX_WORKFLOW)
 class IndexLibrary:
     """What is left to do is asked of Postgres each time, so this can start afresh at any point."""
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from temporalio import workflow
+
 from activities.tasks.coordinating import Playbook
 from activities.tasks.drafting import DraftCard, Revise
 from activities.tasks.reviewing import Arbitrate, CheckFacts, Review
@@ -49,7 +51,7 @@ class Panel:
     async def review(self, draft: DraftCard) -> str:
         """Returns why the loop had to be ended, or nothing if the panel accepted a draft."""
         started, self._before_panel = self._steps.clock.seconds(), draft
-        seen = await self._sit(draft, dict.fromkeys(self._playbook.reviewers, ()))
+        seen = await self._sit(draft, self._playbook.reviewers)
         wishes = draft.shortfalls
         for _ in range(self._playbook.review_rounds):
             if not (seen.dissent or seen.draft.failing or wishes):
@@ -63,7 +65,7 @@ class Panel:
             if revised.id == seen.draft.id:
                 return "the revision changed nothing"
             before, wishes = seen, ()
-            seen = await self._sit(revised, self._to_ask_again(seen))
+            seen = await self._sit_again(revised, seen.dissent)
             if seen.dissent and seen.dissent == before.dissent and not seen.draft.failing:
                 return "the revision met no objection"
         return "its last round was reached" if seen.dissent or seen.draft.failing else ""
@@ -86,23 +88,32 @@ class Panel:
                 checked, _ = await self._check_facts(await self._revise(seen.draft, ()))
                 self._candidates.append(Candidate(checked, seen.dissent))
 
-    def _to_ask_again(self, seen: Candidate) -> dict[str, tuple[Objection, ...]]:
+    async def _sit_again(self, revised: DraftCard, dissent: Sequence[Vote]) -> Candidate:
+        """An objection stands until its member, the Arbiter or a rewritten sentence ends it."""
         # A small model cannot tell whether its conditions were met, and has no tokens to spare.
-        small = self._playbook.small
-        return {v.member: v.objections for v in seen.dissent if v.verdict == "reject" or not small}
+        asked = [v.member for v in dissent if v.verdict == "reject" or not self._playbook.small]
+        standing = [v if v.member in asked else _unmet(v, revised) for v in dissent]
+        return await self._sit(revised, asked, [vote for vote in standing if vote.objections])
 
-    async def _sit(self, draft: DraftCard, members: dict[str, tuple[Objection, ...]]) -> Candidate:
-        reviews = (self._ask(draft, member, earlier) for member, earlier in members.items())
+    async def _sit(
+        self, draft: DraftCard, members: Sequence[str], standing: Sequence[Vote] = ()
+    ) -> Candidate:
+        earlier = {vote.member: vote.objections for vote in standing}
+        reviews = (self._ask(draft, member, earlier.get(member, ())) for member in members)
         (checked, fact_vote), answers = await asyncio.gather(
             self._check_facts(draft), asyncio.gather(*reviews)
         )
         votes = [vote for vote in (fact_vote, *answers) if vote]
-        verdicts = {vote.verdict for vote in votes}
-        if {"approve", "reject"} <= verdicts and await self._is_overruled(checked, votes):
-            votes = [vote for vote in votes if vote.verdict != "reject"]
+        if _is_disputed(votes) and await self._is_overruled(checked, votes):
+            dissent = [vote for vote in votes if vote.verdict == "approve_with_conditions"]
+        else:
+            dissent = [vote for vote in votes if vote.verdict != "approve"]
+        silent = [vote for vote in standing if vote.member not in {v.member for v in votes}]
+        if silent and workflow.patched("objections-stand"):
+            dissent += silent
         # What the Fact Checker failed is marked in the draft itself, where no ruling reaches.
-        dissent = (v for v in votes if v.verdict != "approve" and v.member != FACT_CHECKER.id)
-        self._candidates.append(Candidate(checked, tuple(dissent)))
+        reviewers = tuple(vote for vote in dissent if vote.member != FACT_CHECKER.id)
+        self._candidates.append(Candidate(checked, reviewers))
         return self._candidates[-1]
 
     async def _check_facts(self, draft: DraftCard) -> tuple[DraftCard, Vote | None]:
@@ -159,3 +170,16 @@ class Panel:
             for objection in vote.objections
         ]
         return absences + objections
+
+
+def _is_disputed(votes: Sequence[Vote]) -> bool:
+    """Whether a ruling could change anything. None lifts the Fact Checker's marks."""
+    if not {"approve", "reject"} <= {vote.verdict for vote in votes}:
+        return False
+    rejecting = {vote.member for vote in votes if vote.verdict == "reject"}
+    return rejecting != {FACT_CHECKER.id} or not workflow.patched("no-idle-rulings")
+
+
+def _unmet(vote: Vote, revised: DraftCard) -> Vote:
+    left = tuple(o for o in vote.objections if o.statement not in revised.replaced)
+    return vote.but(objections=left)

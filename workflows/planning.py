@@ -22,6 +22,7 @@ from workflows.research import Legwork
 from workflows.sections import child_id
 from workflows.status import StatusBoard, envelope
 from workflows.steps import Steps
+from workflows.user_input import UserInput
 
 
 class NoEvidence(Exception):
@@ -36,11 +37,11 @@ class Planned:
 
 
 class Planning:
-    def __init__(self, brief: Brief, steps: Steps, board: StatusBoard) -> None:
+    def __init__(self, brief: Brief, steps: Steps, board: StatusBoard, user: UserInput) -> None:
         self._brief = brief
         self._steps = steps
         self._board = board
-        self._answers: list[Approval] = []
+        self._user = user
         self.searched: list[str] = []
 
     async def plan(self, opening: Opening) -> Planned:
@@ -58,19 +59,11 @@ class Planning:
         await reading
         return Planned(outline, playbook, sorted(legwork.sources))
 
-    def hear(self, approval: Approval) -> None:
-        board = self._board
-        if board.status == "awaiting_approval":
-            self._answers.append(approval)
-            board.announce("running", nudge=approval.nudge)
-        else:  # It answers an outline that the user has not seen.
-            board.announce(board.status, board.message, nudge=approval.nudge)
-
     async def _survey(
         self, legwork: Legwork, opening: Opening, named: Coroutine[Any, Any, None]
     ) -> tuple[tuple[str, ...], list[str]]:
         """Passages that are at hand, and pages that are worth reading while the Editor plans."""
-        query, playbook = default_query(self._brief.question), opening.playbook
+        query, playbook = default_query(self._brief.subject), opening.playbook
 
         async def at_hand() -> tuple[str, ...]:
             await asyncio.gather(named, self._index_documents(opening))
@@ -115,7 +108,7 @@ class Planning:
 
     async def _propose(self, outline: Outline, playbook: Playbook, revision: int) -> Approval:
         await self._steps.do(ProposeOutline(outline=outline))
-        self._board.announce("awaiting_approval", "The outline awaits your approval.")
+        self._user.propose(outline)
         if playbook.lanes and not playbook.has_project_evidence:
             errand = Errand(
                 run_id=workflow.info().workflow_id,
@@ -129,6 +122,4 @@ class Planning:
                 id=child_id(f"prefetch {revision + 1}"),
                 static_summary="Read ahead while the outline awaits approval",
             )
-        with self._steps.clock.paused():
-            await workflow.wait_condition(lambda: bool(self._answers))
-        return self._answers.pop()
+        return await self._user.approval()

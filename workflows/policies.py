@@ -24,7 +24,7 @@ ATTEMPT: dict[Capability, timedelta] = {
     "coordinate": timedelta(minutes=5),
     "plan": _MAY_QUEUE,
     "search": timedelta(minutes=30),
-    "read": timedelta(minutes=15),
+    "read": _MAY_QUEUE,
     "rank": timedelta(minutes=30),
     "write": _MAY_QUEUE,
     "review": _MAY_QUEUE,

@@ -10,7 +10,7 @@ from workflows.chief_editor import ChiefEditor
 from workflows.steps import Steps
 
 
-@workflow.defn(name=REFRESH_WORKFLOW, failure_exception_types=[Exception])
+@workflow.defn(name=REFRESH_WORKFLOW)
 class Refresh:
     """A Schedule's input is fixed, so this looks up which edition comes next."""
 

@@ -22,6 +22,6 @@ WORKFLOWS: list[type] = [
 
 
 def sandbox() -> SandboxedWorkflowRunner:
-    """Our modules keep no state of their own, so they need not be imported afresh for each run."""
-    ours = ("workflows", "activities", "memory", "masthead", "pydantic", "pydantic_core")
-    return SandboxedWorkflowRunner(SandboxRestrictions.default.with_passthrough_modules(*ours))
+    """`workflows` is imported afresh, and guarded. The types that it speaks in are shared."""
+    shared = ("activities", "memory", "masthead", "pydantic", "pydantic_core")
+    return SandboxedWorkflowRunner(SandboxRestrictions.default.with_passthrough_modules(*shared))

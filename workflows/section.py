@@ -52,7 +52,7 @@ class Memo(Frozen):
     findings: tuple[SectionResult, ...] = ()
 
 
-@workflow.defn(name="Section", failure_exception_types=[Exception])
+@workflow.defn(name="Section")
 class SectionWorkflow:
     @workflow.init
     def __init__(self, commission: Commission) -> None:

@@ -20,26 +20,36 @@ class StatusBoard:
     def __init__(self, steps: Steps) -> None:
         self._steps = steps
         self._unsaid = Log()
-        self._closing = False
+        self._is_writing = False
         self._writer: asyncio.Task[None] | None = None
-        self._nudge = 0
+        self.is_closing = False
         self.status: Status = "running"
         self.message = ""
 
     def open(self) -> None:
         self._writer = asyncio.create_task(self._write())
 
-    def announce(self, status: Status, message: str = "", *, nudge: int = 0) -> None:
-        self.status, self.message, self._nudge = status, message, max(self._nudge, nudge)
-        self._unsaid = self._unsaid.but(status=status, message=message, nudge=self._nudge)
+    def announce(self, status: Status, message: str = "") -> None:
+        self.status, self.message = status, message
+        self._unsaid = self._unsaid.but(status=status, message=message)
         mark_state(status)
+
+    def repeat(self) -> None:
+        """Write the status again. Saved histories do so after a signal that changed nothing."""
+        self.announce(self.status, self.message)
+
+    async def stored(self) -> None:
+        """Until Postgres has the status that was last announced."""
+        await workflow.wait_condition(
+            lambda: self.is_closing or not (self._unsaid.status or self._is_writing)
+        )
 
     def post(self, envelope: Envelope) -> None:
         self._unsaid = self._unsaid.but(envelopes=(*self._unsaid.envelopes, envelope))
 
     async def close(self) -> tuple[Envelope, ...]:
         """The envelopes not yet stored. After this, no earlier status can overwrite the last."""
-        self._closing = True
+        self.is_closing = True
         if self._writer:
             await self._writer
         return self._unsaid.envelopes
@@ -47,12 +57,14 @@ class StatusBoard:
     async def _write(self) -> None:
         while True:
             await workflow.wait_condition(
-                lambda: self._closing or bool(self._unsaid.status or self._unsaid.envelopes)
+                lambda: self.is_closing or bool(self._unsaid.status or self._unsaid.envelopes)
             )
-            if self._closing:
+            if self.is_closing:
                 return
             log, self._unsaid = self._unsaid, Log()
+            self._is_writing = log.status is not None
             await self._steps.try_to(log)
+            self._is_writing = False
 
 
 def mark_state(status: Status) -> None:

@@ -16,11 +16,11 @@ from workflows import policies
 T = TypeVar("T")
 
 
-class StepFailed(Exception):
+class StepFailed(ApplicationError):
     """A task that will not succeed by being tried again. The message says why."""
 
     def __init__(self, message: str, *, needs_attention: bool = False) -> None:
-        super().__init__(message)
+        super().__init__(message, non_retryable=True)
         self.needs_attention = needs_attention
 
 
@@ -93,7 +93,7 @@ class Steps:
             return None
 
     def on_the_side(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-        """Start work that ends, at the latest, when the steps is cleared."""
+        """Start work that ends, at the latest, with `clear`."""
         self._side_work.append(task := asyncio.create_task(work))
         return task
 

@@ -9,6 +9,7 @@ from activities.tasks.coordinating import (
     Consult,
     Log,
     NextEdition,
+    NoteClarifications,
     Opening,
     OpenRun,
     Playbook,
@@ -64,7 +65,13 @@ async def next_edition(task: NextEdition, step: Step) -> Brief:
 async def log(task: Log, step: Step) -> Nothing:
     step.outcome.envelopes += task.envelopes
     if task.status:
-        await runs.set_status(step.db, task.run_id, task.status, task.message, nudge=task.nudge)
+        await runs.set_status(step.db, task.run_id, task.status, task.message)
+    return Nothing()
+
+
+async def note_clarifications(task: NoteClarifications, step: Step) -> Nothing:
+    brief = step.brief.but(clarify=not task.settled, clarifications=task.clarifications)
+    await runs.amend(step.db, task.run_id, brief)
     return Nothing()
 
 

@@ -119,11 +119,10 @@ async def revise(task: Revise, step: Step) -> DraftCard:
     revised = await ask(step, build, read)
     before = {statement.id for statement in draft.statements}
     new = [f"S{s.id}: {s.text}" for s in revised.statements if s.id not in before]
-    gone = len(before - {statement.id for statement in revised.statements})
-    step.say(
-        "revision", "\n".join([f"Replaced {gone} sentences with {len(new)}.", *new]), to="panel"
-    )
-    return card_of(step, revised)
+    gone = before - {statement.id for statement in revised.statements}
+    summary = f"Replaced {len(gone)} sentences with {len(new)}."
+    step.say("revision", "\n".join([summary, *new]), to="panel")
+    return card_of(step, revised).but(replaced=tuple(sorted(gone)))
 
 
 async def find_stale(task: FindStale, step: Step) -> DraftCard:

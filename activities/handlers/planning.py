@@ -4,12 +4,19 @@ from activities.handlers.searching import Snippets
 from activities.runtime.asking import ask
 from activities.runtime.assignments import excerpts_of
 from activities.runtime.step import Step
-from activities.tasks.planning import PlanReport
-from masthead.agents import editor
+from activities.tasks.planning import Clarify, PlanReport, Queried
+from masthead.agents import clarifier, editor
 from masthead.agents.briefing import Briefing
 from masthead.models.outline import Outline
 from masthead.models.prompt import Prompt
 from masthead.providers.replies import parse_reply
+
+
+async def clarify(task: Clarify, step: Step) -> Queried:
+    async def read(text: str, _: None) -> Queried:
+        return Queried(questions=clarifier.questions_of(parse_reply(text, clarifier.Doubts)))
+
+    return await ask(step, lambda briefing: (clarifier.prompt(briefing), None), read)
 
 
 async def plan_report(task: PlanReport, step: Step) -> Outline:

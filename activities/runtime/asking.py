@@ -84,7 +84,7 @@ def briefing_for(step: Step, model: str) -> Briefing:
         today=run.started_on,
         window=min(window, run.windows.get(model, window)),
         small=team.is_small,
-        guidelines=run.brief.guidelines,
+        guidelines=run.brief.requirements,
         preferences=[memory.text for memory in run.memories if memory.kind == "preference"],
     )
 

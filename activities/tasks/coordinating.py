@@ -3,7 +3,7 @@
 from activities.tasks.base import Nothing, Task
 from masthead.agents.roster import CHIEF_EDITOR
 from masthead.models.base import Frozen
-from masthead.models.brief import Brief, Depth, Publication, Status
+from masthead.models.brief import Brief, Clarification, Depth, Publication, Status
 from masthead.models.makeup import SectionResult
 from masthead.models.messages import Envelope
 from masthead.models.outline import Outline
@@ -71,10 +71,20 @@ class Log(Task[Nothing]):
     envelopes: tuple[Envelope, ...] = ()
     status: Status | None = None
     message: str = ""
-    nudge: int = 0
+    nudge: int = 0  # Not used. The first release's histories hold it.
 
     def summary(self) -> str:
         return f"Note that the run is {self.status}" if self.status else "Log messages"
+
+
+class NoteClarifications(Task[Nothing]):
+    activity = "NoteClarifications"
+    agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
+    clarifications: tuple[Clarification, ...]
+    settled: bool
+
+    def summary(self) -> str:
+        return "Add the answers to the brief" if self.settled else "Put the Editor's questions"
 
 
 class ProposeOutline(Task[Nothing]):

@@ -22,6 +22,7 @@ class DraftCard(Frozen):
     failing: int
     unchecked: int  # Statements that the Fact Checker has yet to see.
     shortfalls: tuple[Objection, ...] = ()  # Of length or form. They are worth one revision.
+    replaced: tuple[int, ...] = ()  # Statements that the revision which made it rewrote or cut.
 
 
 class Write(SectionTask[DraftCard]):

@@ -2,7 +2,20 @@
 
 from activities.tasks.base import Task
 from masthead.agents.roster import EDITOR
+from masthead.models.base import Frozen
 from masthead.models.outline import Outline
+
+
+class Queried(Frozen):
+    questions: tuple[str, ...]
+
+
+class Clarify(Task[Queried]):
+    activity = "Clarify"
+    agent, capability = EDITOR, "plan"
+
+    def summary(self) -> str:
+        return "Editor: see whether the brief is clear"
 
 
 class PlanReport(Task[Outline]):

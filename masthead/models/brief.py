@@ -14,6 +14,7 @@ WORDS_PER_SECTION = 600
 MAX_SECTIONS = 40
 MAX_WORDS = 60_000
 MAX_QUESTION_CHARACTERS = 20_000
+MAX_CLARIFICATIONS = 3
 
 Depth = Literal["quick", "standard", "deep"]
 Status = Literal[
@@ -43,6 +44,11 @@ class Redo(Strict):
     instruction: Question
 
 
+class Clarification(Strict):
+    question: str  # The Editor's.
+    answer: str = ""
+
+
 class Brief(Strict):
     """What to write. Only the question is required."""
 
@@ -61,6 +67,8 @@ class Brief(Strict):
     documents: bool = False  # Files were uploaded to this run's collection.
     fresh: bool = False
 
+    clarify: bool = False  # The Editor may ask questions first. Cleared once they are settled.
+    clarifications: tuple[Clarification, ...] = Field(default=(), max_length=MAX_CLARIFICATIONS)
     approve: bool = False
     plan_revisions: int | None = Field(default=None, ge=0)
     review_rounds: int = Field(default=2, ge=0, le=10)
@@ -80,6 +88,17 @@ class Brief(Strict):
     edition: PositiveInt = 1
     redo: Redo | None = None
     refresh: bool = False
+
+    @property
+    def subject(self) -> str:
+        """The question, with the user's answers about what it means."""
+        return " ".join([self.question, *(each.answer for each in self.clarifications)]).strip()
+
+    @property
+    def requirements(self) -> tuple[str, ...]:
+        answered = (each for each in self.clarifications if each.answer)
+        told = (f'Asked "{each.question}", the user said: {each.answer}' for each in answered)
+        return (*self.guidelines, *told)
 
     @property
     def bypasses_caches(self) -> bool:

@@ -1,6 +1,8 @@
 """What agents, and the user, say to one another."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from masthead.models.base import Frozen
 from masthead.models.outline import Outline
@@ -47,4 +49,10 @@ class Approval(Frozen):
 
     feedback: str = ""
     outline: Outline | None = None
-    nudge: int = 0  # See `Run.nudge`.
+    outline_id: str = ""  # Of the outline that it answers. A signal may leave it out.
+
+
+class Answers(Frozen):
+    """To the Editor's questions, in their order. One that is empty or missing is left open."""
+
+    answers: tuple[Annotated[str, Field(max_length=2000)], ...] = ()

@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from masthead.models.brief import MAX_SECTIONS
 from masthead.models.team import Strict
+from masthead.text import digest
 
 
 class SectionPlan(Strict):
@@ -22,6 +23,11 @@ class Outline(Strict):
     persona: str = Field(default="", max_length=500)
     criteria: tuple[str, ...] = Field(default=(), max_length=30)  # Demands on every section.
     sections: tuple[SectionPlan, ...] = Field(min_length=1, max_length=MAX_SECTIONS)
+
+    @property
+    def id(self) -> str:
+        """What an approval names it by."""
+        return digest(self.model_dump_json(exclude_defaults=True), length=8)
 
     @model_validator(mode="after")
     def _is_a_dag(self) -> Self:

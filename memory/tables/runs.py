@@ -49,7 +49,7 @@ runs = Table(
     Column("brief", JSONB, nullable=False),
     Column("status", Text, nullable=False, server_default="running"),
     _text("message"),
-    _count("nudge"),
+    _count("nudge"),  # Not used. Commands of the first release still read it.
     Column("outline", JSONB),
     Column("outline_state", Text, nullable=False, server_default="proposed"),
     Column("memories", JSONB, nullable=False, server_default="[]"),

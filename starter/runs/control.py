@@ -40,9 +40,8 @@ async def approve(
         answer = Approval(outline=read_outline(outline, run.outline))
     workforce = Workforce(session, run_id, run.brief.team)
     await workforce.engage()
-    return await attend(
-        session, workforce, run, delivery, await send_approval(session, run, answer)
-    )
+    await workforce.during(send_approval(session, run, answer))
+    return await attend(session, workforce, run, delivery)
 
 
 async def cancel(session: Session, run_id: str) -> None:

@@ -1,10 +1,14 @@
 """A run's two halves: its row in Postgres, which lasts, and its workflow in Temporal."""
 
-import time
 from datetime import UTC, datetime, timedelta
 from urllib.parse import quote
 
-from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExecutionStatus
+from temporalio.client import (
+    Client,
+    WorkflowExecutionDescription,
+    WorkflowExecutionStatus,
+    WorkflowUpdateFailedError,
+)
 from temporalio.common import (
     SearchAttributeKey,
     SearchAttributePair,
@@ -77,20 +81,17 @@ async def is_open(client: Client, run_id: str) -> bool:
     return execution is not None and execution.status == WorkflowExecutionStatus.RUNNING
 
 
-async def signal(client: Client, run_id: str, name: str, value: object) -> bool:
-    """Whether there was an open workflow to receive it."""
+async def update(client: Client, run_id: str, name: str, *values: object) -> bool:
+    """Whether there was an open workflow to take it. Its status then shows what it did."""
     try:
-        await client.get_workflow_handle(run_id).signal(name, value)
+        await client.get_workflow_handle(run_id).execute_update(name, args=values)
+    except WorkflowUpdateFailedError as error:
+        raise InputError(getattr(error.cause, "message", str(error))) from None
     except RPCError as error:
         if error.status == RPCStatusCode.NOT_FOUND:
             return False
         raise
     return True
-
-
-def new_nudge() -> int:
-    """See `Run.nudge`."""
-    return time.time_ns() // 1000
 
 
 async def reconciled(session: Session, client: Client, run: Run) -> Run:

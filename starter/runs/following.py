@@ -36,10 +36,7 @@ async def watch(session: Session, run_id: str, delivery: Delivery) -> int:
     return await attend(session, workforce, run, delivery)
 
 
-async def attend(
-    session: Session, workforce: Workforce, run: Run, delivery: Delivery, nudge: int = 0
-) -> int:
-    """`nudge` is the number on the signal that was just sent to the run, if one was."""
+async def attend(session: Session, workforce: Workforce, run: Run, delivery: Delivery) -> int:
     if delivery.detach:
         run = run.but(status="running", message="")
         return await conclude(session, run, delivery)
@@ -55,14 +52,14 @@ async def attend(
     session.on_interrupt = lambda: leave("\nThe run goes on. To come back to it")
     try:
         while True:
-            run = await workforce.during(follower.until_settled(nudge), follower.reconcile)
+            run = await workforce.during(follower.until_settled(), follower.reconcile)
             if not (run.status == "awaiting_approval" and run.outline and terminal.can_ask()):
                 return await workforce.during(patiently(partial(conclude, session, run, delivery)))
             answer = outlines.ask(run.outline)
             if answer is None:
                 return await conclude(session, run, delivery)
             await workforce.engage()  # The user may have been away for days.
-            nudge = await send_approval(session, run, answer)
+            await workforce.during(send_approval(session, run, answer))
     except Stopped:
         leave("The services were stopped. To go on with the run")
         return Exit.FAILED
@@ -70,15 +67,12 @@ async def attend(
         follower.progress.stop()
 
 
-async def send_approval(session: Session, run: Run, answer: Approval) -> int:
-    nudge = executions.new_nudge()
-    if not await executions.signal(
-        await session.client(), run.id, "approve", answer.but(nudge=nudge)
-    ):
+async def send_approval(session: Session, run: Run, answer: Approval) -> None:
+    answer = answer.but(outline_id=run.outline.id if run.outline else "")
+    if not await executions.update(await session.client(), run.id, "approve", answer):
         raise MastheadError(
             f"The run's workflow has ended. Start it again: masthead resume {run.id}"
         )
-    return nudge
 
 
 class _Follower:
@@ -90,14 +84,12 @@ class _Follower:
         self._heard: set[int] = set()
         self._since = run.updated_at  # Earlier messages were shown by an earlier command.
 
-    async def until_settled(self, nudge: int) -> Run:
+    async def until_settled(self) -> Run:
         team, polls = self.run.brief.team, 0
         pause = LOCAL_POLL_SECONDS if team and team.is_small else POLL_SECONDS
         while True:
             self.run = await patiently(lambda: executions.find(self._session, self.run.id))
-            # Until the run has seen our signal, a waiting status is the old one.
-            waiting = self.run.status in executions.OPEN_STATUSES
-            settled = self.run.status != "running" and (not waiting or self.run.nudge >= nudge)
+            settled = self.run.status != "running"
             if settled or polls % _POLLS_PER_VIEW == 0:
                 await patiently(partial(self._view, settled))
             if settled:

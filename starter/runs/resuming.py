@@ -31,15 +31,15 @@ async def resume(session: Session, run_id: str, options: RunOptions, delivery: D
     await workforce.engage()
     # Its own workers may have finished it as soon as they were back.
     run = await executions.find(session, run_id)
-    client, nudge = await session.client(), executions.new_nudge()
+    client = await session.client()
     if run.status in executions.OPEN_STATUSES:
         await runs.amend(await session.db(), run_id, brief)
         if brief.deadline_seconds != run.brief.deadline_seconds:
             terminal.warn("An open run keeps its deadline. To change it, cancel and then resume.")
         if run.status == "awaiting_approval" and await executions.is_open(client, run_id):
             return await attend(session, workforce, run, delivery)
-        if await executions.signal(client, run_id, "resume", nudge):
-            return await attend(session, workforce, run, delivery, nudge)
+        if await workforce.during(executions.update(client, run_id, "resume")):
+            return await attend(session, workforce, run, delivery)
         run = await executions.find(session, run_id)
     if run.status == "complete":
         return await conclude(session, run, delivery)

@@ -1,0 +1,108 @@
+"""Where a run waits for its user: for answers, for approval of its outline, or to be resumed."""
+
+from temporalio import workflow
+from temporalio.exceptions import ApplicationError
+
+from activities.tasks.coordinating import NoteClarifications
+from activities.tasks.planning import Clarify
+from masthead.agents.roster import CHIEF_EDITOR, EDITOR
+from masthead.models.brief import Brief, Clarification
+from masthead.models.messages import Answers, Approval
+from masthead.models.outline import Outline
+from workflows.status import StatusBoard, envelope
+from workflows.steps import Steps
+
+
+class UserInput:
+    def __init__(self, steps: Steps, board: StatusBoard) -> None:
+        self._steps = steps
+        self._board = board
+        self._questions: tuple[str, ...] = ()  # For as long as they await answers.
+        self._answers = Answers()
+        self._proposal: Outline | None = None  # For as long as it awaits approval.
+        self._approval = Approval()
+
+    async def clarified(self, brief: Brief) -> Brief:
+        """The brief with the user's answers, if the Editor finds that it needs any."""
+        if not brief.clarify:
+            return brief
+        questions = (await self._steps.do(Clarify())).questions
+        asked = tuple(Clarification(question=question) for question in questions)
+        if asked:
+            await self._steps.do(NoteClarifications(clarifications=asked, settled=False))
+            self._questions = questions
+            self._board.announce("awaiting_approval", "The Editor's questions await your answers.")
+            with self._steps.clock.paused():
+                await workflow.wait_condition(lambda: not self._questions)
+        answered = tuple(
+            each.but(answer=answer.strip())
+            for each, answer in zip(asked, self._answers.answers, strict=False)
+            if answer.strip()
+        )
+        await self._steps.do(NoteClarifications(clarifications=answered, settled=True))
+        return brief.but(clarify=False, clarifications=answered)
+
+    def check_answers(self, answers: Answers) -> None:
+        if not self._questions:
+            raise _refusal("NotWaiting", "The run has no questions that await answers.")
+        if len(answers.answers) > len(self._questions):
+            raise _refusal(
+                "TooManyAnswers",
+                f"There are more answers ({len(answers.answers)}) than questions "
+                f"({len(self._questions)}). Put each answer in quotation marks.",
+            )
+
+    def answer(self, answers: Answers) -> None:
+        self._answers, self._questions = answers, ()
+        said = " / ".join(answers.answers)
+        self._board.post(envelope("feedback", said, sender="user", recipient=EDITOR.id))
+        self._board.announce("running")
+
+    def propose(self, outline: Outline) -> None:
+        self._proposal = outline
+        self._board.announce("awaiting_approval", "The outline awaits your approval.")
+
+    async def approval(self) -> Approval:
+        with self._steps.clock.paused():
+            await workflow.wait_condition(lambda: self._proposal is None)
+        return self._approval
+
+    def check_approval(self, approval: Approval) -> None:
+        if self._proposal is None:
+            raise _refusal("NotWaiting", "The run has no outline that awaits approval.")
+        if approval.outline_id != self._proposal.id:
+            raise _refusal(
+                "StaleOutline",
+                f"That answer is not about the outline that awaits approval ({self._proposal.id}). "
+                "Read the current one, and answer again.",
+            )
+
+    def approve(self, approval: Approval) -> None:
+        """A signal cannot be refused, so one that is out of turn or stale is passed over."""
+        if self._proposal and approval.outline_id in {"", self._proposal.id}:
+            self._approval, self._proposal = approval, None
+            self._board.announce("running")
+        else:
+            self._board.repeat()
+
+    async def park(self, reason: str) -> None:
+        if self._board.status == "running":
+            self._board.post(envelope("parked", reason))
+            self._board.announce("parked", reason)
+            self._steps.on_the_side(self._steps.until_resumed(self._steps.resumes))
+
+    def check_resume(self) -> None:
+        if self._board.is_closing:
+            raise _refusal("NotWaiting", "The run has ended.")
+
+    def resume(self) -> None:
+        self._steps.resumes += 1
+        if self._board.status == "parked":
+            self._board.post(envelope("resume", sender="user", recipient=CHIEF_EDITOR.id))
+            self._board.announce("running")
+        else:
+            self._board.repeat()
+
+
+def _refusal(kind: str, message: str) -> ApplicationError:
+    return ApplicationError(message, type=kind, non_retryable=True)
