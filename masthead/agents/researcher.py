@@ -17,6 +17,7 @@ from masthead.agents.briefing import (
     show_sources,
     tagged,
 )
+from masthead.agents.rules import CITING
 from masthead.drafts.mending import points_back
 from masthead.drafts.prose import prose_of
 from masthead.drafts.sentences import split_sentences
@@ -25,16 +26,6 @@ from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
 from masthead.models.prompt import Prompt
 from masthead.text import CHARACTERS_PER_CHINESE_WORD, count_words
-
-CITING = """\
-- End every sentence, list item and table row with the labels of the passages that carry it: \
-"Output rose 4% in 2023 [3]." Use only the labels given. Write no link, address or reference list.
-- State nothing that those passages do not. Keep their figures, units, dates and hedges, and say \
-whose claim or forecast a thing is. Quotation marks are for exact words.
-- A figure that you work out shows its arithmetic: "Together they hold 1,500 [2][5] \
-[calc: 1200 + 300]."
-- Your own inference ends in [analysis], and brings no new fact or figure.
-- Where sources disagree, give both figures, each with its date and scope, and add [disputed]."""
 
 INSTRUCTIONS = f"""\
 You are the Researcher, writing one section of a report for an expert who must defend every \

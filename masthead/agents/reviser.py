@@ -18,8 +18,8 @@ from masthead.agents.briefing import (
     small_list,
     tagged,
 )
-from masthead.agents.researcher import CITING
 from masthead.agents.reviewer import show_objections
+from masthead.agents.rules import CITING
 from masthead.drafts.markup import show_draft
 from masthead.drafts.sentences import without_last_sentence
 from masthead.models.draft import Draft, Patch

@@ -116,6 +116,8 @@ class _Composer:
             derivation=statement.derivation,
             independent_sources=len(independent_groups(cited)),
             key_finding=is_key,
+            code_verdict="cannot_tell" if statement.needs_quote else "holds",
+            fact_checked=statement.fact_checked,
         )
         self.claims.append(claim)
         return f"[^{claim.id}]"

@@ -19,7 +19,7 @@ class Usage(Frozen):
 
 
 class Derivation(Frozen):
-    expression: str  # Such as "1,200 + 300". Each input occurs in a cited passage.
+    expression: str  # Such as "1,200 + 300". Each input is in a cited passage, or is a result.
     inputs: tuple[str, ...]
     result: str
 
@@ -34,8 +34,16 @@ class Claim(Frozen):
     quote: str = ""
     status: ClaimStatus
     derivation: Derivation | None = None
-    independent_sources: int = 0  # Copies of one text count once.
+    further_derivations: tuple[Derivation, ...] = ()  # If it rests on several calculations.
+    independent_sources: int = 0  # Those that each carry all of it. Copies of one text count once.
     key_finding: bool = False
+    # Code's verdict. Where it could not tell, `quote` is what the Fact Checker pointed at.
+    code_verdict: Literal["", "holds", "cannot_tell"] = ""
+    fact_checked: bool = False  # The Fact Checker read it beside its passages, and passed it.
+
+    @property
+    def derivations(self) -> tuple[Derivation, ...]:
+        return (self.derivation, *self.further_derivations) if self.derivation else ()
 
 
 class Section(Frozen):

@@ -1,0 +1,18 @@
+"""The rules that code holds every sentence to. Each agent that writes is told all of them."""
+
+CITING = """\
+- End every sentence, list item and table row that states a fact with the labels of the passages \
+that carry it: "Output rose 4% in 2023 [3]." Use only the labels given. Write no link, address or \
+reference list.
+- State nothing that those passages do not. Keep their figures, signs, dates and hedges, and say \
+whose claim or forecast a thing is. You may round or convert a figure. Give its unit and scale, \
+in a table in the header: "Sales ($m)".
+- Each figure that you work out shows its arithmetic, one [calc] each, in the passages' own \
+figures: "Together they hold 1,500, or 12% [2][5] [calc: 1200 + 300] [calc: 1500 / 12480 * 100]." \
+It may use + - * / ^, sum, mean, median, min, max, count(Oslo, Bern) and rank(its figure, the \
+others). A result that has been shown may be used again, or in a later [calc].
+- Quotation marks are for a passage's exact words, never a translation.
+- Your own inference ends in [analysis]. Like a heading or an [unknown] line, it brings no new \
+fact or figure.
+- Where sources disagree, give both figures, each with its date and scope, and add [disputed].
+- Write whole sentences: none trails off, or has a source's table or heading run into it."""
