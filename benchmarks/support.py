@@ -15,8 +15,8 @@ from masthead.providers.model_endpoints import name_of, provider_of
 from masthead.reading.passages import Block, make_reading
 from masthead.settings import loading
 from masthead.text import digest
-from starter.auditing.second_opinion import SecondOpinion
-from starter.handover import LOCAL_URL
+from starter.app.handover import LOCAL_URL
+from starter.app.reports.second_opinion import SecondOpinion
 from starter.services.stack import Stack
 
 SETS = ("wice", "expertqa", "scifact", "citecheck_zh")

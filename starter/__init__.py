@@ -1,1 +1,1 @@
-"""The command line, its live progress, and the embedded services that it starts."""
+"""The operations, the faces that offer them, and the embedded services."""

@@ -4,7 +4,7 @@ from typing import Annotated, cast
 
 from fastapi import Depends, Request
 
-from starter.session import Session
+from starter.app.session import Session
 
 
 async def _session_of(request: Request) -> Session:

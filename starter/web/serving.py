@@ -7,7 +7,7 @@ from urllib.parse import quote
 import uvicorn
 
 from masthead.errors import InputError
-from starter.session import Session
+from starter.app.session import Session
 from starter.web import tokens
 from starter.web.guards import HOSTS_SETTING, Admission
 from starter.web.site import Extension, create_site

@@ -5,7 +5,7 @@ from importlib import metadata
 
 from fastapi import FastAPI
 
-from starter.session import Session
+from starter.app.session import Session
 from starter.web import failures
 from starter.web.guards import Admission, Guard
 from starter.web.limits import BodyLimit

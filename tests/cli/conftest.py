@@ -8,8 +8,8 @@ from unittest.mock import patch
 import pytest
 
 from masthead import folders
-from starter.cli import execute
-from starter.session import in_session
+from starter.app.session import in_session
+from starter.cli.program import execute
 
 _INHERITED = ("PATH", "HOME", "TMPDIR", "HF_", "SSL_")
 

@@ -76,8 +76,8 @@ def test_doctor_shows_no_key(masthead):
 @pytest.mark.parametrize(
     ("module", "heavy"),
     [
-        ("starter.cli", {"pydantic", "rich", "sqlalchemy", "temporalio"}),
-        ("starter.runs.launching", {"openai", "weasyprint", "workflows", "activities", "numpy"}),
+        ("starter.cli.program", {"pydantic", "rich", "sqlalchemy", "temporalio"}),
+        ("starter.app.runs.starting", {"openai", "weasyprint", "workflows", "activities", "numpy"}),
     ],
 )
 def test_help_and_run_load_only_what_they_need(module, heavy):

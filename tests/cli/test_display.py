@@ -13,11 +13,10 @@ from masthead.models.outline import Outline, SectionPlan
 from masthead.models.report import Usage
 from memory.runs import Run
 from memory.steps import RecordedStep
-from starter import terminal
-from starter.operations.stats import critical_path
-from starter.runs import outlines
-from starter.runs.board import Board
-from starter.runs.progress import PlainProgress
+from starter.app.operations.stats import critical_path
+from starter.cli import outlines, terminal
+from starter.cli.board import Board
+from starter.cli.progress import PlainProgress
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 HOSTILE = "[bold]x[/nope] :smile: \x1b]0;title\x07\x9b2J"

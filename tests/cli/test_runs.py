@@ -14,8 +14,8 @@ from masthead.models.outline import Outline, SectionPlan
 from masthead.models.report import Claim, Report, Section
 from memory import collections, library, reports, runs, steps, workers
 from memory.calls import Call
-from starter.runs import executions
-from starter.runs.schedules import next_refresh
+from starter.app.reports.schedules import next_refresh
+from starter.app.runs import executions
 
 URL = "https://example.org/tides"
 

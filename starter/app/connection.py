@@ -1,0 +1,83 @@
+"""Connects to Temporal, and waits out the loss of a server."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from functools import cache
+from typing import TypeVar
+
+from sqlalchemy.exc import InterfaceError, OperationalError
+from temporalio.client import Client
+from temporalio.contrib.pydantic import pydantic_data_converter
+from temporalio.envconfig import ClientConfig
+from temporalio.runtime import Runtime, TelemetryConfig
+from temporalio.service import RPCError, RPCStatusCode
+
+from masthead.errors import InputError, Transient
+from masthead.text import one_line
+from starter.cli import terminal
+
+CONNECT_SECONDS = 15
+_RETRY_SECONDS = 0.25
+_PASSING = {
+    RPCStatusCode.UNAVAILABLE,
+    RPCStatusCode.DEADLINE_EXCEEDED,
+    RPCStatusCode.CANCELLED,
+    RPCStatusCode.UNKNOWN,
+    RPCStatusCode.INTERNAL,
+    RPCStatusCode.RESOURCE_EXHAUSTED,
+}
+
+T = TypeVar("T")
+
+
+async def connect(address: str, namespace: str, environment: Mapping[str, str]) -> Client:
+    """The SDK's own settings, such as Cloud's key or mTLS, apply to a server given by address."""
+    given = "TEMPORAL_ADDRESS" in environment
+    try:
+        config = ClientConfig.load_client_connect_config(
+            disable_file=not given, override_env_vars=environment if given else {}
+        )
+        config["target_host"], config["namespace"] = address, namespace
+        async with asyncio.timeout(CONNECT_SECONDS):
+            return await Client.connect(
+                **config, data_converter=pydantic_data_converter, runtime=_quiet_runtime()
+            )
+    except (RuntimeError, ValueError, OSError) as error:
+        reason = "the connection was refused" if "refused" in str(error) else one_line(str(error))
+        problem = f"Could not connect to Temporal at {address}: {reason or 'no answer'}."
+        if given:
+            raise InputError(
+                f"{problem} Check TEMPORAL_ADDRESS, and its key or certificate."
+            ) from None
+        raise Transient(problem) from None
+
+
+@cache
+def _quiet_runtime() -> Runtime:
+    """The default one logs each retry to standard error, in colour."""
+    return Runtime(telemetry=TelemetryConfig(logging=None))
+
+
+def is_outage(error: Exception) -> bool:
+    if isinstance(error, RPCError):
+        return error.status in _PASSING
+    return isinstance(error, OperationalError | InterfaceError | Transient)
+
+
+def server_of(error: Exception) -> str:
+    return "Temporal" if isinstance(error, RPCError) or "Temporal" in str(error) else "Postgres"
+
+
+async def patiently(attempt: Callable[[], Awaitable[T]]) -> T:
+    """Try until the servers answer. The work goes on without this command, so it can wait."""
+    told = False
+    while True:
+        try:
+            return await attempt()
+        except Exception as error:
+            if not is_outage(error):
+                raise
+            if not told:
+                terminal.say(f"{server_of(error)} does not answer. Waiting for it.", "yellow")
+                told = True
+        await asyncio.sleep(_RETRY_SECONDS)

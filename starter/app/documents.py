@@ -1,0 +1,96 @@
+"""Finds the user's files for upload. Workers share no disk, so files travel through Postgres."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from masthead.errors import InputError
+from masthead.models.report import Skipped
+from masthead.publishing.preflight import check_template
+from masthead.reading.documents import MAX_FILE_BYTES, SUFFIXES
+from starter.cli import terminal
+
+MAX_FILES = 100_000
+_MOST_NAMED = 50
+_UNSEEN = (".", "~$", "__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini")
+
+
+@dataclass
+class FoundFiles:
+    files: dict[Path, str] = field(default_factory=dict)  # With the names that citations show.
+    skipped: list[Skipped] = field(default_factory=list)
+
+    def contents(self) -> Iterator[tuple[str, str, bytes]]:
+        """Each path, name and content. Only one file is in memory at a time."""
+        for path, name in self.files.items():
+            try:
+                data = path.read_bytes()
+            except OSError as error:
+                self.skipped.append(Skipped(name=name, reason=f"{error.strerror}."))
+            else:
+                yield str(path), name, data
+
+
+def find(paths: Iterable[Path]) -> FoundFiles:
+    found = FoundFiles()
+    for given in paths:
+        top = given.expanduser().resolve()
+        if not top.exists():
+            raise InputError(f"There is no file or folder {given}.")
+        for path in _walk(top, found) if top.is_dir() else [top]:
+            name = str(path.relative_to(top)) if top != path else given.name
+            if reason := _obstacle(path):
+                found.skipped.append(Skipped(name=name, reason=reason))
+            else:
+                found.files.setdefault(path, name)
+            if len(found.files) + len(found.skipped) > MAX_FILES:
+                raise InputError(f"{given} holds over {MAX_FILES:,} files. Name a smaller folder.")
+    return found
+
+
+def say_skipped(skipped: list[Skipped]) -> None:
+    for file in skipped[:_MOST_NAMED]:
+        terminal.say(f"Skipped {file.name}: {file.reason}", "yellow")
+    if len(skipped) > _MOST_NAMED:
+        terminal.say(f"Skipped {len(skipped) - _MOST_NAMED:,} more.", "yellow")
+
+
+def read_file(path: Path) -> bytes:
+    """One file that a command was given by name."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"{path} is larger than {MAX_FILE_BYTES // 10**6} MB.")
+    return data
+
+
+def read_template(path: Path) -> bytes:
+    data = read_file(path)
+    check_template(data)
+    return data
+
+
+def _walk(top: Path, found: FoundFiles) -> Iterator[Path]:
+    def note(error: OSError) -> None:
+        found.skipped.append(Skipped(name=str(error.filename), reason=f"{error.strerror}."))
+
+    for folder, folders, names in os.walk(top, onerror=note):
+        folders[:] = sorted(name for name in folders if not name.startswith(_UNSEEN))
+        for link in filter(Path.is_symlink, (Path(folder, name) for name in folders)):
+            reason = "It is a link to a folder. Name it too, if it should be read."
+            found.skipped.append(Skipped(name=str(link.relative_to(top)), reason=reason))
+        yield from (Path(folder, name) for name in sorted(names) if not name.startswith(_UNSEEN))
+
+
+def _obstacle(path: Path) -> str:
+    if path.suffix.lower() not in SUFFIXES:
+        return "Its type is not supported. Save it as PDF, DOCX, PPTX, XLSX, CSV, HTML or text."
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises in a folder that is closed.)
+        return "It is not a file that can be read."
+    if path.stat().st_size > MAX_FILE_BYTES:
+        return f"It is larger than {MAX_FILE_BYTES // 10**6} MB. Split it."
+    return ""

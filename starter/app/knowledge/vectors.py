@@ -1,0 +1,20 @@
+"""Embeds one text in the command's own process."""
+
+from masthead.errors import MastheadError
+from starter.app.session import Session
+from starter.cli import terminal
+
+
+async def vector_of(session: Session, text: str) -> tuple[str | None, list[float] | None]:
+    """The embedding model and the text's vector. With neither, a search goes by keywords."""
+    model = session.settings.team(web=False).embedding
+    if model is None:
+        return None, None
+
+    from masthead.providers.embeddings import embed
+
+    try:
+        return model, (await embed(model, [text], session.settings.access())).vectors[0]
+    except MastheadError as error:
+        terminal.warn(f"{error} Going on by keywords alone.")
+        return None, None

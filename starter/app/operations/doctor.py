@@ -1,0 +1,133 @@
+"""`masthead doctor`: what is set and what is running. It starts nothing and spends nothing."""
+
+import shutil
+from collections.abc import AsyncIterator, Iterator, Mapping
+from typing import NamedTuple
+
+from masthead import folders
+from masthead.errors import MastheadError
+from masthead.providers.model_endpoints import missing_setting, provider_of
+from masthead.providers.search import engines
+from masthead.settings.briefs import standing_options
+from masthead.settings.staffing import chat_models
+from starter.app.session import Session
+from starter.cli import terminal
+from starter.cli.exits import Exit
+
+LEAST_FREE_BYTES = 10**9
+
+
+class Check(NamedTuple):
+    name: str
+    detail: str
+    ok: bool = True
+
+
+async def examine(session: Session, as_json: bool) -> int:
+    running = session.stack.running()
+    checks = [
+        *_folders(session),
+        *_settings(session),
+        *[c async for c in _services(session, running)],
+    ]
+    if as_json:
+        services: dict[str, Mapping[str, object]] = {
+            name: {"pid": pid} for name, pid in running.items()
+        }
+        addresses = session.stack.addresses()
+        if addresses and "temporal" in services:
+            where = {
+                "address": addresses.temporal,
+                "namespace": addresses.namespace,
+                "ui": addresses.ui,
+            }
+            services["temporal"] = {**services["temporal"], **where}
+        terminal.show_json({"services": services, "checks": [check._asdict() for check in checks]})
+        return Exit.OK
+    terminal.show_table(
+        ["Check", "State", "Detail"], [[c.name, "ok" if c.ok else "MEND", c.detail] for c in checks]
+    )
+    return Exit.OK if all(check.ok for check in checks) else Exit.FAILED
+
+
+def _folders(session: Session) -> Iterator[Check]:
+    places = {
+        "home": folders.home(session.environment),
+        "cache": folders.cache(session.environment),
+    }
+    for name, folder in places.items():
+        free = shutil.disk_usage(next(p for p in (folder, *folder.parents) if p.exists())).free
+        yield Check(name, f"{folder} ({free / 1e9:,.1f} GB free)", free > LEAST_FREE_BYTES)
+
+
+def _settings(session: Session) -> Iterator[Check]:
+    from masthead.providers.prices import cost
+
+    try:
+        team, access = session.settings.team(), session.settings.access()
+        warnings = list(session.settings.warnings)
+        standing_options(session.settings, warnings)
+    except MastheadError as error:
+        yield Check("settings", str(error), ok=False)
+        return
+    yield from (Check("settings", warning) for warning in warnings)
+    models = [("model", model) for model in chat_models(team)]
+    for role, model in [*models, *([("embedding", team.embedding)] if team.embedding else [])]:
+        if missing := missing_setting(model, access):
+            yield Check(role, f"{model} needs {missing}", ok=False)
+        elif provider_of(model) == "local":
+            yield Check(role, f"{model}, run on this machine and downloaded when first needed")
+        else:
+            unpriced = cost(model, 1, 0, prices=team.prices) is None
+            yield Check(role, f"{model} (price unknown)" if unpriced else model)
+    for engine in (name for lane in team.engines for name in lane):
+        missing = engines.missing_setting(engine, access)
+        yield Check("search", f"{engine} needs {missing}" if missing else engine, not missing)
+
+
+async def _services(session: Session, running: dict[str, int]) -> AsyncIterator[Check]:
+    given = {"temporal": "TEMPORAL_ADDRESS", "postgres": "DATABASE_URL"}
+    crashed = session.stack.crashed()
+    reachable = set(running)
+    for name in dict.fromkeys(["temporal", "postgres", "worker", *running, *crashed]):
+        if given.get(name, "") in session.environment:
+            check = await _reach(session, name, given[name])
+            reachable |= {name} if check.ok else set()
+            yield check
+        elif name in running:
+            yield Check(name, f"running, pid {running[name]}")
+        elif name in crashed:
+            logs = folders.home(session.environment) / "logs"
+            yield Check(
+                name, f"stopped unexpectedly; see {logs}. `masthead up` starts it again", False
+            )
+        else:
+            yield Check(name, "not running; it is started when needed")
+    if "postgres" in reachable:
+        yield await _workers(session)
+
+
+async def _reach(session: Session, name: str, setting: str) -> Check:
+    from starter.app.connection import connect
+
+    try:
+        if name == "postgres":
+            await session.db()
+        else:
+            namespace = session.environment.get("TEMPORAL_NAMESPACE", "default")
+            await connect(session.environment[setting], namespace, session.environment)
+    except MastheadError as error:
+        return Check(name, str(error), ok=False)
+    return Check(name, f"answers at {setting}")
+
+
+async def _workers(session: Session) -> Check:
+    from starter.app.workforce import describe_vacancies, live_workers, vacancies
+
+    try:
+        live, vacant = await live_workers(session), await vacancies(session)
+    except MastheadError as error:
+        return Check("workers", str(error), ok=False)
+    if live and vacant:
+        return Check("workers", describe_vacancies(vacant), ok=False)
+    return Check("workers", f"{len(live)} live" + (f": {', '.join(live)}" if live else ""))

@@ -1,0 +1,1 @@
+"""Work on reports: their files, follow-ups and audits."""

@@ -1,0 +1,119 @@
+"""Sets an existing run going again."""
+
+import asyncio
+
+from masthead.models.brief import Brief
+from masthead.models.team import Team
+from masthead.settings.options import RunOptions
+from masthead.settings.staffing import chat_models, names_a_model, require_prices
+from memory import runs
+from memory.runs import Run
+from starter.app.handover import settle_local_model
+from starter.app.runs import executions
+from starter.app.runs.following import attend
+from starter.app.session import Session
+from starter.app.workforce import Workforce
+from starter.cli import terminal
+from starter.cli.delivery import Delivery
+from starter.cli.outcome import conclude
+
+
+async def resume(session: Session, run_id: str, options: RunOptions, delivery: Delivery) -> int:
+    delivery.check(run_id)
+    run = await executions.find(session, run_id)
+    if run.status == "complete":
+        if options.budget or options.max_tokens:  # For its follow-up work.
+            await runs.amend(await session.db(), run_id, _amended(session, run, options))
+        return await conclude(session, run, delivery)
+
+    brief = _amended(session, run, options)
+    workforce = Workforce(session, run_id, brief.team)
+    await workforce.engage()
+    # Its own workers may have finished it as soon as they were back.
+    run = await executions.find(session, run_id)
+    client = await session.client()
+    if run.status in executions.OPEN_STATUSES:
+        await runs.amend(await session.db(), run_id, brief)
+        if brief.deadline_seconds != run.brief.deadline_seconds:
+            terminal.warn("An open run keeps its deadline. To change it, cancel and then resume.")
+        if run.status == "awaiting_approval" and await executions.is_open(client, run_id):
+            return await attend(session, workforce, run, delivery)
+        if await workforce.during(executions.update(client, run_id, "resume")):
+            return await attend(session, workforce, run, delivery)
+        run = await executions.find(session, run_id)
+    if run.status == "complete":
+        return await conclude(session, run, delivery)
+    return await reopen(session, workforce, run_id, brief, delivery)
+
+
+async def reopen(
+    session: Session, workforce: Workforce, run_id: str, brief: Brief, delivery: Delivery
+) -> int:
+    """A new execution of a run that has ended. Every finished step is reused from its record."""
+
+    async def closed() -> None:
+        # A run's status is final slightly before its workflow closes.
+        while (await executions.find(session, run_id)).status not in executions.OPEN_STATUSES:
+            if not await executions.is_open(await session.client(), run_id):
+                return
+            await asyncio.sleep(0.1)
+
+    await workforce.during(closed())
+    await runs.reopen(await session.db(), run_id, brief)
+    await executions.start(session, run_id, brief)
+    return await attend(session, workforce, await executions.find(session, run_id), delivery)
+
+
+def _amended(session: Session, run: Run, options: RunOptions) -> Brief:
+    """The brief with any new caps, and with the settings that the user has mended since."""
+    caps = {
+        "budget_usd": options.budget,
+        "max_tokens": options.max_tokens,
+        "deadline_seconds": options.deadline,
+    }
+    brief = run.brief.but(**{name: value for name, value in caps.items() if value})
+    if brief.team is None and not options.model:
+        return brief
+    now = session.settings.team(options.model, web=brief.web)
+    team = (brief.team or now).but(prices=(brief.team or now).prices | now.prices)
+    if run.status in {"parked", "failed", "partial"}:
+        team = _mended(session, run, team, now)
+    if options.model:
+        team = _with_models(team, now)
+    if brief.team and chat_models(team) != chat_models(brief.team):
+        team = settle_local_model(session, team, brief.language, named=True)
+        terminal.say(f"The run goes on with {', '.join(chat_models(team))}.")
+    if brief.budget_usd:
+        require_prices(team)
+    return brief.but(team=team)
+
+
+def _mended(session: Session, run: Run, team: Team, now: Team) -> Team:
+    """Only what stopped the run is replaced: a raised budget must not undo its --model."""
+    config = session.settings.config
+
+    def at_fault(names: list[str]) -> bool:
+        return run.status == "failed" or any(name.lower() in run.message.lower() for name in names)
+
+    if names_a_model(config) and at_fault(chat_models(team)):
+        team = _with_models(team, now)
+    if config.models.embedding and at_fault(
+        [team.embedding or "EMBEDDING", team.reranker or "RERANKER"]
+    ):
+        team = team.but(embedding=now.embedding, reranker=now.reranker)
+    if config.search.engines:
+        team = team.but(engines=now.engines)
+    return team.but(
+        context_window=config.models.context_window or team.context_window,
+        model_timeout=config.models.timeout or team.model_timeout,
+    )
+
+
+def _with_models(team: Team, now: Team) -> Team:
+    return team.but(
+        fast=now.fast,
+        smart=now.smart,
+        agents=now.agents,
+        profile=now.profile,
+        context_window=now.context_window,
+    )

@@ -1,0 +1,76 @@
+"""Commands for the team and its services."""
+
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from starter.cli.commands.shared import AsJson, perform
+
+app = Typer()
+
+
+@app.command()
+def agents(as_json: AsJson = False) -> int:
+    """List the agents, with their models, workers and backlog."""
+    from starter.app.operations import team
+
+    return perform(team.agents, as_json)
+
+
+@app.command()
+def stats(
+    run_id: Annotated[
+        str | None, Argument(metavar="[ID]", help="Default: every recent run.")
+    ] = None,
+    days: Annotated[int, Option(metavar="N", min=1, max=3650, help="What counts as recent.")] = 7,
+    as_json: AsJson = False,
+) -> int:
+    """Show where the time and the money went."""
+    from starter.app.operations import stats
+
+    return perform(stats.stats, run_id, days, as_json)
+
+
+@app.command()
+def doctor(as_json: AsJson = False) -> int:
+    """Check the settings and the services. Starts nothing."""
+    from starter.app.operations import doctor
+
+    return perform(doctor.examine, as_json)
+
+
+@app.command()
+def up() -> int:
+    """Start the embedded services."""
+    from starter.app.operations import services
+
+    return perform(services.up)
+
+
+@app.command()
+def down() -> int:
+    """Stop the embedded services. Their data stays."""
+    from starter.app.operations import services
+
+    return perform(services.down)
+
+
+@app.command()
+def worker(
+    capability: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Serve only this; `masthead agents` lists them. Repeatable."),
+    ] = None,
+) -> None:
+    """Run a worker in the foreground."""
+    from starter.app.operations import services
+
+    services.work(capability or [])
+
+
+@app.command()
+def ui() -> int:
+    """Print the address of Temporal's UI."""
+    from starter.app.operations import services
+
+    return perform(services.ui)

@@ -1,0 +1,125 @@
+"""Commands that work on a finished report."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from starter.cli.commands.shared import (
+    AsJson,
+    Detach,
+    Formats,
+    Language,
+    Model,
+    Out,
+    Paper,
+    RunId,
+    Style,
+    Template,
+    perform,
+)
+from starter.cli.delivery import Delivery
+
+app = Typer()
+
+
+@app.command()
+def ask(
+    run_id: RunId,
+    question: Annotated[str, Argument(metavar="QUESTION")],
+    language: Language = None,
+    as_json: AsJson = False,
+) -> int:
+    """Answer a question from a report's evidence."""
+    from starter.app.reports import followups
+
+    return perform(followups.ask, run_id, question, language, as_json)
+
+
+@app.command()
+def redo(
+    run_id: RunId,
+    section: Annotated[
+        str, Argument(metavar="SECTION", help="A number, a heading, introduction or conclusion.")
+    ],
+    instruction: Annotated[str, Argument(metavar="INSTRUCTION")],
+    out: Out = None,
+    detach: Detach = False,
+    as_json: AsJson = False,
+) -> int:
+    """Write one section again, to an instruction."""
+    from starter.app.reports import followups
+
+    return perform(followups.redo, run_id, section, instruction, Delivery(out, as_json, detach))
+
+
+@app.command()
+def refresh(
+    run_id: RunId,
+    every: Annotated[str | None, Option(metavar="TIME", help="On a schedule, such as 7d.")] = None,
+    stop: Annotated[bool, Option("--stop", help="End the schedule.")] = False,
+    out: Out = None,
+    detach: Detach = False,
+    as_json: AsJson = False,
+) -> int:
+    """Research again, and list the claims that changed."""
+    from starter.app.reports import followups
+
+    return perform(followups.refresh, run_id, every, stop, Delivery(out, as_json, detach))
+
+
+@app.command()
+def export(
+    run_id: RunId,
+    version: Annotated[
+        int | None, Option(metavar="N", min=1, max=10**9, help="Default: the latest.")
+    ] = None,
+    out: Out = None,
+    formats: Formats = None,
+    style: Style = None,
+    paper: Paper = None,
+    template: Template = None,
+    as_json: AsJson = False,
+) -> int:
+    """Write a stored report's files again."""
+    from masthead.settings.briefs import from_command_line
+    from starter.app.reports import files as printing
+
+    look = from_command_line(formats=formats, style=style, paper=paper, template=template)
+    return perform(printing.export, run_id, version, look, Delivery(out, as_json))
+
+
+@app.command()
+def render(
+    file: Annotated[Path, Argument(metavar="FILE", help="A report.json, or an edited .md.")],
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Default: beside a run's report, else outputs/NAME."),
+    ] = None,
+    formats: Formats = None,
+    style: Style = None,
+    paper: Paper = None,
+    template: Template = None,
+    as_json: AsJson = False,
+) -> int:
+    """Make the formats from an edited .md or a report.json."""
+    from masthead.settings.briefs import from_command_line
+    from starter.app.reports import files as printing
+
+    look = from_command_line(formats=formats, style=style, paper=paper, template=template)
+    return perform(printing.render, file, look, Delivery(out, as_json))
+
+
+@app.command()
+def check(
+    file: Annotated[Path, Argument(metavar="FILE", help="A Markdown report with links.")],
+    no_model: Annotated[
+        bool, Option("--no-model", help="Check by code alone: figures, quotations and wording.")
+    ] = False,
+    model: Model = None,
+    as_json: AsJson = False,
+) -> int:
+    """Audit any Markdown report against the pages that it links."""
+    from starter.app.reports import checking
+
+    return perform(checking.check, file, not no_model, model, as_json)

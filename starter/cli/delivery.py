@@ -1,0 +1,62 @@
+"""Where a run's files go, and how its result is told."""
+
+import os
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from masthead.errors import InputError
+from masthead.text import one_line
+from starter.cli import terminal
+
+if TYPE_CHECKING:  # `masthead --help` loads this module, and has no time for Pydantic.
+    from masthead.models.report import Report
+
+_RUN_ID = re.compile(r"[A-Za-z0-9_][A-Za-z0-9._-]{0,99}")
+
+
+@dataclass(frozen=True)
+class Delivery:
+    out: Path | None = None
+    as_json: bool = False
+    detach: bool = False
+    drafts: bool = True  # Show the text as it is written.
+
+    def folder(self, run_id: str) -> Path:
+        return self.out.expanduser() if self.out else Path("outputs", run_id)
+
+    def check(self, run_id: str) -> None:
+        """Refuse an id or a folder that will not do, before anything is spent."""
+        check_run_id(run_id)
+        check_folder(self.folder(run_id))
+
+    def command(self, verb: str, run_id: str) -> str:
+        """A command that the user can paste to go on."""
+        out = ["--out", str(self.out)] if self.out else []
+        return shlex.join(["masthead", verb, run_id, *out])
+
+    def tell(self, text: str = "", style: str = "") -> None:
+        """With --json, standard output holds that one value and nothing else."""
+        (terminal.say if self.as_json else terminal.show)(text, style)
+
+
+def check_run_id(run_id: str) -> None:
+    if not _RUN_ID.fullmatch(run_id):
+        raise InputError(
+            f"'{one_line(run_id, 40)}' cannot be a run's id. Use up to 100 letters, digits, "
+            "dots, hyphens and underscores, starting with a letter or digit."
+        )
+
+
+def check_folder(folder: Path) -> None:
+    nearest = next(p for p in (folder.absolute(), *folder.absolute().parents) if os.path.lexists(p))
+    if not nearest.is_dir():
+        raise InputError(f"{nearest} is not a folder. Choose another with --out.")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise InputError(f"You may not write in {nearest}. Choose another folder with --out.")
+
+
+def report_json(report: "Report") -> bytes:
+    return report.model_dump_json(indent=1).encode() + b"\n"

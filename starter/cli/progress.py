@@ -1,0 +1,113 @@
+"""Shows a run as it goes: a live board at a terminal, and plain lines in a pipe."""
+
+import re
+import sys
+import time
+from collections.abc import Sequence
+
+from masthead.agents.roster import name_of
+from masthead.models.messages import Envelope
+from masthead.models.report import Usage
+from masthead.text import one_line
+from memory.runs import Run
+from memory.steps import RecordedStep
+from starter.cli import terminal
+
+UNCHECKED = "draft, not yet checked"
+
+# A draft's labels are not the report's reference numbers, so they would only mislead.
+_MARKERS = re.compile(
+    r" ?\[(?:[\d, ]{1,40}|analysis|disputed|unknown|(?:calc|chart):[^\]]{0,200})\]"
+)
+_SENTENCE_END = re.compile(r"[.!?]\s|[。！？\n]")
+
+
+def part_name(run: Run, part: str) -> str:
+    if run.outline and part.isdigit() and 0 < int(part) <= len(run.outline.sections):
+        return f"{part}. {one_line(run.outline.sections[int(part) - 1].heading, 60)}"
+    return f"Section {part}" if part.isdigit() else part.capitalize()
+
+
+def about(run: Run, part: str, text: str) -> str:
+    return f"{part_name(run, part)}: {text}" if part else text
+
+
+def stage(step: RecordedStep) -> str:
+    """What a step is doing and, if it has failed before, why."""
+    trouble = f" (attempt {step.attempt}: {step.reason})" if step.reason else ""
+    return one_line(f"{step.summary or name_of(step.agent)}{trouble}", 600)
+
+
+def draft_of(step: RecordedStep) -> str:
+    return _MARKERS.sub("", step.preview)
+
+
+class Progress:
+    """What is worth a line of its own, wherever it is shown."""
+
+    def __init__(self, run: Run, *, drafts: bool) -> None:
+        self.drafts = drafts
+        self._began = time.monotonic()
+        self._outline = run.outline
+
+    def elapsed(self) -> float:
+        return time.monotonic() - self._began
+
+    def line(self, text: str, style: str = "") -> None:
+        terminal.say(f"{self.elapsed():5.1f} s  {text}", style)
+
+    def hear(self, run: Run, envelope: Envelope) -> None:
+        part, content = envelope.context.get("part", ""), one_line(envelope.content, 600)
+        text = about(run, part, content)
+        if envelope.type == "decision":
+            self.line(text, "green")
+        elif envelope.type == "note":
+            self.line(text, "yellow")
+
+    def update(self, run: Run, steps: Sequence[RecordedStep], usage: Usage) -> None:
+        if run.outline and run.outline != self._outline:
+            self._outline = run.outline
+            sections = terminal.count(len(run.outline.sections), "section")
+            self.line(f"Outline: {one_line(run.outline.title)} ({sections})", "bold")
+
+    def stop(self) -> None:
+        """Leave the terminal as it was found. Another update takes it again."""
+
+
+class PlainProgress(Progress):
+    def __init__(self, run: Run, *, drafts: bool) -> None:
+        super().__init__(run, drafts=drafts)
+        self._stages: set[tuple[str, str]] = set()
+        self._failures: set[tuple[str, int]] = set()
+        self._printed: dict[str, str] = {}  # Of each step's draft.
+
+    def update(self, run: Run, steps: Sequence[RecordedStep], usage: Usage) -> None:
+        super().update(run, steps, usage)
+        # Ten pages that are read at once make one line.
+        known = set(self._stages)
+        self._stages = {(step.part, step.task) for step in steps}
+        for step in steps:
+            if step.state == "retrying" and (step.key, step.attempt) not in self._failures:
+                self._failures.add((step.key, step.attempt))
+                self.line(about(run, step.part, f"Waiting to try again. {stage(step)}"))
+            elif step.state == "running" and (step.part, step.task) not in known:
+                self.line(about(run, step.part, stage(step)))
+            known.add((step.part, step.task))
+            if self.drafts and step.preview:
+                self._print_sentences(part_name(run, step.part), step)
+
+    def _print_sentences(self, name: str, step: RecordedStep) -> None:
+        draft, printed = draft_of(step), self._printed.get(step.key, "")
+        start = len(printed) if draft.startswith(printed) else 0  # A retry begins anew.
+        end = max((found.end() for found in _SENTENCE_END.finditer(draft, start)), default=start)
+        self._printed[step.key] = draft[:end]
+        for line in filter(str.strip, draft[start:end].splitlines()):
+            self.line(f"{name} ({UNCHECKED}): {line.strip()}")
+
+
+def progress_for(run: Run, *, drafts: bool) -> Progress:
+    if sys.stderr.isatty() and not terminal.console().is_dumb_terminal:
+        from starter.cli.board import Board
+
+        return Board(run, drafts=drafts)
+    return PlainProgress(run, drafts=drafts)
