@@ -13,8 +13,10 @@ from masthead.agents.briefing import Briefing
 from masthead.agents.tool_choice import Action, NextSteps
 from masthead.checking.figures.arithmetic import Miscalculated, calculate
 from masthead.errors import NeedsAttention, Rejected, Transient, Unreadable
+from masthead.models.access import Access
 from masthead.models.evidence import Reading
 from masthead.models.prompt import Prompt
+from masthead.models.team import ToolCard
 from masthead.providers.replies import parse_reply
 from masthead.providers.tools import endpoints
 from masthead.text import one_line
@@ -42,7 +44,9 @@ async def choose_tools(task: ChooseTools, step: Step) -> Actions:
 
     async def read(text: str, _: None) -> Actions:
         actions = [
-            action.but(input=one_line(action.input, 380) if action.tool != "sql" else action.input)
+            action
+            if action.tool in ("sql", "mcp")
+            else action.but(input=one_line(action.input, 380))
             for action in parse_reply(text, NextSteps).actions
         ]
         return Actions(actions=tuple(filter(is_permitted, actions))[: tool_choice.MAX_ACTIONS])
@@ -80,24 +84,34 @@ async def _query(action: Action, step: Step) -> Reading:
             endpoint = access.endpoints[action.name]
             return await endpoints.call(action.name, endpoint, arguments, access)
         raise Rejected("The input must be a JSON object of the endpoint's arguments.")
+    if action.tool == "mcp":
+        from masthead.providers.tools import mcp_tools  # Its SDK takes a second to import.
+
+        return await mcp_tools.call(action.name, action.input, access)
     raise Rejected(f"There is no {action.tool} tool named {action.name!r}.")
 
 
 async def _own_tools(step: Step) -> dict[str, str]:
     tools = {}
     for card in step.team.tools:
-        name = f'{card.kind} with name "{card.name}"'
-        if database := step.access.databases.get(card.name):
-            try:
-                tables = await asyncio.to_thread(user_databases.describe, database)
-            except Transient as error:
-                if step.attempt < _TOOL_ATTEMPTS:
-                    raise
-                step.say("note", f"Going on without {card.name}. {error}", once=True)
-                continue
-            tools[name] = f"input is one SELECT. {card.description} {tables}"
-        elif endpoint := step.access.endpoints.get(card.name):
-            tools[name] = f"input is a JSON object of arguments. {endpoints.describe(endpoint)}"
-        else:
-            raise NeedsAttention(f"The worker's masthead.toml does not declare {card.name}.")
+        try:
+            tools[f'{card.kind} with name "{card.name}"'] = await _use_of(card, step.access)
+        except Transient as error:
+            if step.attempt < _TOOL_ATTEMPTS:
+                raise
+            step.say("note", f"Going on without {card.name}. {error}", once=True)
     return tools
+
+
+async def _use_of(card: ToolCard, access: Access) -> str:
+    if card.kind == "mcp":
+        from masthead.providers.tools import mcp_tools
+
+        return f"input is a JSON object of arguments. {await mcp_tools.describe(card.name, access)}"
+    if database := access.databases.get(card.name):
+        tables = await asyncio.to_thread(user_databases.describe, database)
+        return f"input is one SELECT. {card.description} {tables}"
+    if endpoint := access.endpoints.get(card.name):
+        arguments = endpoints.describe(endpoint)
+        return f"input is a JSON object of arguments. {card.description} {arguments}"
+    raise NeedsAttention(f"The worker's masthead.toml does not declare {card.name}.")

@@ -41,7 +41,7 @@ _DIGEST_TOKENS, _SMALL_DIGEST_TOKENS = 1500, 200
 
 
 class Action(Frozen):
-    tool: Literal["search", "read", "library", "calculate", "sql", "http"]
+    tool: Literal["search", "read", "library", "calculate", "sql", "http", "mcp"]
     name: str = ""  # Of the user's database or endpoint.
     input: str
 

@@ -45,10 +45,10 @@ class Price(Strict):
 
 
 class ToolCard(Strict):
-    """What the Researcher is told about one of the user's databases or endpoints."""
+    """What the Researcher is told about one of the user's databases, endpoints or MCP tools."""
 
     name: str
-    kind: Literal["sql", "http"]
+    kind: Literal["sql", "http", "mcp"]
     description: str = ""
 
 

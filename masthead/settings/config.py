@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AliasChoices, BeforeValidator, Field, PositiveInt
 
-from masthead.models.access import DatabaseTool, EndpointTool
+from masthead.models.access import DatabaseTool, EndpointTool, McpServer
 from masthead.models.team import Price, ServiceLimit, Specialist, Strict
 from masthead.settings import values
 from masthead.settings.files import read_mapping, validated
@@ -13,6 +13,9 @@ from masthead.settings.options import Duration, Names, RunOptions
 
 CONFIG_FILE = "masthead.toml"
 SMALLEST_WINDOW = 2048
+
+# Its tools are called SERVER.TOOL, and a tool's own name may hold a dot.
+McpName = Annotated[str, Field(pattern=r"^[^.]+$")]
 
 
 class Models(Strict):
@@ -43,6 +46,7 @@ class Config(Strict):
     specialists: tuple[Specialist, ...] = Field(default=(), max_length=10)
     databases: dict[str, DatabaseTool] = Field(default={})
     endpoints: dict[str, EndpointTool] = Field(default={})
+    mcp: dict[McpName, McpServer] = Field(default={})
     limits: dict[str, ServiceLimit] = Field(default={})
     prices: dict[str, Price] = Field(default={})
 

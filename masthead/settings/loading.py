@@ -81,17 +81,29 @@ class Settings:
             url = _PASSWORD_REFERENCE.sub(lambda found: quote(look_up(found), safe=""), url)
             return _REFERENCE.sub(look_up, url)
 
+        def filled(table: Mapping[str, str]) -> dict[str, str]:
+            return {key: _REFERENCE.sub(look_up, text) for key, text in table.items()}
+
         databases = {
             n: tool.but(url=address(tool.url)) for n, tool in self.config.databases.items()
         }
         endpoints = {
-            name: tool.but(
-                url=address(tool.url),
-                headers={key: _REFERENCE.sub(look_up, text) for key, text in tool.headers.items()},
-            )
+            name: tool.but(url=address(tool.url), headers=filled(tool.headers))
             for name, tool in self.config.endpoints.items()
         }
-        return Access(variables=variables, databases=databases, endpoints=endpoints)
+        # The worker may have been started in another folder, and with another PATH.
+        path = {"PATH": self.environment.get("PATH", os.defpath)}
+        mcp = {
+            name: server.but(url=address(server.url), headers=filled(server.headers))
+            if server.url
+            else server.but(
+                args=tuple(_REFERENCE.sub(look_up, text) for text in server.args),
+                env=path | filled(server.env),
+                cwd=str(self.folder / Path(server.cwd).expanduser()),
+            )
+            for name, server in self.config.mcp.items()
+        }
+        return Access(variables=variables, databases=databases, endpoints=endpoints, mcp=mcp)
 
     def team(self, model: str | Sequence[str] | None = None, *, web: bool = True) -> Team:
         """`model`, with its fallbacks, overrules every chat model that the settings name."""

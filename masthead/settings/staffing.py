@@ -77,6 +77,11 @@ def build_team(config: Config, access: Access, chosen: Sequence[str], *, web: bo
                 ToolCard(name=n, kind="http", description=e.description)
                 for n, e in config.endpoints.items()
             ),
+            *(
+                ToolCard(name=f"{n}.{tool}", kind="mcp", description=server.description)
+                for n, server in config.mcp.items()
+                for tool in server.tools
+            ),
         ),
         limits=_keyed(config.limits, [*PROVIDERS, *engines.ENGINES], "limits"),
         prices={_model(name, "prices", usual): price for name, price in config.prices.items()},
