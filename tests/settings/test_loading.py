@@ -136,7 +136,12 @@ def test_keys_reach_the_access_and_nothing_else(folder):
     assert access.databases["sales"].url == "postgresql://reader:p%40ss%2Fword@db.example.com/sales"
     assert access.endpoints["tickets"].headers == {"Authorization": "Bearer t0ken-1"}
     assert access.endpoints["tickets"].url.endswith("{product}")
-    assert [tool.name for tool in team.tools] == ["sales", "tickets"]
+    assert [tool.name for tool in team.tools] == [
+        "sales",
+        "tickets",
+        "wiki.search_pages",
+        "wiki.get_page",
+    ]
     assert team.agents["fact_checker"].concurrency == 4
     for secret in secrets.values():
         assert secret not in team.model_dump_json() + repr(settings) + repr(access)
