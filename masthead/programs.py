@@ -16,7 +16,7 @@ from typing import Any, Literal, NamedTuple
 from masthead import folders
 from masthead.errors import InputError, MastheadError
 
-Name = Literal["temporal", "postgres", "pango", "cjk-fonts", "ollama"]
+Name = Literal["temporal", "postgres", "pango", "cjk-fonts", "ollama", "tesseract"]
 Say = Callable[[str], None]
 
 
@@ -31,6 +31,7 @@ PROGRAMS: dict[Name, Program] = {
     "pango": Program("Pango and fonts", ("pango 1.58.*", "font-ttf-dejavu", "font-ttf-noto")),
     "cjk-fonts": Program("the Noto CJK fonts", ("font-ttf-noto-cjk 2.*",)),
     "ollama": Program("Ollama", ("ollama 0.24.* cpu*",)),
+    "tesseract": Program("Tesseract, which reads scans", ("tesseract 5.5.*",)),
 }
 
 PINS = Path(__file__).with_suffix(".json")

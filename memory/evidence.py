@@ -186,7 +186,7 @@ async def sweep(db: Database, older_than: timedelta) -> int:
 def excerpt_from(row: Row[Any]) -> Excerpt:
     """From a row of `EXCERPTS`."""
     source = Source.model_validate(row.record)
-    passage = Passage(id=row.id, source=source.id, text=row.text, locator=row.locator)
+    passage = Passage(id=row.id, source=source.id, text=row.text, locator=row.locator, ocr=row.ocr)
     return Excerpt(passage=passage, source=source)
 
 
@@ -199,14 +199,15 @@ async def _write_passages(
     connection: AsyncConnection, number: int, indexed: PreparedReading
 ) -> None:
     rows = [
-        (passage.id, vectors.text_hash(passage.text), clean(passage.locator), clean(passage.text))
-        for passage in indexed.passages
+        (p.id, vectors.text_hash(p.text), clean(p.locator), clean(p.text), p.ocr)
+        for p in indexed.passages
     ]
     # JSON, because the driver is slow to escape long texts in an array.
     await connection.execute(
         text("""
-            INSERT INTO passages (source, position, id, text_hash, locator, text)
-            SELECT :source, place - 1, passage->>0, passage->>1, passage->>2, passage->>3
+            INSERT INTO passages (source, position, id, text_hash, locator, text, ocr)
+            SELECT :source, place - 1, passage->>0, passage->>1, passage->>2, passage->>3,
+                CAST(passage->>4 AS boolean)
             FROM jsonb_array_elements(CAST(:rows AS jsonb))
                 WITH ORDINALITY AS given (passage, place)
         """),

@@ -12,6 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from masthead.errors import InputError, Unreadable
 from masthead.models.base import Frozen
 from masthead.models.evidence import Reading
+from masthead.reading.documents import READER_VERSION
 from masthead.text import clean, digest, one_line
 from memory import evidence, postings
 from memory.database import Database, lock
@@ -134,7 +135,7 @@ async def _upload(db: Database, collection: str, path: str, name: str, data: byt
     """Whether the file is new to the collection."""
     blob = hashlib.sha256(data).hexdigest()
     slot, name = digest(collection, ascii(path), length=32), clean(name)
-    id_ = digest(slot, name, blob, length=32)
+    id_ = digest(slot, name, blob, str(READER_VERSION), length=32)
     async with db.begin() as connection:
         await lock(connection, collection)
         if await connection.scalar(select(exists().where(_documents.c.id == id_))):
@@ -153,6 +154,7 @@ async def _upload(db: Database, collection: str, path: str, name: str, data: byt
                 path=clean(path),
                 name=name,
                 blob=blob,
+                reader=READER_VERSION,
                 **progress,
             )
         )
@@ -167,6 +169,7 @@ async def _adopt(
         select(_documents.c.source, _documents.c.reason)
         .join(tables.sources)
         .where(_documents.c.blob == blob, _documents.c.name == name)
+        .where(_documents.c.reader == READER_VERSION)
         .limit(1)
         .with_for_update(read=True, key_share=True, of=tables.sources)
     )

@@ -17,6 +17,7 @@ class Source(Frozen):
     authors: tuple[str, ...] = ()
     publisher: str = ""
     published: str | None = None  # An ISO date, or as much of one as is known.
+    saved: str | None = None  # The day that a file was last saved: a hint, and never cited.
     retrieved_at: str  # An ISO time in UTC.
     language: str = ""
 
@@ -28,6 +29,7 @@ class Passage(Frozen):
     source: str
     text: str
     locator: str = ""  # A page, slide, sheet or heading.
+    ocr: bool = False  # Read from a picture, so a letter or a digit may be wrong.
 
 
 class Reading(Frozen):

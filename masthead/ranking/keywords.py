@@ -16,6 +16,8 @@ LONGEST_KEYWORD = 60
 
 _CJK_CHARACTER = re.compile(f"[{CJK}]")
 _ACCENT = re.compile("[\u0300-\u036f]")
+# A power or a footnote's mark is no part of the word before it, but m² is found as m2.
+_MARK = re.compile(r"(?:(?<=\d)|(?<=[A-Za-z]{3}))(?=[⁰¹²³⁴-⁹])")
 _english = Stemmer("english", 0)
 
 
@@ -39,6 +41,7 @@ def fold(text: str) -> str:
     text = clean(text)
     if text.isascii():
         return text.lower()
+    text = _MARK.sub(" ", text)
     text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
     if _CJK_CHARACTER.search(text):
         text = _simplifier().convert(text)

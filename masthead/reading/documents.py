@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 
 from masthead.errors import Unreadable
 
-if TYPE_CHECKING:  # The command line imports this module for its two constants.
+if TYPE_CHECKING:  # The command line imports this module for its constants.
     from masthead.models.evidence import Reading
     from masthead.reading.passages import Content
 
 MAX_FILE_BYTES = 100_000_000
+# Raise it when a reader changes what it stores: a file that is added again is then read again.
+READER_VERSION = 2
 
 _READERS = {
     ".pdf": "pdf",

@@ -36,6 +36,7 @@ class Block(NamedTuple):
 
     text: str
     locator: str = ""
+    ocr: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Content:
     authors: tuple[str, ...] = ()
     publisher: str = ""
     published: str | None = None
+    saved: str | None = None
     language: str = ""
     note: str = ""
 
@@ -61,6 +63,7 @@ class Content:
             authors=self.authors,
             publisher=self.publisher,
             published=self.published,
+            saved=self.saved,
             language=self.language,
             note=self.note,
         )
@@ -80,6 +83,7 @@ def make_reading(
     authors: Iterable[str] = (),
     publisher: str = "",
     published: str | None = None,
+    saved: str | None = None,
     language: str = "",
     note: str = "",
     retrieved_at: str | None = None,
@@ -88,13 +92,16 @@ def make_reading(
     room = MAX_CHARACTERS
     for block in blocks:
         text, locator = plain(block.text), one_line(block.locator, 300)
-        found.update((Block(piece, locator), None) for piece in cut(text[:room]))
+        found.update((Block(piece, locator, block.ocr), None) for piece in cut(text[:room]))
         room -= len(text)
         if room < 0:
             note = f"{note} Only its first {MAX_CHARACTERS:,} characters were read.".strip()
             break
+    # A source keeps its first record, so a file with another date has to be another source.
+    dates = filter(None, (published, saved)) if kind == "document" else ()
+    parts = (part for block in found for part in (block.text, block.locator))
     source = Source(
-        id=digest(kind, url, file, query, *(part for block in found for part in block)),
+        id=digest(kind, url, file, query, *dates, *parts),
         kind=kind,
         title=one_line(title, 300),
         url=clean(url),
@@ -103,12 +110,19 @@ def make_reading(
         authors=tuple(dict.fromkeys(filter(None, map(one_line, authors)))),
         publisher=one_line(publisher),
         published=published,
+        saved=saved,
         retrieved_at=retrieved_at or datetime.now(UTC).isoformat(timespec="seconds"),
         language=one_line(language, 35),
     )
     passages = tuple(
-        Passage(id=digest(source.id, locator, text), source=source.id, text=text, locator=locator)
-        for text, locator in found
+        Passage(
+            id=digest(source.id, locator, text),
+            source=source.id,
+            text=text,
+            locator=locator,
+            ocr=ocr,
+        )
+        for text, locator, ocr in found
     )
     return Reading(source=source, passages=passages, note=note)
 

@@ -69,6 +69,7 @@ passages = Table(
     Column("position", Integer, nullable=False),
     Column("text_hash", Text(collation="C"), nullable=False, index=True),
     Column("locator", Text, nullable=False),
+    Column("ocr", Boolean, nullable=False, server_default="false"),
     Column("text", Text, nullable=False),
     UniqueConstraint("source", "position"),
 )
@@ -128,6 +129,7 @@ documents = Table(
     Column("blob", Text, nullable=False, index=True),
     Column("state", Text, nullable=False),
     Column("reason", Text, nullable=False),
+    Column("reader", Integer, nullable=False, server_default="1"),  # The version that read it.
     Column("source", ForeignKey("sources.number", ondelete="CASCADE"), index=True),
     Index("ix_documents_collection", "collection", "state"),
 )

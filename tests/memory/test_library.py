@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 
 from masthead.errors import InputError, Unreadable
+from masthead.reading.passages import Block, Content
 from memory import evidence, library
 from memory.retrieval import Query, Scope, search
 from tests.memory.samples import document, sql, texts
@@ -107,3 +108,18 @@ async def test_workers_may_upload_and_index_the_same_files_at_once(db):
     new = await asyncio.gather(*(work(c, order) for c in (OURS, THEIRS) for order in (1, -1)))
     assert sum(new) == 12
     assert len(await budgets(db, OURS)) == len(await budgets(db, THEIRS)) == 6
+
+
+async def test_a_file_that_an_older_reader_read_is_read_again_when_it_is_added(db, monkeypatch):
+    monkeypatch.setattr(library, "READER_VERSION", 1)
+    for collection in (OURS, THEIRS):
+        await library.upload(db, collection, [PLAN])
+        await index(db, collection)
+    monkeypatch.undo()
+    assert await library.upload(db, OURS, [PLAN]) == (1, 0)
+    [file] = await library.pending(db, OURS, 9)
+    await library.finish(
+        db, file.id, Content([Block("The budget is 4.", ocr=True)]).reading(name="a")
+    )
+    [found] = await search(db, Query("budget"), Scope((OURS,)), model=None, limit=9)
+    assert (found.passage.text, found.passage.ocr) == ("The budget is 4.", True)
