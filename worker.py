@@ -62,7 +62,8 @@ async def _serve(environment: Mapping[str, str], capabilities: Sequence[Capabili
         raise InputError("Set DATABASE_URL, or run `masthead worker` to use the embedded servers.")
     loop, me = asyncio.get_running_loop(), f"{os.getpid()}@{socket.gethostname()}"
     # os.environ, and not `environment`, which holds `.env` as it was at the start.
-    keyring = Keyring(load)
+    ledger = environment.get("MASTHEAD_KEY_LEDGER")
+    keyring = Keyring(load, Path(ledger) if ledger else None)
     db, client = await asyncio.gather(
         _once_up("Postgres", lambda: Database.open(environment["DATABASE_URL"], pool_size=12)),
         _once_up("Temporal", lambda: _connect(environment, me)),
@@ -144,7 +145,7 @@ async def _listen(path: Path, keyring: Keyring) -> asyncio.Server:
     """Commands hand their keys over here, so that none is ever written down."""
 
     async def receive(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with suppress(ConnectionError, ValueError):
+        with suppress(OSError, ValueError):
             keyring.receive(Handover.model_validate_json(await reader.readline()))
             writer.write(b"ok\n")
             await writer.drain()

@@ -11,9 +11,10 @@ from masthead.models.brief import Brief, Status
 from masthead.models.outline import Outline
 from masthead.models.report import MemoryNote
 from memory.database import Database
-from memory.tables.runs import runs, steps
+from memory.tables.runs import reports, runs, steps
 
 OutlineState = Literal["proposed", "accepted", "edited"]
+FOLLOW_UP_CANCELLED = "Further work on the report was cancelled. Its last version stands."
 
 
 class Run(Frozen):
@@ -73,6 +74,39 @@ async def reopen(db: Database, run_id: str, brief: Brief, *, keeping: str = "") 
     unfinished = (steps.c.run_id == run_id) & (steps.c.state != "done") & (steps.c.key != keeping)
     async with db.begin() as connection:
         await connection.execute(delete(steps).where(unfinished))
+
+
+async def claim_edition(db: Database, run_id: str, brief: Brief) -> bool:
+    """Begin follow-up work, unless other work has begun since the run was read."""
+    unclaimed = (
+        (runs.c.id == run_id)
+        & (runs.c.brief["edition"].as_integer() == brief.edition - 1)
+        & runs.c.status.not_in(["running", "parked", "awaiting_approval"])
+    )
+    claim = update(runs).where(unclaimed).returning(runs.c.id)
+    stored = brief.model_dump(mode="json")
+    async with db.begin() as connection:
+        claimed = await connection.scalar(
+            claim.values(
+                brief=stored, status="running", started_on=date.today(), updated_at=func.now()
+            )
+        )
+    return claimed is not None
+
+
+async def cancel(db: Database, run_id: str) -> None:
+    """Cancelled work on a published report leaves the run as that report left it."""
+    published = select(reports.c.report["status"].astext).where(
+        reports.c.run_id == run_id, reports.c.version == runs.c.version
+    )
+    await _change(
+        db,
+        run_id,
+        status=func.coalesce(published.scalar_subquery(), "cancelled"),
+        message=case(
+            (runs.c.version.is_(None), "The run was cancelled."), else_=FOLLOW_UP_CANCELLED
+        ),
+    )
 
 
 async def amend(db: Database, run_id: str, brief: Brief) -> None:

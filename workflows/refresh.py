@@ -7,6 +7,7 @@ from masthead.models.brief import Publication
 from masthead.models.jobs import REFRESH_WORKFLOW
 from masthead.text import one_line
 from workflows.chief_editor import ChiefEditor
+from workflows.status import attributes_of_run
 from workflows.steps import Steps
 
 
@@ -18,5 +19,9 @@ class Refresh:
     async def run(self, run_id: str) -> Publication:
         brief = await Steps(run_id=run_id).do(NextEdition())
         return await workflow.execute_child_workflow(
-            ChiefEditor.run, brief, id=run_id, static_summary=one_line(brief.question, 120)
+            ChiefEditor.run,
+            brief,
+            id=run_id,
+            static_summary=one_line(brief.question, 120),
+            search_attributes=attributes_of_run(brief.project),
         )

@@ -3,16 +3,17 @@
 import asyncio
 
 from temporalio import workflow
-from temporalio.common import SearchAttributeKey
+from temporalio.common import SearchAttributeKey, SearchAttributePair, TypedSearchAttributes
 
 from activities.tasks.coordinating import Log
 from masthead.agents.roster import CHIEF_EDITOR
 from masthead.models.brief import Status
-from masthead.models.jobs import STATE_ATTRIBUTE
+from masthead.models.jobs import PROJECT_ATTRIBUTE, STATE_ATTRIBUTE
 from masthead.models.messages import Envelope, MessageType
 from masthead.text import one_line
 from workflows.steps import Steps
 
+PROJECT = SearchAttributeKey.for_keyword(PROJECT_ATTRIBUTE)
 STATE = SearchAttributeKey.for_keyword(STATE_ATTRIBUTE)
 
 
@@ -72,6 +73,15 @@ def mark_state(status: Status) -> None:
     # with it shows that this one has it.
     if workflow.info().typed_search_attributes.get(STATE):
         workflow.upsert_search_attributes([STATE.value_set(status)])
+
+
+def attributes_of_run(project: str) -> TypedSearchAttributes:
+    """For a run that this workflow starts, if its own attributes show that the cluster has them."""
+    if not workflow.info().typed_search_attributes.get(PROJECT):
+        return TypedSearchAttributes.empty
+    return TypedSearchAttributes(
+        [SearchAttributePair(PROJECT, project), SearchAttributePair(STATE, "running")]
+    )
 
 
 def envelope(

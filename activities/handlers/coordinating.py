@@ -100,7 +100,10 @@ async def close_run(task: CloseRun, step: Step) -> Publication:
         async with db.begin() as connection:
             await messages.store(connection, run_id, task.envelopes)
         await steps.abandon_waiting(db, run_id)
-        await runs.set_status(db, run_id, task.status, task.message, version=task.version)
+        if task.status == "cancelled":
+            await runs.cancel(db, run_id)
+        else:
+            await runs.set_status(db, run_id, task.status, task.message, version=task.version)
     return Publication(
         run_id=run_id,
         status=task.status,

@@ -46,7 +46,7 @@ async def compose_answer(task: ComposeAnswer, step: Step) -> Answer:
         return Answer(message=message, needs_attention=gap.kind == "needs_attention")
     makeup = Makeup(outline=outline_of(step), results=(result,))
     report, _, _ = await _compose(step, makeup, language=task.language)
-    return Answer(report=report.but(question=task.instruction))
+    return Answer(record=step.keep("answer", report.but(question=task.instruction)))
 
 
 async def publish(task: Publish, step: Step) -> Nothing:

@@ -1,11 +1,14 @@
 """The one place where an error becomes a retry, a parked run or a failed step."""
 
+import errno
 from dataclasses import dataclass
 from datetime import timedelta
 
+from psycopg.errors import DiskFull
 from sqlalchemy.exc import DBAPIError
 from temporalio.exceptions import ApplicationError
 
+from activities.runtime.keyring import KeysAwaited
 from activities.runtime.step import DATABASE_IS_AWAY
 from activities.tasks.base import NEEDS_ATTENTION
 from masthead.errors import (
@@ -72,7 +75,18 @@ def sort(error: Exception, strikes: int, *, small: bool = False) -> Setback:
             return Setback("retrying", reason, strikes, kind, _AT_ONCE)
         case MastheadError():
             return Setback("failed", reason, strikes, kind)
-    if isinstance(error, DATABASE_IS_AWAY):
-        return Setback("retrying", "Postgres cannot be reached.", strikes, kind, _SHORTLY)
+    if passing := passing_cause(error):
+        return Setback("retrying", passing, strikes, kind, _SHORTLY)
     reason = f"{kind}: {error.orig if isinstance(error, DBAPIError) else error}"
     return counted(_STRIKES_FOR_A_BUG, _SHORTLY)
+
+
+def passing_cause(error: Exception) -> str:
+    """What holds up every step alike, and so counts against none. Empty for any other error."""
+    if isinstance(error, KeysAwaited):
+        return str(error)
+    if isinstance(error, DBAPIError) and isinstance(error.orig, DiskFull):
+        return "The disk of Postgres is full. The work goes on once there is room."
+    if isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}:
+        return "The worker's disk is full. The work goes on once there is room."
+    return "Postgres cannot be reached." if isinstance(error, DATABASE_IS_AWAY) else ""

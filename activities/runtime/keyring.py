@@ -1,33 +1,83 @@
 """The keys that a worker holds. They live in its memory alone, and change without a restart."""
 
+import hashlib
+import json
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 
+from masthead.errors import InputError
 from masthead.models.access import Access
 from masthead.models.jobs import Handover
 from masthead.models.team import Team
 from masthead.settings.loading import Settings
+from masthead.text import digest
 
-_RUNS_REMEMBERED = 10_000
+_OWNERS_REMEMBERED = 10_000
+
+
+class KeysAwaited(Exception):
+    """No provider's error: nothing was asked of one, and no fallback would fare better."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The worker has restarted, and waits for this work's own keys and addresses. "
+            "`masthead resume ID` gives it those of a run."
+        )
 
 
 class Keyring:
-    def __init__(self, load_settings: Callable[[], Settings]) -> None:
+    """Work uses the keys and addresses of the command that asked for it, or waits for them.
+
+    `ledger` outlives the worker. It holds the fingerprint of each command's keys, so that the
+    next worker knows them when they come again, from whichever command.
+    """
+
+    def __init__(self, load_settings: Callable[[], Settings], ledger: Path | None = None) -> None:
         self._load_settings = load_settings
-        self._by_run: dict[str, Access] = {}
-        self._latest: Access | None = None
+        self._ledger = ledger
+        self._held: dict[str, Access] = {}  # By fingerprint.
+        self._fingerprints = _read(ledger) if ledger else {}  # By the digest of their owner.
 
     def receive(self, handover: Handover) -> None:
-        """A run keeps the keys of its own command, so mending one does not disturb another."""
-        self._latest = handover.access
-        if handover.run_id:
-            self._by_run.pop(handover.run_id, None)
-            self._by_run[handover.run_id] = handover.access
-        if len(self._by_run) > _RUNS_REMEMBERED:
-            del self._by_run[next(iter(self._by_run))]
+        fingerprint = _fingerprint(handover.access)
+        self._held[fingerprint] = handover.access
+        if handover.owner and self._fingerprints.get(digest(handover.owner)) != fingerprint:
+            self._fingerprints[digest(handover.owner)] = fingerprint
+            if self._ledger:
+                with self._ledger.open("a") as file:
+                    file.write(f"{digest(handover.owner)} {fingerprint}\n")
 
-    def access(self, run_id: str) -> Access:
-        return self._by_run.get(run_id) or self._latest or self._load_settings().access()
+    def access(self, workflow_id: str) -> Access:
+        """A child workflow's id extends its parent's, after a slash, and so inherits its keys."""
+        owner = workflow_id
+        while owner and digest(owner) not in self._fingerprints:
+            owner = owner.rpartition("/")[0]
+        if not owner:  # No command started it: the client relies on the worker's own settings.
+            return self._load_settings().access()
+        fingerprint = self._fingerprints[digest(owner)]
+        if fingerprint not in self._held:
+            with suppress(InputError):
+                self.receive(Handover(access=self._load_settings().access()))
+        if fingerprint not in self._held:
+            raise KeysAwaited
+        return self._held[fingerprint]
 
     def own_team(self, *, web: bool) -> Team:
         """For a brief from a client that named no models."""
         return self._load_settings().team(web=web)
+
+
+def _fingerprint(access: Access) -> str:
+    spelt = json.dumps(access.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
+    return hashlib.sha256(spelt.encode()).hexdigest()
+
+
+def _read(ledger: Path) -> dict[str, str]:
+    ledger.touch(mode=0o600)
+    lines = ledger.read_text().splitlines(keepends=True)
+    if len(lines) > 2 * _OWNERS_REMEMBERED:
+        lines = lines[-_OWNERS_REMEMBERED:]
+        ledger.write_text("".join(lines))
+    pairs = (line.strip().partition(" ") for line in lines)
+    return {owner: fingerprint for owner, _, fingerprint in pairs}

@@ -11,9 +11,11 @@ from typing import Any
 from temporalio import activity
 
 from activities.runtime import failures, telemetry
+from activities.runtime.keyring import KeysAwaited
 from activities.runtime.step import DATABASE_IS_AWAY, Step, Workshop, persistently
 from activities.tasks.base import Task
 from masthead.errors import MastheadError, Rejected, Transient
+from masthead.models.access import Access
 from masthead.models.base import Frozen
 from masthead.text import digest, one_line
 from memory import runs, steps
@@ -38,6 +40,7 @@ class Runner:
         self._shop = shop
         self._handlers = handlers
         self._flights: dict[str, _Flight] = {}
+        self._strikes: dict[str, int] = {}  # Of steps that belong to no run, and so have no row.
 
     def activities(self, capability: str) -> list[Callable[..., Any]]:
         return [self._define(kind) for kind in self._handlers if kind.capability == capability]
@@ -61,7 +64,8 @@ class Runner:
         key = _key(task, run, info)
         flight = self._flights.get(key)
         if flight is None:
-            step = Step(self._shop, task, key, info.attempt, info.scheduled_time, run)
+            asker = info.workflow_id or ""
+            step = Step(self._shop, task, key, asker, info.attempt, info.scheduled_time, run)
             flight = self._flights[key] = _Flight(step, asyncio.create_task(self._attempt(step)))
             flight.work.add_done_callback(lambda work: self._land(key, work))
         flight.waiting += 1
@@ -92,13 +96,15 @@ class Runner:
         elif task.recorded:
             raise Rejected(f"There is no run {task.run_id}. It may have been deleted.")
         else:
-            outcome.strikes = step.attempt - 1
+            outcome.strikes = self._strikes.pop(step.key, 0)
         try:
             result = await self._handlers[type(task)](task, step)
         except Exception as error:
             setback = _setback(error, step)
             outcome.state, outcome.reason = setback.state, setback.reason
             outcome.strikes = setback.strikes
+            if not step.owner and setback.state == "retrying":
+                self._strikes[step.key] = setback.strikes
         else:
             outcome.state = "done"
             if task.recorded and step.worth_recording:
@@ -137,11 +143,13 @@ def _row(step: Step) -> steps.RecordedStep:
 
 def _setback(error: Exception, step: Step) -> failures.Setback:
     setback = failures.sort(error, step.outcome.strikes, small=step.team.is_small)
-    if isinstance(error, MastheadError):
+    if isinstance(error, MastheadError) or failures.passing_cause(error):
         return setback
-    redact = step.access.redact
-    if not isinstance(error, DATABASE_IS_AWAY):
-        logger.error(redact("".join(traceback.format_exception(error))))
+    try:
+        redact = step.access.redact
+    except (KeysAwaited, MastheadError):  # The step had no keys, so its error quotes none.
+        redact = Access().redact
+    logger.error(redact("".join(traceback.format_exception(error))))
     reason = one_line(redact(setback.reason), 500)
     return failures.Setback(setback.state, reason, setback.strikes, setback.type, setback.delay)
 

@@ -58,6 +58,7 @@ class Step:
     shop: Workshop
     task: Task[Any]
     key: str
+    workflow_id: str
     attempt: int
     queued_at: datetime
     owner: Run | None  # None for work that belongs to no run, such as indexing a library.
@@ -86,7 +87,7 @@ class Step:
 
     @cached_property
     def access(self) -> Access:
-        return self.shop.keyring.access(self.task.run_id)
+        return self.shop.keyring.access(self.workflow_id)
 
     def keep(self, kind: str, value: Frozen) -> str:
         """Put a value in Postgres when this attempt ends, and return its id for the history.
@@ -122,6 +123,7 @@ class Step:
         self, kind: CallKind, service: str, *, cached: bool = False, probe: bool = False
     ) -> AsyncIterator[Bill]:
         """Time an outside call and enter it in the ledger, whether or not it succeeds."""
+        _ = self.access  # A call that waits for its keys says nothing of the service's health.
         self.has_called_out = True
         bill, ok = Bill(), False
         started_at, started = datetime.now(UTC), time.monotonic()

@@ -31,7 +31,9 @@ class AskJob(Frozen):
 
 
 class Answer(Frozen):
-    report: Report | None = None  # One checked section. None: see the message.
+    # Where its one checked section is recorded, since a history holds no document's text.
+    record: str = ""
+    report: Report | None = None  # Filled in by the client. None: see the message.
     message: str = ""
     needs_attention: bool = False
 
@@ -39,5 +41,7 @@ class Answer(Frozen):
 class Handover(Frozen):
     """What each command tells the embedded worker: the keys as they are now."""
 
-    run_id: str | None = None
+    # The id of the workflow that is to use them. With none, they serve only work that was given
+    # the very same before the worker restarted.
+    owner: str | None = None
     access: Access

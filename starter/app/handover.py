@@ -47,5 +47,5 @@ def access_for(session: Session, team: Team | None) -> Access:
 
 def hand_over(session: Session, run_id: str | None, team: Team | None) -> bool:
     """Whether the worker answered. It keeps the keys in memory only."""
-    message = Handover(run_id=run_id, access=access_for(session, team))
+    message = Handover(owner=run_id, access=access_for(session, team))
     return session.stack.tell_worker(message.model_dump_json().encode())

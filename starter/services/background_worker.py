@@ -23,6 +23,7 @@ class BackgroundWorker(Service):
         super().__init__(home)
         self.workplace = home
         self._socket_note = self._notes / "worker.socket-path"
+        self._ledger = home / "key-fingerprints"
 
     def launch(self, environment: Mapping[str, str], stamp: str) -> None:
         self.make_way()
@@ -35,7 +36,8 @@ class BackgroundWorker(Service):
         write_privately(self._socket_note, str(path))
         # -P keeps files in the working folder from being imported as modules.
         command = [sys.executable, "-P", "-u", "-m", "worker"]
-        self.spawn(command, {**environment, "MASTHEAD_CONTROL_SOCKET": str(path)}, stamp)
+        own = {"MASTHEAD_CONTROL_SOCKET": str(path), "MASTHEAD_KEY_LEDGER": str(self._ledger)}
+        self.spawn(command, {**environment, **own}, stamp)
 
     def answers(self) -> bool:
         try:

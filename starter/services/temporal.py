@@ -48,6 +48,8 @@ class Temporal(Service):
             # Relative, because it is read as a URL, in which a path's ? or % would be syntax.
             "--db-filename=temporal.db",
             *_FAST,
+            # A run that a bug has stalled would otherwise wait up to ten minutes for its cure.
+            '--dynamic-config-value=history.workflowTaskRetryMaxInterval="10s"',
             *(f"--search-attribute={name}=Keyword" for name in SEARCH_ATTRIBUTES),
         ]
         environment = bare_environment(HOME=str(self.folder), TEMPORAL_VERSION_CHECK_DISABLED="1")

@@ -31,7 +31,8 @@ async def add(session: Session, paths: list[Path], project: str | None, as_json:
     if not found.files:
         documents.say_skipped(found.skipped)
         raise InputError(f"No document to read was found in {', '.join(map(str, paths))}.")
-    workforce = Workforce(session, None, None)
+    job_id = f"library:{secrets.token_hex(4)}"
+    workforce = Workforce(session, job_id, None)
     await workforce.engage()
     counts = await library.upload(await session.db(), collection, found.contents())
     terminal.say(
@@ -41,9 +42,7 @@ async def add(session: Session, paths: list[Path], project: str | None, as_json:
     session.on_interrupt = lambda: terminal.say("\nIndexing goes on. See: masthead library list")
     job = IndexJob(collection=collection, embedding=embedding)
     progress = asyncio.create_task(_show_progress(session, collection, counts.new))
-    indexed = await workforce.execute(
-        INDEX_WORKFLOW, job, f"library/{secrets.token_hex(4)}", Indexed
-    )
+    indexed = await workforce.execute(INDEX_WORKFLOW, job, job_id, Indexed)
     progress.cancel()
 
     given = {str(path) for path in found.files}

@@ -12,6 +12,7 @@ from masthead.settings import values
 from masthead.settings.briefs import checked_text, from_command_line
 from masthead.settings.languages import language_of
 from masthead.text import one_line
+from memory import steps
 from memory.runs import Run
 from starter.app.handover import settle_local_model
 from starter.app.reports import schedules
@@ -35,14 +36,14 @@ async def ask(
     run, _ = await find_report(session, run_id)
     if run.brief.team:
         settle_local_model(session, run.brief.team, language, named=True)
-    workforce = Workforce(session, run_id, run.brief.team)
+    job_id = f"{run_id}/ask-{secrets.token_hex(4)}"
+    workforce = Workforce(session, job_id, run.brief.team)
     await workforce.engage()
     job = AskJob(run_id=run_id, question=question, language=language)
     terminal.say("Answering from the report's evidence, and checking the answer.")
-    answer = await workforce.execute(
-        ASK_WORKFLOW, job, f"{run_id}/ask-{secrets.token_hex(4)}", Answer
-    )
-    report = answer.report
+    answer = await workforce.execute(ASK_WORKFLOW, job, job_id, Answer)
+    recorded = await steps.recorded(await session.db(), run_id, answer.record)
+    report = Report.model_validate(recorded[answer.record]) if recorded else None
     if as_json:
         text = {"answer": _numbered(report)[0] if report else None, "message": answer.message}
         evidence = {"claims", "passages", "sources", "gaps"}
