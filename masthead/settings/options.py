@@ -66,6 +66,7 @@ class RunOptions(Strict):
     until: Annotated[date, BeforeValidator(values.last_day)] | None = None
     fresh: bool | None = None
 
+    clarify: bool | None = None
     approve: bool | None = None
     plan_revisions: Annotated[int, Field(ge=0)] | None = None
     review_rounds: Annotated[int, Field(ge=0, le=10)] | None = None
