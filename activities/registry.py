@@ -5,6 +5,7 @@ from typing import Any
 from activities.handlers import (
     coordinating,
     drafting,
+    editing,
     fetching,
     indexing,
     planning,
@@ -44,6 +45,8 @@ _HANDLERS: list[Handler] = [
     reviewing.check_facts,
     reviewing.review,
     reviewing.arbitrate,
+    editing.edit_report,
+    editing.adopt_edits,
     publishing.assemble,
     publishing.compose_answer,
     publishing.publish,

@@ -135,6 +135,18 @@ def revise(user):
     return {"patches": patches}
 
 
+def edit(user):
+    """Changes two sentences, the last of the body that it may patch."""
+    found = re.findall(
+        r"^S(\d+): ([^-|#\[].*?) ((?:\[\d+\])+)$", user.partition("# Conclusion")[0], re.M
+    )
+    patches = []
+    for number, text, labels in found[-2:]:
+        lead = "另据记载，" if CJK.search(text) else "The record adds: "
+        patches.append({"lines": [int(number)], "text": cite(lead + text, labels)})
+    return {"patches": patches}
+
+
 def choose_tools(user):
     query = field(user, "The report's question")[:200] + " " + field(user, "Section")
     first = "- search: input" in user and "→" not in user
@@ -164,6 +176,7 @@ ROLES = {
     "You are the Reviewer": ("review", review),
     "You are a specialist": ("specialist", approve),
     "You are the Reviser": ("revise", revise),
+    "You are the Copy Editor": ("edit", edit),
     "You are the Arbiter": ("arbitrate", arbitrate),
     "You are the Distiller": ("distil", distil),
     "You are the Reflector": ("reflect", reflect),

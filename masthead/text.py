@@ -50,6 +50,10 @@ def count_words(text: str) -> int:
     return len(_WORD.findall(text)) + round(cjk / CHARACTERS_PER_CHINESE_WORD)
 
 
+def has_cjk(text: str) -> bool:
+    return bool(_CJK_CHARACTER.search(text))
+
+
 def is_mostly_cjk(text: str) -> bool:
     return len(_CJK_CHARACTER.findall(text)) > len(_WORD.findall(text))
 

@@ -9,6 +9,7 @@ from temporalio import workflow
 from temporalio.exceptions import ApplicationError, FailureError, is_cancelled_exception
 
 from activities.tasks.coordinating import CloseRun, Opening, OpenRun
+from activities.tasks.editing import EditedReport
 from activities.tasks.publishing import Assemble, Publish, WarmPress
 from masthead.models.brief import Brief, Publication
 from masthead.models.jobs import CHIEF_EDITOR_WORKFLOW
@@ -18,6 +19,7 @@ from masthead.models.report import Format
 from masthead.text import digest
 from workflows import policies
 from workflows.background import Errand, Reflection
+from workflows.editing import Editing
 from workflows.planning import NoEvidence, Planning
 from workflows.section import Memo
 from workflows.sections import Sections, child_id
@@ -52,7 +54,9 @@ class ChiefEditor:
             opening = opening.but(playbook=plan.playbook)
             results = await self._sections.produce(plan.outline, opening, plan.sources)
             self._require_a_body(results)
-            ending = await self._publish(results)
+            editing = Editing(brief, self._steps, self._board)
+            edited = await editing.edit(results, opening, lambda: self._sections.out_of_time)
+            ending = await self._publish(edited)
         except NoEvidence:
             tried = _searches_tried(planning.searched + self._sections.searched)
             ending = CloseRun(status="no_evidence", message=tried)
@@ -133,8 +137,8 @@ class ChiefEditor:
             raise StepFailed("The deadline came before any section was drafted.")
         raise NoEvidence
 
-    async def _publish(self, results: tuple[SectionResult, ...]) -> CloseRun:
-        report = await self._steps.do(Assemble(results=results))
+    async def _publish(self, edited: EditedReport) -> CloseRun:
+        report = await self._steps.do(Assemble(results=edited.results, limits=edited.limits))
 
         async def press(format: Format) -> str:
             try:

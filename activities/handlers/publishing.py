@@ -9,6 +9,7 @@ from activities.tasks.base import Nothing
 from activities.tasks.publishing import Assemble, Assembled, ComposeAnswer, Publish, WarmPress
 from masthead.agents import chief_editor
 from masthead.checking.changes import changes
+from masthead.drafts.proof import MergedLimits
 from masthead.errors import MastheadError, Rejected
 from masthead.models.evidence import Excerpt
 from masthead.models.jobs import Answer
@@ -18,10 +19,13 @@ from masthead.publishing import formats
 from masthead.text import digest
 from memory import calls, collections, evidence, library, reports, steps
 
+_AS_WRITTEN = MergedLimits()
+
 
 async def assemble(task: Assemble, step: Step) -> Assembled:
     db, run, brief = step.db, step.run, step.brief
-    report, makeup, shown = await _compose(step, task.makeup(outline_of(step)))
+    (limits,) = await step.load(MergedLimits, task.limits) if task.limits else [_AS_WRITTEN]
+    report, makeup, shown = await _compose(step, task.makeup(outline_of(step)), limits=limits)
     if not report.claims:
         raise Rejected("No claim passed the checks.")
     last = await reports.report_before(db, run.id, task.edition)
@@ -75,10 +79,10 @@ async def warm_press(task: WarmPress, step: Step) -> Nothing:
 
 
 async def _compose(
-    step: Step, makeup: Makeup, language: str = ""
+    step: Step, makeup: Makeup, language: str = "", limits: MergedLimits = _AS_WRITTEN
 ) -> tuple[Report, Makeup, Sequence[Excerpt]]:
     run = step.run
-    drafts = await drafts_of(step, makeup.results)
+    drafts = [limits.applied_to(draft) for draft in await drafts_of(step, makeup.results)]
     shown = await excerpts_of(step, (passage for draft in drafts for passage in draft.evidence))
     report, makeup = await in_thread(
         step.shop.checking,

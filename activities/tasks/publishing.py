@@ -21,6 +21,7 @@ class Assemble(Task[Assembled]):
     activity = "Assemble"
     agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
     results: tuple[SectionResult, ...]
+    limits: str | None = None  # The id of their wording, as the Copy Editor merged them.
 
     def summary(self) -> str:
         return "Assemble the report"

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from masthead.checking.assembling import Part, compose
 from masthead.checking.grounding import is_grounded, scrub
 from masthead.checking.settling import drop_repeats, settle
+from masthead.languages import is_largely_foreign
 from masthead.models.brief import Brief
 from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
@@ -38,7 +39,7 @@ def assemble(
 
     Headings and objections are a model's words too, so they get no figure that the evidence lacks.
     """
-    final = _without_repeats(makeup.published, drafts)
+    final = as_published({r.part: d for r, d in zip(makeup.published, drafts, strict=True)})
     results = tuple(
         result.but(draft=None, gaps=(Gap(kind="repeats"),))
         if result.draft and result.part not in final
@@ -61,7 +62,12 @@ def assemble(
         for r in results
         if r.draft
     ]
-    gaps = _gaps(results, brief.language, heading, known)
+    foreign = [
+        SectionResult(part=part, gaps=(Gap(kind="language"),))
+        for part, draft in final.items()
+        if is_largely_foreign(_prose_of(draft), brief.language)
+    ]
+    gaps = _gaps([*results, *foreign], brief.language, heading, known)
     title = makeup.outline.title
     report = Report(
         question=brief.question,
@@ -76,12 +82,9 @@ def assemble(
     return report, makeup.but(results=results)
 
 
-def _without_repeats(results: Sequence[SectionResult], drafts: Sequence[Draft]) -> dict[str, Draft]:
+def as_published(drafts: Mapping[str, Draft]) -> dict[str, Draft]:
     """The drafts, by part, with only what passed, and each fact told once in the body."""
-    settled = {
-        result.part: _owning_up(settle(draft))
-        for result, draft in zip(results, drafts, strict=True)
-    }
+    settled = {part: _owning_up(settle(draft)) for part, draft in drafts.items()}
     body = _told_once({part: draft for part, draft in settled.items() if part not in FRAMING})
     framing = {part: draft for part, draft in settled.items() if part in FRAMING}
     for part, draft in zip(list(framing), drop_repeats(list(framing.values())), strict=True):
@@ -111,6 +114,10 @@ def _owning_up(draft: Draft) -> Draft:
     """Without a quote, a claim that the Fact Checker never saw is published as unchecked."""
     statements = (s if s.fact_checked else s.but(quote="") for s in draft.statements)
     return draft.but(statements=tuple(statements))
+
+
+def _prose_of(draft: Draft) -> list[str]:
+    return [plain(s.text) for s in draft.statements if s.kind in ("sentence", "item")]
 
 
 def _has_claims(draft: Draft) -> bool:

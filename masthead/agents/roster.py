@@ -33,6 +33,7 @@ REVIEWER = Agent("reviewer", "Reviewer", ("review",), "fast")
 ARBITER = Agent("arbiter", "Arbiter", ("review",), "smart")
 REVISER = Agent("reviser", "Reviser", ("write",), "smart")
 WRITER = Agent("writer", "Writer", ("write",), "smart")
+COPY_EDITOR = Agent("copy_editor", "Copy Editor", ("write",), "smart")
 PUBLISHER = Agent("publisher", "Publisher", ("publish",), None)
 LIBRARIAN = Agent("librarian", "Librarian", ("read", "rank"), None)
 REFLECTOR = Agent("reflector", "Reflector", ("remember",), "fast")
@@ -47,6 +48,7 @@ AGENTS = (
     ARBITER,
     REVISER,
     WRITER,
+    COPY_EDITOR,
     PUBLISHER,
     LIBRARIAN,
     REFLECTOR,

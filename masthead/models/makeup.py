@@ -17,6 +17,7 @@ GapKind = Literal[
     "kept",
     "unreviewed",
     "objection",
+    "language",
 ]
 
 

@@ -46,6 +46,11 @@ _GAPS: dict[GapKind, tuple[str, str, str]] = {
         "“{heading}”一节未经审阅（{who}）。{detail}",
         "「{heading}」一節未經審閱（{who}）。{detail}",
     ),
+    "language": (
+        "“{heading}” is not in the language that was asked for.",
+        "“{heading}”一节未使用所要求的语言。",
+        "「{heading}」一節未使用所要求的語言。",
+    ),
     "objection": (
         "An objection to “{heading}” is still open ({who}): {detail}",
         "对“{heading}”一节的意见尚未解决（{who}）：{detail}",
