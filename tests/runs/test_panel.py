@@ -62,7 +62,7 @@ def test_a_true_sentence_under_the_wrong_label_is_moved_to_its_passage(masthead,
 
     report = masthead.report()
     passages = {passage["id"]: passage["text"] for passage in report["passages"]}
-    claims = [c for c in report["claims"] if c["section"] == 1 and "record says" not in c["text"]]
+    claims = [c for c in report["claims"] if c["section"] == 1 and "The record" not in c["text"]]
     assert len(claims) > 4
     assert all(claim["text"] in passages[claim["passages"][0]] for claim in claims)
 
