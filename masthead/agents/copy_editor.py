@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from masthead.agents.briefing import Briefing, bullets, fitting, lines, paragraphs, tagged
 from masthead.agents.chief_editor import as_published
-from masthead.agents.researcher import CITING
+from masthead.agents.rules import CITING
 from masthead.checking.findings import fact_of
 from masthead.drafts.markup import show_draft
 from masthead.drafts.mending import points_back
