@@ -51,9 +51,9 @@ def serve(environment: Mapping[str, str], capabilities: Sequence[Capability]) ->
     logger.setLevel(logging.INFO)
     # Each failed attempt is in the run's own record, without a traceback.
     logging.getLogger("temporalio.activity").setLevel(logging.ERROR)
-    # The event loop waits this long for the interpreter each time a parsing thread has it.
+    # The event loop waits this long for the interpreter each time a typesetting thread has it.
     sys.setswitchinterval(0.001)
-    gc.set_threshold(50_000)  # Parsing and typesetting make many objects, and little garbage.
+    gc.set_threshold(50_000)  # Checking and typesetting make many objects, and little garbage.
     asyncio.run(_serve(environment, tuple(capabilities) or CAPABILITIES))
 
 
@@ -76,7 +76,10 @@ async def _serve(environment: Mapping[str, str], capabilities: Sequence[Capabili
     runner = Runner(shop, HANDLERS)
     async with AsyncExitStack() as stack:
         stack.push_async_callback(db.close)
-        stack.push_async_callback(shop.fetcher.aclose)
+        for held in (shop.fetcher, shop.document_parsers, shop.page_parsers):
+            stack.push_async_callback(held.aclose)
+        if "read" in capabilities:
+            await shop.page_parsers.warm()
         if path := environment.get("MASTHEAD_CONTROL_SOCKET"):
             await stack.enter_async_context(await _listen(Path(path), keyring))
         team = [_worker(client, runner, capability) for capability in capabilities]

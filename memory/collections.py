@@ -21,6 +21,11 @@ def library(project: str) -> str:
     return f"library:{project}"
 
 
+def documents_of(run_id: str, project: str) -> tuple[str, str]:
+    """All the documents that a run may see."""
+    return docs(run_id), library(project)
+
+
 def project(name: str) -> str:
     """The evidence that a project's earlier runs found."""
     return f"project:{name}"

@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, delete, exists, func, select, update
@@ -12,15 +12,13 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from masthead.errors import InputError, Unreadable
 from masthead.models.base import Frozen
 from masthead.models.evidence import Reading
-from masthead.reading.documents import READER_VERSION
+from masthead.reading.documents import MAX_FILE_BYTES, READER_VERSION, TOO_LARGE
+from masthead.tabular.datasets import Dataset
 from masthead.text import clean, digest, one_line
-from memory import evidence, postings
+from memory import document_tables, evidence, postings
 from memory.database import Database, lock
 from memory.tables import knowledge as tables
 
-MOST_BYTES = 250_000_000
-
-_TOO_LARGE = f"it is larger than {MOST_BYTES // 1_000_000} MB"
 _blobs, _documents, _holdings = tables.blobs, tables.documents, tables.holdings
 _DOCUMENTS = select(_documents, func.coalesce(tables.sources.c.passages, 0).label("passages"))
 _DOCUMENTS = _DOCUMENTS.outerjoin(tables.sources).order_by(_documents.c.path)
@@ -31,7 +29,7 @@ class StoredDocument(Frozen):
     name: str  # What citations show.
     path: str  # What identifies the file within its collection.
     state: Literal["pending", "indexed", "skipped"]
-    reason: str = ""  # Why it was skipped or, if it was indexed, what was left unread.
+    reason: str = ""  # Why it was skipped, what was left unread, or how far reading has got.
     passages: int = 0
 
 
@@ -66,7 +64,9 @@ async def content(db: Database, document_id: str) -> bytes:
     return bytes(data)
 
 
-async def finish(db: Database, document_id: str, reading: Reading) -> None:
+async def finish(
+    db: Database, document_id: str, reading: Reading, datasets: Sequence[Dataset] = ()
+) -> None:
     """Make a document searchable, unless it was removed or replaced while it was being read."""
     indexed = await asyncio.to_thread(evidence.index, reading)
     this = _documents.c.id == document_id
@@ -78,21 +78,23 @@ async def finish(db: Database, document_id: str, reading: Reading) -> None:
         if await connection.scalar(select(_documents.c.state).where(this)) in (None, "indexed"):
             return
         number = await evidence.write(connection, indexed, [collection])
-        await connection.execute(
+        marked = await connection.execute(
             update(_documents)
             .where(this)
             .values(state="indexed", source=number, reason=one_line(reading.note, 500))
+            .returning(_documents.c.blob, _documents.c.name)
         )
+        blob, name = marked.one()
+        await document_tables.store(connection, blob, name, datasets)
     await postings.merge(db)
 
 
 async def skip(db: Database, document_id: str, reason: str) -> None:
-    async with db.begin() as connection:
-        await connection.execute(
-            update(_documents)
-            .where(_documents.c.id == document_id, _documents.c.state == "pending")
-            .values(state="skipped", reason=one_line(reason, 500))
-        )
+    await _while_pending(db, document_id, state="skipped", reason=one_line(reason, 500))
+
+
+async def note_progress(db: Database, document_id: str, told: str) -> None:
+    await _while_pending(db, document_id, reason=one_line(told))
 
 
 async def remove(db: Database, collection: str, path_or_name: str) -> int:
@@ -115,8 +117,8 @@ async def drop(db: Database, collection: str) -> None:
 
 async def put_blob(db: Database, data: bytes) -> str:
     """Keep bytes for good, and return their id."""
-    if len(data) > MOST_BYTES:
-        raise InputError(f"That file cannot be stored: {_TOO_LARGE}.")
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"That file cannot be stored. {TOO_LARGE}")
     blob = hashlib.sha256(data).hexdigest()
     async with db.begin() as connection:
         await _store(connection, blob, data, kept=True)
@@ -131,6 +133,12 @@ async def get_blob(db: Database, id: str) -> bytes:
     return bytes(data)
 
 
+async def _while_pending(db: Database, document_id: str, **values: str) -> None:
+    waiting = (_documents.c.id == document_id) & (_documents.c.state == "pending")
+    async with db.begin() as connection:
+        await connection.execute(update(_documents).where(waiting).values(**values))
+
+
 async def _upload(db: Database, collection: str, path: str, name: str, data: bytes) -> bool:
     """Whether the file is new to the collection."""
     blob = hashlib.sha256(data).hexdigest()
@@ -141,8 +149,8 @@ async def _upload(db: Database, collection: str, path: str, name: str, data: byt
         if await connection.scalar(select(exists().where(_documents.c.id == id_))):
             return False
         await _remove(connection, collection, _documents.c.slot == slot)
-        if len(data) > MOST_BYTES:
-            progress: dict[str, object] = {"state": "skipped", "reason": _TOO_LARGE}
+        if len(data) > MAX_FILE_BYTES:
+            progress: dict[str, object] = {"state": "skipped", "reason": TOO_LARGE}
         else:
             await _store(connection, blob, data, kept=False)
             progress = await _adopt(connection, collection, name, blob)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Inspector, inspect, make_url
 from sqlalchemy.engine.reflection import ObjectKind
@@ -14,7 +14,7 @@ from masthead.errors import NeedsAttention, ProviderError, Rejected, Transient
 from masthead.models.access import Access, DatabaseTool
 from masthead.models.evidence import Reading
 from masthead.reading.passages import plain
-from masthead.reading.results import read_rows
+from masthead.reading.results import Record, read_rows
 from masthead.text import one_line
 from memory.user_dialects import DIALECTS, Dialect
 
@@ -22,6 +22,15 @@ MAX_DESCRIPTION_CHARACTERS = 6000
 MAX_SQL_CHARACTERS = 20_000
 _MOST_TABLES = 100
 _MOST_COLUMNS = 60
+
+
+class QueryRows(NamedTuple):
+    sql: str
+    columns: list[str]
+    rows: list[Any]
+
+    def records(self) -> list[Record]:
+        return [list(zip(self.columns, row, strict=True)) for row in self.rows]
 
 
 def describe(tool: DatabaseTool) -> str:
@@ -46,22 +55,24 @@ def describe(tool: DatabaseTool) -> str:
 
 def query(name: str, tool: DatabaseTool, sql: str) -> Reading:
     """Run a model's SQL. Rejected carries the database's reason, for the model to correct."""
-    dialect = _dialect(tool)
+    found = select(name, _dialect(tool), sql, tool.max_rows + 1)
+    return read_rows(name, found.sql, found.records(), tool.max_rows)
+
+
+def select(name: str, dialect: Dialect, sql: str, most: int) -> QueryRows:
     sql = plain(sql).strip().rstrip("; \t\n")
     _screen(sql, dialect)
     with _connected(f"The database {name}", dialect) as connection:
         started = time.monotonic()
         try:
-            columns, rows = _run(connection, dialect, sql, tool.max_rows + 1)
+            return _run(connection, dialect, sql, most)
         except connection.dialect.loaded_dbapi.Error as error:
             said = _said(dialect, error)
-            if time.monotonic() - started >= tool.timeout:
-                raise Rejected(f"The query ran over {tool.timeout:g} s. Ask for less.") from None
+            if time.monotonic() - started >= dialect.seconds:
+                raise Rejected(f"The query ran over {dialect.seconds:g} s. Ask for less.") from None
             if dialect.may_pass(error):
                 raise Transient(f"The database {name} did not answer: {said}") from None
             raise Rejected(f"{said} (Only one SELECT, which changes nothing, can run.)") from None
-    records = [list(zip(columns, row, strict=True)) for row in rows]
-    return read_rows(name, sql, records, tool.max_rows)
 
 
 def _screen(sql: str, dialect: Dialect) -> None:
@@ -73,16 +84,16 @@ def _screen(sql: str, dialect: Dialect) -> None:
         raise Rejected(f"A query may only read tables, so it cannot use {found[0]}.")
 
 
-def _run(
-    connection: Connection, dialect: Dialect, sql: str, most: int
-) -> tuple[list[str], list[Any]]:
+def _run(connection: Connection, dialect: Dialect, sql: str, most: int) -> QueryRows:
     connection.rollback()
     cursor = dialect.cursor(connection.connection.driver_connection, most)
     try:
-        cursor.execute(sql)
+        dialect.execute(cursor, sql)
         if not cursor.description:
             raise Rejected("That statement returns no rows. Send a SELECT.")
-        return [column[0] for column in cursor.description], list(cursor.fetchmany(most))
+        return QueryRows(
+            sql, [each[0] for each in cursor.description], list(cursor.fetchmany(most))
+        )
     finally:
         cursor.close()
 

@@ -35,6 +35,9 @@ class Dialect(ABC):
     def cursor(self, connection: Any, rows: int) -> Any:
         """A cursor on the driver's connection that takes one statement, and can only read."""
 
+    def execute(self, cursor: Any, sql: str) -> None:
+        cursor.execute(sql)
+
     @abstractmethod
     def may_pass(self, error: BaseException) -> bool:
         """Whether the driver's error is the server's trouble, and not the request's."""
@@ -112,6 +115,13 @@ class SQLite(Dialect):
     title = "SQLite"
     _LONGEST_VALUE = 20_000_000
     _HARMLESS_PRAGMAS = ("table_info", "table_xinfo", "foreign_key_list", "data_version")
+    # Text and comments, then values that are compared with, and last a name in double quotes.
+    _QUOTED = re.compile(
+        r"""'[^']*'|--.*|/\*(?s:.*?)\*/|`[^`]*`|\[[^]]*]"""
+        r"""|(?:=|<>|\b(?:like|then|else))\s*"[^"]*"|\bin\s*\((?:\s*"[^"]*"\s*,?)+"""
+        r'|"((?:[^"]|"")*)"',
+        re.IGNORECASE,
+    )
 
     def engine(self) -> Engine:
         path = Path((self.url.database or "").removeprefix("file:")).expanduser().resolve()
@@ -131,6 +141,13 @@ class SQLite(Dialect):
         connection.set_progress_handler(lambda: time.monotonic() > deadline, 1000)
         return connection.cursor()
 
+    def execute(self, cursor: Any, sql: str) -> None:
+        """SQLite takes a misspelt "name" for text, and sums it to 0. It refuses such a `name`."""
+        strict = self._QUOTED.sub(_in_backticks, sql)
+        if strict != sql:
+            cursor.execute(f"EXPLAIN {strict}").fetchall()
+        cursor.execute(sql)
+
     def may_pass(self, error: BaseException) -> bool:
         return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_LOCKED"))
 
@@ -138,6 +155,10 @@ class SQLite(Dialect):
         # Some pragmas change the whole process.
         refused = action == sqlite3.SQLITE_PRAGMA and name not in self._HARMLESS_PRAGMAS
         return sqlite3.SQLITE_DENY if refused else sqlite3.SQLITE_OK
+
+
+def _in_backticks(found: re.Match[str]) -> str:
+    return f"`{found[1].replace('`', '``')}`".replace('""', '"') if found[1] else found[0]
 
 
 DIALECTS: dict[str, type[Dialect]] = {

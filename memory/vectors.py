@@ -4,7 +4,20 @@ import json
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
-from sqlalchemy import Text, any_, delete, exists, func, literal, select, text, tuple_, update
+from sqlalchemy import (
+    Integer,
+    Text,
+    any_,
+    cast,
+    delete,
+    exists,
+    func,
+    literal,
+    select,
+    text,
+    tuple_,
+    update,
+)
 from sqlalchemy.dialects.postgresql import ARRAY, insert
 
 from masthead.models.evidence import Passage
@@ -13,6 +26,8 @@ from memory import nearest
 from memory.database import Database
 from memory.tables.knowledge import holdings, passages, query_vectors, sources, vectors
 
+# Later rows of a long table are found by keywords and SQL, and embedded only if a run wants them.
+EMBEDDED_ROWS = 500
 _INDEXING_BATCH = 500
 _vectors = vectors  # `store` has an argument of that name.
 
@@ -41,7 +56,10 @@ async def unembedded(
     if passage_ids is not None:
         query = query.where(passages.c.id == any_(literal(list(passage_ids), ARRAY(Text))))
     if collection is not None:
-        query = query.join(holdings).where(holdings.c.collection == collection)
+        row = cast(func.substring(passages.c.locator, r"rows? (\d{1,9})[-\d]*$"), Integer)
+        query = query.join(holdings).where(
+            holdings.c.collection == collection, func.coalesce(row, 0) <= EMBEDDED_ROWS
+        )
     async with db.begin() as connection:
         return [Passage(**row) for row in (await connection.execute(query)).mappings()]
 

@@ -20,7 +20,7 @@ from masthead.errors import Rejected
 from masthead.models.brief import DEFAULT_PROJECT, Brief, Publication
 from masthead.models.team import Team
 from masthead.text import digest
-from memory import calls, collections, evidence, messages, reports, runs, steps
+from memory import calls, collections, document_tables, evidence, messages, reports, runs, steps
 
 MAX_PAGES_READ_AGAIN = 200
 
@@ -124,7 +124,8 @@ async def _playbook(step: Step, brief: Brief, team: Team) -> Playbook:
         reviewers=(REVIEWER.id, *(specialist.name for specialist in team.specialists)),
         review_rounds=brief.review_rounds,
         section_seconds=brief.section_seconds,
-        has_tools=bool(team.tools),
+        has_tools=bool(team.tools)
+        or await document_tables.any_in(db, collections.documents_of(step.run.id, project)),
         has_documents=brief.documents
         or bool(await evidence.held(db, collections.library(project))),
         has_project_evidence=reuses and bool(await evidence.held(db, collections.project(project))),

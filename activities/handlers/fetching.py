@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from urllib.parse import urlsplit
 
 from activities.runtime import turns
-from activities.runtime.step import Step, in_thread, persistently
+from activities.runtime.step import Step, persistently
 from activities.tasks.fetching import Fetch, Page
 from masthead.errors import Transient, Unreadable
 from masthead.models.evidence import Source
@@ -80,7 +80,7 @@ async def _cached(url: str, step: Step) -> Source | None:
 async def _download(url: str, step: Step, allowed: Callable[[str], bool]) -> Source:
     async with step.calling("page", urlsplit(url).hostname or ""):
         fetched = await step.shop.fetcher.fetch(url, step.access, allowed)
-    reading = await in_thread(step.shop.reading, lambda: read_page(fetched))
+    reading = await step.shop.page_parsers.run(read_page, fetched)
     await persistently(lambda: evidence.save(step.db, reading, [collections.run(step.run.id)]))
     if reading.note:
         step.say("note", f"{url}: {reading.note}", once=True)

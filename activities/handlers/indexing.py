@@ -1,21 +1,26 @@
 """Reading and embedding the user's documents."""
 
+import asyncio
+from collections import deque
+from contextlib import suppress
 from functools import partial
+from itertools import count
+
+from sqlalchemy.exc import DBAPIError
 
 from activities.runtime import embedding
-from activities.runtime.step import Step, in_thread, persistently
+from activities.runtime.step import DATABASE_IS_AWAY, Step, persistently
 from activities.tasks.base import Nothing
 from activities.tasks.indexing import Batch, EmbedDocuments, ListUnread, ReadDocument, Unread
-from masthead.errors import Unreadable
+from masthead.errors import InputError, ProviderError, Transient, Unreadable
 from masthead.providers import embeddings
-from masthead.reading.documents import read_document
-from memory import (
-    library,
-    vectors,
-)
+from masthead.tabular.files import ReadFile, read_with_tables
+from memory import library, messages, vectors
 
 DOCUMENTS_AT_ONCE = 8
-_CRASHES_BEFORE_SKIPPING = 5
+_DOWNLOAD_TRIES = 3
+_PROGRESS_SECONDS = 2
+_LAPS_A_MESSAGE = 5
 
 
 async def list_unread(task: ListUnread, step: Step) -> Unread:
@@ -24,16 +29,18 @@ async def list_unread(task: ListUnread, step: Step) -> Unread:
 
 
 async def read(task: ReadDocument, step: Step) -> Nothing:
+    """Attempts are not counted: a file can harm only its parser's process, never the worker."""
     try:
-        if step.attempt > _CRASHES_BEFORE_SKIPPING:
-            raise Unreadable("reading it stopped the worker each time")
         data = await library.content(step.db, task.document)
-        reading = await in_thread(step.shop.reading, lambda: read_document(task.name, data))
+        reading, datasets = await _parsed(task, step, data)
+        await persistently(lambda: library.finish(step.db, task.document, reading, datasets))
+    except DATABASE_IS_AWAY:
+        raise
+    except DBAPIError as error:
+        await _skip(task, step, f"Its text could not be stored ({type(error.orig).__name__}).")
     except Unreadable as error:
-        await library.skip(step.db, task.document, str(error))
-        step.say("note", f"Skipped {task.name}: {error}", once=True)
+        await _skip(task, step, str(error))
     else:
-        await persistently(lambda: library.finish(step.db, task.document, reading))
         if reading.note:
             step.say("note", f"{task.name}: {reading.note}", once=True)
     return Nothing()
@@ -49,3 +56,41 @@ async def embed_documents(task: EmbedDocuments, step: Step) -> Batch:
     work = partial(embedding.embed, step, model, passages=passages, indexed=True)
     note = await embedding.or_keywords(step, work)
     return Batch(size=0 if note else len(passages), note=note)
+
+
+async def _parsed(task: ReadDocument, step: Step, data: bytes) -> ReadFile:
+    latest: deque[str] = deque(maxlen=1)
+    showing = asyncio.create_task(_show_progress(task, step, latest))
+    parsers, tries = step.shop.document_parsers, _DOWNLOAD_TRIES
+    try:
+        while True:
+            try:
+                return await parsers.run(
+                    read_with_tables, task.name, data, on_progress=latest.append
+                )
+            except (ProviderError, InputError) as error:  # A program that it needs is not there.
+                tries -= 1
+                if not (tries and isinstance(error, Transient)):
+                    raise Unreadable(str(error)) from None
+                await asyncio.sleep(_PROGRESS_SECONDS)
+    finally:
+        showing.cancel()
+
+
+async def _show_progress(task: ReadDocument, step: Step, latest: deque[str]) -> None:
+    """Through Postgres, where the command that waits is watching."""
+    for lap in count(1):
+        await asyncio.sleep(_PROGRESS_SECONDS)
+        if not latest:
+            continue
+        with suppress(*DATABASE_IS_AWAY):
+            await library.note_progress(step.db, task.document, latest[0])
+            if step.owner and lap % _LAPS_A_MESSAGE == 0:
+                step.say("note", f"Reading {task.name}: {latest[0]}", once=True)
+                async with step.db.begin() as connection:
+                    await messages.store(connection, step.run.id, [step.outcome.envelopes.pop()])
+
+
+async def _skip(task: ReadDocument, step: Step, reason: str) -> None:
+    await persistently(lambda: library.skip(step.db, task.document, reason))
+    step.say("note", f"Skipped {task.name}: {reason}", once=True)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 
 from activities.runtime.asking import ask
@@ -19,17 +20,27 @@ from masthead.models.prompt import Prompt
 from masthead.models.team import ToolCard
 from masthead.providers.replies import parse_reply
 from masthead.providers.tools import endpoints
+from masthead.tabular import describing
 from masthead.text import one_line
-from memory import collections, evidence, user_databases
+from memory import collections, document_tables, evidence, user_databases
 
+DOCUMENTS = "documents"  # The name of the SQL tool over the documents' tables.
 _TOOL_ATTEMPTS = 5
+_MOST_ROWS = 200
+_SCHEMA_CHARACTERS = 6000
+_USE_OF_TABLES = (
+    "input is one SQLite SELECT over the tables of the user's documents. Passages show only some "
+    "of a table's rows, so get every total, count, average or ranking by SQL, with a telling name "
+    f"for each result. At most {_MOST_ROWS} rows come back. Dates are ISO text; 12% is 12."
+)
 
 
 async def choose_tools(task: ChooseTools, step: Step) -> Actions:
     assignment = assignment_of(task, step)
     excerpts = list((await excerpts_of(step, task.passages)).values())
     web = step.brief.web and step.brief.depth == "deep"
-    tools = (tool_choice.WEB_TOOLS if web else {}) | tool_choice.OWN_TOOLS | await _own_tools(step)
+    tools = (tool_choice.WEB_TOOLS if web else {}) | tool_choice.OWN_TOOLS
+    tools |= await _own_tools(step, f"{step.brief.question} {assignment.describe()}")
 
     def build(briefing: Briefing) -> tuple[Prompt, None]:
         return tool_choice.prompt(
@@ -73,11 +84,19 @@ async def use_tool(task: UseTool, step: Step) -> ToolResult:
     return ToolResult(source=reading.source.id, note="its rows are now among your sources")
 
 
+async def schemas(step: Step) -> str:
+    """The tables that the Researcher can query, for the Editor to plan with."""
+    tools = await _own_tools(step, step.brief.question, kinds=("sql",))
+    return "\n".join(use.removeprefix(_USE_OF_TABLES).strip() for use in tools.values())
+
+
 async def _query(action: Action, step: Step) -> Reading:
     access = step.access
     if action.tool == "sql" and action.name in access.databases:
         database = access.databases[action.name]
         return await asyncio.to_thread(user_databases.query, action.name, database, action.input)
+    if action.tool == "sql" and (action.name.startswith(DOCUMENTS) or not access.databases):
+        return await _query_documents(action.input, step)
     if action.tool == "http" and action.name in access.endpoints:
         with suppress(ValueError, AttributeError):
             arguments = {name: str(value) for name, value in json.loads(action.input).items()}
@@ -91,9 +110,25 @@ async def _query(action: Action, step: Step) -> Reading:
     raise Rejected(f"There is no {action.tool} tool named {action.name!r}.")
 
 
-async def _own_tools(step: Step) -> dict[str, str]:
+async def _query_documents(sql: str, step: Step) -> Reading:
+    held = collections.documents_of(step.run.id, step.brief.project)
+    found, tables = await document_tables.query(step.db, held, sql, _MOST_ROWS + 1)
+    if not tables:  # Its rows would be the model's own words, cited as a document's.
+        raise Rejected("That query reads none of the documents' tables.")
+    return describing.result_reading(tables, found.sql, found.records(), _MOST_ROWS)
+
+
+async def _own_tools(
+    step: Step, subject: str, kinds: Sequence[str] = ("sql", "http", "mcp")
+) -> dict[str, str]:
     tools = {}
-    for card in step.team.tools:
+    held = collections.documents_of(step.run.id, step.brief.project)
+    if tables := await document_tables.listed(step.db, held):
+        taken = any(card.name == DOCUMENTS for card in step.team.tools)
+        name = f"{DOCUMENTS}_tables" if taken else DOCUMENTS
+        described = await asyncio.to_thread(describing.schemas, tables, subject, _SCHEMA_CHARACTERS)
+        tools[f'sql with name "{name}"'] = f"{_USE_OF_TABLES}\n{described}"
+    for card in (card for card in step.team.tools if card.kind in kinds):
         try:
             tools[f'{card.kind} with name "{card.name}"'] = await _use_of(card, step.access)
         except Transient as error:

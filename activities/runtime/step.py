@@ -16,6 +16,7 @@ from sqlalchemy import exc
 from activities.runtime.keyring import Keyring
 from activities.tasks.base import Task
 from masthead.errors import Rejected
+from masthead.isolation.pool import ParserPool, for_documents, for_pages
 from masthead.models.access import Access
 from masthead.models.base import Frozen
 from masthead.models.brief import Brief
@@ -40,8 +41,9 @@ class Workshop:
     db: Database
     keyring: Keyring
     fetcher: Fetcher = field(default_factory=Fetcher)
+    document_parsers: ParserPool = field(default_factory=for_documents)
+    page_parsers: ParserPool = field(default_factory=for_pages)
     # Python runs one thread at a time, so more of these would only crowd out the heartbeats.
-    reading: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(2))
     checking: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1))
     printing: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(2))
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:  # The command line imports this module for its constants.
     from masthead.reading.passages import Content
 
 MAX_FILE_BYTES = 100_000_000
+TOO_LARGE = f"It is larger than {MAX_FILE_BYTES // 10**6} MB. Split it."
 # Raise it when a reader changes what it stores: a file that is added again is then read again.
 READER_VERSION = 2
 
@@ -40,7 +41,7 @@ def read_document(name: str, data: bytes) -> "Reading":
     if suffix not in SUFFIXES:
         raise Unreadable(f"Its type is not supported. Save it as one of {', '.join(_READERS)}.")
     if len(data) > MAX_FILE_BYTES:
-        raise Unreadable(f"It is larger than {MAX_FILE_BYTES // 10**6} MB. Split it.")
+        raise Unreadable(TOO_LARGE)
     if not data:
         raise Unreadable("It is empty.")
     reader = import_module(f"{__package__}.{_READERS[suffix]}")

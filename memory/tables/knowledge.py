@@ -134,6 +134,16 @@ documents = Table(
     Index("ix_documents_collection", "collection", "state"),
 )
 
+data_tables = Table(
+    "data_tables",
+    metadata,
+    Column("blob", ForeignKey("blobs.id", ondelete="CASCADE"), primary_key=True),
+    Column("file", Text, primary_key=True),  # The document's name, which says how it was read.
+    Column("position", Integer, primary_key=True),
+    Column("record", JSONB, nullable=False),
+    Column("rows", LargeBinary, nullable=False),
+)
+
 memories = Table(
     "memories",
     metadata,

@@ -62,13 +62,13 @@ async def test_a_file_replaced_while_being_read_does_not_come_back(db):
 
 
 async def test_skipped_files_are_listed_with_their_reasons(db, monkeypatch):
-    monkeypatch.setattr(library, "MOST_BYTES", 20)
+    monkeypatch.setattr(library, "MAX_FILE_BYTES", 20)
     await library.upload(db, OURS, [("/a\udcff", "a\udcff", b""), ("/b", "b", bytes(21))])
     [empty] = await library.pending(db, OURS, 9)
     await library.skip(db, empty.id, "it is empty")
     assert [(d.state, d.reason) for d in await library.documents(db, OURS)] == [
         ("skipped", "it is empty"),
-        ("skipped", "it is larger than 250 MB"),
+        ("skipped", "It is larger than 100 MB. Split it."),
     ]
 
 

@@ -1,0 +1,73 @@
+"""Reads a file both as passages and as tables."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from masthead.models.evidence import Reading
+from masthead.reading.documents import read_document
+from masthead.reading.headers import Row
+from masthead.reading.progress import advance
+from masthead.tabular.collecting import PrintedTable, collecting
+from masthead.tabular.datasets import Dataset, make_dataset
+
+MAX_TABLES = 2000
+# Of one file's rows, written out for search. Beyond it, each table shows only how it begins.
+SEARCHABLE_CHARACTERS = 18_000_000
+_ALWAYS_SEARCHABLE_ROWS = 50
+_ROWS_A_STEP = 10_000
+
+logger = logging.getLogger(__name__)
+
+
+class ReadFile(NamedTuple):
+    reading: Reading
+    datasets: list[Dataset]
+
+
+def read_with_tables(name: str, data: bytes) -> ReadFile:
+    """Raises Unreadable, as `read_document` does."""
+    shelf = _Shelf()
+    with collecting(shelf.take):
+        reading = read_document(name, data)
+    note = " ".join(filter(None, [reading.note, *shelf.notes]))
+    return ReadFile(reading.but(note=note), shelf.datasets)
+
+
+class _Shelf:
+    def __init__(self) -> None:
+        self.datasets: list[Dataset] = []
+        self.notes: dict[str, None] = {}
+        self._room = SEARCHABLE_CHARACTERS
+
+    def take(self, table: PrintedTable) -> Iterator[Row]:
+        rows = list(_advancing(table.rows))
+        self._keep(table, rows)
+        labels = sum(len(name) + len(": ; ") for name in table.header)
+        for count, row in enumerate(_advancing(rows)):
+            self._room -= labels + sum(map(len, row.cells))
+            if self._room < 0 and count >= _ALWAYS_SEARCHABLE_ROWS:
+                where = f" in {table.place}" if table.place else ""
+                note = f"All {len(rows):,} rows{where} can be queried; the first {count:,} can"
+                self.notes[f"{note} also be searched as text."] = None
+                return
+            yield row
+
+    def _keep(self, table: PrintedTable, rows: list[Row]) -> None:
+        if len(self.datasets) == MAX_TABLES:
+            self.notes[f"Only its first {MAX_TABLES:,} tables can be queried."] = None
+            return
+        try:
+            dataset = make_dataset(table, rows)
+        except (ArithmeticError, LookupError, TypeError, ValueError):
+            logger.exception("A table could not be typed.")  # Its text is still worth having.
+            self.notes["One of its tables can be searched as text, but not queried."] = None
+        else:
+            self.datasets += [dataset] if dataset else []
+
+
+def _advancing(rows: Iterable[Row]) -> Iterator[Row]:
+    for count, row in enumerate(rows, 1):
+        if count % _ROWS_A_STEP == 0:
+            advance(f"row {count:,}")
+        yield row

@@ -1,0 +1,124 @@
+"""Numbers as people write them: `1.234,50 €`, `(300)`, `12%`."""
+
+import math
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import NamedTuple
+
+from babel.numbers import list_currencies
+
+from masthead.tabular.cells import Shown, narrowed
+
+_MOST_DIGITS = 15  # A longer run is an account's number, and a float could not hold it.
+_LONGEST = 60
+_CURRENCIES = frozenset({*list_currencies(), "RMB"})
+_SYMBOL = r"[A-Z]{0,3}[$€£¥₹₩₽₺₪฿₫₱₦]|Rs\.?|Fr\.|kr\.?|RM |Rp ?|R "
+_NUMBER = re.compile(
+    rf"(?P<before>[-+( ]*)(?P<currency>{_SYMBOL}|[A-Z]{{3}})?(?P<inside>[-+( ]*)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)(?:[.,]-{1,2}|\.)?(?P<exponent>[eE][-+]?\d{1,3})?"
+    r"(?P<closed> ?[-)])?(?P<unit> ?[^\d\s()+-][^\d()+-]{0,15}?)?(?P<after> ?[-)])?"
+)
+_FOOTNOTE = re.compile(r"(?<=[\d%)]) ?(?:[*†‡]+|\[\^?\w{1,2}\]|\([a-z1-9]\))$")
+_WITH_POINT = re.compile(r"(?:[1-9]\d{0,2}([,' ])(?:\d{2,3}\1)*\d{3}|\d*)(?:\.\d+)?")
+_SWAP_MARKS = str.maketrans(".,", ",.")
+_GROUPING = str.maketrans("", "", ",' ")
+_SCALES = {
+    **dict.fromkeys(("k", "thousand", "千"), 3),
+    **dict.fromkeys(("万", "萬"), 4),
+    **dict.fromkeys(("m", "mn", "mio", "million", "百万", "百萬"), 6),
+    **dict.fromkeys(("亿", "億"), 8),
+    **dict.fromkeys(("b", "bn", "billion"), 9),
+    **dict.fromkeys(("tn", "trillion", "万亿", "萬億"), 12),
+}
+_SCALE = re.compile(f"({'|'.join(sorted(_SCALES, key=len, reverse=True))})(?![a-z/²³])\\.?", re.I)
+_MONEY = re.compile(rf"{_SYMBOL}|RM?|zł|Kč|Ft|[美欧歐港日]?[元圆円]")
+_JOINED_UNIT = re.compile(r"[^A-Za-z].*|[kmc]?[gmlt][²³]?|[kMGT]?(?:Wh?|B)|[hsx]|ms|min|bps?|pp")
+
+Number = int | float
+
+
+class WrittenNumber(NamedTuple):
+    """What a cell is worth if its decimal mark is a point, and if it is a comma."""
+
+    with_point: Number | None
+    with_comma: Number | None
+    unit: str = ""
+
+    @property
+    def is_ambiguous(self) -> bool:
+        both = self.with_point is not None and self.with_comma is not None
+        return both and self.with_point != self.with_comma
+
+    def value(self, decimal_comma: bool) -> Number:
+        as_comma = self.with_point is None or (decimal_comma and self.with_comma is not None)
+        return (self.with_comma if as_comma else self.with_point) or 0
+
+
+def read_number(cell: str) -> WrittenNumber | None:
+    if cell.isdecimal() and type(cell) is str:  # The usual case, and a quick one.
+        return None if is_code(cell) else WrittenNumber(int(cell), int(cell))
+    text = _FOOTNOTE.sub("", narrowed(cell)) if len(cell) <= _LONGEST else ""
+    found = _NUMBER.fullmatch(text)
+    unit = _unit(found) if found else None
+    if isinstance(cell, Shown):
+        exact = cell.value
+        return WrittenNumber(exact, exact, unit or "") if isinstance(exact, Number) else None
+    if not found or unit is None or text.count("(") != text.count(")"):
+        return None
+    signs = "".join(filter(None, found.group("before", "inside", "closed", "after")))
+    if signs.count("-") + signs.count("+") > 1 or is_code(found["digits"]):
+        return None
+    sign = -1 if "-" in signs or "(" in signs else 1
+    digits, exponent = found["digits"], found["exponent"] or ""
+    point = _value(digits, exponent, sign)
+    comma = _value(digits.translate(_SWAP_MARKS), exponent, sign)
+    return None if point is None and comma is None else WrittenNumber(point, comma, unit)
+
+
+def is_code(cell: str) -> bool:
+    """Digits that name something, such as a postcode, and would be changed by being a number."""
+    return cell.isdecimal() and (len(cell) > _MOST_DIGITS or (len(cell) > 1 and cell[0] == "0"))
+
+
+def comma_votes(numbers: Iterable[WrittenNumber]) -> int:
+    """Above zero if more of these need a decimal comma than need a point."""
+    return sum((each.with_point is None) - (each.with_comma is None) for each in numbers)
+
+
+def without_scale(value: Number, unit: str) -> tuple[Number, str]:
+    """1.2 in "$ bn" as 1200000000 in "$". A lone "m" may be metres, and is left alone."""
+    currency, _, rest = unit.rpartition(" ") if is_money(unit.partition(" ")[0]) else ("", "", unit)
+    scale = _SCALE.match(rest)
+    if not scale or unit == "m":
+        return value, unit
+    scaled = float(Decimal(str(value)).scaleb(_SCALES[scale[1].lower()]))
+    return _whole(scaled), f"{currency} {rest[scale.end() :].strip()}".strip()
+
+
+def is_money(unit: str) -> bool:
+    return unit in _CURRENCIES or bool(_MONEY.fullmatch(unit))
+
+
+def _unit(found: re.Match[str]) -> str | None:
+    """None if the letters make it a name, as in 5G, 1st, INV 204 and TOP-10."""
+    currency, written = (found["currency"] or "").strip(), found["unit"] or ""
+    unit = written.strip()
+    hyphenated = currency.isalpha() and found["inside"] == "-" and found["digits"].isdecimal()
+    if hyphenated or (currency and not is_money(currency)):
+        return None
+    known = is_money(unit) or _JOINED_UNIT.fullmatch(unit) or _SCALE.fullmatch(unit)
+    if unit and written == unit and not known:
+        return None
+    return f"{currency} {unit}".strip()
+
+
+def _value(digits: str, exponent: str, sign: int) -> Number | None:
+    if not _WITH_POINT.fullmatch(digits):
+        return None
+    value = sign * float(digits.translate(_GROUPING) + exponent)
+    return _whole(value) if math.isfinite(value) else None
+
+
+def _whole(value: float) -> Number:
+    return int(value) if value.is_integer() and abs(value) < 10**_MOST_DIGITS else value

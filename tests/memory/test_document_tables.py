@@ -1,0 +1,58 @@
+import pytest
+
+from masthead.errors import Rejected
+from masthead.tabular.files import read_with_tables
+from memory import document_tables, library, vectors
+
+SALES = b"Region,Amount\nNorth,0.1\nNorth,0.2\nNorth,-0.3\nSouth,5\nTotal,5\n"
+
+
+async def add(db, collection, name, data):
+    await library.upload(db, collection, [(f"/{name}", name, data)])
+    for document in await library.pending(db, collection, 9):
+        await library.finish(db, document.id, *read_with_tables(name, data))
+
+
+async def rows(db, sql, collection="a"):
+    return (await document_tables.query(db, [collection], sql, 100)).found.rows
+
+
+async def test_tables_are_seen_through_their_documents_and_leave_with_them(db):
+    await add(db, "a", "Sales 2024.csv", SALES)
+    await add(db, "b", "Sales 2024.csv", SALES)  # Its first reading is taken over.
+    await add(db, "b", "old/Sales 2024.csv", b"Region,Amount\nWest,9\n")
+    assert [table.name for table in await document_tables.listed(db, ["a"])] == ["sales_2024"]
+    assert await rows(db, "SELECT count(*) FROM sales_2024_csv", "b") == [(4,)]
+    with pytest.raises(Rejected, match="no such table"):
+        await rows(db, "SELECT * FROM old_sales_2024_csv")
+
+    await add(db, "a", "Sales 2024.csv", SALES.replace(b"South,5", b"South,6"))
+    assert await rows(db, "SELECT max(amount) FROM Sales_2024") == [(6,)]
+    await library.remove(db, "a", "Sales 2024.csv")
+    assert not await document_tables.any_in(db, ["a"])
+    assert await document_tables.any_in(db, ["a", "b"])
+
+
+async def test_sums_are_exact_and_a_mistake_is_never_summed_to_zero(db):
+    await add(db, "a", "sales.csv", SALES)
+    by_region = 'SELECT region, SUM("amount") FROM sales GROUP BY 1'
+    assert await rows(db, by_region) == [("North", 0), ("South", 5)]
+    assert await rows(db, 'SELECT sum(amount) OVER () FROM sales WHERE region = "South"') == [(5,)]
+    for sql, said in {
+        'SELECT SUM("amout") FROM sales': r"no such column: amout.*sales\(region, amount\)",
+        "SELECT SUM(region) FROM sales": "not a number",
+        "DELETE FROM sales": "changes nothing",
+        "CREATE TABLE more (n)": "changes nothing",
+    }.items():
+        with pytest.raises(Rejected, match=said):
+            await rows(db, sql)
+    assert not (await document_tables.query(db, ["a"], "SELECT 9 AS sales", 1)).tables
+
+
+async def test_only_the_first_rows_of_a_long_table_wait_for_vectors(db):
+    await add(
+        db, "a", "a.csv", ("Name,Count\n" + "".join(f"n{n},{n}\n" for n in range(3000))).encode()
+    )
+    waiting = await vectors.unembedded(db, "model", collection="a", limit=999)
+    text = "\n".join(passage.text for passage in waiting)
+    assert "n400;" in text and "n600;" not in text
