@@ -151,7 +151,7 @@ def _admitted(step: Step, pool: Pool, excerpt: Excerpt) -> bool:
 
 async def _query_rows(step: Step, pool: Pool, room: int) -> list[Excerpt]:
     """The Researcher asked for these rows, so they need not win on keywords."""
-    sources = await evidence.sources(step.db, pool.sources) if step.team.tools else []
+    sources = await evidence.sources(step.db, pool.sources)
     results = [await evidence.passages_of(step.db, s.id, 40) for s in sources if s.kind == "query"]
     rows: list[Excerpt] = []
     for excerpt in (e for lap in zip_longest(*results) for e in lap if e):
