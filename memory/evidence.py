@@ -187,7 +187,7 @@ def excerpt_from(row: Row[Any]) -> Excerpt:
     """From a row of `EXCERPTS`."""
     source = Source.model_validate(row.record)
     passage = Passage(id=row.id, source=source.id, text=row.text, locator=row.locator, ocr=row.ocr)
-    return Excerpt(passage=passage, source=source)
+    return Excerpt(passage=passage, source=source, position=row.position)
 
 
 def any_of(values: Iterable[str]) -> ColumnElement[Any]:

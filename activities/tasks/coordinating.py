@@ -24,6 +24,9 @@ class Playbook(Frozen):
     reviewers: tuple[str, ...] = ()
     review_rounds: int = 2
     section_seconds: float = 1800
+    # Off only in the histories of 0.1.0, which must replay without the steps that this adds.
+    looks_again: bool = False
+    research_seconds: float = 900  # After this, a deep section writes from what it has.
     has_tools: bool = False
     has_documents: bool = False
     has_project_evidence: bool = False

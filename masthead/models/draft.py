@@ -26,6 +26,8 @@ class Statement(Frozen):
     needs_quote: bool = False  # It shares few words with its passages.
     fact_checked: bool = False
     doubt: str = ""  # Why the Fact Checker failed it.
+    search: str = ""  # For a limit: the query that might find what is missing.
+    looked_up: bool = False  # For a limit: it stands though the Reviser saw what that found.
 
     @property
     def is_claim(self) -> bool:

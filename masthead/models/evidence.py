@@ -55,5 +55,6 @@ class Excerpt(Frozen):
 
     passage: Passage
     source: Source
+    position: int = 0  # Among the source's passages.
     score: float = 0.0
     similarity: float | None = None  # The cosine of its vector and the query's, if both had one.

@@ -12,6 +12,8 @@ from masthead.text import digest
 class SectionPlan(Strict):
     heading: str = Field(min_length=1, max_length=200)
     goal: str = Field(default="", max_length=1000)  # Its share of the question.
+    questions: tuple[str, ...] = Field(default=(), max_length=12)  # What it must answer.
+    covers: tuple[str, ...] = Field(default=(), max_length=12)  # Each firm, year or option.
     queries: tuple[str, ...] = Field(default=(), max_length=8)
     builds_on: tuple[int, ...] = ()  # Other sections, counted from 1.
     criteria: tuple[str, ...] = Field(default=(), max_length=20)  # The brief's demands on it.
@@ -21,6 +23,7 @@ class SectionPlan(Strict):
 class Outline(Strict):
     title: str = Field(min_length=1, max_length=300)
     persona: str = Field(default="", max_length=500)
+    reading: str = Field(default="", max_length=500)  # How an ambiguous brief was understood.
     criteria: tuple[str, ...] = Field(default=(), max_length=30)  # Demands on every section.
     sections: tuple[SectionPlan, ...] = Field(min_length=1, max_length=MAX_SECTIONS)
 

@@ -102,7 +102,10 @@ class Report(Frozen):
     passages: tuple[Passage, ...] = ()
     sources: tuple[Source, ...] = ()
     charts: tuple[Chart, ...] = ()
-    limits: tuple[str, ...] = ()  # What the evidence could not establish.
+    reading: str = ""  # How an ambiguous question was understood.
+    limits: tuple[str, ...] = ()  # What was looked for and not found.
+    sources_read: int = 0  # Where it was looked for, cited or not.
+    searches: tuple[str, ...] = ()  # What was tried for the limits, and for sections left out.
     gaps: tuple[str, ...] = ()  # Missing sections and open objections.
     removed: tuple[Removal, ...] = ()  # They failed the checks, so other formats only count them.
     skipped: tuple[Skipped, ...] = ()
