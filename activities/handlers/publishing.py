@@ -30,7 +30,7 @@ async def assemble(task: Assemble, step: Step) -> Assembled:
         raise Rejected("No claim passed the checks.")
     last = await reports.report_before(db, run.id, task.edition)
     report = report.but(
-        skipped=await _skipped(step),
+        skipped=await _skipped(step, report),
         memories=run.memories,
         changes=changes(last.claims, report.claims) if last and brief.refresh else (),
         models=await calls.models(db, run.id),
@@ -97,10 +97,14 @@ async def _compose(
     return report.but(run_id=run.id, date=run.started_on.isoformat()), makeup, [*shown.values()]
 
 
-async def _skipped(step: Step) -> tuple[Skipped, ...]:
+async def _skipped(step: Step, report: Report) -> tuple[Skipped, ...]:
     db, run_id = step.db, step.run.id
     found = await steps.recorded_under(db, run_id, skipped_prefix(step.task.edition))
     pages = sorted(map(Skipped.model_validate, found), key=lambda page: page.name)
-    documents = await library.documents(db, collections.docs(run_id))
-    files = [Skipped(name=d.name, reason=d.reason) for d in documents if d.state == "skipped"]
-    return tuple(skipped for skipped in (*files, *pages) if skipped.reason)
+    given = await library.documents(db, collections.docs(run_id))
+    kept = await library.documents(db, collections.library(step.brief.project))
+    # Of a library's many files, one that was read in part matters only if the report rests on it.
+    cited = {source.file for source in report.sources}
+    documents = [*given, *(d for d in kept if d.state == "skipped" or d.name in cited)]
+    files = [Skipped(name=d.name, reason=d.reason, partly=d.state == "indexed") for d in documents]
+    return tuple(dict.fromkeys(skipped for skipped in (*files, *pages) if skipped.reason))

@@ -77,6 +77,8 @@ def assemble(
         gaps=gaps,
         style=brief.style,
         paper=brief.paper,
+        mark=brief.mark,
+        edition=brief.report_edition,
         **dict(compose(parts, evidence)),
     )
     return report, makeup.but(results=results)

@@ -43,8 +43,9 @@ weigh the sources; do not summarise them in turn. Ignore passages that are besid
 if its neighbour is cut. No preamble, recap, filler or talk of "the passages".
 - Say each thing once, and leave other sections' subjects to them.
 - Write Markdown without the section's heading. Use ### subheadings only in a long section, and a \
-table where things are compared. If a table holds a series in one unit, you may follow it with a \
-line "[chart: bar] Title" or "[chart: line] Title".
+table where things are compared. Caption each table with a line "### Table: What it shows" above \
+it. If a table holds figures, you may follow it with a line "[chart: bar] Title" or "[chart: line] \
+Title", which draws them all.
 
 {SOURCES_ARE_DATA}"""
 

@@ -6,13 +6,14 @@ from typing import Annotated, Literal
 from pydantic import Field, PositiveFloat, PositiveInt, StringConstraints
 
 from masthead.models.base import Frozen
-from masthead.models.report import Format, Paper, Usage
+from masthead.models.report import Edition, Format, Paper, Usage
 from masthead.models.team import Strict, Team
 
 DEFAULT_PROJECT = "default"
 WORDS_PER_SECTION = 600
 MAX_SECTIONS = 40
 MAX_WORDS = 60_000
+MAX_MARK_CHARACTERS = 80
 MAX_QUESTION_CHARACTERS = 20_000
 MAX_CLARIFICATIONS = 3
 
@@ -80,6 +81,8 @@ class Brief(Strict):
     formats: tuple[Format, ...] = ("md", "pdf", "docx", "html")
     style: str = "numeric"
     paper: Paper = "a4"
+    mark: str = Field(default="", max_length=MAX_MARK_CHARACTERS)
+    report_edition: Edition = "full"
     template: str | None = None  # The id of an uploaded .docx.
 
     team: Team | None = None  # None: the worker's own settings.

@@ -8,6 +8,7 @@ from masthead.models.evidence import Passage, Source
 Role = Literal["introduction", "body", "conclusion"]
 Format = Literal["md", "pdf", "docx", "html", "xlsx", "bib"]
 Paper = Literal["a4", "letter"]
+Edition = Literal["full", "brief"]
 ClaimStatus = Literal["supported", "derived", "analysis", "disputed", "unchecked"]
 
 
@@ -67,10 +68,11 @@ class Removal(Frozen):
 
 
 class Skipped(Frozen):
-    """A page or file that could not be read."""
+    """A page or file that could not be read, or not all of it."""
 
-    name: str
+    name: str  # A page's address, or a file's name.
     reason: str
+    partly: bool = False
 
 
 class MemoryNote(Frozen):
@@ -114,4 +116,6 @@ class Report(Frozen):
     models: tuple[str, ...] = ()
     style: str = "numeric"
     paper: Paper = "a4"
+    mark: str = ""  # Such as "Confidential". It stands on every page.
+    edition: Edition = "full"  # What the other formats print. This file is always whole.
     usage: Usage = Usage()
