@@ -1,5 +1,6 @@
 """A parser's process: it does one job at a time, and tells its parent how each is going."""
 
+import gc
 import importlib
 import os
 import pickle
@@ -32,6 +33,7 @@ def serve(scratch: str, *modules: str) -> None:
     threading.Thread(target=_listen, args=(requests, jobs, scratch), daemon=True).start()
     with suppress(OSError):  # If the machine runs out of memory first, Linux is to take this one.
         Path("/proc/self/oom_score_adj").write_text("1000")
+    gc.set_threshold(50_000)  # Parsers make many objects, and little garbage.
     for module in modules:
         importlib.import_module(module)
     while True:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from babel.numbers import list_currencies
@@ -19,6 +20,7 @@ _NUMBER = re.compile(
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)(?:[.,]-{1,2}|\.)?(?P<exponent>[eE][-+]?\d{1,3})?"
     r"(?P<closed> ?[-)])?(?P<unit> ?[^\d\s()+-][^\d()+-]{0,15}?)?(?P<after> ?[-)])?"
 )
+_USUAL = re.compile(r"(-?)([$£€]?)((?:[1-9]\d{0,2}(?:,\d{3}){1,4}|\d{1,15})\.(?:\d\d?|\d{4,20}))")
 _FOOTNOTE = re.compile(r"(?<=[\d%)]) ?(?:[*†‡]+|\[\^?\w{1,2}\]|\([a-z1-9]\))$")
 _WITH_POINT = re.compile(r"(?:[1-9]\d{0,2}([,' ])(?:\d{2,3}\1)*\d{3}|\d*)(?:\.\d+)?")
 _SWAP_MARKS = str.maketrans(".,", ",.")
@@ -56,9 +58,12 @@ class WrittenNumber(NamedTuple):
 
 
 def read_number(cell: str) -> WrittenNumber | None:
-    if cell.isdecimal() and type(cell) is str:  # The usual case, and a quick one.
+    if cell.isdecimal() and type(cell) is str:  # The two usual cases, read quickly.
         return None if is_code(cell) else WrittenNumber(int(cell), int(cell))
-    text = _FOOTNOTE.sub("", narrowed(cell)) if len(cell) <= _LONGEST else ""
+    if type(cell) is str and (usual := _USUAL.fullmatch(cell)):
+        return WrittenNumber(_whole(float(usual[1] + usual[3].replace(",", ""))), None, usual[2])
+    text = narrowed(cell) if len(cell) <= _LONGEST else ""
+    text = text if text[-1:].isdecimal() else _FOOTNOTE.sub("", text)
     found = _NUMBER.fullmatch(text)
     unit = _unit(found) if found else None
     if isinstance(cell, Shown):
@@ -96,6 +101,7 @@ def without_scale(value: Number, unit: str) -> tuple[Number, str]:
     return _whole(scaled), f"{currency} {rest[scale.end() :].strip()}".strip()
 
 
+@lru_cache(maxsize=256)
 def is_money(unit: str) -> bool:
     return unit in _CURRENCIES or bool(_MONEY.fullmatch(unit))
 
