@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import get_args
 
 from masthead.models.report import ClaimStatus, Report
-from masthead.publishing.citing import ABOUT, anchor_of, arithmetic
-from masthead.publishing.excerpts import excerpt
+from masthead.publishing.citing import ABOUT, anchor_of, page_of
+from masthead.publishing.excerpts import quoted
 from masthead.publishing.labels import label, locator_in, long_date
+from masthead.publishing.opening import unread
 from masthead.publishing.parsing import safe_link
 from masthead.publishing.references import name_of
 from masthead.publishing.tree import (
@@ -43,34 +44,55 @@ def heading_of(reference: Reference) -> str:
     return name if cited.startswith(name[:20]) else f"{cited} · {name}"
 
 
+def place_of(support: Support, language: str) -> str:
+    """Where a passage stands in its source, and whether it was read from a picture."""
+    place = one_line(locator_in(support.passage.locator, language), 80)
+    return (place + label("brackets", language).format("OCR") * support.passage.ocr).strip()
+
+
+def quoted_by(supports: Sequence[Support], context: int) -> tuple[list[Inline], list[Block]]:
+    """One passage, marked for all who cite it. A query's result is shown whole."""
+    spans = (span for support in supports for span in support.words)
+    is_result = supports[0].reference.source.kind == "query"
+    return quoted(supports[0].passage.text, spans, context, every_row=is_result)
+
+
 def whereabouts(support: Support, language: str) -> str:
     """The file, the place in it and the retrieval date, as far as they are known."""
     source = support.reference.source
     file = source.file if source.file != name_of(source) else ""
     parts = (
         file,
-        locator_in(support.passage.locator, language),
+        place_of(support, language),
         retrieved(support.reference, language),
     )
     return label("comma", language).join(one_line(part) for part in parts if part)
 
 
 def working(citation: Citation, language: str) -> str:
-    """A derived figure's arithmetic and inputs."""
-    if not (derivation := citation.claim.derivation):
-        return ""
-    inputs = label("inputs", language) + label("colon", language) + "; ".join(derivation.inputs)
-    aside = label("brackets", language).format(inputs)
-    return one_line(arithmetic(citation.claim) + aside, _LONGEST_LINE)
+    """The arithmetic and inputs of each derived figure, one to a line."""
+    named = label("inputs", language) + label("colon", language)
+    return "\n".join(
+        one_line(
+            f"{derivation.expression.replace('*', '×')} = {derivation.result}"
+            + label("brackets", language).format(
+                named + "; ".join(dict.fromkeys(derivation.inputs))
+            ),
+            _LONGEST_LINE,
+        )
+        for derivation in citation.claim.derivations
+    )
 
 
-def reference_list(references: list[Reference], language: str) -> Inset:
+def reference_list(references: list[Reference], language: str, *, linked: bool) -> Inset:
+    """With `linked`, each entry has an anchor for the citations to lead to."""
     blocks: list[Block] = [_heading("references", language)]
     if references[0].cited_as:
-        entries = sorted((r.entry for r in references), key=lambda runs: plain(runs).casefold())
-    else:
-        entries = [[Text(f"[{r.number}] "), *r.entry] for r in references]
-    blocks.extend(Paragraph(list(entry), "reference") for entry in entries)
+        references = sorted(references, key=lambda reference: plain(reference.entry).casefold())
+    for reference in references:
+        number = [] if reference.cited_as else [Text(f"[{reference.number}] ")]
+        anchor = anchor_of(reference.source.id) if linked else ""
+        blocks.append(Paragraph([*number, *reference.entry], "reference", anchor))
     return Inset("references", blocks)
 
 
@@ -85,21 +107,17 @@ def evidence(citations: list[Citation], language: str) -> Inset:
         Paragraph([Text(label("evidence_note", language))], "note"),
     ]
     for number in sorted(uses):
-        passages = list(uses[number].values())
-        blocks.append(_source_line(passages[0][0].reference, language))
+        passages = sorted(uses[number].values(), key=lambda supports: page_of(supports[0]))
+        reference = passages[0][0].reference
+        blocks.append(_source_line(reference, language))
+        if query := reference.source.query:
+            blocks.append(Paragraph([Text(one_line(query, 2000), code=True)], "excerpt"))
         for supports in passages:
-            passage = supports[0].passage
-            runs: list[Inline] = []
-            if passage.locator:
-                runs.append(
-                    Text(
-                        one_line(locator_in(passage.locator, language), 80)
-                        + label("colon", language),
-                        italic=True,
-                    )
-                )
-            runs += excerpt(passage.text, (s.words for s in supports), _CONTEXT_CHARACTERS)
-            blocks.append(Paragraph(runs, "excerpt", supports[0].anchor))
+            place = place_of(supports[0], language)
+            opening, rest = quoted_by(supports, _CONTEXT_CHARACTERS)
+            colon = label("colon", language) if plain(opening) else ""
+            runs = [Text(place + colon, italic=True), *opening] if place else opening
+            blocks += [Paragraph(runs, "excerpt", supports[0].anchor), *rest]
     if derived := [citation for citation in citations if citation.claim.derivation]:
         blocks.append(_heading("calculations", language, level=3))
         for citation in derived:
@@ -130,7 +148,7 @@ def about(report: Report, citations: list[Citation]) -> Inset:
         "run": report.run_id,
     }
     lists = {
-        "skipped": [page.name + colon + page.reason for page in report.skipped],
+        "skipped": [unread(skipped, language) for skipped in report.skipped],
         "memories": [memory.text for memory in report.memories],
         "changes": [
             label(change.kind, language)

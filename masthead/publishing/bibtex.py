@@ -24,7 +24,9 @@ _TEX = str.maketrans(
 
 def render(document: Document) -> bytes:
     entries = [_entry(reference) for reference in document.references]
-    return "\n".join(entries or ["% This report has no saved sources.\n"]).encode()
+    # BibTeX has no comments: it passes over any text that has no "@".
+    mark = [f"% {document.mark.replace('@', '(at)')}\n"] if document.mark else []
+    return "\n".join([*mark, *(entries or ["% This report has no saved sources.\n"])]).encode()
 
 
 def _entry(reference: Reference) -> str:

@@ -1,19 +1,30 @@
 """Follows each claim to its passages and sources, and numbers the sources by first use."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from masthead.models.report import Claim, Report
-from masthead.publishing.excerpts import supporting_words
+from masthead.publishing.carrying import supporting_words
 from masthead.publishing.labels import label
 from masthead.publishing.references import AUTHOR_FIRST, format_references
-from masthead.publishing.tree import Citation, Inline, Marker, Reference, Support, Text
+from masthead.publishing.tree import (
+    Block,
+    Citation,
+    Inline,
+    Marker,
+    Reference,
+    Support,
+    Text,
+    lines,
+)
 from masthead.text import digest
 
 ANALYSIS_MARK = "◊"
 ABOUT = "e-about"
 # Anchors come from ids rather than numbers, so an edited file's links outlive a renumbering.
 EVIDENCE_LINK = re.compile(rf"#(?:{ABOUT}|e-[0-9a-f]{{8}})")
+_PAGE = re.compile(r"(page|slide)s? (\d{1,6})(?:[-–](\d{1,6}))?(?:,|$)")
 _FINAL_STOP = re.compile(r"[.。]$")
 
 
@@ -27,8 +38,31 @@ def source_count(claim: Claim, language: str) -> str:
     return label("one_source", language)
 
 
-def arithmetic(claim: Claim) -> str:
-    return f"{claim.derivation.expression} = {claim.derivation.result}" if claim.derivation else ""
+def citations_in(block: Block) -> list[Citation]:
+    return [run for runs in lines([block]) for run in runs if isinstance(run, Citation)]
+
+
+def page_of(support: Support) -> int:
+    """Its page or slide, or 0."""
+    return int(found[2]) if (found := _PAGE.match(support.passage.locator)) else 0
+
+
+def pinpoint(supports: Sequence[Support], language: str) -> str:
+    """Where in one source: ", p. 7" or ", pp. 3–5, 9, OCR". Empty for a source without pages."""
+    found = [page for support in supports if (page := _PAGE.match(support.passage.locator))]
+    runs: list[list[int]] = []
+    for first, last in sorted((int(page[2]), int(page[3] or page[2])) for page in found):
+        if runs and first <= runs[-1][1] + 1:
+            runs[-1][1] = max(runs[-1][1], last)
+        else:
+            runs.append([first, last])
+    parts = []
+    if runs:
+        numbers = label("listing", language).join(f"{a}–{b}" if a < b else str(a) for a, b in runs)
+        parts.append(label(found[0][1] + "s" * (not numbers.isdigit()), language).format(numbers))
+    if any(support.passage.ocr for support in supports):
+        parts.append("OCR")
+    return "".join(f", {part}" for part in parts)
 
 
 class Citations:
@@ -36,6 +70,7 @@ class Citations:
 
     def __init__(self, report: Report, style: str, order: list[str]) -> None:
         self._language = report.language
+        self._is_brief = report.edition == "brief"
         self._author_first = style in AUTHOR_FIRST
         self._passages = {passage.id: passage for passage in report.passages}
         self._sources = {source.id: source for source in report.sources}
@@ -69,13 +104,21 @@ class Citations:
         """One label for each source, linked to the first of its passages."""
         first = {support.reference.number: support for support in reversed(supports)}
         ordered = [first[number] for number in sorted(first)]
+        places = {
+            number: pinpoint([s for s in supports if s.reference.number == number], self._language)
+            for number in first
+        }
         if not self._author_first:
-            return tuple(Text(f"[{s.reference.number}]", link=f"#{s.anchor}") for s in ordered)
+            return tuple(
+                Text(f"[{number}{places[number]}]", link=f"#{first[number].anchor}")
+                for number in sorted(first)
+            )
         opening, closing = label("brackets", self._language).split("{}")
         return tuple(
             Text(
                 ("; " if index else opening)
                 + support.reference.cited_as
+                + places[support.reference.number]
                 + (closing if support is ordered[-1] else ""),
                 link=f"#{support.anchor}",
             )
@@ -89,8 +132,10 @@ class Citations:
                 numbered = Reference(len(self._references) + 1, source)
                 reference = self._references.setdefault(source.id, numbered)
                 is_checked = claim.status != "unchecked"
-                words = supporting_words(claim, passage.text) if is_checked else None
-                supports.append(Support(reference, passage, anchor_of(passage.id), words))
+                words = supporting_words(claim, passage.text) if is_checked else ()
+                # The brief edition prints no passage, so its citations lead to the references.
+                anchor = anchor_of(source.id if self._is_brief else passage.id)
+                supports.append(Support(reference, passage, anchor, words))
         quote = claim.quote.strip()
         return tuple(sorted(supports, key=lambda support: quote not in support.passage.text))
 
@@ -108,6 +153,6 @@ class Citations:
         if claim.key_finding and supports and claim.status != "unchecked":
             tags.append(count)
         first = supports[0].anchor if supports and claim.status != "analysis" else ABOUT
-        target = anchor_of(claim.id) if claim.derivation else first
+        target = anchor_of(claim.id) if claim.derivation and not self._is_brief else first
         tag = Text(" · ".join(tags), link=f"#{target}") if tags else None
         return Citation(claim, supports, self.labels(supports), tag, verdict)

@@ -7,7 +7,7 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from masthead.publishing.appendices import working
+from masthead.publishing.appendices import place_of, working
 from masthead.publishing.excerpts import quotation
 from masthead.publishing.labels import label
 from masthead.publishing.references import name_of
@@ -60,6 +60,8 @@ def render(document: Document) -> bytes:
         sheet.column_dimensions[get_column_letter(number)].width = width
         sheet.cell(1, number).font = Font(bold=True, color="FFFFFF")
         sheet.cell(1, number).fill = PatternFill("solid", fgColor="1F4E79")
+    if document.mark and sheet.oddHeader:
+        sheet.oddHeader.center.text = document.mark.replace("&", "&&")
     sheet.freeze_panes = "A2"
     sheet.auto_filter.ref = sheet.dimensions
     return saved(book)
@@ -92,7 +94,7 @@ def _evidence(support: Support) -> Row:
         support.reference.number,
         name_of(source),
         source.url or source.query or source.file,
-        passage.locator,
+        place_of(support, "en"),
         source.retrieved_at,
         quotation(passage.text, support.words) if support.words else "",
         passage.text,

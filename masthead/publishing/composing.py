@@ -2,29 +2,22 @@
 
 import re
 
+from masthead.models.brief import MAX_MARK_CHARACTERS
 from masthead.models.report import Report, Section
-from masthead.publishing import appendices, linking
-from masthead.publishing.citing import ANALYSIS_MARK, Citations
-from masthead.publishing.labels import label, long_date
+from masthead.publishing import appendices, captions, linking, opening
+from masthead.publishing.citing import Citations, citations_in
+from masthead.publishing.labels import label
 from masthead.publishing.parsing import parse, parse_line
-from masthead.publishing.plots import plot_of
 from masthead.publishing.preflight import check_style
 from masthead.publishing.tree import (
     Block,
-    ChartBlock,
-    Citation,
     Contents,
     Document,
     Heading,
     Inline,
     Inset,
-    Item,
     Listing,
     Marker,
-    Paragraph,
-    PartKind,
-    Table,
-    Text,
     lines,
     plain,
     walk,
@@ -37,7 +30,8 @@ _CONTENTS = re.compile(r"(table of )?contents|目\s*[录錄]", re.IGNORECASE)
 
 
 def compose(report: Report) -> Document:
-    language = report.language
+    language, is_brief = report.language, report.edition == "brief"
+    report = _abridged(report) if is_brief else report
     sections = [_section(section) for section in report.sections]
     marked = (run for blocks in sections for runs in lines(blocks) for run in runs)
     order = [run.label for run in marked if isinstance(run, Marker)]
@@ -46,24 +40,26 @@ def compose(report: Report) -> Document:
     for blocks in sections:
         for runs in lines(blocks):
             citations.place(runs)
-    _add_figures(report, sections, citations)
+    captions.caption_tables(report, sections)
+    captions.add_charts(report, sections, citations)
 
     has_introduction = bool(sections) and report.sections[0].role == "introduction"
-    opening = [_set_apart(block, language) for block in sections.pop(0)] if has_introduction else []
+    answer = [_set_apart(block, language) for block in sections.pop(0)] if has_introduction else []
     front = [
-        *_notice("gaps", report.gaps, language, always=report.status == "partial"),
-        *opening,
-        *_notice("limits", report.limits, language),
-        *_legend(cited, language),
+        *opening.gaps(report),
+        *answer,
+        *opening.limits(report),
+        *opening.legend(report, cited),
     ]
     body = [block for blocks in sections for block in blocks]
     if not cited:
         body = _without_own_contents(body)
         linking.link_numbered_references(body)
     if citations.references:
-        body.append(appendices.reference_list(citations.references, language))
+        body.append(appendices.reference_list(citations.references, language, linked=is_brief))
+    if citations.references and not is_brief:
         body.append(appendices.evidence(cited, language))
-    if cited or report.run_id:
+    if (cited or report.run_id) and not is_brief:
         body.append(appendices.about(report, cited))
 
     blocks = linking.gather_footnotes([*front, *_contents(body, language), *body], language)
@@ -78,47 +74,41 @@ def compose(report: Report) -> Document:
         question=""
         if question.rstrip("?？").casefold() == title.rstrip("?？").casefold()
         else question,
-        dateline=" · ".join(filter(None, (long_date(report.date, language), version))),
+        kicker=label("brief" if is_brief else "report", language),
+        dateline=" · ".join(filter(None, (opening.as_of(report, citations.references), version))),
+        mark=one_line(report.mark, MAX_MARK_CHARACTERS),
         blocks=blocks,
         citations=cited,
         references=citations.references,
     )
 
 
+def _abridged(report: Report) -> Report:
+    """The introduction, which has the answer and the key findings, or else what is nearest."""
+    for role in ("introduction", "conclusion"):
+        for place, section in enumerate(report.sections):
+            if section.role == role:
+                charts = (chart.but(section=0) for chart in report.charts if chart.section == place)
+                answer = section.but(role="introduction", heading="")
+                return report.but(sections=(answer,), charts=tuple(charts))
+    return report
+
+
 def _section(section: Section) -> list[Block]:
     """A section's blocks, with its subheadings at the levels below its own."""
     blocks = parse(section.markdown)
     headings = [block for block in walk(blocks) if isinstance(block, Heading)]
+    headings = [heading for heading in headings if not captions.written_caption(heading)]
     levels = sorted({heading.level for heading in headings})
     for heading in headings:
         heading.level = min(6, levels.index(heading.level) + (3 if section.heading else 2))
     return [Heading(2, parse_line(section.heading)), *blocks] if section.heading else blocks
 
 
-def _citations_in(block: Block) -> list[Citation]:
-    return [run for runs in lines([block]) for run in runs if isinstance(run, Citation)]
-
-
 def _set_apart(block: Block, language: str) -> Block:
-    if isinstance(block, Listing) and any(c.claim.key_finding for c in _citations_in(block)):
+    if isinstance(block, Listing) and any(c.claim.key_finding for c in citations_in(block)):
         return Inset("findings", [block], label("findings", language))
     return block
-
-
-def _notice(
-    kind: PartKind, entries: tuple[str, ...], language: str, always: bool = False
-) -> list[Block]:
-    items = [Item([Paragraph(parse_line(entry))]) for entry in entries]
-    if not items and not always:
-        return []
-    return [Inset(kind, [Listing(items)] if items else [], label(kind, language))]
-
-
-def _legend(cited: list[Citation], language: str) -> list[Block]:
-    text = label("legend", language) if any(citation.supports for citation in cited) else ""
-    if any(citation.claim.status == "analysis" for citation in cited):
-        text += label("analysis_legend", language).format(ANALYSIS_MARK)
-    return [Inset("legend", [Paragraph([Text(text.strip())], "note")])] if text else []
 
 
 def _contents(body: list[Block], language: str) -> list[Block]:
@@ -148,37 +138,3 @@ def _without_own_contents(body: list[Block]) -> list[Block]:
             if isinstance(body[index + 1], Listing) and sum(entries) * 2 > len(entries):
                 return body[:index] + body[index + 2 :]
     return body
-
-
-def _add_figures(report: Report, sections: list[list[Block]], citations: Citations) -> None:
-    language = report.language
-    asked = {(chart.section, chart.table): index for index, chart in enumerate(report.charts)}
-    count = 0
-    for number, blocks in enumerate(sections):
-        tables = [block for block in blocks if isinstance(block, Table)]
-        for place, table in enumerate(tables):
-            index = asked.get((number, place))
-            if index is None or not (plot := plot_of(table, report.charts[index].kind)):
-                continue
-            count += 1
-            title = plain(parse_line(report.charts[index].title)) or plot.measure
-            title = label("figure", language).format(count) + title
-            after = next(i for i, block in enumerate(blocks, 1) if block is table)
-            blocks.insert(
-                after, ChartBlock(index, title, plot, _credit(table, citations, language))
-            )
-
-
-def _credit(table: Table, citations: Citations, language: str) -> list[Inline]:
-    rows = _citations_in(table)
-    supports = tuple(support for row in rows for support in row.supports)
-    first = {support.reference.number: support for support in reversed(supports)}
-    credit: list[Inline] = []
-    for _, support in sorted(first.items()):
-        source = support.reference.source
-        lead = label("sources" if len(first) > 1 else "source", language) + label("colon", language)
-        name = one_line(source.publisher or source.title or source.file, 60)
-        credit += [Text(("; " if credit else lead) + name + " "), *citations.labels((support,))]
-    if any(row.claim.status == "unchecked" for row in rows):
-        credit.append(Text((" " if credit else "") + label("unchecked_figures", language)))
-    return credit

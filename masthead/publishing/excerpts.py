@@ -1,52 +1,63 @@
-"""Finds the words of a passage that support a claim, and quotes them with some context."""
+"""Quotes the words of a passage that support a claim, with some context, and a table as a table."""
 
 import re
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
 
-from masthead.drafts.sentences import sentence_spans
-from masthead.models.report import Claim
-from masthead.publishing.tree import Span, Text
-from masthead.text import clean, is_mostly_cjk, terms
+from masthead.publishing.printed_rows import PrintedRow, as_tables, rows_of
+from masthead.publishing.tree import Block, Inline, Paragraph, Span, Table, Text
+from masthead.text import clean, is_mostly_cjk
 
-_LONGEST_SPAN = 400
 _OPENING = 240  # What is shown of a passage in which no words stand out, as in a translation.
+_LEAD = 200  # Of the lines above a table, which give its title and unit.
+_MOST_COLUMNS = 10
 _SPACE = re.compile(r"\s+")
-_PIECE = re.compile(rf"\S(?:.{{0,{_LONGEST_SPAN}}}(?=\s|$)|.{{{_LONGEST_SPAN}}})")
 
 
-def supporting_words(claim: Claim, passage: str) -> Span | None:
-    """The claim's own quote, or else the sentence that shares the most with it."""
-    if quote := claim.quote.strip():
-        if (start := passage.find(quote)) >= 0:
-            return start, start + len(quote)
-        if found := re.search(r"\s+".join(map(re.escape, quote.split())), passage):
-            return found.span()
-    inputs = " ".join(claim.derivation.inputs) if claim.derivation else ""
-    wanted = set(terms(f"{claim.text} {inputs}"))
-    best, most = None, 0
-    for span, words in _sentences(passage):
-        shared = sum(3 if word.isdigit() else 1 for word in wanted & words)
-        if shared > most:
-            best, most = span, shared
-    return best
+def quoted(
+    passage: str, spans: Iterable[Span], context: int, *, every_row: bool = False
+) -> tuple[list[Inline], list[Block]]:
+    """The words that open the quotation, and the blocks that follow: the rows that were cited."""
+    marks, rows = sorted(spans), rows_of(passage)
+    cited = [row for row in rows if any(_overlap(row.span, mark) for mark in marks)]
+    if not rows or (marks and not cited and not every_row):
+        return list(excerpt(passage, marks, context)), []
+    top, bottom = rows[0].span[0], rows[-1].span[1]
+    lead = "\n".join(line for line in passage[:top].splitlines() if "|" not in line)
+    above = [(start, min(end, top)) for start, end in marks if start < top]
+    opening = (
+        excerpt(passage[:top], above, context)
+        if above and "|" not in passage[:top]
+        else [Text(_abridged(lead, _LEAD // 2, _LEAD // 2).strip())]
+    )
+    blocks = _tables(passage, rows if every_row or not cited else cited, cited)
+    if others := [m for m in marks if m[1] > top and not any(_overlap(r.span, m) for r in rows)]:
+        is_below = others[0][0] >= bottom
+        blocks.append(Paragraph([*excerpt(passage, others, context * is_below)], "excerpt"))
+    return list(opening), blocks
 
 
-@lru_cache(maxsize=64)
-def _sentences(passage: str) -> list[tuple[Span, frozenset[str]]]:
-    """A table has no sentences, and some pages have no stops, so long spans are cut by line."""
-    spans: list[Span] = []
-    for start, end in sentence_spans(passage):
-        if end - start <= _LONGEST_SPAN and "|" not in passage[start:end]:
-            spans.append((start, end))
-        else:
-            spans.extend(piece.span() for piece in _PIECE.finditer(passage, start, end))
-    return [((start, end), frozenset(terms(passage[start:end]))) for start, end in spans]
+def _tables(passage: str, rows: Sequence[PrintedRow], cited: Sequence[PrintedRow]) -> list[Block]:
+    blocks: list[Block] = []
+    for columns, members in as_tables(rows):
+        if len(columns) > _MOST_COLUMNS:  # No page is wide enough.
+            lines = (Text(_tidy(passage[slice(*r.span)]), marked=r in cited) for r in members)
+            blocks += [Paragraph([line], "excerpt") for line in lines]
+            continue
+        grid: list[list[list[Inline]]] = [[[Text(_tidy(name))] for name, _ in columns]]
+        for row in members:
+            values = (_tidy(row.cells.get(column, "")) for column in columns)
+            grid.append([[Text(value, marked=row in cited)] if value else [] for value in values])
+        blocks.append(Table(grid, [""] * len(columns), is_excerpt=True))
+    return blocks
 
 
-def excerpt(passage: str, spans: Iterable[Span | None], context: int) -> list[Text]:
+def _overlap(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
+def excerpt(passage: str, spans: Iterable[Span], context: int) -> list[Text]:
     """The spans, marked, with about `context` characters either side and "…" for the rest."""
-    marks = _joined(passage, sorted(filter(None, spans)))
+    marks = _joined(passage, sorted(spans))
     context = (context if marks else context + _OPENING) // (
         3 if is_mostly_cjk(passage[:200]) else 1
     )
@@ -60,8 +71,10 @@ def excerpt(passage: str, spans: Iterable[Span | None], context: int) -> list[Te
     return [run for run in runs if run.text]
 
 
-def quotation(passage: str, span: Span | None) -> str:
-    return (_tidy(passage[slice(*span)]) if span else _abridged(passage, _OPENING, 0)).strip()
+def quotation(passage: str, spans: Sequence[Span]) -> str:
+    """On one line, for a footnote or a cell."""
+    pieces = [_tidy(passage[start:end]).strip() for start, end in _joined(passage, sorted(spans))]
+    return " … ".join(pieces) or _abridged(passage, _OPENING, 0).strip()
 
 
 def _joined(passage: str, spans: list[Span]) -> list[Span]:
@@ -86,5 +99,5 @@ def _abridged(text: str, head: int, tail: int) -> str:
 
 def _tidy(text: str) -> str:
     """On one line. Where lines are the rows of a table, a slash shows where each ends."""
-    rows = "|" in text
+    rows = "\n" in text and ("|" in text or bool(rows_of(text)))
     return clean(_SPACE.sub(lambda space: " / " if rows and "\n" in space[0] else " ", text))

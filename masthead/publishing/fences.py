@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from masthead.errors import InputError
 
 FENCE = re.compile(r"^[ \t]*<!-- (?:masthead:([\w-]+)|/masthead) -->[ \t\r]*$", re.MULTILINE)
-_CITATION = re.compile(r"\[(?:[^\[\]]|\[\d+\]){1,300}\]\(#(e-[0-9a-f]{8}|e-about)\)")
+_CITATION = re.compile(r"\[(?:[^\[\]]|\[\d[^\[\]]*\]){1,300}\]\(#(e-[0-9a-f]{8}|e-about)\)")
 _SOURCE_OR_PASSAGE = re.compile(
     r'^\[\*\*.*?\*\*\]\((https?://[^\s)]+)\)|^(\*\*|#)|^> <a id="([\w-]+)">', re.MULTILINE
 )
+_REFERENCE = re.compile(r'^<a id="([\w-]+)">.*?[<(](https?://[^\s)>]+)', re.MULTILINE)
 
 
 def fenced(name: str, text: str) -> str:
@@ -42,6 +43,7 @@ def with_web_links(markdown: str) -> str:
             addresses[found[3]] = source
         else:
             source = found[1] or ""
+    addresses |= dict(_REFERENCE.findall(dict(parts).get("references", "")))
     return _CITATION.sub(
         lambda link: f"[source]({address})" if (address := addresses.get(link[1])) else "",
         "\n".join(text for name, text in parts if not name),

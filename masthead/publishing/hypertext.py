@@ -5,8 +5,7 @@ from html import escape
 from importlib.resources import files
 
 from masthead.publishing.drawing import svg
-from masthead.publishing.labels import label
-from masthead.publishing.layout import SHORT_TABLE, cut_to, grid_of
+from masthead.publishing.layout import SHORT_TABLE, cut_to, grid_of, width_of
 from masthead.publishing.tree import (
     Block,
     BlockQuote,
@@ -29,7 +28,8 @@ from masthead.publishing.tree import (
     plain,
 )
 
-NO_BREAK = "\u2060"
+NO_BREAK, MAY_BREAK = "\u2060", "\u200b"
+_GROUP_EMS, _GROUP_EMS_IN_A_CELL = 36, 0
 _TAGS = {"code": "code", "italic": "em", "bold": "strong", "struck": "s", "marked": "mark"}
 
 
@@ -41,20 +41,21 @@ class Markup:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.language = document.report.language
+        self._widest_group = _GROUP_EMS
 
     def page(self, head: str = "", foot: str = "") -> str:
         document = self.document
-        kicker = " · ".join(filter(None, (label("report", self.language), document.dateline)))
-        question = (
-            f'<p class="question">{escape(document.question)}</p>' if document.question else ""
-        )
+
+        def line(kind: str, text: str) -> str:
+            return f'<p class="{kind}">{escape(text)}</p>' if text else ""
+
         return (
             f'<!doctype html>\n<html lang="{escape(self.language)}"><head><meta charset="utf-8">'
             f'{head}<meta name="generator" content="Masthead">'
             f"<title>{escape(document.title)}</title></head>\n"
-            f'<body><header><p class="kicker">{escape(kicker)}</p>'
+            f"<body>{line('mark', document.mark)}<header>{line('kicker', document.kicker)}"
             f"<h1{_running_head(document.title, 32)}>{escape(document.title)}</h1>"
-            f"{question}</header>\n"
+            f"{line('question', document.question)}{line('dateline', document.dateline)}</header>\n"
             f"<main>{self.blocks(document.blocks)}</main>{foot}</body></html>\n"
         )
 
@@ -70,8 +71,18 @@ class Markup:
         links = [(text, kind) for text in citation.labels]
         if citation.tag:
             links.append((citation.tag, f"tag {citation.claim.status}"))
-        glue = "" if kind == "named" else NO_BREAK  # Or a citation could start a line.
-        return glue + "".join(self.citation_link(citation, text, kind) for text, kind in links)
+        if kind == "named":
+            return "".join(self.citation_link(citation, text, kind) for text, kind in links)
+        # One group, kept with the word before it, unless it is too long for that.
+        html, width = "", 0.0
+        for text, kind in links:
+            width += width_of(text.text)
+            if width > self._widest_group and html:
+                html, width = html + MAY_BREAK, width_of(text.text)
+            else:
+                html += NO_BREAK
+            html += self.citation_link(citation, text, kind)
+        return html
 
     def citation_link(self, citation: Citation, text: Text, kind: str) -> str:
         return f'<a class="{kind}" href="{text.link}">{escape(text.text)}</a>'
@@ -113,7 +124,9 @@ class Markup:
                 return self._listing(block)
             case Table():
                 kind = "table short" if len(block.rows) <= SHORT_TABLE else "table"
-                return f'<div class="{kind}">{self._table(block)}</div>'
+                kind += " rows" * block.is_excerpt
+                caption = block.caption and f'<p class="caption">{escape(str(block.caption))}</p>'
+                return f'<div class="{kind}">{caption or ""}{self._table(block)}</div>'
             case Code():
                 return f"<pre>{escape(block.text, quote=False)}</pre>"
             case BlockQuote() | NoteDefinition():
@@ -124,8 +137,8 @@ class Markup:
                 return f'<p class="equation">{self._run(block)}</p>'
             case ChartBlock():
                 return (
-                    f"<figure><figcaption>{escape(block.title)}</figcaption>"
-                    f"{svg(block.plot, block.title)}"
+                    f"<figure><figcaption>{escape(str(block.caption))}</figcaption>"
+                    f"{svg(block.plots, str(block.caption))}"
                     f'<p class="note">{self.runs(block.credit)}</p></figure>'
                 )
             case Contents():
@@ -144,7 +157,9 @@ class Markup:
             if blocks and isinstance(first := blocks[0], Paragraph):
                 blocks, attributes, text = blocks[1:], _id(first.anchor), self.runs(first.runs)
             if item.number is not None:
-                attributes += f' style="counter-set:list-item {item.number}"'
+                # Browsers read the value. WeasyPrint would add one to a counter that is set.
+                counter = f"counter-increment:list-item 0;counter-set:list-item {item.number}"
+                attributes += f' value="{item.number}" style="{counter}"'
             items.append(f"<li{attributes}>{text}{self.blocks(blocks)}</li>")
         tag = "ul" if listing.items[0].number is None else "ol"
         return f"<{tag}>{''.join(items)}</{tag}>"
@@ -160,10 +175,13 @@ class Markup:
             )
 
         columns = "".join(f'<col style="width:{share:.1%}">' for share in grid.shares)
+        self._widest_group = _GROUP_EMS_IN_A_CELL
+        head = f"<thead>{row(grid.rows[0], 'th')}</thead>" if any(map(plain, grid.rows[0])) else ""
+        body = "".join(row(cells, "td") for cells in grid.rows[1:])
+        self._widest_group = _GROUP_EMS
         return (
             f'<table class="size-{grid.points:.0f}" style="--columns:{len(classes)}">'
-            f"<colgroup>{columns}</colgroup><thead>{row(grid.rows[0], 'th')}</thead>"
-            f"<tbody>{''.join(row(cells, 'td') for cells in grid.rows[1:])}</tbody></table>"
+            f"<colgroup>{columns}</colgroup>{head}<tbody>{body}</tbody></table>"
         )
 
 

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from masthead.errors import InputError
 from masthead.models.report import Chart, Report, Role, Section
+from masthead.publishing.captions import written_caption
 from masthead.publishing.citing import EVIDENCE_LINK
 from masthead.publishing.edits import Reconciler
 from masthead.publishing.fences import FENCE, stretches
@@ -185,6 +186,7 @@ def _from_our_markdown(text: str, original: Report) -> Report:
     reconciler, sections, charts = Reconciler(original), [], []
     for index, (heading, content) in enumerate(groups):
         charts += _take_charts(content, index, original)
+        content = [_caption_as_heading(block) for block in content]
         before = len(reconciler.claims)
         reconciler.mark(content, index)
         role = _role(heading, [claim.id for claim in reconciler.claims[before:]], index, original)
@@ -197,6 +199,12 @@ def _from_our_markdown(text: str, original: Report) -> Report:
         limits=_entries(generated.get("limits", "")),
         gaps=_entries(generated.get("gaps", "")),
     )
+
+
+def _caption_as_heading(block: Block) -> Block:
+    """As a writer gives it, so that it is not taken for a sentence."""
+    title = written_caption(block)
+    return Heading(3, [Text(f"Table: {title}")]) if title else block
 
 
 def _take_charts(blocks: list[Block], section: int, original: Report) -> list[Chart]:

@@ -9,6 +9,9 @@ _LABELS = {
     "introduction": ("Introduction", "引言", "引言"),
     "conclusion": ("Conclusion", "结论", "結論"),
     "report": ("Research report", "研究报告", "研究報告"),
+    "brief": ("Research brief", "研究简报", "研究簡報"),
+    "as_of": ("As of {}", "截至{}", "截至{}"),
+    "newest": ("Newest dated source: {}", "最新来源发表于{}", "最新來源發表於{}"),
     "version": ("Version {}", "第 {} 版", "第 {} 版"),
     "contents": ("Contents", "目录", "目錄"),
     "findings": ("Key findings", "主要发现", "主要發現"),
@@ -26,6 +29,14 @@ _LABELS = {
     "inputs": ("Inputs", "输入值", "輸入值"),
     "query": ("Query", "查询", "查詢"),
     "retrieved": ("retrieved {}", "获取于{}", "擷取於{}"),
+    "table": ("Table {}. ", "表 {}　", "表 {}　"),
+    "by": ("{columns} by {rows}", "{rows}：{columns}", "{rows}：{columns}"),
+    "listing": (", ", "、", "、"),
+    "and": (" and ", "、", "、"),
+    "page": ("p. {}", "第{}页", "第{}頁"),
+    "pages": ("pp. {}", "第{}页", "第{}頁"),
+    "slide": ("slide {}", "第{}张", "第{}張"),
+    "slides": ("slides {}", "第{}张", "第{}張"),
     "figure": ("Figure {}. ", "图 {}　", "圖 {}　"),
     "source": ("Source", "来源", "來源"),
     "sources": ("Sources", "来源", "來源"),
@@ -64,6 +75,32 @@ _LABELS = {
         "{} 表示本报告的推论。",
         "{} 表示本報告的推論。",
     ),
+    "brief_legend": (
+        "This is the brief edition. The full report gives the analysis, and the passage behind "
+        "each citation. It was written with language models and checked against those passages.",
+        "本文为简报版，完整的分析及每处引注的原文见完整报告。报告借助语言模型撰写，并已与原文核对。",
+        "本文為簡報版，完整的分析及每處引註的原文見完整報告。報告借助語言模型撰寫，並已與原文核對。",
+    ),
+    "ocr_legend": (
+        " OCR marks a passage that was read from a picture, where a letter or digit may be wrong.",
+        "OCR 表示该段原文由图像识别得到，个别文字或数字可能有误。",
+        "OCR 表示該段原文由影像辨識得到，個別文字或數字可能有誤。",
+    ),
+    "not_read": (
+        "Not read: {name}. {reason}",
+        "未能读取：{name}。{reason}",
+        "未能讀取：{name}。{reason}",
+    ),
+    "partly_read": (
+        "Read only in part: {name}. {reason}",
+        "仅读取了一部分：{name}。{reason}",
+        "僅讀取了一部分：{name}。{reason}",
+    ),
+    "more_files": (
+        "Further files that were not read in full: {}. The full report names them at its end.",
+        "另有 {} 个文件未能完整读取，见完整报告文末。",
+        "另有 {} 個檔案未能完整讀取，見完整報告文末。",
+    ),
     "single_legend": (
         "A citation with a dotted underline rests on one source.",
         "带点状下划线的引注只有单一来源。",
@@ -83,7 +120,11 @@ _LABELS = {
     "run": ("Run", "运行编号", "執行編號"),
     "claims": ("Claims", "论断", "論斷"),
     "removed": ("Sentences removed by the checks", "核对后删除的语句", "核對後刪除的語句"),
-    "skipped": ("Pages and files that could not be read", "未能读取的资料", "未能讀取的資料"),
+    "skipped": (
+        "Pages and files that were not read in full",
+        "未能完整读取的资料",
+        "未能完整讀取的資料",
+    ),
     "memories": ("Memories that shaped it", "影响本报告的记忆", "影響本報告的記憶"),
     "changes": ("Changes since the last version", "与上一版相比的变化", "與上一版相比的變化"),
     "changed": ("Changed", "修改", "修改"),
@@ -107,7 +148,7 @@ _LABELS = {
 }
 
 _LOCATORS = (
-    (r"^page (\d+)$", r"第\1页", r"第\1頁"),
+    (r"^pages? ([\d-]+)$", r"第\1页", r"第\1頁"),
     (r"^slide (\d+)$", r"第\1张幻灯片", r"第\1張投影片"),
     (r"^sheet (?=.*, rows? \d)", "工作表", "工作表"),
     (r", rows? ([\d-]+)$", r"，第\1行", r"，第\1列"),

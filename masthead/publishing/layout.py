@@ -11,7 +11,7 @@ from masthead.text import CJK
 WIDE = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uffef]")  # With their punctuation.
 SHORT_TABLE = 7  # Rows. Such a table is kept on one page.
 
-_UNBREAKABLE = re.compile(rf"[^\s{CJK}，、；/-]+.?|[{CJK}]{{1,3}}")
+_UNBREAKABLE = re.compile(rf"\[\d[^\[\]]{{0,40}}\]|[^\s{CJK}，、；/-]+.?|[{CJK}]{{1,3}}")
 _FIGURE = re.compile(r"[^\d\s]{0,4} ?\d[\d,.]* ?\S{0,10}|[-–—]?|n/?a", re.IGNORECASE)
 _PADDING = 1.3
 _LONGEST_WORD = 12

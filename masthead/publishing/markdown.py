@@ -24,6 +24,7 @@ from masthead.publishing.tree import (
     Math,
     NoteDefinition,
     Paragraph,
+    Plot,
     Rule,
     Table,
     Text,
@@ -31,16 +32,18 @@ from masthead.publishing.tree import (
 )
 from masthead.text import one_line
 
-_SPECIAL = re.compile(r"[\\`*<$~]|\[(?!\d{1,3}\](?![(:]))|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+_LABEL = r"\d{1,3}(?:, [\w .,、–]{1,200})?\]"  # What follows the "[" of a citation.
+_SPECIAL = re.compile(rf"[\\`*<$~]|\[(?!{_LABEL}(?![(:]))|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_START = re.compile(r"^(\d{1,9}(?=[.)](?:\s|$))|(?=[#>=|]|[-+](?:[-\s]|$)))")
 _RULERS = {"": "---", "left": ":--", "center": ":-:", "right": "--:"}
 
 
 def render(document: Document) -> bytes:
-    byline = [text for text in (document.question, document.dateline) if text]
+    mark = Text(document.mark, bold=True)
+    byline = [mark, Text(document.question, italic=True), Text(document.dateline, italic=True)]
     parts = [
         write([Heading(1, [Text(document.title)])]),
-        fenced("byline", write(Paragraph([Text(text, italic=True)]) for text in byline)),
+        fenced("byline", write(Paragraph([line]) for line in byline if line.text)),
         write(document.blocks),
     ]
     return ("\n\n".join(filter(None, parts)) + "\n").encode()
@@ -73,7 +76,13 @@ def _block(block: Block) -> str:
         case Table():
             rows = [[write_line(cell).replace("|", r"\|") for cell in row] for row in block.rows]
             rows.insert(1, [_RULERS[alignment] for alignment in block.alignments])
-            return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+            table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+            if not block.caption:
+                return table
+            caption = write([Paragraph([Text(str(block.caption), bold=True)])])
+            return (
+                f"{caption if block.caption.is_written else fenced('caption', caption)}\n\n{table}"
+            )
         case Code():
             fence = _backticks(block.text, 3)
             return f"{fence}{block.language.replace('`', '')}\n{block.text}\n{fence}"
@@ -86,8 +95,9 @@ def _block(block: Block) -> str:
         case NoteDefinition():
             return _hanging(f"[^{block.label}]: ", write(block.blocks), 4)
         case ChartBlock():
-            title, credit = Paragraph([Text(block.title, bold=True)]), Paragraph(block.credit)
-            return fenced(f"chart-{block.index}", write([title, *_mermaid(block), credit]))
+            title = Paragraph([Text(str(block.caption), bold=True)])
+            charts = (chart for plot in block.plots for chart in _mermaid(plot))
+            return fenced(f"chart-{block.index}", write([title, *charts, Paragraph(block.credit)]))
         case Contents():
             top = block.headings[0].level
             return "\n".join(
@@ -124,19 +134,19 @@ def _hanging(lead: str, text: str, indent: int) -> str:
     return lead + re.sub(r"\n(?=.)", "\n" + " " * indent, text)
 
 
-def _mermaid(figure: ChartBlock) -> list[Code]:
+def _mermaid(plot: Plot) -> list[Code]:
     """One chart for each series, since Mermaid has no legend and lays bars over each other."""
 
     def quoted(text: str) -> str:
-        return '"' + re.sub(r'["<>`\\]|%%', " ", one_line(text, 60)) + '"'
+        return '"' + re.sub(r'["<>`\\]|%%', " ", one_line(text)) + '"'
 
-    plot, charts = figure.plot, []
+    charts = []
     # Mermaid spaces its points evenly, which would bend a line through uneven years.
     kind = plot.kind if plot.steps[-1] < len(plot.steps) else "bar"
     for series in plot.series:
         points = [(a, b) for a, b in zip(plot.labels, series.values, strict=True) if b is not None]
         values = [value for _, value in points]
-        name = f"{series.name}, {plot.measure}" if len(plot.series) > 1 else plot.measure
+        name = f"{series.name}, {plot.measure}" if series.name not in plot.measure else plot.measure
         low, high = min(0, *values), max(0, *values)
         lines = (
             "xychart-beta",
@@ -221,7 +231,7 @@ def _is_edge(character: str) -> bool:
 def _escaped(text: str, in_link: bool) -> str:
     text = _SPECIAL.sub(r"\\\g<0>", text)
     if in_link:
-        text = re.sub(r"(\[\d{1,3}\])|\]", lambda found: found[1] or "&#93;", text)
+        text = re.sub(rf"(\[{_LABEL})|\]", lambda found: found[1] or "&#93;", text)
     return text.replace("\n", "<br>")
 
 

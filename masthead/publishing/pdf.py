@@ -1,14 +1,15 @@
 """The PDF format."""
 
+import re
 import threading
 from functools import cache
 from typing import Any
 
 from masthead.publishing import fonts, pango
-from masthead.publishing.hypertext import NO_BREAK, Markup, asset
+from masthead.publishing.hypertext import MAY_BREAK, NO_BREAK, Markup, asset
 from masthead.publishing.tree import Document, Text
 
-_MAY_BREAK = "\u200b"
+_NUMBERED = re.compile(r"(?=\[\d{1,3}\])")
 # Pango is not made for threads, and layout holds the interpreter's lock anyway.
 _typesetting = threading.Lock()
 
@@ -18,9 +19,11 @@ class _Printed(Markup):
         """With invisible hints of where a line may break, which do not reach the PDF's text."""
         if run.link and run.text.startswith("http"):
             # A hyphen at the end of a line would be taken for the typesetter's.
-            return run.text.replace("-", f"{_MAY_BREAK}-{NO_BREAK}")
+            return run.text.replace("-", f"{MAY_BREAK}-{NO_BREAK}")
         # A chain of styled pieces with no space in it would run off the page.
-        return _MAY_BREAK + run.text if run.code or run.link[:1] == "h" else run.text
+        if run.code or (run.link[:1] == "h" and not _NUMBERED.match(run.text)):
+            return MAY_BREAK + run.text
+        return _NUMBERED.sub(NO_BREAK, run.text)  # The citations of anybody's Markdown.
 
 
 def render(document: Document) -> bytes:

@@ -9,12 +9,15 @@ from masthead.checking.figures.quantities import read_figures
 from masthead.publishing.tree import Plot, Series, Table, plain
 from masthead.text import one_line
 
-COLOURS = ("1F4E79", "D9822B", "3E9C8F", "8C5FA8")
-_MOST_POINTS = {"bar": 24, "line": 120}
+COLOURS = ("1F4E79", "D9822B", "3E9C8F", "8C5FA8", "B3400F", "7D8791")
+_MOST_POINTS = {"bar": 24, "line": 40}
+_MOST_PANELS = 3
 _NUMBER = re.compile(r"[-−+]?\d[\d,.]*")
 _YEAR = re.compile(r"(1[5-9]\d\d|2[01]\d\d) ?年?")
 _ASIDE = re.compile(r"(?<=\S) ?[(（]([^()（）]*)[)）]$")
 _TOTAL = re.compile(r"(grand )?total|[合总總][计計]", re.IGNORECASE)
+_RANK = re.compile(r"rank|no\.?|#|排名|序[号號]|名次", re.IGNORECASE)
+_A_FIGURE = re.compile(r"(?:\S{1,8} )?\D{0,4}\d.{0,24}")  # Not a remark with a figure in it.
 _NOT_A_MEASURE = re.compile(
     r"\b(year|date|founded|opened|rank|sources?)\b|年份|日期|排名|[来來]源", re.IGNORECASE
 )
@@ -40,12 +43,12 @@ class _Column(NamedTuple):
         return aside[1] if aside else ""
 
 
-def plot_of(table: Table, kind: Literal["bar", "line"]) -> Plot | None:
-    """The first column of figures, with those in the same unit. None if there is no such column."""
-    header, *rows = ([one_line(plain(cell)) for cell in row] for row in table.rows)
+def plots_of(table: Table, kind: Literal["bar", "line"], title: str = "") -> tuple[Plot, ...]:
+    """Every column of figures, in one panel for each unit. Nothing, if one would be left out."""
+    header, *rows = ([one_line(plain(cell), 1000) for cell in row] for row in table.rows)
     rows = [row for row in rows if not _TOTAL.fullmatch(row[0])]
     if not 2 <= len(rows) <= _MOST_POINTS[kind]:
-        return None
+        return ()
     years = [int(found[1]) for row in rows if (found := _YEAR.fullmatch(row[0]))]
     steps = list(range(len(rows)))
     if kind == "line" and len(set(years)) == len(rows):
@@ -53,21 +56,45 @@ def plot_of(table: Table, kind: Literal["bar", "line"]) -> Plot | None:
         years.sort()
         stride = math.gcd(*(later - earlier for earlier, later in pairwise(years)))
         steps = [(year - years[0]) // stride for year in years]
-    read = (_column(name, [row[i] for row in rows]) for i, name in enumerate(header) if i)
-    columns = [column for column in read if column]
-    if not columns:
-        return None
-    first = columns[0]
-    chosen = [column for column in columns if _comparable(first, column)][: len(COLOURS)]
-    unit, scale = first.largest.unit, first.largest.scale
-    # Several series are named in a legend, with any unit that their headers give.
-    name = "" if len(chosen) > 1 else first.name
-    measure = name if unit in name else f"{name} ({unit})" if name else unit
-    series = (
-        Series(c.name, tuple(cell and cell.value / scale for cell in c.cells), tuple(c.texts))
-        for c in chosen
+    # A first column of ranks names nothing.
+    named = int(len(header) > 2 and bool(_RANK.fullmatch(header[0])))
+    panels: list[list[_Column]] = []
+    for place in range(named + 1, len(header)):
+        texts = [_ASIDE.sub("", row[place]) for row in rows]
+        if not _is_a_measure(header[place], texts):
+            continue
+        if not (column := _column(header[place], texts)):
+            return ()
+        if panel := next((each for each in panels if _comparable(each[0], column)), None):
+            panel.append(column)
+        else:
+            panels.append([column])
+    if len(panels) > _MOST_PANELS or any(len(panel) > len(COLOURS) for panel in panels):
+        return ()
+    labels, told = tuple(row[named] for row in rows), title if len(panels) == 1 else ""
+    return tuple(
+        Plot(kind, labels, _series(panel), _measure(panel, told), tuple(steps)) for panel in panels
     )
-    return Plot(kind, tuple(row[0] for row in rows), tuple(series), measure, tuple(steps))
+
+
+def _series(panel: list[_Column]) -> tuple[Series, ...]:
+    scale = panel[0].largest.scale
+    return tuple(
+        Series(c.name, tuple(cell and cell.value / scale for cell in c.cells), tuple(c.texts))
+        for c in panel
+    )
+
+
+def _measure(panel: list[_Column], title: str) -> str:
+    """The column's name and unit, less what the title says. A legend names several columns."""
+    first, told = panel[0], title.casefold()
+    name = _ASIDE.sub("", first.name)
+    unit = first.stated_unit if first.largest.unit in first.name else first.largest.unit
+    if len(panel) > 1:
+        return "" if first.largest.unit in first.name else unit
+    if name.casefold() in told:
+        return "" if unit.casefold() in told else unit
+    return first.name if first.largest.unit in first.name else f"{first.name} ({unit})"
 
 
 def ticks(plot: Plot) -> list[float]:
@@ -84,15 +111,24 @@ def ticks(plot: Plot) -> list[float]:
     return [n * step for n in range(first, max(first + 1, math.ceil(high / step)) + 1)]
 
 
+def _is_a_measure(name: str, texts: list[str]) -> bool:
+    figures = [text for text in texts if _A_FIGURE.fullmatch(text)]
+    if len(figures) < 2 and len(figures) * 2 <= len(texts):
+        return False
+    cells = [cell for cell in map(_cell, figures) if cell]
+    if _NOT_A_MEASURE.match(name):
+        return any(cell.kind[0] for cell in cells)
+    return not all(
+        figure.dates and not figure.amounts for t in figures for figure in read_figures(t)
+    )
+
+
 def _column(name: str, texts: list[str]) -> _Column | None:
-    texts = [_ASIDE.sub("", text) for text in texts]
     cells = [_cell(text) for text in texts]
     known = [cell for cell in cells if cell]
     # A range or a mix of units would be drawn as something that the table does not say.
     unread = any(cell is None and _NUMBER.search(t) for cell, t in zip(cells, texts, strict=True))
     if len(known) < 2 or unread or len({cell.kind for cell in known}) > 1:
-        return None
-    if _NOT_A_MEASURE.match(name) and not known[0].kind[0]:
         return None
     return _Column(name, texts, cells, max(known, key=lambda cell: abs(cell.value)))
 
@@ -123,9 +159,7 @@ def _cell(text: str) -> _Cell | None:
 def _comparable(first: _Column, other: _Column) -> bool:
     if (first.largest.kind, first.stated_unit) != (other.largest.kind, other.stated_unit):
         return False
-    if other is first or first.stated_unit or any(first.largest.kind):
+    if first.stated_unit or any(first.largest.kind):
         return True
-    # Bare numbers under "2023" and "2024" are one measure; under "Staff" and "Stores" they are not.
     small, large = sorted((abs(first.largest.value), abs(other.largest.value)))
-    same_words = re.sub(r"\d", "", first.name) == re.sub(r"\d", "", other.name)
-    return same_words and large <= small * _SAME_SCALE
+    return large <= small * _SAME_SCALE

@@ -49,14 +49,14 @@ class Support:
     reference: Reference
     passage: Passage
     anchor: str
-    words: Span | None
+    words: tuple[Span, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Citation:
     claim: Claim
     supports: tuple[Support, ...]
-    labels: tuple[Text, ...]  # "[1][2]" or " (Doe, 2024)", linked to the passages.
+    labels: tuple[Text, ...]  # "[1][2, p. 7]" or " (Doe, 2024)", linked to the passages.
     tag: Text | None  # Such as "disputed", or how many sources carry a key finding.
     verdict: str  # Such as "Supported by one source".
 
@@ -96,10 +96,23 @@ class Listing:
     items: list[Item]
 
 
+@dataclass(frozen=True, slots=True)
+class Caption:
+    name: str  # Such as "Table {}. ", with a place for the number.
+    number: int
+    title: str
+    is_written: bool = True  # False: it was made from the table's header.
+
+    def __str__(self) -> str:
+        return self.name.format(self.number) + self.title
+
+
 @dataclass(slots=True)
 class Table:
     rows: list[list[list[Inline]]]  # The first is the header.
     alignments: list[str]  # "left", "center", "right", or empty where the author did not say.
+    caption: Caption | None = None
+    is_excerpt: bool = False  # Rows of a cited passage.
 
 
 @dataclass(slots=True)
@@ -136,7 +149,7 @@ class Plot:
     kind: Literal["bar", "line"]
     labels: tuple[str, ...]
     series: tuple[Series, ...]
-    measure: str  # What the value axis counts, with its unit.
+    measure: str  # What the value axis counts, with its unit, as far as no title says so.
     steps: tuple[int, ...]  # Each point's place on the axis, since years may be unevenly spaced.
 
     @property
@@ -147,8 +160,8 @@ class Plot:
 @dataclass(slots=True)
 class ChartBlock:
     index: int  # In `Report.charts`.
-    title: str
-    plot: Plot
+    caption: Caption
+    plots: tuple[Plot, ...]  # Figures that cannot share an axis each have a panel.
     credit: list[Inline]
 
 
@@ -192,7 +205,9 @@ class Document:
     report: Report
     title: str
     question: str  # Empty where it would repeat the title.
+    kicker: str  # What kind of document it is.
     dateline: str
+    mark: str
     blocks: list[Block]
     citations: list[Citation]
     references: list[Reference]

@@ -4,8 +4,7 @@ import base64
 import hashlib
 from html import escape
 
-from masthead.publishing.appendices import heading_of, whereabouts, working
-from masthead.publishing.excerpts import excerpt
+from masthead.publishing.appendices import heading_of, quoted_by, whereabouts, working
 from masthead.publishing.hypertext import Markup, asset
 from masthead.publishing.labels import label
 from masthead.publishing.parsing import safe_link
@@ -33,20 +32,24 @@ class _Page(Markup):
     def card(self, citation: Citation) -> str:
         parts = [f'<p class="verdict">{escape(citation.verdict)}</p>']
         if arithmetic := working(citation, self.language):
-            parts.append(f'<p class="working">{escape(arithmetic)}</p>')
+            parts.append(f'<p class="working">{self.runs([Text(arithmetic)])}</p>')
         for support in citation.supports:
             reference = support.reference
             name = Text(heading_of(reference), link=safe_link(reference.source.url))
             where = whereabouts(support, self.language)
-            words = excerpt(support.passage.text, [support.words], _CONTEXT_CHARACTERS)
+            opening, rest = quoted_by([support], _CONTEXT_CHARACTERS)
+            if query := reference.source.query:
+                opening = [Text(query, code=True), Text("\n"), *opening]
             parts.append(
                 f'<p class="source">{self.runs([name, Text(where and f" · {where}")])}'
-                f"</p><blockquote>{self.runs(words)}</blockquote>"
+                f"</p><blockquote>{self.runs(opening)}{self.blocks(rest)}</blockquote>"
             )
         return f'<template id="Claim-{escape(citation.claim.id)}">{"".join(parts)}</template>\n'
 
 
 def render(document: Document) -> bytes:
+    # The brief edition holds no passage, even out of sight.
+    has_cards = bool(document.citations) and document.report.edition == "full"
     page = _Page(document)
     script = asset("citations.js")
     fingerprint = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
@@ -67,4 +70,4 @@ def render(document: Document) -> bytes:
         '<div aria-live="polite"></div></aside>\n'
         f"{''.join(map(page.card, document.citations))}<script>{script}</script>"
     )
-    return page.page(head, foot if document.citations else "").encode()
+    return page.page(head, foot if has_cards else "").encode()

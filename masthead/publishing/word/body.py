@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 from itertools import count
 
-from masthead.publishing.labels import label
 from masthead.publishing.layout import SHORT_TABLE, grid_of
 from masthead.publishing.tree import (
     Block,
     BlockQuote,
+    Caption,
     ChartBlock,
     Code,
     Contents,
@@ -56,8 +56,12 @@ class Body:
 
     def write(self) -> str:
         document = self._document
-        kicker = " · ".join(filter(None, (label("report", self._language), document.dateline)))
-        head = {"Kicker": kicker, "Title": document.title, "Subtitle": document.question}
+        head = {
+            "Kicker": document.kicker,
+            "Title": document.title,
+            "Subtitle": document.question,
+            "Date": document.dateline,
+        }
         lines = (self._line(style, [Text(text)]) for style, text in head.items() if text)
         return "".join(lines) + self._blocks(document.blocks, "BodyText", 0)
 
@@ -90,7 +94,7 @@ class Body:
             case Listing():
                 return self._listing(block, style, depth)
             case Table():
-                return self._table(block)
+                return self._caption(block.caption, "Table") + self._table(block)
             case Code():
                 return self._line("CodeBlock", [Text(block.text)], indent)
             case BlockQuote() | NoteDefinition():
@@ -104,13 +108,22 @@ class Body:
                     style, f"<m:oMathPara>{xml}</m:oMathPara>" if is_equation else xml
                 )
             case ChartBlock():
-                caption = self._line("Caption", [Text(block.title)])
+                caption = self._caption(block.caption, "Figure")
                 chart = self._paragraph("Normal", self._embed(block), _KEEP)
                 return caption + chart + self._line("Note", block.credit)
             case Contents():
                 return self._contents(block)
             case Inset():
                 return self._part(block, style)
+
+    def _caption(self, caption: Caption | None, series: str) -> str:
+        """Word counts these itself, so the numbers stay right when an editor adds one."""
+        if not caption:
+            return ""
+        before, after = (self._runs.text(Text(text)) for text in caption.name.split("{}"))
+        number = field(rf"SEQ {series} \* ARABIC") + self._runs.text(Text(str(caption.number)))
+        title = self._runs.text(Text(caption.title))
+        return self._paragraph("Caption", before + number + END_OF_FIELD + after + title)
 
     def _part(self, part: Inset, style: str) -> str:
         if part.kind in _IN_FOOTNOTES:

@@ -46,6 +46,8 @@ def render(document: Document, template: bytes | None = None) -> bytes:
     section = file.sections[0]
     if not template:
         _set_page(section, document, styles)
+    if document.mark:
+        _mark_pages(file, document.mark, styles)
     page = section.page_width or Mm(210)
     width = (page - (section.left_margin or _MARGIN) - (section.right_margin or _MARGIN)) // 635
 
@@ -122,6 +124,20 @@ def _set_page(section: Any, document: Document, styles: dict[str, str]) -> None:
         footer.paragraphs[0]._p.extend(parse_xml(f"<w:p {_NAMESPACES}>{number}</w:p>"))
 
 
+def _mark_pages(file: Any, mark: str, styles: dict[str, str]) -> None:
+    """In each header that the pages use, above whatever a template has there."""
+    section = file.sections[0]
+    headers = [section.header]
+    if section.different_first_page_header_footer:
+        headers.append(section.first_page_header)
+    if file.settings.odd_and_even_pages_header_footer:
+        headers.append(section.even_page_header)
+    for header in headers:
+        paragraph = header.add_paragraph(mark)._p
+        paragraph.style = styles["PageMark"]
+        paragraph.getparent().insert(0, paragraph)
+
+
 def _add_part(file: Any, kind: Any, name: str, content_type: str) -> Any:
     package = file.part.package
     root = parse_xml(f"<w:{name} {_NAMESPACES}/>")
@@ -160,11 +176,14 @@ def _embed(file: Any, figure: ChartBlock, points: float) -> str:
     from masthead.publishing.word.charts import chart, frame
 
     package = file.part.package
-    xml, data = chart(figure.plot)
-    part = Part(
-        package.next_partname("/word/charts/chart%d.xml"), CONTENT_TYPE.DML_CHART, xml, package
-    )
-    name = package.next_partname("/word/embeddings/chart%d.xlsx")
-    part.relate_to(Part(name, CONTENT_TYPE.SML_SHEET, data, package), RELATIONSHIP_TYPE.PACKAGE)
-    relationship = file.part.relate_to(part, RELATIONSHIP_TYPE.CHART)
-    return frame(figure.plot, figure.title, relationship, figure.index, points)
+    runs = []
+    for panel in range(len(figure.plots)):
+        xml, data = chart(figure.plots, panel)
+        name = package.next_partname("/word/charts/chart%d.xml")
+        part = Part(name, CONTENT_TYPE.DML_CHART, xml, package)
+        name = package.next_partname("/word/embeddings/chart%d.xlsx")
+        part.relate_to(Part(name, CONTENT_TYPE.SML_SHEET, data, package), RELATIONSHIP_TYPE.PACKAGE)
+        runs.append(
+            frame(figure, panel, file.part.relate_to(part, RELATIONSHIP_TYPE.CHART), points)
+        )
+    return "".join(runs)

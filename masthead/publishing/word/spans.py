@@ -7,10 +7,10 @@ from typing import Any
 
 from docx.opc.constants import RELATIONSHIP_TYPE
 
-from masthead.publishing.appendices import whereabouts, working
-from masthead.publishing.citing import ANALYSIS_MARK
+from masthead.publishing.appendices import place_of, whereabouts, working
+from masthead.publishing.citing import ANALYSIS_MARK, pinpoint
 from masthead.publishing.excerpts import quotation
-from masthead.publishing.labels import label, locator_in, variant
+from masthead.publishing.labels import label, variant
 from masthead.publishing.layout import cut_to
 from masthead.publishing.parsing import safe_link
 from masthead.publishing.preflight import DEFAULT_STYLE, check_style
@@ -93,8 +93,12 @@ class AnnotatedRuns(Runs):
         self._language = document.report.language
         super().__init__(part, styles, self._language)
         self._note_runs = Runs(notes, styles, self._language)
-        # A named style prescribes what stands in the text. Ours lets the footnote's mark serve.
-        self._shows_labels = check_style(document.report.style) != DEFAULT_STYLE
+        self._has_notes = document.report.edition == "full"
+        self._is_our_style = check_style(document.report.style) == DEFAULT_STYLE
+        # A named style prescribes what stands in the text. Ours lets the footnote's mark serve,
+        # unless there are pages to give.
+        has_pages = any(pinpoint(each.supports, self._language) for each in document.citations)
+        self._shows_labels = has_pages or not (self._is_our_style and self._has_notes)
         self._quoted: set[str] = set()
         self.footnotes: list[str] = []
 
@@ -104,8 +108,10 @@ class AnnotatedRuns(Runs):
         if not isinstance(run, Citation):
             return super().run(run, points)
         # In a table's own column, a footnote's mark alone would look lost.
-        xml = self.write(run.labels, points) if self._shows_labels or points else ""
-        if run.supports:
+        labels = run.labels if self._shows_labels or points else ()
+        style = "CitationLabel" if self._is_our_style else ""
+        xml = "".join(self.text(text, style, points) for text in labels)
+        if run.supports and self._has_notes:
             xml += self._footnote(self._evidence(run))
         if run.tag:
             text = run.tag.text
@@ -130,17 +136,13 @@ class AnnotatedRuns(Runs):
         language, comma = self._language, label("comma", self._language)
         runs: list[Inline] = []
         if arithmetic := working(citation, language):
-            runs.append(Text(arithmetic, bold=True))
+            runs.append(Text(arithmetic.replace("\n", "; "), bold=True))
         for support in citation.supports:
             reference, source = support.reference, support.reference.source
             is_first = source.id not in self._quoted
             self._quoted.add(source.id)
             name = cut_to(name_of(source), 60 if is_first else 22)
-            where = (
-                whereabouts(support, language)
-                if is_first
-                else one_line(locator_in(support.passage.locator, language), 60)
-            )
+            where = (whereabouts if is_first else place_of)(support, language)
             runs += [
                 Text(f"{'; ' if runs else ''}“{quotation(support.passage.text, support.words)}” "),
                 Text(
@@ -148,4 +150,9 @@ class AnnotatedRuns(Runs):
                 ),
                 Text(where and comma + where),
             ]
+            if source.query and is_first:
+                runs += [
+                    Text(label("colon", language)),
+                    Text(one_line(source.query, 2000), code=True),
+                ]
         return runs
