@@ -23,15 +23,16 @@ INSTRUCTIONS = f"""\
 You are the Copy Editor. The sections of this report were written apart, and every sentence has \
 been checked. Read it whole, and mend only these faults, with as few patches as will do:
 
-1. The introduction or conclusion disagrees with the sections, or misses the answer that they give.
+1. The introduction or conclusion disagrees with the sections, misses the answer that they give, \
+or calls unknown what they tell.
 2. One thing has two names, or one figure two forms. If sections disagree, say so.
 3. The sections tell a fact twice: keep it where it belongs. The introduction and conclusion may \
 restate the sections, but not each other.
 4. A word such as "it", "these" or "the latter" points at nothing: name the thing. A line marked \
 (cut) will not be printed, and its claim must not come back.
 5. [unknown] lines tell one gap several times: merge them into a few lines that keep every \
-distinct gap, and delete one that a section answers. They name what was not found: never say that \
-no source has it, or that it does not exist.
+distinct gap, and delete one that a section answers. They name what was not found: never say, \
+there or in the text, that no source has a thing or that it does not exist.
 6. A line is not in the report's language: translate it.
 
 A patch lists line numbers, and gives the text that takes the place of the first; the others are \

@@ -21,6 +21,7 @@ from masthead.models.makeup import FRAMING
 from masthead.wording import fold, plain
 
 CUT = "The Copy Editor cut it, as told twice or at odds with the sections."
+_NEW_FIGURE = "It brings a figure that the limits which it merges do not have."
 _DENIES_A_SOURCE = re.compile(
     r"\b(?:no|none of the)\s+(?:\w+\s+)?(?:sources?|data|evidence|information|records?)\b"
     r"|\b(?:not|never)\s+(?:exist|available|been published|published)|\bunavailable\b"
@@ -125,7 +126,8 @@ class Proof:
                 return self.by_id[statement.id].but(fact_checked=True)
             if statement.id in covered:
                 told = [self.by_id[number].text for number in covered[statement.id].replaces]
-                return statement.but(fault=_fault_of_limit(statement.text, told))
+                is_sound = is_grounded(statement.text, map(plain, told))
+                return statement.but(fault="" if is_sound else _NEW_FIGURE)
             return statement
 
         checked = check_draft(copy, evidence) if replacing else copy
@@ -210,6 +212,9 @@ def _failure(old: Sequence[Statement], new: Sequence[Statement]) -> str:
         return "It would turn one line into several."
     if any(s.kind in ("row", "header") for s in cut):
         return "A table keeps its rows."
+    # A search that found nothing does not show that nothing is there.
+    if _denies_a_source([s for s in new if not s.passages]) and not _denies_a_source(old):
+        return "It says that no source has what was only not found."
     for statement in new:
         if statement.fault or statement.doubt:
             return statement.fault or statement.doubt
@@ -218,10 +223,5 @@ def _failure(old: Sequence[Statement], new: Sequence[Statement]) -> str:
     return ""
 
 
-def _fault_of_limit(merged: str, told: Sequence[str]) -> str:
-    """A search that found nothing does not show that nothing is there."""
-    if not is_grounded(merged, map(plain, told)):
-        return "It brings a figure that the limits which it merges do not have."
-    if _DENIES_A_SOURCE.search(fold(merged)) and not _DENIES_A_SOURCE.search(fold(" ".join(told))):
-        return "It says that no source has what was only not found."
-    return ""
+def _denies_a_source(statements: Sequence[Statement]) -> bool:
+    return any(_DENIES_A_SOURCE.search(fold(statement.text)) for statement in statements)

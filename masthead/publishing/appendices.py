@@ -1,5 +1,6 @@
 """The parts after the text: references, evidence, and how the report was made."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import get_args
@@ -29,6 +30,7 @@ from masthead.text import one_line
 
 _CONTEXT_CHARACTERS = 40
 _LONGEST_LINE = 1000
+_LONG_NUMBER = re.compile(r"(?<![\w.,])[1-9]\d{4,20}(?!\d)", re.ASCII)
 
 
 def retrieved(reference: Reference, language: str) -> str:
@@ -71,17 +73,13 @@ def whereabouts(support: Support, language: str) -> str:
 
 def working(citation: Citation, language: str) -> str:
     """The arithmetic and inputs of each derived figure, one to a line."""
-    named = label("inputs", language) + label("colon", language)
-    return "\n".join(
-        one_line(
-            f"{derivation.expression.replace('*', '×')} = {derivation.result}"
-            + label("brackets", language).format(
-                named + "; ".join(dict.fromkeys(derivation.inputs))
-            ),
-            _LONGEST_LINE,
-        )
-        for derivation in citation.claim.derivations
-    )
+    lines = []
+    for derivation in citation.claim.derivations:
+        inputs = label("colon", language) + "; ".join(dict.fromkeys(derivation.inputs))
+        aside = label("brackets", language).format(label("inputs", language) + inputs)
+        line = f"{derivation.expression.replace('*', '×')} = {derivation.result}{aside}"
+        lines.append(_LONG_NUMBER.sub(lambda n: f"{int(n[0]):,}", one_line(line, _LONGEST_LINE)))
+    return "\n".join(lines)
 
 
 def reference_list(references: list[Reference], language: str, *, linked: bool) -> Inset:
@@ -111,7 +109,7 @@ def evidence(citations: list[Citation], language: str) -> Inset:
         reference = passages[0][0].reference
         blocks.append(_source_line(reference, language))
         if query := reference.source.query:
-            blocks.append(Paragraph([Text(one_line(query, 2000), code=True)], "excerpt"))
+            blocks.append(Paragraph([Text(one_line(query, 2000), code=True)], "source"))
         for supports in passages:
             place = place_of(supports[0], language)
             opening, rest = quoted_by(supports, _CONTEXT_CHARACTERS)

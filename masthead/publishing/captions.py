@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, zip_longest
 
 from masthead.models.report import Report
 from masthead.publishing.citing import Citations, citations_in
@@ -50,7 +50,7 @@ def caption_tables(report: Report, sections: list[list[Block]]) -> None:
 
 def _captioned(blocks: list[Block], numbers: Iterator[int], report: Report) -> Iterator[Block]:
     heading, title = plain(parse_line(report.title)), ""
-    for block, following in zip(blocks, [*blocks[1:], None], strict=True):
+    for block, following in zip_longest(blocks, blocks[1:]):
         # In our own reports, a caption may have lost its table to the checks.
         if (isinstance(following, Table) or report.claims) and (found := written_caption(block)):
             title = found
@@ -58,21 +58,21 @@ def _captioned(blocks: list[Block], numbers: Iterator[int], report: Report) -> I
         if isinstance(block, Heading):
             heading = plain(block.runs)
         if isinstance(block, Table):
-            derived = _from_header(block, report.language) or heading
+            derived = _from_header(block, heading, report.language)
             name = label("table", report.language)
             block.caption = Caption(name, next(numbers), title or derived, is_written=bool(title))
         title = ""
         yield block
 
 
-def _from_header(table: Table, language: str) -> str:
+def _from_header(table: Table, heading: str, language: str) -> str:
     first, *rest = (one_line(plain(cell)) for cell in table.rows[0])
     if not (first and rest and all(rest)):
-        return ""
+        return heading
     listed = label("listing", language).join(rest[:-1])
     listed = label("and", language).join(filter(None, (listed, rest[-1])))
-    title = label("by", language).format(rows=first, columns=listed)
-    return title if width_of(title) <= _WIDEST_TITLE else ""
+    title = label("by", language).format(heading=heading, rows=first, columns=listed)
+    return title if width_of(title) <= _WIDEST_TITLE else heading
 
 
 def add_charts(report: Report, sections: list[list[Block]], citations: Citations) -> None:

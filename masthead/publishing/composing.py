@@ -74,6 +74,7 @@ def compose(report: Report) -> Document:
         question=""
         if question.rstrip("?？").casefold() == title.rstrip("?？").casefold()
         else question,
+        reading=report.reading and label("read_as", language).format(one_line(report.reading, 600)),
         kicker=label("brief" if is_brief else "report", language),
         dateline=" · ".join(filter(None, (opening.as_of(report, citations.references), version))),
         mark=one_line(report.mark, MAX_MARK_CHARACTERS),

@@ -25,7 +25,7 @@ def quoted(
     lead = "\n".join(line for line in passage[:top].splitlines() if "|" not in line)
     above = [(start, min(end, top)) for start, end in marks if start < top]
     opening = (
-        excerpt(passage[:top], above, context)
+        excerpt(passage[:top], above, max(context, _LEAD))
         if above and "|" not in passage[:top]
         else [Text(_abridged(lead, _LEAD // 2, _LEAD // 2).strip())]
     )

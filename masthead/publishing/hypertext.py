@@ -55,7 +55,8 @@ class Markup:
             f"<title>{escape(document.title)}</title></head>\n"
             f"<body>{line('mark', document.mark)}<header>{line('kicker', document.kicker)}"
             f"<h1{_running_head(document.title, 32)}>{escape(document.title)}</h1>"
-            f"{line('question', document.question)}{line('dateline', document.dateline)}</header>\n"
+            f"{line('question', document.question)}{line('dateline', document.reading)}"
+            f"{line('dateline', document.dateline)}</header>\n"
             f"<main>{self.blocks(document.blocks)}</main>{foot}</body></html>\n"
         )
 

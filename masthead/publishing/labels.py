@@ -30,7 +30,7 @@ _LABELS = {
     "query": ("Query", "查询", "查詢"),
     "retrieved": ("retrieved {}", "获取于{}", "擷取於{}"),
     "table": ("Table {}. ", "表 {}　", "表 {}　"),
-    "by": ("{columns} by {rows}", "{rows}：{columns}", "{rows}：{columns}"),
+    "by": ("{columns} by {rows}", "{heading}：{columns}", "{heading}：{columns}"),
     "listing": (", ", "、", "、"),
     "and": (" and ", "、", "、"),
     "page": ("p. {}", "第{}页", "第{}頁"),
@@ -86,6 +86,18 @@ _LABELS = {
         "OCR 表示该段原文由图像识别得到，个别文字或数字可能有误。",
         "OCR 表示該段原文由影像辨識得到，個別文字或數字可能有誤。",
     ),
+    "read_as": ("Read as: {}", "对问题的理解：{}", "對問題的理解：{}"),
+    "not_found": (
+        "Not found in the {} sources read:",
+        "在所读的 {} 个来源中未找到：",
+        "在所讀的 {} 個來源中未找到：",
+    ),
+    "not_found_in_one": (
+        "Not found in the 1 source read:",
+        "在所读的 1 个来源中未找到：",
+        "在所讀的 1 個來源中未找到：",
+    ),
+    "searches": ("Searches tried", "已尝试的检索", "已嘗試的檢索"),
     "not_read": (
         "Not read: {name}. {reason}",
         "未能读取：{name}。{reason}",

@@ -39,8 +39,8 @@ _RULERS = {"": "---", "left": ":--", "center": ":-:", "right": "--:"}
 
 
 def render(document: Document) -> bytes:
-    mark = Text(document.mark, bold=True)
-    byline = [mark, Text(document.question, italic=True), Text(document.dateline, italic=True)]
+    notes = (document.question, document.reading, document.dateline)
+    byline = [Text(document.mark, bold=True), *(Text(note, italic=True) for note in notes)]
     parts = [
         write([Heading(1, [Text(document.title)])]),
         fenced("byline", write(Paragraph([line]) for line in byline if line.text)),

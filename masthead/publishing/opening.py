@@ -16,7 +16,7 @@ from masthead.publishing.tree import (
 )
 from masthead.text import one_line
 
-_MOST_FILES_NAMED = 8
+_MOST_FILES_NAMED = _MOST_SEARCHES_SHOWN = 8
 
 
 def as_of(report: Report, references: list[Reference]) -> str:
@@ -45,7 +45,13 @@ def limits(report: Report) -> list[Block]:
     notes = [unread(skipped, language) for skipped in files[:_MOST_FILES_NAMED]]
     if more := len(files) - len(notes):
         notes.append(label("more_files", language).format(more))
+    if tried := [one_line(search, 100) for search in report.searches]:
+        shown = [*tried[:_MOST_SEARCHES_SHOWN], *["…"] * (len(tried) > _MOST_SEARCHES_SHOWN)]
+        notes.insert(0, label("searches", language) + label("colon", language) + "; ".join(shown))
     blocks = [*_listed(report.limits), *(Paragraph([Text(note)], "note") for note in notes)]
+    if report.limits and (count := report.sources_read):
+        lead = label("not_found" if count > 1 else "not_found_in_one", language)
+        blocks.insert(0, Paragraph([Text(lead.format(count))]))
     return [Inset("limits", blocks, label("limits", language))] if blocks else []
 
 

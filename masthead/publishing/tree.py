@@ -205,6 +205,7 @@ class Document:
     report: Report
     title: str
     question: str  # Empty where it would repeat the title.
+    reading: str  # How an ambiguous question was understood.
     kicker: str  # What kind of document it is.
     dateline: str
     mark: str

@@ -96,7 +96,7 @@ def test_a_template_gives_its_styles_page_and_header_but_not_its_text():
     data = publish(ENGLISH, "docx", saved(template))
     file = docx.Document(io.BytesIO(data))
     assert styled(data, "Heading 1")[0] == "Introduction"
-    assert len(styled(data, "Caption")) == 2
+    assert len(styled(data, "Caption")) == 4
     assert file.styles["Heading 1"].font.size == Pt(31)
     assert [section.left_margin for section in file.sections] == [Pt(99)]
     assert file.sections[0].header.paragraphs[0].text == "Acme Research"

@@ -25,7 +25,7 @@ text = cache(text_of)
 @pytest.mark.parametrize("format", READABLE)
 def test_a_reader_learns_what_the_report_rests_on(format):
     for expected in (
-        "5 March 2026 · Version 2",
+        "As of 5 March 2026 · Newest dated source: 20 November 2025 · Version 2",
         "2 independent sources",
         "one source",
         "No source gives sales for 2025.",
@@ -74,7 +74,7 @@ def test_labels_and_dates_follow_the_language():
 def test_sources_are_numbered_by_first_use_and_uncited_ones_are_left_out():
     report = report_of([("A", "body", "⟦One.¦wait⟧ ⟦Two.¦grid,wait⟧")], PASSAGES)
     page = page_of(report)
-    assert page.xpath("//main/p/a/text()") == ["[1]", "[1]", "[2]"]
+    assert page.xpath("//main/p/a/text()") == ["[1]", "[1]", "[2, p. 7]"]
     assert [entry.text_content() for entry in page.find_class("reference")] == [
         "[1] Are installers keeping up? https://news.example.com/installers",
         "[2] Board paper on the grid. board-paper.pdf.",
@@ -160,7 +160,7 @@ def test_formats_can_be_published_from_many_threads_at_once():
 
 def test_importing_the_entry_points_loads_no_renderer():
     script = (
-        "import sys, masthead.publishing.formats, masthead.publishing.options;"
+        "import sys, masthead.publishing.formats, masthead.publishing.preflight;"
         "print({'weasyprint', 'docx', 'markdown_it', 'citeproc', 'openpyxl'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

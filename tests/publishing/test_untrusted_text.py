@@ -43,13 +43,17 @@ def report(site, tmp_path_factory):
     source = Source(
         id="s", title=text, url="javascript:x()", authors=(text,), publisher=text, retrieved_at=""
     )
-    table = f"| {text} | {text} |\n|-|-|\n| ⟦{text} | 1¦p⟧ |\n| b | 2 |"
+    brief = "=1+1 <script>x()</script> <img src=/a>"  # No chart is drawn with a longer label.
+    table = f"| {text} | {brief} |\n|-|-|\n| ⟦{brief} | 1¦p⟧ |\n| b | 2 |"
     return report_of(
         [(text, "introduction", f"⟦{text}¦p⟧\n\n{table}\n\n$\\text{{<b>增</b>}}$")],
-        [Passage(id="p", source="s", text=text, locator=text)],
+        [Passage(id="p", source="s", text=f"{text}\na: {text}; b: 1; c: 2", locator=text)],
         [source],
         title=text,
         question=text,
+        mark=text,
+        reading=text,
+        searches=(text,),
         limits=(text,),
         memories=(MemoryNote(id="m", tier="long", text=text),),
         charts=(Chart(section=0, table=0, kind="bar", title=text),),

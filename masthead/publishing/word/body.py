@@ -60,7 +60,7 @@ class Body:
             "Kicker": document.kicker,
             "Title": document.title,
             "Subtitle": document.question,
-            "Date": document.dateline,
+            "Date": "\n".join(filter(None, (document.reading, document.dateline))),
         }
         lines = (self._line(style, [Text(text)]) for style, text in head.items() if text)
         return "".join(lines) + self._blocks(document.blocks, "BodyText", 0)
