@@ -1,5 +1,6 @@
 """Gives each column a type, from all of its cells and from the columns beside it."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from masthead.models.tables import CellValue, ColumnType
 from masthead.tabular.cells import Shown, is_missing
-from masthead.tabular.dates import WrittenDate, day_first_votes, read_date
+from masthead.tabular.dates import WrittenDate, day_first_votes, read_date, read_serial
 from masthead.tabular.numbers import (
     WrittenNumber,
     comma_votes,
@@ -22,6 +23,7 @@ from masthead.text import one_line
 T = TypeVar("T")
 
 _SHARE_OF_A_TYPE = 2 / 3  # Of the cells that hold anything.
+_NAMES_A_DATE = re.compile(r"(?<![a-z])(?<!to[ _-])(?:date|datum|fecha)$|^date\b|日期$", re.I)
 _MOST_UNITS = 2  # Besides currencies.
 _GLANCE = 300  # Different values, which are enough to see that a column is text.
 
@@ -51,7 +53,8 @@ class WrittenColumn:
     def __post_init__(self) -> None:
         self._counts = Counter(self.cells)
         self._filled = [cell for cell in self._counts if not is_missing(cell)]
-        self.dates = self._read_as(read_date)
+        self._read_date = _date_or_serial if _NAMES_A_DATE.search(self.header) else read_date
+        self.dates = self._read_as(self._read_date)
         named = any(map(is_code, self._filled))
         self.numbers = {} if self.dates or named else self._read_as(read_number)
         self._units = {number.unit for number in self.numbers.values()}
@@ -72,8 +75,13 @@ class WrittenColumn:
                 f"stays text, since nothing shows whether {doubtful} has the day or month first"
             )
             return [self._as_text()._replace(remark=remark)]
-        values = self._each(self.dates, read_date, lambda day: day.value(day_first > 0))
-        return [TypedColumn(self.header, "date", values), *self._strays(self.dates, "dates")]
+        values = self._each(self.dates, self._read_date, lambda day: day.value(day_first > 0))
+        serial = next(filter(read_serial, self.dates), None)
+        remark = f"has counts of days, such as {serial}, read as Excel's dates" if serial else ""
+        return [
+            TypedColumn(self.header, "date", values, remark=remark),
+            *self._strays(self.dates, "dates"),
+        ]
 
     def _as_text(self) -> TypedColumn:
         return TypedColumn(self.header, "text", [str(cell) or None for cell in self.cells])
@@ -139,6 +147,10 @@ class WrittenColumn:
         known = {cell: written for cell in self._filled if (written := read(cell))}
         filled = sum(self._counts[cell] for cell in self._filled)
         return known if sum(self._counts[c] for c in known) >= _SHARE_OF_A_TYPE * filled else {}
+
+
+def _date_or_serial(cell: str) -> WrittenDate | None:
+    return read_date(cell) or read_serial(cell)
 
 
 def conventions(columns: Sequence[WrittenColumn]) -> Conventions:

@@ -18,6 +18,7 @@ from masthead.tabular.rows import SortedRows, sort_rows
 from masthead.text import clean, one_line
 
 MAX_COLUMNS = 2000  # SQLite's own limit.
+_SHORTEST_LIST = 4  # One column of fewer texts is a note.
 _ROWS_A_LINE = 2000
 _FEW_VALUES = 12  # So few are all listed, since a query must spell them as the table does.
 
@@ -36,6 +37,8 @@ def make_dataset(printed: PrintedTable, rows: Sequence[Row]) -> Dataset | None:
     written = list(_written_columns(printed.header, found))
     usage = conventions(written)
     typed = [each for column in written for each in column.typed(usage)]
+    if [column.type for column in typed] in ([], ["text"]) and len(found.data) < _SHORTEST_LIST:
+        return None
     remarks = list(_remarks(found))
     if len(typed) > MAX_COLUMNS:
         typed = typed[:MAX_COLUMNS]
@@ -75,6 +78,9 @@ def _remarks(found: SortedRows) -> Iterator[str]:
     if found.totals:
         labels = one_line(", ".join(dict.fromkeys(found.totals)), 120)
         yield f"Rows of totals are left out ({len(found.totals):,}): {labels}."
+    if found.doubtful:
+        labels = one_line(", ".join(dict.fromkeys(found.doubtful)), 120)
+        yield f"Rows named like totals are kept, since they are not sums of others: {labels}."
     if found.notes:
         yield one_line(f"Its notes say: {' '.join(dict.fromkeys(found.notes))}", 300)
 

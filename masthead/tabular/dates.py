@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from functools import cache
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ from masthead.tabular.cells import Shown, narrowed
 _LANGUAGES = ("pt", "it", "nl", "es", "fr", "de", "en")
 _LAST_SHORT_YEAR = 68  # As POSIX has it: 68 is 2068, and 69 is 1969.
 _LONGEST = 60
+_SERIAL = re.compile(r"[2-5]\d{4}(?:[.,]\d+)?")  # From 1954 to 2064.
+_DAY_ZERO = datetime(1899, 12, 30)
 _TIME = re.compile(
     r"(?:T|,? )(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?([ap]m)? ?(Z|UTC|[-+]\d\d:?\d\d)?$", re.I
 )
@@ -50,6 +52,13 @@ def read_date(cell: str) -> WrittenDate | None:
         text, clock = text[: found.start()], _clock(*found.groups(""))
     readings = [day and day + clock for day in _days(text)]
     return WrittenDate(*readings) if any(readings) else None
+
+
+def read_serial(cell: str) -> WrittenDate | None:
+    """A spreadsheet's count of days, which shows when a date has lost its format."""
+    if not _SERIAL.fullmatch(cell):
+        return None
+    return _exactly(_DAY_ZERO + timedelta(seconds=round(float(cell.replace(",", ".")) * 86400)))
 
 
 def day_first_votes(dates: Iterable[WrittenDate]) -> int:

@@ -123,6 +123,11 @@ def test_one_column_settles_how_the_others_are_written():
     assert rows == [["2024-02-01", "2024-02-25", 1234, 2.5]]
 
 
+def test_a_date_that_lost_its_format_is_known_by_its_header():
+    table, rows = table_of("Order date,Sales to date\n45306,45306\n")
+    assert rows == [["2024-01-15", 45306]] and "45306" in table.remarks[0]
+
+
 def test_titles_totals_and_notes_are_not_rows():
     table, rows = table_of(
         "Sales in 2024,,\n\nRegion,City,Amount\nNorth,Oslo,10\nNorth,Bergen,20\nNorth total,,30\n"
@@ -150,6 +155,11 @@ def test_titles_totals_and_notes_are_not_rows():
 )
 def test_a_total_is_known_by_its_label_its_place_and_its_sum(text, kept):
     assert table_of(text)[0].rows == kept
+
+
+def test_a_row_that_only_sounds_like_a_total_is_pointed_out():
+    table, _ = table_of("Item,Value\nCash,30\nTotal assets,90\nDebt,25\n")
+    assert table.rows == 3 and "Total assets" in table.remarks[0]
 
 
 def test_subheadings_become_a_column():
