@@ -18,6 +18,7 @@ _NOTE = re.compile(
     r"|(?:[备備附]?[注註]|[说說]明|(?:数据|资料|資料)?[来來]源|制表人?)\d? ?[:：]",
     re.I,
 )
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _SAMPLE_ROWS = 200
 _SENTENCE_CHARACTERS = 25
 
@@ -102,12 +103,17 @@ def _headings_and_notes(
 
 
 def _header_remains(cells: list[list[str]], full: list[int], measures: list[int]) -> dict[int, str]:
-    """Rows above the first figure that have no label, and words where figures belong: units."""
+    """Rows above the first figure that have no label, and units or years in place of figures."""
     found = {}
-    for n in takewhile(lambda n: not any(map(read_number, cells[n])), full):
-        if not cells[n][0] and not all(is_missing(cells[n][place]) for place in measures):
+    for n in takewhile(lambda n: not any(map(_is_amount, cells[n])), full):
+        said = [cells[n][place] for place in measures if not is_missing(cells[n][place])]
+        if not cells[n][0] and (len(said) > 1 or (said and not read_number(said[0]))):
             found[n] = " ".join(dict.fromkeys(filter(None, cells[n])))
     return found
+
+
+def _is_amount(cell: str) -> bool:
+    return bool(read_number(cell)) and not _YEAR.fullmatch(cell)
 
 
 def _mostly_numbers(cells: list[str]) -> bool:

@@ -135,7 +135,7 @@ def test_titles_totals_and_notes_are_not_rows():
         "Average,,10.5\n\nSource: ledger,,\nConfidential,,\n"
     )
     assert [row[1] for row in rows] == ["Oslo", "Bergen", "Rome", "Total Wine", "Bari"]
-    assert table.title == "Sales in 2024" and "Source: ledger" in table.remarks[1]
+    assert table.title == "Sales in 2024" and "Source: ledger" in table.remarks[-1]
 
 
 @pytest.mark.parametrize(
@@ -150,6 +150,7 @@ def test_titles_totals_and_notes_are_not_rows():
         ("Firm,Sales\nAll firms,55\nShell,30\nBP,25\n", 2),
         ("Year,Sales\n2023,30\n2024,25\nTOTAL:,56\n", 2),
         ("Year,Sex,People\n2024,Men,30\n2024,Women,25\n2024,Total,55\n2025,Men,31\n", 3),
+        (",Years ended,\n,2019,2018\n,(in millions),\nSales,30,25\nCosts,9,8\n", 2),
         ("地区,销售额\n华南,30\n华北,25\n合 计,55\n注：未经审计,\n", 2),
     ],
 )
