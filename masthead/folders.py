@@ -18,6 +18,17 @@ def cache(environment: Mapping[str, str] = os.environ) -> Path:
     return _folder(environment, "MASTHEAD_CACHE", "XDG_CACHE_HOME", "~/.cache")
 
 
+def expanded(path: Path | str) -> Path:
+    """A path as the user typed it, with `~` spelt out."""
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        user = Path(path).parts[0]
+        raise InputError(
+            f"The home folder {user} is not known. If that is a plain name, write ./{path}."
+        ) from None
+
+
 def private(folder: Path) -> Path:
     """Make a folder that only its owner can enter. One that exists is left as it is."""
     try:
@@ -34,4 +45,4 @@ def private(folder: Path) -> Path:
 
 def _folder(environment: Mapping[str, str], own: str, standard: str, default: str) -> Path:
     chosen = environment.get(own) or Path(environment.get(standard) or default, "masthead")
-    return Path(chosen).expanduser().resolve()
+    return expanded(chosen).resolve()

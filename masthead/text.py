@@ -27,6 +27,10 @@ def clean(text: str) -> str:
     return _UNSAFE.sub("", text)
 
 
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
 def one_line(text: str, limit: int = 200) -> str:
     """Text for a label or a message: on one line, and cut to `limit` characters."""
     line = " ".join(clean(text).split())

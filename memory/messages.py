@@ -9,7 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from masthead.models.base import Frozen
 from masthead.models.messages import Envelope
-from memory.database import Database
+from memory.database import Database, lock
 from memory.tables.runs import messages
 
 
@@ -22,6 +22,8 @@ class Logged(Frozen):
 async def store(connection: AsyncConnection, run_id: str, envelopes: Sequence[Envelope]) -> None:
     """An envelope that is already in the log stays there once."""
     if envelopes:
+        # Numbers then commit in order, so a reader that goes on from one misses nothing.
+        await lock(connection, f"messages:{run_id}")
         rows = [{"run_id": run_id, "id": e.id, "envelope": e.model_dump()} for e in envelopes]
         await connection.execute(insert(messages).on_conflict_do_nothing(), rows)
 

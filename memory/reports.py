@@ -66,6 +66,14 @@ async def get(db: Database, run_id: str, version: int | None = None) -> Report |
     return Report.model_validate(stored) if stored else None
 
 
+async def gaps(db: Database, run_id: str, version: int) -> tuple[str, ...]:
+    query = select(reports.c.report["gaps"]).where(
+        reports.c.run_id == run_id, reports.c.version == version
+    )
+    async with db.begin() as connection:
+        return tuple(await connection.scalar(query) or ())
+
+
 async def makeup(db: Database, run_id: str, version: int | None = None) -> Makeup | None:
     stored = await _column(db, "makeup", run_id, version)
     return Makeup.model_validate(stored) if stored else None

@@ -28,6 +28,7 @@ Status = Literal[
     "cancelled",
     "failed",
 ]
+OPEN_STATUSES: frozenset[Status] = frozenset({"running", "parked", "awaiting_approval"})
 Question = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_QUESTION_CHARACTERS)
 ]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from masthead.errors import InputError
+from masthead.folders import expanded
 from masthead.models.brief import MAX_QUESTION_CHARACTERS, Brief, SourceFilter
 from masthead.models.team import Team
 from masthead.publishing.preflight import check_style
@@ -62,12 +63,12 @@ def from_command_line(**given: Any) -> RunOptions:
     return validated(RunOptions, given, flag)
 
 
-def prepare(settings: Settings, options: RunOptions, task: Path | None = None) -> PreparedBrief:
+def prepare(
+    settings: Settings, options: RunOptions, task: Path | None = None, *, has_uploads: bool = False
+) -> PreparedBrief:
     """Everything that can be wrong with a request is found here, before anything is spent."""
     warnings = list(settings.warnings)
-    doc_path = (
-        settings.folder / Path(settings.environment.get("DOC_PATH", _DEFAULT_DOC_PATH)).expanduser()
-    )
+    doc_path = settings.folder / expanded(settings.environment.get("DOC_PATH", _DEFAULT_DOC_PATH))
     if task:
         options = options.over(_read_task(task, doc_path, warnings))
         if not (options.question or "").strip():
@@ -75,9 +76,10 @@ def prepare(settings: Settings, options: RunOptions, task: Path | None = None) -
                 f"The question is empty. Give it in {task.name}, as question or query."
             )
     asked, options = options, options.over(standing_options(settings, warnings))
-    if options.web is False and not options.docs and "DOC_PATH" in settings.environment:
+    has_default_docs = not (options.docs or has_uploads) and "DOC_PATH" in settings.environment
+    if has_default_docs and options.web is False:
         options = options.but(docs=(doc_path,))
-    elif not options.docs and "DOC_PATH" in settings.environment and doc_path.is_dir():
+    elif has_default_docs and doc_path.is_dir():
         warnings.append('DOC_PATH is read only with --no-web, or a source of "local" or "hybrid".')
 
     _check(options)
@@ -86,11 +88,12 @@ def prepare(settings: Settings, options: RunOptions, task: Path | None = None) -
         require_prices(team)
     chosen = options.model or names_a_model(settings.config) or team.smart == (OPENAI_SMART,)
     defaults = LOCAL_DEFAULTS if team.is_small else {}
+    documents = bool(options.docs) or has_uploads
     return PreparedBrief(
-        brief=_brief(options, defaults).but(team=team),
+        brief=_brief(options, defaults).but(team=team, documents=documents),
         team=team,
         options=asked,
-        for_any_team=None if chosen else _brief(options, {}),
+        for_any_team=None if chosen else _brief(options, {}).but(documents=documents),
         documents=options.docs or (),
         template=options.template,
         verbose=options.verbose is not False,
@@ -131,7 +134,6 @@ def _brief(options: RunOptions, defaults: Mapping[str, object]) -> Brief:
         "question": question,
         "guidelines": [text for item in options.guidelines or () if (text := clean(item).strip())],
         "filter": {key: given[key] for key in SourceFilter.model_fields if key in given},
-        "documents": bool(options.docs),
         "template": None,
     }
     return Brief(**{key: value for key, value in fields.items() if key in Brief.model_fields})

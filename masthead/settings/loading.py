@@ -13,6 +13,7 @@ from urllib.parse import quote
 from dotenv import dotenv_values
 
 from masthead.errors import InputError
+from masthead.folders import expanded
 from masthead.models.access import Access
 from masthead.models.team import Strict, Team
 from masthead.providers.model_endpoints import PROVIDERS
@@ -99,7 +100,7 @@ class Settings:
             else server.but(
                 args=tuple(_REFERENCE.sub(look_up, text) for text in server.args),
                 env=path | filled(server.env),
-                cwd=str(self.folder / Path(server.cwd).expanduser()),
+                cwd=str(self.folder / expanded(server.cwd)),
             )
             for name, server in self.config.mcp.items()
         }

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
 
+from masthead.folders import expanded
 from masthead.models.brief import MAX_SECTIONS, MAX_WORDS, Depth
 from masthead.models.report import Format, Paper
 from masthead.models.team import Strict
@@ -92,6 +93,6 @@ class RunOptions(Strict):
     def within(self, folder: Path) -> Self:
         """A path that is written in a file starts from that file's folder."""
         return self.but(
-            docs=self.docs and tuple(folder / path.expanduser() for path in self.docs),
-            template=self.template and folder / self.template.expanduser(),
+            docs=self.docs and tuple(folder / expanded(path) for path in self.docs),
+            template=self.template and folder / expanded(self.template),
         )

@@ -14,7 +14,8 @@ from temporalio.service import RPCError, RPCStatusCode
 
 from masthead.errors import InputError, Transient
 from masthead.text import one_line
-from starter.cli import terminal
+from starter.app import notices
+from starter.app.errors import Unavailable
 
 CONNECT_SECONDS = 15
 _RETRY_SECONDS = 0.25
@@ -49,7 +50,7 @@ async def connect(address: str, namespace: str, environment: Mapping[str, str]) 
             raise InputError(
                 f"{problem} Check TEMPORAL_ADDRESS, and its key or certificate."
             ) from None
-        raise Transient(problem) from None
+        raise Unavailable(problem) from None
 
 
 @cache
@@ -78,6 +79,6 @@ async def patiently(attempt: Callable[[], Awaitable[T]]) -> T:
             if not is_outage(error):
                 raise
             if not told:
-                terminal.say(f"{server_of(error)} does not answer. Waiting for it.", "yellow")
+                notices.warn(f"{server_of(error)} does not answer. Waiting for it.")
                 told = True
         await asyncio.sleep(_RETRY_SECONDS)

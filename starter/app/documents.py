@@ -1,59 +1,93 @@
 """Finds the user's files for upload. Workers share no disk, so files travel through Postgres."""
 
+import asyncio
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+from typing import TYPE_CHECKING, NamedTuple
 
 from masthead.errors import InputError
 from masthead.models.report import Skipped
 from masthead.publishing.preflight import check_template
 from masthead.reading.documents import MAX_FILE_BYTES, SUFFIXES
-from starter.cli import terminal
+from masthead.text import one_line
+from starter.app import notices
+
+if TYPE_CHECKING:  # `render` reads its template here, and needs no database.
+    from memory.database import Database
+    from memory.library import UploadCounts
 
 MAX_FILES = 100_000
 _MOST_NAMED = 50
 _UNSEEN = (".", "~$", "__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini")
 
 
+class Upload(NamedTuple):
+    """A document that comes as bytes. No path leads to it, so it is known by its name."""
+
+    name: str
+    data: bytes
+
+
 @dataclass
 class FoundFiles:
     files: dict[Path, str] = field(default_factory=dict)  # With the names that citations show.
+    uploads: dict[str, bytes] = field(default_factory=dict)
     skipped: list[Skipped] = field(default_factory=list)
 
-    def contents(self) -> Iterator[tuple[str, str, bytes]]:
+    def paths(self) -> set[str]:
+        """What each is known by in a collection."""
+        return {*map(str, self.files), *self.uploads}
+
+    async def contents(self) -> AsyncIterator[tuple[str, str, bytes]]:
         """Each path, name and content. Only one file is in memory at a time."""
         for path, name in self.files.items():
             try:
-                data = path.read_bytes()
+                data = await asyncio.to_thread(path.read_bytes)
             except OSError as error:
                 self.skipped.append(Skipped(name=name, reason=f"{error.strerror}."))
             else:
                 yield str(path), name, data
+        for name, data in self.uploads.items():
+            yield name, name, data
 
 
-def find(paths: Iterable[Path]) -> FoundFiles:
+def find(paths: Iterable[Path], uploads: Iterable[Upload] = ()) -> FoundFiles:
     found = FoundFiles()
     for given in paths:
-        top = given.expanduser().resolve()
+        top = given.resolve()
         if not top.exists():
             raise InputError(f"There is no file or folder {given}.")
         for path in _walk(top, found) if top.is_dir() else [top]:
             name = str(path.relative_to(top)) if top != path else given.name
-            if reason := _obstacle(path):
+            if reason := _obstacle(path.name, _size(path)):
                 found.skipped.append(Skipped(name=name, reason=reason))
             else:
                 found.files.setdefault(path, name)
             if len(found.files) + len(found.skipped) > MAX_FILES:
                 raise InputError(f"{given} holds over {MAX_FILES:,} files. Name a smaller folder.")
+    for upload in uploads:
+        name = one_line(PureWindowsPath(upload.name).name, 255)  # It knows both separators.
+        if reason := _obstacle(name, len(upload.data)):
+            found.skipped.append(Skipped(name=name, reason=reason))
+        elif found.uploads.setdefault(name, upload.data) != upload.data:
+            raise InputError(f"Two different files are named {name}. Rename one.")
     return found
 
 
-def say_skipped(skipped: list[Skipped]) -> None:
+async def store(db: "Database", collection: str, found: FoundFiles) -> "UploadCounts":
+    from memory import library
+
+    counts = [await library.upload(db, collection, [file]) async for file in found.contents()]
+    return library.UploadCounts(sum(c.new for c in counts), sum(c.unchanged for c in counts))
+
+
+def warn_of(skipped: list[Skipped]) -> None:
     for file in skipped[:_MOST_NAMED]:
-        terminal.say(f"Skipped {file.name}: {file.reason}", "yellow")
+        notices.warn(f"Skipped {file.name}: {file.reason}")
     if len(skipped) > _MOST_NAMED:
-        terminal.say(f"Skipped {len(skipped) - _MOST_NAMED:,} more.", "yellow")
+        notices.warn(f"Skipped {len(skipped) - _MOST_NAMED:,} more.")
 
 
 def read_file(path: Path) -> bytes:
@@ -86,11 +120,16 @@ def _walk(top: Path, found: FoundFiles) -> Iterator[Path]:
         yield from (Path(folder, name) for name in sorted(names) if not name.startswith(_UNSEEN))
 
 
-def _obstacle(path: Path) -> str:
-    if path.suffix.lower() not in SUFFIXES:
+def _size(path: Path) -> int | None:
+    # Path.is_file raises in a folder that is closed.
+    return path.stat().st_size if os.path.isfile(path) else None  # noqa: PTH113
+
+
+def _obstacle(name: str, size: int | None) -> str:
+    if Path(name).suffix.lower() not in SUFFIXES:
         return "Its type is not supported. Save it as PDF, DOCX, PPTX, XLSX, CSV, HTML or text."
-    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises in a folder that is closed.)
+    if size is None:
         return "It is not a file that can be read."
-    if path.stat().st_size > MAX_FILE_BYTES:
+    if size > MAX_FILE_BYTES:
         return f"It is larger than {MAX_FILE_BYTES // 10**6} MB. Split it."
     return ""

@@ -1,5 +1,7 @@
 """Gives the embedded worker the keys as they are now, and the local model if it needs one."""
 
+import asyncio
+
 from masthead.errors import InputError
 from masthead.local_models import FALLBACK_LOCAL_MODEL
 from masthead.models.access import Access
@@ -17,12 +19,15 @@ def local_repos(team: Team | None) -> list[str]:
     return [name_of(m) for m in chat_models(team) if provider_of(m) == "local"] if team else []
 
 
-def settle_local_model(session: Session, team: Team, language: str, *, named: bool = False) -> Team:
+async def settle_local_model(
+    session: Session, team: Team, language: str, *, named: bool = False
+) -> Team:
     """The team with the local model that can really be had, if it can write that language."""
     if provider_of(team.smart[0]) != "local":
         return team
     if not (named or names_a_model(session.settings.config) or LOCAL_URL in session.environment):
-        model = f"local:{session.stack.choose_local_model(name_of(team.smart[0]))}"
+        at_hand = await asyncio.to_thread(session.stack.choose_local_model, name_of(team.smart[0]))
+        model = f"local:{at_hand}"
         team = team.but(fast=(model,), smart=(model,))
     repo = name_of(team.smart[0])
     if repo.lower().startswith(_ENGLISH_ONLY) and language.partition("-")[0] != "en":
@@ -33,19 +38,21 @@ def settle_local_model(session: Session, team: Team, language: str, *, named: bo
     return team
 
 
-def access_for(session: Session, team: Team | None) -> Access:
+async def access_for(session: Session, team: Team | None) -> Access:
     """The keys and addresses that a team needs. This starts its local models."""
     access = session.settings.access()
     if team is None or access.get(LOCAL_URL):
         return access
     for repo in local_repos(team):
         window = team.context_window or SMALL_WINDOW
-        served = session.stack.ensure_local_model(repo, window, explicit=True)
+        served = await asyncio.to_thread(
+            session.stack.ensure_local_model, repo, window, explicit=True
+        )
         access = access.but(variables=access.variables | {LOCAL_URL: served.base_url})
     return access
 
 
-def hand_over(session: Session, run_id: str | None, team: Team | None) -> bool:
+async def hand_over(session: Session, run_id: str | None, team: Team | None) -> bool:
     """Whether the worker answered. It keeps the keys in memory only."""
-    message = Handover(owner=run_id, access=access_for(session, team))
-    return session.stack.tell_worker(message.model_dump_json().encode())
+    message = Handover(run_id=run_id, access=await access_for(session, team))
+    return await asyncio.to_thread(session.stack.tell_worker, message.model_dump_json().encode())

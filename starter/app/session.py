@@ -1,17 +1,20 @@
-"""One command's settings and connections. Each is made, and its server started, on first use."""
+"""Settings and connections, for one command or for all of a server's callers at once.
+
+Each connection is made, and its server started, on first use.
+"""
 
 import asyncio
 import os
-from collections.abc import Awaitable, Callable
-from functools import cached_property
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
+from masthead import folders
 from masthead.errors import InputError, MastheadError, Transient
+from masthead.settings.config import CONFIG_FILE
 from masthead.settings.loading import Settings, load, merge_environment, read_dotenv
-from masthead.text import one_line
-from starter.cli import terminal
-from starter.cli.exits import Exit
+from starter.app import notices
 from starter.services.stack import Addresses, Stack
 
 # Loading these two takes longer than many a command does.
@@ -22,24 +25,53 @@ if TYPE_CHECKING:
 
 # Libraries read these from the process's own environment.
 _FOR_LIBRARIES = ("MASTHEAD_HOME", "MASTHEAD_CACHE", "HF_", "OTEL_", "SSL_CERT_")
+_LEAST_POOL = 3
 
 
 class Session:
-    def __init__(self) -> None:
-        self.environment = merge_environment(read_dotenv(Path.cwd()), os.environ)
+    def __init__(
+        self,
+        folder: Path,
+        environment: Mapping[str, str] = os.environ,
+        *,
+        pool_size: int = _LEAST_POOL,
+    ) -> None:
+        """`folder` holds `.env` and `masthead.toml`, and relative paths start from it."""
+        self.folder = folder
+        self._exported = dict(environment)
+        self.environment = merge_environment(read_dotenv(folder), self._exported)
         for name, value in self.environment.items():
             if name.startswith(_FOR_LIBRARIES) or name.upper().endswith("_PROXY"):
                 os.environ[name] = value
-        self.stack = Stack(self.environment, terminal.say)
-        self.on_interrupt: Callable[[], None] = lambda: None
+        self.stack = Stack(self.environment, notices.tell)
         self.addresses: Addresses | None = None
+        # For each run whose keys this session answers for, the worker process that has them.
+        self.briefed: dict[str, int | None] = {}
+        self._pool_size = max(pool_size, _LEAST_POOL)
+        self._loaded: tuple[list[int], Settings] | None = None
         self._db: Database | None = None
         self._client: Client | None = None
+        self._opening_db, self._connecting = asyncio.Lock(), asyncio.Lock()
+        # Whoever has a turn holds one connection and needs another, so some must stay free.
+        self._turns = asyncio.Semaphore(self._pool_size // _LEAST_POOL)
 
-    @cached_property
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    @property
     def settings(self) -> Settings:
-        """Apart from the environment, so that a mistake in them cannot stop `masthead down`."""
-        return load()
+        """As the files are now. Read on use, so that a mistake in them cannot stop `down`."""
+        files = (self.folder / ".env", self.folder / CONFIG_FILE)
+        written = [file.stat().st_mtime_ns if file.is_file() else 0 for file in files]
+        if self._loaded is None or self._loaded[0] != written:
+            self._loaded = written, load(self.folder, self._exported)
+        return self._loaded[1]
+
+    def path(self, given: Path | str) -> Path:
+        return self.folder / folders.expanded(given)
 
     def project(self, given: str | None) -> str:
         from masthead.models.brief import DEFAULT_PROJECT
@@ -49,37 +81,36 @@ class Session:
         return options.project or DEFAULT_PROJECT
 
     async def db(self) -> "Database":
-        if self._db is None:
-            url = self.addresses.database_url if self.addresses else self.stack.ensure_database()
-            from memory.database import Database
-
-            try:
-                self._db = await Database.open(url, pool_size=3)
-            except Transient as error:
-                if "DATABASE_URL" in self.environment:
-                    raise InputError(f"{str(error).rstrip('.')}. Check DATABASE_URL.") from None
-                raise
-        return self._db
+        async with self._opening_db:
+            if self._db is None:
+                self._db = await self._open_db()
+            return self._db
 
     async def client(self) -> "Client":
-        if self._client is None:
-            addresses = self.servers()
-            from starter.app.connection import connect
+        async with self._connecting:
+            if self._client is None:
+                addresses = await self.servers()
+                from starter.app.connection import connect
 
-            self._client = await connect(addresses.temporal, addresses.namespace, self.environment)
-        return self._client
+                self._client = await connect(
+                    addresses.temporal, addresses.namespace, self.environment
+                )
+            return self._client
 
     async def client_if_up(self) -> "Client | None":
-        """For commands that only look, and so should not start Temporal."""
-        self.addresses = self.addresses or self.stack.addresses()
+        """For operations that only look, and so should not start Temporal."""
+        up = self.stack.addresses()
+        if up is None:
+            return None
+        await self.move_to(up)
         try:
-            return await self.client() if self.addresses else None
+            return await self.client()
         except MastheadError as error:
-            terminal.warn(str(error))
+            notices.warn(str(error))
             return None
 
-    def servers(self) -> Addresses:
-        self.addresses = self.addresses or self.stack.ensure_servers()
+    async def servers(self) -> Addresses:
+        self.addresses = self.addresses or await asyncio.to_thread(self.stack.ensure_servers)
         return self.addresses
 
     def ui(self) -> str | None:
@@ -87,45 +118,36 @@ class Session:
         addresses = self.addresses or self.stack.addresses()
         return (addresses.ui or self.environment.get("MASTHEAD_UI_URL")) if addresses else None
 
+    @asynccontextmanager
+    async def turn(self, run_id: str) -> AsyncIterator[None]:
+        """One caller at a time, of any process, starts, reopens or deletes a run. Do not nest."""
+        from memory.database import lock
+
+        async with self._turns, (await self.db()).begin() as connection:
+            await lock(connection, f"turn:{run_id}")
+            yield
+
     async def move_to(self, addresses: Addresses) -> None:
         """A server that was started again may have found its old port taken."""
-        if self.addresses not in (None, addresses):
+        moved, self.addresses = self.addresses not in (None, addresses), addresses
+        if moved:
             await self.close()
-        self.addresses = addresses
 
     async def close(self) -> None:
         db, self._db, self._client = self._db, None, None
         if db:
             await db.close()
 
+    async def _open_db(self) -> "Database":
+        if self.addresses:
+            url = self.addresses.database_url
+        else:
+            url = await asyncio.to_thread(self.stack.ensure_database)
+        from memory.database import Database
 
-def in_session(command: Callable[[Session], Awaitable[int | None]]) -> int:
-    session = Session()
-    # Not asyncio.run, under which Ctrl-C would wait for a download or a question to end.
-    loop = asyncio.new_event_loop()
-    try:
         try:
-            return loop.run_until_complete(command(session)) or Exit.OK
-        finally:
-            for task in asyncio.all_tasks(loop):
-                task.cancel()
-            loop.run_until_complete(session.close())
-    except KeyboardInterrupt:
-        session.on_interrupt()
-        return Exit.INTERRUPTED
-    except MastheadError:
-        raise
-    except Exception as error:
-        raise _explained(error) from None
-
-
-def _explained(error: Exception) -> Exception:
-    from temporalio.service import RPCError
-
-    from starter.app.connection import is_outage, server_of
-
-    if is_outage(error):
-        return MastheadError(f"{server_of(error)} stopped answering. Run the command again.")
-    if isinstance(error, RPCError):
-        return MastheadError(f"Temporal refused the request: {one_line(error.message)}")
-    return error
+            return await Database.open(url, pool_size=self._pool_size)
+        except Transient as error:
+            if "DATABASE_URL" in self.environment:
+                raise InputError(f"{str(error).rstrip('.')}. Check DATABASE_URL.") from None
+            raise

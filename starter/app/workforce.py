@@ -3,7 +3,8 @@
 import asyncio
 import socket
 import time
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import asynccontextmanager
 from typing import Any, TypeVar, cast
 
 import psutil
@@ -11,24 +12,22 @@ from temporalio.client import WorkflowFailureError
 
 from masthead.agents.roster import CAPABILITIES, WORKFLOW_QUEUE
 from masthead.errors import MastheadError
+from masthead.models.brief import OPEN_STATUSES
 from masthead.models.team import Team
 from masthead.settings.staffing import require_keys
 from masthead.text import one_line
-from memory import workers
+from memory import runs, workers
+from starter.app import notices
 from starter.app.connection import is_outage, patiently
-from starter.app.handover import hand_over, local_repos
+from starter.app.errors import Stopped
+from starter.app.handover import access_for, hand_over, local_repos
 from starter.app.session import Session
-from starter.cli import terminal
 
 PATROL_SECONDS = 1.0
 CHECK_SECONDS = 3
 VACANCY_SECONDS = 10  # Longer than a worker takes to start.
 
 T = TypeVar("T")
-
-
-class Stopped(MastheadError):
-    """The user stopped the services while a command was waiting on them."""
 
 
 async def live_workers(session: Session) -> dict[str, list[str]]:
@@ -70,36 +69,46 @@ class Workforce:
         self._session = session
         self._run_id = run_id
         self._team = team
-        self._briefed: int | None = None  # The process of the worker that was given the keys.
+        # The worker process that was given the keys.
+        self._briefed = session.briefed.get(run_id) if run_id else None
 
     async def engage(self, *, keep_keys: bool = False) -> None:
         """With `keep_keys`, a live worker keeps those it has: an onlooker may have none."""
         session, stack = self._session, self._session.stack
         if keep_keys and "worker" in (running := stack.running()):
-            self._briefed = running["worker"]
-            session.servers()
+            self._briefed = self._briefed or running["worker"]
+            await session.servers()
             return
+        if await self.summon():
+            await self.brief_the_worker()
+
+    async def summon(self) -> bool:
+        """Start what is not running. Says whether the worker is ours, and so needs the keys."""
+        session = self._session
         if await served_by_others(session):
-            session.servers()
-            return
+            await session.servers()
+            return False
         if self._team:
             require_keys(self._team, session.settings.access())
-        await session.move_to(stack.ensure_all())
-        self._brief_the_worker()
+        await session.move_to(await asyncio.to_thread(session.stack.ensure_all))
+        await access_for(session, self._team)  # A local model may take minutes to download.
+        return True
 
-    async def during(
-        self, work: Coroutine[Any, Any, T], also: Callable[[], Awaitable[None]] | None = None
-    ) -> T:
-        """Await `work`, and meanwhile restart what crashes. `also` is a further periodic check."""
-        working, patrol = asyncio.create_task(work), asyncio.create_task(self._patrol(also))
+    @asynccontextmanager
+    async def patrolled(
+        self, also: Callable[[], Awaitable[None]] | None = None
+    ) -> AsyncIterator["asyncio.Task[None]"]:
+        """Restart what crashes. `also` is a further periodic check. See `unless_failed`."""
+        patrol = asyncio.create_task(self._patrol(also))
         try:
-            await asyncio.wait([working, patrol], return_when=asyncio.FIRST_COMPLETED)
-            if not working.done():
-                patrol.result()
-            return working.result()
+            yield patrol
         finally:
-            working.cancel()
             patrol.cancel()
+
+    async def during(self, work: Coroutine[Any, Any, T]) -> T:
+        """Await `work`, and meanwhile restart what crashes."""
+        async with self.patrolled() as patrol:
+            return await unless_failed(patrol, work)
 
     async def execute(self, workflow: str, job: object, id: str, result: type[T]) -> T:
         """Start a workflow that is not a run, and wait for its result."""
@@ -118,10 +127,12 @@ class Workforce:
                 cause = cause.__cause__
             raise MastheadError(f"The work failed: {one_line(str(cause), 600)}") from None
 
-    def _brief_the_worker(self) -> None:
+    async def brief_the_worker(self) -> None:
         worker = self._session.stack.running().get("worker")
-        if hand_over(self._session, self._run_id, self._team):
+        if await hand_over(self._session, self._run_id, self._team):
             self._briefed = worker
+            if self._run_id:
+                self._session.briefed[self._run_id] = worker
 
     async def _patrol(self, also: Callable[[], Awaitable[None]] | None) -> None:
         stack = self._session.stack
@@ -140,9 +151,10 @@ class Workforce:
             gone_before = gone
             try:
                 if crashed:
-                    await self._revive(crashed)
+                    await _revive(self._session, crashed)
+                    await self.brief_the_worker()
                 elif not gone and running.get("worker") not in (None, self._briefed):
-                    await asyncio.to_thread(self._brief_the_worker)
+                    await self.brief_the_worker()
                 # A call to a server that has just died must not hold up its restart.
                 async with asyncio.timeout(CHECK_SECONDS):
                     vacant = await vacancies(self._session)
@@ -154,22 +166,62 @@ class Workforce:
                 if not (is_outage(error) or isinstance(error, MastheadError)):
                     raise
                 if not is_outage(error) and str(error) != complaint:
-                    terminal.warn(complaint := str(error))
+                    notices.warn(complaint := str(error))
                 continue
             if not vacant:
                 if reported:
-                    terminal.say("Every capability has a live worker again.")
+                    notices.tell("Every capability has a live worker again.")
                 staffed_at, reported = time.monotonic(), []
             elif vacant != reported and time.monotonic() - staffed_at > VACANCY_SECONDS:
-                terminal.warn(describe_vacancies(reported := vacant))
+                notices.warn(describe_vacancies(reported := vacant))
 
-    async def _revive(self, crashed: list[str]) -> None:
-        stack = self._session.stack
-        terminal.warn(f"Stopped unexpectedly: {', '.join(crashed)}. The work will go on.")
-        has_worker = "worker" in crashed or "worker" in stack.running()
-        start = stack.ensure_all if has_worker else stack.ensure_servers
-        await self._session.move_to(await asyncio.to_thread(start))
-        await asyncio.to_thread(self._brief_the_worker)
+
+async def unless_failed(patrol: "asyncio.Task[None]", work: Coroutine[Any, Any, T]) -> T:
+    """Await `work`, which would wait for ever on services that the patrol has given up."""
+    working = asyncio.create_task(work)
+    try:
+        await asyncio.wait([working, patrol], return_when=asyncio.FIRST_COMPLETED)
+        if not working.done():
+            patrol.result()
+        return working.result()
+    finally:
+        working.cancel()
+
+
+async def keep_watch(session: Session) -> None:
+    """A server's one patrol, for all the runs that it has set going. It never returns."""
+    complaint = ""
+    while True:
+        await asyncio.sleep(PATROL_SECONDS)
+        try:
+            if crashed := [name for name in session.stack.crashed() if name != "ollama"]:
+                await _revive(session, crashed)
+            await _brief_again(session)
+        except Exception as error:
+            if not (is_outage(error) or isinstance(error, MastheadError)):
+                raise
+            if not is_outage(error) and str(error) != complaint:
+                notices.warn(complaint := str(error))
+
+
+async def _brief_again(session: Session) -> None:
+    worker = session.stack.running().get("worker")
+    has_lost_model = "ollama" in session.stack.crashed()  # A briefing starts it, if it is needed.
+    for run_id, briefed in list(session.briefed.items()):
+        if worker and (briefed != worker or has_lost_model):
+            run = await runs.get(await session.db(), run_id)
+            if run and run.status in OPEN_STATUSES:
+                await Workforce(session, run_id, run.brief.team).brief_the_worker()
+            else:
+                session.briefed.pop(run_id, None)
+
+
+async def _revive(session: Session, crashed: list[str]) -> None:
+    stack = session.stack
+    notices.warn(f"Stopped unexpectedly: {', '.join(crashed)}. The work will go on.")
+    has_worker = "worker" in crashed or "worker" in stack.running()
+    start = stack.ensure_all if has_worker else stack.ensure_servers
+    await session.move_to(await asyncio.to_thread(start))
 
 
 def _local_pid(worker: str) -> int | None:

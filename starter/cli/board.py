@@ -57,7 +57,7 @@ def _lines(run: Run, steps: list[RecordedStep], draft_lines: int) -> list[Text]:
     step = max(steps, key=lambda step: (bool(step.reason), bool(step.preview)))
     draft = one_line(draft_of(step)[-1500:], 1500) if draft_lines > 0 else ""
     line = Text(no_wrap=not step.reason, overflow="ellipsis")
-    line.append(one_line(part_name(run, step.part), 40) + "  " * bool(step.part), "bold")
+    line.append(one_line(part_name(run.outline, step.part), 40) + "  " * bool(step.part), "bold")
     line.append(UNCHECKED if draft else stage(step), "yellow" if step.reason else "cyan")
     if len(steps) > 1 and not draft:
         line.append(f" (and {len(steps) - 1} more)", "dim")

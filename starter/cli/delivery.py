@@ -1,20 +1,15 @@
 """Where a run's files go, and how its result is told."""
 
 import os
-import re
 import shlex
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from masthead.errors import InputError
-from masthead.text import one_line
+from masthead.folders import expanded
+from starter.app.runs.ids import check_run_id
 from starter.cli import terminal
-
-if TYPE_CHECKING:  # `masthead --help` loads this module, and has no time for Pydantic.
-    from masthead.models.report import Report
-
-_RUN_ID = re.compile(r"[A-Za-z0-9_][A-Za-z0-9._-]{0,99}")
 
 
 @dataclass(frozen=True)
@@ -25,7 +20,7 @@ class Delivery:
     drafts: bool = True  # Show the text as it is written.
 
     def folder(self, run_id: str) -> Path:
-        return self.out.expanduser() if self.out else Path("outputs", run_id)
+        return expanded(self.out) if self.out else Path("outputs", run_id)
 
     def check(self, run_id: str) -> None:
         """Refuse an id or a folder that will not do, before anything is spent."""
@@ -42,14 +37,6 @@ class Delivery:
         (terminal.say if self.as_json else terminal.show)(text, style)
 
 
-def check_run_id(run_id: str) -> None:
-    if not _RUN_ID.fullmatch(run_id):
-        raise InputError(
-            f"'{one_line(run_id, 40)}' cannot be a run's id. Use up to 100 letters, digits, "
-            "dots, hyphens and underscores, starting with a letter or digit."
-        )
-
-
 def check_folder(folder: Path) -> None:
     nearest = next(p for p in (folder.absolute(), *folder.absolute().parents) if os.path.lexists(p))
     if not nearest.is_dir():
@@ -58,5 +45,8 @@ def check_folder(folder: Path) -> None:
         raise InputError(f"You may not write in {nearest}. Choose another folder with --out.")
 
 
-def report_json(report: "Report") -> bytes:
-    return report.model_dump_json(indent=1).encode() + b"\n"
+def save_all(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
+    """`files` is by format."""
+    from masthead.publishing.saving import save
+
+    return [save(folder, f"report.{format}", data) for format, data in files.items()]

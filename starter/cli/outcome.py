@@ -1,19 +1,22 @@
 """Saves what a run has published, and says how it ended."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from masthead.errors import InputError
 from masthead.models.brief import Status
 from masthead.models.report import Report, Usage
-from masthead.publishing.saving import save
-from memory import calls, reports
-from memory.runs import Run
-from starter.app.runs import executions
+from masthead.settings.options import RunOptions
+from masthead.text import count
+from starter.app.reports.files import export
+from starter.app.reports.stored import get_report
+from starter.app.runs import inspection
+from starter.app.runs.inspection import RunStatus
 from starter.app.session import Session
 from starter.cli import outlines, terminal
-from starter.cli.delivery import Delivery, report_json
+from starter.cli.delivery import Delivery, save_all
 from starter.cli.exits import Exit
+from starter.cli.running import on_interrupt
 
 EXITS: dict[Status, Exit] = {
     "running": Exit.OK,
@@ -44,65 +47,49 @@ _NEXT: dict[Status, str] = {
 }
 
 
-async def conclude(session: Session, run: Run, delivery: Delivery) -> int:
-    db, folder = await session.db(), delivery.folder(run.id)
-    usage = await calls.usage(db, run.id)
-    report, files = None, []
-    if run.status in {"complete", "partial"} and run.version:
-        published = await reports.published_files(db, run.id, run.version)
-        if report := await reports.get(db, run.id, run.version):
-            published["json"] = report_json(report)
-        files = [save(folder, f"report.{format}", data) for format, data in published.items()]
-    session.on_interrupt = lambda: None
+async def conclude(session: Session, run_id: str, delivery: Delivery) -> int:
+    state, report, files = await inspection.status(session, run_id), None, []
+    if state.status in {"complete", "partial"} and state.version:
+        report = await get_report(session, run_id, state.version)
+        published = await export(session, run_id, state.version, RunOptions(formats=state.formats))
+        files = save_all(delivery.folder(run_id), published.files)
+    return tell_outcome(state, delivery, report, files)
 
-    style = {Exit.OK: "green", Exit.FAILED: "red"}.get(EXITS[run.status], "yellow")
-    terminal.say(_HEADLINES[run.status].format(run.id), f"bold {style}")
+
+def tell_outcome(
+    state: RunStatus, delivery: Delivery, report: Report | None = None, files: Sequence[Path] = ()
+) -> int:
+    on_interrupt(None)
+    style = {Exit.OK: "green", Exit.FAILED: "red"}.get(EXITS[state.status], "yellow")
+    terminal.say(_HEADLINES[state.status].format(state.run_id), f"bold {style}")
     gaps = report.gaps if report else ()
-    if run.message and run.message not in gaps and run.status != "awaiting_approval":
-        terminal.say(run.message)
+    if state.message and state.message not in gaps and state.status != "awaiting_approval":
+        terminal.say(state.message)
     for gap in gaps:
         terminal.say(f"Gap: {gap}", "yellow")
     if report:
-        _describe(report, run, delivery)
-    if run.status == "awaiting_approval" and run.outline:
-        outlines.offer(run.id, run.outline, delivery)
+        _describe(report, delivery, is_refresh=state.is_refresh)
+    if state.remedy == "approve" and state.outline:
+        outlines.offer(state.run_id, state.outline, delivery)
     for path in files:
         delivery.tell(str(path))
-    if run.status == "running":
-        delivery.tell(run.id)
+    if state.status == "running":
+        delivery.tell(state.run_id)
     else:
-        terminal.say(describe_usage(usage))
-    if address := executions.ui_address(session, run.id):
-        terminal.say(f"Its history: {address}")
-    if advice := _NEXT.get(run.status):
-        terminal.say(f"{advice}: {delivery.command('resume', run.id)}", "bold")
+        terminal.say(describe_usage(state.usage))
+    if state.history_url:
+        terminal.say(f"Its history: {state.history_url}")
+    if advice := _NEXT.get(state.status):
+        terminal.say(f"{advice}: {delivery.command('resume', state.run_id)}", "bold")
     if delivery.as_json:
-        terminal.show_json(summary(run, files, usage) | {"gaps": gaps})
-    return EXITS[run.status]
+        terminal.show_json(summary(state, files) | {"gaps": gaps})
+    return EXITS[state.status]
 
 
-async def find_report(
-    session: Session, run_id: str, version: int | None = None
-) -> tuple[Run, Report]:
-    run, db = await executions.find(session, run_id), await session.db()
-    if report := await reports.get(db, run_id, version or run.version):
-        return run, report
-    if versions := await reports.versions(db, run_id):
-        raise InputError(
-            f"The run {run_id} has no version {version}. Its latest is {versions[-1].version}."
-        )
-    raise InputError(f"The run {run_id} has no report. Its status is {run.status}.")
-
-
-def summary(run: Run, files: list[Path], usage: Usage) -> dict[str, Any]:
-    return {
-        "run_id": run.id,
-        "status": run.status,
+def summary(state: RunStatus, files: Sequence[Path]) -> dict[str, Any]:
+    return state.model_dump() | {
         "files": [str(path.absolute()) for path in files],
-        "usage": usage.model_dump(),
-        "message": run.message,
-        "version": run.version,
-        "outline": run.outline.model_dump() if run.outline else None,
+        "steps": [step.model_dump(exclude={"preview"}) for step in state.steps],
     }
 
 
@@ -112,20 +99,20 @@ def describe_usage(usage: Usage) -> str:
         cost += " (add the model's price to masthead.toml)"
     return (
         f"{usage.tokens_in:,} tokens in, {usage.tokens_out:,} out, "
-        f"{terminal.count(usage.searches, 'search', 'searches')}. Cost of models: {cost}"
+        f"{count(usage.searches, 'search', 'searches')}. Cost of models: {cost}"
     )
 
 
-def _describe(report: Report, run: Run, delivery: Delivery) -> None:
+def _describe(report: Report, delivery: Delivery, *, is_refresh: bool) -> None:
     cited = sum(bool(claim.passages) for claim in report.claims)
-    facts = [terminal.count(cited, "cited claim"), terminal.count(len(report.sources), "source")]
+    facts = [count(cited, "cited claim"), count(len(report.sources), "source")]
     if report.removed:
         facts.append(f"{len(report.removed)} removed by the checks")
     if report.skipped:
         facts.append(f"{len(report.skipped)} unreadable (listed in report.json)")
     terminal.say(f"{report.title}: {', '.join(facts)}.")
-    if run.brief.refresh:
-        delivery.tell(f"{terminal.count(len(report.changes), 'claim')} changed in this version.")
+    if is_refresh:
+        delivery.tell(f"{count(len(report.changes), 'claim')} changed in this version.")
         for change in report.changes:
             delivery.tell(f"{change.kind.capitalize()}:", "bold")
             for sign, text, style in (("-", change.before, "red"), ("+", change.after, "green")):

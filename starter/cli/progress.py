@@ -1,14 +1,14 @@
 """Shows a run as it goes: a live board at a terminal, and plain lines in a pipe."""
 
 import re
-import sys
 import time
 from collections.abc import Sequence
 
 from masthead.agents.roster import name_of
 from masthead.models.messages import Envelope
+from masthead.models.outline import Outline
 from masthead.models.report import Usage
-from masthead.text import one_line
+from masthead.text import count, one_line
 from memory.runs import Run
 from memory.steps import RecordedStep
 from starter.cli import terminal
@@ -22,14 +22,14 @@ _MARKERS = re.compile(
 _SENTENCE_END = re.compile(r"[.!?]\s|[。！？\n]")
 
 
-def part_name(run: Run, part: str) -> str:
-    if run.outline and part.isdigit() and 0 < int(part) <= len(run.outline.sections):
-        return f"{part}. {one_line(run.outline.sections[int(part) - 1].heading, 60)}"
+def part_name(outline: Outline | None, part: str) -> str:
+    if outline and part.isdigit() and 0 < int(part) <= len(outline.sections):
+        return f"{part}. {one_line(outline.sections[int(part) - 1].heading, 60)}"
     return f"Section {part}" if part.isdigit() else part.capitalize()
 
 
-def about(run: Run, part: str, text: str) -> str:
-    return f"{part_name(run, part)}: {text}" if part else text
+def about(outline: Outline | None, part: str, text: str) -> str:
+    return f"{part_name(outline, part)}: {text}" if part else text
 
 
 def stage(step: RecordedStep) -> str:
@@ -58,7 +58,7 @@ class Progress:
 
     def hear(self, run: Run, envelope: Envelope) -> None:
         part, content = envelope.context.get("part", ""), one_line(envelope.content, 600)
-        text = about(run, part, content)
+        text = about(run.outline, part, content)
         if envelope.type == "decision":
             self.line(text, "green")
         elif envelope.type == "note":
@@ -67,7 +67,7 @@ class Progress:
     def update(self, run: Run, steps: Sequence[RecordedStep], usage: Usage) -> None:
         if run.outline and run.outline != self._outline:
             self._outline = run.outline
-            sections = terminal.count(len(run.outline.sections), "section")
+            sections = count(len(run.outline.sections), "section")
             self.line(f"Outline: {one_line(run.outline.title)} ({sections})", "bold")
 
     def stop(self) -> None:
@@ -89,12 +89,12 @@ class PlainProgress(Progress):
         for step in steps:
             if step.state == "retrying" and (step.key, step.attempt) not in self._failures:
                 self._failures.add((step.key, step.attempt))
-                self.line(about(run, step.part, f"Waiting to try again. {stage(step)}"))
+                self.line(about(run.outline, step.part, f"Waiting to try again. {stage(step)}"))
             elif step.state == "running" and (step.part, step.task) not in known:
-                self.line(about(run, step.part, stage(step)))
+                self.line(about(run.outline, step.part, stage(step)))
             known.add((step.part, step.task))
             if self.drafts and step.preview:
-                self._print_sentences(part_name(run, step.part), step)
+                self._print_sentences(part_name(run.outline, step.part), step)
 
     def _print_sentences(self, name: str, step: RecordedStep) -> None:
         draft, printed = draft_of(step), self._printed.get(step.key, "")
@@ -103,11 +103,3 @@ class PlainProgress(Progress):
         self._printed[step.key] = draft[:end]
         for line in filter(str.strip, draft[start:end].splitlines()):
             self.line(f"{name} ({UNCHECKED}): {line.strip()}")
-
-
-def progress_for(run: Run, *, drafts: bool) -> Progress:
-    if sys.stderr.isatty() and not terminal.console().is_dumb_terminal:
-        from starter.cli.board import Board
-
-        return Board(run, drafts=drafts)
-    return PlainProgress(run, drafts=drafts)

@@ -91,10 +91,6 @@ def show_records(records: Sequence[Mapping[str, object]], *keys: str) -> None:
     show_table(header, [[cell(key, record[key]) for key in keys] for record in records])
 
 
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def duration(seconds: float) -> str:
     if seconds < 100:
         return f"{seconds:.1f} s"

@@ -8,8 +8,8 @@ from unittest.mock import patch
 import pytest
 
 from masthead import folders
-from starter.app.session import in_session
 from starter.cli.program import execute
+from starter.cli.running import in_session
 
 _INHERITED = ("PATH", "HOME", "TMPDIR", "HF_", "SSL_")
 
@@ -50,14 +50,4 @@ def masthead(tmp_path, monkeypatch, capsys):
 def served(servers, database_url, masthead):
     """Points `masthead` at real servers with no worker, and gives a way to reach behind it."""
     os.environ |= {"TEMPORAL_ADDRESS": servers.temporal, "DATABASE_URL": database_url}
-
-    def behind(work):
-        results = []
-
-        async def keep(session):
-            results.append(await work(session))
-
-        in_session(keep)
-        return results[0]
-
-    return behind
+    return in_session

@@ -1,1 +1,1 @@
-"""The work of the commands for documents, memories and sources."""
+"""What runs draw on: documents, memories and sources."""

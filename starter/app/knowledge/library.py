@@ -1,77 +1,126 @@
-"""`masthead library`."""
+"""A project's documents."""
 
 import asyncio
 import secrets
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from masthead.errors import InputError
-from masthead.models.evidence import Excerpt
+from masthead.models.base import Frozen
 from masthead.models.jobs import INDEX_WORKFLOW, Indexed, IndexJob
 from masthead.models.report import Skipped
 from masthead.providers.model_endpoints import name_of
 from masthead.settings.briefs import checked_text
-from masthead.text import one_line
+from masthead.text import count, one_line
 from memory import collections, library
-from starter.app import documents
+from memory.library import StoredDocument, UploadCounts
+from starter.app import documents, notices
+from starter.app.documents import FoundFiles, Upload
+from starter.app.errors import NotFound, operation
 from starter.app.knowledge.vectors import vector_of
 from starter.app.session import Session
-from starter.cli import terminal
-from starter.cli.exits import Exit
+
+if TYPE_CHECKING:  # Only adding needs Temporal.
+    from starter.app.workforce import Workforce
 
 _PROGRESS_SECONDS = 2
 
 
-async def add(session: Session, paths: list[Path], project: str | None, as_json: bool) -> int:
+class Added(Frozen):
+    indexed: int
+    passages: int
+    new: int
+    unchanged: int
+    skipped: tuple[Skipped, ...]
+    needs_attention: bool  # They have no vectors, until the user mends what a warning names.
+
+
+class LibraryHit(Frozen):
+    source: str
+    locator: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Shelved:
+    """Documents that are stored, and wait to be indexed."""
+
+    job: IndexJob
+    found: FoundFiles
+    counts: UploadCounts
+    workforce: "Workforce"
+
+
+async def add(
+    session: Session,
+    paths: Sequence[Path] = (),
+    uploads: Sequence[Upload] = (),
+    project: str | None = None,
+) -> Added:
+    return await index(session, await shelve(session, paths, uploads, project))
+
+
+@operation
+async def shelve(
+    session: Session,
+    paths: Sequence[Path] = (),
+    uploads: Sequence[Upload] = (),
+    project: str | None = None,
+) -> Shelved:
+    """The quick half of `add`."""
     from starter.app.workforce import Workforce
 
     collection = collections.library(session.project(project))
-    embedding = session.settings.team(web=False).embedding
-    found = documents.find(paths)
-    if not found.files:
-        documents.say_skipped(found.skipped)
-        raise InputError(f"No document to read was found in {', '.join(map(str, paths))}.")
-    job_id = f"library:{secrets.token_hex(4)}"
-    workforce = Workforce(session, job_id, None)
+    job = IndexJob(collection=collection, embedding=session.settings.team(web=False).embedding)
+    found = await asyncio.to_thread(documents.find, list(map(session.path, paths)), uploads)
+    if not found.paths():
+        documents.warn_of(found.skipped)
+        given = ", ".join([*map(str, paths), *(upload.name for upload in uploads)])
+        raise InputError(f"No document to read was found in {one_line(given) or 'the request'}.")
+    workforce = Workforce(session, None, None)
     await workforce.engage()
-    counts = await library.upload(await session.db(), collection, found.contents())
-    terminal.say(
-        f"{terminal.count(counts.new, 'document')} new or changed, {counts.unchanged:,} unchanged."
-    )
+    counts = await documents.store(await session.db(), collection, found)
+    notices.tell(f"{count(counts.new, 'document')} new or changed, {counts.unchanged:,} unchanged.")
+    return Shelved(job, found, counts, workforce)
 
-    session.on_interrupt = lambda: terminal.say("\nIndexing goes on. See: masthead library list")
-    job = IndexJob(collection=collection, embedding=embedding)
-    progress = asyncio.create_task(_show_progress(session, collection, counts.new))
-    indexed = await workforce.execute(INDEX_WORKFLOW, job, job_id, Indexed)
-    progress.cancel()
 
-    given = {str(path) for path in found.files}
+@operation
+async def index(session: Session, shelved: Shelved) -> Added:
+    """The slow half of `add`. The work goes on if its caller stops waiting."""
+    collection, given = shelved.job.collection, shelved.found.paths()
+    progress = asyncio.create_task(_tell_progress(session, collection, shelved.counts.new))
+    try:
+        indexed = await shelved.workforce.execute(
+            INDEX_WORKFLOW, shelved.job, f"library/{secrets.token_hex(4)}", Indexed
+        )
+    finally:
+        progress.cancel()
+
     held = [d for d in await library.documents(await session.db(), collection) if d.path in given]
     read = [document for document in held if document.state == "indexed"]
-    skipped = found.skipped + [
+    skipped = shelved.found.skipped + [
         Skipped(name=d.name, reason=d.reason) for d in held if d.state == "skipped"
     ]
-    documents.say_skipped(skipped)
+    documents.warn_of(skipped)
     for note in filter(None, [*(d.reason and f"{d.name}: {d.reason}" for d in read), indexed.note]):
-        terminal.warn(note)
-    passages = sum(document.passages for document in read)
-    if as_json:
-        totals = {"indexed": len(read), "passages": passages, **counts._asdict()}
-        terminal.show_json(totals | {"skipped": [file.model_dump() for file in skipped]})
-    else:
-        terminal.show(
-            f"{terminal.count(len(read), 'document')} indexed, with "
-            f"{terminal.count(passages, 'passage')}; {len(skipped):,} skipped."
-        )
-    if indexed.needs_attention:
-        terminal.say("They can be found by keywords. Mend that, then add them again for vectors.")
-        return Exit.WAITING
-    return Exit.OK
+        notices.warn(note)
+    return Added(
+        indexed=len(read),
+        passages=sum(document.passages for document in read),
+        skipped=tuple(skipped),
+        needs_attention=indexed.needs_attention,
+        **shelved.counts._asdict(),
+    )
 
 
+@operation
 async def search(
-    session: Session, text: str, project: str | None, limit: int, as_json: bool
-) -> None:
+    session: Session, text: str, project: str | None = None, limit: int = 10
+) -> list[LibraryHit]:
+    """Best first."""
     from masthead.ranking import reranking
     from memory import retrieval
 
@@ -84,54 +133,37 @@ async def search(
         db, retrieval.Query(text, vector), scope, model=model, limit=wanted
     )
     if found and (reranker := session.settings.team(web=False).reranker):
-        found = reranking.reranked(name_of(reranker), text, found)
-    results = [_result(excerpt) for excerpt in found[:limit]]
-    if as_json:
-        terminal.show_json(results)
-        return
-    for result in results:
-        terminal.show(
-            one_line(", ".join(filter(None, [result["source"], result["locator"]]))), "bold"
+        found = await asyncio.to_thread(reranking.reranked, name_of(reranker), text, found)
+    return [
+        LibraryHit(
+            source=each.source.file or each.source.title,
+            locator=each.passage.locator,
+            text=each.passage.text,
         )
-        terminal.show(f"    {one_line(result['text'], 2000)}\n")
-    if not results:
-        terminal.say(f"Nothing in the library of the project {name} matches.")
+        for each in found[:limit]
+    ]
 
 
-async def listing(session: Session, project: str | None, as_json: bool) -> None:
-    name = session.project(project)
-    held = await library.documents(await session.db(), collections.library(name))
-    if as_json:
-        terminal.show_json([document.model_dump() for document in held])
-    elif held:
-        rows = [[d.state, d.passages, d.path, d.reason] for d in held]
-        terminal.show_table(["State", "Passages", "File", "Note"], rows)
-    else:
-        terminal.say(f"The project {name} has no documents. Add some: masthead library add PATH")
-
-
-async def remove(session: Session, paths: list[str], project: str | None) -> None:
+@operation
+async def listing(session: Session, project: str | None = None) -> list[StoredDocument]:
     collection = collections.library(session.project(project))
-    db, unknown = await session.db(), []
-    for given in paths:
-        whole = str(Path(given).expanduser().resolve()) if given.strip() else ""
-        removed = await library.remove(db, collection, whole) or await library.remove(
-            db, collection, given
-        )
-        if removed:
-            terminal.show(f"Removed {terminal.count(removed, 'document')}: {given}")
-        else:
-            unknown.append(given)
-    if unknown:
-        raise InputError(f"The library has no '{', '.join(unknown)}'. See: masthead library list")
+    return await library.documents(await session.db(), collection)
 
 
-def _result(excerpt: Excerpt) -> dict[str, str]:
-    source, passage = excerpt.source, excerpt.passage
-    return {"source": source.file or source.title, "locator": passage.locator, "text": passage.text}
+@operation
+async def remove(session: Session, path_or_name: str, project: str | None = None) -> int:
+    """Take out a file, a folder's files or those with a name, and count them."""
+    collection, db = collections.library(session.project(project)), await session.db()
+    # A file's name may begin with a tilde, too.
+    is_path = path_or_name.strip() and not (path_or_name[0] == "~" and "/" not in path_or_name)
+    whole = str(session.path(path_or_name).resolve()) if is_path else ""
+    for wanted in (whole, path_or_name):
+        if removed := await library.remove(db, collection, wanted):
+            return removed
+    raise NotFound(f"The library has no '{one_line(path_or_name)}'. See: masthead library list")
 
 
-async def _show_progress(session: Session, collection: str, new: int) -> None:
+async def _tell_progress(session: Session, collection: str, new: int) -> None:
     from starter.app.connection import patiently
 
     async def states() -> Counter[str]:
@@ -141,8 +173,8 @@ async def _show_progress(session: Session, collection: str, new: int) -> None:
     while True:
         waiting = (await patiently(states))["pending"]
         new = max(new, waiting)
-        line = f"Read {new - waiting:,} of {terminal.count(new, 'document')}."
+        line = f"Read {new - waiting:,} of {count(new, 'document')}."
         if new and line != said:
-            terminal.say(line if waiting else f"{line} Embedding their passages.")
+            notices.tell(line if waiting else f"{line} Embedding their passages.")
         said = line
         await asyncio.sleep(_PROGRESS_SECONDS)

@@ -1,43 +1,31 @@
-"""`masthead source`."""
+"""The pages and sites that no run may use."""
 
-from masthead.errors import InputError
 from masthead.text import one_line
 from memory import blocklist, reports
+from memory.reports import Citing
+from starter.app.errors import Conflict, operation
 from starter.app.session import Session
-from starter.cli import terminal
 
 
-async def block(session: Session, url: str, as_json: bool) -> None:
+@operation
+async def block(session: Session, url: str) -> list[Citing]:
+    """Returns the reports that cite it."""
     db = await session.db()
     await blocklist.block(db, url)
-    citing = await reports.citing(db, url)
-    terminal.say(f"{one_line(url)} is blocked. No later run will use it.")
-    if as_json:
-        terminal.show_json([report.model_dump() for report in citing])
-    elif citing:
-        terminal.say(
-            "These reports cite it. `masthead refresh ID` researches one again without it."
-        )
-        rows = [[r.run_id, r.version, r.title, " ".join(r.urls)] for r in citing]
-        terminal.show_table(["Run", "Version", "Title", "Cites"], rows)
-    else:
-        terminal.say("No report cites it.")
+    return await reports.citing(db, url)
 
 
-async def unblock(session: Session, url: str) -> None:
+@operation
+async def unblock(session: Session, url: str) -> bool:
+    """Whether it was blocked."""
     db = await session.db()
     removed = await blocklist.unblock(db, url)
     wider = [rule for rule in await blocklist.blocked(db) if blocklist.covers(rule, url)]
     if wider:
-        raise InputError(f"{one_line(url)} stays blocked, as a part of {wider[0]}. Unblock that.")
-    terminal.say(f"{one_line(url)} {'may be used again' if removed else 'was not blocked'}.")
+        raise Conflict(f"{one_line(url)} stays blocked, as a part of {wider[0]}. Unblock that.")
+    return removed
 
 
-async def listing(session: Session, as_json: bool) -> None:
-    rules = await blocklist.blocked(await session.db())
-    if as_json:
-        terminal.show_json(rules)
-    elif rules:
-        terminal.show("\n".join(rules))
-    else:
-        terminal.say("No source is blocked.")
+@operation
+async def listing(session: Session) -> list[str]:
+    return await blocklist.blocked(await session.db())

@@ -1,8 +1,8 @@
-"""Embeds one text in the command's own process."""
+"""Embeds one text in this process."""
 
 from masthead.errors import MastheadError
+from starter.app import notices
 from starter.app.session import Session
-from starter.cli import terminal
 
 
 async def vector_of(session: Session, text: str) -> tuple[str | None, list[float] | None]:
@@ -16,5 +16,5 @@ async def vector_of(session: Session, text: str) -> tuple[str | None, list[float
     try:
         return model, (await embed(model, [text], session.settings.access())).vectors[0]
     except MastheadError as error:
-        terminal.warn(f"{error} Going on by keywords alone.")
+        notices.warn(f"{error} Going on by keywords alone.")
         return None, None

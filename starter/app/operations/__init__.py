@@ -1,1 +1,1 @@
-"""The work of the commands for the team and its services."""
+"""The team and its services."""

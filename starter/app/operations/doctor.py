@@ -1,53 +1,59 @@
-"""`masthead doctor`: what is set and what is running. It starts nothing and spends nothing."""
+"""What is set and what is running. It starts nothing and spends nothing."""
 
+import asyncio
 import shutil
-from collections.abc import AsyncIterator, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import AsyncIterator, Iterator
 
 from masthead import folders
 from masthead.errors import MastheadError
+from masthead.models.base import Frozen
 from masthead.providers.model_endpoints import missing_setting, provider_of
 from masthead.providers.search import engines
 from masthead.settings.briefs import standing_options
 from masthead.settings.staffing import chat_models
+from starter.app.errors import operation
 from starter.app.session import Session
-from starter.cli import terminal
-from starter.cli.exits import Exit
 
 LEAST_FREE_BYTES = 10**9
 
 
-class Check(NamedTuple):
+class Check(Frozen):
     name: str
     detail: str
     ok: bool = True
 
 
-async def examine(session: Session, as_json: bool) -> int:
+class RunningService(Frozen):
+    pid: int
+    # Temporal's alone.
+    address: str | None = None
+    namespace: str | None = None
+    ui: str | None = None
+
+
+class Examination(Frozen):
+    services: dict[str, RunningService]  # The embedded ones.
+    checks: tuple[Check, ...]
+
+
+@operation
+async def examine(session: Session) -> Examination:
     running = session.stack.running()
-    checks = [
+    checks = (
         *_folders(session),
-        *_settings(session),
+        *await asyncio.to_thread(list, _settings(session)),
         *[c async for c in _services(session, running)],
-    ]
-    if as_json:
-        services: dict[str, Mapping[str, object]] = {
-            name: {"pid": pid} for name, pid in running.items()
-        }
-        addresses = session.stack.addresses()
-        if addresses and "temporal" in services:
-            where = {
-                "address": addresses.temporal,
-                "namespace": addresses.namespace,
-                "ui": addresses.ui,
-            }
-            services["temporal"] = {**services["temporal"], **where}
-        terminal.show_json({"services": services, "checks": [check._asdict() for check in checks]})
-        return Exit.OK
-    terminal.show_table(
-        ["Check", "State", "Detail"], [[c.name, "ok" if c.ok else "MEND", c.detail] for c in checks]
     )
-    return Exit.OK if all(check.ok for check in checks) else Exit.FAILED
+    services = {name: RunningService(pid=pid) for name, pid in running.items()}
+    if (addresses := session.stack.addresses()) and "temporal" in services:
+        services["temporal"] = services["temporal"].but(
+            address=addresses.temporal, namespace=addresses.namespace, ui=addresses.ui
+        )
+    return Examination(services=services, checks=checks)
+
+
+def _check(name: str, detail: str, ok: bool = True) -> Check:
+    return Check(name=name, detail=detail, ok=ok)
 
 
 def _folders(session: Session) -> Iterator[Check]:
@@ -57,7 +63,7 @@ def _folders(session: Session) -> Iterator[Check]:
     }
     for name, folder in places.items():
         free = shutil.disk_usage(next(p for p in (folder, *folder.parents) if p.exists())).free
-        yield Check(name, f"{folder} ({free / 1e9:,.1f} GB free)", free > LEAST_FREE_BYTES)
+        yield _check(name, f"{folder} ({free / 1e9:,.1f} GB free)", free > LEAST_FREE_BYTES)
 
 
 def _settings(session: Session) -> Iterator[Check]:
@@ -68,21 +74,21 @@ def _settings(session: Session) -> Iterator[Check]:
         warnings = list(session.settings.warnings)
         standing_options(session.settings, warnings)
     except MastheadError as error:
-        yield Check("settings", str(error), ok=False)
+        yield _check("settings", str(error), ok=False)
         return
-    yield from (Check("settings", warning) for warning in warnings)
+    yield from (_check("settings", warning) for warning in warnings)
     models = [("model", model) for model in chat_models(team)]
     for role, model in [*models, *([("embedding", team.embedding)] if team.embedding else [])]:
         if missing := missing_setting(model, access):
-            yield Check(role, f"{model} needs {missing}", ok=False)
+            yield _check(role, f"{model} needs {missing}", ok=False)
         elif provider_of(model) == "local":
-            yield Check(role, f"{model}, run on this machine and downloaded when first needed")
+            yield _check(role, f"{model}, run on this machine and downloaded when first needed")
         else:
             unpriced = cost(model, 1, 0, prices=team.prices) is None
-            yield Check(role, f"{model} (price unknown)" if unpriced else model)
+            yield _check(role, f"{model} (price unknown)" if unpriced else model)
     for engine in (name for lane in team.engines for name in lane):
         missing = engines.missing_setting(engine, access)
-        yield Check("search", f"{engine} needs {missing}" if missing else engine, not missing)
+        yield _check("search", f"{engine} needs {missing}" if missing else engine, not missing)
 
 
 async def _services(session: Session, running: dict[str, int]) -> AsyncIterator[Check]:
@@ -95,14 +101,14 @@ async def _services(session: Session, running: dict[str, int]) -> AsyncIterator[
             reachable |= {name} if check.ok else set()
             yield check
         elif name in running:
-            yield Check(name, f"running, pid {running[name]}")
+            yield _check(name, f"running, pid {running[name]}")
         elif name in crashed:
             logs = folders.home(session.environment) / "logs"
-            yield Check(
+            yield _check(
                 name, f"stopped unexpectedly; see {logs}. `masthead up` starts it again", False
             )
         else:
-            yield Check(name, "not running; it is started when needed")
+            yield _check(name, "not running; it is started when needed")
     if "postgres" in reachable:
         yield await _workers(session)
 
@@ -117,8 +123,8 @@ async def _reach(session: Session, name: str, setting: str) -> Check:
             namespace = session.environment.get("TEMPORAL_NAMESPACE", "default")
             await connect(session.environment[setting], namespace, session.environment)
     except MastheadError as error:
-        return Check(name, str(error), ok=False)
-    return Check(name, f"answers at {setting}")
+        return _check(name, str(error), ok=False)
+    return _check(name, f"answers at {setting}")
 
 
 async def _workers(session: Session) -> Check:
@@ -127,7 +133,7 @@ async def _workers(session: Session) -> Check:
     try:
         live, vacant = await live_workers(session), await vacancies(session)
     except MastheadError as error:
-        return Check("workers", str(error), ok=False)
+        return _check("workers", str(error), ok=False)
     if live and vacant:
-        return Check("workers", describe_vacancies(vacant), ok=False)
-    return Check("workers", f"{len(live)} live" + (f": {', '.join(live)}" if live else ""))
+        return _check("workers", describe_vacancies(vacant), ok=False)
+    return _check("workers", f"{len(live)} live" + (f": {', '.join(live)}" if live else ""))

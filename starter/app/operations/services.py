@@ -1,9 +1,11 @@
-"""`up`, `down`, `ui` and `worker`."""
+"""Starts and stops the embedded services, and runs a worker."""
 
+import asyncio
 import os
+from dataclasses import dataclass, field
 
 from masthead import folders
-from masthead.agents.roster import CAPABILITIES
+from masthead.agents.roster import CAPABILITIES, Capability
 from masthead.errors import InputError
 from masthead.local_models import receipt
 from masthead.models.team import Team
@@ -11,61 +13,62 @@ from masthead.settings import values
 from masthead.settings.files import suggestion
 from masthead.settings.staffing import names_a_model
 from masthead.text import one_line
+from starter.app import notices
+from starter.app.errors import operation
 from starter.app.handover import LOCAL_URL, access_for, hand_over, local_repos
 from starter.app.session import Session
-from starter.cli import terminal
 
 
-async def up(session: Session) -> None:
+@dataclass(frozen=True)
+class WorkerSetup:
+    capabilities: list[Capability]
+    environment: dict[str, str] = field(repr=False)
+
+
+@operation
+async def up(session: Session) -> dict[str, int]:
+    """Returns the process of each embedded service."""
     stack = session.stack
     team = _team_to_serve(session)
     for warning in session.settings.warnings:
-        terminal.warn(warning)
-    if stack.running() or {"TEMPORAL_ADDRESS", "DATABASE_URL"} & session.environment.keys():
-        from starter.app.workforce import served_by_others
-
-        await session.db()
-        await session.client()
-        if await served_by_others(session):
-            terminal.say("Other workers are live, so none is started.")
-        else:
-            stack.ensure_all()
+        notices.warn(warning)
+    if await _has_other_workers(session):
+        notices.tell("Other workers are live, so none is started.")
     else:
-        stack.ensure_all()
-    hand_over(session, None, team)
-    for name, pid in stack.running().items():
-        terminal.show(f"{name} is up (pid {pid})")
-    if address := session.ui():
-        terminal.show(f"Temporal's UI: {address}")
+        await session.move_to(await asyncio.to_thread(stack.ensure_all))
+    await hand_over(session, None, team)
+    return stack.running()
 
 
-async def down(session: Session) -> None:
-    stopped = session.stack.down()
-    terminal.show(f"Stopped {', '.join(stopped)}." if stopped else "Nothing was running.")
+async def down(session: Session) -> list[str]:
+    """Names the services that were running. Their data stays."""
+    await session.close()
+    session.addresses = None
+    return await asyncio.to_thread(session.stack.down)
 
 
-async def ui(session: Session) -> None:
-    session.servers()
+async def ui(session: Session) -> str:
+    await session.servers()
     if not (address := session.ui()):
         raise InputError(
             "Temporal is given by TEMPORAL_ADDRESS, so the address of its UI is not known. "
             "Set MASTHEAD_UI_URL to it."
         )
-    terminal.show(address)
+    return address
 
 
-def work(names: list[str]) -> None:
+async def prepare_worker(session: Session, names: list[str]) -> WorkerSetup:
+    """For a worker in this process, with the capabilities that are named or else with all."""
     wanted = [name.lower() for name in values.split(names)]
     for name in wanted:
         if name not in CAPABILITIES:
             hint = suggestion(name, CAPABILITIES)
             raise InputError(f"There is no capability '{one_line(name, 40)}'.{hint}")
     capabilities = [each for each in CAPABILITIES if each in wanted or not wanted]
-    session = Session()
     team = _team_to_serve(session)
-    addresses = session.servers()
+    addresses = await session.servers()
     if {"plan", "write", "review", "remember"}.intersection(capabilities) and local_repos(team):
-        os.environ[LOCAL_URL] = access_for(session, team).get(LOCAL_URL)
+        os.environ[LOCAL_URL] = (await access_for(session, team)).get(LOCAL_URL)
     given = "TEMPORAL_ADDRESS" in session.environment
     environment = {
         n: v for n, v in session.environment.items() if given or not n.startswith("TEMPORAL_")
@@ -75,11 +78,26 @@ def work(names: list[str]) -> None:
         "TEMPORAL_NAMESPACE": addresses.namespace,
         "DATABASE_URL": addresses.database_url,
     }
+    return WorkerSetup(capabilities, environment)
 
+
+def work(setup: WorkerSetup) -> None:
+    """Serve until the process is told to stop. The worker runs an event loop of its own."""
     import worker
 
-    terminal.say(f"Serving {', '.join(capabilities)} at {addresses.temporal}. Ctrl-C stops it.")
-    worker.serve(environment, capabilities)
+    worker.serve(setup.environment, setup.capabilities)
+
+
+async def _has_other_workers(session: Session) -> bool:
+    given = {"TEMPORAL_ADDRESS", "DATABASE_URL"} & session.environment.keys()
+    if not (given or session.stack.running()):
+        return False
+
+    from starter.app.workforce import served_by_others
+
+    await session.db()
+    await session.client()
+    return await served_by_others(session)
 
 
 def _team_to_serve(session: Session) -> Team | None:

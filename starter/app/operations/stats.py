@@ -1,58 +1,79 @@
-"""`masthead stats`: where the time and the money went."""
+"""Where the time and the money went."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import Any
 
 from activities.tasks.coordinating import CloseRun, Log, OpenRun
-from masthead.text import one_line
+from masthead.models.base import Frozen
+from masthead.models.brief import Status
 from memory import statistics, steps
 from memory.steps import RecordedStep
-from starter.app.operations.team import queues
+from starter.app.errors import operation
+from starter.app.operations.team import QueueState, queues
 from starter.app.runs import executions
 from starter.app.session import Session
-from starter.cli import terminal
 
-_BAR_WIDTH = 30
 _HANDOVER = timedelta(seconds=0.25)  # From one step's end to the request for the next.
 
 
-async def stats(session: Session, run_id: str | None, days: int, as_json: bool) -> None:
+class AgentFigures(Frozen):
+    agent: str
+    steps: int
+    seconds: float
+    tokens_in: int
+    tokens_out: int
+    cost_usd: float | None
+
+
+class ServiceFigures(Frozen):
+    service: str
+    kind: str
+    calls: int
+    failures: int
+    cache_hits: int
+    p95_seconds: float | None
+
+
+class TimedStep(Frozen):
+    summary: str
+    agent: str
+    part: str
+    start: float
+    seconds: float
+
+
+class Statistics(Frozen):
+    runs: int  # That have ended.
+    seconds: float  # End to end: of the one run, or else the median.
+    p95_seconds: float
+    agents: tuple[AgentFigures, ...]
+    services: tuple[ServiceFigures, ...]
+    queues: tuple[QueueState, ...]
+    # Of one run alone.
+    run_id: str | None = None
+    status: Status | None = None
+    critical_path: tuple[TimedStep, ...] = ()
+
+
+@operation
+async def stats(session: Session, run_id: str | None = None, days: int = 7) -> Statistics:
+    """Of one run, or else of all in the last days."""
     run = await executions.find(session, run_id) if run_id is not None else None
     db, scope = await session.db(), statistics.Period(run_id, timedelta(days=days))
-    figures: dict[str, Any] = {
-        **await statistics.totals(db, scope, OpenRun.activity, CloseRun.activity),
-        "agents": await statistics.by_agent(db, scope),
-        "services": await statistics.by_service(db, scope),
-        "queues": await queues(session),
-    }
-    if run:
-        path = _timeline(critical_path(await steps.listing(db, run.id)))
-        seconds = path[-1]["start"] + path[-1]["seconds"] if path else 0.0
-        figures |= {"run_id": run.id, "seconds": seconds, "critical_path": path}
-    if as_json:
-        terminal.show_json(figures)
-        return
-
-    if run:
-        terminal.show(
-            f"{run.id}: {run.status}, {terminal.duration(figures['seconds'])} end to end", "bold"
-        )
-    elif figures["runs"]:
-        terminal.show(
-            f"{terminal.count(figures['runs'], 'run')} in {terminal.count(days, 'day')}. "
-            f"End to end: median {terminal.duration(figures['seconds'])}, "
-            f"p95 {terminal.duration(figures['p95_seconds'])}",
-            "bold",
-        )
-    else:
-        terminal.show(f"No run has ended in the last {terminal.count(days, 'day')}.")
-    for table in filter(None, (figures["agents"], figures["services"], figures["queues"])):
-        terminal.show()
-        terminal.show_records(table, *table[0])
-    if figures.get("critical_path"):
-        _show_timeline(figures["critical_path"], figures["seconds"] or 1)
+    figures = Statistics.model_validate(
+        {
+            **await statistics.totals(db, scope, OpenRun.activity, CloseRun.activity),
+            "agents": await statistics.by_agent(db, scope),
+            "services": await statistics.by_service(db, scope),
+            "queues": await queues(session),
+        }
+    )
+    if run is None:
+        return figures
+    path = _timeline(critical_path(await steps.listing(db, run.id)))
+    seconds = path[-1].start + path[-1].seconds if path else 0.0
+    return figures.but(run_id=run.id, status=run.status, seconds=seconds, critical_path=path)
 
 
 def critical_path(listed: Sequence[RecordedStep]) -> list[RecordedStep]:
@@ -80,23 +101,14 @@ def _end(step: RecordedStep) -> datetime:
     return step.ended_at or step.queued_at
 
 
-def _timeline(path: Sequence[RecordedStep]) -> list[dict[str, Any]]:
-    return [
-        step.model_dump(include={"summary", "agent", "part"})
-        | {
-            "start": (step.queued_at - path[0].queued_at).total_seconds(),
-            "seconds": (_end(step) - step.queued_at).total_seconds(),
-        }
-        for step in path
-    ]
-
-
-def _show_timeline(path: list[dict[str, Any]], whole: float) -> None:
-    terminal.show("\nCritical path (start and length, in seconds)", "bold")
-    for step in path:
-        before = min(_BAR_WIDTH - 1, int(step["start"] / whole * _BAR_WIDTH))
-        bar = " " * before + "#" * max(1, round(step["seconds"] / whole * _BAR_WIDTH))
-        label = one_line(": ".join(filter(None, [step["part"], step["summary"]])), 70)
-        terminal.show(
-            f"{step['start']:6.1f} {step['seconds']:5.1f} |{bar[:_BAR_WIDTH]:{_BAR_WIDTH}}| {label}"
+def _timeline(path: Sequence[RecordedStep]) -> tuple[TimedStep, ...]:
+    return tuple(
+        TimedStep(
+            summary=step.summary,
+            agent=step.agent,
+            part=step.part,
+            start=(step.queued_at - path[0].queued_at).total_seconds(),
+            seconds=(_end(step) - step.queued_at).total_seconds(),
         )
+        for step in path
+    )

@@ -1,7 +1,6 @@
-"""`masthead agents`: who is on the team, and whether anyone is there to do their work."""
+"""Who is on the team, and whether anyone is there to do their work."""
 
 import asyncio
-from typing import TypedDict
 
 from temporalio.api.enums.v1 import TaskQueueType
 from temporalio.api.taskqueue.v1 import TaskQueue
@@ -9,60 +8,67 @@ from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 from temporalio.client import Client
 
 from masthead.agents.roster import CAPABILITIES, Capability, agents_of, queue_of
+from masthead.models.base import Frozen
 from masthead.models.team import AgentSetting
+from starter.app import notices
+from starter.app.errors import operation
 from starter.app.runs.executions import RPC_TIMEOUT
 from starter.app.session import Session
 from starter.app.workforce import describe_vacancies, live_workers
-from starter.cli import terminal
 
 
-class Queue(TypedDict):
+class QueueState(Frozen):
     capability: str
     workers: int
     backlog: int | None  # None: Temporal is not up.
 
 
-async def queues(session: Session) -> list[Queue]:
+class AgentState(Frozen):
+    id: str
+    name: str
+    capabilities: tuple[str, ...]
+    models: tuple[str, ...]
+    concurrency: int | None
+    workers: int
+    backlog: int | None
+
+
+async def queues(session: Session) -> list[QueueState]:
     workers = (await live_workers(session)).values()
     client = await session.client_if_up()
     backlogs = await asyncio.gather(*(_backlog(client, name) for name in CAPABILITIES))
     return [
-        Queue(capability=name, workers=sum(name in served for served in workers), backlog=backlog)
+        QueueState(capability=name, workers=sum(name in each for each in workers), backlog=backlog)
         for name, backlog in zip(CAPABILITIES, backlogs, strict=True)
     ]
 
 
-async def agents(session: Session, as_json: bool) -> None:
+@operation
+async def agents(session: Session) -> list[AgentState]:
     team = session.settings.team(web=False)
-    state = {queue["capability"]: queue for queue in await queues(session)}
+    state = {queue.capability: queue for queue in await queues(session)}
     listed = []
     for agent in agents_of(team):
         own = [state[name] for name in agent.capabilities]
-        backlogs = [queue["backlog"] for queue in own if queue["backlog"] is not None]
+        backlogs = [queue.backlog for queue in own if queue.backlog is not None]
         one_at_a_time = 1 if team.is_small and agent.tier else None
         listed.append(
-            {
-                "id": agent.id,
-                "name": agent.name,
-                "capabilities": agent.capabilities,
-                "models": team.models_for(agent.id, agent.tier) if agent.tier else (),
-                "concurrency": one_at_a_time
-                or team.agents.get(agent.id, AgentSetting()).concurrency,
-                "workers": min(queue["workers"] for queue in own),
-                "backlog": sum(backlogs) if backlogs else None,
-            }
+            AgentState(
+                id=agent.id,
+                name=agent.name,
+                capabilities=agent.capabilities,
+                models=team.models_for(agent.id, agent.tier) if agent.tier else (),
+                concurrency=one_at_a_time or team.agents.get(agent.id, AgentSetting()).concurrency,
+                workers=min(queue.workers for queue in own),
+                backlog=sum(backlogs) if backlogs else None,
+            )
         )
-    if as_json:
-        terminal.show_json(listed)
-    else:
-        terminal.show_records(
-            listed, "id", "capabilities", "models", "concurrency", "workers", "backlog"
-        )
-    vacant = [name for name, queue in state.items() if not queue["workers"]]
+    vacant = [name for name, queue in state.items() if not queue.workers]
     if len(vacant) == len(state):
-        terminal.say("No worker is live. `masthead up` starts one, and so does any run.", "yellow")
+        notices.tell("No worker is live. `masthead up` starts one, and so does any run.")
     elif vacant:
-        terminal.warn(describe_vacancies(vacant))
+        notices.warn(describe_vacancies(vacant))
+    return listed
 
 
 async def _backlog(client: Client | None, capability: Capability) -> int | None:

@@ -5,91 +5,74 @@ import secrets
 from typing import Any
 
 from masthead.errors import InputError
-from masthead.models.brief import Redo
+from masthead.models.brief import OPEN_STATUSES, Redo
 from masthead.models.jobs import ASK_WORKFLOW, Answer, AskJob
 from masthead.models.report import Report
 from masthead.settings import values
 from masthead.settings.briefs import checked_text, from_command_line
 from masthead.settings.languages import language_of
 from masthead.text import one_line
-from memory import steps
 from memory.runs import Run
+from starter.app import notices
+from starter.app.errors import Conflict, operation
 from starter.app.handover import settle_local_model
 from starter.app.reports import schedules
+from starter.app.reports.stored import find_report
 from starter.app.runs import executions
 from starter.app.runs.resuming import reopen
 from starter.app.session import Session
 from starter.app.workforce import Workforce
-from starter.cli import terminal
-from starter.cli.delivery import Delivery
-from starter.cli.exits import Exit
-from starter.cli.outcome import find_report
 
 SHORTEST_INTERVAL_SECONDS = 1
 
 
-async def ask(
-    session: Session, run_id: str, question: str, language: str | None, as_json: bool
-) -> int:
+@operation
+async def ask(session: Session, run_id: str, question: str, language: str | None = None) -> Answer:
     question = checked_text(question, "question")
     language = from_command_line(language=language).language or language_of(question)
     run, _ = await find_report(session, run_id)
     if run.brief.team:
-        settle_local_model(session, run.brief.team, language, named=True)
-    job_id = f"{run_id}/ask-{secrets.token_hex(4)}"
-    workforce = Workforce(session, job_id, run.brief.team)
+        await settle_local_model(session, run.brief.team, language, named=True)
+    workforce = Workforce(session, run_id, run.brief.team)
     await workforce.engage()
     job = AskJob(run_id=run_id, question=question, language=language)
-    terminal.say("Answering from the report's evidence, and checking the answer.")
-    answer = await workforce.execute(ASK_WORKFLOW, job, job_id, Answer)
-    recorded = await steps.recorded(await session.db(), run_id, answer.record)
-    report = Report.model_validate(recorded[answer.record]) if recorded else None
-    if as_json:
-        text = {"answer": _numbered(report)[0] if report else None, "message": answer.message}
-        evidence = {"claims", "passages", "sources", "gaps"}
-        terminal.show_json(text | (report.model_dump(include=evidence) if report else {}))
-    elif report:
-        _show_answer(report)
-    for line in filter(None, [answer.message, *(report.gaps if report else ())]):
-        terminal.say(line, "yellow")
-    if answer.needs_attention:
-        return Exit.WAITING
-    return Exit.NO_EVIDENCE if report is None else Exit.GAPS if report.gaps else Exit.OK
+    notices.tell("Answering from the report's evidence, and checking the answer.")
+    return await workforce.execute(
+        ASK_WORKFLOW, job, f"{run_id}/ask-{secrets.token_hex(4)}", Answer
+    )
 
 
-async def redo(
-    session: Session, run_id: str, section: str, instruction: str, delivery: Delivery
-) -> int:
+@operation
+async def redo(session: Session, run_id: str, section: str, instruction: str) -> Run:
+    """Returns once the work is under way. `section_index` says how a section is named."""
     instruction = checked_text(instruction, "instruction")
     run, report = await find_report(session, run_id)
     wanted = Redo(section=section_index(report, section), instruction=instruction)
-    return await _new_edition(session, run, delivery, redo=wanted, refresh=False)
+    return await _new_edition(session, run, redo=wanted, refresh=False)
 
 
-async def refresh(
-    session: Session, run_id: str, every: str | None, stop: bool, delivery: Delivery
-) -> int:
-    if every is not None and stop:
-        raise InputError("Give --every or --stop, not both.")
-    seconds = None if every is None else _interval(every)
+@operation
+async def refresh(session: Session, run_id: str) -> Run:
+    """Returns once the work is under way."""
     run, _ = await find_report(session, run_id)
-    if seconds is None and not stop:
-        return await _new_edition(session, run, delivery, redo=None, refresh=True)
-    if seconds is None:
-        stopped = await schedules.stop(await session.client(), run_id)
-        terminal.say(
-            f"{run_id} is no longer refreshed." if stopped else f"{run_id} has no schedule."
-        )
-    else:
-        await Workforce(session, run_id, run.brief.team).engage()
-        await schedules.start(await session.client(), run_id, seconds)
-        terminal.say(
-            f"{run_id} will be refreshed every {every}, whenever the services are up. "
-            f"`masthead status {run_id}` lists its versions."
-        )
-    if delivery.as_json:
-        terminal.show_json({"run_id": run_id, "every_seconds": seconds})
-    return Exit.OK
+    return await _new_edition(session, run, redo=None, refresh=True)
+
+
+@operation
+async def refresh_every(session: Session, run_id: str, interval: str) -> int:
+    """`interval` is such as "7d". Returns it in seconds."""
+    seconds = _interval(interval)
+    run, _ = await find_report(session, run_id)
+    await Workforce(session, run_id, run.brief.team).engage()
+    await schedules.start(await session.client(), run_id, seconds)
+    return seconds
+
+
+@operation
+async def stop_refreshing(session: Session, run_id: str) -> bool:
+    """Whether there was a schedule."""
+    await find_report(session, run_id)
+    return await schedules.stop(await session.client(), run_id)
 
 
 def section_index(report: Report, name: str) -> int:
@@ -112,17 +95,16 @@ def section_index(report: Report, name: str) -> int:
     )
 
 
-async def _new_edition(session: Session, run: Run, delivery: Delivery, **work: Any) -> int:
-    delivery.check(run.id)
+async def _new_edition(session: Session, run: Run, **work: Any) -> Run:
     run = await executions.reconciled(session, await session.client(), run)
-    if run.status in executions.OPEN_STATUSES:
-        raise InputError(
+    if run.status in OPEN_STATUSES:
+        raise Conflict(
             f"The run {run.id} has not ended. Finish it with `masthead resume`, or cancel it."
         )
     brief = run.brief.but(edition=run.brief.edition + 1, approve=False, **work)
     workforce = Workforce(session, run.id, brief.team)
     await workforce.engage()
-    return await reopen(session, workforce, run.id, brief, delivery)
+    return await reopen(session, workforce, run.id, brief)
 
 
 def _interval(text: str) -> int:
@@ -134,7 +116,7 @@ def _interval(text: str) -> int:
         raise InputError(f"--every: {error}.") from None
 
 
-def _numbered(report: Report) -> tuple[str, list[str]]:
+def numbered(report: Report) -> tuple[str, list[str]]:
     """The text with numbered citations, and the id of the passage behind each number."""
     claims = {claim.id: claim for claim in report.claims}
     numbers: dict[str, int] = {}
@@ -148,19 +130,3 @@ def _numbered(report: Report) -> tuple[str, list[str]]:
 
     text = "\n\n".join(section.markdown for section in report.sections)
     return re.sub(r"\[\^(\w+)\]", cite, text), list(numbers)
-
-
-def _show_answer(report: Report) -> None:
-    text, cited = _numbered(report)
-    terminal.show(text)
-    for limit in report.limits:
-        terminal.show(f"\nNot established: {limit}")
-    passages = {passage.id: passage for passage in report.passages}
-    sources = {source.id: source for source in report.sources}
-    for number, passage in enumerate(map(passages.__getitem__, cited), 1):
-        source = sources[passage.source]
-        place = dict.fromkeys(
-            filter(None, [source.title, source.url or source.file, passage.locator])
-        )
-        terminal.show(f"\n[{number}] {one_line(', '.join(place), 600)}", "bold")
-        terminal.show(f"    {one_line(passage.text, 2000)}", "dim")

@@ -1,1 +1,1 @@
-"""Starting, following and inspecting runs."""
+"""Starting, following, steering and inspecting runs."""

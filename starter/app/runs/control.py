@@ -1,7 +1,8 @@
-"""Approves, cancels and deletes runs."""
+"""Answers, cancels and deletes runs."""
 
 import asyncio
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,46 +11,71 @@ from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
 from temporalio.client import Client
 from temporalio.service import RPCError
 
-from masthead.errors import InputError
-from masthead.models.messages import Approval
+from masthead.errors import InputError, MastheadError
+from masthead.models.base import Frozen
+from masthead.models.brief import OPEN_STATUSES
+from masthead.models.messages import Answers, Approval
+from masthead.models.outline import Outline
 from masthead.settings.briefs import checked_text
+from masthead.settings.files import validated
 from masthead.settings.outline_files import read_outline
+from masthead.text import clean
 from memory import reports, runs
+from memory.runs import Run
+from starter.app import notices
+from starter.app.errors import Conflict, operation
 from starter.app.reports import schedules
 from starter.app.runs import executions
-from starter.app.runs.following import attend, send_approval
+from starter.app.runs.inspection import proposal_of, questions_of
 from starter.app.session import Session
 from starter.app.workforce import Workforce, vacancies
-from starter.cli import terminal
-from starter.cli.delivery import Delivery
 
 CANCEL_SECONDS = 10
 
 
+class Cancellation(Frozen):
+    run: Run  # It may have been published before it could be cancelled.
+    was_open: bool
+
+
+@operation
 async def approve(
-    session: Session, run_id: str, feedback: str | None, outline: Path | None, delivery: Delivery
-) -> int:
+    session: Session,
+    run_id: str,
+    *,
+    feedback: str | None = None,
+    outline: Outline | Path | None = None,
+    outline_id: str | None = None,
+) -> Run:
+    """`outline_id` names the outline that the user saw. Without it, the present one is meant."""
     if feedback is not None and outline:
         raise InputError("Give --feedback or --outline, not both.")
-    answer = Approval(feedback="" if feedback is None else checked_text(feedback, "feedback"))
-    delivery.check(run_id)
+    feedback = "" if feedback is None else checked_text(feedback, "feedback")
     run = await executions.find(session, run_id)
-    if run.status != "awaiting_approval" or run.outline is None:
-        status = run.status.replace("_", " ")
-        raise InputError(f"The run {run_id} does not await approval. Its status is: {status}.")
-    if outline:
-        answer = Approval(outline=read_outline(outline, run.outline))
-    workforce = Workforce(session, run_id, run.brief.team)
-    await workforce.engage()
-    await workforce.during(send_approval(session, run, answer))
-    return await attend(session, workforce, run, delivery)
+    proposal = proposal_of(run)
+    if proposal is None:
+        raise Conflict(f"The run {run_id} does not await approval. {_state_of(run)}")
+    if isinstance(outline, Path):
+        outline = read_outline(session.path(outline), proposal)
+    approval = Approval(feedback=feedback, outline=outline, outline_id=outline_id or proposal.id)
+    return await _send(session, run, "approve", approval)
 
 
-async def cancel(session: Session, run_id: str) -> None:
+@operation
+async def answer(session: Session, run_id: str, answers: Sequence[str]) -> Run:
+    """To the Editor's questions, in their order. A blank one is left open."""
+    given = validated(Answers, {"answers": list(map(clean, answers))}, lambda _: "An answer")
     run = await executions.find(session, run_id)
-    if run.status not in executions.OPEN_STATUSES:
-        terminal.say(f"The run {run_id} has already ended: {run.status.replace('_', ' ')}.")
-        return
+    if not questions_of(run):
+        raise Conflict(f"The run {run_id} does not await answers. {_state_of(run)}")
+    return await _send(session, run, "answer", given)
+
+
+@operation
+async def cancel(session: Session, run_id: str) -> Cancellation:
+    run = await executions.find(session, run_id)
+    if run.status not in OPEN_STATUSES:
+        return Cancellation(run=run, was_open=False)
     client = await session.client()
     if await executions.is_open(client, run_id) and "coordinate" not in await vacancies(session):
         with suppress(RPCError):
@@ -58,30 +84,39 @@ async def cancel(session: Session, run_id: str) -> None:
         while await executions.is_open(client, run_id) and time.monotonic() < deadline:
             await asyncio.sleep(0.1)
     await _terminate(client, run_id, "Cancelled by the user")
-    run = await executions.find(session, run_id)
-    if run.status in {"complete", "partial"}:
-        terminal.say(f"The run {run_id} was published before it could be cancelled.")
-        return
-    if run.status != "cancelled":
+    if (await executions.find(session, run_id)).status not in {"complete", "partial", "cancelled"}:
         await runs.set_status(await session.db(), run_id, "cancelled")
-    terminal.say(
-        f"The run {run_id} is cancelled. Its finished steps are kept: masthead resume {run_id}"
-    )
+    return Cancellation(run=await executions.find(session, run_id), was_open=True)
 
 
+@operation
 async def delete(session: Session, run_id: str) -> None:
     await executions.find(session, run_id)
     client = await session.client()
-    await schedules.stop(client, run_id)
-    await _terminate(client, run_id, "Deleted by the user")
-    try:
-        await _delete_histories(client, run_id)
-    except RPCError as error:
-        terminal.warn(f"Temporal keeps the run's histories until they expire: {error.message}")
-    await reports.delete_run(await session.db(), run_id)
-    terminal.say(
-        f"The run {run_id} is deleted. Files that were saved from it are left as they are."
-    )
+    async with session.turn(run_id):
+        await schedules.stop(client, run_id)
+        await _terminate(client, run_id, "Deleted by the user")
+        try:
+            await _delete_histories(client, run_id)
+        except RPCError as error:
+            notices.warn(f"Temporal keeps the run's histories until they expire: {error.message}")
+        await reports.delete_run(await session.db(), run_id)
+
+
+async def _send(session: Session, run: Run, update: str, value: Approval | Answers) -> Run:
+    workforce = Workforce(session, run.id, run.brief.team)
+    await workforce.engage()
+    if not await workforce.during(executions.update(await session.client(), run.id, update, value)):
+        raise MastheadError(
+            f"The run's workflow has ended. Start it again: masthead resume {run.id}"
+        )
+    return await executions.find(session, run.id)
+
+
+def _state_of(run: Run) -> str:
+    if questions_of(run):
+        return "The Editor's questions await answers."
+    return f"Its status is: {run.status.replace('_', ' ')}."
 
 
 async def _terminate(client: Client, run_id: str, reason: str) -> None:

@@ -18,16 +18,15 @@ from temporalio.common import (
 from temporalio.service import RPCError, RPCStatusCode
 
 from masthead.agents.roster import WORKFLOW_QUEUE
-from masthead.errors import InputError
-from masthead.models.brief import Brief
+from masthead.models.brief import OPEN_STATUSES, Brief
 from masthead.models.jobs import CHIEF_EDITOR_WORKFLOW, PROJECT_ATTRIBUTE, STATE_ATTRIBUTE
 from masthead.text import one_line
 from memory import runs
 from memory.runs import Run
+from starter.app.errors import Conflict, NotFound
+from starter.app.runs.ids import check_run_id
 from starter.app.session import Session
-from starter.cli.delivery import check_run_id
 
-OPEN_STATUSES = frozenset({"running", "parked", "awaiting_approval"})
 RPC_TIMEOUT = timedelta(seconds=5)
 # A run's row is written just before its workflow is started.
 _STARTING = timedelta(seconds=20)
@@ -37,7 +36,7 @@ async def find(session: Session, run_id: str) -> Run:
     check_run_id(run_id)
     run = await runs.get(await session.db(), run_id)
     if run is None:
-        raise InputError(f"There is no run {run_id}. `masthead list` shows those there are.")
+        raise NotFound(f"There is no run {run_id}. `masthead list` shows those there are.")
     return run
 
 
@@ -86,7 +85,7 @@ async def update(client: Client, run_id: str, name: str, *values: object) -> boo
     try:
         await client.get_workflow_handle(run_id).execute_update(name, args=values)
     except WorkflowUpdateFailedError as error:
-        raise InputError(getattr(error.cause, "message", str(error))) from None
+        raise Conflict(getattr(error.cause, "message", str(error))) from None
     except RPCError as error:
         if error.status == RPCStatusCode.NOT_FOUND:
             return False

@@ -1,116 +1,102 @@
 """Follows a run until it ends, or needs the user."""
 
 import asyncio
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from functools import partial
+from typing import TypeVar
 
 from masthead.agents.roster import CHIEF_EDITOR
-from masthead.errors import MastheadError
-from masthead.models.messages import Approval
+from masthead.models.base import Frozen
+from masthead.models.brief import OPEN_STATUSES
 from masthead.models.report import Usage
 from memory import calls, messages, steps
+from memory.messages import Logged
 from memory.runs import Run
+from memory.steps import RecordedStep
 from starter.app.connection import patiently
+from starter.app.errors import explained, operation
 from starter.app.runs import executions
 from starter.app.session import Session
-from starter.app.workforce import Stopped, Workforce
-from starter.cli import outlines, terminal
-from starter.cli.delivery import Delivery
-from starter.cli.exits import Exit
-from starter.cli.outcome import conclude, summary
-from starter.cli.progress import Progress, progress_for
+from starter.app.workforce import Workforce, unless_failed
 
 POLL_SECONDS = 0.1
 LOCAL_POLL_SECONDS = 0.5  # A local model takes minutes, and needs this machine's cores.
 _POLLS_PER_VIEW = 3  # The end is noticed at once; the rest need only be as quick as an eye.
-_LATE_MESSAGES = 200  # Messages can commit out of order, so the latest are read again.
+
+T = TypeVar("T")
 
 
-async def watch(session: Session, run_id: str, delivery: Delivery) -> int:
-    delivery.check(run_id)
-    run = await executions.find(session, run_id)
-    if run.status not in executions.OPEN_STATUSES:
-        return await conclude(session, run, delivery)
-    workforce = Workforce(session, run_id, run.brief.team)
-    await workforce.engage(keep_keys=True)
-    run = await executions.reconciled(session, await session.client(), run)
-    return await attend(session, workforce, run, delivery)
+class Snapshot(Frozen):
+    """The whole present state, so one that was missed is made good by the next."""
+
+    run: Run
+    steps: tuple[RecordedStep, ...]  # Those under way, each with its draft so far.
+    usage: Usage
 
 
-async def attend(session: Session, workforce: Workforce, run: Run, delivery: Delivery) -> int:
-    if delivery.detach:
-        run = run.but(status="running", message="")
-        return await conclude(session, run, delivery)
-
-    follower = _Follower(session, run, progress_for(run, drafts=delivery.drafts))
-
-    def leave(words: str) -> None:
-        follower.progress.stop()
-        terminal.say(f"{words}: {delivery.command('resume', run.id)}")
-        if delivery.as_json:
-            terminal.show_json(summary(follower.run, [], follower.usage))
-
-    session.on_interrupt = lambda: leave("\nThe run goes on. To come back to it")
-    try:
-        while True:
-            run = await workforce.during(follower.until_settled(), follower.reconcile)
-            if not (run.status == "awaiting_approval" and run.outline and terminal.can_ask()):
-                return await workforce.during(patiently(partial(conclude, session, run, delivery)))
-            answer = outlines.ask(run.outline)
-            if answer is None:
-                return await conclude(session, run, delivery)
-            await workforce.engage()  # The user may have been away for days.
-            await workforce.during(send_approval(session, run, answer))
-    except Stopped:
-        leave("The services were stopped. To go on with the run")
-        return Exit.FAILED
-    finally:
-        follower.progress.stop()
+Event = Logged | Snapshot
 
 
-async def send_approval(session: Session, run: Run, answer: Approval) -> None:
-    answer = answer.but(outline_id=run.outline.id if run.outline else "")
-    if not await executions.update(await session.client(), run.id, "approve", answer):
-        raise MastheadError(
-            f"The run's workflow has ended. Start it again: masthead resume {run.id}"
-        )
+async def follow(
+    session: Session, run_id: str, *, after: int = 0, patrol: bool = True
+) -> AsyncGenerator[Event, None]:
+    """Each message numbered above `after`, and snapshots. The last is of a run that is not running.
+
+    With `patrol`, the services are started, and restarted if they crash. A server leaves that to
+    `keep_watch`.
+    """
+    with explained():
+        run = await executions.find(session, run_id)
+        events = _events(session, run, after)
+        if not (patrol and run.status in OPEN_STATUSES):
+            async for event in events:
+                yield event
+            return
+
+        async def reconcile() -> None:
+            await executions.reconciled(session, await session.client(), run)
+
+        workforce = Workforce(session, run_id, run.brief.team)
+        await workforce.engage(keep_keys=True)
+        await patiently(reconcile)
+
+        async def next_event() -> Event | None:
+            return await anext(events, None)
+
+        async with workforce.patrolled(reconcile) as watch:
+            while latest := await unless_failed(watch, next_event()):
+                yield latest
 
 
-class _Follower:
-    def __init__(self, session: Session, run: Run, progress: Progress) -> None:
-        self.run = run
-        self.progress = progress
-        self.usage = Usage()
-        self._session = session
-        self._heard: set[int] = set()
-        self._since = run.updated_at  # Earlier messages were shown by an earlier command.
+@operation
+async def look(session: Session, run_id: str, after: int = 0) -> tuple[list[Logged], Snapshot]:
+    """The run is read first, so no message from before its status is left for later."""
+    run, db = await executions.find(session, run_id), await session.db()
+    logged = await messages.listing(db, run_id, after=after)
+    is_open = run.status in OPEN_STATUSES
+    unfinished = await steps.listing(db, run_id, unfinished=True) if is_open else []
+    # The Chief Editor's own steps are bookkeeping, which matters only when it fails.
+    shown = tuple(step for step in unfinished if step.agent != CHIEF_EDITOR.id or step.reason)
+    return logged, Snapshot(run=run, steps=shown, usage=await calls.usage(db, run_id))
 
-    async def until_settled(self) -> Run:
-        team, polls = self.run.brief.team, 0
-        pause = LOCAL_POLL_SECONDS if team and team.is_small else POLL_SECONDS
-        while True:
-            self.run = await patiently(lambda: executions.find(self._session, self.run.id))
-            settled = self.run.status != "running"
-            if settled or polls % _POLLS_PER_VIEW == 0:
-                await patiently(partial(self._view, settled))
-            if settled:
-                self.progress.stop()
-                return self.run
-            polls += 1
+
+async def outlasting_outages(session: Session, run: Run, attempt: Callable[[], Awaitable[T]]) -> T:
+    """For the last steps of a follower, which a server's crash should not cut short either."""
+    return await Workforce(session, run.id, run.brief.team).during(patiently(attempt))
+
+
+async def _events(session: Session, run: Run, after: int) -> AsyncGenerator[Event, None]:
+    team = run.brief.team
+    pause = LOCAL_POLL_SECONDS if team and team.is_small else POLL_SECONDS
+    while True:
+        logged, snapshot = await patiently(partial(look, session, run.id, after))
+        for message in logged:
+            after = message.seq
+            yield message
+        yield snapshot
+        if snapshot.run.status != "running":
+            return
+        for _ in range(_POLLS_PER_VIEW):
             await asyncio.sleep(pause)
-
-    async def reconcile(self) -> None:
-        self.usage = await calls.usage(await self._session.db(), self.run.id)
-        await executions.reconciled(self._session, await self._session.client(), self.run)
-
-    async def _view(self, settled: bool) -> None:
-        db, run = await self._session.db(), self.run
-        after = max(self._heard, default=0) - _LATE_MESSAGES
-        for logged in await messages.listing(db, run.id, after=after):
-            if logged.seq not in self._heard and logged.at >= self._since:
-                self.progress.hear(run, logged.envelope)
-            self._heard.add(logged.seq)
-        if not settled:
-            unfinished = await steps.listing(db, run.id, unfinished=True)
-            # The Chief Editor's own steps are bookkeeping, which matters only when it fails.
-            shown = [step for step in unfinished if step.agent != CHIEF_EDITOR.id or step.reason]
-            self.progress.update(run, shown, self.usage)
+            if (await patiently(partial(executions.find, session, run.id))).status != "running":
+                break

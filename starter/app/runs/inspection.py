@@ -1,136 +1,142 @@
-"""`list`, `status` and `log`. They start nothing but Postgres."""
+"""What there is to know of runs. Nothing here starts more than Postgres."""
 
 import asyncio
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal
 
 from temporalio.service import RPCError
 
-from masthead.agents.roster import name_of
-from masthead.text import one_line
+from masthead.models.base import Frozen
+from masthead.models.brief import OPEN_STATUSES, Status
+from masthead.models.outline import Outline
+from masthead.models.report import Usage
 from memory import calls, messages, reports, runs, steps
+from memory.messages import Logged
+from memory.reports import Version
 from memory.runs import Run
+from memory.steps import RecordedStep
+from starter.app import notices
+from starter.app.errors import operation
 from starter.app.reports import schedules
 from starter.app.runs import executions
 from starter.app.session import Session
-from starter.app.workforce import describe_vacancies, vacancies
-from starter.cli import outlines, terminal
-from starter.cli.delivery import Delivery
-from starter.cli.outcome import describe_usage, summary
-from starter.cli.progress import about, part_name, stage
+from starter.app.workforce import vacancies
+
+# What the user must do for the run to go on. After "raise_limit" and "mend" comes a resume.
+Remedy = Literal["answer", "approve", "raise_limit", "mend", "resume"]
+
+_LIMIT_OPTIONS = ("--budget", "--max-tokens")
 
 
-async def list_runs(session: Session, project: str | None, limit: int, as_json: bool) -> None:
-    found = await _current(session, await runs.listing(await session.db(), project, limit))
-    if as_json:
-        terminal.show_json(
-            [
-                {"run_id": run.id, "status": run.status, "created_at": run.created_at}
-                | run.brief.model_dump(include={"project", "question"})
-                for run in found
-            ]
-        )
-    elif found:
-        terminal.show_table(
-            ["Run", "Status", "Started", "Project", "Question"],
-            [
-                [
-                    r.id,
-                    r.status,
-                    terminal.moment(r.created_at),
-                    r.brief.project,
-                    one_line(r.brief.question, 70),
-                ]
-                for r in found
-            ],
-        )
-    else:
-        terminal.say('There are no runs. Start one with: masthead run "your question"')
+class RunStatus(Frozen):
+    run_id: str
+    status: Status
+    message: str  # Why it waits or has stopped, in words for the user.
+    remedy: Remedy | None
+    question: str
+    project: str
+    language: str
+    created_at: datetime
+    usage: Usage
+    version: int | None
+    versions: tuple[Version, ...]
+    is_refresh: bool  # The latest work, done or under way, is a refresh.
+    formats: tuple[str, ...]  # Those in which the latest version was published.
+    gaps: tuple[str, ...]
+    outline: Outline | None
+    outline_id: str | None  # Set while that outline awaits approval.
+    questions: tuple[str, ...]  # The Editor's, while they await answers.
+    steps: tuple[RecordedStep, ...]  # Those under way.
+    missing_capabilities: tuple[str, ...]
+    next_refresh: datetime | None
+    services_up: bool
+    history_url: str | None  # In Temporal's UI.
 
 
-async def status(session: Session, run_id: str, delivery: Delivery) -> None:
-    [run] = await _current(session, [await executions.find(session, run_id)])
-    db, is_open = await session.db(), run.status in executions.OPEN_STATUSES
-    usage, versions = await calls.usage(db, run_id), await reports.versions(db, run_id)
-    report = await reports.get(db, run_id, run.version) if run.version else None
-    gaps = report.gaps if report else ()
-    active = await steps.listing(db, run_id, unfinished=True) if is_open else []
-    is_down = session.stack.addresses() is None
-    vacant = await vacancies(session) if run.status == "running" else []
+@operation
+async def list_runs(session: Session, project: str | None = None, limit: int = 50) -> list[Run]:
+    """Newest first."""
+    return await current(session, await runs.listing(await session.db(), project, limit))
+
+
+@operation
+async def get_run(session: Session, run_id: str) -> Run:
+    [run] = await current(session, [await executions.find(session, run_id)])
+    return run
+
+
+@operation
+async def status(session: Session, run_id: str) -> RunStatus:
+    run = await get_run(session, run_id)
+    db, is_open = await session.db(), run.status in OPEN_STATUSES
+    versions = await reports.versions(db, run_id)
     client = await session.client_if_up() if versions else None
-    refresh = await schedules.next_refresh(client, run_id) if client else None
-    files = sorted(delivery.folder(run_id).glob("report.*")) if versions else []
-
-    if delivery.as_json:
-        details = {
-            "question": run.brief.question,
-            "project": run.brief.project,
-            "gaps": gaps,
-            "steps": [step.model_dump(exclude={"preview"}) for step in active],
-            "missing_capabilities": vacant,
-            "versions": [version.model_dump() for version in versions],
-            "next_refresh": refresh,
-        }
-        terminal.show_json(summary(run, files, usage) | details)
-        return
-    terminal.show(f"{run.id}: {run.status}", "bold")
-    terminal.show(f"Question: {one_line(run.brief.question, 300)}")
-    terminal.show(f"Started {terminal.moment(run.created_at)}, in the project {run.brief.project}")
-    for line in filter(None, [run.message, *(f"Gap: {gap}" for gap in gaps)]):
-        terminal.show(line, "yellow")
-    if run.status == "awaiting_approval" and run.outline:
-        outlines.display(run.outline)
-        terminal.show(f"To accept it: masthead approve {run_id}")
-    for step in active:
-        attempt = "" if step.reason else f" (attempt {step.attempt})"
-        terminal.show(f"  {step.state}: {about(run, step.part, stage(step))}{attempt}")
-    if is_open and is_down:
-        terminal.show("The services are not running.", "yellow")
-    elif vacant:
-        terminal.show(describe_vacancies(vacant), "yellow")
-    if run.status in {"parked", "failed", "cancelled"} or (is_open and is_down):
-        terminal.show(f"To go on: masthead resume {run_id}")
-    for version in versions:
-        terminal.show(
-            f"Version {version.version}: {version.status}, {terminal.moment(version.created_at)}"
-        )
-    if refresh:
-        terminal.show(f"Next refresh: {terminal.moment(refresh)}")
-    for path in files:
-        terminal.show(str(path))
-    if versions and not files:
-        terminal.show(f"To save its files: masthead export {run_id}")
-    terminal.show(describe_usage(usage))
-    if address := executions.ui_address(session, run_id):
-        terminal.show(f"Its history: {address}")
+    proposal, services_up = proposal_of(run), session.stack.addresses() is not None
+    return RunStatus(
+        run_id=run_id,
+        status=run.status,
+        message=run.message,
+        remedy=remedy_for(run) or ("resume" if is_open and not services_up else None),
+        question=run.brief.question,
+        project=run.brief.project,
+        language=run.brief.language,
+        created_at=run.created_at,
+        usage=await calls.usage(db, run_id),
+        version=run.version,
+        versions=tuple(versions),
+        is_refresh=run.brief.refresh,
+        formats=await reports.formats(db, run_id, run.version) if run.version else (),
+        gaps=await reports.gaps(db, run_id, run.version) if run.version else (),
+        outline=run.outline,
+        outline_id=proposal.id if proposal else None,
+        questions=questions_of(run),
+        steps=tuple(await steps.listing(db, run_id, unfinished=True)) if is_open else (),
+        missing_capabilities=tuple(await vacancies(session)) if run.status == "running" else (),
+        next_refresh=await schedules.next_refresh(client, run_id) if client else None,
+        services_up=services_up,
+        history_url=executions.ui_address(session, run_id),
+    )
 
 
-async def log(session: Session, run_id: str, as_json: bool) -> None:
-    run = await executions.find(session, run_id)
-    logged = await messages.listing(await session.db(), run_id)
-    if as_json:
-        terminal.show_json([{"at": entry.at} | entry.envelope.model_dump() for entry in logged])
-        return
-    for entry in logged:
-        envelope = entry.envelope
-        part, verdict = (envelope.context.get(key, "") for key in ("part", "verdict"))
-        details = filter(None, [envelope.type, part_name(run, part), verdict])
-        route = f"{name_of(envelope.sender)} → {name_of(envelope.recipient)}"
-        terminal.show(
-            f"{entry.at.astimezone():%Y-%m-%d %H:%M:%S}  {one_line(route)} "
-            f"({one_line(', '.join(details))}): {one_line(envelope.content, 4000)}"
-        )
-    if not logged:
-        terminal.say(f"The agents of {run_id} have not said anything yet.")
+@operation
+async def log(session: Session, run_id: str, after: int = 0) -> list[Logged]:
+    await executions.find(session, run_id)
+    return await messages.listing(await session.db(), run_id, after=after)
 
 
-async def _current(session: Session, found: list[Run]) -> list[Run]:
+@operation
+async def current(session: Session, found: Sequence[Run]) -> list[Run]:
     """The runs, checked against their workflows if Temporal is there to be asked."""
-    if not any(run.status in executions.OPEN_STATUSES for run in found):
-        return found
-    client = await session.client_if_up()
+    any_open = any(run.status in OPEN_STATUSES for run in found)
+    client = await session.client_if_up() if any_open else None
     if client is None:
-        return found
+        return list(found)
     try:
         return await asyncio.gather(*(executions.reconciled(session, client, run) for run in found))
     except RPCError as error:
-        terminal.warn(f"Temporal did not answer ({error.message}), so a status may be out of date.")
-        return found
+        notices.warn(f"Temporal did not answer ({error.message}), so a status may be out of date.")
+        return list(found)
+
+
+def questions_of(run: Run) -> tuple[str, ...]:
+    if run.status == "awaiting_approval" and run.brief.clarify:
+        return tuple(each.question for each in run.brief.clarifications)
+    return ()
+
+
+def proposal_of(run: Run) -> Outline | None:
+    return run.outline if run.status == "awaiting_approval" and not questions_of(run) else None
+
+
+def remedy_for(run: Run) -> Remedy | None:
+    match run.status:
+        case "awaiting_approval":
+            return "answer" if questions_of(run) else "approve"
+        case "parked":
+            is_capped = any(f"{run.id} {option}" in run.message for option in _LIMIT_OPTIONS)
+            return "raise_limit" if is_capped else "mend"
+        case "cancelled" | "failed":
+            return "resume"
+        case _:
+            return None

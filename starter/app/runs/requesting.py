@@ -1,32 +1,54 @@
-"""`masthead run`, as far as it can go before any server is needed."""
+"""A request for a run, checked as far as it can be before any server is needed."""
 
-import secrets
-from datetime import date
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from masthead.settings.briefs import prepare
+from masthead.publishing.preflight import check_template
+from masthead.settings.briefs import PreparedBrief, prepare
 from masthead.settings.options import RunOptions
-from masthead.text import terms
+from starter.app import notices
+from starter.app.runs.ids import check_run_id, new_id
 from starter.app.session import Session
-from starter.cli import terminal
-from starter.cli.delivery import Delivery
+
+if TYPE_CHECKING:  # Most runs have no documents, and need not load their readers.
+    from starter.app.documents import Upload
 
 
-async def run(
-    session: Session, options: RunOptions, task: Path | None, run_id: str | None, delivery: Delivery
-) -> int:
-    assignment = prepare(session.settings, options, task)
-    may_exist = run_id is not None
-    run_id = new_id(assignment.brief.question) if run_id is None else run_id
-    delivery.check(run_id)
-    for warning in assignment.warnings:
-        terminal.warn(warning)
-
-    from starter.app.runs.starting import launch
-
-    return await launch(session, run_id, assignment, delivery, may_exist=may_exist)
+@dataclass(frozen=True)
+class RunRequest:
+    run_id: str
+    is_named: bool  # The caller chose the id, so a run may have it already.
+    prepared: PreparedBrief
+    uploads: Sequence["Upload"]
+    template: bytes | None
 
 
-def new_id(question: str) -> str:
-    words = [word[:12] for word in terms(question) if word.isascii()][:3]
-    return "-".join([*(words or [f"{date.today():%Y%m%d}"]), secrets.token_hex(3)])
+def prepare_run(
+    session: Session,
+    options: RunOptions,
+    *,
+    run_id: str | None = None,
+    task: Path | None = None,
+    uploads: Sequence["Upload"] = (),
+    template: bytes | None = None,
+) -> RunRequest:
+    prepared = prepare(
+        session.settings,
+        options.within(session.folder),
+        task and session.path(task),
+        has_uploads=bool(uploads),
+    )
+    if run_id is not None:
+        check_run_id(run_id)
+    if template:
+        check_template(template)
+    elif prepared.template:
+        from starter.app.documents import read_template
+
+        template = read_template(prepared.template)
+    for warning in prepared.warnings:
+        notices.warn(warning)
+    chosen = run_id or new_id(prepared.brief.question)
+    return RunRequest(chosen, run_id is not None, prepared, uploads, template)

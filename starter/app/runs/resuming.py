@@ -2,69 +2,69 @@
 
 import asyncio
 
-from masthead.models.brief import Brief
+from masthead.models.brief import OPEN_STATUSES, Brief
 from masthead.models.team import Team
 from masthead.settings.options import RunOptions
 from masthead.settings.staffing import chat_models, names_a_model, require_prices
 from memory import runs
 from memory.runs import Run
+from starter.app import notices
+from starter.app.errors import operation
 from starter.app.handover import settle_local_model
 from starter.app.runs import executions
-from starter.app.runs.following import attend
 from starter.app.session import Session
 from starter.app.workforce import Workforce
-from starter.cli import terminal
-from starter.cli.delivery import Delivery
-from starter.cli.outcome import conclude
 
 
-async def resume(session: Session, run_id: str, options: RunOptions, delivery: Delivery) -> int:
-    delivery.check(run_id)
+@operation
+async def resume(session: Session, run_id: str, changes: RunOptions | None = None) -> Run:
+    """Of `changes`, the budget, the token limit, the deadline and the model are taken."""
+    changes = changes or RunOptions()
     run = await executions.find(session, run_id)
     if run.status == "complete":
-        if options.budget or options.max_tokens:  # For its follow-up work.
-            await runs.amend(await session.db(), run_id, _amended(session, run, options))
-        return await conclude(session, run, delivery)
+        if changes.budget or changes.max_tokens:  # For its follow-up work.
+            await runs.amend(await session.db(), run_id, await _amended(session, run, changes))
+        return run
 
-    brief = _amended(session, run, options)
+    brief = await _amended(session, run, changes)
     workforce = Workforce(session, run_id, brief.team)
     await workforce.engage()
     # Its own workers may have finished it as soon as they were back.
     run = await executions.find(session, run_id)
     client = await session.client()
-    if run.status in executions.OPEN_STATUSES:
+    if run.status in OPEN_STATUSES:
         await runs.amend(await session.db(), run_id, brief)
         if brief.deadline_seconds != run.brief.deadline_seconds:
-            terminal.warn("An open run keeps its deadline. To change it, cancel and then resume.")
+            notices.warn("An open run keeps its deadline. To change it, cancel and then resume.")
         if run.status == "awaiting_approval" and await executions.is_open(client, run_id):
-            return await attend(session, workforce, run, delivery)
-        if await workforce.during(executions.update(client, run_id, "resume")):
-            return await attend(session, workforce, run, delivery)
+            return run
+        is_woken = await workforce.during(executions.update(client, run_id, "resume"))
         run = await executions.find(session, run_id)
+        if is_woken:
+            return run
     if run.status == "complete":
-        return await conclude(session, run, delivery)
-    return await reopen(session, workforce, run_id, brief, delivery)
+        return run
+    return await reopen(session, workforce, run_id, brief)
 
 
-async def reopen(
-    session: Session, workforce: Workforce, run_id: str, brief: Brief, delivery: Delivery
-) -> int:
+async def reopen(session: Session, workforce: Workforce, run_id: str, brief: Brief) -> Run:
     """A new execution of a run that has ended. Every finished step is reused from its record."""
 
     async def closed() -> None:
         # A run's status is final slightly before its workflow closes.
-        while (await executions.find(session, run_id)).status not in executions.OPEN_STATUSES:
+        while (await executions.find(session, run_id)).status not in OPEN_STATUSES:
             if not await executions.is_open(await session.client(), run_id):
                 return
             await asyncio.sleep(0.1)
 
     await workforce.during(closed())
     await runs.reopen(await session.db(), run_id, brief)
+    run = await executions.find(session, run_id)
     await executions.start(session, run_id, brief)
-    return await attend(session, workforce, await executions.find(session, run_id), delivery)
+    return run
 
 
-def _amended(session: Session, run: Run, options: RunOptions) -> Brief:
+async def _amended(session: Session, run: Run, options: RunOptions) -> Brief:
     """The brief with any new caps, and with the settings that the user has mended since."""
     caps = {
         "budget_usd": options.budget,
@@ -81,8 +81,8 @@ def _amended(session: Session, run: Run, options: RunOptions) -> Brief:
     if options.model:
         team = _with_models(team, now)
     if brief.team and chat_models(team) != chat_models(brief.team):
-        team = settle_local_model(session, team, brief.language, named=True)
-        terminal.say(f"The run goes on with {', '.join(chat_models(team))}.")
+        team = await settle_local_model(session, team, brief.language, named=True)
+        notices.tell(f"The run goes on with {', '.join(chat_models(team))}.")
     if brief.budget_usd:
         require_prices(team)
     return brief.but(team=team)

@@ -27,7 +27,7 @@ def add_documents(
     as_json: AsJson = False,
 ) -> int:
     """Index documents. Only new or changed ones are read."""
-    from starter.app.knowledge import library
+    from starter.cli.views import library
 
     return perform(library.add, paths, project, as_json)
 
@@ -37,7 +37,7 @@ def search_documents(
     text: Text, project: Project = None, limit: Limit = 10, as_json: AsJson = False
 ) -> int:
     """Find the best passages."""
-    from starter.app.knowledge import library
+    from starter.cli.views import library
 
     return perform(library.search, text, project, limit, as_json)
 
@@ -45,7 +45,7 @@ def search_documents(
 @library.command("list")
 def list_documents(project: Project = None, as_json: AsJson = False) -> int:
     """List the documents, and why any were skipped."""
-    from starter.app.knowledge import library
+    from starter.cli.views import library
 
     return perform(library.listing, project, as_json)
 
@@ -56,7 +56,7 @@ def remove_documents(
     project: Project = None,
 ) -> int:
     """Take documents out of the library. The files stay."""
-    from starter.app.knowledge import library
+    from starter.cli.views import library
 
     return perform(library.remove, paths, project)
 
@@ -64,7 +64,7 @@ def remove_documents(
 @memory.command("add")
 def add_memory(text: Text, project: OneProject = None, as_json: AsJson = False) -> int:
     """Remember a preference for later reports."""
-    from starter.app.knowledge import memories
+    from starter.cli.views import memories
 
     return perform(memories.add, text, project, as_json)
 
@@ -74,7 +74,7 @@ def search_memories(
     text: Text, project: OneProject = None, limit: Limit = 10, as_json: AsJson = False
 ) -> int:
     """Find the closest memories."""
-    from starter.app.knowledge import memories
+    from starter.cli.views import memories
 
     return perform(memories.search, text, project, limit, as_json)
 
@@ -82,7 +82,7 @@ def search_memories(
 @memory.command("list")
 def list_memories(project: OneProject = None, as_json: AsJson = False) -> int:
     """List what is remembered."""
-    from starter.app.knowledge import memories
+    from starter.cli.views import memories
 
     return perform(memories.listing, project, as_json)
 
@@ -90,7 +90,7 @@ def list_memories(project: OneProject = None, as_json: AsJson = False) -> int:
 @memory.command()
 def forget(ids: Annotated[list[str], Argument(metavar="ID...")]) -> int:
     """Erase memories."""
-    from starter.app.knowledge import memories
+    from starter.cli.views import memories
 
     return perform(memories.forget, ids)
 
@@ -98,7 +98,7 @@ def forget(ids: Annotated[list[str], Argument(metavar="ID...")]) -> int:
 @source.command()
 def block(url: Url, as_json: AsJson = False) -> int:
     """Exclude a source from now on, and list the reports that cite it."""
-    from starter.app.knowledge import sources
+    from starter.cli.views import sources
 
     return perform(sources.block, url, as_json)
 
@@ -106,7 +106,7 @@ def block(url: Url, as_json: AsJson = False) -> int:
 @source.command()
 def unblock(url: Url) -> int:
     """Allow a blocked source again."""
-    from starter.app.knowledge import sources
+    from starter.cli.views import sources
 
     return perform(sources.unblock, url)
 
@@ -114,6 +114,6 @@ def unblock(url: Url) -> int:
 @source.command("list")
 def list_blocked(as_json: AsJson = False) -> int:
     """List the blocked sources."""
-    from starter.app.knowledge import sources
+    from starter.cli.views import sources
 
     return perform(sources.listing, as_json)

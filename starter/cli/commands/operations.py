@@ -12,9 +12,9 @@ app = Typer()
 @app.command()
 def agents(as_json: AsJson = False) -> int:
     """List the agents, with their models, workers and backlog."""
-    from starter.app.operations import team
+    from starter.cli.views import figures
 
-    return perform(team.agents, as_json)
+    return perform(figures.agents, as_json)
 
 
 @app.command()
@@ -26,23 +26,23 @@ def stats(
     as_json: AsJson = False,
 ) -> int:
     """Show where the time and the money went."""
-    from starter.app.operations import stats
+    from starter.cli.views import figures
 
-    return perform(stats.stats, run_id, days, as_json)
+    return perform(figures.stats, run_id, days, as_json)
 
 
 @app.command()
 def doctor(as_json: AsJson = False) -> int:
     """Check the settings and the services. Starts nothing."""
-    from starter.app.operations import doctor
+    from starter.cli.views import services
 
-    return perform(doctor.examine, as_json)
+    return perform(services.doctor, as_json)
 
 
 @app.command()
 def up() -> int:
     """Start the embedded services."""
-    from starter.app.operations import services
+    from starter.cli.views import services
 
     return perform(services.up)
 
@@ -50,7 +50,7 @@ def up() -> int:
 @app.command()
 def down() -> int:
     """Stop the embedded services. Their data stays."""
-    from starter.app.operations import services
+    from starter.cli.views import services
 
     return perform(services.down)
 
@@ -63,7 +63,7 @@ def worker(
     ] = None,
 ) -> None:
     """Run a worker in the foreground."""
-    from starter.app.operations import services
+    from starter.cli.views import services
 
     services.work(capability or [])
 
@@ -71,6 +71,6 @@ def worker(
 @app.command()
 def ui() -> int:
     """Print the address of Temporal's UI."""
-    from starter.app.operations import services
+    from starter.cli.views import services
 
     return perform(services.ui)

@@ -31,7 +31,7 @@ def ask(
     as_json: AsJson = False,
 ) -> int:
     """Answer a question from a report's evidence."""
-    from starter.app.reports import followups
+    from starter.cli.views import followups
 
     return perform(followups.ask, run_id, question, language, as_json)
 
@@ -48,7 +48,7 @@ def redo(
     as_json: AsJson = False,
 ) -> int:
     """Write one section again, to an instruction."""
-    from starter.app.reports import followups
+    from starter.cli.views import followups
 
     return perform(followups.redo, run_id, section, instruction, Delivery(out, as_json, detach))
 
@@ -63,7 +63,7 @@ def refresh(
     as_json: AsJson = False,
 ) -> int:
     """Research again, and list the claims that changed."""
-    from starter.app.reports import followups
+    from starter.cli.views import followups
 
     return perform(followups.refresh, run_id, every, stop, Delivery(out, as_json, detach))
 
@@ -83,10 +83,10 @@ def export(
 ) -> int:
     """Write a stored report's files again."""
     from masthead.settings.briefs import from_command_line
-    from starter.app.reports import files as printing
+    from starter.cli.views import files
 
     look = from_command_line(formats=formats, style=style, paper=paper, template=template)
-    return perform(printing.export, run_id, version, look, Delivery(out, as_json))
+    return perform(files.export, run_id, version, look, Delivery(out, as_json))
 
 
 @app.command()
@@ -104,10 +104,10 @@ def render(
 ) -> int:
     """Make the formats from an edited .md or a report.json."""
     from masthead.settings.briefs import from_command_line
-    from starter.app.reports import files as printing
+    from starter.cli.views import files
 
     look = from_command_line(formats=formats, style=style, paper=paper, template=template)
-    return perform(printing.render, file, look, Delivery(out, as_json))
+    return perform(files.render, file, look, Delivery(out, as_json))
 
 
 @app.command()
@@ -120,6 +120,6 @@ def check(
     as_json: AsJson = False,
 ) -> int:
     """Audit any Markdown report against the pages that it links."""
-    from starter.app.reports import checking
+    from starter.cli.views import checking
 
     return perform(checking.check, file, not no_model, model, as_json)

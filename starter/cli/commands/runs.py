@@ -85,7 +85,7 @@ def run(
 ) -> int:
     """Research a question, and save the report."""
     from masthead.settings.briefs import from_command_line
-    from starter.app.runs import requesting
+    from starter.cli.views import starting
 
     options = from_command_line(
         question=question,
@@ -114,7 +114,7 @@ def run(
         template=template,
         verbose=False if quiet else None,
     )
-    return perform(requesting.run, options, task, run_id, Delivery(out, as_json, detach))
+    return perform(starting.run, options, task, run_id, Delivery(out, as_json, detach))
 
 
 @app.command()
@@ -130,20 +130,20 @@ def resume(
 ) -> int:
     """Continue a run, reusing every finished step."""
     from masthead.settings.briefs import from_command_line
-    from starter.app.runs import resuming
+    from starter.cli.views import control
 
     changes = from_command_line(
         budget=budget, max_tokens=max_tokens, deadline=deadline, model=model
     )
-    return perform(resuming.resume, run_id, changes, Delivery(out, as_json, detach))
+    return perform(control.resume, run_id, changes, Delivery(out, as_json, detach))
 
 
 @app.command()
 def watch(run_id: RunId, out: Out = None, as_json: AsJson = False) -> int:
     """Follow a run, and save its files."""
-    from starter.app.runs import following
+    from starter.cli.views import control
 
-    return perform(following.watch, run_id, Delivery(out, as_json))
+    return perform(control.watch, run_id, Delivery(out, as_json))
 
 
 @app.command()
@@ -158,7 +158,7 @@ def approve(
     as_json: AsJson = False,
 ) -> int:
     """Accept or change the outline that a run waits on."""
-    from starter.app.runs import control
+    from starter.cli.views import control
 
     return perform(control.approve, run_id, feedback, outline, Delivery(out, as_json, detach))
 
@@ -170,7 +170,7 @@ def status(
     as_json: AsJson = False,
 ) -> int:
     """Show a run's state, present steps, versions and cost."""
-    from starter.app.runs import inspection
+    from starter.cli.views import inspection
 
     return perform(inspection.status, run_id, Delivery(out, as_json))
 
@@ -178,7 +178,7 @@ def status(
 @app.command("list")
 def list_runs(project: Project = None, limit: Limit = 50, as_json: AsJson = False) -> int:
     """List the runs, newest first."""
-    from starter.app.runs import inspection
+    from starter.cli.views import inspection
 
     return perform(inspection.list_runs, project, limit, as_json)
 
@@ -186,7 +186,7 @@ def list_runs(project: Project = None, limit: Limit = 50, as_json: AsJson = Fals
 @app.command()
 def log(run_id: RunId, as_json: AsJson = False) -> int:
     """Show what a run's agents said to one another."""
-    from starter.app.runs import inspection
+    from starter.cli.views import inspection
 
     return perform(inspection.log, run_id, as_json)
 
@@ -194,7 +194,7 @@ def log(run_id: RunId, as_json: AsJson = False) -> int:
 @app.command()
 def cancel(run_id: RunId) -> int:
     """Stop a run. It can be resumed."""
-    from starter.app.runs import control
+    from starter.cli.views import control
 
     return perform(control.cancel, run_id)
 
@@ -202,6 +202,6 @@ def cancel(run_id: RunId) -> int:
 @app.command()
 def delete(run_id: RunId) -> int:
     """Remove a run and its data, for good."""
-    from starter.app.runs import control
+    from starter.cli.views import control
 
     return perform(control.delete, run_id)

@@ -47,6 +47,6 @@ Template = Annotated[
 
 def perform(work: Callable[..., Awaitable[int | None]], *arguments: Any) -> int:
     """Do a command's work in a session of its own, and give the exit code."""
-    from starter.app.session import in_session
+    from starter.cli import running
 
-    return in_session(lambda session: work(session, *arguments))
+    return running.perform(work, *arguments)

@@ -1,0 +1,92 @@
+"""Stays with a run: shows its progress, puts its outline to the user, and saves its files."""
+
+import sys
+from contextlib import aclosing
+from functools import partial
+
+from masthead.models.brief import OPEN_STATUSES
+from masthead.models.report import Usage
+from memory.messages import Logged
+from memory.runs import Run
+from starter.app.errors import Stopped
+from starter.app.runs import control, inspection
+from starter.app.runs.following import Snapshot, follow, outlasting_outages
+from starter.app.session import Session
+from starter.cli import outlines, terminal
+from starter.cli.delivery import Delivery
+from starter.cli.exits import Exit
+from starter.cli.outcome import conclude, tell_outcome
+from starter.cli.progress import PlainProgress, Progress
+from starter.cli.running import on_interrupt
+
+
+async def attend(session: Session, run: Run, delivery: Delivery) -> int:
+    if delivery.detach and run.status != "complete":
+        state = await inspection.status(session, run.id)
+        return tell_outcome(state.but(status="running", message="", remedy=None), delivery)
+    if run.status not in OPEN_STATUSES:
+        return await conclude(session, run.id, delivery)
+
+    audience = _Audience(run, delivery)
+    on_interrupt(partial(audience.leave, "\nThe run goes on. To come back to it"))
+    try:
+        while True:
+            run = await audience.watch(session)
+            proposal = inspection.proposal_of(run)
+            answer = outlines.ask(proposal) if proposal and terminal.can_ask() else None
+            if not (proposal and answer):
+                concluding = partial(conclude, session, run.id, delivery)
+                return await outlasting_outages(session, run, concluding)
+            await control.approve(
+                session,
+                run.id,
+                feedback=answer.feedback or None,
+                outline=answer.outline,
+                outline_id=proposal.id,
+            )
+    except Stopped:
+        audience.leave("The services were stopped. To go on with the run")
+        return Exit.FAILED
+    finally:
+        audience.progress.stop()
+
+
+class _Audience:
+    def __init__(self, run: Run, delivery: Delivery) -> None:
+        self.progress = _progress_for(run, drafts=delivery.drafts)
+        self._delivery = delivery
+        self._latest = Snapshot(run=run, steps=(), usage=Usage())
+        self._since = run.updated_at  # Earlier messages were shown by an earlier command.
+        self._heard = 0
+
+    async def watch(self, session: Session) -> Run:
+        """Until the run ends, or needs the user."""
+        async with aclosing(follow(session, self._latest.run.id, after=self._heard)) as events:
+            async for event in events:
+                if isinstance(event, Logged):
+                    self._heard = event.seq
+                    if event.at >= self._since:
+                        self.progress.hear(self._latest.run, event.envelope)
+                    continue
+                self._latest = event
+                if event.run.status == "running":
+                    self.progress.update(event.run, event.steps, event.usage)
+        self.progress.stop()
+        return self._latest.run
+
+    def leave(self, words: str) -> None:
+        run = self._latest.run
+        self.progress.stop()
+        terminal.say(f"{words}: {self._delivery.command('resume', run.id)}")
+        if self._delivery.as_json:
+            known = run.model_dump(include={"status", "message", "version", "outline"})
+            usage = self._latest.usage.model_dump()
+            terminal.show_json({"run_id": run.id, "files": [], "usage": usage} | known)
+
+
+def _progress_for(run: Run, *, drafts: bool) -> Progress:
+    if sys.stderr.isatty() and not terminal.console().is_dumb_terminal:
+        from starter.cli.board import Board
+
+        return Board(run, drafts=drafts)
+    return PlainProgress(run, drafts=drafts)

@@ -1,0 +1,1 @@
+"""What each command does: it calls `starter.app`, and prints what comes back."""

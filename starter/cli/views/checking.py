@@ -1,0 +1,51 @@
+"""`masthead check`."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from masthead.checking.audit import Finding
+from masthead.errors import InputError
+from masthead.folders import expanded
+from masthead.settings.files import read_text
+from masthead.text import count, one_line
+from starter.app.reports import checking
+from starter.app.session import Session
+from starter.cli import terminal
+from starter.cli.exits import Exit
+
+
+async def check(
+    session: Session, file: Path, by_model: bool, model: str | None, as_json: bool
+) -> int:
+    if file.suffix.lower() in {".pdf", ".docx", ".json"}:
+        raise InputError(f"{file.name} is not Markdown. Give the report's .md file.")
+    markdown = read_text(expanded(file), checking.MAX_REPORT_BYTES)
+    audit = await checking.check(session, markdown, by_model=by_model, model=model)
+    findings = audit.findings
+    if as_json:
+        fields = {"text", "status", "reason", "url", "passage", "quote"}
+        terminal.show_json({"claims": [finding.model_dump(include=fields) for finding in findings]})
+    else:
+        _show(findings)
+    counts = Counter[str](finding.status for finding in findings)
+    kinds = ("supported", "unsupported", "uncited", "unreadable")
+    tally = ", ".join(f"{counts[kind]} {kind}" for kind in kinds)
+    (terminal.say if as_json else terminal.show)(
+        f"{count(len(findings), 'claim')}: {tally}.", "bold"
+    )
+    return Exit.GAPS if counts["unsupported"] else Exit.OK if audit.complete else Exit.FAILED
+
+
+def _show(findings: Sequence[Finding]) -> None:
+    styles = {"supported": "green", "unsupported": "bold red", "unreadable": "yellow"}
+    for finding in findings:
+        terminal.show(
+            f"{finding.status:<11}  {one_line(finding.text, 1000)}",
+            styles.get(finding.status, "dim"),
+        )
+        if finding.status == "uncited":
+            continue
+        closest = one_line(finding.quote or finding.passage, 500)
+        for detail in filter(None, [finding.reason, finding.url, closest and f'"{closest}"']):
+            terminal.show(f"{'':13}{one_line(detail, 600)}", "dim")

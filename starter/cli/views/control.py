@@ -1,0 +1,48 @@
+"""`resume`, `watch`, `approve`, `cancel` and `delete`."""
+
+from pathlib import Path
+
+from masthead.settings.options import RunOptions
+from starter.app.runs import control, inspection, resuming
+from starter.app.session import Session
+from starter.cli import terminal
+from starter.cli.attending import attend
+from starter.cli.delivery import Delivery
+
+
+async def resume(session: Session, run_id: str, changes: RunOptions, delivery: Delivery) -> int:
+    delivery.check(run_id)
+    return await attend(session, await resuming.resume(session, run_id, changes), delivery)
+
+
+async def watch(session: Session, run_id: str, delivery: Delivery) -> int:
+    delivery.check(run_id)
+    return await attend(session, await inspection.get_run(session, run_id), delivery)
+
+
+async def approve(
+    session: Session, run_id: str, feedback: str | None, outline: Path | None, delivery: Delivery
+) -> int:
+    delivery.check(run_id)
+    run = await control.approve(session, run_id, feedback=feedback, outline=outline)
+    return await attend(session, run, delivery)
+
+
+async def cancel(session: Session, run_id: str) -> None:
+    cancellation = await control.cancel(session, run_id)
+    status = cancellation.run.status
+    if not cancellation.was_open:
+        terminal.say(f"The run {run_id} has already ended: {status.replace('_', ' ')}.")
+    elif status != "cancelled":
+        terminal.say(f"The run {run_id} was published before it could be cancelled.")
+    else:
+        terminal.say(
+            f"The run {run_id} is cancelled. Its finished steps are kept: masthead resume {run_id}"
+        )
+
+
+async def delete(session: Session, run_id: str) -> None:
+    await control.delete(session, run_id)
+    terminal.say(
+        f"The run {run_id} is deleted. Files that were saved from it are left as they are."
+    )

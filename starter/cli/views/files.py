@@ -1,0 +1,63 @@
+"""`export` and `render`."""
+
+from pathlib import Path
+
+from masthead.errors import InputError
+from masthead.folders import expanded
+from masthead.settings.options import RunOptions
+from masthead.text import count
+from starter.app.reports import rendering
+from starter.app.reports.rendering import USUAL_FORMATS, Rendering
+from starter.app.session import Session
+from starter.cli import terminal
+from starter.cli.delivery import Delivery, check_folder, save_all
+from starter.cli.exits import Exit
+
+
+async def export(
+    session: Session, run_id: str, version: int | None, look: RunOptions, delivery: Delivery
+) -> int:
+    from starter.app.reports import files
+
+    delivery.check(run_id)
+    made = await files.export(session, run_id, version, look)
+    return _deliver(made, delivery.folder(run_id), delivery)
+
+
+async def render(session: Session, file: Path, look: RunOptions, delivery: Delivery) -> int:
+    file = expanded(file)
+    usual = file.parent if file.stem == "report" else Path("outputs", file.stem)
+    folder = expanded(delivery.out or usual)
+    check_folder(folder)
+    report = rendering.restyled(rendering.load(session, file), look)
+    formats = USUAL_FORMATS if look.formats is None else look.formats
+
+    # Beside the original, report.md may hold the user's edits, and report.json their evidence.
+    beside = folder.resolve() == file.parent.resolve()
+    is_original = (folder / "report.md").resolve() == file.resolve()
+    if (
+        "md" in formats
+        and beside
+        and (is_original or not look.formats)
+        and (folder / "report.md").exists()
+    ):
+        if formats == ("md",):
+            raise InputError(f"That would overwrite {file}. Choose another folder with --out.")
+        formats = tuple(name for name in formats if name != "md")
+    if edited := sum(claim.status == "unchecked" for claim in report.claims):
+        terminal.say(f"Marked as unchecked: {count(edited, 'edited sentence')}.")
+    made = await rendering.render(session, report, look.but(formats=formats))
+    if report.claims and not beside:
+        made = made.but(files={"json": rendering.report_json(report)} | made.files)
+    return _deliver(made, folder, delivery)
+
+
+def _deliver(made: Rendering, folder: Path, delivery: Delivery) -> int:
+    paths = save_all(folder, made.files)
+    for gap in made.gaps:
+        terminal.warn(gap)
+    for path in paths:
+        delivery.tell(str(path))
+    if delivery.as_json:
+        terminal.show_json({"files": [str(path.absolute()) for path in paths], "gaps": made.gaps})
+    return Exit.OK if not made.gaps else Exit.GAPS if paths else Exit.FAILED

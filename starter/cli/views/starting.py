@@ -1,0 +1,35 @@
+"""`masthead run`. Each part is loaded only when the one before it has gone well."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from masthead.settings.options import RunOptions
+from starter.app.runs.requesting import prepare_run
+from starter.app.session import Session
+from starter.cli import terminal
+from starter.cli.delivery import Delivery
+from starter.cli.running import on_interrupt
+
+
+async def run(
+    session: Session, options: RunOptions, task: Path | None, run_id: str | None, delivery: Delivery
+) -> int:
+    request = prepare_run(session, options, run_id=run_id, task=task)
+    run_id, delivery = request.run_id, replace(delivery, drafts=request.prepared.verbose)
+    delivery.check(run_id)
+
+    from starter.app.runs.starting import start
+
+    started = await start(session, request)
+    leaving = f"\nTo go on with the run: {delivery.command('resume', run_id)}"
+    on_interrupt(lambda: terminal.say(leaving))
+    if started.is_new:
+        terminal.say(f"Run {run_id}", "bold")
+
+    from starter.cli.attending import attend
+    from starter.cli.views.control import resume
+
+    if started.is_new:
+        return await attend(session, started.run, delivery)
+    terminal.say(f"The run {run_id} exists, so it keeps the options that it began with.")
+    return await resume(session, run_id, request.prepared.options, delivery)
