@@ -58,6 +58,12 @@ async def listing(db: Database, project: str | None = None, limit: int = 50) -> 
         return [Run.model_validate(row._asdict()) for row in await connection.execute(query)]
 
 
+async def running(db: Database) -> list[Run]:
+    async with db.begin() as connection:
+        rows = await connection.execute(select(runs).where(runs.c.status == "running"))
+    return [Run.model_validate(row._asdict()) for row in rows]
+
+
 async def complete_for(db: Database, age: timedelta) -> list[str]:
     """The runs that were completed at least so long ago."""
     old = (runs.c.status == "complete") & (runs.c.updated_at < func.now() - age)

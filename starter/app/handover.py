@@ -52,7 +52,7 @@ async def access_for(session: Session, team: Team | None) -> Access:
     return access
 
 
-async def hand_over(session: Session, run_id: str | None, team: Team | None) -> bool:
+async def hand_over(session: Session, owner: str | None, team: Team | None) -> bool:
     """Whether the worker answered. It keeps the keys in memory only."""
-    message = Handover(run_id=run_id, access=await access_for(session, team))
+    message = Handover(owner=owner, access=await access_for(session, team))
     return await asyncio.to_thread(session.stack.tell_worker, message.model_dump_json().encode())

@@ -45,8 +45,6 @@ class Session:
                 os.environ[name] = value
         self.stack = Stack(self.environment, notices.tell)
         self.addresses: Addresses | None = None
-        # For each run whose keys this session answers for, the worker process that has them.
-        self.briefed: dict[str, int | None] = {}
         self._pool_size = max(pool_size, _LEAST_POOL)
         self._loaded: tuple[list[int], Settings] | None = None
         self._db: Database | None = None

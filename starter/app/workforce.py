@@ -12,7 +12,6 @@ from temporalio.client import WorkflowFailureError
 
 from masthead.agents.roster import CAPABILITIES, WORKFLOW_QUEUE
 from masthead.errors import MastheadError
-from masthead.models.brief import OPEN_STATUSES
 from masthead.models.team import Team
 from masthead.settings.staffing import require_keys
 from masthead.text import one_line
@@ -63,23 +62,21 @@ async def served_by_others(session: Session) -> bool:
 
 
 class Workforce:
-    """The workers of one piece of work: a run, or something that belongs to no run."""
+    """The workers of one piece of work."""
 
-    def __init__(self, session: Session, run_id: str | None, team: Team | None) -> None:
+    def __init__(self, session: Session, owner: str | None, team: Team | None) -> None:
+        """`owner` is the workflow that is to use this session's keys. An onlooker names none."""
         self._session = session
-        self._run_id = run_id
+        self._owner = owner
         self._team = team
-        # The worker process that was given the keys.
-        self._briefed = session.briefed.get(run_id) if run_id else None
+        self._briefed: int | None = None  # The process of the worker that was given the keys.
 
-    async def engage(self, *, keep_keys: bool = False) -> None:
-        """With `keep_keys`, a live worker keeps those it has: an onlooker may have none."""
-        session, stack = self._session, self._session.stack
-        if keep_keys and "worker" in (running := stack.running()):
-            self._briefed = self._briefed or running["worker"]
-            await session.servers()
-            return
-        if await self.summon():
+    async def engage(self) -> None:
+        # An onlooker may have no keys, and a live worker needs none from it.
+        is_looking_on = self._owner is None and "worker" in self._session.stack.running()
+        if is_looking_on:
+            await self._session.servers()
+        elif await self.summon():
             await self.brief_the_worker()
 
     async def summon(self) -> bool:
@@ -129,10 +126,8 @@ class Workforce:
 
     async def brief_the_worker(self) -> None:
         worker = self._session.stack.running().get("worker")
-        if await hand_over(self._session, self._run_id, self._team):
+        if await hand_over(self._session, self._owner, self._team):
             self._briefed = worker
-            if self._run_id:
-                self._session.briefed[self._run_id] = worker
 
     async def _patrol(self, also: Callable[[], Awaitable[None]] | None) -> None:
         stack = self._session.stack
@@ -189,14 +184,18 @@ async def unless_failed(patrol: "asyncio.Task[None]", work: Coroutine[Any, Any, 
 
 
 async def keep_watch(session: Session) -> None:
-    """A server's one patrol, for all the runs that it has set going. It never returns."""
-    complaint = ""
+    """A server's one patrol, for all runs. It never returns."""
+    briefed, complaint = None, ""
     while True:
         await asyncio.sleep(PATROL_SECONDS)
         try:
-            if crashed := [name for name in session.stack.crashed() if name != "ollama"]:
-                await _revive(session, crashed)
-            await _brief_again(session)
+            crashed = session.stack.crashed()
+            if servers := [name for name in crashed if name != "ollama"]:
+                await _revive(session, servers)
+            worker = session.stack.running().get("worker")
+            if worker and (worker != briefed or "ollama" in crashed):
+                await _offer_keys(session)
+                briefed = worker
         except Exception as error:
             if not (is_outage(error) or isinstance(error, MastheadError)):
                 raise
@@ -204,16 +203,11 @@ async def keep_watch(session: Session) -> None:
                 notices.warn(complaint := str(error))
 
 
-async def _brief_again(session: Session) -> None:
-    worker = session.stack.running().get("worker")
-    has_lost_model = "ollama" in session.stack.crashed()  # A briefing starts it, if it is needed.
-    for run_id, briefed in list(session.briefed.items()):
-        if worker and (briefed != worker or has_lost_model):
-            run = await runs.get(await session.db(), run_id)
-            if run and run.status in OPEN_STATUSES:
-                await Workforce(session, run_id, run.brief.team).brief_the_worker()
-            else:
-                session.briefed.pop(run_id, None)
+async def _offer_keys(session: Session) -> None:
+    """They serve only the runs that had the same before. Local models are started on the way."""
+    teams = [run.brief.team for run in await runs.running(await session.db())]
+    for team in {tuple(local_repos(team)): team for team in [None, *teams]}.values():
+        await hand_over(session, None, team)
 
 
 async def _revive(session: Session, crashed: list[str]) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 from masthead.models.brief import OPEN_STATUSES
 from masthead.models.report import Usage
 from memory.messages import Logged
-from memory.runs import Run
+from memory.runs import FOLLOW_UP_CANCELLED, Run
 from starter.app.errors import Stopped
 from starter.app.runs import control, inspection
 from starter.app.runs.following import Snapshot, follow, outlasting_outages
@@ -36,7 +36,8 @@ async def attend(session: Session, run: Run, delivery: Delivery) -> int:
             answer = outlines.ask(proposal) if proposal and terminal.can_ask() else None
             if not (proposal and answer):
                 concluding = partial(conclude, session, run.id, delivery)
-                return await outlasting_outages(session, run, concluding)
+                code = await outlasting_outages(session, run, concluding)
+                return Exit.FAILED if run.message == FOLLOW_UP_CANCELLED else code
             await control.approve(
                 session,
                 run.id,

@@ -49,6 +49,7 @@ class Shelved:
     """Documents that are stored, and wait to be indexed."""
 
     job: IndexJob
+    job_id: str
     found: FoundFiles
     counts: UploadCounts
     workforce: "Workforce"
@@ -80,11 +81,12 @@ async def shelve(
         documents.warn_of(found.skipped)
         given = ", ".join([*map(str, paths), *(upload.name for upload in uploads)])
         raise InputError(f"No document to read was found in {one_line(given) or 'the request'}.")
-    workforce = Workforce(session, None, None)
+    job_id = f"library:{secrets.token_hex(4)}"
+    workforce = Workforce(session, job_id, None)
     await workforce.engage()
     counts = await documents.store(await session.db(), collection, found)
     notices.tell(f"{count(counts.new, 'document')} new or changed, {counts.unchanged:,} unchanged.")
-    return Shelved(job, found, counts, workforce)
+    return Shelved(job, job_id, found, counts, workforce)
 
 
 @operation
@@ -94,7 +96,7 @@ async def index(session: Session, shelved: Shelved) -> Added:
     progress = asyncio.create_task(_tell_progress(session, collection, shelved.counts.new))
     try:
         indexed = await shelved.workforce.execute(
-            INDEX_WORKFLOW, shelved.job, f"library/{secrets.token_hex(4)}", Indexed
+            INDEX_WORKFLOW, shelved.job, shelved.job_id, Indexed
         )
     finally:
         progress.cancel()

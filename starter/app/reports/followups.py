@@ -12,6 +12,7 @@ from masthead.settings import values
 from masthead.settings.briefs import checked_text, from_command_line
 from masthead.settings.languages import language_of
 from masthead.text import one_line
+from memory import runs, steps
 from memory.runs import Run
 from starter.app import notices
 from starter.app.errors import Conflict, operation
@@ -19,7 +20,7 @@ from starter.app.handover import settle_local_model
 from starter.app.reports import schedules
 from starter.app.reports.stored import find_report
 from starter.app.runs import executions
-from starter.app.runs.resuming import reopen
+from starter.app.runs.resuming import reopen, until_closed
 from starter.app.session import Session
 from starter.app.workforce import Workforce
 
@@ -33,13 +34,14 @@ async def ask(session: Session, run_id: str, question: str, language: str | None
     run, _ = await find_report(session, run_id)
     if run.brief.team:
         await settle_local_model(session, run.brief.team, language, named=True)
-    workforce = Workforce(session, run_id, run.brief.team)
+    job_id = f"{run_id}/ask-{secrets.token_hex(4)}"
+    workforce = Workforce(session, job_id, run.brief.team)
     await workforce.engage()
     job = AskJob(run_id=run_id, question=question, language=language)
     notices.tell("Answering from the report's evidence, and checking the answer.")
-    return await workforce.execute(
-        ASK_WORKFLOW, job, f"{run_id}/ask-{secrets.token_hex(4)}", Answer
-    )
+    answer = await workforce.execute(ASK_WORKFLOW, job, job_id, Answer)
+    recorded = await steps.recorded(await session.db(), run_id, answer.record)
+    return answer.but(report=Report.model_validate(recorded[answer.record])) if recorded else answer
 
 
 @operation
@@ -64,7 +66,7 @@ async def refresh_every(session: Session, run_id: str, interval: str) -> int:
     seconds = _interval(interval)
     run, _ = await find_report(session, run_id)
     await Workforce(session, run_id, run.brief.team).engage()
-    await schedules.start(await session.client(), run_id, seconds)
+    await schedules.start(await session.client(), run, seconds)
     return seconds
 
 
@@ -96,15 +98,22 @@ def section_index(report: Report, name: str) -> int:
 
 
 async def _new_edition(session: Session, run: Run, **work: Any) -> Run:
+    busy = Conflict(
+        f"The run {run.id} has not ended. Finish it with `masthead resume`, or cancel it."
+    )
     run = await executions.reconciled(session, await session.client(), run)
     if run.status in OPEN_STATUSES:
-        raise Conflict(
-            f"The run {run.id} has not ended. Finish it with `masthead resume`, or cancel it."
-        )
+        raise busy
     brief = run.brief.but(edition=run.brief.edition + 1, approve=False, **work)
     workforce = Workforce(session, run.id, brief.team)
-    await workforce.engage()
-    return await reopen(session, workforce, run.id, brief)
+    has_own_worker = await workforce.summon()
+    await workforce.during(until_closed(session, run.id))
+    async with session.turn(run.id):
+        if not await runs.claim_edition(await session.db(), run.id, brief):
+            raise busy
+        if has_own_worker:
+            await workforce.brief_the_worker()
+        return await reopen(session, run.id, brief)
 
 
 def _interval(text: str) -> int:

@@ -9,21 +9,32 @@ from temporalio.client import (
     ScheduleIntervalSpec,
     ScheduleSpec,
 )
+from temporalio.common import TypedSearchAttributes
 from temporalio.service import RPCError, RPCStatusCode
 
 from masthead.agents.roster import WORKFLOW_QUEUE
-from masthead.models.jobs import REFRESH_WORKFLOW
+from masthead.models.jobs import PROJECT_ATTRIBUTE, REFRESH_WORKFLOW
+from memory.runs import Run
+from starter.app.runs.executions import with_attributes
 
 
-async def start(client: Client, run_id: str, seconds: int) -> None:
-    await stop(client, run_id)
+async def start(client: Client, run: Run, seconds: int) -> None:
+    await stop(client, run.id)
     # Intervals count from 1970. The offset puts the first refresh one whole interval from now.
     offset = (int(datetime.now(UTC).timestamp()) - 1) % seconds
     every = ScheduleIntervalSpec(timedelta(seconds=seconds), timedelta(seconds=offset))
-    action = ScheduleActionStartWorkflow(
-        REFRESH_WORKFLOW, run_id, id=f"{run_id}/refresh", task_queue=WORKFLOW_QUEUE
-    )
-    await client.create_schedule(_id(run_id), Schedule(action, ScheduleSpec(intervals=[every])))
+
+    async def create(attributes: TypedSearchAttributes) -> None:
+        action = ScheduleActionStartWorkflow(
+            REFRESH_WORKFLOW,
+            run.id,
+            id=f"{run.id}/refresh",
+            task_queue=WORKFLOW_QUEUE,
+            typed_search_attributes=attributes,
+        )
+        await client.create_schedule(_id(run.id), Schedule(action, ScheduleSpec(intervals=[every])))
+
+    await with_attributes(create, {PROJECT_ATTRIBUTE: run.brief.project})
 
 
 async def stop(client: Client, run_id: str) -> bool:

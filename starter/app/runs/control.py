@@ -85,7 +85,7 @@ async def cancel(session: Session, run_id: str) -> Cancellation:
             await asyncio.sleep(0.1)
     await _terminate(client, run_id, "Cancelled by the user")
     if (await executions.find(session, run_id)).status not in {"complete", "partial", "cancelled"}:
-        await runs.set_status(await session.db(), run_id, "cancelled")
+        await runs.cancel(await session.db(), run_id)
     return Cancellation(run=await executions.find(session, run_id), was_open=True)
 
 

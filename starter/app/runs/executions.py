@@ -1,5 +1,6 @@
 """A run's two halves: its row in Postgres, which lasts, and its workflow in Temporal."""
 
+from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime, timedelta
 from urllib.parse import quote
 
@@ -44,10 +45,7 @@ async def start(session: Session, run_id: str, brief: Brief) -> None:
     """If the workflow is already open, this changes nothing."""
     client = await session.client()
 
-    async def start_with(attributes: dict[str, str]) -> None:
-        pairs = [
-            SearchAttributePair(SearchAttributeKey.for_keyword(k), v) for k, v in attributes.items()
-        ]
+    async def start_with(attributes: TypedSearchAttributes) -> None:
         await client.start_workflow(
             CHIEF_EDITOR_WORKFLOW,
             brief,
@@ -55,15 +53,24 @@ async def start(session: Session, run_id: str, brief: Brief) -> None:
             task_queue=WORKFLOW_QUEUE,
             id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
             static_summary=one_line(brief.question),
-            search_attributes=TypedSearchAttributes(pairs),
+            search_attributes=attributes,
         )
 
+    await with_attributes(
+        start_with, {PROJECT_ATTRIBUTE: brief.project, STATE_ATTRIBUTE: "running"}
+    )
+
+
+async def with_attributes(
+    request: Callable[[TypedSearchAttributes], Awaitable[None]], keywords: dict[str, str]
+) -> None:
+    pairs = [SearchAttributePair(SearchAttributeKey.for_keyword(k), v) for k, v in keywords.items()]
     try:
-        await start_with({PROJECT_ATTRIBUTE: brief.project, STATE_ATTRIBUTE: "running"})
+        await request(TypedSearchAttributes(pairs))
     except RPCError as error:
         if "search attribute" not in error.message.lower():
             raise
-        await start_with({})  # This cluster's owner has not registered them.
+        await request(TypedSearchAttributes.empty)  # This cluster's owner has not registered them.
 
 
 async def describe(client: Client, run_id: str) -> WorkflowExecutionDescription | None:

@@ -56,8 +56,8 @@ async def follow(
         async def reconcile() -> None:
             await executions.reconciled(session, await session.client(), run)
 
-        workforce = Workforce(session, run_id, run.brief.team)
-        await workforce.engage(keep_keys=True)
+        workforce = Workforce(session, None, run.brief.team)
+        await workforce.engage()
         await patiently(reconcile)
 
         async def next_event() -> Event | None:
@@ -82,7 +82,7 @@ async def look(session: Session, run_id: str, after: int = 0) -> tuple[list[Logg
 
 async def outlasting_outages(session: Session, run: Run, attempt: Callable[[], Awaitable[T]]) -> T:
     """For the last steps of a follower, which a server's crash should not cut short either."""
-    return await Workforce(session, run.id, run.brief.team).during(patiently(attempt))
+    return await Workforce(session, None, run.brief.team).during(patiently(attempt))
 
 
 async def _events(session: Session, run: Run, after: int) -> AsyncGenerator[Event, None]:

@@ -44,20 +44,23 @@ async def resume(session: Session, run_id: str, changes: RunOptions | None = Non
             return run
     if run.status == "complete":
         return run
-    return await reopen(session, workforce, run_id, brief)
+    await workforce.during(until_closed(session, run_id))
+    async with session.turn(run_id):
+        now = await executions.find(session, run_id)
+        is_taken_up = now.status in OPEN_STATUSES and await executions.is_open(client, run_id)
+        return now if is_taken_up else await reopen(session, run_id, brief)
 
 
-async def reopen(session: Session, workforce: Workforce, run_id: str, brief: Brief) -> Run:
+async def until_closed(session: Session, run_id: str) -> None:
+    """A run's status is final slightly before its workflow closes."""
+    while (await executions.find(session, run_id)).status not in OPEN_STATUSES:
+        if not await executions.is_open(await session.client(), run_id):
+            return
+        await asyncio.sleep(0.1)
+
+
+async def reopen(session: Session, run_id: str, brief: Brief) -> Run:
     """A new execution of a run that has ended. Every finished step is reused from its record."""
-
-    async def closed() -> None:
-        # A run's status is final slightly before its workflow closes.
-        while (await executions.find(session, run_id)).status not in OPEN_STATUSES:
-            if not await executions.is_open(await session.client(), run_id):
-                return
-            await asyncio.sleep(0.1)
-
-    await workforce.during(closed())
     await runs.reopen(await session.db(), run_id, brief)
     run = await executions.find(session, run_id)
     await executions.start(session, run_id, brief)
