@@ -18,8 +18,9 @@ from masthead.text import one_line
 from memory import runs, workers
 from starter.app import notices
 from starter.app.connection import is_outage, patiently
-from starter.app.errors import Stopped
+from starter.app.errors import Stopped, Unavailable
 from starter.app.handover import access_for, hand_over, local_repos
+from starter.app.runs import executions
 from starter.app.session import Session
 
 PATROL_SECONDS = 1.0
@@ -106,6 +107,21 @@ class Workforce:
         """Await `work`, and meanwhile restart what crashes."""
         async with self.patrolled() as patrol:
             return await unless_failed(patrol, work)
+
+    async def deliver(self, run_id: str, update: str, *values: object) -> bool:
+        """The user's say to a run. Says whether there was an open workflow to take it."""
+        session = self._session
+        client = await session.client()
+        is_unstaffed = self._briefed is None and "coordinate" in await vacancies(session)
+        if not is_unstaffed:
+            return await self.during(executions.update(client, run_id, update, *values))
+        # An Update would wait for a worker. A signal is kept until one comes.
+        if update not in executions.SIGNALS:
+            raise Unavailable(describe_vacancies(["coordinate"]))
+        if is_open := await executions.is_open(client, run_id):
+            await runs.set_status(await session.db(), run_id, "running")
+            await client.get_workflow_handle(run_id).signal(update, args=values)
+        return is_open
 
     async def execute(self, workflow: str, job: object, id: str, result: type[T]) -> T:
         """Start a workflow that is not a run, and wait for its result."""

@@ -106,7 +106,7 @@ async def delete(session: Session, run_id: str) -> None:
 async def _send(session: Session, run: Run, update: str, value: Approval | Answers) -> Run:
     workforce = Workforce(session, run.id, run.brief.team)
     await workforce.engage()
-    if not await workforce.during(executions.update(await session.client(), run.id, update, value)):
+    if not await workforce.deliver(run.id, update, value):
         raise MastheadError(
             f"The run's workflow has ended. Start it again: masthead resume {run.id}"
         )

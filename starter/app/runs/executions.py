@@ -28,6 +28,7 @@ from starter.app.errors import Conflict, NotFound
 from starter.app.runs.ids import check_run_id
 from starter.app.session import Session
 
+SIGNALS = frozenset({"approve", "resume"})  # The Updates that have a signal of the same name.
 RPC_TIMEOUT = timedelta(seconds=5)
 # A run's row is written just before its workflow is started.
 _STARTING = timedelta(seconds=20)

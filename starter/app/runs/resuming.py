@@ -38,7 +38,7 @@ async def resume(session: Session, run_id: str, changes: RunOptions | None = Non
             notices.warn("An open run keeps its deadline. To change it, cancel and then resume.")
         if run.status == "awaiting_approval" and await executions.is_open(client, run_id):
             return run
-        is_woken = await workforce.during(executions.update(client, run_id, "resume"))
+        is_woken = await workforce.deliver(run_id, "resume")
         run = await executions.find(session, run_id)
         if is_woken:
             return run
