@@ -13,8 +13,14 @@ class Unreadable(MastheadError):
     """A page or file that will be skipped. The message is the reason, without its name."""
 
 
+class Forbidden(Unreadable):
+    """A site refuses us a page that it shows to others."""
+
+
 class ProviderError(MastheadError):
     """An outside service did not give what was asked for."""
+
+    billed: tuple[int, int] = (0, 0)  # The tokens in and out that it may charge for all the same.
 
 
 class Transient(ProviderError):
@@ -26,6 +32,10 @@ class Transient(ProviderError):
         super().__init__(message)
         self.retry_after = retry_after
         self.rate_limited = rate_limited
+
+
+class Blocked(Transient):
+    """A search engine takes us for a robot, which may last for hours."""
 
 
 class NeedsAttention(ProviderError):

@@ -63,6 +63,14 @@ async def models(db: Database, run_id: str) -> tuple[str, ...]:
         return tuple(await connection.scalars(query))
 
 
+async def paid_failures(db: Database, run_id: str, step: str) -> int:
+    """How many of a step's calls failed after the model had begun to write."""
+    failed = (calls.c.run_id == run_id) & (calls.c.step == step) & ~calls.c.ok & ~calls.c.probe
+    async with db.begin() as connection:
+        found = await connection.execute(select(func.count()).where(failed, calls.c.tokens_out > 0))
+    return found.scalar_one()
+
+
 async def reserve(
     db: Database,
     run_id: str,

@@ -1,5 +1,6 @@
 """Reading one web page onto a run's blackboard."""
 
+import asyncio
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urlsplit
@@ -7,11 +8,11 @@ from urllib.parse import urlsplit
 from activities.runtime import turns
 from activities.runtime.step import Step, persistently
 from activities.tasks.fetching import Fetch, Page
-from masthead.errors import Transient, Unreadable
-from masthead.models.evidence import Source
+from masthead.errors import Forbidden, Transient, Unreadable
+from masthead.models.evidence import SearchHit, Source
 from masthead.models.report import Skipped
 from masthead.providers.search.filters import admits_date, admits_url, normal_url
-from masthead.reading.pages import read_page
+from masthead.reading.pages import read_copy, read_page
 from masthead.text import digest
 from memory import blocklist, cache, collections, evidence
 
@@ -78,15 +79,26 @@ async def _cached(url: str, step: Step) -> Source | None:
 
 
 async def _download(url: str, step: Step, allowed: Callable[[str], bool]) -> Source:
-    async with step.calling("page", urlsplit(url).hostname or ""):
-        fetched = await step.shop.fetcher.fetch(url, step.access, allowed)
-    reading = await step.shop.page_parsers.run(read_page, fetched)
+    try:
+        async with step.calling("page", urlsplit(url).hostname or ""):
+            fetched = await step.shop.fetcher.fetch(url, step.access, allowed)
+    except Forbidden:
+        if not (copy := await cache.get(step.db, copy_key(url))):
+            raise
+        reading = await asyncio.to_thread(read_copy, SearchHit.model_validate(copy))
+    else:
+        reading = await step.shop.page_parsers.run(read_page, fetched)
     await persistently(lambda: evidence.save(step.db, reading, [collections.run(step.run.id)]))
     if reading.note:
         step.say("note", f"{url}: {reading.note}", once=True)
     if reading.source.url != url:
         step.outcome.cached.append((_address_key(url), reading.source.url, CACHE_LIFETIME))
     return reading.source
+
+
+def copy_key(url: str) -> str:
+    """Where a search leaves its engine's copy of a page."""
+    return f"copy-{digest(normal_url(url), length=32)}"
 
 
 def _address_key(url: str) -> str:

@@ -8,13 +8,15 @@ from functools import partial
 from itertools import takewhile
 from statistics import median
 
+from activities.handlers.fetching import copy_key
 from activities.runtime import turns
 from activities.runtime.fallbacks import first_answer
+from activities.runtime.preflight import require_models
 from activities.runtime.step import Step, persistently
 from activities.tasks.base import Nothing
 from activities.tasks.coordinating import Lane
 from activities.tasks.searching import Found, ProbeEngines, Search
-from masthead.errors import ProviderError, Rejected, Transient, Unreadable
+from masthead.errors import Blocked, NeedsAttention, ProviderError, Rejected, Transient, Unreadable
 from masthead.models.base import Frozen
 from masthead.models.brief import Brief, SourceFilter
 from masthead.models.evidence import SearchHit
@@ -30,6 +32,7 @@ HEALTH_WINDOW, HEALTH_SAMPLE = timedelta(minutes=15), 8
 PROBE_AFTER = timedelta(seconds=60)
 _FEWEST_FOR_LATENCY, _FEWEST_FOR_ERRORS = 2, 6
 _ATTEMPTS_IN_A_FURTHER_LANE = 5
+_ATTEMPTS_WHEN_BLOCKED = 4
 _LONGEST_URL = 2000
 
 
@@ -38,19 +41,30 @@ class Snippets(Frozen):
 
 
 async def search(task: Search, step: Step) -> Found:
+    named = _engines_now(task, step.team)
+
     async def ask(engine: str) -> list[SearchHit]:
         key = _cache_key(step, engine, task)
         if not step.brief.bypasses_caches and (known := await cache.get(step.db, key)):
             await step.note_cache_hit("search", engine)
             return [SearchHit.model_validate(hit) for hit in known]
-        hits = await _request(step, engine, task.query, task.results, step.brief.filter)
+        try:
+            hits = await _request(step, engine, task.query, task.results, step.brief.filter)
+        except Blocked as block:
+            if engine == named[-1] and step.attempt < _ATTEMPTS_WHEN_BLOCKED:
+                raise
+            raise NeedsAttention(str(block)) from None  # The next engine is asked at once.
+        for hit in (hit for hit in hits if hit.page_text):
+            step.outcome.cached.append((copy_key(hit.url), hit.model_dump(), CACHE_LIFETIME))
         if hits:
-            step.outcome.cached.append((key, [hit.model_dump() for hit in hits], CACHE_LIFETIME))
+            listed = [hit.model_dump(exclude={"page_text"}) for hit in hits]
+            step.outcome.cached.append((key, listed, CACHE_LIFETIME))
         return hits
 
+    await require_models(step)
     rules = await blocklist.blocked(step.db)
     try:
-        hits = await first_answer(step, _engines_now(task, step.team), ask, partial(_probe, step))
+        hits = await first_answer(step, named, ask, partial(_probe, step))
     except ProviderError as error:
         waits = isinstance(error, Transient) and step.attempt < _ATTEMPTS_IN_A_FURTHER_LANE
         if task.lane and not waits:

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
@@ -10,14 +9,16 @@ from datetime import timedelta
 from typing import TypeVar
 
 from activities.runtime import turns
+from activities.runtime.billing import billed_chat
 from activities.runtime.fallbacks import first_answer
+from activities.runtime.preflight import require_models
 from activities.runtime.step import DATABASE_IS_AWAY, Step
 from masthead.agents.briefing import Briefing
 from masthead.agents.roster import agents_of
 from masthead.drafts.sentences import without_last_sentence
 from masthead.errors import ContextOverflow, Rejected, SpoiledReply
 from masthead.models.prompt import Completion, Prompt
-from masthead.providers import chat
+from masthead.providers.model_checks import greeting
 from masthead.providers.model_endpoints import endpoint_for, provider_of, reasoning_allowance
 from masthead.providers.prices import cost
 from masthead.text import digest, estimate_tokens
@@ -68,9 +69,9 @@ async def ask(
         return result
 
     async def probe(model: str) -> None:
-        greeting = Prompt("Reply with one word.", f"Are you there? ({uuid.uuid4().hex[:8]})", 16)
-        await _send(step, model, greeting, probe=True)
+        await _send(step, model, greeting(), probe=True)
 
+    await require_models(step)
     models = step.team.models_for(agent.id, agent.tier or "fast")
     return await first_answer(step, models, ask_model, probe)
 
@@ -93,7 +94,7 @@ async def _complete(
     step: Step, model: str, prompt: Prompt, window: int, *, stream: bool
 ) -> Completion:
     # A reply that was cut gets more room the next time, and thinking needs room of its own.
-    wanted = (prompt.max_tokens + reasoning_allowance(model)) * min(1 + step.outcome.strikes, 3)
+    wanted = (prompt.max_tokens + reasoning_allowance(model)) * min(2**step.outcome.strikes, 6)
     spare = window - int(_prompt_tokens(prompt) * 1.15)
     prompt = replace(prompt, max_tokens=max(prompt.max_tokens, min(wanted, spare)))
     try:
@@ -127,15 +128,8 @@ async def _send(
         if step.brief.budget_usd or step.brief.max_tokens:
             most = cost(model, most_in, prompt.max_tokens, prices=team.prices)
             await turns.reserve(step, tokens=most_in + prompt.max_tokens, usd=most)
-        async with step.calling("chat", model, probe=probe) as bill:
-            reply = await chat.complete(
-                model, prompt, step.access, timeout=team.model_timeout or silence, on_text=on_text
-            )
-            bill.tokens_in, bill.tokens_out = reply.tokens_in, reply.tokens_out
-            bill.cost_usd = cost(
-                model, reply.tokens_in, reply.tokens_out, reply.cached_tokens, prices=team.prices
-            )
-    return reply
+        timeout = team.model_timeout or silence
+        return await billed_chat(step, model, prompt, timeout=timeout, on_text=on_text, probe=probe)
 
 
 @asynccontextmanager

@@ -4,8 +4,10 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 from activities.runtime import turns
+from activities.runtime.billing import charge
+from activities.runtime.preflight import require_models
 from activities.runtime.step import Step, persistently
-from masthead.errors import Rejected, Transient
+from masthead.errors import ProviderError, Rejected, Transient
 from masthead.models.evidence import Passage
 from masthead.providers import embeddings
 from masthead.providers.model_endpoints import provider_of
@@ -70,11 +72,16 @@ async def vector_of(step: Step, texts: Sequence[str]) -> dict[str, list[float]]:
 
 async def _request(step: Step, model: str, texts: Sequence[str]) -> list[list[float]]:
     prices = step.team.prices
+    await require_models(step)
     async with turns.at_service(step, provider_of(model)):
         most = cost(model, 2 * sum(map(estimate_tokens, texts)), 0, prices=prices)
         await turns.reserve(step, tokens=0, usd=most)
         async with step.calling("embedding", model) as bill:
-            reply = await embeddings.embed(model, texts, step.access)
-            bill.tokens_in = reply.tokens
-            bill.cost_usd = cost(model, reply.tokens, 0, prices=prices)
+            try:
+                reply = await embeddings.embed(model, texts, step.access)
+            except ProviderError as error:
+                if any(error.billed):
+                    charge(step, bill, model, *error.billed)
+                raise
+            charge(step, bill, model, reply.tokens, 0)
     return reply.vectors

@@ -48,6 +48,7 @@ class SearchHit(Frozen):
     authors: tuple[str, ...] = ()
     publisher: str = ""
     abstract: str = ""  # From a scholarly index. It is the work's own text, so it can be cited.
+    page_text: str = ""  # Tavily's copy of the page, for when the site refuses us.
 
 
 class Excerpt(Frozen):

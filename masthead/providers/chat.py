@@ -28,6 +28,7 @@ SLOWEST_SMALL_MODEL_TOKENS_PER_SECOND = 1
 MOST_CHARACTERS_PER_TOKEN = 20
 USAGE_SECONDS = 3  # How long a finished reply waits for its token counts.
 
+_DONE = object()
 _BROKEN_OFF = frozenset({"error", "abort", "insufficient_system_resource"})
 
 
@@ -44,7 +45,7 @@ class _Reply:
     def add(self, chunk: dict[str, Any]) -> None:
         for choice in (chunk.get("choices") or [])[:1]:
             part = choice.get("delta") or choice.get("message") or {}
-            self.text += part.get("content") or ""
+            self._add_content(part.get("content") or "")
             self.thinking += part.get("reasoning_content") or part.get("reasoning") or ""
             self.refusal += part.get("refusal") or ""
             if choice.get("finish_reason") in _BROKEN_OFF:
@@ -53,9 +54,26 @@ class _Reply:
         if usage := chunk.get("usage"):
             details = usage.get("prompt_tokens_details") or {}
             self.tokens_in = int(usage.get("prompt_tokens") or 0)
-            self.tokens_out = int(usage.get("completion_tokens") or 0)
+            # Gemini counts its thinking in the total alone.
+            rest = int(usage.get("total_tokens") or 0) - self.tokens_in if self.tokens_in else 0
+            self.tokens_out = max(int(usage.get("completion_tokens") or 0), rest)
             cached = details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens")
             self.cached_tokens = int(cached or 0)
+
+    def _add_content(self, content: str | list[Any]) -> None:
+        for part in content if isinstance(content, list) else [content]:
+            if isinstance(part, str):
+                self.text += part
+            elif part.get("type", "text") in {"text", "output_text"}:
+                self.text += part.get("text") or ""
+            else:
+                self.refusal += part.get("refusal") or ""
+                self.thinking += str(part.get("thinking") or "")
+
+    def end(self, limit: int) -> None:
+        """The server says that it has sent everything. Some never give a reason."""
+        if not self.finish and (self.text or self.thinking or self.refusal):
+            self.finish = "length" if self.tokens_out >= limit or not self.text else "stop"
 
     def completion(self, body: dict[str, Any]) -> Completion:
         sent = [message["content"] for message in body["messages"]]
@@ -90,12 +108,19 @@ async def complete(
     now = asyncio.get_running_loop().time
     deadline = now() + longest
     reply = _Reply()
+    silence = timeout if "stream" in body else longest
     failure: ProviderError = Transient(f"{model} stopped before the end of its reply.")
     try:
-        async with asyncio.timeout(timeout) as clock, aclosing(_chunks(endpoint, body)) as chunks:
+        async with (
+            asyncio.timeout(silence) as clock,
+            aclosing(_chunks(endpoint, body, access)) as chunks,
+        ):
             async for chunk in chunks:
                 known = len(reply.text)
-                reply.add(chunk)
+                if chunk is _DONE:
+                    reply.end(prompt.max_tokens)
+                else:
+                    reply.add(chunk)
                 if len(reply.text) > prompt.max_tokens * MOST_CHARACTERS_PER_TOKEN + 1000:
                     reply.finish = "length"
                     break
@@ -117,12 +142,17 @@ async def complete(
         failure = Transient(f"{model} sent something that is not a chat reply.")
     if reply.finish:  # Whatever broke after that, the reply is whole, and paid for.
         return reply.completion(body)
+    if reply.text or reply.thinking or reply.tokens_out:
+        so_far = reply.completion(body)
+        failure.billed = (so_far.tokens_in, so_far.tokens_out)
     raise failure  # Outside the handlers, so that it keeps no hold on an error that quotes a key.
 
 
-async def _chunks(endpoint: Endpoint, body: dict[str, Any]) -> AsyncGenerator[Any, None]:
+async def _chunks(
+    endpoint: Endpoint, body: dict[str, Any], access: Access
+) -> AsyncGenerator[Any, None]:
     # Plain dictionaries: servers differ in their fields, and a model a token would cost CPU.
-    stream = await client_for(endpoint).post(
+    stream = await client_for(endpoint, access).post(
         "/chat/completions",
         body=body,
         cast_to=object,
@@ -138,13 +168,24 @@ async def _chunks(endpoint: Endpoint, body: dict[str, Any]) -> AsyncGenerator[An
                 "Such an address usually ends in /v1."
             )
         if "application/json" in kind:  # The server does not stream, or reports an error.
-            whole = json.loads(await response.aread())
-            if whole.get("error"):
-                raise openai.APIError("", response.request, body=whole["error"])
-            yield whole
-        else:
-            async for chunk in stream:
-                yield chunk
+            yield _parsed(await response.aread(), response)
+            yield _DONE
+            return
+        # The client's own reader hides [DONE], which alone tells a whole reply from a broken one
+        # where no reason for its end is given. Not every server labels its stream.
+        response.headers["content-type"] = "text/event-stream"
+        async for event in httpx2.EventSource(response):
+            if event.data.startswith("[DONE]"):
+                yield _DONE
+            elif event.data.strip():
+                yield _parsed(event.data, response)
+
+
+def _parsed(data: str | bytes, response: httpx2.Response) -> Any:
+    chunk = json.loads(data)
+    if chunk.get("error"):
+        raise openai.APIError("", response.request, body=chunk["error"])
+    return chunk
 
 
 def _sorted(

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections import defaultdict
 from functools import lru_cache
 from typing import Any
@@ -28,9 +29,13 @@ _OPTIONAL = {
     "reasoning_effort": r"reasoning|think",
     "enable_thinking": r"enable_thinking",
     "temperature": r"temperature",
+    "stream": r"verified to stream|'param': 'stream'|streaming is not",
 }
+_TOO_HIGH = re.compile(r"too large|less than|at most|range|maximum|exceed|<=|>", re.I)
+_LOWEST_CEILING = 2048
 
 _refused: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+_ceilings: dict[tuple[str, str], int] = {}  # On a reply's tokens, where a server has named one.
 
 
 def request_body(endpoint: Endpoint, prompt: Prompt) -> dict[str, Any]:
@@ -38,7 +43,7 @@ def request_body(endpoint: Endpoint, prompt: Prompt) -> dict[str, Any]:
     limit = next(n for n in (endpoint.provider.token_limit, *_TOKEN_LIMITS) if n not in refused)
     body: dict[str, Any] = {
         "model": endpoint.name,
-        limit: prompt.max_tokens,
+        limit: min(prompt.max_tokens, _ceilings.get((endpoint.url, endpoint.name), sys.maxsize)),
         "stream": True,
         "stream_options": {"include_usage": True},
         **endpoint.provider.extras,
@@ -62,6 +67,8 @@ def request_body(endpoint: Endpoint, prompt: Prompt) -> dict[str, Any]:
 
     messages = {"system": system, "user": prompt.user}
     body["messages"] = [{"role": role, "content": text} for role, text in messages.items() if text]
+    if "stream" in refused:
+        del body["stream_options"]
     return {name: value for name, value in body.items() if name not in refused}
 
 
@@ -79,6 +86,16 @@ def learn_refusal(endpoint: Endpoint, body: dict[str, Any], fault: Fault) -> str
         if named and other not in refused:
             refused.add(name)
             return name
+        if (
+            body.get(name, 0) > _LOWEST_CEILING
+            and name in complaint
+            and _TOO_HIGH.search(complaint)
+        ):
+            numbers = map(int, re.findall(r"\b\d{4,7}\b", complaint))
+            lower = [number for number in numbers if _LOWEST_CEILING <= number < body[name]]
+            ceiling = max(lower, default=max(_LOWEST_CEILING, body[name] // 2))
+            _ceilings[endpoint.url, endpoint.name] = ceiling
+            return f"{name} above {ceiling}"
     for name, words in _OPTIONAL.items():
         if name in body and re.search(words, complaint, re.I):
             part: str = body[name]["type"] if name == "response_format" else name

@@ -1,4 +1,4 @@
-"""One request for embeddings, to a provider or to a small model on this machine."""
+"""Embeddings, from a provider or from a small model on this machine."""
 
 import asyncio
 import math
@@ -26,6 +26,10 @@ TIMEOUT_SECONDS = 60
 SELF_HOSTED_TIMEOUT_SECONDS = 300
 # A text's start stands for it. This keeps a text, and a full batch, within providers' limits.
 MAX_TOKENS_A_TEXT = 1500
+_SHORTEST_START = 200  # In characters.
+_REMEDY = "Set EMBEDDING to another model, or to none."
+
+_largest_batches: dict[tuple[str, str], int] = {}  # Of servers that have refused a larger one.
 
 
 @dataclass(frozen=True)
@@ -39,18 +43,46 @@ def batch_size(model: str) -> int:
 
 
 async def embed(model: str, texts: Sequence[str], access: Access) -> Embedded:
-    """A vector for each of up to `batch_size(model)` texts, in their order."""
+    """A vector for each of up to `batch_size(model)` texts, in their order.
+
+    A request that the server finds too large is split.
+    """
     if not texts:
         return Embedded([], 0)
     if provider_of(model) == "local":
         return Embedded(await asyncio.to_thread(local_encoders.embed, name_of(model), texts), 0)
 
     endpoint = endpoint_for(model, access)
-    inputs = [_fitted(text) for text in texts]
+    left = [_fitted(text) for text in texts]
+    vectors: list[list[float]] = []
+    tokens = 0
+    while left:
+        batch = left[: _largest_batches.get((endpoint.url, endpoint.name), len(left))]
+        try:
+            answer = await _request(endpoint, batch, access)
+        except ContextOverflow as too_large:
+            if len(batch) > 1:
+                _largest_batches[endpoint.url, endpoint.name] = (len(batch) + 1) // 2
+            elif len(batch[0]) > _SHORTEST_START:
+                left[0] = batch[0][: len(batch[0]) // 2]
+            else:
+                raise Rejected(f"{too_large} {_REMEDY}") from None
+        except ProviderError as error:
+            error.billed = (tokens, 0)
+            raise
+        else:
+            vectors += answer.vectors
+            tokens += answer.tokens
+            del left[: len(batch)]
+    return Embedded(vectors, tokens)
+
+
+async def _request(endpoint: Endpoint, inputs: list[str], access: Access) -> Embedded:
+    model = endpoint.model
     timeout = SELF_HOSTED_TIMEOUT_SECONDS if endpoint.small else TIMEOUT_SECONDS
     try:
         async with asyncio.timeout(timeout):
-            answer = await client_for(endpoint).post(
+            answer = await client_for(endpoint, access).post(
                 "/embeddings",
                 body={"model": endpoint.name, "input": inputs, "encoding_format": "float"},
                 cast_to=object,
@@ -91,9 +123,8 @@ def _read(answer: dict[str, Any], inputs: list[str]) -> Embedded:
 def _sorted(fault: Fault, endpoint: Endpoint, access: Access) -> ProviderError:
     failure = sort_fault(fault, endpoint, access)
     # A 403 means that the key is sound, but may not use this model.
-    if fault.status in {400, 403, 404, 405, 501} or isinstance(failure, ContextOverflow):
+    if fault.status in {400, 403, 404, 405, 501} and not isinstance(failure, ContextOverflow):
         return Rejected(
-            f"{endpoint.model} gave no embeddings ({fault.said or fault.status}). "
-            "Set EMBEDDING to a model that does, or to none."
+            f"{endpoint.model} gave no embeddings ({fault.said or fault.status}). {_REMEDY}"
         )
     return failure

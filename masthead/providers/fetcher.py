@@ -8,11 +8,12 @@ from functools import partial
 
 import httpx
 
-from masthead.errors import Transient, Unreadable
+from masthead.errors import Forbidden, Transient, Unreadable
 from masthead.models.access import Access
-from masthead.providers import robots
+from masthead.providers import meta_refresh, robots
 from masthead.providers.guard import port_of
-from masthead.providers.http import HEADERS, failure_of, read_body, retry_after, untrusted
+from masthead.providers.http import failure_of, headers_for, read_body, retry_after
+from masthead.providers.network import TRUST_IT, proxy_for, ssl_context, untrusted
 from masthead.providers.sites import Site
 from masthead.text import one_line
 
@@ -52,53 +53,66 @@ class Fetcher:
 
     def __init__(self, limits: Limits | None = None) -> None:
         self._limits = limits or Limits()
-        self._sites: dict[tuple[str, str, int], Site] = {}
+        self._sites: dict[tuple[object, ...], Site] = {}
 
     async def fetch(
         self, url: str, access: Access, allowed: Callable[[str], bool] = lambda _: True
     ) -> Fetched:
         """Raises Unreadable for a page to skip, and Transient for one to try again."""
-        allow_hosts = access.get("MASTHEAD_ALLOW_HOSTS")
         try:
-            async with (
-                asyncio.timeout(self._limits.seconds),
-                self._follow(_parse(url), allow_hosts, allowed) as response,
-            ):
-                return await self._read(response)
+            async with asyncio.timeout(self._limits.seconds):
+                return await self._fetch(_parse(url), access, allowed)
         except (TimeoutError, httpx.HTTPError) as error:
-            kind = Unreadable if untrusted(error) else Transient
-            raise kind(f"The site {failure_of(error)}.") from None
+            if untrusted(error):
+                raise Unreadable(f"The site {failure_of(error)}. {TRUST_IT}") from None
+            raise Transient(f"The site {failure_of(error)}.") from None
 
     async def aclose(self) -> None:
         while self._sites:
             await self._sites.popitem()[1].aclose()
 
+    async def _fetch(
+        self, url: httpx.URL, access: Access, allowed: Callable[[str], bool]
+    ) -> Fetched:
+        cookies = httpx.Cookies()  # Journals redirect in circles until their cookie comes back.
+        for _ in range(self._limits.redirects + 1):
+            async with self._follow(url, access, allowed, cookies) as response:
+                page = await self._read(response)
+            target = meta_refresh.target_of(page.body) if page.media_type in HTML_TYPES else None
+            if target is None or (url := _parse(target, base=response.url)) == response.url:
+                return page
+        raise Unreadable(f"It redirects more than {self._limits.redirects} times.")
+
     @asynccontextmanager
     async def _follow(
-        self, url: httpx.URL, allow_hosts: str, allowed: Callable[[str], bool] | None
+        self,
+        url: httpx.URL,
+        access: Access,
+        allowed: Callable[[str], bool] | None,
+        cookies: httpx.Cookies,
     ) -> AsyncIterator[httpx.Response]:
         """The response after redirects. Only robots.txt is asked for with no `allowed`."""
-        cookies = httpx.Cookies()  # Journals redirect in circles until their cookie comes back.
         for _ in range(self._limits.redirects + 1):
             if allowed and not allowed(str(url)):
                 raise Unreadable(f"It leads to a source on {url.host} that is excluded.")
-            async with self._visit(url) as site:
-                addresses = await site.locate(url, allow_hosts)
-                download = partial(self._download_robots, url, allow_hosts)
+            async with self._visit(url, access) as site:
+                addresses = await site.locate(url, access.get("MASTHEAD_ALLOW_HOSTS"))
+                download = partial(self._download_robots, url, access)
                 if allowed and not await site.robots.allows(str(url), download):
                     raise Unreadable("The site's robots.txt does not allow it to be read.")
-                async with site.send(self._request(url, cookies), addresses) as response:
+                async with site.send(self._request(url, access, cookies), addresses) as response:
+                    cookies.extract_cookies(response)
                     if not response.has_redirect_location:
                         yield response
                         return
-                    cookies.extract_cookies(response)
                     url = _parse(response.headers["location"], base=url)
         raise Unreadable(f"It redirects more than {self._limits.redirects} times.")
 
     @asynccontextmanager
-    async def _visit(self, url: httpx.URL) -> AsyncIterator[Site]:
-        key = (url.scheme, url.host, port_of(url))
-        site = self._sites.pop(key, None) or Site(url, self._limits.requests_per_host)
+    async def _visit(self, url: httpx.URL, access: Access) -> AsyncIterator[Site]:
+        proxy, trusted = proxy_for(str(url), access), ssl_context(access)
+        key = (url.scheme, url.host, port_of(url), proxy, trusted)
+        site = self._sites.pop(key, None) or Site(self._limits.requests_per_host, proxy, trusted)
         self._sites[key] = site  # Last, as the most recently used.
         site.visitors += 1
         try:
@@ -109,20 +123,20 @@ class Fetcher:
         finally:
             site.visitors -= 1
 
-    def _request(self, url: httpx.URL, cookies: httpx.Cookies) -> httpx.Request:
+    def _request(self, url: httpx.URL, access: Access, cookies: httpx.Cookies) -> httpx.Request:
         return httpx.Request(
             "GET",
             url,
-            headers={**HEADERS, "Accept": _ACCEPT},
+            headers={**headers_for(access), "Accept": _ACCEPT},
             cookies=cookies,
             extensions={"timeout": httpx.Timeout(self._limits.silent_seconds).as_dict()},
         )
 
-    async def _download_robots(self, page: httpx.URL, allow_hosts: str) -> str:
+    async def _download_robots(self, page: httpx.URL, access: Access) -> str:
         try:
             async with (
                 asyncio.timeout(self._limits.seconds),
-                self._follow(page.join("/robots.txt"), allow_hosts, None) as response,
+                self._follow(page.join("/robots.txt"), access, None, httpx.Cookies()) as response,
             ):
                 _check_status(response, "The site's robots.txt")
                 body, _ = await read_body(response, lambda _: robots.MAX_BYTES)
@@ -167,11 +181,12 @@ def _parse(address: str, base: httpx.URL | None = None) -> httpx.URL:
 def _check_status(response: httpx.Response, who: str) -> None:
     status = response.status_code
     message = f"{who} answered {status} {httpx.codes.get_reason_phrase(status)}".strip() + "."
-    if status in (408, 425, 429) or 500 <= status < 600:
+    throttled = status == 406 and f".{response.url.host}".endswith(".arxiv.org")
+    if throttled or status in (408, 425, 429) or 500 <= status < 600:
         wait = retry_after(response.headers)
         raise Transient(message, retry_after=wait, rate_limited=status == 429)
     if not response.is_success:
-        raise Unreadable(message)
+        raise Forbidden(message) if status == 403 else Unreadable(message)
 
 
 def _media_type(content_type: str) -> str:

@@ -1,28 +1,31 @@
 """What every client of an outside service needs from HTTP."""
 
 import math
-import ssl
 import zlib
 from collections.abc import AsyncGenerator, Callable, Mapping
 from contextlib import aclosing
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from functools import cache
+from urllib.parse import quote
 
 import httpx
 
+from masthead.models.access import Access
+from masthead.providers.network import untrusted
+
 ROBOT_NAME = "Masthead"
-USER_AGENT = f"Mozilla/5.0 (compatible; {ROBOT_NAME}/0.1; research assistant)"
-HEADERS = {"User-Agent": USER_AGENT, "Accept-Encoding": "gzip"}
 
 _COMPRESSED = ("gzip", "x-gzip", "deflate")
 _PIECE_BYTES = 1 << 18
 
 
-@cache
-def ssl_context() -> ssl.SSLContext:
-    """One context for all clients, since loading the certificates blocks for tens of ms."""
-    return httpx.create_ssl_context()
+def headers_for(access: Access) -> dict[str, str]:
+    """Wikimedia and others ask a robot to say how its owner can be reached."""
+    contact = quote(access.get("MASTHEAD_CONTACT"), safe="@:/?=&+%,; ") or "research assistant"
+    return {
+        "User-Agent": f"Mozilla/5.0 (compatible; {ROBOT_NAME}/0.1; {contact})",
+        "Accept-Encoding": "gzip",
+    }
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
@@ -51,10 +54,6 @@ def failure_of(error: Exception) -> str:
     if isinstance(error, httpx.ConnectError | httpx.ProxyError):
         return "has a certificate that is not trusted" if untrusted(error) else "cannot be reached"
     return "dropped the connection"
-
-
-def untrusted(error: Exception) -> bool:
-    return "CERTIFICATE_VERIFY_FAILED" in str(error)
 
 
 async def _unpacked(response: httpx.Response) -> AsyncGenerator[bytes, None]:

@@ -14,11 +14,12 @@ SELF_HOSTED = frozenset({"local", "ollama"})
 THINKING_TOKENS = 4000
 
 _OPENAI_REASONER = re.compile(r"(gpt-([5-9]|\d\d(?!-turbo))|o[1-9])(?!.*-chat)", re.I)
-_OTHER_THINKER = re.compile(
-    r"deepseek-(r1|reasoner|flash|v[4-9])|gemini-(2\.5|[3-9])|gpt-oss|qwq|qwen-?[3-9]|glm-[4-9]"
-    r"|grok-[4-9]|think|reason",
-    re.I,
-)
+# Any other model is assumed to think: room that it does not use costs nothing.
+_NEVER_THINKS = re.compile(r"gpt-(3|4)|claude-3-(5|haiku)|gemini-(1|2\.0)", re.I)
+_AZURE_HOSTS = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com")
+# The portal shows a deployment's whole target, or a project's address.
+_AZURE_TAIL = re.compile(r"/(openai|models|api/projects)(/.*)?$")
+_OPERATION = re.compile(r"/(chat/completions|responses|embeddings)$")
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Provider:
     structure: Literal["json_schema", "json_object", "prompt"] = "json_schema"
     extras: Mapping[str, object] = field(default_factory=dict)
     embedding_batch: int = 64
+    list_needs_key: bool = True  # Otherwise its list of models says nothing about our key.
 
 
 _OLLAMA = Provider(
@@ -55,7 +57,6 @@ PROVIDERS = {
     ),
     "azure_openai": Provider(
         "AZURE_OPENAI_ENDPOINT",
-        path="/openai/v1",
         key_setting="AZURE_OPENAI_API_KEY",
         price_list="azure",
         token_limit="max_completion_tokens",
@@ -106,6 +107,7 @@ PROVIDERS = {
         key_setting="OPENROUTER_API_KEY",
         price_list="openrouter",
         extras={"provider": {"require_parameters": True}},
+        list_needs_key=False,
     ),
     "vllm_openai": Provider(
         "VLLM_OPENAI_API_BASE", path="/v1", key_setting="VLLM_OPENAI_API_KEY", needs_key=False
@@ -138,9 +140,7 @@ def reasoning_allowance(model: str) -> int:
     name = name_of(model).rpartition("/")[2]
     if provider_of(model) in {*SELF_HOSTED, "dashscope"}:  # These are asked not to think.
         return THINKING_TOKENS // 4 if re.search("gpt-oss|r1|qwq|think", name, re.I) else 0
-    if provider_of(model) == "azure_openai":  # A deployment's name need not tell its model.
-        return 0 if name.lower().startswith(("gpt-4", "gpt-35")) else THINKING_TOKENS
-    return THINKING_TOKENS if _OPENAI_REASONER.match(name) or _OTHER_THINKER.search(name) else 0
+    return 0 if _NEVER_THINKS.match(name) else THINKING_TOKENS
 
 
 def missing_setting(model: str, access: Access) -> str | None:
@@ -164,14 +164,13 @@ def endpoint_for(model: str, access: Access) -> Endpoint:
     provider = PROVIDERS[kind]
     if missing := missing_setting(model, access):
         raise NeedsAttention(f"{model} needs {missing}. Set it in the environment or in .env.")
-    url = access.get(provider.url_setting, provider.default_url).rstrip("/")
+    url = access.get(provider.url_setting, provider.default_url)
     if not url:
         raise NeedsAttention(
             f"This worker has no server for {model}. Start it again with that model in SMART_LLM, "
             f"or set {provider.url_setting} to an Ollama that serves it."
         )
-    if not url.endswith(provider.path):
-        url = url.removesuffix("/openai") + provider.path
+    url = _base_of(url, kind)
 
     reasons = kind in {"openai", "azure_openai"} and bool(_OPENAI_REASONER.match(name))
     if reasons or (kind == "google_genai" and reasoning_allowance(model)):
@@ -188,6 +187,18 @@ def endpoint_for(model: str, access: Access) -> Endpoint:
         provider=provider,
         small=kind in SELF_HOSTED or (profile == "local" and not reasons),
     )
+
+
+def _base_of(url: str, kind: str) -> str:
+    """The address under which the API lies, from one as a provider's console shows it."""
+    parts = urlsplit(url)
+    path, ending = _OPERATION.sub("", parts.path.rstrip("/")), PROVIDERS[kind].path
+    if kind == "azure_openai" or (parts.hostname or "").endswith(_AZURE_HOSTS):
+        parts = parts._replace(query="")  # Its v1 API takes no api-version.
+        path = _AZURE_TAIL.sub("", path) + "/openai/v1"
+    elif not path.endswith(ending):
+        path = path.removesuffix("/openai") + ending
+    return parts._replace(path=path).geturl()
 
 
 def _is_openai(url: str) -> bool:

@@ -10,13 +10,20 @@ from masthead.errors import ContextOverflow, NeedsAttention, ProviderError, Reje
 from masthead.models.access import Access
 from masthead.providers.http import retry_after
 from masthead.providers.model_endpoints import Endpoint, provider_of
+from masthead.providers.network import obstacle
 from masthead.text import one_line
 
 _UNPAID = re.compile(
     r"insufficient_quota|credit_balance_exhausted|billing_not_active|spend_limit_exceeded"
-    r"|arrearage|credit balance is too low|insufficient balance",
+    r"|arrearage|credit balance is too low|insufficient balance"
+    r"|spend(ing)?[ _]limit|API usage limits|FreeTierOnly|free allocated quota",
     re.I,
 )
+# DashScope gives its limit on tokens a minute the code of a spent quota, with this link or name.
+_PER_MINUTE = re.compile(r"#token-limit|Throttling\.|Allocated quota exceeded", re.I)
+_PER_DAY = re.compile(r"PerDay|per[-_ ]day|daily (quota|limit)", re.I)
+_LONGEST_WAIT_FOR_A_DAY = 900
+_RETRY_DELAY = re.compile(r"retryDelay\W+(\d{1,6})[\d.]*s")  # Gemini's, in place of a header.
 _BAD_KEY = re.compile(r"invalid_api_key|api key (not valid|expired)|valid api key", re.I)
 _NO_MODEL = re.compile(
     r"model_not_found|model_decommissioned|deploymentnotfound|model not exist|not a valid model"
@@ -78,9 +85,19 @@ def sort_fault(fault: Fault, endpoint: Endpoint, access: Access) -> ProviderErro
     )
     key = provider.key_setting or provider.url_setting
 
+    if status == 429 and _PER_MINUTE.search(details) and "free alloc" not in details.lower():
+        return Transient(answer, retry_after=fault.retry_after, rate_limited=True)
+    # Groq's day is a moving window, and its header may say that there will soon be room.
+    soon = fault.retry_after is not None and fault.retry_after <= _LONGEST_WAIT_FOR_A_DAY
+    if status == 429 and _PER_DAY.search(details) and not soon:
+        return NeedsAttention(
+            f"{answer} The daily quota is spent: wait for the next day, raise the quota, "
+            "or choose another model."
+        )
     if status == 402 or _UNPAID.search(details):
         return NeedsAttention(
-            f"{answer} The quota or credit is spent: add to the account, or change {key}."
+            f"{answer} The quota or credit is spent: add to the account, raise its spend limit, "
+            f"or change {key}."
         )
     if status == 413 or (status in {400, 422, 429, 500} and _OVERFLOW.search(details)):
         named = _WINDOW.search(details)
@@ -95,12 +112,16 @@ def sort_fault(fault: Fault, endpoint: Endpoint, access: Access) -> ProviderErro
         return NeedsAttention(f"{answer} Free some memory, or choose a smaller model.")
     if status in {408, 409, 429} or status >= 500:
         limited = status == 429 or "rate_limit" in details
-        return Transient(answer, retry_after=fault.retry_after, rate_limited=limited)
+        delay = _RETRY_DELAY.search(details)
+        wait = float(delay[1]) if delay and fault.retry_after is None else fault.retry_after
+        return Transient(answer, retry_after=wait, rate_limited=limited)
     return Rejected(answer)
 
 
-def unreachable(error: BaseException, endpoint: Endpoint, access: Access) -> Transient:
+def unreachable(error: BaseException, endpoint: Endpoint, access: Access) -> ProviderError:
     """For a connection that could not be made, or that broke."""
+    if lasting := obstacle(error, f"The server of {endpoint.model}"):
+        return lasting
     reason = ""
     cause: BaseException | None = error
     while cause:
@@ -118,6 +139,11 @@ def _where_is_the_model(endpoint: Endpoint, access: Access) -> str:
         return "`masthead resume` prepares the local model again."
     if provider_of(endpoint.model) == "ollama":
         return f"Run `ollama pull {endpoint.name}`, or correct FAST_LLM and SMART_LLM."
+    if provider_of(endpoint.model) == "azure_openai":
+        return (
+            "Write azure_openai:DEPLOYMENT, with the deployment's name and not its model's, and "
+            "set AZURE_OPENAI_ENDPOINT to https://RESOURCE.openai.azure.com."
+        )
     return access.redact(
         f"Check the model's name (FAST_LLM, SMART_LLM or --model), and that {endpoint.url} "
         f"({endpoint.provider.url_setting}) serves it."

@@ -12,7 +12,8 @@ import httpx
 
 from masthead.errors import NeedsAttention, ProviderError, Rejected, Transient
 from masthead.models.access import Access
-from masthead.providers.http import HEADERS, failure_of, read_body, retry_after, ssl_context
+from masthead.providers.http import failure_of, headers_for, read_body, retry_after
+from masthead.providers.network import obstacle, proxy_for, ssl_context
 from masthead.text import one_line
 
 MAX_REPLY_BYTES = 10_000_000
@@ -28,8 +29,14 @@ class RemoteService:
     access: Access
     seconds: float = 20
 
-    def client(self) -> httpx.AsyncClient:
-        return httpx.AsyncClient(verify=ssl_context(), timeout=self.seconds, headers=HEADERS)
+    def client(self, url: str) -> httpx.AsyncClient:
+        return httpx.AsyncClient(
+            verify=ssl_context(self.access),
+            proxy=proxy_for(url, self.access),
+            trust_env=False,
+            timeout=self.seconds,
+            headers=headers_for(self.access),
+        )
 
     async def get(
         self,
@@ -39,7 +46,7 @@ class RemoteService:
     ) -> httpx.Response:
         """The whole reply, of any status. Redirects are followed on the same host only."""
         with self.reaching():
-            async with asyncio.timeout(self.seconds), self.client() as client:
+            async with asyncio.timeout(self.seconds), self.client(url) as client:
                 request = client.build_request("GET", url, params=params, headers=headers)
                 return await self._send(client, request, redirects=3)
 
@@ -60,7 +67,7 @@ class RemoteService:
                 f"The address or key of {self.name} is malformed. Check {self.settings}."
             )
         except (TimeoutError, httpx.HTTPError) as error:
-            failure = Transient(f"{self.name} {failure_of(error)}.")
+            failure = obstacle(error, self.name) or Transient(f"{self.name} {failure_of(error)}.")
         raise failure from None
 
     def refusal(self, reply: httpx.Response, detail: str = "") -> ProviderError:

@@ -1,15 +1,14 @@
 """The connections to one site, made only to addresses that the guard has checked."""
 
 import asyncio
+import ssl
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
-from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
 from masthead.errors import Transient, Unreadable
 from masthead.providers import guard
-from masthead.providers.http import ssl_context
 from masthead.providers.robots import Robots
 
 _ADDRESSES_TRIED = 3
@@ -22,12 +21,12 @@ class Site:
     a connection whose certificate was checked for another. Each site has its own.
     """
 
-    def __init__(self, url: httpx.URL, requests_at_once: int) -> None:
+    def __init__(self, requests_at_once: int, proxy: str | None, trusted: ssl.SSLContext) -> None:
         self.robots = Robots()
         self.visitors = 0
         self._slots = asyncio.Semaphore(requests_at_once)
-        proxies = {} if proxy_bypass(url.host) else getproxies()
-        self._proxy = proxies.get(url.scheme) or proxies.get("all")
+        self._proxy = proxy
+        self._trusted = trusted
         self._pools: dict[str | None, httpx.AsyncHTTPTransport] = {}
 
     async def locate(self, url: httpx.URL, allow_hosts: str) -> list[guard.Address]:
@@ -68,10 +67,7 @@ class Site:
 
     def _pool(self, proxy: str | None) -> httpx.AsyncHTTPTransport:
         if proxy not in self._pools:
-            self._pools[proxy] = httpx.AsyncHTTPTransport(
-                verify=ssl_context(),
-                proxy=f"http://{proxy}" if proxy and "://" not in proxy else proxy,
-            )
+            self._pools[proxy] = httpx.AsyncHTTPTransport(verify=self._trusted, proxy=proxy)
         return self._pools[proxy]
 
 

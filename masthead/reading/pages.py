@@ -36,6 +36,17 @@ def read_abstract(hit: SearchHit) -> Reading:
     return content.reading(name=hit.url, url=hit.url)
 
 
+def read_copy(hit: SearchHit) -> Reading:
+    """A search engine's copy of a page. Each citation of it says so, in place of a heading."""
+    content = Content(
+        [Block(hit.page_text, "Tavily's copy")],
+        title=hit.title,
+        published=hit.published,
+        note="The site refused the request, so Tavily's copy of the page was read.",
+    )
+    return content.reading(name=hit.url, url=hit.url)
+
+
 def _content(page: Fetched) -> Content:
     if page.media_type in PDF_TYPES:
         from masthead.reading import pdf  # Most runs meet no PDF, and need not load its library.

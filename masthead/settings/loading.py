@@ -23,6 +23,7 @@ from masthead.settings.config import CONFIG_FILE, AgentSettings, Config, read_co
 from masthead.settings.files import read_text, validated
 from masthead.settings.gpt_researcher import unsupported_variables
 from masthead.settings.languages import is_gettext_setting
+from masthead.settings.network import network_variables
 from masthead.settings.staffing import build_team, unsupported_engines
 
 # The variables that overrule keys of masthead.toml, table by table.
@@ -38,7 +39,7 @@ MODEL_VARIABLES = {
 SEARCH_VARIABLES = {"engines": "RETRIEVER", "results_per_query": "MAX_SEARCH_RESULTS_PER_QUERY"}
 EDITOR_VARIABLES = {"models": "STRATEGIC_LLM"}
 ACCESS_VARIABLES = frozenset(
-    {"MASTHEAD_ALLOW_HOSTS", "DDGS_PROXY"}
+    {"MASTHEAD_ALLOW_HOSTS", "MASTHEAD_CONTACT", "DDGS_PROXY"}
     | {name for p in PROVIDERS.values() for name in (p.url_setting, p.key_setting) if name}
     | {f"{engine.upper()}_{end}" for engine in ENGINES for end in ("API_KEY", "BASE_URL", "URL")}
 )
@@ -65,6 +66,7 @@ class Settings:
                     values.web_address(value)
                 except ValueError as error:
                     raise InputError(f"{name} {error}.") from None
+        variables |= network_variables(self.environment, self.folder)
         if self.config.models.profile:  # It tells the model clients that the model is small.
             variables["MASTHEAD_PROFILE"] = self.config.models.profile
 

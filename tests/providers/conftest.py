@@ -8,8 +8,9 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from masthead.models.access import Access
-from masthead.providers import chat_requests
+from masthead.providers import chat_requests, embeddings
 from masthead.providers.model_clients import close_clients
+from tests.memory.conftest import db  # noqa: F401
 
 
 class ModelServer:
@@ -37,7 +38,8 @@ class ModelServer:
 
     async def handle(self, request):
         self.requests.append(request)
-        self.bodies.append(await request.json())
+        is_json = "json" in request.content_type and request.can_read_body
+        self.bodies.append(await request.json() if is_json else None)
         answer = self.answers.pop(0)
         if isinstance(answer, web.Response):
             return answer
@@ -62,9 +64,11 @@ class ModelServer:
 async def model_server():
     server = ModelServer()
     app = web.Application()
-    app.router.add_post("/{path:.*}", server.handle)
+    app.router.add_route("*", "/{path:.*}", server.handle)
     async with TestServer(app) as running:
         server.url = f"http://127.0.0.1:{running.port}"
         yield server
         await close_clients()
-    chat_requests._refused.clear()  # A later server may be given the same port.
+    # A later server may be given the same port.
+    for learned in (chat_requests._refused, chat_requests._ceilings, embeddings._largest_batches):
+        learned.clear()

@@ -78,7 +78,7 @@ async def test_a_server_that_ignores_the_token_limit_is_cut_off(model_server):
 @pytest.mark.parametrize(
     "events",
     [
-        ("Half",),
+        (),
         ("Half", 0.05, None),
         ("Half", 30.0),
         ("Half", {"error": {"message": "Upstream failed", "code": 502}}),

@@ -113,6 +113,13 @@ def test_prompts_shrink_to_a_small_window_and_a_huge_page_is_cut(masthead, world
     assert "context_window" in {request["fault"] for request in world.ledger()["requests"]}
 
 
+def test_a_page_that_refuses_us_is_cited_from_tavilys_copy(masthead, world):
+    world.faults(rates={"page": {"403": 1}})
+
+    assert masthead.run(sections=1).code == 0
+    assert {passage["locator"] for passage in masthead.report()["passages"]} == {"Tavily's copy"}
+
+
 def test_a_dead_page_is_skipped_and_listed(masthead, world):
     dead = f"{world.url}/web/aldby.example/gone"
 

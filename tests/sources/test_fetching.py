@@ -56,6 +56,41 @@ async def test_redirects_are_followed_with_their_cookies(server, fetcher):
     assert server.requests[-1].cookies == {"seen": "1"}
 
 
+def refreshing(to, text="", delay=0):
+    meta = f"<meta content=\"{delay}; URL='{to}'\" http-equiv=Refresh>"
+    return {"text": f"<head>{meta}</head><body>{text}</body>", "content_type": "text/html"}
+
+
+async def test_a_page_that_only_refreshes_is_followed_under_the_same_guard(serve, fetcher):
+    server, other = await serve(), await serve()
+    access = allowing(f"127.0.0.1:{server.port}")
+    server.answer("/b", **PAGE)
+    server.answer("/moved", **refreshing("b", "Redirecting…"))
+    server.answer("/article", **refreshing("b", "A long story. " * 50))
+    server.answer("/news", **refreshing("b", delay=600))
+    server.answer("/self", **refreshing("self"))
+    server.answer("/inward", **refreshing(other.url))
+    server.answer("/ping", **refreshing("pong"))
+    server.answer("/pong", **refreshing("ping"))
+
+    assert (await fetcher.fetch(f"{server.url}/moved", access)).url == f"{server.url}/b"
+    for url in (f"{server.url}/{path}" for path in ("article", "news", "self")):
+        assert (await fetcher.fetch(url, access)).url == url
+    for path, reason in (("inward", "private"), ("ping", "more than 8")):
+        with pytest.raises(Unreadable, match=reason):
+            await fetcher.fetch(f"{server.url}/{path}", access)
+    with pytest.raises(Unreadable, match="excluded"):
+        await fetcher.fetch(f"{server.url}/moved", access, lambda url: "moved" in url)
+    assert not other.requests
+
+
+async def test_sites_are_told_how_to_reach_the_user(server, fetcher):
+    server.answer("/a", **PAGE)
+    contact = {"MASTHEAD_CONTACT": "ann@a.test\r\nX: 维"}
+    await fetcher.fetch(f"{server.url}/a", Access(variables=LOOPBACK.variables | contact))
+    assert all("Masthead/0.1; ann@a.test%0D" in r.headers["User-Agent"] for r in server.requests)
+
+
 async def test_pages_share_one_robots_txt_and_wait_their_turn(server, fetcher):
     open_now, peak, full = 0, 0, asyncio.Event()
 
@@ -202,15 +237,13 @@ async def test_the_connection_goes_to_the_address_that_was_checked(server, fetch
         await fetcher.fetch(url, LOOPBACK)
 
 
-async def test_a_proxy_is_asked_for_outside_names_but_not_private_ones(
-    server, fetcher, names, monkeypatch
-):
-    monkeypatch.setenv("http_proxy", server.url)
+async def test_a_proxy_is_asked_for_outside_names_but_not_private_ones(server, fetcher, names):
+    access = Access(variables={"HTTP_PROXY": server.url})
     server.answer("/a", **PAGE)
     names["inner.test"] = ["127.0.0.1"]
-    await fetcher.fetch("http://outer.test/a", Access())
+    await fetcher.fetch("http://outer.test/a", access)
     with pytest.raises(Unreadable, match="private"):
-        await fetcher.fetch(f"http://inner.test:{server.port}/a", Access())
+        await fetcher.fetch(f"http://inner.test:{server.port}/a", access)
     assert {request.host for request in server.requests} == {"outer.test"}
 
 

@@ -96,12 +96,11 @@ async def test_the_filter_is_passed_on_in_each_engines_words(ask, server, engine
 
 
 async def test_tavily_is_asked_within_its_limits(ask, server):
-    await ask("tavily", PLAIN, query="high tides " * 99, limit=50, domains=("*.a.test",))
+    await ask("tavily", PLAIN, query="high tides " * 99, limit=50, domains=("*.a.test", "gov"))
     [request] = server.requests
     sent = json.loads(await request.read())
     assert len(sent["query"]) <= 400 and sent["query"].endswith(("high", "tides"))
-    assert (sent["max_results"], sent["include_domains"]) == (20, ["a.test"])
-    assert not sent.get("include_raw_content")
+    assert (sent["max_results"], sent["include_domains"]) == (20, ["a.test", "*.gov"])
     assert request.headers["Authorization"] == f"Bearer {KEY}"
 
 
@@ -155,6 +154,7 @@ def tavily(status):
         ("google", {"json": {"search_metadata": {"status": "Error"}}}, Transient, "not finish"),
         ("duckduckgo", {"status": 202}, Transient, "refusing"),
         ("arxiv", {"text": FEED.format(9, "")}, Transient, "empty page"),
+        ("arxiv", {"status": 406}, Transient, "406"),
         ("arxiv", {"status": 503}, Transient, "503"),
         ("openalex", {"status": 403}, Transient, "403"),
         ("openalex", {"status": 429}, NeedsAttention, "OPENALEX_API_KEY"),

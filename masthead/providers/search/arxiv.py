@@ -13,6 +13,7 @@ from masthead.text import STOP_WORDS
 _NAMES = {"a": "http://www.w3.org/2005/Atom", "os": "http://a9.com/-/spec/opensearch/1.1/"}
 _MOST_WORDS = 16
 _MOST_RESULTS = 100
+_THROTTLED_WAIT = 10
 
 
 async def search(request: Request) -> list[SearchHit]:
@@ -28,6 +29,8 @@ async def search(request: Request) -> list[SearchHit]:
             "sortBy": "relevance",
         },
     )
+    if reply.status_code == 406:  # Its way of throttling.
+        raise Transient(service.told(reply), retry_after=_THROTTLED_WAIT, rate_limited=True)
     if reply.status_code != 200:
         raise service.refusal(reply)
     try:

@@ -9,8 +9,9 @@ import asyncio
 from ddgs.engines.duckduckgo import Duckduckgo
 from ddgs.exceptions import DDGSException, TimeoutException
 
-from masthead.errors import Transient
+from masthead.errors import Blocked, Transient
 from masthead.models.evidence import SearchHit
+from masthead.providers.network import proxy_for
 from masthead.providers.search.request import Request, make_hit
 from masthead.text import is_mostly_cjk
 
@@ -23,10 +24,14 @@ async def search(request: Request) -> list[SearchHit]:
 
 
 def _scrape(request: Request) -> list[SearchHit]:
-    proxy = request.access.get("DDGS_PROXY") or None
-    engine = Duckduckgo(proxy=proxy, timeout=_SECONDS)
-    if base := request.base_url("DUCKDUCKGO_BASE_URL"):
-        vars(engine)["search_url"] = f"{base}/html/"  # Shadows the class's address.
+    access = request.access
+    url = request.base_url("DUCKDUCKGO_BASE_URL", "https://html.duckduckgo.com") + "/html/"
+    engine = Duckduckgo(
+        proxy=access.get("DDGS_PROXY") or proxy_for(url, access),
+        timeout=_SECONDS,
+        verify=access.get("SSL_CERT_FILE") or True,
+    )
+    vars(engine)["search_url"] = url  # Shadows the class's address.
     region = "wt-wt" if is_mostly_cjk(request.query) else "us-en"
     try:
         results = engine.search(request.query_with_sites, region=region)
@@ -36,9 +41,9 @@ def _scrape(request: Request) -> list[SearchHit]:
         )
         raise Transient(f"DuckDuckGo {why}.") from None
     if results is None:  # Any status but 200. It answers a suspected robot with 202.
-        raise Transient(
-            "DuckDuckGo is refusing searches for now. "
-            "For steady use, set TAVILY_API_KEY or SEARX_URL.",
+        raise Blocked(
+            "DuckDuckGo is refusing searches for now. Try later, or set TAVILY_API_KEY or "
+            "SEARX_URL, and name that engine in RETRIEVER.",
             retry_after=_BLOCKED_WAIT,
             rate_limited=True,
         )

@@ -27,7 +27,8 @@ _REQUIRED = {"tavily": "TAVILY_API_KEY", "searx": "SEARX_URL", "serpapi": "SERPA
 
 ENGINES = tuple(_ADAPTERS)
 SCHOLARLY = frozenset({"arxiv", "openalex"})
-MIN_INTERVAL: dict[str, float] = {"arxiv": 3.0}  # Seconds between requests, across all workers.
+# Seconds between requests, across all workers.
+MIN_INTERVAL: dict[str, float] = {"arxiv": 3.0, "duckduckgo": 1.0}
 
 
 def missing_setting(engine: str, access: Access) -> str | None:

@@ -19,7 +19,8 @@ from mcp.types import Implementation
 
 from masthead.errors import NeedsAttention, ProviderError, Rejected, Transient
 from masthead.models.access import Access, McpServer
-from masthead.providers.http import ROBOT_NAME, ssl_context, untrusted
+from masthead.providers.http import ROBOT_NAME
+from masthead.providers.network import obstacle, proxy_for, ssl_context
 from masthead.providers.service_requests import RemoteService
 from masthead.providers.tools.secrets import with_secrets_of
 from masthead.text import one_line
@@ -73,7 +74,9 @@ class Conversation:
         async with httpx2.AsyncClient(
             headers=server.headers,
             timeout=None,
-            verify=ssl_context(),
+            verify=ssl_context(self.secrets),
+            proxy=proxy_for(server.url, self.secrets),
+            trust_env=False,
             event_hooks={"response": [self._note_status]},
         ) as http:
             transport = streamable_http_client(server.url, http_client=http)
@@ -89,6 +92,8 @@ class Conversation:
     def _sorted(self, error: BaseException, printed: IO[bytes]) -> ProviderError:
         who, check = self._service.name, f"Check {self._service.settings}."
         said = one_line(self.secrets.redact(str(error)), 300).rstrip(".")
+        if isinstance(error, NeedsAttention):
+            return error
         if isinstance(error, TimeoutError):
             return Transient(f"{who} did not answer within {self._server.timeout:g} s.")
         if isinstance(error, httpx2.InvalidURL | httpx2.UnsupportedProtocol):
@@ -96,9 +101,7 @@ class Conversation:
         if isinstance(error, httpx2.LocalProtocolError | UnicodeError):
             return NeedsAttention(f"{who} has a malformed header. {check}")
         if isinstance(error, httpx2.HTTPError):
-            if untrusted(error):
-                return NeedsAttention(f"{who} has an untrusted certificate. Set SSL_CERT_FILE.")
-            return Transient(f"{who} cannot be reached.")
+            return obstacle(error, who) or Transient(f"{who} cannot be reached.")
         if isinstance(error, OSError):
             return NeedsAttention(
                 f"{who} cannot be started: {said}. The command is one program, with the rest in "
