@@ -20,7 +20,7 @@ async def take(db: Database, name: str, slots: int, holder: str, lifetime: timed
             claim = statement.on_conflict_do_update(
                 index_elements=["name", "slot"], set_=entry, where=leases.c.expires_at <= func.now()
             )
-            if await connection.scalar(claim.returning(leases.c.holder)):
+            if await connection.scalar(claim.returning(leases.c.holder)) is not None:
                 return True
     return False
 
