@@ -2,52 +2,74 @@
 
 import asyncio
 from collections import defaultdict
+from contextlib import suppress
+from datetime import timedelta
 
 from activities.runtime.billing import billed_chat
 from activities.runtime.step import Step
-from masthead.errors import NeedsAttention, ProviderError
+from masthead.errors import ContextOverflow, NeedsAttention, Rejected, Transient
 from masthead.providers import model_checks
-from masthead.providers.model_endpoints import SELF_HOSTED, provider_of
+from masthead.providers.model_endpoints import SELF_HOSTED, endpoint_for, provider_of
 from masthead.text import digest
+from memory import cache
 
+LIFETIME = timedelta(days=1)
 _GREETING_SECONDS = 10
 
-# By a hash of the models and their keys, so a worker asks once until one of them changes.
-_sound: set[str] = set()
+_cleared: set[str] = set()  # Runs, each with the models and the keys that it had then.
 _asking: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+_RUNS_REMEMBERED = 10_000
 
 
 async def require_models(step: Step) -> None:
     """Raises NeedsAttention if some agent has no model that could answer it."""
     team = step.team
-    chains = {team.smart, team.fast, *(agent.models for agent in team.agents.values())} - {()}
-    found = await asyncio.gather(*(_fault_of(step, chain) for chain in sorted(chains)))
-    if faults := dict.fromkeys(str(fault) for fault in found if fault):
-        raise NeedsAttention(next(iter(faults)))
+    if not team.smart:  # Work that belongs to no run.
+        return
+    chains = [team.smart, team.fast, *(agent.models for agent in team.agents.values())]
+    identity = digest(step.task.run_id, str(chains), str(step.access.variables))
+    if identity in _cleared:
+        return
+    for chain in filter(None, dict.fromkeys(chains)):
+        await _require_one(step, chain)
+    if len(_cleared) > _RUNS_REMEMBERED:
+        _cleared.clear()
+    _cleared.add(identity)
 
 
-async def _fault_of(step: Step, chain: tuple[str, ...]) -> NeedsAttention | None:
-    identity = digest(*chain, step.access.model_dump_json(include={"variables"}))
-    async with _asking[identity]:
-        faults = []
-        for model in chain if identity not in _sound else ():
-            try:
+async def _require_one(step: Step, chain: tuple[str, ...]) -> None:
+    faults = []
+    for model in chain:
+        try:
+            # Other errors say nothing of the settings, and are dealt with when they recur.
+            with suppress(Transient, Rejected, ContextOverflow):
                 await _try(step, model)
-            except NeedsAttention as fault:
-                faults.append(fault)
-            except ProviderError:
-                break  # An outage says nothing about the settings, and is waited out later.
-            else:
-                break
-        if len(faults) == len(chain):
-            return faults[0]
-        _sound.add(identity)
-    return None
+            return
+        except NeedsAttention as fault:
+            faults.append(fault)
+    raise faults[0]
 
 
 async def _try(step: Step, model: str) -> None:
-    if provider_of(model) == "local" or await model_checks.is_offered(model, step.access):
+    if provider_of(model) == "local":
         return
-    # Ollama refuses a name at once, but may take minutes to load a model that it has.
-    seconds = 2 if provider_of(model) in SELF_HOSTED else _GREETING_SECONDS
-    await billed_chat(step, model, model_checks.greeting(), timeout=seconds, probe=True)
+    endpoint = endpoint_for(model, step.access)
+    # So few digits of the key's hash tell keys apart, and could not tell what one is.
+    entry = f"models-{digest(endpoint.url)}-{digest(endpoint.key, length=6)}"
+    async with _asking[entry]:
+        known = await cache.get(step.db, entry)
+        if known and model_checks.is_among(endpoint, known):
+            return
+        names = known or await model_checks.offered(endpoint, step.access)
+        if names and not known:
+            await _remember(step, entry, names)
+        if not model_checks.is_among(endpoint, names):
+            # Ollama refuses a name at once, but may take minutes to load a model that it has.
+            seconds = 2 if provider_of(model) in SELF_HOSTED else _GREETING_SECONDS
+            await billed_chat(step, model, model_checks.greeting(), timeout=seconds, probe=True)
+            await _remember(step, entry, [*names, endpoint.name])
+
+
+async def _remember(step: Step, entry: str, names: list[str]) -> None:
+    async with step.db.begin() as connection:
+        await cache.put(connection, entry, names, LIFETIME, run_id=None)

@@ -6,7 +6,7 @@ from masthead.errors import NeedsAttention, Rejected, Transient
 from masthead.models.access import Access
 from masthead.providers.chat import Prompt, complete, reasoning_allowance
 from masthead.providers.embeddings import embed
-from masthead.providers.model_checks import is_offered
+from masthead.providers.model_checks import is_among, offered
 from masthead.providers.model_endpoints import endpoint_for
 
 PROMPT = Prompt("Be brief.", "Why?", 100)
@@ -173,7 +173,7 @@ def test_an_address_from_azures_portal_works(setting, tail):
 
 
 @pytest.mark.parametrize(
-    ("listed", "status", "offered"),
+    ("listed", "status", "vouches"),
     [
         ([{"id": "other"}, {"id": "models/m"}], 200, True),
         ([{"id": "other"}, {"id": "another"}], 200, False),
@@ -183,6 +183,7 @@ def test_an_address_from_azures_portal_works(setting, tail):
         ("nonsense", 200, False),
     ],
 )
-async def test_a_list_of_models_vouches_for_a_key_and_a_name(model_server, listed, status, offered):
+async def test_a_list_of_models_vouches_for_a_key_and_a_name(model_server, listed, status, vouches):
     model_server.will_answer({"data": listed}, status)
-    assert await is_offered("openai:m", model_server.access()) is offered
+    endpoint = endpoint_for("openai:m", access := model_server.access())
+    assert is_among(endpoint, await offered(endpoint, access)) is vouches

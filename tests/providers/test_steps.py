@@ -27,9 +27,8 @@ def attempt(db, model_server):
     async def attempt(work, number=1, strikes=0, fast=("openai:m",)):
         brief = Brief(question="Why?", team=Team(fast=fast, smart=("openai:m",)))
         run, _ = await runs.create(db, "r", brief)
-        step = Step(
-            Workshop(db, None), TASK, "key", number, datetime.now(UTC), run.but(brief=brief)
-        )
+        run = run.but(brief=brief)
+        step = Step(Workshop(db, None), TASK, "key", "r", number, datetime.now(UTC), run)
         step.access, step.outcome.strikes = model_server.access(**engines), strikes
         try:
             return await work(step)
@@ -39,9 +38,8 @@ def attempt(db, model_server):
     return attempt
 
 
-def will_list(server, times=1):
-    for _ in range(times):
-        server.will_answer({"data": [{"id": "m"}, {"id": "n"}]})
+def will_list(server):
+    server.will_answer({"data": [{"id": "m"}, {"id": "n"}]})
 
 
 async def asking(step):
@@ -74,12 +72,12 @@ async def test_a_model_that_thought_until_it_was_cut_gets_more_room(attempt, mod
 
 
 async def test_a_wrong_name_parks_the_run_before_it_searches(attempt, model_server, db):
-    will_list(model_server, 2)
+    will_list(model_server)
     model_server.will_answer({"error": {"code": "model_not_found"}}, 404)
     with pytest.raises(NeedsAttention, match=r"openai:mistyped.*FAST_LLM"):
         await attempt(lambda step: search(TASK, step), fast=("openai:mistyped",))
     paths = [request.path for request in model_server.requests]
-    assert paths == ["/v1/models", "/v1/models", "/v1/chat/completions"]
+    assert paths == ["/v1/models", "/v1/chat/completions"]
     usage = await calls.usage(db, "r")
     assert (usage.searches, usage.tokens_in) == (0, 0)
 
