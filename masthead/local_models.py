@@ -1,18 +1,17 @@
 """Which model the embedded Ollama serves, under what name, and its files on Hugging Face."""
 
-import os
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
-from masthead import folders
 from masthead.errors import InputError, MastheadError
 
-# Multilingual, Apache-2.0, quantised by its makers. Ollama 0.24 fails on many GGUFs of Qwen3.5.
-DEFAULT_LOCAL_MODEL = "Qwen/Qwen3-4B-GGUF"
-FALLBACK_LOCAL_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+DEFAULT_LOCAL_MODEL = "HuggingFaceTB/SmolLM3-3B"  # Apache-2.0. It writes English and Chinese.
+# A third of the download, and nothing to convert. A mirror of the hub may not have them.
+_PUBLISHED_GGUFS = {DEFAULT_LOCAL_MODEL: "ggml-org/SmolLM3-3B-GGUF"}
 
 # Best trade of size for quality first.
 _QUANTISATIONS = ("q4_k_m", "q4_0", "q5_k_m", "q6_k", "q8_0", "")
@@ -37,34 +36,12 @@ def receipt(repo: str, cache: Path) -> Path:
     return cache / "ollama" / "made" / served_name(repo).replace("/", "--")
 
 
-def choose_local_model(
-    repo: str,
-    say: Say = lambda _: None,
-    environment: Mapping[str, str] = os.environ,
-    *,
-    explicit: bool = False,
-) -> str:
-    """The repository that will be used, settled without downloading it.
-
-    Only the default gives way to the fallback, and not if the user named it (`explicit`).
-    """
-    cache = folders.cache(environment)
-    if explicit or repo != DEFAULT_LOCAL_MODEL or receipt(repo, cache).exists():
-        return repo
-    refusal = cache / "ollama" / "default-refused"
-    if refusal.exists() and refusal.read_text(encoding="utf-8") == repo:
-        return FALLBACK_LOCAL_MODEL
-    try:
-        file_sizes(repo, environment)
-    except Refused:
-        say(
-            f"Hugging Face refused the download of {repo}, so {FALLBACK_LOCAL_MODEL} is used. "
-            f"It is weaker, and writes English only. To try again, delete {refusal}"
-        )
-        folders.private(refusal.parent)
-        refusal.write_text(repo, encoding="utf-8")
-        return FALLBACK_LOCAL_MODEL
-    return repo
+def source_of(repo: str, environment: Mapping[str, str]) -> tuple[str, dict[str, int]]:
+    """The repository to download the model from, and the sizes of its files."""
+    if published := _PUBLISHED_GGUFS.get(repo):
+        with suppress(Refused):
+            return published, file_sizes(published, environment)
+    return repo, file_sizes(repo, environment)
 
 
 def needed_files(names: list[str]) -> list[str]:

@@ -8,11 +8,19 @@ from typing import Any
 
 _GGUF_HEADER_BYTES = 32_000_000
 _CHATML = (
-    "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}"
-    "<|im_start|>assistant\n"
+    "{{ range .Messages }}<|im_start|>{{ .Role }}\n%s{{ .Content }}<|im_end|>\n{{ end }}"
+    "<|im_start|>assistant\n%s"
 )
-# How Qwen3's own template turns thinking off. On a CPU, thinking takes minutes a call.
-_NO_THINKING = "<think>\n\n</think>\n\n"
+# How the models' own templates turn thinking off, by a mark that shows in each: what opens the
+# system message, and what opens the reply. On a CPU, thinking takes minutes a call.
+_WITHOUT_THINKING = {
+    "Reasoning Mode": (  # SmolLM3
+        '{{ if eq .Role "system" }}## Metadata\n\nReasoning Mode: /no_think\n\n'
+        "## Custom Instructions\n\n{{ end }}",
+        "<think>\n\n</think>\n",
+    ),
+    "enable_thinking": ("", "<think>\n\n</think>\n\n"),  # Qwen3
+}
 _WORD_RULE = b"tokenizer.ggml.pre\x08\0\0\0" + struct.pack("<Q", 7)
 # Of llama.cpp's names for GPT-2's rule, the one as long as "default", so that no byte need move.
 _NO_RULE, _GPT2_RULE = _WORD_RULE + b"default", _WORD_RULE + b"jina-es"
@@ -23,10 +31,16 @@ def chat_format(files: list[Path]) -> dict[str, Any]:
     original = "".join(map(_chat_template, files))
     if "<|im_start|>" not in original or "<|im_sep|>" in original:
         return {}
+    openings = (each for mark, each in _WITHOUT_THINKING.items() if mark in original)
     return {
-        "template": _CHATML + (_NO_THINKING if "enable_thinking" in original else ""),
+        "template": _CHATML % next(openings, ("", "")),
         "parameters": {"stop": ["<|im_start|>", "<|im_end|>"]},
     }
+
+
+def is_smollm3(files: list[Path]) -> bool:
+    configs = (json.loads(file.read_bytes()) for file in files if file.name == "config.json")
+    return any(config.get("model_type") == "smollm3" for config in configs)
 
 
 def splits_words_like_gpt2(files: list[Path]) -> bool:

@@ -15,7 +15,12 @@ import psutil
 from masthead import folders, local_models
 from masthead.errors import InputError, MastheadError
 from masthead.local_models import Say, served_name
-from starter.services.model_quirks import chat_format, name_gpt2_rule, splits_words_like_gpt2
+from starter.services.model_quirks import (
+    chat_format,
+    is_smollm3,
+    name_gpt2_rule,
+    splits_words_like_gpt2,
+)
 
 # The download, its 16-bit conversion and the 4-bit result are on disk together for a moment.
 _ROOM_FOR_CONVERSION = 2.4
@@ -50,7 +55,7 @@ class ModelStore:
             receipt.write_text(json.dumps(parameters))
 
     def _make(self, repo: str, server: str) -> None:
-        sizes = local_models.file_sizes(repo, self._environment)
+        source, sizes = local_models.source_of(repo, self._environment)
         converting = any(name.endswith(".safetensors") for name in sizes)
         size = sum(sizes.values())
         needed = size * (_ROOM_FOR_CONVERSION if converting else 1)
@@ -61,12 +66,16 @@ class ModelStore:
             )
         self._say(f"Downloading the local model {repo} ({size / 1e9:.1f} GB, only this once)")
         downloads = self.folder / "downloads" / local_models.receipt(repo, self._cache).name
-        local_models.download(repo, sizes, downloads, self._environment, self._say)
+        local_models.download(source, sizes, downloads, self._environment, self._say)
 
         files = [downloads / name for name in sizes]
         self._say(f"Converting {repo} to 4 bits (a few minutes)" if converting else "Checking it")
         try:
             chat = chat_format(files)
+            if converting and is_smollm3(files):
+                from starter.services import smollm3
+
+                files, converting = [smollm3.convert(downloads)], False
             self._create(repo, server, files, chat | ({"quantize": "q4_K_M"} if converting else {}))
             if converting and splits_words_like_gpt2(files):
                 # A blob is named by its hash, so the mended weights are added as a new one.

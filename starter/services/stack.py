@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from masthead import folders, local_models, programs
+from masthead import folders, programs
 from masthead.errors import InputError
 from starter.services import background_worker
 from starter.services.background_worker import BackgroundWorker
@@ -69,17 +69,8 @@ class Stack:
         self.ensure_worker(addresses)
         return addresses
 
-    def choose_local_model(self, repo: str, *, explicit: bool = False) -> str:
-        """The repository that `ensure_local_model` will use. Downloads nothing."""
-        return local_models.choose_local_model(
-            repo, self._say, self._environment, explicit=explicit
-        )
-
-    def ensure_local_model(
-        self, repo: str, context_window: int, *, explicit: bool = False
-    ) -> LocalModel:
-        """Serve a model from Hugging Face. One that the user named is `explicit`: it or nothing."""
-        repo = self.choose_local_model(repo, explicit=explicit)
+    def ensure_local_model(self, repo: str, context_window: int) -> LocalModel:
+        """Serve a model from Hugging Face."""
         store = ModelStore(self._environment, self._say)
         with self._lock():
             if not self._ollama.serves(context_window):

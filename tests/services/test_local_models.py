@@ -15,11 +15,9 @@ from tokenizers import Tokenizer
 from masthead.errors import InputError, MastheadError
 from masthead.local_models import (
     DEFAULT_LOCAL_MODEL,
-    FALLBACK_LOCAL_MODEL,
-    choose_local_model,
-    file_sizes,
     needed_files,
     served_name,
+    source_of,
 )
 from starter.services.model_quirks import chat_format, splits_words_like_gpt2
 from starter.services.stack import Stack
@@ -39,8 +37,7 @@ class Hub(BaseHTTPRequestHandler):
         self.answer(2_500_000_000)
 
     def answer(self, length):
-        self.server.requests.append(self.command)
-        self.send_response(self.server.status)
+        self.send_response(next((s for k, s in self.server.faults.items() if k in self.path), 200))
         self.send_header("Content-Length", str(length))
         self.end_headers()
 
@@ -48,7 +45,7 @@ class Hub(BaseHTTPRequestHandler):
 @pytest.fixture
 def hub(tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.status, server.requests = 200, []
+        server.faults = {}  # The status of each path that holds these words.
         endpoint = f"http://127.0.0.1:{server.server_port}"
         server.environment = {"HF_ENDPOINT": endpoint, "MASTHEAD_CACHE": str(tmp_path)}
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
@@ -56,38 +53,26 @@ def hub(tmp_path):
         server.shutdown()
 
 
-def test_the_default_is_chosen_and_sized_without_a_download(hub):
-    assert choose_local_model(DEFAULT_LOCAL_MODEL, print, hub.environment) == DEFAULT_LOCAL_MODEL
-    assert hub.requests == ["GET", "HEAD"]
-    assert file_sizes(DEFAULT_LOCAL_MODEL, hub.environment) == {"m-Q4_K_M.gguf": 2_500_000_000}
+def test_the_default_comes_as_its_published_gguf_unless_that_is_refused(hub):
+    assert source_of(DEFAULT_LOCAL_MODEL, hub.environment) == (
+        "ggml-org/SmolLM3-3B-GGUF",
+        {"m-Q4_K_M.gguf": 2_500_000_000},
+    )
 
+    hub.faults = {"GGUF": 403}
+    assert source_of(DEFAULT_LOCAL_MODEL, hub.environment)[0] == DEFAULT_LOCAL_MODEL
 
-def test_a_refused_default_gives_way_and_is_not_asked_for_again(hub):
-    hub.status, said = 403, []
-    for _ in range(2):
-        chosen = choose_local_model(DEFAULT_LOCAL_MODEL, said.append, hub.environment)
-        assert chosen == FALLBACK_LOCAL_MODEL
-    assert len(hub.requests) == len(said) == 1
-    assert "English only" in said[0]
-
-
-def test_a_named_model_never_gives_way(hub):
-    hub.status = 403
-    assert choose_local_model("some/model", print, hub.environment) == "some/model"
-    chosen = choose_local_model(DEFAULT_LOCAL_MODEL, print, hub.environment, explicit=True)
-    assert chosen == DEFAULT_LOCAL_MODEL
-    with pytest.raises(InputError, match="refused the download of some/model"):
-        file_sizes("some/model", hub.environment)
-    with pytest.raises(InputError, match="not a Hugging Face repository"):
-        file_sizes("../../model", hub.environment)
-
-
-def test_an_outage_is_not_taken_for_a_refusal(hub):
-    hub.status = 500
+    hub.faults = {"GGUF": 500}
     with pytest.raises(MastheadError, match="try again"):
-        choose_local_model(DEFAULT_LOCAL_MODEL, print, hub.environment)
-    hub.status = 200
-    assert choose_local_model(DEFAULT_LOCAL_MODEL, print, hub.environment) == DEFAULT_LOCAL_MODEL
+        source_of(DEFAULT_LOCAL_MODEL, hub.environment)
+
+
+def test_a_model_that_cannot_be_had_is_named(hub):
+    hub.faults = {"some/model": 403}
+    with pytest.raises(InputError, match="refused the download of some/model"):
+        source_of("some/model", hub.environment)
+    with pytest.raises(InputError, match="not a Hugging Face repository"):
+        source_of("../../model", hub.environment)
 
 
 @pytest.mark.parametrize(
