@@ -46,7 +46,7 @@ def with_fact_checker(model: str) -> Judge:
     team, access = settings.team(model, web=False), settings.access()
     if provider_of(model) == "local":
         stack = Stack(settings.environment, print)
-        served = stack.ensure_local_model(name_of(model), team.context_window, explicit=True)
+        served = stack.ensure_local_model(name_of(model), team.context_window)
         access = access.but(variables=access.variables | {LOCAL_URL: served.base_url})
     loop = asyncio.new_event_loop()
 

@@ -137,6 +137,15 @@ async def set_status(
     )
 
 
+async def correct_status(db: Database, seen: Run, status: Status, message: str) -> None:
+    """Unless the workflow has itself said something since the run was `seen`."""
+    unchanged = (runs.c.id == seen.id) & (runs.c.status == seen.status)
+    async with db.begin() as connection:
+        await connection.execute(
+            update(runs).where(unchanged).values(status=status, message=message)
+        )
+
+
 async def set_outline(db: Database, run_id: str, outline: Outline, state: OutlineState) -> None:
     await _change(db, run_id, outline=outline.model_dump(mode="json"), outline_state=state)
 

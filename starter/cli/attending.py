@@ -1,4 +1,4 @@
-"""Stays with a run: shows its progress, puts its outline to the user, and saves its files."""
+"""Stays with a run: shows its progress, asks what it waits on, and saves its files."""
 
 import sys
 from contextlib import aclosing
@@ -12,7 +12,7 @@ from starter.app.errors import Stopped
 from starter.app.runs import control, inspection
 from starter.app.runs.following import Snapshot, follow, outlasting_outages
 from starter.app.session import Session
-from starter.cli import outlines, terminal
+from starter.cli import outlines, questions, terminal
 from starter.cli.delivery import Delivery
 from starter.cli.exits import Exit
 from starter.cli.outcome import conclude, tell_outcome
@@ -32,24 +32,32 @@ async def attend(session: Session, run: Run, delivery: Delivery) -> int:
     try:
         while True:
             run = await audience.watch(session)
-            proposal = inspection.proposal_of(run)
-            answer = outlines.ask(proposal) if proposal and terminal.can_ask() else None
-            if not (proposal and answer):
+            if not (terminal.can_ask() and await _has_replied(session, run)):
                 concluding = partial(conclude, session, run.id, delivery)
                 code = await outlasting_outages(session, run, concluding)
                 return Exit.FAILED if run.message == FOLLOW_UP_CANCELLED else code
-            await control.approve(
-                session,
-                run.id,
-                feedback=answer.feedback or None,
-                outline=answer.outline,
-                outline_id=proposal.id,
-            )
     except Stopped:
         audience.leave("The services were stopped. To go on with the run")
         return Exit.FAILED
     finally:
         audience.progress.stop()
+
+
+async def _has_replied(session: Session, run: Run) -> bool:
+    """Put to the user whatever the run waits on, and send it the reply."""
+    if (asked := inspection.questions_of(run)) and (answers := questions.ask(asked)):
+        await control.answer(session, run.id, answers)
+        return True
+    if (proposal := inspection.proposal_of(run)) and (reply := outlines.ask(proposal)):
+        await control.approve(
+            session,
+            run.id,
+            feedback=reply.feedback or None,
+            outline=reply.outline,
+            outline_id=proposal.id,
+        )
+        return True
+    return False
 
 
 class _Audience:

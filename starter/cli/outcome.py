@@ -13,7 +13,7 @@ from starter.app.reports.stored import get_report
 from starter.app.runs import inspection
 from starter.app.runs.inspection import RunStatus
 from starter.app.session import Session
-from starter.cli import outlines, terminal
+from starter.cli import outlines, questions, terminal
 from starter.cli.delivery import Delivery, save_all
 from starter.cli.exits import Exit
 from starter.cli.running import on_interrupt
@@ -61,7 +61,8 @@ def tell_outcome(
 ) -> int:
     on_interrupt(None)
     style = {Exit.OK: "green", Exit.FAILED: "red"}.get(EXITS[state.status], "yellow")
-    terminal.say(_HEADLINES[state.status].format(state.run_id), f"bold {style}")
+    headline = "The run {} awaits your answers." if state.questions else _HEADLINES[state.status]
+    terminal.say(headline.format(state.run_id), f"bold {style}")
     gaps = report.gaps if report else ()
     if state.message and state.message not in gaps and state.status != "awaiting_approval":
         terminal.say(state.message)
@@ -71,6 +72,8 @@ def tell_outcome(
         _describe(report, delivery, is_refresh=state.is_refresh)
     if state.remedy == "approve" and state.outline:
         outlines.offer(state.run_id, state.outline, delivery)
+    if state.questions:
+        questions.offer(state.questions, delivery.command("answer", state.run_id))
     for path in files:
         delivery.tell(str(path))
     if state.status == "running":

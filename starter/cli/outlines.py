@@ -32,7 +32,7 @@ def offer(run_id: str, outline: Outline, delivery: Delivery) -> None:
     """For a user who will answer with another command."""
     display(outline)
     path = save(delivery.folder(run_id), "outline.yaml", as_yaml(outline).encode())
-    approve = delivery.command("approve", run_id)
+    approve = f"{delivery.command('approve', run_id)} --of {outline.id}"
     terminal.say(f"To accept it:      {approve}")
     terminal.say(f'To ask for change: {approve} --feedback "..."')
     terminal.say(f"After editing it:  {approve} --outline {shlex.quote(str(path))}")

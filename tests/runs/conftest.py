@@ -1,5 +1,7 @@
 """These tests type real commands, which start real Temporal, Postgres and a worker."""
 
+import os
+import signal
 import uuid
 
 import pytest
@@ -59,6 +61,12 @@ class Masthead(harness.Installation):
     def steps(self, task, state="done"):
         query = "SELECT count(*) FROM steps WHERE run_id = %s AND task = %s AND state = %s"
         return self.sql(query, self.id, task, state)[0][0]
+
+    def kill_worker(self):
+        """The next command starts another, with that command's settings."""
+        if pid := self.stack.running().get("worker"):
+            os.kill(pid, signal.SIGKILL)
+            harness.wait_for(lambda: "worker" not in self.stack.running(), "the worker to end")
 
     def delete_history(self):
         execution = WorkflowExecution(workflow_id=self.id)

@@ -17,7 +17,7 @@ from masthead.reading.pages import read_page
 from masthead.settings.briefs import from_command_line
 from masthead.text import count
 from starter.app import notices
-from starter.app.handover import access_for, settle_local_model
+from starter.app.handover import access_for
 from starter.app.reports.second_opinion import SecondOpinion, needs_a_model, tried
 from starter.app.session import Session
 
@@ -67,9 +67,7 @@ async def check(
 
 async def _team(session: Session, model: str | None) -> Team:
     chosen = from_command_line(model=model).model
-    team = await settle_local_model(
-        session, session.settings.team(chosen, web=False), "en", named=bool(chosen)
-    )
+    team = session.settings.team(chosen, web=False)
     models = team.models_for(FACT_CHECKER.id, "fast")
     for name in models:
         if missing := missing_setting(name, session.settings.access()):

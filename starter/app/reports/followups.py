@@ -16,7 +16,7 @@ from memory import runs, steps
 from memory.runs import Run
 from starter.app import notices
 from starter.app.errors import Conflict, operation
-from starter.app.handover import settle_local_model
+from starter.app.handover import require_language
 from starter.app.reports import schedules
 from starter.app.reports.stored import find_report
 from starter.app.runs import executions
@@ -33,7 +33,7 @@ async def ask(session: Session, run_id: str, question: str, language: str | None
     language = from_command_line(language=language).language or language_of(question)
     run, _ = await find_report(session, run_id)
     if run.brief.team:
-        await settle_local_model(session, run.brief.team, language, named=True)
+        require_language(run.brief.team, language)
     job_id = f"{run_id}/ask-{secrets.token_hex(4)}"
     workforce = Workforce(session, job_id, run.brief.team)
     await workforce.engage()

@@ -26,6 +26,7 @@ from memory import runs
 from memory.runs import Run
 from starter.app.errors import Conflict, NotFound
 from starter.app.runs.ids import check_run_id
+from starter.app.runs.stalls import is_stalled, stall_in
 from starter.app.session import Session
 
 SIGNALS = frozenset({"approve", "resume"})  # The Updates that have a signal of the same name.
@@ -102,12 +103,18 @@ async def update(client: Client, run_id: str, name: str, *values: object) -> boo
 
 
 async def reconciled(session: Session, client: Client, run: Run) -> Run:
-    """The run, marked as failed if its workflow was ended behind its back."""
+    """The run, with what its workflow could not say: that it was ended, or has stalled."""
     if run.status not in OPEN_STATUSES:
         return run
     execution = await describe(client, run.id)
     if execution and execution.status == WorkflowExecutionStatus.RUNNING:
-        return run
+        if not (run.status == "running" or is_stalled(run)):
+            return run
+        stall = await stall_in(client, execution)
+        if bool(stall) == is_stalled(run):
+            return run
+        await runs.correct_status(await session.db(), run, "parked" if stall else "running", stall)
+        return await find(session, run.id)
     run = await find(session, run.id)  # It may have finished since it was read.
     closed_since = execution and execution.close_time and execution.close_time > run.updated_at
     abandoned = closed_since or datetime.now(UTC) - run.updated_at > _STARTING

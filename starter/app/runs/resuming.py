@@ -1,6 +1,7 @@
 """Sets an existing run going again."""
 
 import asyncio
+import time
 
 from masthead.models.brief import OPEN_STATUSES, Brief
 from masthead.models.team import Team
@@ -10,10 +11,13 @@ from memory import runs
 from memory.runs import Run
 from starter.app import notices
 from starter.app.errors import operation
-from starter.app.handover import settle_local_model
+from starter.app.handover import require_language
 from starter.app.runs import executions
+from starter.app.runs.stalls import is_stalled
 from starter.app.session import Session
 from starter.app.workforce import Workforce
+
+MENDING_SECONDS = 30
 
 
 @operation
@@ -23,14 +27,16 @@ async def resume(session: Session, run_id: str, changes: RunOptions | None = Non
     run = await executions.find(session, run_id)
     if run.status == "complete":
         if changes.budget or changes.max_tokens:  # For its follow-up work.
-            await runs.amend(await session.db(), run_id, await _amended(session, run, changes))
+            await runs.amend(await session.db(), run_id, _amended(session, run, changes))
         return run
 
-    brief = await _amended(session, run, changes)
+    brief = _amended(session, run, changes)
     workforce = Workforce(session, run_id, brief.team)
     await workforce.engage()
     # Its own workers may have finished it as soon as they were back.
-    run = await executions.find(session, run_id)
+    run = await workforce.during(_once_mended(session, run_id))
+    if is_stalled(run):
+        return run
     client = await session.client()
     if run.status in OPEN_STATUSES:
         await runs.amend(await session.db(), run_id, brief)
@@ -67,7 +73,19 @@ async def reopen(session: Session, run_id: str, brief: Brief) -> Run:
     return run
 
 
-async def _amended(session: Session, run: Run, options: RunOptions) -> Brief:
+async def _once_mended(session: Session, run_id: str) -> Run:
+    """Temporal offers a stalled workflow to the workers only every so often."""
+    deadline = time.monotonic() + MENDING_SECONDS
+    while True:
+        run = await executions.find(session, run_id)
+        if run.status == "running" or is_stalled(run):
+            run = await executions.reconciled(session, await session.client(), run)
+        if not is_stalled(run) or time.monotonic() > deadline:
+            return run
+        await asyncio.sleep(0.3)
+
+
+def _amended(session: Session, run: Run, options: RunOptions) -> Brief:
     """The brief with any new caps, and with the settings that the user has mended since."""
     caps = {
         "budget_usd": options.budget,
@@ -84,7 +102,7 @@ async def _amended(session: Session, run: Run, options: RunOptions) -> Brief:
     if options.model:
         team = _with_models(team, now)
     if brief.team and chat_models(team) != chat_models(brief.team):
-        team = await settle_local_model(session, team, brief.language, named=True)
+        require_language(team, brief.language)
         notices.tell(f"The run goes on with {', '.join(chat_models(team))}.")
     if brief.budget_usd:
         require_prices(team)

@@ -12,7 +12,7 @@ from memory import runs
 from memory.runs import Run
 from starter.app import notices
 from starter.app.errors import Conflict, operation
-from starter.app.handover import settle_local_model
+from starter.app.handover import require_language
 from starter.app.runs import executions
 from starter.app.runs.requesting import RunRequest
 from starter.app.session import Session
@@ -75,8 +75,8 @@ async def _staffed(session: Session, prepared: PreparedBrief) -> Brief:
                 "or unset RETRIEVER to use the workers' own settings."
             )
         return prepared.for_any_team
-    named = prepared.for_any_team is None
-    return brief.but(team=await settle_local_model(session, team, brief.language, named=named))
+    require_language(team, brief.language)
+    return brief
 
 
 async def _with_uploads(session: Session, request: RunRequest, brief: Brief) -> Brief:

@@ -68,6 +68,9 @@ def run(
     until: Annotated[str | None, Option(metavar="DATE", help="No page dated later.")] = None,
     project: Project = None,
     fresh: Annotated[bool, Option("--fresh", help="Use nothing from the caches.")] = False,
+    clarify: Annotated[
+        bool, Option("--clarify", help="Let the Editor ask you up to three questions first.")
+    ] = False,
     approve: Annotated[
         bool, Option("--approve", help="Wait for you to accept the outline.")
     ] = False,
@@ -103,6 +106,7 @@ def run(
         until=until,
         project=project,
         fresh=fresh or None,
+        clarify=clarify or None,
         approve=approve or None,
         model=model,
         budget=budget,
@@ -153,6 +157,10 @@ def approve(
     outline: Annotated[
         Path | None, Option(metavar="FILE", help="Your own outline: YAML, JSON, TOML or Markdown.")
     ] = None,
+    outline_id: Annotated[
+        str | None,
+        Option("--of", metavar="OUTLINE", help="The id of the outline that you read."),
+    ] = None,
     out: Out = None,
     detach: Detach = False,
     as_json: AsJson = False,
@@ -160,7 +168,24 @@ def approve(
     """Accept or change the outline that a run waits on."""
     from starter.cli.views import control
 
-    return perform(control.approve, run_id, feedback, outline, Delivery(out, as_json, detach))
+    delivery = Delivery(out, as_json, detach)
+    return perform(control.approve, run_id, feedback, outline, outline_id, delivery)
+
+
+@app.command()
+def answer(
+    run_id: RunId,
+    answers: Annotated[
+        list[str], Argument(metavar="TEXT...", help='One for each question. "" leaves one open.')
+    ],
+    out: Out = None,
+    detach: Detach = False,
+    as_json: AsJson = False,
+) -> int:
+    """Answer the questions that a run waits on, in order."""
+    from starter.cli.views import control
+
+    return perform(control.answer, run_id, answers, Delivery(out, as_json, detach))
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""`resume`, `watch`, `approve`, `cancel` and `delete`."""
+"""`resume`, `watch`, `approve`, `answer`, `cancel` and `delete`."""
 
 from pathlib import Path
 
@@ -22,11 +22,23 @@ async def watch(session: Session, run_id: str, delivery: Delivery) -> int:
 
 
 async def approve(
-    session: Session, run_id: str, feedback: str | None, outline: Path | None, delivery: Delivery
+    session: Session,
+    run_id: str,
+    feedback: str | None,
+    outline: Path | None,
+    outline_id: str | None,
+    delivery: Delivery,
 ) -> int:
     delivery.check(run_id)
-    run = await control.approve(session, run_id, feedback=feedback, outline=outline)
+    run = await control.approve(
+        session, run_id, feedback=feedback, outline=outline, outline_id=outline_id
+    )
     return await attend(session, run, delivery)
+
+
+async def answer(session: Session, run_id: str, answers: list[str], delivery: Delivery) -> int:
+    delivery.check(run_id)
+    return await attend(session, await control.answer(session, run_id, answers), delivery)
 
 
 async def cancel(session: Session, run_id: str) -> None:

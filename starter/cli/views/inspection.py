@@ -6,7 +6,7 @@ from masthead.text import one_line
 from starter.app.runs import inspection
 from starter.app.session import Session
 from starter.app.workforce import describe_vacancies
-from starter.cli import outlines, terminal
+from starter.cli import outlines, questions, terminal
 from starter.cli.delivery import Delivery
 from starter.cli.outcome import describe_usage, summary
 from starter.cli.progress import about, part_name, stage
@@ -53,7 +53,9 @@ async def status(session: Session, run_id: str, delivery: Delivery) -> None:
         terminal.show(line, "yellow")
     if state.remedy == "approve" and state.outline:
         outlines.display(state.outline)
-        terminal.show(f"To accept it: masthead approve {run_id}")
+        terminal.show(f"To accept it: masthead approve {run_id} --of {state.outline_id}")
+    if state.questions:
+        questions.offer(state.questions, f"masthead answer {run_id}")
     for step in state.steps:
         attempt = "" if step.reason else f" (attempt {step.attempt})"
         terminal.show(f"  {step.state}: {about(state.outline, step.part, stage(step))}{attempt}")

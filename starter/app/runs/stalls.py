@@ -1,0 +1,55 @@
+"""A bug in workflow code does not end a run: Temporal holds it for a mended worker."""
+
+import asyncio
+
+from temporalio.api.enums.v1 import WorkflowTaskFailedCause
+from temporalio.api.workflowservice.v1 import GetWorkflowExecutionHistoryReverseRequest
+from temporalio.client import Client, WorkflowExecutionDescription
+from temporalio.service import RPCError
+
+from masthead.text import one_line
+from memory.runs import Run
+
+_STALLED = "The run is stalled by a fault in Masthead's own code, and waits for a mended worker."
+_BUGS = {
+    WorkflowTaskFailedCause.WORKFLOW_TASK_FAILED_CAUSE_WORKFLOW_WORKER_UNHANDLED_FAILURE,
+    WorkflowTaskFailedCause.WORKFLOW_TASK_FAILED_CAUSE_NON_DETERMINISTIC_ERROR,
+}
+_SUSPECTED_DEADLOCK = "TMPRL1101"  # A busy machine causes this one, and it passes.
+
+
+def is_stalled(run: Run) -> bool:
+    return run.status == "parked" and run.message.startswith(_STALLED)
+
+
+async def stall_in(client: Client, execution: WorkflowExecutionDescription) -> str:
+    """What to tell the user, if this workflow or one below it is stalled."""
+    raw = execution.raw_description
+    if raw.pending_workflow_task.attempt > 1 and (fault := await _fault_in(client, execution)):
+        return f"{_STALLED} Nothing is lost: upgrade Masthead, or go back a version. {fault}"
+
+    async def in_child(child_id: str) -> str:
+        try:
+            return await stall_in(client, await client.get_workflow_handle(child_id).describe())
+        except RPCError:  # It has not started yet.
+            return ""
+
+    # Reflection outlives its parent, so it is never pending here.
+    found = await asyncio.gather(*(in_child(child.workflow_id) for child in raw.pending_children))
+    return next(filter(None, found), "")
+
+
+async def _fault_in(client: Client, execution: WorkflowExecutionDescription) -> str:
+    request = GetWorkflowExecutionHistoryReverseRequest(
+        namespace=client.namespace,
+        execution=execution.raw_info.execution,
+        maximum_page_size=100,
+    )
+    latest = await client.workflow_service.get_workflow_execution_history_reverse(request)
+    for event in latest.history.events:
+        if event.HasField("workflow_task_completed_event_attributes"):
+            break
+        failed = event.workflow_task_failed_event_attributes
+        if failed.cause in _BUGS and _SUSPECTED_DEADLOCK not in failed.failure.message:
+            return f"In {execution.workflow_type}: {one_line(failed.failure.message, 400)}"
+    return ""

@@ -1,0 +1,28 @@
+"""Shows the Editor's questions, and gets the user's answers."""
+
+from collections.abc import Sequence
+
+from masthead.text import clean
+from starter.cli import terminal
+
+
+def offer(questions: Sequence[str], command: str) -> None:
+    """For a user who will answer with another command."""
+    for number, question in enumerate(questions, 1):
+        terminal.say(f"{number:>3}. {question}")
+    blanks = " ".join('"..."' for _ in questions)
+    terminal.say(f"To answer, in that order: {command} {blanks}")
+
+
+def ask(questions: Sequence[str]) -> list[str] | None:
+    """None if the user will answer later."""
+    terminal.say("\nThe Editor has questions. Press Enter to leave one open.", "bold")
+    answers = []
+    for question in questions:
+        terminal.say(question)
+        try:
+            answers.append(clean(terminal.console().input("> ")))
+        except EOFError:
+            terminal.say()
+            return None
+    return answers
