@@ -14,8 +14,8 @@ from activities.runtime.assignments import (
 from activities.runtime.step import Step, in_thread
 from activities.tasks.drafting import Distil, Distilled, DraftCard, FindStale, Frame, Revise, Write
 from masthead.agents import distiller, fact_checker, researcher, reviser, writer
-from masthead.agents.briefing import Assignment, Briefing
-from masthead.checking.claims import check_draft
+from masthead.agents.briefing import Assignment, Briefing, length_in, lines
+from masthead.checking.claims import check_draft, results_of
 from masthead.checking.settling import settle, stale
 from masthead.drafts.markup import apply_patches, draft_words, parse_draft
 from masthead.errors import SpoiledReply
@@ -26,7 +26,6 @@ from masthead.models.makeup import ANSWER
 from masthead.models.messages import Objection
 from masthead.models.prompt import Prompt
 from masthead.providers.replies import parse_reply
-from masthead.text import count_words
 from memory import collections
 from memory.evidence import hold
 
@@ -42,7 +41,8 @@ class DistilledNotes(Frozen):
 async def write(task: Write, step: Step) -> DraftCard:
     assignment = assignment_of(task, step)
     notes = (await step.load(DistilledNotes, task.notes))[0].by_passage if task.notes else {}
-    found = [writer.findings_of(draft) for draft in await drafts_of(step, task.builds_on)]
+    built_on = await drafts_of(step, task.builds_on)
+    found = [writer.findings_of(draft) for draft in built_on]
     share = _BORROWED_PASSAGES // max(1, len(found)) + 1
     borrowed = [list(_cited(each))[:share] for each in found]
     # In turns, so that a small window still shows something of each.
@@ -67,13 +67,13 @@ async def write(task: Write, step: Step) -> DraftCard:
         return prompt, [excerpt.passage.id for excerpt in shown]
 
     async def read(text: str, shown: list[str]) -> Draft:
-        return await _first_draft(step, text, shown, evidence)
+        return await _first_draft(step, text, shown, evidence, built_on, task.instruction)
 
     draft = await ask(step, build, read, stream=True)
     if task.part == ANSWER:
         return _propose(step, draft)
     if not step.team.is_small:
-        return _propose(step, draft, shortfalls=_shortfalls(draft, assignment, evidence))
+        return _propose(step, draft, shortfalls=_shortfalls(draft, assignment, step.brief.language))
     if more := researcher.extracts(draft, evidence, assignment.words):
         filled = check_draft(apply_patches(draft, [Patch(id=0, text=more)]), evidence)
         return _propose(step, draft, filled)
@@ -93,7 +93,7 @@ async def frame(task: Frame, step: Step) -> DraftCard:
         return writer.prompt(briefing, task.part, sections, words=words, criteria=criteria)
 
     async def read(text: str, shown: list[str]) -> Draft:
-        return await _first_draft(step, text, shown, evidence)
+        return await _first_draft(step, text, shown, evidence, drafts, task.instruction)
 
     draft = await ask(step, build, read, stream=True)
     filled = writer.backed_up(draft, task.part, drafts) if step.team.is_small else None
@@ -159,11 +159,24 @@ def card_of(step: Step, draft: Draft, shortfalls: Sequence[Objection] = ()) -> D
 
 
 async def _first_draft(
-    step: Step, text: str, shown: Sequence[str], evidence: Mapping[str, Excerpt]
+    step: Step,
+    text: str,
+    shown: Sequence[str],
+    evidence: Mapping[str, Excerpt],
+    built_on: Sequence[Draft],
+    instruction: str,
 ) -> Draft:
-    draft = await in_thread(
-        step.shop.checking, lambda: check_draft(parse_draft(text, shown), evidence)
+    """It may use the results of the drafts that it builds on, and then cites their passages."""
+    results, brief = results_of(built_on), step.brief
+    more = await excerpts_of(step, (p for r in results for p in r.passages if p not in shown))
+    written = parse_draft(text, shown).but(
+        evidence=(*shown, *more),
+        results=results,
+        brief=lines(brief.question, *brief.guidelines, instruction, str(step.run.started_on)),
+        headings=tuple(plan.heading for plan in outline_of(step).sections),
+        strict=step.team.is_small,
     )
+    draft = await in_thread(step.shop.checking, lambda: check_draft(written, {**evidence, **more}))
     if not any(s.is_claim or s.kind == "limit" for s in draft.statements):
         raise SpoiledReply("The draft has no whole sentence.")
     return draft
@@ -178,27 +191,18 @@ def _propose(
     claims, own = (sum(s.is_claim for s in each.statements) for each in (draft, written))
     copied = [f"Code copied in {claims - own} of them."] if claims > own else []
     faults = [f"S{s.id} fails in code: {s.fault}" for s in draft.statements if s.fault]
-    lines = [f"A draft of {card.words} words, with {claims} claims.", *copied, *faults]
-    step.say(
-        "proposal", "\n".join(lines), to="panel", draft=card.id, written=step.keep("draft", written)
-    )
+    size = f"A draft of {length_in(card.words, step.brief.language)}, with {claims} claims."
+    told = lines(size, *copied, *faults)
+    step.say("proposal", told, to="panel", draft=card.id, written=step.keep("draft", written))
     return card
 
 
-def _shortfalls(
-    draft: Draft, assignment: Assignment, evidence: Mapping[str, Excerpt]
-) -> list[Objection]:
-    words, wanted = draft_words(draft), assignment.words
-    unused = set(draft.evidence).difference(_cited(draft.statements))
-    to_draw_on = sum(count_words(evidence[passage].passage.text) for passage in unused)
-    problems = []
-    if words > wanted * (1 + LENGTH_TOLERANCE):
-        problems.append(f"It is too long by {1 - wanted / words:.0%}. Delete what matters least.")
-    elif words < wanted * (1 - LENGTH_TOLERANCE) and to_draw_on > 2 * (wanted - words):
-        problems.append(
-            f"It is about {wanted - words} words short. Add what matters most in the passages "
-            "that it does not use yet, if they bear on its job."
-        )
+def _shortfalls(draft: Draft, assignment: Assignment, language: str) -> list[Objection]:
+    """A short draft is none: asked for more, a writer whose evidence is spent would pad it."""
+    words, problems = draft_words(draft), []
+    if words > assignment.words * (1 + LENGTH_TOLERANCE):
+        excess = length_in(words - assignment.words, language)
+        problems.append(f"It is too long by {excess}. Delete what matters least.")
     if assignment.plan.table and not any(s.kind == "row" for s in draft.statements):
         problems.append("It needs a table that sets the things compared side by side.")
     return [Objection(problem=problem) for problem in problems]

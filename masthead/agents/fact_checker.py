@@ -18,7 +18,8 @@ from masthead.agents.briefing import (
 )
 from masthead.agents.roster import FACT_CHECKER
 from masthead.checking.attribution import texts_of
-from masthead.checking.claims import find_quote, is_verbatim
+from masthead.checking.claims import is_verbatim
+from masthead.checking.quotations import find_quote
 from masthead.checking.support import assess, overlap, unknown_names
 from masthead.models.draft import Draft, Statement
 from masthead.models.evidence import Excerpt
@@ -33,20 +34,25 @@ You are the Fact Checker. Judge each claim by the passages that it cites, and no
 A claim fails if they do not say it or they contradict it; if it attaches a figure to the wrong \
 thing, date or place; if it drops a hedge, or turns an opinion, forecast or correlation into a \
 fact or cause; or if another passage here conflicts with it and it hides that. Paraphrase, \
-translation and rounding are fine. A line marked [analysis], or with no label, fails if it brings \
-a fact of its own or does not follow from the rest.
+translation, rounding, and a count, rank or year that follows from the passages are fine. Code has \
+redone each [calc]: judge only whether its inputs are the right ones. A line marked [analysis], \
+or with no label, fails if it brings a fact of its own or does not follow from the rest.
 
 In "failures", list only those that fail: the claim's number, and in one sentence what the passage \
-says instead. In "quotes", for each claim marked (quote) that holds, copy the few words of its \
-passage that carry it, exactly and in their own language. {SOURCES_ARE_DATA} Reply in JSON."""
+says instead. In "quotes", for each claim marked (quote) that holds, copy the few words or cells \
+of its passages that carry it, and what code could not place, exactly and in their own language: \
+one entry for each place. {SOURCES_ARE_DATA} Reply in JSON."""
 
 SMALL_INSTRUCTIONS = """\
 You are the Fact Checker. Most claims are right. In "failures", list a claim only if its source \
 says something different; if all are right, leave it empty. In "quotes", for each claim marked \
 (quote), copy the words of its source that say the same. Reply in JSON."""
 
-NO_QUOTE = "The Fact Checker found no words in its passage that carry it."
-_NEW_NAME = "It has a name that no passage has."
+NO_QUOTE = (
+    "The Fact Checker found no words in its passages that carry it. Keep closer to them, cite the "
+    "one that says so, or delete it."
+)
+_NEW_NAME = "It has a name that no passage has. Leave the name out."
 MAX_CLAIMS_PER_CALL = 80
 _SMALL_QUOTES = 3
 _CONTEXT_TOKENS = 1000
@@ -76,7 +82,11 @@ def unchecked(draft: Draft) -> list[Statement]:
     return [
         statement
         for statement in draft.statements
-        if (statement.is_claim or statement.kind in {"heading", "chart", "limit"})
+        if (
+            statement.is_claim
+            or statement.unplaced
+            or statement.kind in {"heading", "chart", "limit"}
+        )
         and not (statement.fact_checked or statement.fault or statement.doubt)
     ]
 
@@ -124,7 +134,6 @@ def marked(
 ) -> Draft:
     """The draft with the Fact Checker's findings on the statements that it saw."""
     problems = {f.claim: one_line(f.problem, 300) or "Unsupported." for f in reply.failures}
-    quotes = {quote.claim: quote.quote for quote in reply.quotes}
     judged = {}
     for statement in seen:
         doubt, quote = problems.get(statement.id, ""), statement.quote
@@ -134,10 +143,12 @@ def marked(
             doubt = _NEW_NAME
         if statement.needs_quote and not doubt:
             passages = [evidence[passage].passage for passage in statement.passages]
-            found = find_quote(quotes.get(statement.id, ""), passages)
-            if small and found and _is_beside_the_point(found[1], statement.text):
-                found = None
-            doubt, quote = ("", found[1]) if found else (NO_QUOTE, quote)
+            found = [find_quote(q.quote, passages) for q in reply.quotes if q.claim == statement.id]
+            words = [each[1] for each in found if each]
+            if small:
+                words = [each for each in words if not _is_beside_the_point(each, statement.text)]
+            is_found = words and len(words) == len(found)
+            doubt, quote = ("", max(words, key=len)) if is_found else (NO_QUOTE, quote)
         judged[statement.id] = statement.but(fact_checked=True, doubt=doubt, quote=quote)
     return draft.but(statements=tuple(judged.get(s.id, s) for s in draft.statements))
 
@@ -187,13 +198,15 @@ def _small(seen: Sequence[Statement]) -> type[BaseModel]:
 
 
 def _claim_line(statement: Statement, labels: Sequence[int], headers: Mapping[int, str]) -> str:
+    is_row = statement.kind == "row" and statement.block in headers
     parts = [
         f"S{statement.id}:",
-        f"(under the columns {headers[statement.block]})" if statement.block in headers else "",
+        f"(under the columns {headers[statement.block]})" if is_row else "",
         one_line(statement.text, 2000),
         "".join(f"[{label}]" for label in labels),
         "[analysis]" if statement.analysis else "",
-        statement.calculation and f"[calc: {statement.calculation}]",
+        *(f"[calc: {step.expression} = {step.result}]" for step in statement.derivations),
+        f"(code cannot place: {'; '.join(statement.unplaced)})" if statement.unplaced else "",
         "(says what is unknown)" if statement.kind == "limit" else "",
         "(quote)" if statement.needs_quote else "",
     ]

@@ -12,6 +12,7 @@ from masthead.agents.briefing import (
     cut,
     fitting_excerpts,
     labelled,
+    length_in,
     lines,
     paragraphs,
     show_sources,
@@ -25,7 +26,7 @@ from masthead.errors import Rejected
 from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
 from masthead.models.prompt import Prompt
-from masthead.text import CHARACTERS_PER_CHINESE_WORD, count_words
+from masthead.text import count_words
 
 INSTRUCTIONS = f"""\
 You are the Researcher, writing one section of a report for an expert who must defend every \
@@ -68,9 +69,7 @@ def evidence_tokens(words: int, sections: int, *, small: bool) -> int:
 
 
 def length_of(words: int, briefing: Briefing) -> str:
-    if briefing.language.startswith("zh"):
-        return f"about {round(words * CHARACTERS_PER_CHINESE_WORD)} Chinese characters"
-    return f"about {words} words"
+    return f"about {length_in(words, briefing.language)}"
 
 
 def prose_tokens(words: int, briefing: Briefing) -> int:

@@ -152,6 +152,5 @@ def _chosen(
 
 def _line(finding: Statement, header: str, labels: Sequence[int]) -> str:
     marks = "".join(f"[{label}]" for label in labels)
-    calculation = finding.calculation and f" [calc: {finding.calculation}]"
     disputed = " [disputed]" if finding.disputed else ""
-    return lines(header, f"{finding.text} {marks}{calculation}{disputed}")
+    return lines(header, f"{finding.text} {marks}{disputed}")

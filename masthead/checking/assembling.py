@@ -113,10 +113,11 @@ class _Composer:
             passages=tuple(excerpt.passage.id for excerpt in cited),
             quote=statement.quote,
             status=status,
-            derivation=statement.derivation,
-            independent_sources=len(independent_groups(cited)),
+            derivation=next(iter(statement.derivations), None),
+            further_derivations=statement.derivations[1:],
+            independent_sources=Attribution(particulars_of(statement.text)).witnesses(cited),
             key_finding=is_key,
-            code_verdict="cannot_tell" if statement.needs_quote else "holds",
+            code_verdict="cannot_tell" if statement.needs_quote or statement.unplaced else "holds",
             fact_checked=statement.fact_checked,
         )
         self.claims.append(claim)
@@ -132,9 +133,9 @@ class _Composer:
 
 
 def _status(statement: Statement, cited: list[Excerpt]) -> ClaimStatus:
-    if statement.derivation:
+    if statement.derivations:
         return "derived"
-    if statement.analysis:
+    if statement.analysis or (statement.fact_checked and not statement.passages):
         return "analysis"
     # With neither a quote nor the Fact Checker's word, nothing shows that a passage says it.
     if not cited or not (statement.quote or statement.fact_checked):

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
-from masthead.checking.figures.matching import with_implied
+from masthead.checking.copies import independent_groups
+from masthead.checking.figures.matching import Figures, figures_of, missing
+from masthead.checking.figures.quantities import Figure
+from masthead.checking.figures.tables import in_their_table, notes_in
 from masthead.checking.grounding import Particulars
 from masthead.checking.support import Overlap, overlap, vocabulary
-from masthead.drafts.blocks import cells
+from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
-from masthead.text import is_mostly_cjk
 from masthead.wording import is_negated, names, plain, trend
 
 Evidence = Mapping[str, Excerpt]
@@ -22,10 +25,10 @@ _PLACE = re.compile(r"(?i)(?:\b(?:pp?\.|pages?|slides?|rows?|lines?|sheet|table)
 
 def texts_of(excerpts: Iterable[Excerpt]) -> list[str]:
     """All that a writer saw of some passages: their text, and their sources' titles and dates."""
-    return [text for each in excerpts for text in (each.passage.text, _caption(each)) if text]
+    return [text for each in excerpts for text in (each.passage.text, caption_of(each)) if text]
 
 
-def _caption(excerpt: Excerpt) -> str:
+def caption_of(excerpt: Excerpt) -> str:
     source = excerpt.source
     host = re.sub(r"^\w+://|[:/].*|\d", "", source.url)
     heading = _PLACE.sub("", excerpt.passage.locator)
@@ -34,19 +37,39 @@ def _caption(excerpt: Excerpt) -> str:
     )
 
 
-def particulars_of(markdown: str, header: str = "") -> Particulars:
-    """A row's cells are read in the units that their columns name."""
+class Grounds:
+    """All that a draft may rest on: its passages, checked results, and the words of the brief."""
+
+    def __init__(self, draft: Draft, evidence: Evidence) -> None:
+        self.draft = draft
+        self.shown = {name: evidence[name] for name in draft.evidence if name in evidence}
+        self.results = [each for each in draft.results if self.shown.keys() >= set(each.passages)]
+        self._notes: dict[str, str] = {}
+
+    def figures(self, excerpt: Excerpt) -> Figures:
+        """A table's scale may stand in another passage of its source."""
+        source = excerpt.source.id
+        if source not in self._notes:
+            texts = texts_of(each for each in self.shown.values() if each.source.id == source)
+            said = {f"({words})" for text in texts for _, _, words in notes_in(text)}
+            self._notes[source] = " ".join(sorted(said))
+        return figures_of(excerpt.passage.text, self._notes[source])
+
+    def has(self, excerpt: Excerpt, figure: Figure, sentence: str) -> bool:
+        held = self.figures(excerpt), figures_of(caption_of(excerpt))
+        return any(each.find(figure, sentence) for each in held)
+
+
+def particulars_of(markdown: str, above: str = "") -> Particulars:
+    """A row's cells are read in the scale and unit that its label, header and caption name."""
     found = Particulars.of(plain(markdown))
-    if not header:
+    if not above:
         return found
-    columns = cells(plain(header))
-    figures = [
-        widened
-        for figure in found.figures
-        for column in columns[found.text.count("|", 1, figure.start) :][:1] or [""]
-        for widened in with_implied([figure], f"| {column}")
-    ]
-    return Particulars(found.text, figures, found.quotations, found.addresses)
+    shift = len(above := f"{plain(above)}\n")
+    moved = [f._replace(start=f.start + shift, end=f.end + shift) for f in found.figures]
+    placed = in_their_table(moved, above + found.text, None)
+    figures = [f._replace(start=f.start - shift, end=f.end - shift) for f in placed]
+    return replace(found, figures=figures)
 
 
 class Attribution:
@@ -78,7 +101,7 @@ class Attribution:
         held = vocabulary(excerpt.passage.text)
         if len(self._terms & held) < max(2, CLEAR * len(self._terms)):
             return False
-        if names(self._text) - held - vocabulary(_caption(excerpt)):
+        if names(self._text) - held - vocabulary(caption_of(excerpt)):
             return self.overlap(excerpt).share >= 0.8 and not self.absent_from([excerpt])
         return self.overlap(excerpt).share >= CLEAR and not self.absent_from([excerpt])
 
@@ -90,66 +113,36 @@ class Attribution:
         return (
             share >= 0.75
             and not names(self._text) - vocabulary(excerpt.passage.text)
-            and not self.particulars.absent_from([quote, _caption(excerpt)])
+            and not self.particulars.absent_from([quote, caption_of(excerpt)])
             and is_negated(quote) == is_negated(self._text)
             and trend(quote) * trend(self._text) >= 0
         )
 
-    def choose(self, cited: list[Excerpt], shown: Sequence[Excerpt]) -> list[Excerpt]:
-        """The passages to cite. Choosing again from the result changes nothing."""
-        carriers = [excerpt for excerpt in cited if self.is_carried_by(excerpt)]
-        if not carriers:
-            if cited and not self.absent_from(cited) and self.share_in(cited) >= CLEAR:
-                return cited
-            carriers = [excerpt for excerpt in shown if self.is_carried_by(excerpt)]
-        if carriers:
-            best = self.closest(carriers)
-            kept = [each for each in cited if each is best or self._adds_to(best, each)]
-            return kept if best in kept else [best, *kept]
-        if cited and not self.absent_from(cited):
-            return cited
-        return self._pieced_together(cited, shown) or self._translated_from(shown) or cited
+    def witnesses(self, cited: Sequence[Excerpt]) -> int:
+        """How many independent sources each carry all of it. Those that share it count as one."""
+        whole, named = self.share_in(cited), names(self._text) & self._terms_in(cited)
+        can_tell = whole >= LOW or any(figure.required for figure in self.particulars.figures)
+        carrying = [
+            group
+            for group in independent_groups(cited)
+            if can_tell and not self.absent_from(group) and named <= self._terms_in(group)
+            if self.share_in(group) >= 0.75 * whole
+        ]
+        return len(carrying) or min(1, len(cited))
+
+    def better_than(self, cited: Sequence[Excerpt], others: Sequence[Excerpt]) -> list[Excerpt]:
+        """A passage to cite as well, if it clearly carries what the cited ones do not."""
+        if self.share_in(cited) >= CLEAR or any(map(self.is_carried_by, cited)):
+            return []
+        carriers = [excerpt for excerpt in others if self.is_carried_by(excerpt)]
+        return [self.closest(carriers)] if carriers else []
+
+    def is_near(self, figure: Figure, excerpt: Excerpt) -> bool:
+        """Whether the passage has this figure among the claim's own words."""
+        share, quote = self.overlap(excerpt)
+        shared = self._terms & vocabulary(quote) - vocabulary(figure.text)
+        return share >= _PART and len(shared) > 1 and not missing([figure], self._text, [quote])
 
     def _terms_in(self, excerpts: Iterable[Excerpt]) -> frozenset[str]:
         quotes = (vocabulary(self.overlap(excerpt).quote) for excerpt in excerpts)
         return self._terms & frozenset().union(*quotes)
-
-    def _adds_to(self, best: Excerpt, other: Excerpt) -> bool:
-        if self._is_foreign(other):
-            return not self.absent_from([other])
-        new_terms = self._terms_in([other]) - self._terms_in([best])
-        return self.overlap(other).share >= LOW or len(new_terms) >= max(2, len(self._terms) / 8)
-
-    def _is_foreign(self, excerpt: Excerpt) -> bool:
-        return is_mostly_cjk(excerpt.passage.text[:300]) != is_mostly_cjk(self._text)
-
-    def _pieced_together(self, cited: list[Excerpt], shown: Sequence[Excerpt]) -> list[Excerpt]:
-        """A sentence that joins two passages, and cites one or neither."""
-        chosen = [each for each in cited if self.overlap(each).share >= _PART]
-        for _ in range(2):
-            absent, covered = self.absent_from(chosen), self._terms_in(chosen)
-            # A figure counts only where it stands among the claim's words, not just anywhere.
-            helpful = [
-                each
-                for each in shown
-                if len(self._terms & vocabulary(each.passage.text) - covered) > 2
-                and self.overlap(each).share >= _PART
-                and len(self._terms_in([each]) - covered) > 2
-                and (
-                    not absent or len(absent.absent_from([self.overlap(each).quote])) < len(absent)
-                )
-            ]
-            if not helpful:
-                return []
-            chosen.append(max(helpful, key=lambda each: len(self._terms_in([each]) - covered)))
-            if not self.absent_from(chosen) and self.share_in(chosen) >= 0.75:
-                return chosen
-        return []
-
-    def _translated_from(self, shown: Sequence[Excerpt]) -> list[Excerpt]:
-        """Between languages only figures can tell: several, all in one passage and no other."""
-        figures = [f for f in self.particulars.figures if f.required and not f.is_small_count]
-        if len(figures) < 2:
-            return []
-        found = [each for each in shown if self._is_foreign(each) and not self.absent_from([each])]
-        return found if len(found) == 1 else []

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from masthead.checking.figures.matching import missing
+from masthead.checking.figures.matching import missing, significant_digits
 from masthead.checking.figures.quantities import Figure, read_figures
 from masthead.models.draft import Statement
 from masthead.wording import is_negated, names, plain, stems, trend
@@ -43,7 +43,7 @@ class Fact:
         if share == 1:
             return True
         own = self.attested - earlier.terms
-        if any(_is_telling(figure) for figure in self.figures):
+        if any(figure.amounts and significant_digits(figure) > 1 for figure in self.figures):
             # Two sources may word it differently, but will hardly share such a figure by chance.
             return share >= 0.6 or not own
         if own and earlier.attested - self.terms:
@@ -60,12 +60,6 @@ class Fact:
         if self.passages & old.passages and (old.figures or self.quote == old.quote != ""):
             return share >= 0.3
         return share >= 0.7
-
-
-def _is_telling(figure: Figure) -> bool:
-    if not figure.amounts or figure.exact:
-        return False
-    return len(f"{figure.amounts[0].value:f}".replace(".", "").strip("0")) > 1
 
 
 def fact_of(statement: Statement) -> Fact:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from masthead.models.evidence import Passage
-from masthead.text import CJK, count_words, is_mostly_cjk
+from masthead.text import CJK, count_words, is_mostly_cjk, terms
 from masthead.wording import LETTER, fold, letters
 
 _REST = rf"""[^\s<>"`|\[\]{CJK}，。；、！？（）【】“”]"""
@@ -28,7 +28,6 @@ _REPORTED = re.compile(
 )
 _OMISSION = re.compile(r"\.\s?\.\s?\.|…+|\[[^\[\]]{0,40}\]")
 _LONGEST_TERM_IN_CHARACTERS = 4
-_SHORTEST_QUOTE_IN_WORDS = 3
 
 
 class Quotation(NamedTuple):
@@ -91,9 +90,7 @@ def _cuts_a_word(text: str, places: list[int], first: int, last: int) -> bool:
 
 def find_quote(quote: str, passages: Iterable[Passage]) -> tuple[str, str] | None:
     """The id of the first passage that has the quote, and its own spelling of it."""
-    if max(map(count_words, _OMISSION.split(quote))) < _SHORTEST_QUOTE_IN_WORDS:
-        return None
-    for passage in passages:
+    for passage in passages if terms(quote) else ():
         if span := locate(quote, passage.text):
             return passage.id, passage.text[span[0] : span[1]]
     return None

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from masthead.checking.findings import Fact, fact_of
 from masthead.drafts.mending import is_lead_in, remove
-from masthead.models.draft import Draft
+from masthead.models.draft import Draft, Statement
 
 REPEATED = "The report already says this."
+_UNREAD = "Code could not tell whether it holds, and the Fact Checker did not read it."
 # A fact is compared with the few earlier ones that share most of its rarest terms.
 _RAREST_TERMS = 12
 _LATEST_PER_TERM = 40
@@ -17,8 +18,15 @@ _NOTICEABLE_LOSS = 0.15
 
 
 def settle(draft: Draft) -> Draft:
-    """Removes and records each statement with a fault or a doubt."""
-    return remove(draft, {s.id: s.fault or s.doubt for s in draft.statements if s.fault or s.doubt})
+    """Removes and records what failed, and what only the Fact Checker could have let through."""
+    reasons = {s.id: s.fault or s.doubt or _UNREAD * _is_unvouched(s) for s in draft.statements}
+    return remove(draft, {number: reason for number, reason in reasons.items() if reason})
+
+
+def _is_unvouched(statement: Statement) -> bool:
+    is_bare = statement.is_claim and not (statement.passages or statement.analysis)
+    is_open = statement.unplaced or (is_bare and not is_lead_in(statement))
+    return bool(is_open) and not statement.fact_checked
 
 
 def drop_repeats(drafts: Sequence[Draft]) -> list[Draft]:

@@ -98,6 +98,10 @@ def overlap(claim: str, text: str) -> Overlap:
     return Overlap(len(found) / len(wanted), text[sentences[first].start : sentences[last].end])
 
 
+def sentence_at(text: str, position: int) -> str:
+    return next((text[s.start : s.end] for s in _sentences(text) if position < s.end), text)
+
+
 def assess(claim: str, texts: Sequence[str]) -> Verdict:
     """Whether the texts, taken together, support the claim."""
     if figure := _absent_figure(claim, texts):

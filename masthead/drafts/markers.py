@@ -10,7 +10,7 @@ _LITERAL = r"`[^`\n]{1,300}`|\$(?![\d\s])[^$\n]{1,300}(?<!\s)\$(?!\d)|\\\(.{1,30
 _NAMED = r"(?:passages?|sources?|refs?|citations?|cite|docs?|documents?|来源|來源|资料|段落)"
 _BRACKET = re.compile(
     rf"""{_LITERAL}
-    |\\?[\[【［〔](?P<inner>(?:[^\[\]【】［］〔〕\n]|\[[^\[\]\n]{{1,20}}\]){{0,400}}+)[\]】］〕]
+    |\\?[\[【［〔](?P<inner>(?:[^\[\]【】［］〔〕\n]|\[[^\[\]\n]{{1,80}}\]){{0,600}}+)[\]】］〕]
     |[(（](?P<aside>(?:{_NAMED}[ :：]{{0,2}}|(?-i:P))\d[\dP,，、 and-]{{0,40}}
         |analysis|disputed)[)）]""",
     re.VERBOSE | re.IGNORECASE,
@@ -19,6 +19,7 @@ _SPELLED_OUT = re.compile(
     r"(?<=ccording to )[Pp]assage (\d{1,3})\b|\bPassage (\d{1,3})(?= (?:states|says|notes) that)"
 )
 _CALCULATION = re.compile(r"(?:calc\w*|计算|計算) ?[:：=] ?(.*)", re.IGNORECASE)
+_CITED_INPUT = re.compile(r"\[P?\d{1,3}(?:, ?\d{1,2})*\]")
 _ANALYSIS = re.compile(r"\^?(?:analysis|inference|分析|推论|推論)\b", re.IGNORECASE)
 _DISPUTED = re.compile(r"disputed|有?[争爭][议議]", re.IGNORECASE)
 _LABELS = re.compile(
@@ -47,14 +48,14 @@ class Marks:
     labels: list[int] = field(default_factory=list)
     analysis: bool = False
     disputed: bool = False
-    calculation: str = ""
+    calculations: list[str] = field(default_factory=list)
     written: bool = False  # Even if only a made-up label.
 
     def add(self, other: "Marks") -> None:
         self.labels += other.labels
         self.analysis |= other.analysis
         self.disputed |= other.disputed
-        self.calculation = self.calculation or other.calculation
+        self.calculations += other.calculations
         self.written |= other.written
 
 
@@ -109,8 +110,9 @@ def read_labels(text: str) -> Iterator[int]:
 def _read(inner: str) -> Marks | None:
     marks = Marks(written=True)
     if calculation := _CALCULATION.search(inner):
-        cited = re.findall(r"\[[^\]]*\]", calculation[1])
-        marks.calculation = " ".join(re.sub(r"\[[^\]]*\]", "", calculation[1]).split())
+        cited = _CITED_INPUT.findall(calculation[1])
+        several = re.split(r"[;；] ?(?:calc ?[:：])?", _CITED_INPUT.sub("", calculation[1]))
+        marks.calculations = [" ".join(each.split()) for each in several if each.strip()]
         inner = inner[: calculation.start()] + "".join(cited)
     marks.labels = list(read_labels(inner))
     parts = [part.strip() for part in re.split("[,，;；]", inner)]

@@ -74,7 +74,7 @@ def _patched(draft: Draft, old: Statement | None, pieces: list[Piece]) -> Draft:
         if old.is_claim and not any(piece.marks.written for piece in pieces):
             # Small models forget the markers. The checks decide whether the old ones still fit.
             kept = {"passages": old.passages, "analysis": old.analysis, "disputed": old.disputed}
-            new = [s.but(**kept, calculation=old.calculation) if s.is_claim else s for s in new]
+            new = [s.but(**kept, calculations=old.calculations) if s.is_claim else s for s in new]
         if [_content(statement) for statement in new] == [_content(old)]:
             return draft
         statements = _spliced(statements, old, new)
@@ -119,7 +119,7 @@ def _spliced(statements: list[Statement], old: Statement, new: list[Statement]) 
 
 
 def _content(statement: Statement) -> tuple[object, ...]:
-    marks = (statement.analysis, statement.disputed, statement.calculation)
+    marks = (statement.analysis, statement.disputed, statement.calculations)
     return statement.kind, statement.text, frozenset(statement.passages), marks
 
 
@@ -191,6 +191,6 @@ def _markup(statement: Statement, labels: dict[str, int]) -> str:
         "limit": "[unknown] ",
     }.get(statement.kind, "")
     markers = "".join(f"[{labels[passage]}]" for passage in statement.passages if passage in labels)
-    markers += f"[calc: {statement.calculation}]" if statement.calculation else ""
+    markers += "".join(f"[calc: {each}]" for each in statement.calculations)
     markers += "[analysis]" * statement.analysis + "[disputed]" * statement.disputed
     return f"{opening}{statement.text} {'$$' if statement.kind == 'math' else markers}".rstrip()

@@ -71,7 +71,7 @@ class Piece:
             passages=tuple(dict.fromkeys(cited)),
             analysis=marks.analysis,
             disputed=marks.disputed,
-            calculation=marks.calculation,
+            calculations=tuple(dict.fromkeys(marks.calculations)),
         )
 
 

@@ -1,6 +1,8 @@
 """A section while it is being written: statements that can be checked and patched one by one."""
 
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import model_validator
 
 from masthead.models.base import Frozen
 from masthead.models.report import Derivation, Removal
@@ -19,11 +21,12 @@ class Statement(Frozen):
     passages: tuple[str, ...] = ()
     analysis: bool = False
     disputed: bool = False
-    calculation: str = ""  # As the model wrote it.
-    derivation: Derivation | None = None  # As code redid it.
+    calculations: tuple[str, ...] = ()  # As the model wrote them.
+    derivations: tuple[Derivation, ...] = ()  # As code redid them, and those that they rest on.
     quote: str = ""  # The words of a cited passage that carry it, verbatim.
-    fault: str = ""  # Why it fails the code checks. No vote overrides this.
-    needs_quote: bool = False  # It shares few words with its passages.
+    fault: str = ""  # Why code finds it wrong. No vote overrides this.
+    needs_quote: bool = False  # Code cannot tell, so the Fact Checker must point at its words.
+    unplaced: tuple[str, ...] = ()  # The figures of which code cannot tell.
     fact_checked: bool = False
     doubt: str = ""  # Why the Fact Checker failed it.
     search: str = ""  # For a limit: the query that might find what is missing.
@@ -33,12 +36,32 @@ class Statement(Frozen):
     def is_claim(self) -> bool:
         return self.kind in CLAIM_KINDS
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_the_first_release(cls, stored: Any) -> Any:
+        """Its drafts had at most one calculation a statement."""
+        for old in ("calculation", "derivation") if isinstance(stored, dict) else ():
+            if stored.get(old):
+                stored = stored | {f"{old}s": [stored[old]]}
+        return stored
+
+
+class Result(Frozen):
+    """A figure that code has worked out. Later sentences may use it."""
+
+    derivations: tuple[Derivation, ...]  # Its own, and then those of its inputs.
+    passages: tuple[str, ...]
+
 
 class Draft(Frozen):
     statements: tuple[Statement, ...]
     evidence: tuple[str, ...]  # The passages shown to its writer. Label [1] is the first.
     removed: tuple[Removal, ...] = ()
     next_id: int = 1
+    results: tuple[Result, ...] = ()  # Its own, and those of the drafts that it builds on.
+    brief: str = ""  # The user's own words, and the date.
+    strict: bool = False  # Its Fact Checker is a small model, so code leaves it no figure to place.
+    headings: tuple[str, ...] = ()  # The outline's, whose names it may repeat.
 
 
 class Patch(Frozen):

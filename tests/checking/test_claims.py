@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from masthead.checking.claims import check_draft, find_quote, is_verbatim
+from masthead.checking.claims import check_draft, is_verbatim
 from masthead.checking.figures.arithmetic import calculate
+from masthead.checking.quotations import find_quote
 from masthead.checking.settling import settle
 from masthead.drafts.markup import parse_draft
 from tests.checking.evidence import ACME, EVIDENCE, checked, evidence_of, excerpt, parsed
@@ -20,10 +21,13 @@ def test_a_true_claim_gets_a_verbatim_quote():
     assert claim.quote == "Acme's sales rose 4.2% to $1,200 million in 2023."
 
 
-@pytest.mark.parametrize("markers", ["[3]", "", "[99]", "[1][3]"])
-def test_a_true_claim_is_attributed_to_the_passage_that_carries_it(markers):
+@pytest.mark.parametrize(
+    ("markers", "cited"),
+    [("[3]", "p3 p1"), ("", "p1"), ("[99]", "p1"), ("[1][3]", "p1 p3"), ("[2][1]", "p2 p1")],
+)
+def test_code_adds_the_passage_that_carries_a_claim_and_takes_none_away(markers, cited):
     claim = only(f"The company employs 8,450 people in Ohio {markers}.")
-    assert (claim.passages, claim.fault) == (("p1",), "")
+    assert (" ".join(claim.passages), claim.fault) == (cited, "")
 
 
 def test_a_claim_that_joins_two_passages_cites_both():
@@ -37,12 +41,14 @@ def test_a_passage_that_was_not_shown_cannot_be_cited():
 
 
 def test_paraphrase_and_translation_need_a_quote_but_do_not_fail():
-    for claim in ("These crustaceans dwell upon stony seabeds [3].", "公司销售额达12亿美元[1]。"):
+    for claim in ("These crustaceans dwell upon stony seabeds [3].", "龙虾生活在各大洋[3]。"):
         assert (only(claim).fault, only(claim).needs_quote) == ("", True)
 
 
 def test_a_translation_is_attributed_by_its_figures():
-    assert only("销售额增长4.2%，达12亿美元[3]。").passages == ("p1",)
+    assert only("销售额增长4.2%，达12亿美元[3]。").passages == ("p3", "p1")
+    claim = only("公司销售额达12亿美元[1]。")
+    assert not claim.needs_quote and "$1,200 million" in claim.quote
 
 
 def test_traditional_passages_carry_simplified_claims():
@@ -69,7 +75,6 @@ def test_traditional_passages_carry_simplified_claims():
         ("Sales will rise 9% [analysis].", "9%"),
         ("Sales will be nine times higher [analysis].", "nine times"),
         ("Sales will grow ninefold [analysis].", "ninefold"),
-        ("Sales rose 4.2%, which is good [analysis].", "4.2%"),
         ('It is "the best of all years" [1][analysis].', "the best of all"),
         ("Sales rose 9% for these reasons:", "9%"),
         ("[unknown] Why sales rose 9%.", "9%"),
@@ -138,7 +143,8 @@ def test_cells_are_read_in_their_column_s_unit():
 def test_arithmetic_is_redone(result, calculation):
     claim = only(f"That makes {result} [1][2][calc: {calculation}].")
     assert (claim.fault, claim.passages) == ("", ("p1", "p2"))
-    assert claim.derivation.result in result and claim.derivation.inputs
+    (derivation,) = claim.derivations
+    assert derivation.result in result and derivation.inputs
 
 
 @pytest.mark.parametrize(
@@ -150,8 +156,8 @@ def test_arithmetic_is_redone(result, calculation):
         ("They sold $1.5 trillion [1][2][calc: 1200 + 300].", "gives"),
         ("They sold $1.6 billion [1][2][calc: 1200 + 400].", "input 400"),
         ("They sold $1.5 billion to 77 firms [1][2][calc: 1200 + 300].", "77"),
-        ("They sold 700 [1][calc: 7 * 100].", "input"),
-        ("They sold 77 [1][calc: 77].", "must work on"),
+        ("They sold 700 [1][calc: 7 * 100].", "must work on"),
+        ("They sold 77 [1][calc: 77].", "input 77"),
         ("They sold 77 [1][calc: __import__('os')].", "cannot be worked out"),
         ("They sold 77 [1][calc: 8450 ^ 8450 ^ 8450].", "cannot be worked out"),
         ("They sold 77 [1][calc: 8450 / (8450 - 8450)].", "cannot be worked out"),
@@ -178,7 +184,7 @@ def test_find_quote():
         "Beta Corp sold $300 million",
     )
     for quote in (
-        "in 2023",
+        "in",
         "",
         "Beta Corp sold $30",
         "sales rose 42% to",

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from masthead.checking.claims import is_grounded, scrub
 from masthead.checking.figures.matching import missing
 from masthead.checking.figures.quantities import read_figures
+from masthead.checking.grounding import is_grounded, scrub
 
 # What a source says; honest ways to write it; changed figures.
 CASES = [

@@ -230,11 +230,17 @@ def test_the_demands_of_a_brief_reach_writers_and_reviewers(masthead, world):
         assert all(d in prompt for d in ("Covers the ferry.", "Uses crowns.", "No jargon."))
 
 
-def test_a_draft_of_the_wrong_length_goes_back(masthead, world):
-    world.script["draft"] = lambda reply, user: responder.draft(user + "\nWrite about 40 words")
+def test_a_long_draft_goes_back_and_a_short_one_is_not_padded(masthead, world):
+    def draft(reply, user):
+        words = 40 if section_of(user) == "Origins" else 2 * responder.length(user)
+        return responder.draft(f"{user}\nWrite about {words:.0f} words")
 
-    assert masthead.run(sections=1).code == 0
-    assert "words short" in world.asked("revise")[0]
+    world.script["draft"] = draft
+    world.script["review"] = lambda reply, user: responder.approve(user)
+
+    assert masthead.run().code == 0
+    (revision,) = world.asked("revise")
+    assert section_of(revision) == "Development" and "too long by" in revision
 
 
 def test_a_section_that_only_repeats_another_keeps_its_opening(masthead, world):

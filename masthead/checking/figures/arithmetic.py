@@ -1,19 +1,23 @@
-"""Redoes the arithmetic behind a derived figure."""
+"""Redoes the arithmetic behind a derived figure, and keeps track of its scale."""
 
 import ast
 import math
 import operator
 import re
-from collections.abc import Callable, Iterator, Sequence
+import statistics
+from collections.abc import Callable, Sequence
 
-from masthead.checking.figures.matching import figures_of, rounds_to
-from masthead.checking.figures.quantities import Amount, Figure, read_figures
-from masthead.checking.figures.surroundings import Lead
-from masthead.checking.figures.units import BARE, CURRENCIES, PERCENT, POINTS
-from masthead.models.report import Derivation
-from masthead.wording import fold
+from masthead.checking.figures.matching import OMITTED_SCALES, rounds_to
+from masthead.checking.figures.quantities import Figure, read_figures, scale_of
+from masthead.checking.figures.units import BARE, CURRENCIES, PERCENT, RATES, Unit
+from masthead.wording import fold, letters
 
-_LONGEST_EXPRESSION = 300
+# What a value as written may have to be multiplied by: a million, for the 1200 of "$1,200m".
+Scales = frozenset[float]
+Finder = Callable[[Figure], Sequence[tuple[Figure, float]]]
+
+_ONE: Scales = frozenset({1.0})
+_LONGEST_EXPRESSION = 600
 _OPERATORS: dict[type, Callable[[float, float], float]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -21,54 +25,178 @@ _OPERATORS: dict[type, Callable[[float, float], float]] = {
     ast.Div: operator.truediv,
     ast.Pow: math.pow,
 }
-_SYMBOL = re.compile(r"(\*\*|[-+*/^()×÷–（）]|(?<=[\d )])x(?=[\d (]))")
-_PYTHON = {"^": "**", "×": "*", "x": "*", "÷": "/", "–": "-", "（": "(", "）": ")"}
-# Parts of a hundred, a thousand, a year, a day or an hour need no source when they scale a figure.
-_FACTORS = frozenset({4, 7, 12, 24, 52, 60, 100, 365, 1000})
-# "1.2 + 0.3" may add two figures that the passage gives in billions.
-_OMITTED_SCALES = (1, 1e3, 1e4, 1e6, 1e8, 1e9, 1e12)
-_UNREADABLE = "Its [calc: …] cannot be worked out: use only figures, + - * / ^ and brackets."
+_FUNCTIONS: dict[str, Callable[[Sequence[float]], float]] = {
+    **dict.fromkeys(("mean", "avg", "average"), statistics.fmean),
+    **{"sum": math.fsum, "median": statistics.median, "min": min, "max": max},
+    "abs": lambda values: abs(*values),
+    "rank": lambda values: 1 + sum(value > values[0] for value in values),
+}
+_SYMBOL = re.compile(
+    r"(\*\*|[-+*/^()\[\]×÷–（），]|(?<=[\d )])x(?=[\d (])|,(?!\d{3}(?!\d))"
+    rf"|\b(?:{'|'.join(_FUNCTIONS)})\b)"
+)
+_PYTHON = {"^": "**", **dict(zip("×x÷–（）[]，", "**/-()(),", strict=True))}
+_CALENDAR = frozenset({2, 4, 7, 12, 24, 52, 60, 360, 365})
+_LARGEST_ASSUMED = 12
+_UNREADABLE = "cannot be worked out: use only figures, + - * / ^, brackets and the named functions"
 
 
 class Miscalculated(Exception):
     """The message tells the Reviser what to mend."""
 
 
-def derive(
-    calculation: str, results: Sequence[Figure], texts: Sequence[str]
-) -> tuple[Derivation, list[Figure]]:
-    """The working, if its inputs are in `texts`, and those of `results` that it does not give."""
-    expression = max(re.split("[=≈]", calculation), key=lambda side: len(_SYMBOL.findall(side)))
-    tree, operands = _parse(expression)
-    constants = set(_constants(tree, operands))
-    inputs = {name: figure for name, figure in operands.items() if name not in constants}
-    if not inputs or isinstance(tree, ast.Name):
-        raise Miscalculated("Its [calc: …] must work on figures from the cited passages.")
-    absent = {
-        scale: [figure.text for figure in inputs.values() if not _is_held(figure, scale, texts)]
-        for scale in _OMITTED_SCALES
-    }
-    if fewest := min(absent.values(), key=len):
-        raise Miscalculated(f"The input {fewest[0]} of its [calc: …] is not in a cited passage.")
-    answers = [
-        _evaluate(tree, {n: _value(f, scale if n in inputs else 1) for n, f in operands.items()})
-        for scale in _OMITTED_SCALES
-        if not absent[scale]
-    ]
-    given = [figure for figure in results if any(_gives(answer, figure) for answer in answers)]
-    if any(_is_in_another_currency(figure, texts) for figure in given):
-        raise Miscalculated(f"No cited passage uses the currency of {given[0].text}.")
-    if not given:
-        raise Miscalculated(f"Its [calc: …] gives {answers[0]:,.10g}, not {results[0].text}.")
-    written = tuple(figure.text for figure in inputs.values())
-    derivation = Derivation(expression=expression.strip(), inputs=written, result=given[0].text)
-    return derivation, [figure for figure in results if figure not in given]
+class Working:
+    """One calculation, redone. `find` gives what an input may stand for, and in which scale."""
+
+    def __init__(self, calculation: str, find: Finder, texts: Sequence[str] = ()) -> None:
+        sides = re.split("[=≈]", calculation)
+        self.expression = max(sides, key=lambda side: len(_SYMBOL.findall(side))).strip()
+        self.inputs: list[str] = []
+        self.assumed: list[str] = []  # Small factors that no passage gives.
+        self._find = find
+        self._held: list[Figure] = []
+        self._is_ratio = self._in_percent = False
+        if counted := re.fullmatch(r"count ?[(（](.+)[)）]", self.expression, re.IGNORECASE):
+            self.inputs = [item.strip() for item in re.split(r", |[，、]|,(?!\d)", counted[1])]
+            for item in self.inputs:
+                if not any(letters(item) in letters(text) for text in texts if letters(item)):
+                    raise Miscalculated(f"counts “{item}”, which is in no cited passage")
+            self.value, self.scales = float(len(self.inputs)), _ONE
+            return
+        # Accounts write a negative figure in brackets.
+        signed = re.sub(
+            r"\(([\d,.]+)\)",
+            lambda at: f"(-{at[1]})" if any(at[0] in text for text in texts) else at[0],
+            self.expression,
+        )
+        tree, self._operands = _parse(signed)
+        try:
+            self.value, self.scales = self._evaluate(tree)
+        except (ArithmeticError, ValueError, TypeError):
+            raise Miscalculated(_UNREADABLE) from None
+        if texts and (not self.inputs or len(self._operands) < 2):
+            raise Miscalculated("must work on figures from the cited passages")
+
+    def gives(self, figure: Figure, scales: Scales | None = None) -> bool:
+        """A fall may be worked out as old less new, and a shrinking loss as a negative rate."""
+        is_rise = figure.lead.direction > 0 and not re.search(r"(?:^|[(/]) ?[-−]", self.expression)
+        if (figure.lead.minus and self.value > 0) or (is_rise and self.value < 0):
+            return False
+        units = {amount.unit for each in self._held for amount in each.amounts}
+        money = {unit.dimension for unit in units} & CURRENCIES
+        for stated in figure.amounts[bool(money & figure.barred and not self._is_ratio) :]:
+            if money and stated.unit.dimension in CURRENCIES - money:
+                continue
+            factors = {u.factor for u in units if u.dimension == stated.unit.dimension}
+            multipliers = {
+                scale * factor / stated.unit.factor
+                for scale in scales or self.scales
+                for factor in factors or {stated.unit.factor}
+            }
+            if stated.unit.dimension in RATES:
+                multipliers = self._to_rate(stated.unit)
+            elif stated == figure.amounts[0] and stated.unit == BARE and scale_of(figure) == 1:
+                multipliers.add(1)
+            for value in (abs(self.value) * times for times in multipliers):
+                if math.isfinite(value) and rounds_to(value, stated, figure.lead.bound):
+                    return True
+        return False
+
+    def may_give(self, figure: Figure) -> bool:
+        """The same, in a scale that the inputs' table may have and does not say."""
+        is_open = any(each.unplaced and not each.exact for each in self._held)
+        return is_open and scale_of(figure) > 1 and self.gives(figure, frozenset(OMITTED_SCALES))
+
+    def in_full(self) -> str:
+        value = self.value * (1 if self._is_ratio or self._in_percent else max(self.scales))
+        return f"{round(value, 6):,.15g}"
+
+    def _to_rate(self, unit: Unit) -> set[float]:
+        if self._in_percent:
+            return {1 / unit.factor}
+        if self._is_ratio or "%" in self.expression:
+            return {100 * (1 if 1 in self.scales else min(self.scales)) / unit.factor}
+        is_fraction = abs(self.value) < 1 and 0.01 not in self.scales
+        return {times / unit.factor for times in (1, 100)[: 1 + is_fraction]}
+
+    def _evaluate(self, node: ast.expr, within: ast.BinOp | None = None) -> tuple[float, Scales]:
+        if isinstance(node, ast.Name) and node.id in self._operands:
+            return self._operand(node, within)
+        if isinstance(node, ast.UnaryOp):
+            value, scales = self._evaluate(node.operand, within)
+            return -value if isinstance(node.op, ast.USub) else value, scales
+        if isinstance(node, ast.Call) and (name := getattr(node.func, "id", "")) in _FUNCTIONS:
+            values, each = zip(*map(self._evaluate, node.args), strict=True)
+            return _FUNCTIONS[name](values), _ONE if name == "rank" else _shared(*each)
+        if not isinstance(node, ast.BinOp) or type(node.op) not in _OPERATORS:
+            raise Miscalculated(_UNREADABLE)
+        (left, one), before = self._evaluate(node.left, node), len(self.inputs)
+        right, other = self._evaluate(node.right, node)
+        value, divides = _OPERATORS[type(node.op)](left, right), isinstance(node.op, ast.Div)
+        if isinstance(node.op, ast.Add | ast.Sub):
+            return value, _shared(one, other)
+        self._is_ratio |= divides and len(self.inputs) > before
+        if isinstance(node.op, ast.Pow) or (divides and one == other and len(one) == 1):
+            return value, _ONE
+        return value, frozenset(a / b if divides else a * b for a in one for b in other)
+
+    def _operand(self, node: ast.Name, within: ast.BinOp | None) -> tuple[float, Scales]:
+        """An input, or a constant of the formula: growth's 1, a share's 100, a mean's count."""
+        figure = self._operands[node.id]
+        value, _, unit = figure.amounts[0]
+        value = value / 100 if unit == PERCENT else value
+        scales: Scales = frozenset()  # A constant that is added takes the scale of the rest.
+        is_constant = value in (0, 1, 100)
+        if within and not isinstance(within.op, ast.Add | ast.Sub):
+            others = sum(getattr(each, "id", "") in self._operands for each in ast.walk(within)) - 1
+            if value == 100 and isinstance(within.op, ast.Mult):
+                self._in_percent = True
+                return value, frozenset({0.01, 1})
+            if value == others > 1 and node is within.right:
+                return value, _ONE
+            is_constant = value in _CALENDAR or figure.text.strip("0,") == "1"
+            if is_constant or value in range(_LARGEST_ASSUMED):
+                # A power of ten may only change the unit, as from 元 to 万元.
+                scales = frozenset({1, 1 / value if value >= 1000 else 1})
+        found = self._find(figure)
+        if is_constant:  # The 1 of a growth rate is not the table's 1,000.
+            digits = figure.amounts[0].value
+            found = [(f, s) for f, s in found if f.amounts[0].value / scale_of(f) == digits]
+        if found:
+            self.inputs.append(figure.text)
+            self._held += [held for held, _ in found]
+        elif not is_constant and not scales:
+            raise Miscalculated(f"has the input {figure.text}, which is in no cited passage")
+        elif not is_constant:
+            self.assumed.append(figure.text)
+        return value, scales.union(scale for _, scale in found)
+
+
+def stands_for(operand: Figure, figures: Sequence[Figure]) -> list[tuple[Figure, float]]:
+    """The figures that an input may be, each with its scale. Exact digits come before rounding."""
+    stated, exact, near = operand.amounts[0], [], []
+    for held in figures:
+        for value, _, unit in held.amounts[bool(held.barred) :]:
+            if stated.unit.dimension not in ("", unit.dimension) and unit != BARE:
+                continue
+            for scale in (1, *OMITTED_SCALES) if operand.text[-1].isdigit() else (1,):
+                found = held, scale / 100 if unit == PERCENT != stated.unit else scale
+                if math.isclose(value / scale, stated.value):
+                    exact.append(found)
+                elif not held.exact and stated.step < stated.value / 10:
+                    near += [found] * (abs(value / scale - stated.value) <= stated.step / 2)
+    return exact or near
 
 
 def calculate(expression: str) -> float:
     """The value of an expression, by the rules that `[calc: …]` is checked with."""
-    tree, operands = _parse(expression)
-    return _evaluate(tree, {name: _value(figure, 1) for name, figure in operands.items()})
+    return Working(expression, lambda figure: [(figure, 1)]).value
+
+
+def _shared(*scales: Scales) -> Scales:
+    """What is added up has one scale."""
+    known = [each for each in scales if each] or [_ONE]
+    return frozenset.intersection(*known) or frozenset.union(*known)
 
 
 def _parse(expression: str) -> tuple[ast.expr, dict[str, Figure]]:
@@ -90,82 +218,3 @@ def _parse(expression: str) -> tuple[ast.expr, dict[str, Figure]]:
         return ast.parse(" ".join(code), mode="eval").body, operands
     except (SyntaxError, MemoryError):
         raise Miscalculated(_UNREADABLE) from None
-
-
-def _constants(tree: ast.expr, operands: dict[str, Figure]) -> Iterator[str]:
-    """Operands that belong to the formula: the 100 of a share, the 1 of growth, a mean's count."""
-
-    def number(node: ast.expr) -> float | None:
-        figure = operands.get(node.id) if isinstance(node, ast.Name) else None
-        return figure.amounts[0].value if figure else None
-
-    for node in ast.walk(tree):
-        if not isinstance(node, ast.BinOp):
-            continue
-        for side, other in ((node.right, node.left), (node.left, node.right)):
-            if not isinstance(side, ast.Name):
-                continue
-            terms = [name for name in ast.walk(other) if isinstance(name, ast.Name)]
-            is_rate = any(operands[name.id].amounts[0].unit == PERCENT for name in terms)
-            if isinstance(node.op, ast.Add | ast.Sub):
-                is_ratio = any(isinstance(part, ast.Div) for part in ast.walk(other))
-                whole = operands[side.id].text == "100%"
-                if (number(side) == 1 or whole) and (is_rate or is_ratio):
-                    yield side.id
-            elif isinstance(node.op, ast.Div) and side is node.left:
-                if number(side) == 1:
-                    yield side.id
-            elif (number(side) in _FACTORS and number(other) not in _FACTORS) or (
-                isinstance(node.op, ast.Div) and number(side) == len(terms) > 1
-            ):
-                yield side.id
-
-
-def _is_held(figure: Figure, scale: float, texts: Sequence[str]) -> bool:
-    value, step, unit = figure.amounts[0]
-    if scale != 1 and not figure.text[-1].isdigit():
-        scale = 1
-    units = (BARE, PERCENT, POINTS) if unit == BARE else tuple(a.unit for a in figure.amounts)
-    amounts = tuple(Amount(value * scale, step * scale, each) for each in units)
-    # The expression writes its own signs, so a fall counts as well as a rise.
-    wanted = figure._replace(amounts=amounts, lead=Lead())
-    return any(figures_of(text).carries(wanted, "negative") for text in texts)
-
-
-def _is_in_another_currency(result: Figure, texts: Sequence[str]) -> bool:
-    stated = {amount.unit.dimension for amount in result.amounts}
-    held = {a.unit.dimension for t in texts for f in figures_of(t).figures for a in f.amounts}
-    return bool(stated & CURRENCIES and held & CURRENCIES and not stated & held)
-
-
-def _value(figure: Figure, scale: float) -> float:
-    value, _, unit = figure.amounts[0]
-    if unit == PERCENT:
-        return value / 100
-    return value * scale if figure.text[-1].isdigit() else value
-
-
-def _evaluate(node: ast.expr, values: dict[str, float]) -> float:
-    if isinstance(node, ast.Name):
-        return values[node.id]
-    if isinstance(node, ast.UnaryOp):
-        return _evaluate(node.operand, values) * (-1 if isinstance(node.op, ast.USub) else 1)
-    if not isinstance(node, ast.BinOp) or type(node.op) not in _OPERATORS:
-        raise Miscalculated(_UNREADABLE)
-    try:
-        return _OPERATORS[type(node.op)](
-            _evaluate(node.left, values), _evaluate(node.right, values)
-        )
-    except (ArithmeticError, ValueError):
-        raise Miscalculated(_UNREADABLE) from None
-
-
-def _gives(answer: float, figure: Figure) -> bool:
-    for amount in figure.amounts:
-        for times in (1, 100) if amount.unit in (PERCENT, POINTS) else (1,):
-            value = abs(answer) * times
-            if math.isclose(value, amount.value) or (
-                math.isfinite(value) and rounds_to(value, amount, figure.lead.bound)
-            ):
-                return True
-    return False

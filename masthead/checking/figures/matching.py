@@ -7,53 +7,53 @@ from functools import lru_cache
 
 from masthead.checking.figures.dates import Date
 from masthead.checking.figures.quantities import Amount, Figure, read_figures
-from masthead.checking.figures.surroundings import MEASURE_WORD, implied_readings
-from masthead.checking.figures.units import BARE, PERCENT, POINTS
+from masthead.checking.figures.surroundings import MEASURE_WORD
+from masthead.checking.figures.tables import in_their_table
+from masthead.checking.figures.units import BARE, PERCENT, RATES
 from masthead.wording import FALL, fold
 
+OMITTED_SCALES = (1e3, 1e4, 1e6, 1e8, 1e9, 1e12)
 _FOOTNOTE = re.compile(r"(?<=[^\s|])\[\d{1,3}\]")
-_NEGATIVE = re.compile(rf"{FALL}|\b(?:below|lower|less|deficit|negative)\b|\(\d|[低减降跌负]", re.I)
+_NEGATIVE = re.compile(
+    rf"{FALL}|\b(?:below|lower|less|deficit|negative|outflow)|\(\d|[低减降跌负亏]|流出", re.I
+)
 _RUN_TOGETHER = re.compile(r"\d[ /]\d|^\d+,\d\d?$|\d (?:in|out of) \d")
 
 
 class Figures:
-    """The figures of one text, such as a passage."""
+    """The figures of one text. `elsewhere` holds the notes on scale in the rest of its source."""
 
-    def __init__(self, text: str) -> None:
-        text = _FOOTNOTE.sub(" ", text)
-        found = with_implied(read_figures(text), text)
+    def __init__(self, text: str, elsewhere: str) -> None:
+        text = _FOOTNOTE.sub(lambda mark: " " * len(mark[0]), text)
+        found = in_their_table(read_figures(text), text, elsewhere)
         found = [figure for figure in found if not _is_idiom(figure, text)]
         self.figures = [*found, *(part for figure in found for part in _parts(figure, text))]
-        self._dates = {date for figure in found for date in figure.dates}
         self._speaks_of_a_fall = bool(_NEGATIVE.search(fold(text)))
         self._values = {a.value for figure in self.figures for a in figure.amounts}
 
-    def carries(self, claimed: Figure, context: str = "") -> bool:
-        """`context` is the sentence that states the figure."""
-        if claimed.dates:
-            return any(map(self._has_date, claimed.dates))
-        if any(year in self._values for year in claimed.years if year >= 1000):
-            return True
-        return any(
-            _same_size(claimed, held)
-            and self._same_sign(claimed, held, context)
-            and not _is_other_side(claimed, held)
-            for held in self.figures
-        )
+    def find(self, claimed: Figure, context: str = "") -> Figure | None:
+        """The first that carries a claimed figure. `context` is the sentence that states that."""
+        return next((held for held in self.figures if self._carries(held, claimed, context)), None)
 
     def contradicts(self, claimed: Figure) -> bool:
         """Whether it has the same name with another number: GPT-4 for GPT-5."""
-        return any(held.name == claimed.name for held in self.figures) and not self.carries(claimed)
+        return any(held.name == claimed.name for held in self.figures) and not self.find(claimed)
 
-    def _has_date(self, claimed: Date) -> bool:
+    def _carries(self, held: Figure, claimed: Figure, context: str) -> bool:
+        if claimed.dates:
+            return any(self._is_day(one, other) for one in claimed.dates for other in held.dates)
+        if claimed.years and any(1000 <= a.value in claimed.years for a in held.amounts):
+            return True
+        # A source's "more than 500" does not carry "fewer than 500".
+        is_other_side = {claimed.lead.bound, held.lead.bound} == {"<", ">"}
+        is_alike = same_size(claimed, held) and self._same_sign(claimed, held, context)
+        return is_alike and not is_other_side
+
+    def _is_day(self, claimed: Date, held: Date) -> bool:
         # Sources often give the year once, and then only the day.
         years = (claimed.year, 0) if claimed.year in self._values else (claimed.year,)
-        return any(
-            held.month == claimed.month
-            and claimed.day in (0, held.day)
-            and (not claimed.year or held.year in years)
-            for held in self._dates
-        )
+        is_year = not claimed.year or held.year in years
+        return is_year and held.month == claimed.month and claimed.day in (0, held.day)
 
     def _same_sign(self, claimed: Figure, held: Figure, context: str) -> bool:
         if claimed.lead.direction * held.lead.direction < 0:
@@ -65,9 +65,9 @@ class Figures:
         return bool(_NEGATIVE.search(fold(context)))
 
 
-@lru_cache(maxsize=512)
-def figures_of(text: str) -> Figures:
-    return Figures(text)
+@lru_cache(maxsize=1024)
+def figures_of(text: str, elsewhere: str = "") -> Figures:
+    return Figures(text, elsewhere)
 
 
 def missing(figures: Iterable[Figure], context: str, texts: Iterable[str]) -> list[Figure]:
@@ -78,23 +78,15 @@ def missing(figures: Iterable[Figure], context: str, texts: Iterable[str]) -> li
         if not wanted:
             break
         held.append(figures_of(text))
-        wanted = [figure for figure in wanted if not held[-1].carries(figure, context)]
+        wanted = [figure for figure in wanted if not held[-1].find(figure, context)]
     return [f for f in wanted if f.required or any(each.contradicts(f) for each in held)]
 
 
-def with_implied(figures: list[Figure], header: str) -> list[Figure]:
-    """Bare numbers, also read in the scale or unit that a table's header gives them."""
-    readings = implied_readings(header) if figures else []
-    widened = []
-    for figure in figures:
-        implied = tuple(
-            Amount(amount.value * scale, amount.step * scale, amount.unit if unit == BARE else unit)
-            for amount in figure.amounts[:1]
-            for scale, unit in readings
-            if figure.text[-1].isdigit()
-        )
-        widened.append(figure._replace(amounts=figure.amounts + implied) if implied else figure)
-    return widened
+def significant_digits(figure: Figure) -> int:
+    """The more it has, the less likely it is to stand in a text by chance. A year has none."""
+    if figure.dates or figure.exact:
+        return 3 * any(date.day for date in figure.dates)
+    return len(f"{figure.amounts[0].value:f}".replace(".", "").strip("0"))
 
 
 def _is_idiom(figure: Figure, text: str) -> bool:
@@ -119,10 +111,12 @@ def _parts(figure: Figure, text: str) -> Iterator[Figure]:
             yield figure._replace(amounts=(Amount(value * 100, step * 100, PERCENT),))
 
 
-def _same_size(claimed: Figure, held: Figure) -> bool:
+def same_size(claimed: Figure, held: Figure) -> bool:
+    is_scaled = bool(held.note) and held.exact  # A cell of 1950 need not be a year.
     exact = held.exact or not held.required or (claimed.exact and not claimed.lead.bound)
-    for stated in claimed.amounts:
-        for source in held.amounts:
+    dimensions = {amount.unit.dimension for amount in held.amounts}
+    for stated in claimed.amounts[bool(claimed.barred & dimensions) :]:
+        for source in held.amounts[stated.unit.dimension in held.barred :]:
             value = source.value
             converted = False
             if stated.unit.dimension == source.unit.dimension:
@@ -136,26 +130,26 @@ def _same_size(claimed: Figure, held: Figure) -> bool:
                 continue  # "Both" and "second" do not carry "2 weeks".
             elif stated.value < 10 and stated.step >= 1 and stated.value != value:
                 continue  # "4 countries" is no rounding of "4.2 km".
+            if claimed.is_small_count and not claimed.lead.bound and stated.value != value:
+                continue
             if math.isclose(stated.value, value, rel_tol=1e-13 if exact else 1e-11):
                 return True
-            if not exact and rounds_to(value, stated, claimed.lead.bound, converted=converted):
+            may_round = not exact or (is_scaled and source != held.amounts[0])
+            if may_round and rounds_to(value, stated, claimed.lead.bound, converted=converted):
                 return True
     return False
 
 
-def _is_other_side(claimed: Figure, held: Figure) -> bool:
-    """A source's "more than 500" does not carry "fewer than 500"."""
-    return {claimed.lead.bound, held.lead.bound} == {"<", ">"}
-
-
 def _is_rate(amount: Amount) -> bool:
-    return amount.unit.dimension in (PERCENT.dimension, POINTS.dimension)
+    return amount.unit.dimension in RATES
 
 
 def rounds_to(value: float, stated: Amount, bound: str, *, converted: bool = False) -> bool:
     """Whether `stated` is a fair rounding of `value`. A hedge such as "about" allows more."""
     if not value or not stated.value or not stated.step:
-        return value == stated.value
+        return abs(value - stated.value) <= (stated.step / 2 if stated.step < 1 else 1e-9)
+    if math.isclose(value, stated.value):
+        return True
     gap = abs(value - stated.value) * (1 - 1e-9)
     error = gap / value
     digits = str(round(stated.value / stated.step))
@@ -167,7 +161,7 @@ def rounds_to(value: float, stated: Amount, bound: str, *, converted: bool = Fal
         if not converted:
             return False
     if gap <= stated.step / 2:
-        return error <= (0.25 if bound else 0.15)
+        return stated.step < 1 or _is_rate(stated) or error <= (0.25 if bound else 0.15)
     if gap <= coarse / 2:
         return error <= (0.15 if bound else 0.05 if len(significant) > 1 or converted else 0.02)
     return converted and gap <= coarse and error <= 0.02

@@ -31,6 +31,10 @@ class Figure(NamedTuple):
     exact: bool = False  # A year or a label, which is never rounded.
     # "One of", "second" or 一些 may carry a claim's figure, but need no evidence themselves.
     required: bool = True
+    note: str = ""  # The words of its table that give it a scale or unit, such as "$m".
+    barred: frozenset[str] = frozenset()  # The dimensions in which that note overrules its digits.
+    label: str = ""  # Of a cell: its column's header, or the name before it.
+    unplaced: bool = False  # A cell whose table names no scale.
 
     @property
     def is_small_count(self) -> bool:
@@ -58,7 +62,7 @@ _IN_DIGITS = rf"""
     |(?P<chinese>{CHINESE})"""
 _IN_WORDS = rf"""
     (?P<ratio>(?P<some>{_COUNT})\ (?:in|out\ of)\ (?:every\ )?(?P<all>{_COUNT})(?![\d%]|[.,]\d))\b
-    |(?P<fraction>(?:(?P<count>an?|{numerals.CARDINAL})[- ])(?P<part>{_PART})
+    |(?P<fraction>(?!\w+ty-)(?:(?P<count>an?|{numerals.CARDINAL})[- ])(?P<part>{_PART})
         |half(?!\ an?\ \w+ion))\b
     |(?P<ordinal>{numerals.ORDINAL}|{any_of(numerals.MULTIPLES)})\b
     |(?P<cardinal>{numerals.CARDINAL})(?:fold)?\b"""
@@ -257,7 +261,7 @@ def _join_ranges(figures: list[Figure], text: str) -> list[Figure]:
                 continue
             if high.exact:
                 continue
-        scale = _scale_of(high) if _scale_of(low) == 1 else 1
+        scale = scale_of(high) if scale_of(low) == 1 else 1
         lent = tuple(
             Amount(
                 own.value * times, own.step * times, other.unit if own.unit == BARE else own.unit
@@ -271,7 +275,7 @@ def _join_ranges(figures: list[Figure], text: str) -> list[Figure]:
     return figures
 
 
-def _scale_of(figure: Figure) -> float:
+def scale_of(figure: Figure) -> float:
     """How many times its digits a figure is worth: a million for "$1.2m"."""
     digits = re.search(DIGITS, fold(figure.text), re.VERBOSE)
     if digits:

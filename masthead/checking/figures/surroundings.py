@@ -3,19 +3,16 @@
 import re
 from typing import NamedTuple
 
-from masthead.checking.figures.numerals import CHINESE_SCALES
 from masthead.checking.figures.units import (
     BARE,
     CURRENCY_SIGNS,
-    PERCENT,
-    POINTS,
     SCALE_LETTERS,
     SCALES,
     UNITS,
     Unit,
     any_of,
 )
-from masthead.wording import FALL, RISE, fold
+from masthead.wording import FALL, RISE
 
 
 class Lead(NamedTuple):
@@ -66,19 +63,6 @@ _UNIT = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _AFTERTHOUGHT = re.compile(r"(?P<more>[多余+]|.?以上| or more)|(?P<about>.?左右| or so)")
-_LOOSE_SCALE = re.compile(
-    r"(?=[iuegrc(_$€£¥,'0（:：/])"  # Lets the scan pass quickly over other text.
-    r"(?:(?:\bin |[(_$€£¥]|\b(?:USD|EUR|GBP|RMB|CNY) ?|, )"
-    r"(thousand|[mb]illion|trillion|[mbt]n)s?(?![a-z])"
-    r"|[$€£¥(_]([kmb])(?:usd|eur)?(?![a-z])|('000|\b000s)"
-    r"|[(（:：/]\s?(?:人民币)?([十百千]?[万亿]+|千(?=[元人吨])))",
-    re.IGNORECASE,
-)
-_LOOSE_PERCENT = re.compile(
-    r"(?=[ %p百])(?:(?<![\d ]) ?%|(?<!\d )(?:percent|per cent|pct)|百分比)", re.IGNORECASE
-)
-_LOOSE_POINTS = re.compile(r"\((?:pp|percentage points)\)|[(（]个?百分点", re.IGNORECASE)
-_RATE_COLUMN = re.compile(r"share|rate|margin|growth|[率比]", re.IGNORECASE)
 
 
 def read_lead(text: str, floor: int, start: int) -> Lead:
@@ -133,22 +117,3 @@ def read_tail(text: str, start: int, currency: tuple[Unit, ...]) -> Tail:
     after = _AFTERTHOUGHT.match(text, end)
     bound = ">" if unit and unit["more"] else _BOUNDS[after.lastgroup or ""] if after else ""
     return Tail(end, end - start, tuple(readings), bound)
-
-
-def implied_readings(text: str) -> list[tuple[float, Unit]]:
-    """What a table's header or note says of its bare numbers: "(%)", "in millions", 单位：万元."""
-    text = fold(text)
-    scales = set()
-    for word, letter, zeros, chinese in _LOOSE_SCALE.findall(text):
-        scale = (
-            SCALES.get(word.lower()) or SCALE_LETTERS.get(letter.lower()) or (1e3 if zeros else 1)
-        )
-        for character in chinese:
-            scale *= CHINESE_SCALES[character]
-        scales.add(scale)
-    readings = [(scale, BARE) for scale in sorted(scales)]
-    if _LOOSE_PERCENT.search(text) or (("|" in text or "\t" in text) and _RATE_COLUMN.search(text)):
-        readings.append((1, PERCENT))
-    if _LOOSE_POINTS.search(text):
-        readings.append((1, POINTS))
-    return readings

@@ -16,7 +16,7 @@ class Unit(NamedTuple):
 
 BARE = Unit()
 PERCENT = Unit("percent")
-POINTS = Unit("points")
+RATES = ("percent", "points")
 
 _DOLLARS = "$,dollar,dollars"
 # A name on several lines is ambiguous, and is read each way. Names are in lower case.

@@ -1,0 +1,102 @@
+"""Why no passage carries a figure: it is wrong, and for this cause, or code cannot tell."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from masthead.checking.figures.matching import (
+    OMITTED_SCALES,
+    rounds_to,
+    same_size,
+    significant_digits,
+)
+from masthead.checking.figures.quantities import Figure, read_figures, scale_of
+from masthead.checking.figures.units import BARE, CURRENCIES, RATES
+from masthead.wording import fold, stems
+
+_LARGEST_COUNT = 12
+_GAIN = re.compile(r"(?i)\b(?:profit|income|inflow|surplus|gain|earn)|利润|盈[利余]|流入|收益")
+_NAMED = re.compile(r"(?:(?<=[\w,;] )[A-Z]\w*|\b\w+[A-Z]\w*|\bNo\.)[ -]?$", re.ASCII)
+_POINTED_AT = re.compile(r"(?i)(?:\b(?:the|these|those|all|top)|[这那前共]|全部) ?$")
+
+
+def cause(claimed: Figure, sentence: str, held: Sequence[Figure]) -> str | None:
+    """What differs from a figure with its digits. Empty if code cannot tell; None if none has."""
+    causes = []
+    for other in (each for each in held if each.amounts and claimed.amounts and not each.exact):
+        theirs = f"The passage gives {shown(other)}, so {shown(claimed)} has the wrong"
+        if same_size(claimed, other):
+            is_opposed = claimed.lead.direction * other.lead.direction < 0 or (
+                other.lead.minus and _GAIN.search(fold(sentence[: claimed.start]))
+            )
+            is_in_words = claimed.lead.minus != other.lead.minus and not is_opposed
+            causes.append("" if is_in_words else f"{theirs} sign or direction. Keep the passage's.")
+        elif times := _same_digits(claimed, other):
+            is_rate = claimed.amounts[0].unit.dimension in RATES and other.amounts[0].unit == BARE
+            is_open = is_rate if times == 1 else times in OMITTED_SCALES and scale_of(claimed) > 1
+            kind = "unit" if times == 1 and not other.barred | claimed.barred else "scale"
+            advice = f"{theirs} {kind}. Convert it, or keep the passage's own."
+            causes.append("" if other.unplaced and is_open else advice)
+    return min(causes, key=bool, default=None)
+
+
+def shown(figure: Figure) -> str:
+    return f"{figure.text} ({figure.note})" if figure.note else figure.text
+
+
+def is_a_name(figure: Figure, sentence: str) -> bool:
+    """The digits of ISO 27001 or 5G, which measure nothing."""
+    is_joined = re.match(r"(?!st|nd|rd|th)[A-Za-z]", sentence[figure.end :])
+    is_named = figure.name or is_joined or _NAMED.search(sentence[: figure.start][-30:])
+    is_year = not figure.name and re.fullmatch(r"\d{4}", figure.text) and not is_joined
+    is_year = is_year and not sentence[: figure.start].rstrip()[-2:].isupper()
+    return bool(is_named and re.fullmatch(r"[\d.]+", figure.text) and not is_year)
+
+
+def is_a_time(figure: Figure) -> bool:
+    return bool(figure.dates) or (figure.exact and 1900 <= figure.amounts[0].value <= 2100)
+
+
+def is_worked_out(figure: Figure) -> bool:
+    """A rank, a small count or a rough share, such as a writer finds without any arithmetic."""
+    if figure.dates or figure.years or figure.text.endswith("fold"):
+        return False
+    value, _, unit = figure.amounts[0]
+    if any(map(str.isdigit, figure.text)):
+        is_plain = unit.dimension in ("", "time") and scale_of(figure) == 1
+        return is_plain and value in range(_LARGEST_COUNT + 1) and "." not in figure.text
+    is_rough = figure.lead.bound and unit.dimension not in CURRENCIES and value <= 100
+    return bool(is_rough) or (unit.dimension in ("", "time") and value <= 20)
+
+
+def has_a_rival(claimed: Figure, sentence: str, text: str, held: Sequence[Figure]) -> bool:
+    """Whether a passage has another figure in its place: "three plants" for "7 plants"."""
+    is_own = not claimed.text[-1].isdigit() or _POINTED_AT.search(sentence[: claimed.start])
+    stated, place = read_figures(sentence), _place_of(claimed, sentence)
+    return any(
+        len(place & _place_of(other, text)) > bool(is_own)
+        and not any(same_size(each, other) for each in stated)
+        for other in held
+        if other.required and other.amounts and not is_a_time(other)
+    )
+
+
+def _place_of(figure: Figure, text: str) -> set[str]:
+    """The words on either side of it, its unit, and its column's name."""
+    before = stems(text[max(0, figure.start - 20) : figure.start].rpartition("|")[2])[-1:]
+    after = stems(re.split("[|;]", text[figure.end : figure.end + 20])[0])[:1]
+    units = [amount.unit.dimension for amount in figure.amounts[:1] if amount.unit != BARE]
+    return {*before, *after, *units, *stems(figure.label)}
+
+
+def _same_digits(claimed: Figure, held: Figure) -> float:
+    """The power of ten by which the claim exceeds a figure with its digits, or else 0."""
+    stated, value = claimed.amounts[0], held.amounts[0].value
+    if not stated.value or not value or claimed.exact:
+        return 0
+    times = 10.0 ** round(math.log10(stated.value / value))
+    digits = significant_digits(claimed)
+    if digits < 3 and max(times, 1 / times) not in (1, *OMITTED_SCALES):
+        return 0
+    is_near = digits > 1 and rounds_to(value * times, stated, "")
+    return times if is_near or math.isclose(value * times, stated.value) else 0

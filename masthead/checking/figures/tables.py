@@ -1,0 +1,119 @@
+"""The scale and unit that a number takes from its cell, row, column, corner or caption."""
+
+import math
+import re
+from functools import lru_cache
+
+from masthead.checking.figures.numerals import CHINESE_SCALES
+from masthead.checking.figures.quantities import Amount, Figure
+from masthead.checking.figures.units import (
+    BARE,
+    CURRENCIES,
+    CURRENCY_SIGNS,
+    PERCENT,
+    SCALE_LETTERS,
+    SCALES,
+    UNITS,
+    Unit,
+    any_of,
+)
+from masthead.wording import fold
+
+_MONEY = any_of([*CURRENCY_SIGNS, "dollars", "euros"])
+_NOTE = re.compile(
+    rf"""(?:(?P<open>[(（\[_]|单位\ ?[:：])|\bin\ |[,:：/]|(?<![a-z\d])(?=[$€£¥']|000s|{_MONEY}))
+    \ ?(?:in\ )?(?P<money>{_MONEY})?\ ?(?:in\ )?
+    (?P<scale>(?:thousand|[mb]illion|trillion|[mbt]n)s?|'?000s?(?<!,000)|mm|[kmb]
+        |[十百千]?[万亿]+|千(?![米克瓦]))?
+    (?(scale)(?:\ of)?\ ?)(?P<unit>{any_of(UNITS)})?(?:(?<![a-z\d])|(?![a-z\d]))""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_RATE = re.compile(r"(?<![\d ]) ?%|(?<!\d )(?:per ?cent|pct)|百分比", re.IGNORECASE)
+_RATE_LABEL = re.compile(r"%|share|rate|margin|growth|[率比]", re.IGNORECASE)
+# A caption's "in millions" does not speak for these.
+_UNSCALED = re.compile(r"\bper\b|\beps\b|price|number of|ratio|每|[人户]数|数量|单价", re.I)
+_WALL = re.compile(r"[|\t]|; ")
+_OPENS_A_CELL = re.compile(r"[|\t:;] *[($]*$")
+_ENDS_A_CELL = re.compile(r"\)? *(?:$|[|\t;\n]|(?<= )[-($]*\d)")
+
+Note = tuple[float, Unit, str]  # A scale and a unit, and the words that give them.
+
+
+@lru_cache(maxsize=4096)
+def notes_in(text: str) -> tuple[Note, ...]:
+    """What a text says of bare numbers: "($m)", "in thousands of euros", 单位：万元."""
+    notes: list[Note] = []
+    for found in _NOTE.finditer(text := fold(text)):
+        word, name = (found["scale"] or "").lower(), (found["money"] or found["unit"] or "").lower()
+        is_closed = found["open"] and not text[found.end() : found.end() + 1].strip(")）]/:;|,_\n ")
+        if word in SCALE_LETTERS and not (name or (is_closed and word in "km")):
+            continue
+        if word or (name and is_closed and not re.match(r" ?\d", text[found.end() :][:2])):
+            scale = SCALES.get(word.rstrip("s")) or SCALE_LETTERS.get(word) or 1e3 ** ("0" in word)
+            scale *= math.prod(CHINESE_SCALES.get(character, 1) for character in word)
+            said = found[0].removeprefix(found["open"] or "").strip(" ,:：/")
+            notes += [(scale, unit, said) for unit in UNITS.get(name, (BARE,))]
+            notes += [(1, unit, said) for unit in UNITS.get(word, ()) if not name]  # (m): metres.
+    return tuple(dict.fromkeys(notes))
+
+
+def in_their_table(figures: list[Figure], text: str, elsewhere: str | None) -> list[Figure]:
+    """Each number, also read as the nearest note says. `elsewhere` is the rest of its source.
+
+    A writer's own table has no such rest: it must mean what its headers say.
+    """
+    text = fold(text)
+    lines = text.split("\n")
+    corner = next((line.strip("| ").split("|")[0] for line in lines if "|" in line), "")
+    caption = notes_in("\n".join([corner, *(line for line in lines if not _WALL.search(line))]))
+    anywhere = () if elsewhere is None else notes_in(text)
+    has_rates = elsewhere is not None and bool(_RATE.search(text))
+    placed = []
+    for figure in figures:
+        if figure.amounts and figure.text[-1].isdigit() and not figure.name:
+            before = _OPENS_A_CELL.search(text, max(0, figure.start - 5), figure.start)
+            is_cell = bool(before or _ENDS_A_CELL.match(text, figure.end))
+            labels = _labels(figure, text) if is_cell else ""
+            # Where rows were run together on one line, a neighbour's label may pass for its own.
+            own = notes_in(labels) if len(lines) > 1 else ()
+            binding = own or (caption if is_cell and not _UNSCALED.search(labels) else ())
+            far = notes_in(elsewhere or "") if is_cell or figure.lead.units else ()
+            notes = binding or (*anywhere, *(() if any(n[0] > 1 for n in anywhere) else far))
+            if figure.amounts[0].unit == BARE and (has_rates or _RATE_LABEL.search(labels)):
+                notes = (*notes, (1, PERCENT, "%"))
+            label = labels.partition("\n")[2]
+            figure = _noted(figure._replace(label=label), notes, binding, is_cell=is_cell)
+            if elsewhere is None and own and all(n[0] > 1 for n in own) and not figure.exact:
+                figure = figure._replace(amounts=figure.amounts[1:], barred=frozenset())
+        placed.append(figure)
+    return placed
+
+
+def _labels(figure: Figure, text: str) -> str:
+    """Its row's first cell, its column's header, and the words before it in its own cell."""
+    start, end = text.rfind("\n", 0, figure.start) + 1, f"{text}\n".find("\n", figure.end)
+    cells = _WALL.split(text[start : figure.start].lstrip("| "))
+    column = ""
+    if walls := text.count("|", figure.end, end) + text.count("|", start, figure.start):
+        above = text[:start].rpartition("\n\n")[2].split("\n")
+        header = next((line for line in above if line.count("|") == walls), "|" * walls)
+        column = header.split("|")[text.count("|", start, figure.start)]
+    row = cells[0].rpartition(": ")[2] if len(cells) > 1 else ""
+    return "\n".join((row, column, cells[-1][-80:]))
+
+
+def _noted(
+    figure: Figure, notes: tuple[Note, ...], binding: tuple[Note, ...], *, is_cell: bool
+) -> Figure:
+    value, step, own = figure.amounts[0]
+    read = [Amount(value * s, step * s, unit if own == BARE else own) for s, unit, _ in notes]
+    barred = {unit.dimension for _, unit, _ in binding if unit != BARE}
+    sizes = [n for n in notes if n[0] > 1 or n[1].dimension in CURRENCIES]
+    if any(note in sizes for note in binding):
+        barred |= CURRENCIES
+    return figure._replace(
+        amounts=(*figure.amounts, *read),
+        barred=frozenset(barred),
+        note=(binding or sizes or [(1, BARE, "")])[0][2],
+        unplaced=is_cell and not sizes and not binding,
+    )

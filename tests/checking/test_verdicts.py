@@ -1,0 +1,263 @@
+"""What a good writer does, and the errors that look like it."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from masthead.agents import fact_checker
+from masthead.agents.briefing import Briefing
+from masthead.checking.assembling import Part, compose
+from masthead.checking.claims import check_draft, results_of
+from masthead.checking.settling import settle
+from masthead.drafts.markup import apply_patches, parse_draft
+from masthead.models.draft import Draft, Patch
+from tests.checking.evidence import checked, evidence_of, excerpt
+
+ACCOUNTS = """In thousands of dollars, except per share
+Item | 2023 | 2022 | 2021
+Revenue | 1,120 | 1,000 | 850
+Costs | 749 | 700 | 640
+Profit (loss) | 197 | (45) | 31
+Earnings per share | $2.10 | $(0.48) | $0.33"""
+FIRMS = "Firm | Sales ($m) | Staff\nAcme | 1,200 | 8,450\nBeta | 300 | 920\nGamma | 640 | 2,310"
+FILING = """单位：元
+项目: 营业收入; 本期发生额: 4,755,785.11; 上期发生额: 5,699,227.63
+项目: 经营活动现金流量净额; 本期发生额: -5,000,000.00; 上期发生额: 35,078,254.69"""
+PROSE = (
+    "Uruguay came twenty-seventh in the index. Acme buys from Alder, Birch and Cedar. It runs "
+    "three plants, and in the nine months to September it shipped 4,500 units."
+)
+EVIDENCE = evidence_of(ACCOUNTS, FIRMS, FILING, PROSE, "单位：万元\n营业收入 12,345.67")
+
+
+def verdict(statement):
+    is_open = statement.needs_quote or statement.unplaced
+    return "wrong" if statement.fault else "cannot tell" if is_open else "holds"
+
+
+def last(markdown, evidence=EVIDENCE, **fields):
+    return check_draft(parse_draft(markdown, list(evidence)).but(**fields), evidence).statements[-1]
+
+
+def table(header, row):
+    return f"| {header} |\n|---|---|\n| {row} |"
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "Revenue was up 12%, against 7% for costs [1] [calc: 1120 / 1000 - 1] [calc: 749/700 - 1].",
+        "Revenue was up 12%, against 7% for costs [1] [calc: 1120 / 1000 - 1; 749 / 700 - 1].",
+        "The margin was about 18% [1] [calc: 197 / 1120 * 100].",
+        "Revenue averaged $990,000 [1] [calc: (1120 + 1000 + 850) / 3].",
+        "Revenue averaged $0.99 million [1] [calc: mean(1,120, 1,000, 850)].",
+        "Revenue grew 14.8% a year [1] [calc: (1120 / 850) ^ (1 / 2) - 1].",
+        "That is 6,000 units a year [4] [calc: 4500 / 9 * 12].",
+        "Profit came to $183,000 in all [1] [calc: 197 + (45) + 31].",
+        "The gap widened by $71,000 [1] [calc: [1120 - 749] - [1000 - 700]].",
+        "Gamma ranks 2nd in sales [2] [calc: rank(640, 1200, 300)].",
+        "Acme has 3 suppliers [4] [calc: count(Alder, Birch, Cedar)].",
+        "Acme sells $142,000 a head [2] [calc: 1200 / 8450].",
+        "They sell $2.14bn, 56% of it at Acme [2] [calc: 1200 + 300 + 640] [calc: 1200 / 2140].",
+        "收入减少94.34万元[3][calc: (5699227.63 - 4755785.11) / 10000]。",
+        "收入减少94.34万元[3][calc: 569.92 - 475.58]。",
+        table("项目 | 变动（万元）", "营业收入 | -94.34 [3][calc: 4755785.11 - 5699227.63]"),
+    ],
+)
+def test_an_analyst_s_arithmetic_holds_and_is_derived(markdown):
+    claim = last(markdown)
+    assert (verdict(claim), claim.fault) == ("holds", "")
+    assert len(claim.derivations) >= markdown.count("calc")
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "Revenue was $1.12 million [1].",
+        "Earnings per share were $2.10 [1].",
+        "Acme's sales were $1.2 billion, with 8,450 staff [2].",
+        table("Sales ($bn) | 2023", "Acme | 1.2 [2]"),
+        table("Item | 2023", "Revenue ($m) | 1.12 [1]"),
+        table("合并口径（万元） | 本期", "营业收入 | 475.58 [3]"),
+        "单位：万元\n\n" + table("项目 | 本期", "营业收入 | 475.58 [3]"),
+        "Uruguay came 27th in the index [4].",
+        "经营活动现金净流出500万元[3]。",
+        table("Firm | Profit", "Acme | No evidence"),
+    ],
+)
+def test_what_holds(markdown):
+    claim = last(markdown)
+    assert (verdict(claim), claim.fault) == ("holds", "")
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "Gamma is the second largest in sales [2].",
+        "Acme buys from all 7 suppliers [4].",
+        "Acme makes more than half of the sales [2].",
+        "Acme holds ISO 27001 and buys from Alder [4].",
+        "Acme would ship 49,500 units [4] [calc: 4500 * 11].",
+        "经营活动现金流量净额的规模为500万元[3]。",
+        table("Rank | Firm", "2 | Gamma [2]"),
+    ],
+)
+def test_what_code_cannot_tell(markdown):
+    claim = last(markdown)
+    assert verdict(claim) == "cannot tell" and claim.needs_quote and claim.unplaced
+
+
+@pytest.mark.parametrize(
+    ("markdown", "cause"),
+    [
+        (table("项目 | 本期（万元）", "营业收入 | 4,755,785.11 [3]"), "wrong scale"),
+        (table("合并口径（万元） | 本期", "营业收入 | 4,755,785.11 [3]"), "wrong scale"),
+        (table("项目 | 本期", "营业收入（万元） | 4,755,785.11 [3]"), "wrong scale"),
+        ("营业收入为12,345.67元[5]。", "12,345.67 (万元), so 12,345.67元 has the wrong scale"),
+        ("Revenue was $1,120 [1].", "wrong scale"),
+        ("Revenue was $1.12 billion [1].", "wrong scale"),
+        ("Earnings per share were $2.10 million [1].", "wrong scale"),
+        ("Acme's sales were €1.2 billion [2].", "wrong"),
+        ("经营活动现金净流入500万元[3]。", "wrong sign"),
+        ("Acme runs 7 plants [4].", "figure 7"),
+        (
+            "Revenue rose by $120 million [1] [calc: 1120 - 1000].",
+            "gives 120,000, not $120 million",
+        ),
+        ("Revenue rose by $120 [1] [calc: 1120 - 1000].", "gives 120,000"),
+        ("Revenue rose 0.12% [1] [calc: 1120 / 1000 - 1].", "gives 0.12"),
+        ("Revenue rose 11% [1] [calc: 1000 / 1120 - 1].", "sign"),
+        ("The gap is 749 [1] [calc: 1120 - 1000].", "not 749"),
+        ("Up 12%, against 9% [1] [calc: 1120 / 1000 - 1] [calc: 749 / 700 - 1].", "not 9%"),
+        ("Acme has 4 suppliers [4] [calc: count(Alder, Birch, Cedar, Elm)].", "“Elm”"),
+        ("Its staff number 300 [4].", "Cite [2]"),
+        ("Acme was bought by Omega. It runs three plants [4]. So [4].", None),
+    ],
+)
+def test_what_is_wrong_and_why(markdown, cause):
+    faults = [s.fault for s in checked(markdown, EVIDENCE).statements if s.fault]
+    assert len(faults) == 1 and (cause or "cites no passage") in faults[0]
+
+
+def test_a_scale_may_stand_in_another_passage_and_else_code_cannot_tell():
+    rows = excerpt("rows", "Item | 2023\nRevenue | $1,120", id="report")
+    note = excerpt("note", "Amounts are in millions.", id="report")
+    claim = "Revenue was $1.12 billion [1]."
+    assert verdict(last(claim, {"rows": rows})) == "cannot tell"
+    assert verdict(last(claim, {"rows": rows, "note": note})) == "holds"
+    assert verdict(last(claim.replace("bil", "mil"), {"rows": rows, "note": note})) == "wrong"
+
+
+MARGIN = "The margin was 17.6% [1] [calc: 197 / 1120 * 100]."
+
+
+def test_a_result_is_used_again_before_it_after_it_and_in_another_section():
+    section = checked(f"The margin reached 17.6% [1]. {MARGIN}", EVIDENCE)
+    assert [s.derivations for s in section.statements] == [section.statements[1].derivations] * 2
+
+    later = "It was 13.95 percentage points above 2021's [1] [calc: 17.6 - 31 / 850 * 100]."
+    for markdown in ("A margin of about 18% is healthy [analysis].", later):
+        assert verdict(last(markdown)) == "wrong"
+        claim = last(markdown, results=results_of([section]))
+        assert verdict(claim) == "holds" and claim.passages == ("p1",)
+        assert claim.derivations[-1].expression == "197 / 1120 * 100"
+
+
+def test_a_result_outlives_the_sentence_that_worked_it_out():
+    draft = checked(f"{MARGIN} The margin of 17.6% is a record [1].", EVIDENCE)
+    (left,) = check_draft(apply_patches(draft, [Patch(id=1, text="")]), EVIDENCE).statements
+    assert not left.fault and left.derivations
+
+
+def test_a_year_that_a_filing_gives_only_as_its_own_date():
+    cover = excerpt("cover", "东北电气2018年第一季度报告", id="filing")
+    evidence = {"rows": excerpt("rows", FILING, id="filing"), "cover": cover}
+    claim = last("2018年一季度营业收入475.58万元[1]。", evidence)
+    assert (verdict(claim), claim.passages) == ("holds", ("rows", "cover"))
+    assert verdict(last("2017年同期为569.92万元[1]。", evidence)) == "cannot tell"
+    assert verdict(last("2015年同期为569.92万元[1]。", evidence)) == "wrong"
+
+
+def test_the_brief_vouches_for_its_names_and_not_for_its_premises():
+    brief = "Why did sales rise 40% once Acme held ISO 27001?"
+    assert (
+        verdict(last("Acme, which seeks ISO 27001, runs three plants [4].", brief=brief)) == "holds"
+    )
+    assert verdict(last("### The cost of Windows 11", headings=("On Windows 11",))) == "holds"
+    assert verdict(last("[unknown] Whether sales rose 40%.", brief=brief)) == "holds"
+    assert verdict(last("Acme's sales rose 40% [2].", brief=brief)) == "wrong"
+
+
+def judged(markdown, *quotes):
+    draft = checked(markdown, EVIDENCE)
+    prompt, seen = fact_checker.prompt(Briefing("", "en", None, 32_000), draft, EVIDENCE)
+    pointers = [fact_checker.Quote(claim=1, quote=quote) for quote in quotes]
+    reply = fact_checker.FactCheck(failures=[], quotes=pointers)
+    return prompt.user, fact_checker.marked(draft, seen, reply, EVIDENCE)
+
+
+def published(draft):
+    return compose([Part(heading="", role="body", draft=draft)], EVIDENCE).claims
+
+
+def test_what_code_cannot_tell_is_published_only_with_words_that_code_finds():
+    rank = "Gamma is the second largest in sales [2]."
+    asked, draft = judged(rank, "Gamma | 640", "1,200")
+    assert "(code cannot place: second) (quote)" in asked
+    (claim,) = published(draft)
+    assert (claim.quote, claim.code_verdict, claim.status) == (
+        "Gamma | 640",
+        "cannot_tell",
+        "supported",
+    )
+    assert not published(judged(rank)[1])
+    assert not published(judged(rank, "Gamma | 640", "Gamma is second")[1])
+    assert "did not read" in settle(checked(rank, EVIDENCE)).removed[0].reason
+    assert verdict(last(rank, strict=True)) == "wrong"
+
+
+def test_a_topic_sentence_is_read_as_reasoning():
+    paragraph = "The trend is plain. Revenue was $1.12 million [1]. Costs were $749,000 [1]."
+    assert [c.status for c in published(judged(paragraph)[1])][:2] == ["analysis", "supported"]
+    assert len(published(checked(paragraph, EVIDENCE))) == 2
+
+
+def test_a_calculated_figure_is_derived_though_its_digits_stand_in_the_passage():
+    (claim,) = published(judged("The gap in 2022 was 300 [1][2] [calc: 1000 - 700].")[1])
+    assert (claim.status, claim.derivation.inputs) == ("derived", ("1000", "700"))
+
+
+@pytest.mark.parametrize(
+    ("markdown", "count"),
+    [
+        ("Acme opened a plant in Ohio, and Beta closed a mine in Peru [1][2].", 1),
+        ("Acme opened a plant in Ohio [1][3].", 2),
+    ],
+)
+def test_independent_sources_are_those_that_carry_it_all(markdown, count):
+    evidence = evidence_of(
+        "Acme opened a plant in Ohio.",
+        "Beta closed a mine in Peru.",
+        "In Ohio, a new plant was opened by Acme last spring, the governor said.",
+    )
+    part = Part(heading="", role="body", draft=checked(markdown, evidence))
+    assert compose([part], evidence).claims[0].independent_sources == count
+
+
+def test_a_draft_of_the_first_release_keeps_its_calculation():
+    working = {"expression": "1 + 2", "inputs": ["1", "2"], "result": "3"}
+    old = {"id": 1, "kind": "sentence", "block": 0, "text": "3.", "calculation": "1 + 2"}
+    stored = {"statements": [old | {"derivation": working}], "evidence": []}
+    (statement,) = Draft.model_validate(stored).statements
+    assert (statement.calculations, statement.derivations[0].result) == (("1 + 2",), "3")
+
+
+SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9}
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(*[st.integers(2200, 9999)] * 2, *[st.sampled_from(list(SCALES))] * 2)
+def test_a_sum_holds_in_its_table_s_scale_and_in_no_other(one, other, scale, stated):
+    evidence = evidence_of(f"(in {scale}s)\nFirm | Sales\nAcme | {one:,}\nBeta | {other:,}")
+    claim = last(f"They sold ${one + other:,} {stated} [1] [calc: {one} + {other}].", evidence)
+    assert verdict(claim) == ("holds" if stated == scale else "wrong")
