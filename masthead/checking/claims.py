@@ -60,7 +60,7 @@ def _checked(statement: Statement, claim: Particulars, grounds: Grounds) -> Stat
         # A topic sentence or a row of "No evidence" needs no passage, if it brings nothing new.
         if is_claim and not statement.passages and not statement.analysis:
             known = [*texts_of(grounds.shown.values()), draft.brief, *draft.headings]
-            is_free = not draft.strict and _may_go_uncited(statement, draft)
+            is_free = not (draft.strict or statement.miscited) and _may_go_uncited(statement, draft)
             if not is_free or statement.unplaced or unknown_names(claim.text, known):
                 raise Wrong(_UNCITED)
     except Wrong as error:

@@ -69,6 +69,7 @@ class Piece:
             text=self.text,
             prefix=self.prefix,
             passages=tuple(dict.fromkeys(cited)),
+            miscited=marks.written and not cited and not marks.analysis,
             analysis=marks.analysis,
             disputed=marks.disputed,
             calculations=tuple(dict.fromkeys(marks.calculations)),

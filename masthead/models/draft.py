@@ -19,6 +19,7 @@ class Statement(Frozen):
     text: str  # Inline Markdown without markers. A row is `| cell | cell |`.
     prefix: str = ""  # An item's bullet or number; a chart's kind.
     passages: tuple[str, ...] = ()
+    miscited: bool = False  # It gave a label that no passage has.
     analysis: bool = False
     disputed: bool = False
     calculations: tuple[str, ...] = ()  # As the model wrote them.

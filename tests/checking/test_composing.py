@@ -44,12 +44,12 @@ def test_a_section_with_its_claims_and_evidence():
 
 
 def test_a_paraphrase_that_no_model_checked_says_so():
-    draft = checked("销售额达12亿美元[1]。员工有8450人[1]。")
+    draft = checked("销售额达12亿美元[1]。需求空前旺盛[1]。")
     first, second = draft.statements
     draft = draft.but(statements=(first.but(fact_checked=True), second))
     result = compose([Part(heading="H", role="body", draft=draft)], EVIDENCE)
     assert [claim.status for claim in result.claims] == ["supported", "unchecked"]
-    assert result.sections[0].markdown == "销售额达12亿美元。[^c1]员工有8450人。[^c2]"
+    assert result.sections[0].markdown == "销售额达12亿美元。[^c1]需求空前旺盛。[^c2]"
 
 
 def test_inventions_in_a_draft_and_its_revision_are_never_published():

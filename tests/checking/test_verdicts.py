@@ -131,6 +131,7 @@ def test_what_code_cannot_tell(markdown):
         ("Up 12%, against 9% [1] [calc: 1120 / 1000 - 1] [calc: 749 / 700 - 1].", "not 9%"),
         ("Acme has 4 suppliers [4] [calc: count(Alder, Birch, Cedar, Elm)].", "“Elm”"),
         ("Its staff number 300 [4].", "Cite [2]"),
+        ("Zebras once ruled the deep [99]. It runs three plants [4].", None),
         ("Acme was bought by Omega. It runs three plants [4]. So [4].", None),
     ],
 )
@@ -183,7 +184,10 @@ def test_the_brief_vouches_for_its_names_and_not_for_its_premises():
     assert (
         verdict(last("Acme, which seeks ISO 27001, runs three plants [4].", brief=brief)) == "holds"
     )
-    assert verdict(last("### The cost of Windows 11", headings=("On Windows 11",))) == "holds"
+    assert (
+        verdict(last("Costs were $749,000 [1].\n### On Windows 11", headings=("On Windows 11",)))
+        == "holds"
+    )
     assert verdict(last("[unknown] Whether sales rose 40%.", brief=brief)) == "holds"
     assert verdict(last("Acme's sales rose 40% [2].", brief=brief)) == "wrong"
 

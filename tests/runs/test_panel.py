@@ -55,7 +55,7 @@ def test_nothing_invented_reaches_any_format(masthead, world):
     assert len(report["claims"]) > 10
 
 
-def test_a_true_sentence_under_the_wrong_label_is_moved_to_its_passage(masthead, world):
+def test_a_true_sentence_under_the_wrong_label_also_cites_its_passage(masthead, world):
     world.script["draft"] = lambda reply, user: re.sub(r"\[\d+\]", "[9]", reply)
 
     assert masthead.run(sections=1).code == 0
@@ -64,7 +64,7 @@ def test_a_true_sentence_under_the_wrong_label_is_moved_to_its_passage(masthead,
     passages = {passage["id"]: passage["text"] for passage in report["passages"]}
     claims = [c for c in report["claims"] if c["section"] == 1 and "The record" not in c["text"]]
     assert len(claims) > 4
-    assert all(claim["text"] in passages[claim["passages"][0]] for claim in claims)
+    assert all(claim["text"] in passages[claim["passages"][-1]] for claim in claims)
 
 
 def test_what_the_fact_checker_fails_is_removed_and_the_summaries_follow(masthead, world):
