@@ -2,52 +2,111 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib import import_module
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from masthead.errors import Unreadable
+from masthead.errors import MastheadError, Unreadable
 
 if TYPE_CHECKING:  # The command line imports this module for its constants.
     from masthead.models.evidence import Reading
-    from masthead.reading.passages import Content
+    from masthead.reading.passages import Block, Content
 
 MAX_FILE_BYTES = 100_000_000
 TOO_LARGE = f"It is larger than {MAX_FILE_BYTES // 10**6} MB. Split it."
 # Raise it when a reader changes what it stores: a file that is added again is then read again.
 READER_VERSION = 2
+PASSWORD = "It is protected by a password. Save a copy without one."
 
-_READERS = {
-    ".pdf": "pdf",
-    ".docx": "word",
-    ".pptx": "slides",
-    ".xlsx": "workbook",
-    ".xlsm": "workbook",
-    ".csv": "delimited",
-    ".tsv": "delimited",
-    ".html": "html",
-    ".htm": "html",
-    ".md": "markdown",
-    ".markdown": "markdown",
-    ".txt": "plain_text",
+_DEEPEST_ATTACHMENT = 5
+
+_FORMATS = {
+    "pdf": ".pdf",
+    "word": ".docx .docm .dotx",
+    "slides": ".pptx .pptm .ppsx",
+    "workbook": ".xlsx .xlsm",
+    "old_word": ".doc",
+    "old_slides": ".ppt .pps",
+    "old_workbook": ".xls",
+    "opendocument": ".odt .ods .odp",
+    "rich_text": ".rtf",
+    "books": ".epub",
+    "mail": ".eml",
+    "pictures": ".png .jpg .jpeg .tif .tiff",
+    "delimited": ".csv .tsv",
+    "records": ".json .jsonl",
+    "html": ".html .htm .xhtml",
+    "markdown": ".md .markdown",
+    "plain_text": ".txt",
 }
+_READERS = {suffix: reader for reader, suffixes in _FORMATS.items() for suffix in suffixes.split()}
+_OLD_AND_NEW = [("old_word", "word"), ("old_slides", "slides"), ("old_workbook", "workbook")]
+_depth = ContextVar("depth", default=0)
 SUFFIXES = frozenset(_READERS)  # In lower case.
 
 
 def read_document(name: str, data: bytes) -> "Reading":
     """Raises Unreadable, with the cause, for a file that has to be skipped. Safe in threads."""
     path = PurePosixPath(name.replace("\\", "/"))
-    suffix = path.suffix.lower()
+    with parsing(path.suffix[1:].upper()):
+        return _content(path.suffix.lower(), data).reading(name=path.name, file=name)
+
+
+def embedded(name: str, data: bytes, notes: list[str]) -> list["Block"]:
+    """The text of a file within another. What is left unread of it adds to `notes`."""
+    path = PurePosixPath(name)
+    outer = _depth.set(_depth.get() + 1)
+    try:
+        if _depth.get() > _DEEPEST_ATTACHMENT:
+            raise Unreadable(f"It lies within more than {_DEEPEST_ATTACHMENT} other files.")
+        with parsing(path.suffix[1:].upper()):
+            content = _content(path.suffix.lower(), data)
+            blocks = list(content.blocks)
+    except Unreadable as error:
+        notes.append(f"{path.name} within it was not read. {error}")
+        return []
+    finally:
+        _depth.reset(outer)
+    notes += [f"{path.name}: {content.note}"] if content.note else []
+    return blocks
+
+
+def _content(suffix: str, data: bytes) -> "Content":
     if suffix not in SUFFIXES:
-        raise Unreadable(f"Its type is not supported. Save it as one of {', '.join(_READERS)}.")
+        raise Unreadable("Its type is not supported. Save it as PDF, DOCX, XLSX, CSV or text.")
     if len(data) > MAX_FILE_BYTES:
         raise Unreadable(TOO_LARGE)
     if not data:
         raise Unreadable("It is empty.")
-    reader = import_module(f"{__package__}.{_READERS[suffix]}")
-    with parsing(suffix[1:].upper()):
-        content: Content = reader.read(data)
-        return content.reading(name=path.name, file=name)
+    content: Content = import_module(f"{__package__}.{_reader(suffix, data)}").read(data)
+    return content
+
+
+def _reader(suffix: str, data: bytes) -> str:
+    """Office goes by what a file holds, and many programs export HTML or RTF under its names."""
+    named = _READERS[suffix]
+    for old, new in _OLD_AND_NEW:
+        if named not in (old, new):
+            continue
+        if data.startswith(b"\xd0\xcf\x11\xe0"):
+            if "EncryptedPackage".encode("utf-16-le") in data:
+                raise Unreadable(PASSWORD)
+            return old
+        start = data[:2000].replace(b"\0", b"").lower()
+        if data.startswith(b"PK") or named == new:
+            return new
+        if start.startswith(b"{\\rtf"):
+            return "rich_text"
+        if start.startswith(b"mime-version"):
+            return "mail"
+        if b"<html" in start or b"<table" in start:
+            return "html"
+        if b"<?xml" in start:
+            raise Unreadable("It is in the XML format of Office 2003. Save it in the current one.")
+        if old == "old_workbook" and b"\t" in start and not data.startswith(b"\t"):
+            return "delimited"
+    return named
 
 
 @contextmanager
@@ -55,7 +114,7 @@ def parsing(format_name: str) -> Iterator[None]:
     """Parsers fail on damaged input in countless ways, and no second attempt would do better."""
     try:
         yield
-    except Unreadable:
+    except (MastheadError, MemoryError):
         raise
     except Exception as error:
         raise Unreadable(

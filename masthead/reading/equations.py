@@ -1,26 +1,19 @@
-"""Exponents and Word's equations on one line. Without their structure, 10⁶ would read as 106."""
+"""Office's equations on one line. Without their structure, 10⁶ would read as 106."""
 
-from lxml.etree import QName
 from lxml.etree import _Element as Element
 
-_MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
-_RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
+from masthead.reading.office import is_on
+
 _SCRIPTS = {"sub": "_", "lim": "_", "sup": "^"}
 
 
-def raised(superscript: str) -> str:
-    """A raised whole number in raised digits. Any other text is left alone."""
-    number = superscript.strip().lstrip("-−").isdecimal()
-    return superscript.translate(_RAISED) if number else superscript
-
-
 def linear(element: Element) -> str:
-    name = QName(element).localname
+    name = element.tag
     if name == "t":
         return element.text or ""
-    if name.endswith("Pr") or name == "del":
+    if name.endswith("Pr") or name == "del" or is_on(element.find("rPr/strike")):
         return ""
-    children = [c for c in element.iterchildren("*") if not QName(c).localname.endswith("Pr")]
+    children = [c for c in element.iterchildren("*") if not c.tag.endswith("Pr")]
     parts = [linear(child) for child in children]
     text = "".join(parts)
     match name:
@@ -47,5 +40,5 @@ def _grouped(text: str) -> str:
 
 
 def _sign(element: Element, name: str, default: str) -> str:
-    found = element.find(f"*/{_MATH}{name}")
-    return default if found is None else str(found.get(f"{_MATH}val", default))
+    found = element.find(f"*/{name}")
+    return default if found is None else str(found.get("val", default))

@@ -8,9 +8,24 @@ from typing import NamedTuple
 from masthead.text import one_line
 
 _LONGEST_NAME = 200
-_FIGURE = re.compile(r"[-+−(]{0,2}[$€£¥]? ?[-−(]?\d[\d,.' ]*+[%)€]{0,2}")
+_FIGURE = re.compile(
+    r"[-+−(]{0,2}(?:[A-Z]{0,2}[$€£¥￥₹₩]|CHF)? ?[-−(]?\d[\d,.' ]*+[%)€]{0,2}[⁰¹²³⁴-⁹]{0,2}"
+)
 _YEAR = re.compile(r"(19|20)\d\d")
 _NO_VALUE = re.compile(r"\W*|#?n[/.]?a\.?|nan|nil|null|none|tb[acd]|unknown|无|不适用|未知", re.I)
+# What a form or a fact sheet lists, and what else a column of values is called.
+_FACT = re.compile(
+    r"\b(revenue|sales|turnover|profit|income|staff|employees|headcount|founded|ceo|address|budget"
+    r"|owner|status|date|year|cost|price|total|amount|country|city|phone|email)\b"
+    r"|收入|销售额|利润|人数|员工|成立|法人|地址|预算|负责人|状态|日期|成本|价格|金额|电话",
+    re.IGNORECASE,
+)
+_COLUMN = re.compile(
+    r"\b(item|metric|measure|indicator|field|key|parameter|account|category|line|value|count|number"
+    r"|score|result|answer|detail|description|note|actual|quantity|qty|rate|size|fy\d*|q\d|\d{4})s?\b"
+    r"|项目|指标|科目|类别|名称$|值|数量|内容|说明|结果|[(（%]",
+    re.IGNORECASE,
+)
 
 
 class Row(NamedTuple):
@@ -18,8 +33,38 @@ class Row(NamedTuple):
     cells: list[str]
 
 
+class InnerHeaders:
+    """A table in a cell shows in a grid as columns under one name, with names of their own."""
+
+    def __init__(self, header: list[str]) -> None:
+        self._header = header
+        runs = (list(run) for name, run in groupby(range(len(header)), header.__getitem__) if name)
+        self._spans = [slice(run[0], run[-1] + 1) for run in runs if len(run) > 1]
+        self._inner: dict[int, list[str]] = {}  # By the first column of their span.
+
+    def names_for(self, cells: list[str]) -> list[str]:
+        """The names of the next row's cells."""
+        names = self._header
+        for span in self._spans:
+            values = cells[span]
+            if len(set(values) - {""}) < 2:
+                self._inner.pop(span.start, None)
+            elif not any(map(is_figure, values)):
+                self._inner[span.start] = values
+            elif inner := self._inner.get(span.start):
+                names = names.copy()
+                for column, name in enumerate(inner, span.start):
+                    names[column] = f"{names[column]} {name}".strip()
+        return names
+
+
 def is_figure(cell: str) -> bool:
     return bool(_FIGURE.fullmatch(cell))
+
+
+def is_amount(cell: str) -> bool:
+    """A figure that is not a year, which may name a row or a column."""
+    return is_figure(cell) and not _YEAR.fullmatch(cell)
 
 
 def is_subheading(cells: list[str]) -> bool:
@@ -38,7 +83,9 @@ def count_titles(rows: list[list[str]]) -> int:
     widths = [len(set(row) - {""}) for row in rows]
     widest = max(widths, default=0)
     full = [row for row, width in zip(rows, widths, strict=True) if width == widest][:2]
-    plain_header = [*map(_could_be_header, full)] == [True, False]
+    plain_header = [*map(could_be_header, full)] == [True, False]
+    if _is_cut_title(rows):
+        return 1 + count_titles(rows[1:])
     for index, (row, width) in enumerate(zip(rows, widths, strict=True)):
         empty_corner = not row[0] and width == widest - 1 == len(row) - 1
         wide = width > 1 and 2 * sum(map(bool, row)) > widest
@@ -49,18 +96,18 @@ def count_titles(rows: list[list[str]]) -> int:
 
 
 def count_headers(rows: list[list[str]]) -> int:
-    if not rows or not _could_be_header(rows[0]):
+    if not rows or not could_be_header(rows[0]):
         return 0
-    if len(rows[0]) == 2 and rows[0][0].endswith((":", "：")):
-        return 0  # A form: each row is a name and its value.
-    if len(rows) < 3 or not _could_be_header(rows[1]):
+    if _is_form(rows):
+        return 0
+    if len(rows) < 3 or not could_be_header(rows[1]):
         return 1
     columns = list(zip(*rows[:2], strict=False))
     divided = any(a[0] and a[0] == b[0] and a[1] != b[1] for a, b in pairwise(columns))
     reaches_down = any(below in ("", above) for above, below in columns)
     under = [name for name, value in zip(*rows[1:3], strict=False) if is_figure(value)]
     units = not rows[1][0] and any(name.strip("-") for name in under)
-    return 2 if units or (divided and (reaches_down or not _could_be_header(rows[2]))) else 1
+    return 2 if units or (divided and (reaches_down or not could_be_header(rows[2]))) else 1
 
 
 def column_names(levels: list[list[str]]) -> list[str]:
@@ -69,6 +116,39 @@ def column_names(levels: list[list[str]]) -> list[str]:
         one_line(" ".join(dict.fromkeys(names)).removesuffix(" -"), _LONGEST_NAME)
         for names in columns
     ]
+
+
+def _is_cut_title(rows: list[list[str]]) -> bool:
+    """Whether the first row is a title with a comma in it, above a header of two columns."""
+    if len(rows) < 4 or {len(row) for row in rows} != {2} or not all(rows[0] + rows[1]):
+        return False
+    plain = could_be_header(rows[0]) and could_be_header(rows[1]) and rows[0][0] != rows[1][0]
+    return (
+        plain and not _NO_VALUE.fullmatch(rows[1][1]) and _is_header_of_figures(rows[1:], rows[0])
+    )
+
+
+def _is_header_of_figures(rows: list[list[str]], above: list[str]) -> bool:
+    (name, heading), *body = rows
+    wordy = " " in above[0] or " " in above[1] or _COLUMN.search(heading) or _FACT.search(heading)
+    plain = not is_figure(heading) and not _is_form([above, *rows]) and not _FACT.search(name)
+    return bool(wordy and plain) and all(is_figure(value) for _, value in body)
+
+
+def _is_form(rows: list[list[str]]) -> bool:
+    """Whether each row, the first too, is a name and its value."""
+    if max(map(len, rows)) != 2 or len(rows[0]) != 2:
+        return False
+    (name, value), pairs = rows[0], [row for row in rows[1:] if len(row) == 2 and all(row)]
+    if name.endswith((":", "：")):
+        return True
+    if not name or _COLUMN.fullmatch(name) or _COLUMN.search(value) or _FACT.search(value):
+        return False
+    facts = sum(bool(_FACT.search(label)) for label, _ in pairs)
+    figures = sum(bool(re.search(r"\d", text)) for _, text in pairs)
+    words = sum(not re.search(r"\d", text) and not _NO_VALUE.fullmatch(text) for _, text in pairs)
+    mixed = figures and words and (facts or 3 * words >= len(pairs) > 3)
+    return bool(mixed) or 2 * facts > len(pairs)
 
 
 def _with_table_numbers(rows: Iterable[Row]) -> Iterator[tuple[int, Row]]:
@@ -100,15 +180,15 @@ def _renames(cells: list[str], last_data: list[str]) -> bool:
     return (
         bool(names)
         and (not figures or only_a_run_of_years)
-        and not _could_be_header(last_data)
+        and not could_be_header(last_data)
         and not any(_NO_VALUE.fullmatch(name) for name in names)
         and (bool(cells[0]) or len(set(names)) > 1)
-        and _could_be_header(cells)
+        and could_be_header(cells)
     )
 
 
-def _could_be_header(row: list[str]) -> bool:
-    figures = [cell for cell in row if is_figure(cell) and not _YEAR.fullmatch(cell)]
+def could_be_header(row: list[str]) -> bool:
+    figures = [cell for cell in row if is_amount(cell)]
     whole = [int(cell) for cell in figures if cell.isdecimal() and len(cell) < 4]
     # Months 1, 2, 3, 4 name columns too.
     counts_up = len(whole) == len(figures) > 3 and _steps(whole) == {1}

@@ -2,7 +2,8 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from copy import deepcopy
 from dataclasses import replace
 from itertools import islice, takewhile
 
@@ -10,7 +11,8 @@ from lxml import etree
 from lxml.html import HtmlElement, HTMLParser, document_fromstring
 
 from masthead.errors import Unreadable
-from masthead.reading.equations import raised
+from masthead.reading.flow import FlowTable, Part, laid_out
+from masthead.reading.html_styles import apply_styles, write_generated
 from masthead.reading.metadata import declared
 from masthead.reading.passages import TINY_TOKENS, Block, Content
 from masthead.reading.plain_text import decode_served
@@ -30,7 +32,8 @@ _BREAKS = re.compile(
     "|footer|aside|figure|figcaption|caption|address|summary|details|table|t[rdh]|row|cell"
 )
 _UNSEEN = ("script", "style", "template", "svg", "nav", "button", "select", "noscript", "iframe")
-_FOOTNOTE_MARK = re.compile(r"\[[^\[\]]{1,20}\]")
+# XHTML, as books have it. An HTML parser would take all that follows for their content.
+_SELF_CLOSED = re.compile(r"<(title|script|style|a|span|div)\b([^<>]*)/>")
 _LONGEST_MERGED_CELL = 200
 _WIDEST_MERGE = 50
 _THIN_CHARACTERS = 200
@@ -42,7 +45,8 @@ def read_web_page(text: str) -> Content:
     etree.strip_elements(tree, "svg", "select", with_tail=False)
     if _shorten(tree):
         about = replace(about, note=f"Only its first {MAX_ELEMENTS:,} elements were read.")
-    _prepare(tree)
+    apply_styles(tree, None)
+    _unmerge_all(tree)
     blocks = _main_text(tree, about.title, precise=True)
     if _length(blocks) < _THIN_CHARACTERS:
         blocks = max(blocks, _main_text(tree, about.title, precise=False), key=_length)
@@ -52,10 +56,16 @@ def read_web_page(text: str) -> Content:
 
 
 def read(data: bytes) -> Content:
+    return whole_page(decode_served(data, None))
+
+
+def whole_page(text: str, stylesheet: Callable[[str], str] = lambda _: "") -> Content:
     """A user's file is read whole: nothing in it may be dropped as probable boilerplate."""
-    tree = _parse(decode_served(data, None))
+    tree = _parse(_SELF_CLOSED.sub(r"<\1\2></\1>", text))
     about = declared(tree)
-    _prepare(tree)
+    apply_styles(tree, stylesheet)
+    write_generated(tree)
+    _unmerge_all(tree)
     etree.strip_elements(tree, "head", *_UNSEEN, with_tail=False)
     return replace(about, blocks=list(sections(_paragraphs(tree))))
 
@@ -81,24 +91,16 @@ def _shorten(tree: HtmlElement) -> bool:
     return True
 
 
-def _prepare(tree: HtmlElement) -> None:
-    """Keep the meaning that plain text would lose."""
-    for mark in list(tree.iter("sup")):
-        text = mark.text_content().strip()
-        if _FOOTNOTE_MARK.fullmatch(text):
-            mark.drop_tree()  # A model would copy `[3]` as if it were one of our labels.
-        elif raised(text) != text:
-            mark.clear(keep_tail=True)
-            mark.text = raised(text)
+def _unmerge_all(tree: HtmlElement) -> None:
     room = MAX_ELEMENTS
-    for table in tree.xpath("//table[not(.//table)][.//*[@rowspan or @colspan]]"):
+    for table in tree.xpath("//table[(tr | */tr)/*[@rowspan or @colspan]]"):
         room = _unmerge(table, room)
 
 
 def _unmerge(table: HtmlElement, room: int) -> int:
     """Repeat a merged cell in every place that it covers, while there is room for more cells."""
     hanging: dict[int, tuple[HtmlElement, int]] = {}  # By column: a cell and the rows still to go.
-    for row in list(table.iter("tr")):
+    for row in table.xpath("tr | */tr"):
         waiting = list(row.iterchildren("td", "th"))[::-1]
         cells: list[HtmlElement] = []
         while room > 0 and (waiting or len(cells) in hanging):
@@ -167,11 +169,14 @@ def _paragraphs(root: HtmlElement) -> Iterator[StyledText]:
 
 def _data_table(table: HtmlElement) -> str:
     """The rows of a table, unless it only lays out a page."""
-    if next(table.iterdescendants("table", *_HEADINGS), None) is not None:
-        return ""
-    rows = [list(row.iterchildren("td", "th", "cell")) for row in table.iter("tr", "row")]
+    rows = _rows(table)
     if len(rows) < 2 or max(map(len, rows)) < 2:
         return ""
+    if next(table.iterdescendants(*_HEADINGS), None) is not None:
+        return ""
+    if table.find(".//table") is not None:
+        nested = _nested(table) if table.find(".//table//table//table") is None else None
+        return "\n\n".join(part.text for part in laid_out([nested])) if nested else ""
     marked = [[cell.tag == "th" or cell.get("role") == "head" for cell in row] for row in rows]
     texts = [[_flat(cell) for cell in row] for row in rows]
     caption = [_flat(caption) for caption in table.iter("caption")]
@@ -183,6 +188,28 @@ def _data_table(table: HtmlElement) -> str:
     last = texts[depth - 1]
     complete = depth > 1 or (depth and len(set(last)) == len(last) and all(last[1:]))
     return table_text(texts, depth if complete else None, caption=" ".join(caption))
+
+
+def _rows(table: HtmlElement) -> list[list[HtmlElement]]:
+    rows = (row for row in table.iter("tr", "row") if next(row.iterancestors("table")) is table)
+    return [list(row.iterchildren("td", "th", "cell")) for row in rows]
+
+
+def _nested(table: HtmlElement) -> FlowTable | None:
+    """A table with others in its cells, unless their text is so long that it lays out a page."""
+    rows: list[list[list[Part]]] = []
+    for row in _rows(table):
+        rows.append([])
+        for cell in row:
+            own = deepcopy(cell)
+            etree.strip_elements(own, "table", with_tail=False)
+            inner = [
+                _nested(t) for t in cell.iter("table") if next(t.iterancestors("table")) is table
+            ]
+            if len(text := _flat(own)) > _LONGEST_MERGED_CELL or None in inner:
+                return None
+            rows[-1].append([StyledText(text), *filter(None, inner)])
+    return FlowTable(rows, caption=" ".join(map(_flat, table.iterchildren("caption"))))
 
 
 def _flat(element: HtmlElement) -> str:

@@ -1,7 +1,8 @@
-"""Markdown, cut into verbatim spans under their headings."""
+"""Markdown, cut into spans under their headings. Only what would misread as source is changed."""
 
 import re
 from collections.abc import Iterator
+from html import unescape
 
 import yaml
 
@@ -9,6 +10,7 @@ from masthead.reading.metadata_dates import iso_date
 from masthead.reading.passages import MAX_CHARACTERS, Block, Content, cut
 from masthead.reading.plain_text import decode
 from masthead.reading.sections import LONGEST_HEADING
+from masthead.reading.typography import shifted
 from masthead.text import one_line
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(\w[^\n:]*:.{0,5000}?)\n(?:---|\.\.\.)[ \t]*\n", re.DOTALL)
@@ -23,6 +25,16 @@ _LANDMARK = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _DECORATION = re.compile(r"\*\*|__|`|\]\([^()]*\)|\[|\{#[\w-]+\}")
+_STYLED = re.compile(
+    r"""(?P<code>^[ ]{0,3}(?P<fence>`{3,}+|~{3,}+)(?s:.*?)(?:^[ ]{0,3}(?P=fence)|\Z)|\\.
+        | (?P<ticks>`++)[^\n]{1,500}?(?P=ticks))
+    | ~~(?=[^\s~])(?:[^\n]|\n(?!\n)){1,2000}?(?<=\S)~~
+    | <(?P<void>del|s|strike)(?:[ ][^<>]{0,200})?>(?s:.{0,2000}?)</(?P=void)>
+    | <!--(?s:.{0,5000}?)-->
+    | <(?P<shift>su[pb])>(?P<small>[^<>\n]{1,40})</(?P=shift)>
+    | (?P<entity>&\#?\w{2,8};)""",
+    re.MULTILINE | re.VERBOSE | re.IGNORECASE,
+)
 
 
 def read(data: bytes) -> Content:
@@ -30,7 +42,7 @@ def read(data: bytes) -> Content:
     fields: dict[str, object] = {}
     if (front := _FRONT_MATTER.match(text)) and (fields := _fields(front[1])):
         text = text[front.end() :]
-    title, blocks = _outline(text[: MAX_CHARACTERS + 1])
+    title, blocks = _outline(_STYLED.sub(_as_seen, text[: MAX_CHARACTERS + 1]))
     authors = _strings(fields.get("author") or fields.get("authors"))
     return Content(
         blocks,
@@ -38,6 +50,14 @@ def read(data: bytes) -> Content:
         authors=tuple(authors),
         published=iso_date("".join(_strings(fields.get("date")))),
     )
+
+
+def _as_seen(found: re.Match[str]) -> str:
+    if found["shift"]:
+        before = found.string[found.start() - 1]
+        is_raised = found["shift"].lower() == "sup"
+        return shifted(unescape(found["small"]), "raised" if is_raised else "lowered", before)
+    return found["code"] or unescape(found["entity"] or "")
 
 
 def _fields(source: str) -> dict[str, object]:

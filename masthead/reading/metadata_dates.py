@@ -1,4 +1,4 @@
-"""Dates as metadata spells them."""
+"""Dates as metadata spells them, and the date that a document gives itself."""
 
 import re
 from datetime import date
@@ -18,6 +18,28 @@ _SPELLINGS = [
         rf"^{_YEAR}年?$",
     )
 ]
+_WRITTEN = (
+    r"(\d{4} ?[-/.年] ?\d\d?(?: ?[-/.月] ?\d\d?)? ?[月日]?"
+    r"|(?:\d\d?(?:st|nd|rd|th)? )?[a-z]{3,9}\.?,? (?:\d\d?(?:st|nd|rd|th)?,? )?\d{4})(?!\d|\.\d|%)"
+)
+_LABEL = (
+    r"(?:last )?(?:dated?|issued|published|released|revised|updated|effective|adopted|approved)"
+    r"(?: date| on| from| as of)?|(?:issue|publication|release|revision|report) date|date of issue"
+    r"|(?:发布|发文|印发|生效|修订|更新|报告|签署)?(?:日期|时间)"
+)
+_DATELINES = [
+    re.compile(pattern, re.IGNORECASE | re.MULTILINE)
+    for pattern in (
+        rf"(?:^|[.,|·(（–—] ?)[ *_#>-]*(?:{_LABEL})[ *_]*[:：]?[ *_]*{_WRITTEN}(?!;)",
+        rf"^[ *_#]*(?:(?:version|revision|rev\.?|v) ?[\d.]+ ?[,|·–—-] )?{_WRITTEN}[ *_]*$",
+    )
+]
+
+
+def dateline(opening: str) -> str | None:
+    """A date that is labelled as the document's own, or that has a line to itself."""
+    found = (match[1] for pattern in _DATELINES for match in pattern.finditer(opening))
+    return next(filter(None, map(iso_date, found)), None)
 
 
 def iso_date(text: str) -> str | None:

@@ -51,7 +51,7 @@ def _content(page: Fetched) -> Content:
     if page.media_type in PDF_TYPES:
         from masthead.reading import pdf  # Most runs meet no PDF, and need not load its library.
 
-        return pdf.read(page.body, MAX_PDF_PAGES)
+        return pdf.read(page.body, MAX_PDF_PAGES, max_scans=0)
     is_html = page.media_type not in TEXT_TYPES
     text = plain_text.decode_served(page.body, page.content_type, page.url)
     if page.truncated:  # Half a sentence may end in half a figure.

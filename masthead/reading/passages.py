@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from masthead.drafts.sentences import sentence_spans
 from masthead.errors import Unreadable
 from masthead.models.evidence import Passage, Reading, Source
+from masthead.reading.metadata_dates import dateline
 from masthead.text import clean, digest, estimate_tokens, one_line
 
 TINY_TOKENS = 50
@@ -16,6 +18,7 @@ ENOUGH_TOKENS = 100
 USUAL_TOKENS = 200
 MAX_TOKENS = 300
 MAX_CHARACTERS = 20_000_000  # About 30,000 passages.
+_OPENING_CHARACTERS = 700
 
 _OTHER_BREAK = re.compile("\r\n?|[\x0b\x0c\x85]")  # `clean` would run their neighbours together.
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,30}m")  # From a terminal's log.
@@ -97,6 +100,8 @@ def make_reading(
         if room < 0:
             note = f"{note} Only its first {MAX_CHARACTERS:,} characters were read.".strip()
             break
+    if kind == "document" and not published:
+        published = dateline(_opening(found))
     # A source keeps its first record, so a file with another date has to be another source.
     dates = filter(None, (published, saved)) if kind == "document" else ()
     parts = (part for block in found for part in (block.text, block.locator))
@@ -125,6 +130,11 @@ def make_reading(
         for text, locator, ocr in found
     )
     return Reading(source=source, passages=passages, note=note)
+
+
+def _opening(blocks: Iterable[Block]) -> str:
+    prose = (b.text for b in islice(blocks, 5) if not re.search(r"\brows? [\d-]+$", b.locator))
+    return "\n".join([*prose, ""])[:_OPENING_CHARACTERS].rpartition("\n")[0]
 
 
 def plain(text: str) -> str:

@@ -1,22 +1,25 @@
 """PDF, page by page. A table that runs over several pages keeps its header on all of them."""
 
+import math
 import re
 import threading
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from masthead.errors import Unreadable
+from masthead.reading import ocr
+from masthead.reading.documents import PASSWORD
 from masthead.reading.grids import SLACK
 from masthead.reading.headers import count_headers
 from masthead.reading.passages import Block, Content
-from masthead.reading.pdf_pages import PageTable, read_parts
+from masthead.reading.pdf_pages import PageTable, PrintedPage, read_parts
 from masthead.reading.progress import advance
 from masthead.reading.properties import from_properties
 from masthead.reading.tables import gather, joined, nearest, table_lines
@@ -26,6 +29,8 @@ from masthead.text import one_line
 MAX_PAGES = 5000
 _MARGIN_LINES = 2
 _CAPTION_LINES = 4
+_SCAN_SCALE = 300 / 72  # Dots to the inch, over points to the inch.
+_WEB_SCAN = "It is a scan. Download it and give it with --docs, to have it read by OCR."
 
 _PDFIUM = threading.Lock()  # No two threads may be inside it, even with different files.
 
@@ -63,33 +68,36 @@ class _LongTable:
             yield from ((page, joined(group)) for group in gather(on_page))
 
 
-def read(data: bytes, max_pages: int = MAX_PAGES) -> Content:
-    parts: list[Part] = []
-    unread: list[str] = []
+def read(data: bytes, max_pages: int = MAX_PAGES, max_scans: int = ocr.MAX_PAGES) -> Content:
     with _PDFIUM:
         document = _open(data)
     try:
         with _PDFIUM:
+            document.init_forms()
             total, about = len(document), document.get_metadata_dict()
-        for number in range(1, min(total, max_pages) + 1):
-            with _PDFIUM:  # A page at a time, so that a long file does not hold up the others.
-                found = _read_page(document, number)
-            advance()
-            if found is None:
-                unread.append(str(number))
-            parts += [(number, printed_lines(p) if isinstance(p, str) else p) for p in found or ()]
+        pages = {n: _read_page(document, n) for n in range(1, min(total, max_pages) + 1)}
+        scans = [number for number, page in pages.items() if page.needs_ocr][:max_scans]
+        for done, number in enumerate(scans, 1):
+            advance(f"OCR, page {done} of {len(scans)}")
+            pages[number] = _recognised(document, number) or pages[number]
     finally:
         with _PDFIUM:
             document.close()
+    unread = [str(number) for number, page in pages.items() if page.needs_ocr]
+    parts: list[Part] = [
+        (number, printed_lines(part) if isinstance(part, str) else part)
+        for number, page in pages.items()
+        for part in page.parts
+    ]
     if unread and not any(part for _, part in parts):
-        raise Unreadable(
-            "It is a scan, or has no text layer that can be read. Run OCR on it first."
-        )
+        raise Unreadable(ocr.NOTHING_FOUND if scans else _WEB_SCAN)
     notes = [f"No text could be read on page {one_line(', '.join(unread))}."] if unread else []
     if total > max_pages:
         notes.append(f"Only the first {max_pages} of its {total} pages were read.")
-    content = from_properties(_blocks(parts), about["Title"], about["Author"])
-    return replace(content, note=" ".join(notes))
+    blocks = [Block(text, f"page {n}", pages[n].by_ocr) for n, text in _texts(parts)]
+    # A scan's date is the day that it was scanned.
+    saved = "" if scans else (about["ModDate"] or about["CreationDate"]).removeprefix("D:")[:8]
+    return from_properties(blocks, about["Title"], about["Author"], saved, notes)
 
 
 def _open(data: bytes) -> pdfium.PdfDocument:
@@ -97,19 +105,33 @@ def _open(data: bytes) -> pdfium.PdfDocument:
         return pdfium.PdfDocument(data)
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise Unreadable("It is protected by a password. Save a copy without one.") from None
+            raise Unreadable(PASSWORD) from None
         raise
 
 
-def _read_page(document: pdfium.PdfDocument, number: int) -> list[str | PageTable] | None:
+def _read_page(document: pdfium.PdfDocument, number: int) -> PrintedPage:
+    advance()
     try:
-        with closing(document[number - 1]) as page:
+        # A page at a time, so that a long file does not hold up the others.
+        with _PDFIUM, closing(document[number - 1]) as page:
             return read_parts(page)
     except pdfium.PdfiumError:
+        return PrintedPage([], needs_ocr=True)
+
+
+def _recognised(document: pdfium.PdfDocument, number: int) -> PrintedPage | None:
+    try:
+        with _PDFIUM, closing(document[number - 1]) as page:
+            width, height = page.get_size()
+            scale = min(_SCAN_SCALE, math.sqrt(ocr.MOST_PIXELS / max(1, width * height)))
+            picture = page.render(scale, grayscale=True).to_pil().convert("L")
+    except pdfium.PdfiumError:
         return None
+    lines = ocr.read_lines(picture)
+    return PrintedPage(["\n".join(lines)], by_ocr=True) if lines else None
 
 
-def _blocks(parts: list[Part]) -> list[Block]:
+def _texts(parts: list[Part]) -> list[tuple[int, str]]:
     running = _running_lines(parts)
     usual = full_line([line for _, part in parts if isinstance(part, list) for line in part])
     with_tables = {page for page, part in parts if isinstance(part, PageTable)}
@@ -136,7 +158,7 @@ def _blocks(parts: list[Part]) -> list[Block]:
         for piece in pieces
         for text in (piece.texts() if isinstance(piece, _LongTable) else [piece])
     ]
-    return [Block(text, f"page {page}") for page, text in sorted(texts, key=lambda text: text[0])]
+    return sorted(texts, key=lambda text: text[0])
 
 
 def _running_lines(parts: list[Part]) -> set[str]:

@@ -11,12 +11,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
+from typing import NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from masthead.reading.grids import SLACK, Cell, Grid, RuledLine, find_grids
 from masthead.reading.headers import is_figure
+from masthead.reading.pdf_annotations import Entry, annotations
+from masthead.reading.pdf_letters import Box, PageLetters
 from masthead.reading.wrapping import join_lines
 
 _MOST_OBJECTS = 20_000  # Beyond these, a page is a map or a plot.
@@ -24,7 +27,8 @@ _MOST_POINTS = 20_000
 _LEAST_FILLED = 0.2  # An emptier grid belongs to a chart.
 _WIDE = 0.6
 _MOST_GRIDS = 40
-_SCAN_CHARACTERS = 40  # A scanner may add a stamp or a page number as text.
+_SCAN_CHARACTERS = 200  # A scanner may add a stamp or a page number as text.
+_OUTLINED_LETTERS = 100  # So many shapes on a page without text may be letters.
 _NOT_TEXT = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 
 Point = tuple[float, float]
@@ -38,45 +42,52 @@ class PageTable:
 
 @dataclass
 class _Letter:
-    index: int
+    index: float
     text: str  # With the spaces that follow it.
     x: float
     y: float
     height: float
 
 
-def read_parts(page: pdfium.PdfPage) -> list[str | PageTable] | None:
-    """The page's parts in order, or None if it shows something that cannot be read as text."""
-    letters = page.get_textpage()
-    text: str = letters.get_text_range()
-    if len(text.strip()) < _SCAN_CHARACTERS and _is_picture(page, has_text=bool(text.strip())):
-        return None
+class PrintedPage(NamedTuple):
+    parts: list[str | PageTable]
+    needs_ocr: bool = False  # It shows something that cannot be read as text.
+    by_ocr: bool = False
+
+
+def read_parts(page: pdfium.PdfPage) -> PrintedPage:
+    letters = PageLetters(page.get_textpage())
+    text = "".join(letters.texts).strip()
     if len(_NOT_TEXT.findall(text)) > len(text) / 3:
-        return None  # Its fonts do not say which letters they draw.
-    upright = _upright(letters)
-    grids = list(islice(find_grids(*_rules(page, upright)), _MOST_GRIDS))
-    return _with_tables(list(_letters(letters, upright)), grids) if grids else [text]
+        return PrintedPage([], needs_ocr=True)  # Its fonts do not say which letters they draw.
+    if text and letters.is_invisible():
+        return PrintedPage([text], by_ocr=True)
+    across, down = _rules(page, letters.upright)
+    entries, struck = annotations(page, letters.upright)
+    striking = letters.mend(across, struck)
+    rules = (line for line in across if line not in striking)
+    grids = list(islice(find_grids(rules, down), _MOST_GRIDS))
+    scanned = (
+        len(text) < _SCAN_CHARACTERS and not entries and _is_picture(page, has_text=bool(text))
+    )
+    if not grids and not entries:
+        return PrintedPage([_whole("".join(letters.texts))], scanned)
+    placed = _with_entries(list(_letters(letters)), entries, grids)
+    return PrintedPage(_with_tables(placed, grids), scanned)
+
+
+def _whole(text: str) -> str:
+    """pdfium gives a character beyond the first 65,536 as two halves."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
 
 
 def _is_picture(page: pdfium.PdfPage, *, has_text: bool) -> bool:
     width, height = page.get_size()
     boxes = (image.get_bounds() for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
     covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
-    return bool(covered > (0.8 * width * height if has_text else 0))
-
-
-def _upright(letters: pdfium.PdfTextPage) -> pdfium.PdfMatrix:
-    """Turns the page so that most of its text runs to the right, and y downwards."""
-    matrix, count = raw.FS_MATRIX(), letters.count_chars()
-    directions = [(1, 0)]
-    for index in range(0, count, count // 20 + 1):
-        if not raw.FPDFText_IsGenerated(letters, index):
-            raw.FPDFText_GetMatrix(letters, index, matrix)
-            level = abs(matrix.a) >= abs(matrix.b)
-            sign = 1 if (matrix.a if level else matrix.b) >= 0 else -1
-            directions.append((sign, 0) if level else (0, sign))
-    cos, sin = max(directions, key=directions.count)
-    return pdfium.PdfMatrix(cos, sin, sin, -cos)
+    if has_text:
+        return bool(covered > 0.8 * width * height)
+    return bool(covered or raw.FPDFPage_CountObjects(page) > _OUTLINED_LETTERS)
 
 
 def _rules(
@@ -121,26 +132,63 @@ def _outlines(path: pdfium.PdfObject, matrix: pdfium.PdfMatrix) -> list[list[Poi
     return outlines
 
 
-def _letters(letters: pdfium.PdfTextPage, upright: pdfium.PdfMatrix) -> Iterator[_Letter]:
-    box = raw.FS_RECTF()
+def _letters(letters: PageLetters) -> Iterator[_Letter]:
     last = None
-    for index in range(letters.count_chars()):
-        character = chr(min(raw.FPDFText_GetUnicode(letters, index), 0x10FFFF))
-        if last and (character.isspace() or "\udc00" <= character <= "\udfff"):
-            paired = (last.text + character).encode("utf-16", "surrogatepass")
-            last.text = paired.decode("utf-16", "ignore")
-        elif not character.isspace():
-            raw.FPDFText_GetLooseCharBox(letters, index, box)
-            x0, y0, x1, y1 = upright.on_rect(box.left, box.bottom, box.right, box.top)
-            yield (last := _Letter(index, character, (x0 + x1) / 2, (y0 + y1) / 2, y1 - y0))
+    for index, text in enumerate(letters.texts):
+        if last and (text.isspace() or "\udc00" <= text <= "\udfff"):
+            last.text += text
+        elif text.strip():
+            yield (last := _letter_in(letters.box(index), index, text))
+
+
+def _letter_in(box: Box, index: float, text: str) -> _Letter:
+    middle = (box.left + box.right) / 2, (box.top + box.bottom) / 2
+    return _Letter(index, text, *middle, box.height)
+
+
+def _with_entries(letters: list[_Letter], entries: list[Entry], grids: list[Grid]) -> list[_Letter]:
+    """Put each entry of a form beside the words that ask for it, or else give it its own name."""
+    placed = []
+    for entry in sorted(entries, key=lambda entry: (round(entry.box.top), entry.box.left)):
+        own = _letter_in(entry.box, len(letters) and letters[-1].index + 1, "")
+        level = [
+            letter for letter in letters if entry.box.top - 2 < letter.y < entry.box.bottom + 2
+        ]
+        before = max((one for one in level if one.x < own.x), key=lambda one: one.x, default=None)
+        after = min((one for one in level if one.x > own.x), key=lambda one: one.x, default=None)
+        if entry.is_tick and after and after.x - entry.box.right < 2 * after.height:
+            own.index, own.text = after.index - 0.5, f"{entry.text} "
+        elif before or any(grid.cell_at(own.x, own.y) for grid in grids):
+            before = before or _Letter(own.index, "", 0, 0, own.height)
+            word = before.text.rstrip()
+            own.index, own.text = (
+                before.index + 0.5,
+                f" {entry.text}{before.text[len(word) :] or ' '}",
+            )
+            before.text, own.height = word, before.height
+        else:
+            label = _words_above(entry.box, letters) or entry.name
+            own.text = f"\n{label.rstrip(':')}: {entry.text}\n" if label else f"\n{entry.text}\n"
+        placed.append(own)
+    return sorted(letters + placed, key=lambda letter: letter.index)
+
+
+def _words_above(box: Box, letters: list[_Letter]) -> str:
+    above = (
+        letter.text
+        for letter in letters
+        if box.left - SLACK < letter.x < box.right and 0 < box.top - letter.y < 1.3 * letter.height
+    )
+    return " ".join("".join(above).split())
 
 
 def _with_tables(letters: list[_Letter], grids: list[Grid]) -> list[str | PageTable]:
     if not letters:
         return []
     text_width = max(letter.x for letter in letters) - min(letter.x for letter in letters)
-    found: list[tuple[Grid, PageTable, int]] = []  # Each with the index of its first letter.
-    for grid in grids:
+    found: list[tuple[Grid, PageTable, float]] = []  # Each with the index of its first letter.
+    # The smallest first, so that a table in a cell of another takes its own letters.
+    for grid in sorted(grids, key=lambda grid: grid.ys[-1] - grid.ys[0]):
         owners = grid.owners()
         cells: dict[Cell, list[_Letter]] = defaultdict(list)
         outside: list[_Letter] = []
@@ -158,9 +206,9 @@ def _with_tables(letters: list[_Letter], grids: list[Grid]) -> list[str | PageTa
     prose: list[list[str]] = [[] for _ in range(len(tables) + 1)]
     for letter in letters:
         prose[bisect(starts, letter.y if wide else letter.index)].append(letter.text)
-    parts: list[str | PageTable] = ["".join(prose[0])]
+    parts: list[str | PageTable] = [_whole("".join(prose[0]))]
     for table, following in zip(tables, prose[1:], strict=True):
-        parts += [table, "".join(following)]
+        parts += [table, _whole("".join(following))]
     return parts
 
 
@@ -187,4 +235,4 @@ def _lines(letters: list[_Letter]) -> list[str]:
             lines.append([])
         lines[-1].append(letter)
     lines.sort(key=lambda line: line[0].y)
-    return ["".join(letter.text for letter in line).strip() for line in lines]
+    return [_whole("".join(letter.text for letter in line)).strip() for line in lines]

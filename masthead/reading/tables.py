@@ -6,7 +6,9 @@ from decimal import Decimal
 from itertools import chain, islice, pairwise, zip_longest
 from typing import NamedTuple
 
+from masthead.reading.beside import side_by_side
 from masthead.reading.headers import (
+    InnerHeaders,
     Row,
     column_names,
     count_headers,
@@ -63,18 +65,21 @@ def table_lines(
     caption: str = "",
     compact: bool = False,
     place: str = "",
+    whole: bool = False,
 ) -> Iterator[TableRow]:
     """Each row with its headers. A merged cell should be repeated in each place that it covers.
 
     Unless the table says how many `header_rows` it has, they are found below any titles.
     `compact` names the columns once to a passage, where that leaves no doubt.
     `place` is where the whole table lies, for citations of queries over it.
+    Unless it is known to be one `whole` table, others are looked for beside and below it.
     """
     if estimate_tokens(caption) > MAX_LEAD_TOKENS:
         yield TableRow(0, caption)
         caption = ""
     tidy = ([c if isinstance(c, Shown) else " ".join(c.split()) for c in row] for row in rows)
-    for table in stacked_tables(Row(number, cells) for number, cells in enumerate(tidy, 1)):
+    numbered = (Row(number, cells) for number, cells in enumerate(tidy, 1))
+    for table in [numbered] if whole else _tables(numbered):
         yield from _lines(table, header_rows, caption, compact, place)
         header_rows = None
 
@@ -121,6 +126,16 @@ def nearest(titles: list[str]) -> list[str]:
     return titles
 
 
+def _tables(rows: Iterable[Row]) -> Iterator[Iterator[Row]]:
+    for band in side_by_side(rows):
+        for stacked in stacked_tables(band):
+            yield from (filter(_is_filled, table) for table in side_by_side(stacked))
+
+
+def _is_filled(row: Row) -> bool:
+    return any(row.cells)
+
+
 def _is_echo(before: tuple[str, str], name: str, value: str) -> bool:
     """Short values may be equal by chance, unless they share a header too."""
     if value != before[1]:
@@ -136,7 +151,8 @@ def _lines(
     top = list(islice(rows, _ROWS_INSPECTED))
     count = count_titles([row.cells for row in top])
     titles = [TableRow(n, " ".join(dict.fromkeys(filter(None, cells)))) for n, cells in top[:count]]
-    kept = nearest([*caption.splitlines(), *(title.text for title in titles)])
+    titles = [*(TableRow(0, line) for line in caption.splitlines()), *titles]
+    kept = nearest([title.text for title in titles])
     yield from (title for title in titles if title.text not in kept)
     lead = "\n".join(kept)
     top = top[count:]
@@ -153,11 +169,13 @@ def _lines(
     body = (
         row for row in chain(top[depth:], rows) if len(row.cells) < 2 or row.cells not in levels
     )
+    inner = InnerHeaders(header)
     for number, cells in offer(PrintedTable(place, lead, header, body)):
+        names = inner.names_for(cells)
         if is_subheading(cells):
             text = cells[0]
-        elif compact and all(cells) and len(cells) == len(header):
+        elif compact and names is header and all(cells) and len(cells) == len(header):
             text = " | ".join(cells)
         else:
-            text = labelled(header, cells)
+            text = labelled(names, cells)
         yield TableRow(number, text, headed if compact else lead)

@@ -1,114 +1,170 @@
 """Word documents, with tracked changes accepted."""
 
-import re
 from collections.abc import Iterator
-from itertools import chain, takewhile
+from itertools import takewhile
 
-import docx
-from docx.document import Document
-from docx.oxml import parse_xml
-from docx.oxml.ns import nsmap, qn
 from lxml.etree import _Element as Element
 
-from masthead.reading.equations import linear, raised
-from masthead.reading.office import checked_archive
-from masthead.reading.passages import Block, Content
-from masthead.reading.properties import from_properties
-from masthead.reading.sections import StyledText, sections
-from masthead.reading.tables import table_text
+from masthead.reading.drawings import framed
+from masthead.reading.equations import linear
+from masthead.reading.flow import FlowTable, Part, as_text, chapters, margins
+from masthead.reading.office import Package, is_on, setting, whole
+from masthead.reading.passages import Content
+from masthead.reading.sections import StyledText
+from masthead.reading.typography import Run, checkbox, shifted, typeset
+from masthead.reading.word_styles import WordStyles
 
-_VALUE = qn("w:val")
-_SIGNS = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
+_SIGNS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Deleted text, formatting, and the second copy of a text box that is kept for old readers.
-_SKIPPED = {qn(f"w:{name}") for name in ("del", "moveFrom", "pPr", "rPr", "rt")} | {
-    "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
-}
-_HEADING_STYLE = re.compile(r"heading \d|title", re.IGNORECASE)
+_SKIPPED = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "rt", "Fallback"}
 _WIDEST_MERGE = 63  # Word's own limit on columns.
 
 
 def read(data: bytes) -> Content:
-    document = docx.Document(checked_archive(data))
-    styles = {
-        style.style_id
-        for style in document.styles
-        if _HEADING_STYLE.fullmatch(style.name or "") or _has_level(style.element)
-    }
-    body = sections(_paragraphs(document.element.body, styles))
-    about = document.core_properties
-    return from_properties(chain(body, _notes(document)), about.title, about.author)
+    package = Package(data)
+    main = package.main("word/document.xml")
+    document = _Document(package, main)
+    blocks = chapters(document.body(package.xml(main)))
+    edges = [*package.linked(main, "header"), *package.linked(main, "footer")]
+    blocks += margins(part for name in edges for part in document.body(package.optional(name)))
+    return package.content(blocks, document.notes)
 
 
-def _paragraphs(parent: Element, heading_styles: set[str]) -> Iterator[StyledText]:
-    for child in _within(parent, "w:p", "w:tbl"):
-        if child.tag == qn("w:tbl"):
-            yield from _table(child, heading_styles)
+class _Document:
+    def __init__(self, package: Package, main: str) -> None:
+        self.notes: list[str] = []
+        self._package = package
+        self._links = package.links(main)
+        self._styles = WordStyles(package.first(main, "styles"), package.first(main, "numbering"))
+        self._footnotes = {
+            (note.tag, note.get("id")): note
+            for kind in ("footnotes", "endnotes")
+            for note in package.first(main, kind)
+        }
+        self._marks = 0
+        self._cited: list[StyledText] = []
+        self._fields: list[bool] = []  # For each open field, whether its code has ended.
+
+    def body(self, root: Element) -> Iterator[Part]:
+        """A footnote follows the paragraph or table that cites it, where it is found with it."""
+        for part in self._parts(root):
+            cited, self._cited = self._cited, []
+            yield from (part, *cited)
+
+    def _parts(self, parent: Element) -> Iterator[Part]:
+        for child in _within(parent, "p", "tbl", "altChunk"):
+            if child.tag == "tbl":
+                yield self._table(child)
+            elif child.tag == "altChunk":
+                yield from self._imported(child)
+            else:
+                yield from self._paragraph(child)
+
+    def _paragraph(self, paragraph: Element) -> Iterator[Part]:
+        boxes: list[Part] = []
+        text = typeset(self._runs(paragraph, setting(paragraph, "pPr/pStyle"), boxes)).strip()
+        if text or paragraph.find("pPr/rPr/del") is None:
+            label = self._styles.label(paragraph)
+            yield StyledText(text and label + text, self._styles.is_heading(paragraph))
+        yield from boxes
+
+    def _runs(self, parent: Element, style: str, boxes: list[Part]) -> Iterator[Run]:
+        for child in _within(parent, "r", "oMath"):
+            if child.tag == "oMath":
+                yield Run(linear(child))
+                continue
+            look = self._styles.look(child, style)
+            for item in child.iterchildren("*"):
+                if item.tag == "fldChar":
+                    yield Run(self._field(item), void=look.void)
+                elif all(self._fields) and not look.void and item.tag not in _SKIPPED:
+                    yield from self._item(item, look, style, boxes)
+
+    def _item(self, item: Element, look: Run, style: str, boxes: list[Part]) -> Iterator[Run]:
+        if item.tag == "t" or item.tag in _SIGNS:
+            yield look._replace(text=_SIGNS.get(item.tag) or item.text or "")
+        elif item.tag == "sym":
+            sign = chr(int(item.get("char") or "20", 16))
+            yield look._replace(text=sign, font=item.get("font", ""))
+        elif item.tag in ("footnoteReference", "endnoteReference"):
+            yield Run(self._cite(item), "raised")
+        elif item.tag == "ruby":
+            yield from self._runs(item, style, boxes)
         else:
-            styled = _setting(child, "w:pPr/w:pStyle") in heading_styles
-            yield StyledText(_text(child).strip(), heading=styled or _has_level(child))
+            for box in _within(item, "txbxContent"):
+                boxes += self._parts(box)
+            for graphic in _within(item, "graphicData"):
+                boxes += framed(graphic, self._package, self._links, self.notes)
 
+    def _field(self, mark: Element) -> str:
+        """Word stores the result of a field, but only the state of a form's box or list."""
+        kind = mark.get("fldCharType")
+        self._fields = [*self._fields, False] if kind == "begin" else self._fields[:-1]
+        self._fields += [True] * (kind == "separate")
+        if (box := mark.find("ffData/checkBox")) is not None:
+            ticked = box.find("checked")
+            return checkbox(is_on(box.find("default") if ticked is None else ticked))
+        choices = [entry.get("val", "") for entry in mark.iterfind("ffData/ddList/listEntry")]
+        chosen = whole(setting(mark, "ffData/ddList/result"))
+        return "".join(choices[chosen : chosen + 1])
 
-def _table(table: Element, heading_styles: set[str]) -> Iterator[StyledText]:
-    rows = [row for row in _within(table, "w:tr") if row.find("w:trPr/w:del", nsmap) is None]
-    grid: list[list[str]] = []
-    for row in rows:
-        texts = [""] * _count(row, "w:trPr/w:gridBefore", 0)
-        for cell in _within(row, "w:tc"):
-            text = _text(cell)
-            merge = cell.find("w:tcPr/w:vMerge", nsmap)
-            if grid and merge is not None and merge.get(_VALUE) != "restart":
-                text = "".join(grid[-1][len(texts) : len(texts) + 1]) or text
-            texts += [text] * _count(cell, "w:tcPr/w:gridSpan", 1)
-        grid.append(texts)
-    if len(grid) > 1 and max(map(len, grid)) > 1:
-        marked = takewhile(lambda row: row.find("w:trPr/w:tblHeader", nsmap) is not None, rows)
-        yield StyledText(table_text(grid, len(list(marked)) or None))
-    else:  # A box around some paragraphs.
-        for row in rows:
-            yield from _paragraphs(row, heading_styles)
+    def _cite(self, reference: Element) -> str:
+        note = self._footnotes.pop((reference.tag[: -len("Reference")], reference.get("id")), None)
+        if note is None:
+            return ""
+        if reference.get("customMarkFollows") in ("1", "true"):
+            mark = ""
+        else:
+            self._marks += 1
+            mark = str(self._marks)
+        text = f"{shifted(mark, 'raised', '')} {as_text(self._parts(note))}"
+        self._cited.append(StyledText(text.strip()))
+        return mark
 
+    def _table(self, table: Element) -> FlowTable:
+        lines = [row for row in _within(table, "tr") if row.find("trPr/del") is None]
+        rows: list[list[list[Part]]] = []
+        for line in lines:
+            row: list[list[Part]] = [[] for _ in range(_count(line, "trPr/gridBefore", 0))]
+            for cell in _within(line, "tc"):
+                parts = list(self._parts(cell))
+                if _continues(cell, "vMerge") and rows and len(rows[-1]) > len(row):
+                    parts = rows[-1][len(row)]
+                elif _continues(cell, "hMerge") and row:
+                    parts = row[-1]
+                row += [parts] * _count(cell, "tcPr/gridSpan", 1)
+            rows.append(row)
+        marked = takewhile(lambda line: is_on(line.find("trPr/tblHeader")), lines)
+        return FlowTable(rows, len(list(marked)) or None)
 
-def _notes(document: Document) -> Iterator[Block]:
-    for relation in document.part.rels.values():
-        kind = relation.reltype.rpartition("/")[2]
-        if kind in ("footnotes", "endnotes"):
-            notes = parse_xml(relation.target_part.blob)
-            yield Block("\n\n".join(map(_text, notes)), kind)
+    def _imported(self, chunk: Element) -> Iterator[Part]:
+        """Report generators put whole files in a document, for Word to convert as it opens."""
+        from masthead.reading.documents import embedded
+
+        if link := self._links.get(chunk.get("link")):
+            blocks = embedded(link.part, self._package.read(link.part), self.notes)
+            yield from (StyledText(block.text) for block in blocks)
 
 
 def _within(parent: Element, *names: str) -> Iterator[Element]:
     """The outermost elements of these names, through wrappers such as content controls."""
-    tags = [qn(name) for name in names]
     for child in parent.iterchildren("*"):
-        if child.tag in tags:
+        if child.tag in names:
             yield child
-        elif child.tag not in _SKIPPED:
+        elif child.tag not in _SKIPPED and not _is_prompt(child):
             yield from _within(child, *names)
 
 
-def _text(element: Element) -> str:
-    tag = element.tag
-    if tag == qn("w:t"):
-        return element.text or ""
-    if tag in _SKIPPED:
-        return ""
-    if tag == qn("m:oMath"):
-        return linear(element)
-    text = _SIGNS.get(tag) or "".join(map(_text, element.iterchildren("*")))
-    if tag == qn("w:r") and _setting(element, "w:rPr/w:vertAlign") == "superscript":
-        return raised(text)
-    return f"\n{text}\n" if tag == qn("w:p") else text
+def _is_prompt(element: Element) -> bool:
+    """Whether it is an empty field that shows words such as "Click here to enter text"."""
+    empty = element.tag == "sdt" and is_on(element.find("sdtPr/showingPlcHdr"))
+    return empty and element.find("sdtContent/tc") is None
 
 
-def _setting(element: Element, path: str) -> str:
-    found = element.find(path, nsmap)
-    return "" if found is None else str(found.get(_VALUE, ""))
+def _continues(cell: Element, merge: str) -> bool:
+    found = cell.find(f"tcPr/{merge}")
+    return found is not None and found.get("val") != "restart"
 
 
 def _count(element: Element, path: str, default: int) -> int:
-    value = _setting(element, path)
-    return min(int(value), _WIDEST_MERGE) if value.isdecimal() else default
-
-
-def _has_level(element: Element) -> bool:
-    return _setting(element, "w:pPr/w:outlineLvl") not in ("", "9")  # 9 is body text.
+    return max(default, min(whole(setting(element, path), default), _WIDEST_MERGE))

@@ -151,7 +151,7 @@ def test_a_sheet_keeps_units_dates_and_two_levels_of_headers():
     sheet.append([datetime.datetime(2024, 5, 9), 0.07, -1200.5])
     sheet.merge_cells("B1:C1")
     sheet["B3"].number_format, sheet["C3"].number_format = "0%", '"$"#,##0'
-    row = "Day: 2024-05-09; 2024 Share: 7%; 2024 Cost: -$1200.5"
+    row = "Day: 2024-05-09; 2024 Share: 7%; 2024 Cost: -$1,201"
     assert read("a.xlsx", saved(book)) == [("sheet Plan, row 3", row)]
     assert not read_document("a.xlsx", saved(book)).note
     sheet["C4"] = "=SUM(C3)"
@@ -176,7 +176,6 @@ def bomb():
 @pytest.mark.parametrize(
     ("name", "make", "cause"),
     [
-        ("a.csv", lambda: "名前,年齢".encode("shift_jis"), "encoding is unknown"),
         ("a.txt", lambda: "plain words".encode("utf-16-le"), "UTF-16"),
         ("a.csv", lambda: b'A,B\n1,"2\n3,4\n', "line 2 is never closed"),
         ("a.docx", bomb, "zip bomb"),
@@ -185,7 +184,7 @@ def bomb():
             lambda: b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"),
             "password",
         ),
-        ("a.pptx", lambda: b"\xd0\xcf\x11\xe0", "Office 2003"),
+        ("a.pptx", lambda: b"\xd0\xcf\x11\xe0", "not really PPTX"),
         ("a.docx", lambda: b"plain words", "not really DOCX"),
         ("a.md", lambda: b" \n", "no text"),
         ("a.pdf", lambda: b"", "empty"),

@@ -5,7 +5,7 @@ import pytest
 from masthead.errors import Unreadable
 from masthead.reading import pdf as reader
 from masthead.reading.documents import read_document
-from tests.reading.files import PICTURE, pdf, ruled, words
+from tests.reading.files import pdf, ruled, words
 
 TABLE = [["City", "Staff"], ["Oslo", "12"], ["Rome", "34"]]
 
@@ -50,12 +50,6 @@ def test_rows_of_figures_without_rules_keep_the_line_above_them():
     assert len(found) > 1
     assert all(text.startswith("Name People Growth\n") for _, text in found)
     assert [line for _, text in found for line in text.splitlines()[1:]] == rows
-
-
-def test_a_scan_is_refused_and_a_scanned_page_is_named():
-    with pytest.raises(Unreadable, match="scan"):
-        read(PICTURE, PICTURE + words("Scanned by a phone"))
-    assert "page 2" in read_document("a.pdf", pdf(words("Typed."), PICTURE)).note
 
 
 def test_a_password_is_named():

@@ -1,0 +1,47 @@
+"""Whether files that other readers get wrong are read as they look, and how well a scan is read."""
+
+import json
+import re
+import time
+
+from benchmarks import data
+from benchmarks.extraction import token_f1
+from masthead import programs
+from masthead.errors import Unreadable
+from masthead.reading.documents import read_document
+
+
+def faults(case: dict, content: bytes) -> list[str]:
+    """Every passage counts, so nothing wrong can hide behind a search's ranking."""
+    try:
+        text = "\n".join(passage.text for passage in read_document(case["file"], content).passages)
+    except Unreadable as error:
+        return [f"refused: {error}"]
+    missing = [f"lacks {one}" for one in case["must_match"] if not re.search(one, text)]
+    return missing + [f"has {one}" for one in case["must_not_match"] if re.search(one, text)]
+
+
+def main() -> None:
+    folder = data.parser(__doc__).parse_args().data
+    lines = (folder / "misread/cases.jsonl").read_text(encoding="utf-8").splitlines()
+    table = []
+    for case in map(json.loads, filter(None, lines)):
+        found = faults(case, (folder / "misread/files" / case["file"]).read_bytes())
+        table.append((case["file"], case["right"], "; ".join(found) or "right"))
+    summary = {"passed": sum(row[2] == "right" for row in table), "files": len(table)}
+
+    scan = folder / "documents/files/scanned_brochure.pdf"
+    if scan.is_file():
+        programs.ensure("tesseract")
+        started = time.monotonic()
+        passages = read_document(scan.name, scan.read_bytes()).passages
+        seconds = (time.monotonic() - started) / len({passage.locator for passage in passages})
+        gold = scan.with_suffix(".txt").read_text(encoding="utf-8")
+        score = token_f1("\n".join(passage.text for passage in passages), gold)
+        table.append((scan.name, "its text", f"F1 {score:.3f}, {seconds:.1f} s a page"))
+        summary |= {"scan_f1": round(score, 4), "scan_seconds_a_page": round(seconds, 1)}
+    data.show(("File", "Right reading", "Result"), table, summary)
+
+
+if __name__ == "__main__":
+    main()
