@@ -107,13 +107,13 @@ def test_workers_elsewhere_have_their_own_keys_and_models(masthead, run_id, stor
 
 
 def test_documents_travel_through_postgres(masthead, run_id, stored, tmp_path):
-    for name in ("a.md", "deep/B.TXT", "photo.png", ".env", ".git/notes.md", "~$lock.docx"):
+    for name in ("a.md", "deep/B.TXT", "song.mp3", ".env", ".git/notes.md", "~$lock.docx"):
         (tmp_path / "docs" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "docs" / name).write_text("Text.")
     result = masthead("run", "Why?", "--id", run_id, "--docs", "docs", "--detach")
     held = stored(lambda db, _: library.documents(db, collections.docs(run_id)))
     assert [document.name for document in held] == ["a.md", "deep/B.TXT"]
-    assert "Skipped photo.png" in result.err
+    assert "Skipped song.mp3" in result.err
     assert result.err.count("reach a search engine") == 1
     assert (
         "search engine" not in masthead("run", "Why?", "--docs", "docs", "--no-web", "--detach").err
