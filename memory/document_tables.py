@@ -55,6 +55,8 @@ async def query(db: Database, collections: Sequence[str], sql: str, most: int) -
             Dataset(named[row[0], row[1], row[2]], row[3])
             for row in await connection.execute(wanted)
         ]
+    if "sqlite_" in words:  # SQLite's own list of tables should have them all.
+        stored += [Dataset(table, b"") for key, table in catalogue.items() if key not in named]
     return await asyncio.to_thread(answer, stored, sql, most)
 
 

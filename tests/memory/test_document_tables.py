@@ -23,6 +23,7 @@ async def test_tables_are_seen_through_their_documents_and_leave_with_them(db):
     await add(db, "b", "old/Sales 2024.csv", b"Region,Amount\nWest,9\n")
     assert [table.name for table in await document_tables.listed(db, ["a"])] == ["sales_2024"]
     assert await rows(db, "SELECT count(*) FROM sales_2024_csv", "b") == [(4,)]
+    assert await rows(db, "SELECT name FROM sqlite_master") == [("sales_2024",)]
     with pytest.raises(Rejected, match="no such table"):
         await rows(db, "SELECT * FROM old_sales_2024_csv")
 

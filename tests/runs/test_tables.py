@@ -17,6 +17,12 @@ def test_a_sum_over_all_rows_is_cited_with_its_file_and_query(masthead, world):
     (masthead.folder / "ferries.csv").write_text(text)
     (masthead.folder / "private.csv").write_text("Name,Pay\nAnn,9\n")
     assert masthead("library", "add", "private.csv", "--project", masthead.id).code == 0
+    (table,) = masthead("library", "tables", "--project", masthead.id, "--json").json
+    assert (table["name"], table["source"], table["rows"]) == ("private", "private.csv", 1)
+    assert [column["type"] for column in table["columns"]] == ["text", "number"]
+    asked = ["library", "query", "--project", masthead.id, "--json"]
+    assert masthead(*asked, "DELETE FROM private").code == 2
+    assert masthead(*asked, "SELECT pay FROM private").json == {"columns": ["pay"], "rows": [[9]]}
     sentence = "Fares from Aldby came to €1,000,500."
 
     def choose(reply, user):

@@ -6,6 +6,7 @@ from functools import partial
 from masthead.agents.roster import FACT_CHECKER
 from masthead.checking.audit import Finding, judge, parse_report
 from masthead.errors import InputError, Transient, Unreadable
+from masthead.isolation.pool import for_pages
 from masthead.models.access import Access
 from masthead.models.base import Frozen
 from masthead.models.evidence import Reading
@@ -79,14 +80,14 @@ async def _read_pages(
     urls: list[str], access: Access
 ) -> tuple[dict[str, Reading | None], dict[str, str]]:
     """Each page, and why those that are None could not be read."""
-    fetcher, turns = Fetcher(), asyncio.Semaphore(PAGES_AT_ONCE)
+    fetcher, parsers, turns = Fetcher(), for_pages(), asyncio.Semaphore(PAGES_AT_ONCE)
     obstacles: dict[str, str] = {}
 
     async def read(url: str) -> Reading | None:
         async with turns:
             try:
                 page = await tried(partial(fetcher.fetch, url, access))
-                return await asyncio.to_thread(read_page, page)
+                return await parsers.run(read_page, page)
             except (Unreadable, Transient) as error:
                 obstacles[url] = str(error)
                 return None
@@ -95,3 +96,4 @@ async def _read_pages(
         return dict(zip(urls, await asyncio.gather(*map(read, urls)), strict=True)), obstacles
     finally:
         await fetcher.aclose()
+        await parsers.aclose()

@@ -8,7 +8,7 @@ from typer import Argument, Option, Typer
 from starter.cli.commands.shared import AsJson, Limit, Project, perform
 
 app = Typer()
-library = Typer(help="Add, search, list and remove your documents.")
+library = Typer(help="Add, search, list and remove your documents, and query their tables.")
 memory = Typer(help="Add, search, list and forget what is remembered.")
 source = Typer(help="Block and unblock pages and sites.")
 app.add_typer(library, name="library")
@@ -48,6 +48,26 @@ def list_documents(project: Project = None, as_json: AsJson = False) -> int:
     from starter.cli.views import library
 
     return perform(library.listing, project, as_json)
+
+
+@library.command("tables")
+def list_tables(project: Project = None, as_json: AsJson = False) -> int:
+    """List the documents' tables, with their columns."""
+    from starter.cli.views import tables
+
+    return perform(tables.listing, project, as_json)
+
+
+@library.command("query")
+def query_tables(
+    sql: Annotated[str, Argument(metavar="SQL", help="One SELECT, in SQLite's SQL.")],
+    project: Project = None,
+    as_json: AsJson = False,
+) -> int:
+    """Calculate over the documents' tables."""
+    from starter.cli.views import tables
+
+    return perform(tables.query, sql, project, as_json)
 
 
 @library.command("remove")

@@ -1,0 +1,47 @@
+"""The tables of a project's documents."""
+
+import math
+
+from masthead.errors import InputError, Rejected
+from masthead.models.base import Frozen
+from masthead.models.tables import CellValue, DataTable
+from memory import collections, document_tables
+from starter.app import notices
+from starter.app.errors import operation
+from starter.app.session import Session
+
+MAX_ROWS = 100_000
+
+
+class QueryResult(Frozen):
+    columns: tuple[str, ...]
+    rows: list[list[CellValue]]
+
+
+@operation
+async def listing(session: Session, project: str | None = None) -> list[DataTable]:
+    library = collections.library(session.project(project))
+    return await document_tables.listed(await session.db(), [library])
+
+
+@operation
+async def query(session: Session, sql: str, project: str | None = None) -> QueryResult:
+    """One SELECT, in SQLite's SQL."""
+    library = collections.library(session.project(project))
+    try:
+        found, read = await document_tables.query(await session.db(), [library], sql, MAX_ROWS + 1)
+    except Rejected as error:
+        raise InputError(f"{error} See: masthead library tables") from None
+    for table in read:
+        for remark in table.remarks:
+            notices.tell(f"{table.name}: {remark}")
+    if len(found.rows) > MAX_ROWS:
+        notices.warn(f"Only the first {MAX_ROWS:,} rows are given. Use LIMIT and OFFSET for more.")
+    rows = [list(map(_for_json, row)) for row in found.rows[:MAX_ROWS]]
+    return QueryResult(columns=tuple(found.columns), rows=rows)
+
+
+def _for_json(value: CellValue | bytes) -> CellValue:
+    if isinstance(value, bytes):
+        return value.hex()
+    return str(value) if isinstance(value, float) and math.isinf(value) else value
