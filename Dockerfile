@@ -1,4 +1,5 @@
-# A Masthead worker. It needs TEMPORAL_ADDRESS, DATABASE_URL and the providers' keys.
+# A Masthead worker, or with `masthead serve` the web app. It needs TEMPORAL_ADDRESS,
+# DATABASE_URL and the providers' keys.
 FROM python:3.11-slim
 
 ENV PYTHONUNBUFFERED=1 \

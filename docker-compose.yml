@@ -1,4 +1,4 @@
-# The team set-up: Temporal on PostgreSQL, its UI, and as many workers as you like.
+# The team set-up: Temporal on PostgreSQL, its UI, the web app, and as many workers as you like.
 #   docker compose up --detach --scale worker=3
 # See docs/operations.md. Needs Compose 2.24 or newer.
 name: masthead
@@ -96,7 +96,7 @@ services:
       retries: 12
 
   # Workers have no volume: documents and reports travel through PostgreSQL.
-  worker:
+  worker: &masthead
     build: .
     init: true
     depends_on:
@@ -105,7 +105,7 @@ services:
     env_file:
       - {path: .env, required: false}
     # These win over .env, whose addresses and folders are the host's.
-    environment:
+    environment: &addresses
       TEMPORAL_ADDRESS: temporal:7233
       TEMPORAL_NAMESPACE: default
       DATABASE_URL: postgresql://masthead:${POSTGRES_PASSWORD:-masthead}@postgres:5432/masthead
@@ -119,6 +119,25 @@ services:
         - python
         - -c
         - import socket; socket.socket(socket.AF_UNIX).connect("/home/masthead/worker.sock")
+      interval: 10s
+      start_period: 60s
+
+  # It keeps no state. Without MASTHEAD_TOKEN in .env, its log has a link with a new token.
+  web:
+    <<: *masthead
+    command: ["masthead", "serve", "--host", "0.0.0.0"]
+    depends_on:
+      worker: {condition: service_healthy}
+    environment:
+      <<: *addresses
+      MASTHEAD_UI_URL: ${MASTHEAD_UI_URL:-http://127.0.0.1:8233}
+    ports: ["127.0.0.1:${MASTHEAD_PORT:-8400}:8400"]
+    healthcheck:
+      test:
+        - CMD
+        - python
+        - -c
+        - import urllib.request; urllib.request.urlopen("http://127.0.0.1:8400/healthz")
       interval: 10s
       start_period: 60s
 

@@ -186,6 +186,33 @@ def installation(folder, settings=()):
         masthead.stack.down()
 
 
+class Server:
+    """`masthead serve`, which can be killed and started again at the same address."""
+
+    def __init__(self, masthead):
+        self._masthead = masthead
+        self._port = free_port()
+        self.url = f"http://127.0.0.1:{self._port}"
+
+    def start(self):
+        with (self._masthead.folder / "serve.log").open("a") as log:
+            self.process = self._masthead.start("serve", "--port", self._port, stderr=log)
+        self.link = self.process.stdout.readline().strip()
+        assert self.link.startswith(self.url), (self._masthead.folder / "serve.log").read_text()
+        self.headers = {"Authorization": f"Bearer {self.link.partition('token=')[2]}"}
+
+    def kill(self):
+        self.process.kill()
+        self.process.communicate()
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+
 def is_whole(report, sections):
     body = [section for section in report["sections"] if section["role"] == "body"]
     framed = len(report["sections"]) == len(body) + 2

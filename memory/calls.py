@@ -1,5 +1,6 @@
 """The ledger of outside calls: what a run has spent, and how each service has been doing."""
 
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -14,6 +15,7 @@ from memory.tables.runs import calls, runs, steps
 CallKind = Literal["chat", "embedding", "search", "page", "tool"]
 # Longer than any call. It frees what a dead worker reserved for a step that is never retried.
 RESERVATION_LIFETIME = timedelta(hours=1)
+NO_USAGE = Usage(cost_usd=0.0)
 
 
 class Call(Frozen):
@@ -37,22 +39,36 @@ async def usage(db: Database, run_id: str) -> Usage:
         return await _usage(connection, run_id)
 
 
+async def usages(db: Database, run_ids: Collection[str]) -> dict[str, Usage]:
+    """Of those among these runs that have made a call."""
+    async with db.begin() as connection:
+        return await _usages(connection, run_ids)
+
+
 async def _usage(connection: AsyncConnection, run_id: str) -> Usage:
+    return (await _usages(connection, [run_id])).get(run_id, NO_USAGE)
+
+
+async def _usages(connection: AsyncConnection, run_ids: Collection[str]) -> dict[str, Usage]:
     chat = calls.c.kind == "chat"
     query = select(
+        calls.c.run_id,
         func.coalesce(func.sum(calls.c.tokens_in).filter(chat), 0),
         func.coalesce(func.sum(calls.c.tokens_out).filter(chat), 0),
         func.count().filter(calls.c.kind == "search", calls.c.ok, ~calls.c.cached),
         func.coalesce(func.sum(calls.c.cost_usd), 0.0),
         func.count().filter(calls.c.cost_usd.is_(None)),
-    ).where(calls.c.run_id == run_id)
-    tokens_in, tokens_out, searches, cost, unpriced = (await connection.execute(query)).one()
-    return Usage(
-        tokens_in=int(tokens_in),
-        tokens_out=int(tokens_out),
-        searches=searches,
-        cost_usd=None if unpriced else cost,
-    )
+    ).where(calls.c.run_id.in_(run_ids))
+    rows = await connection.execute(query.group_by(calls.c.run_id))
+    return {
+        run_id: Usage(
+            tokens_in=int(tokens_in),
+            tokens_out=int(tokens_out),
+            searches=searches,
+            cost_usd=None if unpriced else cost,
+        )
+        for run_id, tokens_in, tokens_out, searches, cost, unpriced in rows
+    }
 
 
 async def models(db: Database, run_id: str) -> tuple[str, ...]:

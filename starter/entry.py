@@ -1,6 +1,28 @@
 """The `masthead` command. Commands that start another face go here: no face imports another."""
 
-from starter.cli import program
+from typing import Annotated
+
+from typer import Option
+
+from starter.cli import program, terminal
+
+
+@program.app.command()
+def serve(
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")
+    ] = "127.0.0.1",
+    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes a free one.")] = 8400,
+) -> int:
+    """Serve the web app and the APIs, and print the link to open."""
+    from starter.cli.running import perform
+    from starter.web import serving
+
+    def ready(link: str) -> None:
+        terminal.say("Masthead is ready. Ctrl-C stops this server, and runs go on. Open:")
+        terminal.show(link)
+
+    return perform(serving.serve, host, port, [], ready, pool_size=20)
 
 
 def main() -> None:

@@ -11,8 +11,9 @@ from masthead.models.report import Usage
 from masthead.text import one_line
 from memory.runs import Run
 from memory.steps import RecordedStep
+from starter.app.runs.overview import draft_of
 from starter.cli import terminal
-from starter.cli.progress import UNCHECKED, Progress, draft_of, part_name, stage
+from starter.cli.progress import UNCHECKED, Progress, part_name, stage
 
 _MOST_DRAFT_LINES = 4
 

@@ -11,14 +11,11 @@ from masthead.models.report import Usage
 from masthead.text import count, one_line
 from memory.runs import Run
 from memory.steps import RecordedStep
+from starter.app.runs.overview import draft_of
 from starter.cli import terminal
 
 UNCHECKED = "draft, not yet checked"
 
-# A draft's labels are not the report's reference numbers, so they would only mislead.
-_MARKERS = re.compile(
-    r" ?\[(?:[\d, ]{1,40}|analysis|disputed|unknown|(?:calc|chart):[^\]]{0,200})\]"
-)
 _SENTENCE_END = re.compile(r"[.!?]\s|[。！？\n]")
 
 
@@ -36,10 +33,6 @@ def stage(step: RecordedStep) -> str:
     """What a step is doing and, if it has failed before, why."""
     trouble = f" (attempt {step.attempt}: {step.reason})" if step.reason else ""
     return one_line(f"{step.summary or name_of(step.agent)}{trouble}", 600)
-
-
-def draft_of(step: RecordedStep) -> str:
-    return _MARKERS.sub("", step.preview)
 
 
 class Progress:

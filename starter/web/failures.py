@@ -8,7 +8,9 @@ from starlette.exceptions import HTTPException
 from masthead.errors import InputError, MastheadError
 from masthead.models.base import Frozen
 from masthead.text import one_line
+from starter.app.errors import Conflict, NotFound
 
+_STATUSES = ((NotFound, 404), (Conflict, 409), (InputError, 400), (MastheadError, 503))
 _CODES = {
     400: "bad_input",
     401: "no_token",
@@ -38,7 +40,12 @@ def failure(status: int, message: str) -> JSONResponse:
 def explain(app: FastAPI) -> None:
     @app.exception_handler(MastheadError)
     async def ours(_: Request, error: MastheadError) -> JSONResponse:
-        return failure(400 if isinstance(error, InputError) else 503, str(error))
+        status = next(status for kind, status in _STATUSES if isinstance(error, kind))
+        return failure(status, str(error))
+
+    @app.exception_handler(Exception)
+    async def unforeseen(_: Request, error: Exception) -> JSONResponse:
+        return failure(500, "Masthead met a fault of its own. The server's output has the details.")
 
     @app.exception_handler(HTTPException)
     async def of_http(_: Request, error: HTTPException) -> JSONResponse:

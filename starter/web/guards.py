@@ -15,16 +15,17 @@ from starter.web.failures import failure
 
 HOSTS_SETTING = "MASTHEAD_SERVE_HOSTS"
 # These hold the program and no data. Every other path needs the token, even one added later.
-OPEN_PATHS = frozenset({"/", "/docs", "/openapi.json", "/healthz", "/favicon.ico"})
+OPEN_PATHS = frozenset({"/", "/docs", "/openapi.json", "/healthz"})
 OPEN_FOLDER = "/static/"
 COOKIE_SECONDS = 30 * 24 * 3600
 
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; "
+    "img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'; require-trusted-types-for 'script'"
+)
 _HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; "
-        "img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; "
-        "frame-ancestors 'none'"
-    ),
+    "Content-Security-Policy": POLICY,
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -60,6 +61,8 @@ class Admission:
         if not self._is_ours(_name_in(f"//{host}")):
             return failure(403, f"This server does not go by that name. Add it to {HOSTS_SETTING}.")
         path = request.scope["path"]
+        if "\0" in path or b"%00" in request.scope["query_string"]:
+            return failure(400, "The address holds a NUL character, which no name here can.")
         if path in OPEN_PATHS or path.startswith(OPEN_FOLDER):
             return None
         if self._from_another_site(request, host):

@@ -1,12 +1,17 @@
 """Listens on a port until it is told to stop."""
 
+import asyncio
 import socket
 from collections.abc import Callable, Iterable
+from typing import cast
 from urllib.parse import quote
 
 import uvicorn
+from fastapi import FastAPI
 
 from masthead.errors import InputError
+from starter.app import workforce
+from starter.app.operations import services
 from starter.app.session import Session
 from starter.web import tokens
 from starter.web.guards import HOSTS_SETTING, Admission
@@ -38,6 +43,13 @@ def link_to(listener: socket.socket, token: str | None) -> str:
     return f"http://{host}:{port}/" + (f"?token={quote(token, safe='')}" if token else "")
 
 
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # Or the event streams, which may never end, would hold the server up.
+        cast(FastAPI, self.config.app).state.lookout.close()
+        await super().shutdown(sockets)
+
+
 async def serve(
     session: Session,
     host: str,
@@ -45,14 +57,20 @@ async def serve(
     extensions: Iterable[Extension],
     ready: Callable[[str], None],
 ) -> None:
-    """`ready` is given the link to open. It carries no token that the user chose."""
+    """Starts what is not running. `ready` gets the link, without a token that the user chose."""
     with listen(host, port) as listener:
         admission = admission_for(session, host)
+        await services.up(session)
+        await session.db()
         site = create_site(session, admission, extensions)
-        # The access log would hold the link's token. Event streams never end by themselves.
+        # The access log would hold the link's token.
         config = uvicorn.Config(
-            site, access_log=False, log_level="warning", ws="none", timeout_graceful_shutdown=1
+            site, access_log=False, log_level="warning", ws="none", timeout_graceful_shutdown=3
         )
         chosen = session.environment.get(tokens.SETTING, "").strip()
         ready(link_to(listener, None if chosen else admission.token))
-        await uvicorn.Server(config).serve([listener])
+        patrol = asyncio.create_task(workforce.keep_watch(session))
+        try:
+            await _Server(config).serve([listener])
+        finally:
+            patrol.cancel()

@@ -3,14 +3,23 @@
 from collections.abc import Callable, Iterable
 from importlib import metadata
 
-from fastapi import FastAPI
+from fastapi import APIRouter, Depends, FastAPI
+from fastapi.security import HTTPBearer
 
+from starter.app.runs.watching import Lookout
 from starter.app.session import Session
 from starter.web import failures
+from starter.web.api import knowledge, operations, reports, runs
 from starter.web.guards import Admission, Guard
 from starter.web.limits import BodyLimit
+from starter.web.pages import add_pages
 
 Extension = Callable[[FastAPI, Session], None]
+
+_ABOUT = (
+    "Turns a question into a reviewed, cited report. Send the token as `Authorization: Bearer`; "
+    "a browser that is signed in to the web app needs none."
+)
 
 
 def create_site(
@@ -20,11 +29,23 @@ def create_site(
     site = FastAPI(
         title="Masthead",
         version=metadata.version("masthead"),
+        description=_ABOUT,
         docs_url=None,
         redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
     )
-    site.state.session, site.state.admission = session, admission
+    site.state.session, site.state.lookout = session, Lookout(session)
     failures.explain(site)
+    add_pages(site, admission)
+    # The guard asks for the token. This only tells the API's reference so.
+    api = APIRouter(
+        prefix="/api",
+        dependencies=[Depends(HTTPBearer(auto_error=False))],
+        responses={"default": {"model": failures.FailureBody, "description": "A refusal"}},
+    )
+    for routes in (runs, reports, knowledge, operations):
+        api.include_router(routes.router)
+    site.include_router(api)
     for extend in extensions:
         extend(site, session)
     site.add_middleware(BodyLimit)

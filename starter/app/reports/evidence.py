@@ -1,0 +1,98 @@
+"""What stands behind each sentence of a report: passages, arithmetic and the panel's votes."""
+
+import re
+from collections.abc import Sequence
+
+from masthead.models.base import Frozen
+from masthead.models.makeup import SectionResult
+from masthead.models.messages import Envelope
+from masthead.models.report import ClaimStatus, Derivation, Report
+from masthead.publishing.labels import locator_in
+from masthead.publishing.tree import Citation, Span
+from memory import messages, reports
+from starter.app.errors import operation
+from starter.app.session import Session
+
+_NUMERAL = re.compile(r"\d+(?:[.,]\d+)*")
+
+
+class MarkedPassage(Frozen):
+    """Spans are counted in code points of the passage's text."""
+
+    passage: str  # Its id in the report.
+    place: str  # Its page or heading, in the report's language.
+    words: tuple[Span, ...]  # Those that carry the claim.
+    figures: tuple[Span, ...]  # Numerals among them that the claim or its arithmetic repeats.
+
+
+class Backing(Frozen):
+    id: str  # The claim's.
+    status: ClaimStatus
+    supports: tuple[MarkedPassage, ...]
+    calculations: tuple[Derivation, ...]
+
+
+class CastVote(Frozen):
+    member: str
+    verdict: str
+    reasons: str
+
+
+class SectionReview(Frozen):
+    section: int
+    votes: tuple[CastVote, ...]  # Each member's last, and the Arbiter's ruling if it gave one.
+    revisions: int
+
+
+def backing_of(citation: Citation, language: str) -> Backing:
+    claim = citation.claim
+    inputs = [figure for derivation in claim.derivations for figure in derivation.inputs]
+    stated = set(map(_digits, _NUMERAL.finditer(" ".join([claim.text, *inputs]))))
+    supports = tuple(
+        MarkedPassage(
+            passage=support.passage.id,
+            place=locator_in(support.passage.locator, language),
+            words=support.words,
+            figures=tuple(
+                numeral.span()
+                for numeral in _NUMERAL.finditer(support.passage.text)
+                if _digits(numeral) in stated
+                and any(start <= numeral.start() < end for start, end in support.words)
+            ),
+        )
+        for support in citation.supports
+    )
+    return Backing(
+        id=claim.id, status=claim.status, supports=supports, calculations=claim.derivations
+    )
+
+
+def _digits(numeral: re.Match[str]) -> str:
+    return numeral[0].replace(",", "")
+
+
+@operation
+async def reviews(session: Session, report: Report) -> tuple[SectionReview, ...]:
+    """How each section of this version fared before the panel."""
+    db, run_id = await session.db(), report.run_id
+    makeup = await reports.makeup(db, run_id, report.version)
+    made = {v.version: v.created_at for v in await reports.versions(db, run_id)}.get(report.version)
+    if not (makeup and made):
+        return ()
+    said = [logged.envelope for logged in await messages.listing(db, run_id) if logged.at <= made]
+    return tuple(_review(index, result, said) for index, result in enumerate(makeup.published))
+
+
+def _review(index: int, result: SectionResult, said: Sequence[Envelope]) -> SectionReview:
+    votes: dict[str, CastVote] = {}
+    revisions = 0
+    for envelope in (each for each in said if each.context.get("part") == result.part):
+        if envelope.type == "proposal":  # A new draft, as after `redo`.
+            votes, revisions = {}, 0
+        elif envelope.type == "revision":
+            revisions += 1
+        elif envelope.type in ("vote", "ruling"):
+            member, verdict = envelope.sender, envelope.context.get("verdict", "")
+            votes[member] = CastVote(member=member, verdict=verdict, reasons=envelope.content)
+    ordered = tuple(votes[member] for member in sorted(votes))
+    return SectionReview(section=index, votes=ordered, revisions=revisions)

@@ -1,0 +1,140 @@
+"""A run at a glance: how far each section has come, and what the run has read and spent."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal
+
+from masthead.agents.roster import CHIEF_EDITOR, REVISER
+from masthead.models.base import Frozen
+from masthead.models.brief import Status
+from masthead.models.makeup import CONCLUSION, INTRODUCTION
+from masthead.models.messages import Envelope
+from masthead.models.outline import Outline
+from masthead.models.report import Usage
+from memory.pulse import SourceRead
+from memory.runs import Run
+from memory.steps import RecordedStep
+from starter.app.runs.inspection import Remedy
+
+_DRAFT_CHARACTERS = 600
+# A draft's labels are not the report's reference numbers, so they would only mislead.
+_MARKERS = re.compile(
+    r" ?\[(?:[\d, ]{1,40}|analysis|disputed|unknown|(?:calc|chart):[^\]]{0,200})\]"
+)
+
+RunStage = Literal["planning", "writing", "publishing", "done"]
+SectionStage = Literal[
+    "waiting", "researching", "drafting", "reviewing", "revising", "done", "left_out"
+]
+_AFTER_MESSAGE: dict[str, SectionStage] = {
+    "commission": "researching",
+    "proposal": "reviewing",
+    "revision": "reviewing",
+    "decision": "done",
+}
+
+
+class WorkInHand(Frozen):
+    agent: str
+    capability: str
+    summary: str
+    attempt: int
+    trouble: str  # Why its last attempt failed.
+
+
+class SectionProgress(Frozen):
+    part: str  # "1", "2"…, "introduction" or "conclusion".
+    heading: str
+    stage: SectionStage
+    doing: tuple[WorkInHand, ...]
+    draft: str  # The end of what is being written. It has not been checked.
+    decision: str
+
+
+class RunProgress(Frozen):
+    run_id: str
+    status: Status
+    message: str
+    remedy: Remedy | None
+    question: str
+    title: str
+    project: str
+    stage: RunStage
+    questions: tuple[str, ...]  # Clarifying ones, while they wait for answers.
+    outline: Outline | None  # While it waits for approval.
+    outline_id: str | None
+    doing: tuple[WorkInHand, ...]  # For the run as a whole.
+    sections: tuple[SectionProgress, ...]
+    source_count: int
+    sources: tuple[SourceRead, ...]  # The latest.
+    usage: Usage
+    caps: dict[str, float | None]
+    missing_capabilities: tuple[str, ...]  # No live worker has these.
+    version: int | None
+    history_url: str | None
+    started_at: datetime
+    updated_at: datetime
+
+
+def sections_of(
+    run: Run, steps: Sequence[RecordedStep], said: Sequence[Envelope]
+) -> tuple[SectionProgress, ...]:
+    if not run.outline:
+        return ()
+    headings = {str(number): plan.heading for number, plan in enumerate(run.outline.sections, 1)}
+    last = {e.context.get("part"): e for e in said if e.type in _AFTER_MESSAGE}
+    return tuple(
+        _section(part, heading, [step for step in steps if step.part == part], last.get(part))
+        for part, heading in (headings | {INTRODUCTION: "", CONCLUSION: ""}).items()
+    )
+
+
+def stage_of(run: Run, sections: Sequence[SectionProgress]) -> RunStage:
+    if run.status in ("complete", "partial"):
+        return "done"
+    if all(section.stage == "waiting" for section in sections):
+        return "planning"
+    is_settled = all(section.stage in ("done", "left_out") for section in sections)
+    return "publishing" if is_settled else "writing"
+
+
+def work_in(steps: Sequence[RecordedStep]) -> tuple[WorkInHand, ...]:
+    """The Chief Editor's own steps are bookkeeping, which matters only when it fails."""
+    return tuple(
+        WorkInHand(
+            agent=step.agent,
+            capability=step.capability,
+            summary=step.summary,
+            attempt=step.attempt,
+            trouble=step.reason,
+        )
+        for step in steps
+        if step.agent != CHIEF_EDITOR.id or step.reason
+    )
+
+
+def draft_of(step: RecordedStep) -> str:
+    return _MARKERS.sub("", step.preview)
+
+
+def _section(
+    part: str, heading: str, steps: Sequence[RecordedStep], last: Envelope | None
+) -> SectionProgress:
+    stage = _AFTER_MESSAGE[last.type] if last else "waiting"
+    decision = last.content if last and last.type == "decision" else ""
+    if decision.startswith("Left out"):
+        stage = "left_out"
+    elif any(step.agent == REVISER.id for step in steps):
+        stage = "revising"
+    elif stage == "researching" and any(step.capability == "write" for step in steps):
+        stage = "drafting"
+    draft = next((draft_of(step) for step in steps if step.preview), "")
+    return SectionProgress(
+        part=part,
+        heading=heading,
+        stage=stage,
+        doing=work_in(steps),
+        draft=draft[-_DRAFT_CHARACTERS:],
+        decision=decision,
+    )

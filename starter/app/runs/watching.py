@@ -1,0 +1,159 @@
+"""Lets hundreds watch runs at once, for the price of one poll."""
+
+import asyncio
+from collections.abc import AsyncIterator, Collection
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from masthead.models.brief import OPEN_STATUSES
+from memory import calls, pulse
+from memory.messages import Logged
+from memory.runs import Run
+from starter.app.errors import NotFound, Unavailable, operation
+from starter.app.runs import executions, inspection
+from starter.app.runs.overview import RunProgress, sections_of, stage_of, work_in
+from starter.app.session import Session
+from starter.app.workforce import vacancies
+
+POLL_SECONDS = 0.4
+RECONCILE_SECONDS = 10
+
+
+@dataclass
+class _Watched:
+    log: list[Logged] = field(default_factory=list)
+    run: Run | None = None
+    progress: RunProgress | None = None
+    fingerprint: str = ""
+    is_deleted: bool = False
+    watchers: set[asyncio.Event] = field(default_factory=set)
+
+
+@operation
+async def progress(session: Session, run_id: str) -> RunProgress:
+    await inspection.current(session, [await executions.find(session, run_id)])
+    watched = _Watched()
+    await _read(session, {run_id: watched}, await vacancies(session))
+    if watched.progress is None:
+        raise NotFound(f"The run {run_id} has been deleted.")
+    return watched.progress
+
+
+class Lookout:
+    """It holds nothing that Postgres does not, so a watcher can go on at any other server."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._watched: dict[str, _Watched] = {}
+        self._poller: asyncio.Task[None] | None = None
+        self._vacant: list[str] = []
+        self._is_closed = False
+
+    async def watch(self, run_id: str, after: int = 0) -> AsyncIterator[Logged | RunProgress]:
+        """Each message after that number, and the latest progress, until the run has ended."""
+        watched, news = self._watched.setdefault(run_id, _Watched()), asyncio.Event()
+        watched.watchers.add(news)
+        if not self._poller or self._poller.done():
+            self._poller = asyncio.create_task(self._poll())
+        poller, shown = self._poller, None
+        try:
+            while not watched.is_deleted:
+                news.clear()
+                now = watched.progress
+                for logged in [each for each in watched.log if each.seq > after]:
+                    yield logged
+                    after = logged.seq
+                if now and now != shown:
+                    yield (shown := now)
+                    if now.status not in OPEN_STATUSES:
+                        return
+                if poller.done():
+                    poller.result()
+                    return
+                await news.wait()
+        finally:
+            watched.watchers.discard(news)
+            if not watched.watchers:
+                del self._watched[run_id]
+
+    def close(self) -> None:
+        """Sends every watcher away, so that a server can stop."""
+        self._is_closed = True
+
+    async def _poll(self) -> None:
+        reconciling = asyncio.create_task(self._reconcile())
+        try:
+            while self._watched and not self._is_closed:
+                with suppress(Unavailable):  # The runs go on, so their watchers can wait.
+                    await _look(self._session, dict(self._watched), self._vacant)
+                await asyncio.sleep(POLL_SECONDS)
+        finally:
+            reconciling.cancel()
+            for watched in self._watched.values():
+                _wake(watched)
+
+    async def _reconcile(self) -> None:
+        """Neither a workflow that was terminated nor a dead worker leaves word in the run."""
+        while True:
+            await asyncio.sleep(RECONCILE_SECONDS)
+            with suppress(Unavailable):
+                watched = [each.run for each in self._watched.values() if each.run]
+                await inspection.current(self._session, watched)
+                self._vacant = await operation(vacancies)(self._session)
+
+
+@operation
+async def _look(session: Session, watched: dict[str, _Watched], vacant: Collection[str]) -> None:
+    found = await pulse.fingerprints(await session.db(), watched.keys())
+    marks = {run_id: f"{mark} {vacant}" for run_id, mark in found.items()}
+    changed = {id: each for id, each in watched.items() if each.fingerprint != marks.get(id)}
+    if changed:
+        await _read(session, changed, vacant)
+    for run_id, each in changed.items():
+        each.fingerprint, each.is_deleted = marks.get(run_id, ""), run_id not in marks
+        _wake(each)
+
+
+def _wake(watched: _Watched) -> None:
+    for news in watched.watchers:
+        news.set()
+
+
+async def _read(session: Session, watched: dict[str, _Watched], vacant: Collection[str]) -> None:
+    """The runs are read first, so that one which has ended comes with all its messages."""
+    db, ids = await session.db(), list(watched)
+    found = await pulse.runs_of(db, ids)
+    heard = {run_id: each.log[-1].seq if each.log else 0 for run_id, each in watched.items()}
+    logged = await pulse.messages_after(db, heard)
+    unfinished, spent = await pulse.unfinished_steps(db, ids), await calls.usages(db, ids)
+    counts, latest = await pulse.sources_read(db, ids)
+    for run, started_at in found:
+        each, steps = watched[run.id], unfinished.get(run.id, [])
+        each.log += logged.get(run.id, [])
+        sections = sections_of(run, steps, [entry.envelope for entry in each.log])
+        proposal = inspection.proposal_of(run)
+        each.run = run
+        each.progress = RunProgress(
+            run_id=run.id,
+            status=run.status,
+            message=run.message,
+            remedy=inspection.remedy_for(run),
+            question=run.brief.question,
+            title=run.outline.title if run.outline else "",
+            project=run.brief.project,
+            stage=stage_of(run, sections),
+            questions=inspection.questions_of(run),
+            outline=proposal,
+            outline_id=proposal.id if proposal else None,
+            doing=work_in([step for step in steps if not step.part]),
+            sections=sections,
+            source_count=counts.get(run.id, 0),
+            sources=tuple(latest.get(run.id, ())),
+            usage=spent.get(run.id, calls.NO_USAGE),
+            caps={"budget": run.brief.budget_usd, "max_tokens": run.brief.max_tokens},
+            missing_capabilities=tuple(vacant) if run.status == "running" else (),
+            version=run.version,
+            history_url=executions.ui_address(session, run.id),
+            started_at=started_at,
+            updated_at=run.updated_at,
+        )

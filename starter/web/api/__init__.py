@@ -1,0 +1,1 @@
+"""The routes under /api. Each checks its input's form, calls `starter.app`, and nothing more."""

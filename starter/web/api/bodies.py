@@ -1,0 +1,90 @@
+"""What a request may say. No field names a path, a model, an address to call or a command."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from masthead.models.outline import Outline
+from masthead.models.team import Strict
+from masthead.settings.files import validated
+from masthead.settings.options import RunOptions
+
+
+class OptionsBody(Strict):
+    def options(self) -> RunOptions:
+        return validated(RunOptions, self.model_dump(exclude={"id"}, exclude_none=True), str)
+
+
+class Caps(OptionsBody):
+    budget: float | None = Field(None, description="Park before models cost more, in US dollars.")
+    max_tokens: int | None = None
+    deadline: str | None = Field(None, description="Publish what is ready after this long: 10m.")
+
+
+class NewRun(Caps):
+    """The options of `masthead run`. One that is left out follows the server's settings."""
+
+    model_config = {"json_schema_extra": {"examples": [{"question": "Why did Rome fall?"}]}}
+
+    question: str
+    id: str | None = Field(None, description="Starting the same id again gives the same run.")
+    project: str | None = None
+    language: str | None = None
+    depth: Literal["quick", "standard", "deep"] | None = None
+    sections: int | None = None
+    words: int | None = None
+    guidelines: list[str] | None = None
+    web: bool | None = None
+    urls: list[str] | None = None
+    domains: list[str] | str | None = None
+    exclude_domains: list[str] | str | None = None
+    since: str | None = None
+    until: str | None = None
+    fresh: bool | None = None
+    approve: bool | None = None
+    clarify: bool | None = None
+    formats: list[str] | str | None = None
+    style: str | None = None
+    paper: str | None = None
+    mark: str | None = None
+    edition: Literal["full", "brief"] | None = None
+
+
+class OutlineAnswer(Strict):
+    """With neither feedback nor an outline, it accepts."""
+
+    outline_id: str | None = Field(None, description="The outline that you saw. A stale one fails.")
+    feedback: str | None = None
+    outline: Outline | None = None
+
+
+class Answers(Strict):
+    answers: list[str] = Field(description="In order. A blank one leaves its question open.")
+
+
+class FollowUpQuestion(Strict):
+    question: str
+    language: str | None = None
+
+
+class Rewrite(Strict):
+    section: str | int = Field(description="Its number or heading, introduction or conclusion.")
+    instruction: str
+
+
+class Interval(Strict):
+    every: str = Field(examples=["7d"])
+
+
+class ReportToAudit(Strict):
+    markdown: str
+    by_model: bool = True
+
+
+class NewPreference(Strict):
+    text: str
+    project: str | None = None
+
+
+class TableQuery(Strict):
+    sql: str

@@ -1,0 +1,89 @@
+"""The library, the memory, and the audit of anyone's report."""
+
+from fastapi import APIRouter, UploadFile
+
+from masthead.checking.audit import Finding
+from masthead.models.base import Frozen
+from memory.library import StoredDocument
+from memory.memories import Memory
+from starter.app.knowledge import library, memories
+from starter.app.knowledge.library import Added, LibraryHit
+from starter.app.reports import checking
+from starter.web.api.bodies import NewPreference, ReportToAudit
+from starter.web.api.paging import Offset, Paged, PageSize, SearchText, page_of
+from starter.web.api.statuses import warnings_heard
+from starter.web.api.uploads import uploads_in
+from starter.web.context import InSession
+
+router = APIRouter()
+
+
+class AuditAnswer(Frozen):
+    claims: list[Finding]
+    note: str  # Why some claims were checked by code alone, if any were.
+
+
+@router.get("/library", tags=["Library"])
+async def list_documents(
+    session: InSession, project: str | None = None, cursor: Offset = 0, limit: PageSize = 100
+) -> Paged[StoredDocument]:
+    return page_of(await library.listing(session, project), cursor, limit)
+
+
+@router.post("/library", tags=["Library"])
+async def add_documents(
+    session: InSession, files: list[UploadFile], project: str | None = None
+) -> Added:
+    """Waits until they are read. A file replaces an earlier one of the same name."""
+    return await library.add(session, uploads=await uploads_in(files), project=project)
+
+
+@router.delete("/library", status_code=204, tags=["Library"])
+async def remove_document(session: InSession, document: str, project: str | None = None) -> None:
+    """`document` is its `path` in the list."""
+    await library.remove(session, document, project)
+
+
+@router.get("/library/search", tags=["Library"])
+async def search_library(
+    session: InSession, text: SearchText, project: str | None = None, limit: PageSize = 10
+) -> list[LibraryHit]:
+    return await library.search(session, text, project, limit)
+
+
+@router.get("/memory", tags=["Memory"])
+async def list_memories(
+    session: InSession,
+    project: str | None = None,
+    text: SearchText = "",
+    cursor: Offset = 0,
+    limit: PageSize = 50,
+) -> Paged[Memory]:
+    """With `text`, the best matches first."""
+    if text.strip():
+        found = await memories.search(session, text, project, cursor + limit + 1)
+    else:
+        found = await memories.listing(session, project)
+    return page_of(found, cursor, limit)
+
+
+@router.post("/memory", status_code=201, tags=["Memory"])
+async def add_preference(session: InSession, body: NewPreference) -> Memory:
+    return await memories.add(session, body.text, body.project)
+
+
+@router.delete("/memory/{memory_id}", status_code=204, tags=["Memory"])
+async def forget_memory(session: InSession, memory_id: str) -> None:
+    await memories.forget(session, memory_id)
+
+
+@router.post(
+    "/check",
+    tags=["Audit"],
+    response_model_exclude={"claims": {"__all__": {"excerpts", "addresses", "final"}}},
+)
+async def audit_report(session: InSession, body: ReportToAudit) -> AuditAnswer:
+    """Holds each sentence against the pages that it links, and waits for the result."""
+    with warnings_heard() as warnings:
+        audit = await checking.check(session, body.markdown, by_model=body.by_model)
+    return AuditAnswer(claims=list(audit.findings), note=" ".join(warnings))

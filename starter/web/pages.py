@@ -1,0 +1,68 @@
+"""The web app's files, the API's reference, and signing in."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import FileResponse, RedirectResponse
+from starlette.staticfiles import StaticFiles
+
+from starter.web.guards import POLICY, Admission
+
+STATIC = Path(__file__).parent / "static"
+# Swagger UI writes markup and styles of its own, which the web app never does.
+_REFERENCE_POLICY = POLICY.replace("style-src 'self'", "style-src 'self' 'unsafe-inline'").replace(
+    "; require-trusted-types-for 'script'", ""
+)
+
+
+class _Files(StaticFiles):
+    def file_response(self, *arguments: Any, **named: Any) -> Response:
+        """A browser may keep these, but asks each time whether an upgrade has changed them."""
+        response = super().file_response(*arguments, **named)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
+
+
+def add_pages(site: FastAPI, admission: Admission) -> None:
+    @site.get("/", include_in_schema=False)
+    async def app(request: Request, token: str | None = None) -> Response:
+        """The printed link's token is exchanged for a cookie, and leaves the address at once."""
+        if token is None:
+            return FileResponse(STATIC / "index.html")
+        response = RedirectResponse("./", 303)
+        if admission.accepts(token):
+            admission.sign_in(request, response)
+        return response
+
+    @site.get("/docs", include_in_schema=False)
+    async def reference() -> Response:
+        headers = {"Content-Security-Policy": _REFERENCE_POLICY}
+        return FileResponse(STATIC / "reference.html", headers=headers)
+
+    @site.get("/healthz", include_in_schema=False)
+    async def alive() -> Response:
+        return Response("ok", media_type="text/plain")
+
+    @site.post("/api/session", status_code=204, include_in_schema=False)
+    async def sign_in(request: Request, response: Response) -> None:
+        admission.sign_in(request, response)
+
+    @site.delete("/api/session", status_code=204, include_in_schema=False)
+    async def sign_out(response: Response) -> None:
+        admission.sign_out(response)
+
+    fonts = _Files()
+    fonts.all_directories = [_inside(f"font_source_{f}_pro", "files") for f in ("sans", "serif")]
+    site.mount("/static/fonts", fonts)
+    site.mount("/static/swagger", _Files(directory=_inside("fastapi_swagger", "resources")))
+    site.mount("/static", _Files(directory=STATIC))
+
+
+def _inside(package: str, folder: str) -> Path:
+    """Found without the cost of importing the package."""
+    spec = find_spec(package)
+    assert spec
+    assert spec.origin
+    return Path(spec.origin).parent / folder

@@ -1,0 +1,135 @@
+import { get, post, remove } from "../api.js";
+import { fill, h, icon } from "../dom.js";
+import { dialog, field, filePicker, form, iconButton, kept } from "../forms.js";
+import { entitle, go, note } from "../places.js";
+import { passageView } from "../reader/passage.js";
+import { badge, empty, facts, grid, heading, load, paged, searchBox, tabs, toast } from "../widgets.js";
+import { named, t } from "../words.js";
+
+const POLL_MILLISECONDS = 1500;
+
+export function library({ query, signal }) {
+  entitle(t("menu.library"));
+  const page = h(".page");
+  const fetch = () => Promise.all([get("defaults", {}, signal), get("projects", {}, signal)]);
+  load(page, fetch, ([defaults, projects]) => {
+    const project = query.project || defaults.project;
+    const scoped = (path, more) => get(path, { project, ...more }, signal);
+    const [tableList, queryForm] = [h(""), sql(project)];
+    const reloadTables = load(tableList, () => scoped("library/tables"), (all) => tables(all, queryForm));
+    const views = tabs({
+      documents: [t("library.documents"), documents(project, scoped, reloadTables, signal)],
+      search: [t("library.search"), search(query.text, scoped)],
+      tables: [t("library.tables"), tableList],
+    }, query.text && "search");
+    const onchange = ({ target }) => go(`#/library?project=${encodeURIComponent(target.value.trim())}`);
+    return [
+      heading(
+        t("menu.library"),
+        t("library.text"),
+        field(t("option.project"), h("input", { value: project, list: "projects", onchange })),
+        h("datalist", { id: "projects" }, projects.map((value) => h("option", { value }))),
+      ),
+      views.bar,
+      views.panes,
+    ];
+  });
+  return page;
+}
+
+function documents(project, scoped, onsettled, signal) {
+  const [zone, list] = [h(".dropzone"), h("")];
+  let [chosen, timer, wasReading] = [[], undefined, false];
+  const page = (cursor) => scoped("library", { cursor });
+  const reload = load(list, page, (first) => {
+    const isReading = first.items.some(({ state }) => state === "pending");
+    clearTimeout(timer);
+    if (isReading) timer = setTimeout(() => signal.aborted || reload(), POLL_MILLISECONDS);
+    else if (wasReading) onsettled();
+    wasReading = isReading;
+    return first.items.length ? paged(first, page, row) : empty("file", t("library.none"), t("library.none.text"));
+  });
+
+  function row(stored) {
+    async function act() {
+      await remove("library", { project, document: stored.path });
+      reload();
+      onsettled();
+    }
+    const label = t("remove.named", { name: stored.name });
+    const confirm = () => dialog({ title: label, confirm: t("remove"), danger: true, act }, h("p", t("library.remove")));
+    const size = stored.state === "indexed" && t("library.passages", { n: stored.passages });
+    return h(
+      "li.row",
+      icon("file"),
+      h(".what", h("p.name", stored.name), facts(size, stored.reason)),
+      badge("document", stored.state),
+      iconButton("bin", label, confirm),
+    );
+  }
+
+  const uploading = form(async () => {
+    const body = new FormData();
+    for (const file of chosen) body.append("files", file);
+    const look = setTimeout(reload, POLL_MILLISECONDS);
+    const sent = post("library", body, { query: { project } });
+    const { skipped } = await sent.finally(() => clearTimeout(look));
+    for (const { name, reason } of skipped.slice(0, 5)) toast(`${name}: ${reason}`, true);
+    wasReading = true;
+    await reload();
+  }, zone);
+  const picker = filePicker(zone, t("library.add"), (files) => {
+    chosen = files;
+    uploading.requestSubmit();
+  });
+  fill(zone, icon("upload"), h("i.spinner"), h("p", t("library.drop")), picker);
+  return [uploading, list];
+}
+
+function search(first, scoped) {
+  const results = h("");
+  const hit = ({ source, locator, text }) =>
+    h("li.hit", facts(h("b", source), locator), passageView(text));
+  function look(text) {
+    note({ text });
+    const list = h("");
+    if (!text) return fill(results, empty("search", t("library.look"), t("library.look.text")));
+    fill(results, list);
+    load(list, () => scoped("library/search", { text }), (hits) =>
+      hits.length ? h("ul.rows", hits.map(hit)) : empty("search", t("nothing"), t("nothing.text")),
+    );
+  }
+  look(first);
+  return [h(".filters", searchBox(t("library.search"), first, look)), results];
+}
+
+function sql(project) {
+  const statement = kept("library.sql", h("textarea.code", { rows: 3, required: true, spellcheck: "false" }));
+  const result = h("");
+  async function run() {
+    const { columns, rows } = await post("library/query", { sql: statement.value }, { query: { project } });
+    const cells = rows.map((row) => row.map((value) => `${value ?? ""}`));
+    fill(result, h("p.hint", t("library.rows", { n: rows.length })), grid(columns, cells));
+  }
+  const view = [form(run, field(t("library.sql"), statement, t("library.sql.text")), h(".actions", h("button.primary", t("library.run")))), result];
+  return { view, statement };
+}
+
+function tables(all, { view, statement }) {
+  if (!all.length) return empty("table", t("library.untabled"), t("library.untabled.text"));
+  function row({ name, source, rows, columns }) {
+    function peek() {
+      statement.value = `SELECT * FROM "${name}" LIMIT 20`;
+      statement.form.requestSubmit();
+      statement.focus();
+    }
+    const column = (each) => h("li", each.name, h("span.hint", named("type", each.type)));
+    return h(
+      "li.row",
+      icon("table"),
+      h(".what", h("p.name", name), facts(source, t("library.rows", { n: rows })), h("ul.chips", columns.map(column))),
+      iconButton("go", t("library.peek", { name }), peek),
+    );
+  }
+  return [h("ul.rows", all.map(row)), view];
+}
