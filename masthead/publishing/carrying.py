@@ -1,6 +1,7 @@
 """Finds the sentences and rows of a passage that carry a claim, and each of its figures."""
 
 import re
+from collections import Counter
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,8 +10,7 @@ from masthead.drafts.sentences import sentence_spans
 from masthead.models.report import Claim
 from masthead.publishing.printed_rows import rows_of
 from masthead.publishing.tree import Span
-from masthead.text import terms
-from masthead.wording import fold
+from masthead.wording import fold, stems
 
 _LONGEST_SPAN = 400
 _PIECE = re.compile(rf"\S(?:.{{0,{_LONGEST_SPAN}}}(?=\s|$)|.{{{_LONGEST_SPAN}}})")
@@ -28,7 +28,7 @@ class _Unit(NamedTuple):
 def supporting_words(claim: Claim, passage: str) -> tuple[Span, ...]:
     """The claim's own quote or else what is closest to it, and where its other figures stand."""
     inputs = " ".join(each for derivation in claim.derivations for each in derivation.inputs)
-    words, units = set(terms(claim.text)), _units(passage)
+    words, units = set(stems(claim.text)), _units(passage)
     figures = {str(number): number for number in _numbers(f"{claim.text} {inputs}")}
     carried = {
         unit: {name for name, figure in figures.items() if _is_among(figure, unit.numbers)}
@@ -40,8 +40,12 @@ def supporting_words(claim: Claim, passage: str) -> tuple[Span, ...]:
         quoted = _numbers(passage[slice(*quote)])
         left -= {name for name in left if _is_among(figures[name], quoted)}
 
-    def merit(unit: _Unit) -> int:
-        return _WORDS_TO_A_FIGURE * len(carried[unit] & left) + len(words & unit.words)
+    # A word that stands all over the passage, as its subject's name does, points at no sentence.
+    spread = Counter(word for unit in units for word in words & unit.words)
+
+    def merit(unit: _Unit) -> float:
+        shared = sum(1 / spread[word] for word in sorted(words & unit.words))
+        return _WORDS_TO_A_FIGURE * len(carried[unit] & left) + shared
 
     candidates = [unit for unit in units if (carried[unit] & left if spans else merit(unit))]
     while candidates:
@@ -80,7 +84,7 @@ def _units(passage: str) -> list[_Unit]:
             else:
                 spans.extend(piece.span() for piece in _PIECE.finditer(passage, start, end))
     texts = ((span, passage[slice(*span)]) for span in sorted(spans))
-    return [_Unit(span, frozenset(terms(text)), _numbers(text)) for span, text in texts]
+    return [_Unit(span, frozenset(stems(text)), _numbers(text)) for span, text in texts]
 
 
 def _numbers(text: str) -> tuple[Decimal, ...]:

@@ -32,10 +32,12 @@ def anchor_of(identifier: str) -> str:
     return f"e-{digest(identifier, length=8)}"
 
 
-def source_count(claim: Claim, language: str) -> str:
+def source_count(claim: Claim, supports: Sequence[Support], language: str) -> str:
     if claim.independent_sources > 1:
         return label("several_sources", language).format(claim.independent_sources)
-    return label("one_source", language)
+    # None of them carries the whole of it.
+    is_joint = not claim.independent_sources and len({s.reference.number for s in supports}) > 1
+    return label("joint_sources" if is_joint else "one_source", language)
 
 
 def citations_in(block: Block) -> list[Citation]:
@@ -144,13 +146,13 @@ class Citations:
         # A claim whose passages are not in the file cannot be shown as supported.
         if not supports and claim.status != "analysis":
             claim = claim.but(status="unchecked")
-        count = source_count(claim, language)
+        count = source_count(claim, supports, language)
         if claim.status == "supported":
             tags, verdict = [], label("supported_by", language).format(count)
         else:
             tags = [ANALYSIS_MARK if claim.status == "analysis" else label(claim.status, language)]
             verdict = label(f"{claim.status}_note", language)
-        if claim.key_finding and supports and claim.status != "unchecked":
+        if claim.key_finding and supports and claim.status not in ("unchecked", "analysis"):
             tags.append(count)
         first = supports[0].anchor if supports and claim.status != "analysis" else ABOUT
         target = anchor_of(claim.id) if claim.derivation and not self._is_brief else first

@@ -18,6 +18,7 @@ from masthead.publishing.tree import (
     Inset,
     Listing,
     Marker,
+    Paragraph,
     lines,
     plain,
     walk,
@@ -26,6 +27,11 @@ from masthead.text import one_line
 
 _FEWEST_CONTENTS = 3
 _MOST_CONTENTS = 24  # With more entries than this, subheadings are left out.
+_FINDINGS = re.compile(
+    r"(?:(?:the )?(?:key|main) findings(?: are)?"
+    r"|(?:主要|[关關][键鍵]|核心)[发發][现現](?:如下)?)[:：.。]?",
+    re.IGNORECASE,
+)
 _CONTENTS = re.compile(r"(table of )?contents|目\s*[录錄]", re.IGNORECASE)
 
 
@@ -44,7 +50,7 @@ def compose(report: Report) -> Document:
     captions.add_charts(report, sections, citations)
 
     has_introduction = bool(sections) and report.sections[0].role == "introduction"
-    answer = [_set_apart(block, language) for block in sections.pop(0)] if has_introduction else []
+    answer = _with_findings(sections.pop(0), language) if has_introduction else []
     front = [
         *opening.gaps(report),
         *answer,
@@ -106,10 +112,17 @@ def _section(section: Section) -> list[Block]:
     return [Heading(2, parse_line(section.heading)), *blocks] if section.heading else blocks
 
 
-def _set_apart(block: Block, language: str) -> Block:
-    if isinstance(block, Listing) and any(c.claim.key_finding for c in citations_in(block)):
-        return Inset("findings", [block], label("findings", language))
-    return block
+def _with_findings(blocks: list[Block], language: str) -> list[Block]:
+    """The key findings in a box, whose title takes the place of the writer's own."""
+    boxed: list[Block] = []
+    for block in blocks:
+        if isinstance(block, Listing) and any(c.claim.key_finding for c in citations_in(block)):
+            before = boxed[-1] if boxed[1:] else None
+            if isinstance(before, Paragraph | Heading) and _FINDINGS.fullmatch(plain(before.runs)):
+                boxed.pop()
+            block = Inset("findings", [block], label("findings", language))
+        boxed.append(block)
+    return boxed
 
 
 def _contents(body: list[Block], language: str) -> list[Block]:

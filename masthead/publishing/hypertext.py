@@ -29,7 +29,7 @@ from masthead.publishing.tree import (
 )
 
 NO_BREAK, MAY_BREAK = "\u2060", "\u200b"
-_GROUP_EMS, _GROUP_EMS_IN_A_CELL = 36, 0
+_GROUP_EMS, _GROUP_EMS_IN_A_CELL = 28, 0
 _TAGS = {"code": "code", "italic": "em", "bold": "strong", "struck": "s", "marked": "mark"}
 
 
@@ -41,6 +41,7 @@ class Markup:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.language = document.report.language
+        self.group_ems = 0.0  # Of the citations that stand together so far.
         self._widest_group = _GROUP_EMS
 
     def page(self, head: str = "", foot: str = "") -> str:
@@ -72,18 +73,18 @@ class Markup:
         links = [(text, kind) for text in citation.labels]
         if citation.tag:
             links.append((citation.tag, f"tag {citation.claim.status}"))
-        if kind == "named":
-            return "".join(self.citation_link(citation, text, kind) for text, kind in links)
-        # One group, kept with the word before it, unless it is too long for that.
-        html, width = "", 0.0
-        for text, kind in links:
-            width += width_of(text.text)
-            if width > self._widest_group and html:
-                html, width = html + MAY_BREAK, width_of(text.text)
-            else:
-                html += NO_BREAK
-            html += self.citation_link(citation, text, kind)
-        return html
+        self.group_ems = 0
+        return "".join(
+            ("" if kind == "named" else self.glue(text.text))
+            + self.citation_link(citation, text, own)
+            for text, own in links
+        )
+
+    def glue(self, cited: str) -> str:
+        """Keeps a group of citations whole and with the word before it, unless it is too long."""
+        is_full = self.group_ems and self.group_ems + width_of(cited) > self._widest_group
+        self.group_ems = width_of(cited) + (0 if is_full else self.group_ems)
+        return MAY_BREAK if is_full else NO_BREAK
 
     def citation_link(self, citation: Citation, text: Text, kind: str) -> str:
         return f'<a class="{kind}" href="{text.link}">{escape(text.text)}</a>'
@@ -116,7 +117,8 @@ class Markup:
     def _block(self, block: Block) -> str:
         match block:
             case Paragraph():
-                style = f' class="{block.style}"' if block.style != "body" else ""
+                kind = "lead-in" if block.is_lead_in else block.style
+                style = f' class="{kind}"' if kind != "body" else ""
                 return f"<p{style}{_id(block.anchor)}>{self.runs(block.runs)}</p>"
             case Heading(level=level):
                 head = _running_head(plain(block.runs), 22) if level == 2 else ""

@@ -46,6 +46,7 @@ _LABELS = {
         "部分數字經過編輯，未經核對。",
     ),
     "one_source": ("one source", "单一来源", "單一來源"),
+    "joint_sources": ("sources combined", "综合多个来源", "綜合多個來源"),
     "several_sources": ("{} independent sources", "{} 个独立来源", "{} 個獨立來源"),
     "supported_by": ("Supported by {}", "依据：{}", "依據：{}"),
     "supported": ("supported", "有来源支持", "有來源支持"),

@@ -9,7 +9,7 @@ from masthead.publishing import fonts, pango
 from masthead.publishing.hypertext import MAY_BREAK, NO_BREAK, Markup, asset
 from masthead.publishing.tree import Document, Text
 
-_NUMBERED = re.compile(r"(?=\[\d{1,3}\])")
+_NUMBERED = re.compile(r"(\[\d{1,3}\])")
 # Pango is not made for threads, and layout holds the interpreter's lock anyway.
 _typesetting = threading.Lock()
 
@@ -23,7 +23,13 @@ class _Printed(Markup):
         # A chain of styled pieces with no space in it would run off the page.
         if run.code or (run.link[:1] == "h" and not _NUMBERED.match(run.text)):
             return MAY_BREAK + run.text
-        return _NUMBERED.sub(NO_BREAK, run.text)  # The citations of anybody's Markdown.
+        pieces = _NUMBERED.split(run.text)  # The citations of anybody's Markdown.
+        for place, piece in enumerate(pieces):
+            if place % 2:
+                pieces[place] = self.glue(piece) + piece
+            elif piece.strip():
+                self.group_ems = 0
+        return "".join(pieces)
 
 
 def render(document: Document) -> bytes:

@@ -77,6 +77,11 @@ class Paragraph:
     style: ParagraphStyle = "body"
     anchor: str = ""
 
+    @property
+    def is_lead_in(self) -> bool:
+        """It belongs on the page of what follows it."""
+        return self.style == "body" and plain(self.runs).rstrip().endswith((":", "："))
+
 
 @dataclass(slots=True)
 class Heading:

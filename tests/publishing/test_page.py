@@ -103,6 +103,16 @@ def test_every_calculation_of_a_sentence_is_shown():
         assert "900 + 450 = 1,350" in text_of(report, format)
 
 
+def test_key_findings_have_one_title_and_count_only_sources_that_carry_them_whole():
+    text = "⟦So.¦⟧\n\n**Key findings:**\n\n- ⟦Both.¦sales,wait⟧"
+    details = {"c2": {"key_finding": True, "independent_sources": 0}}
+
+    found = text_of(report_of([("A", "introduction", text)], PASSAGES, details=details), "md")
+
+    assert found.count("Key findings") == 1
+    assert "sources combined" in found
+
+
 TABLE = "| Town | Staff |\n|-|-|\n| ⟦Oslo | 5¦orders⟧ |"
 
 

@@ -64,6 +64,7 @@ def test_awkward_content_has_its_glyphs_and_stays_on_the_page():
         f"{wide}{'|-' * 14}|\n{wide}\n"
         f"{'`-32700`(ParseError)、' * 9}\n\n"
         f"https://example.org/{'a' * 300}\n\n```\n{'x' * 300}\n```\n\n"
+        f"Cited {'[12]' * 40}\n\n[12] A source\n\n"
         f"$$\n{'+'.join(['x_i'] * 60)}\n$$\n\n"
         + "".join(f"{'  ' * depth}- level\n" for depth in range(18))
         + "\n✅ 🚀 ⚠️ 👍🏽 🇩🇪 ≥ ∑ → β Ж पुण्डरीक ไทย 한국어 ひらがな"

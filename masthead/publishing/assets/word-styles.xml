@@ -38,6 +38,7 @@
   <w:style w:type="character" w:customStyle="1" w:styleId="InlineCode"><w:name w:val="Inline Code"/><w:rPr><w:rFonts w:ascii="Consolas" w:hAnsi="Consolas"/></w:rPr></w:style>
   <w:style w:type="character" w:customStyle="1" w:styleId="CitationLabel"><w:name w:val="Citation Label"/><w:rPr><w:color w:val="1F4E79"/><w:sz w:val="15"/></w:rPr></w:style>
   <w:style w:type="character" w:customStyle="1" w:styleId="ClaimTag"><w:name w:val="Claim Tag"/><w:rPr><w:color w:val="66717D"/><w:sz w:val="15"/></w:rPr></w:style>
+  <w:style w:type="character" w:customStyle="1" w:styleId="AnalysisMark"><w:name w:val="Analysis Mark"/><w:rPr><w:color w:val="56616D"/><w:vertAlign w:val="superscript"/></w:rPr></w:style>
   <w:style w:type="character" w:customStyle="1" w:styleId="ClaimWarning"><w:name w:val="Claim Warning"/><w:basedOn w:val="ClaimTag"/><w:rPr><w:b/><w:color w:val="B3400F"/></w:rPr></w:style>
   <w:style w:type="table" w:customStyle="1" w:styleId="ReportTable"><w:name w:val="Report Table"/><w:tblPr><w:tblBorders><w:bottom w:val="single" w:sz="4" w:space="0" w:color="DDE2E7"/><w:insideH w:val="single" w:sz="4" w:space="0" w:color="DDE2E7"/></w:tblBorders><w:tblCellMar><w:left w:w="80" w:type="dxa"/><w:right w:w="80" w:type="dxa"/></w:tblCellMar></w:tblPr><w:tblStylePr w:type="firstRow"><w:tcPr><w:tcBorders><w:bottom w:val="single" w:sz="6" w:space="0" w:color="1F4E79"/></w:tcBorders><w:shd w:val="clear" w:color="auto" w:fill="EEF3F8"/></w:tcPr></w:tblStylePr></w:style>
 </w:styles>

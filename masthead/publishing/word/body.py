@@ -84,9 +84,8 @@ class Body:
         indent = f'<w:ind w:left="{INDENT * min(depth, 9)}"/>' if depth else ""
         match block:
             case Paragraph():
-                return self._line(
-                    _PARAGRAPHS.get(block.style, style), block.runs, indent, block.anchor
-                )
+                style, keep = _PARAGRAPHS.get(block.style, style), _KEEP * block.is_lead_in
+                return self._line(style, block.runs, keep + indent, block.anchor)
             case Heading():
                 return self._line(
                     f"Heading{max(1, block.level - 1)}", block.runs, anchor=block.anchor

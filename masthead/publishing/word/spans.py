@@ -15,7 +15,7 @@ from masthead.publishing.layout import cut_to
 from masthead.publishing.parsing import safe_link
 from masthead.publishing.preflight import DEFAULT_STYLE, check_style
 from masthead.publishing.references import name_of
-from masthead.publishing.tree import Citation, Document, Footnote, Inline, Math, Text
+from masthead.publishing.tree import Citation, Document, Footnote, Inline, Math, Support, Text
 from masthead.text import digest, one_line
 
 TABLE_POINTS = 8.5  # The size of the style "Table Text". Only smaller type is set directly.
@@ -113,9 +113,10 @@ class AnnotatedRuns(Runs):
         xml = "".join(self.text(text, style, points) for text in labels)
         if run.supports and self._has_notes:
             xml += self._footnote(self._evidence(run))
-        if run.tag:
-            text = run.tag.text
-            text = text if text == ANALYSIS_MARK else label("brackets", self._language).format(text)
+        if run.tag and run.tag.text == ANALYSIS_MARK:
+            xml += self.text(Text(ANALYSIS_MARK), "AnalysisMark")
+        elif run.tag:
+            text = label("brackets", self._language).format(run.tag.text)
             is_warning = run.claim.status in ("disputed", "unchecked")
             xml += self.text(Text(text), "ClaimWarning" if is_warning else "ClaimTag")
         return xml
@@ -137,14 +138,19 @@ class AnnotatedRuns(Runs):
         runs: list[Inline] = []
         if arithmetic := working(citation, language):
             runs.append(Text(arithmetic.replace("\n", "; "), bold=True))
-        for support in citation.supports:
+        by_place: dict[tuple[int, str], list[Support]] = {}
+        for each in citation.supports:
+            by_place.setdefault((each.reference.number, place_of(each, language)), []).append(each)
+        for supports in by_place.values():
+            support = supports[0]
+            words = " … ".join(quotation(each.passage.text, each.words) for each in supports)
             reference, source = support.reference, support.reference.source
             is_first = source.id not in self._quoted
             self._quoted.add(source.id)
             name = cut_to(name_of(source), 60 if is_first else 22)
             where = (whereabouts if is_first else place_of)(support, language)
             runs += [
-                Text(f"{'; ' if runs else ''}“{quotation(support.passage.text, support.words)}” "),
+                Text(f"{'; ' if runs else ''}“{words}” "),
                 Text(
                     reference.cited_as or f"[{reference.number}] {name}", link=safe_link(source.url)
                 ),
