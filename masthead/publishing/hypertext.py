@@ -117,8 +117,8 @@ class Markup:
     def _block(self, block: Block) -> str:
         match block:
             case Paragraph():
-                kind = "lead-in" if block.is_lead_in else block.style
-                style = f' class="{kind}"' if kind != "body" else ""
+                look = "lead-in" if block.is_lead_in else block.style
+                style = f' class="{look}"' if look != "body" else ""
                 return f"<p{style}{_id(block.anchor)}>{self.runs(block.runs)}</p>"
             case Heading(level=level):
                 head = _running_head(plain(block.runs), 22) if level == 2 else ""
