@@ -1,5 +1,7 @@
 """The `masthead` command. Commands that start another face go here: no face imports another."""
 
+import os
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -16,13 +18,29 @@ def serve(
 ) -> int:
     """Serve the web app and the APIs, and print the link to open."""
     from starter.cli.running import perform
+    from starter.mcp.serving import attach
     from starter.web import serving
 
     def ready(link: str) -> None:
         terminal.say("Masthead is ready. Ctrl-C stops this server, and runs go on. Open:")
         terminal.show(link)
 
-    return perform(serving.serve, host, port, [], ready, pool_size=20)
+    return perform(serving.serve, host, port, [attach], ready, pool_size=20)
+
+
+@program.app.command()
+def mcp(
+    folder: Annotated[
+        Path,
+        Option(metavar="DIR", exists=True, file_okay=False, help="Holds .env and masthead.toml."),
+    ] = Path(),
+) -> int:
+    """Serve an assistant by MCP, on standard input and output."""
+    from starter.cli.running import perform
+    from starter.mcp.serving import serve_stdio
+
+    os.chdir(folder)
+    return perform(serve_stdio, pool_size=20)
 
 
 def main() -> None:

@@ -12,6 +12,7 @@ from starter.web import failures
 from starter.web.api import knowledge, operations, reports, runs
 from starter.web.guards import Admission, Guard
 from starter.web.limits import BodyLimit
+from starter.web.openai import chat, responses
 from starter.web.pages import add_pages
 
 Extension = Callable[[FastAPI, Session], None]
@@ -46,6 +47,8 @@ def create_site(
     for routes in (runs, reports, knowledge, operations):
         api.include_router(routes.router)
     site.include_router(api)
+    for dialect in (chat, responses):
+        site.include_router(dialect.router, dependencies=api.dependencies)
     for extend in extensions:
         extend(site, session)
     site.add_middleware(BodyLimit)

@@ -1,4 +1,4 @@
-"""What is set and what is running. It starts nothing and spends nothing."""
+"""What is set and what is running. It starts nothing, and spends only when `live`."""
 
 import asyncio
 import shutil
@@ -37,13 +37,17 @@ class Examination(Frozen):
 
 
 @operation
-async def examine(session: Session) -> Examination:
+async def examine(session: Session, *, live: bool = False) -> Examination:
     running = session.stack.running()
     checks = (
         *_folders(session),
         *await asyncio.to_thread(list, _settings(session)),
         *[c async for c in _services(session, running)],
     )
+    if live and all(check.ok for check in checks if check.name == "settings"):
+        from starter.app.operations.trials import try_providers
+
+        checks += tuple(await try_providers(session))
     services = {name: RunningService(pid=pid) for name, pid in running.items()}
     if (addresses := session.stack.addresses()) and "temporal" in services:
         services["temporal"] = services["temporal"].but(

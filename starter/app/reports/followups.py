@@ -29,17 +29,27 @@ SHORTEST_INTERVAL_SECONDS = 1
 
 @operation
 async def ask(session: Session, run_id: str, question: str, language: str | None = None) -> Answer:
+    run, job = await prepare_ask(session, run_id, question, language)
+    job_id = f"{run_id}/ask-{secrets.token_hex(4)}"
+    workforce = Workforce(session, job_id, run.brief.team)
+    await workforce.engage()
+    notices.tell("Answering from the report's evidence, and checking the answer.")
+    answer = await workforce.execute(ASK_WORKFLOW, job, job_id, Answer)
+    return await with_report(session, run_id, answer)
+
+
+async def prepare_ask(
+    session: Session, run_id: str, question: str, language: str | None = None
+) -> tuple[Run, AskJob]:
     question = checked_text(question, "question")
     language = from_command_line(language=language).language or language_of(question)
     run, _ = await find_report(session, run_id)
     if run.brief.team:
         require_language(run.brief.team, language)
-    job_id = f"{run_id}/ask-{secrets.token_hex(4)}"
-    workforce = Workforce(session, job_id, run.brief.team)
-    await workforce.engage()
-    job = AskJob(run_id=run_id, question=question, language=language)
-    notices.tell("Answering from the report's evidence, and checking the answer.")
-    answer = await workforce.execute(ASK_WORKFLOW, job, job_id, Answer)
+    return run, AskJob(run_id=run_id, question=question, language=language)
+
+
+async def with_report(session: Session, run_id: str, answer: Answer) -> Answer:
     recorded = await steps.recorded(await session.db(), run_id, answer.record)
     return answer.but(report=Report.model_validate(recorded[answer.record])) if recorded else answer
 

@@ -32,11 +32,16 @@ def stats(
 
 
 @app.command()
-def doctor(as_json: AsJson = False) -> int:
+def doctor(
+    live: Annotated[
+        bool, Option("--live", help="Try each model and engine with one tiny, paid request.")
+    ] = False,
+    as_json: AsJson = False,
+) -> int:
     """Check the settings and the services. Starts nothing."""
     from starter.cli.views import services
 
-    return perform(services.doctor, as_json)
+    return perform(services.doctor, as_json, live)
 
 
 @app.command()

@@ -30,10 +30,10 @@ def work(names: list[str]) -> None:
     services.work(setup)
 
 
-async def doctor(session: Session, as_json: bool) -> int:
+async def doctor(session: Session, as_json: bool, live: bool) -> int:
     from starter.app.operations.doctor import examine
 
-    found = await examine(session)
+    found = await examine(session, live=live)
     if as_json:
         terminal.show_json(found.model_dump(exclude_none=True))
         return Exit.OK

@@ -1,0 +1,172 @@
+"""A report, or an answer about one, for a caller who asks, polls, and may ask the same again.
+
+An errand's id is its run's, or for an answer `RUN~ask-HASH`. Nothing is kept but the work itself.
+"""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from itertools import count
+
+from temporalio.client import WorkflowExecutionStatus
+from temporalio.common import WorkflowIDConflictPolicy
+from temporalio.service import RPCError
+
+from masthead.agents.roster import CHIEF_EDITOR, WORKFLOW_QUEUE
+from masthead.models.base import Frozen
+from masthead.models.brief import OPEN_STATUSES, Status
+from masthead.models.jobs import ASK_WORKFLOW, Answer
+from masthead.models.report import Report, Usage
+from masthead.settings.options import RunOptions
+from masthead.text import digest
+from memory import calls, runs, steps
+from starter.app.errors import NotFound, Unavailable, operation
+from starter.app.reports import followups, stored
+from starter.app.runs import control, executions, inspection, resuming, starting
+from starter.app.runs.requesting import prepare_run
+from starter.app.session import Session
+from starter.app.workforce import Workforce
+
+# So long after its run has ended, the same request is a retry. Later, it wants a newer report.
+RETRY_WINDOW = timedelta(hours=1)
+POLL_SECONDS = 0.5
+
+
+class ErrandState(Frozen):
+    id: str
+    run_id: str
+    status: Status
+    created_at: datetime
+    message: str = ""  # Why it waits, has stopped or has found nothing.
+    doing: tuple[str, ...] = ()
+    usage: Usage = Usage()  # An answer's is counted with its run's.
+    report: Report | None = None
+
+    @property
+    def is_answer(self) -> bool:
+        return self.id != self.run_id
+
+
+@operation
+async def research(session: Session, options: RunOptions, key: str = "") -> str:
+    """Starts a run, or joins the one that this request began. With a `key`, it always joins."""
+    options = options.but(approve=False, clarify=False)  # Nobody is there to be asked.
+    stem = f"r-{digest(key, options.model_dump_json(exclude_none=True), length=12)}"
+    prepare_run(session, options, run_id=stem)  # Bad input starts no server.
+    db, latest = await session.db(), None
+    for number in count(1):
+        run_id = f"{stem}-{number}"
+        if not (run := await runs.get(db, run_id)):
+            break
+        latest = run
+    if latest and (key or _is_current(latest)):
+        run_id = latest.id
+        if latest.status in ("parked", "failed"):  # Whatever stopped it may have been mended.
+            return (await resuming.resume(session, run_id)).id
+    return (await starting.start(session, prepare_run(session, options, run_id=run_id))).run.id
+
+
+@operation
+async def ask(session: Session, about: str, question: str) -> str:
+    """`about` is an earlier errand. A question that is asked again reuses its recorded steps."""
+    run, job = await followups.prepare_ask(session, about.partition("~")[0], question)
+    errand_id = f"{run.id}~ask-{digest(job.question, length=12)}"
+    await Workforce(session, _workflow_id(errand_id), run.brief.team).engage()
+    await (await session.client()).start_workflow(
+        ASK_WORKFLOW,
+        job,
+        id=_workflow_id(errand_id),
+        task_queue=WORKFLOW_QUEUE,
+        id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
+    )
+    return errand_id
+
+
+@operation
+async def look(session: Session, errand_id: str) -> ErrandState:
+    run_id, is_answer, _ = errand_id.partition("~")
+    run, db = await inspection.get_run(session, run_id), await session.db()
+    if is_answer:
+        return await _answer(session, errand_id, run_id)
+    state = ErrandState(
+        id=run_id,
+        run_id=run_id,
+        status=run.status,
+        created_at=run.created_at,
+        message=run.message,
+        usage=await calls.usage(db, run_id),
+    )
+    if run.status in ("complete", "partial"):
+        return state.but(report=await stored.get_report(session, run_id))
+    if run.status != "running":
+        return state
+    if session.stack.addresses() is None:
+        return state.but(message="Masthead's services are stopped. Resume the run to start them.")
+    under_way = await steps.listing(db, run_id, unfinished=True)
+    doing = (
+        f"{step.summary} ({step.reason})" if step.reason else step.summary
+        for step in under_way
+        if step.agent != CHIEF_EDITOR.id
+    )
+    return state.but(doing=tuple(dict.fromkeys(doing)))
+
+
+async def watch(session: Session, errand_id: str) -> AsyncGenerator[ErrandState, None]:
+    """Its state every so often, through any outage. The last is not "running"."""
+    while True:
+        with suppress(Unavailable):
+            yield (state := await look(session, errand_id))
+            if state.status != "running":
+                return
+        await asyncio.sleep(POLL_SECONDS)
+
+
+async def wait(session: Session, errand_id: str, seconds: float) -> None:
+    """Until it is no longer running, or for about that long."""
+    now = asyncio.get_running_loop().time
+    deadline = now() + seconds
+    while now() < deadline and (await look(session, errand_id)).status == "running":
+        await asyncio.sleep(POLL_SECONDS)
+
+
+@operation
+async def cancel(session: Session, errand_id: str) -> ErrandState:
+    state = await look(session, errand_id)
+    if not state.is_answer:
+        await control.cancel(session, errand_id)
+    elif state.status == "running":
+        handle = (await session.client()).get_workflow_handle(_workflow_id(errand_id))
+        with suppress(RPCError):  # It has ended meanwhile.
+            await handle.terminate(reason="Cancelled by the user")
+    return await look(session, errand_id)
+
+
+def _is_current(run: runs.Run) -> bool:
+    is_recent = datetime.now(UTC) - run.updated_at < RETRY_WINDOW
+    return run.status in OPEN_STATUSES or (is_recent and run.status != "cancelled")
+
+
+def _workflow_id(errand_id: str) -> str:
+    """Under the run's own, so that deleting the run deletes it."""
+    return errand_id.replace("~", "/")
+
+
+async def _answer(session: Session, errand_id: str, run_id: str) -> ErrandState:
+    client, workflow_id = await session.client(), _workflow_id(errand_id)
+    found = await executions.describe(client, workflow_id)
+    if found is None or found.workflow_type != ASK_WORKFLOW:
+        raise NotFound(f"The run {run_id} has no such answer. Ask the question again.")
+    state = ErrandState(id=errand_id, run_id=run_id, status="running", created_at=found.start_time)
+    if found.status == WorkflowExecutionStatus.RUNNING:
+        return state.but(doing=("Answering from the report's evidence",))
+    if found.status == WorkflowExecutionStatus.TERMINATED:
+        return state.but(status="cancelled", message="The question was cancelled.")
+    if found.status != WorkflowExecutionStatus.COMPLETED:
+        return state.but(status="failed", message="No answer could be written. Ask again.")
+    result = await client.get_workflow_handle(workflow_id, result_type=Answer).result()
+    answer = await followups.with_report(session, run_id, result)
+    if answer.report:
+        return state.but(status="complete", report=answer.report.but(title=""))
+    status = "failed" if answer.needs_attention else "no_evidence"
+    return state.but(status=status, message=answer.message)

@@ -1,0 +1,1 @@
+"""Masthead as an MCP server, over stdio or HTTP."""

@@ -1,0 +1,1 @@
+"""The routes of OpenAI's API, under which Masthead is a model."""

@@ -1,0 +1,211 @@
+"""The real `openai` and `mcp` clients, against the real `serve` and `mcp` commands."""
+
+import asyncio
+import re
+import sys
+import uuid
+from pathlib import Path
+
+import httpx2
+import openai
+import pytest
+from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
+
+from benchmarks import harness
+from tests.runs.conftest import Masthead
+from tests.runs.world import CHINESE_TOPIC, TOPIC, World
+
+FOLLOW_UP = f"How many people did the ferry on {TOPIC} employ?"
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory, installed, worlds):
+    worlds.append(world := World())
+    masthead = Masthead(tmp_path_factory.mktemp("served"), installed, world)
+    masthead.configure('[run]\nsections = 1\nwords = 120\nformats = ["md"]\napprove = true')
+    with harness.Server(masthead) as server:
+        masthead.url, masthead.world = server.url, world
+        masthead.token = server.link.partition("token=")[2]
+        yield masthead
+
+
+@pytest.fixture
+def client(served):
+    served.world.script.clear()
+    served.world.faults()
+    checked = {"timeout": 120, "_strict_response_validation": True}
+    with openai.OpenAI(base_url=f"{served.url}/v1", api_key=served.token, **checked) as client:
+        yield client
+
+
+def asking(*texts):
+    return [{"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(texts)]
+
+
+def anew(topic=TOPIC):
+    return f"{topic} {uuid.uuid4().hex[:6]}"
+
+
+def assert_cited(text, citations, world):
+    assert citations
+    for citation in citations:
+        assert citation.url.startswith(f"{world.url}/web/")
+        assert citation.title
+        link = text[citation.start_index : citation.end_index]
+        assert re.fullmatch(rf"\[\[\d+\]\]\({re.escape(citation.url)}\)", link)
+
+
+def test_a_chat_gets_a_cited_report_and_its_retry_and_follow_up_start_no_run(served, client):
+    world, question = served.world, anew()
+    world.faults(rates={"chat": {"quota": 1}})
+    with pytest.raises(openai.ConflictError, match=r"parked.*quota"):
+        client.chat.completions.create(model="masthead", messages=asking(question))
+    world.faults()
+
+    with client.chat.completions.stream(
+        model="masthead", messages=asking(question), stream_options={"include_usage": True}
+    ) as stream:
+        streamed = stream.get_final_completion()
+    again = client.chat.completions.create(model="masthead", messages=asking(question))
+
+    report = again.choices[0].message
+    assert (again.id, report.content) == (streamed.id, streamed.choices[0].message.content)
+    assert report.content.startswith("# ")
+    assert "<!--" not in report.content and "](#" not in report.content
+    assert_cited(report.content, [each.url_citation for each in report.annotations], world)
+    assert len(streamed.choices[0].message.annotations) == len(report.annotations)
+    assert streamed.choices[0].message.reasoning_content
+    assert streamed.usage.completion_tokens > 0
+
+    searches = len(world.requests("search"))
+    messages = asking(question, report.content, FOLLOW_UP)
+    answer = client.chat.completions.create(model="masthead", messages=messages).choices[0].message
+    assert "ferry" in answer.content
+    assert_cited(answer.content, [each.url_citation for each in answer.annotations], world)
+    assert len(world.requests("search")) == searches
+    query = "SELECT count(*) FROM runs WHERE brief->>'question' IN (%s, %s)"
+    assert served.sql(query, question, FOLLOW_UP) == [(1,)]
+
+
+def test_a_background_response_is_cancelled_or_retrieved_and_followed_up(served, client):
+    request = {"model": "masthead", "input": anew(CHINESE_TOPIC), "background": True}
+    served.world.faults(rates={"chat": {"429": 1}})
+    first = client.responses.create(**request)
+    assert first.status == "in_progress"
+    assert client.responses.create(**request).id == first.id
+    assert client.responses.cancel(first.id).status == "cancelled"
+    served.world.faults()
+
+    second = client.responses.create(**request)
+    events = list(client.responses.retrieve(second.id, stream=True, starting_after=1))
+    done = client.responses.retrieve(second.id)
+
+    assert second.id != first.id
+    assert (events[0].sequence_number, events[-1].type) == (2, "response.completed")
+    assert (done.status, done.output_text) == ("completed", events[-1].response.output_text)
+    assert_cited(done.output_text, done.output[0].content[0].annotations, served.world)
+    with client.responses.stream(
+        model="masthead", input="维纳湖的渡口雇用了多少工人？", previous_response_id=done.id
+    ) as stream:
+        answer = stream.get_final_response()
+    assert "渡口" in answer.output_text
+    assert client.responses.retrieve(answer.id).output_text == answer.output_text
+
+
+def test_chores_and_bad_requests_start_nothing(served, client):
+    before = served.sql("SELECT count(*) FROM runs")
+    task = (
+        "### Task:\nGenerate a concise, 3-5 word title summarizing the chat history.\n"
+        'JSON format: {"title": "..."}\n<chat_history>\nUSER: Lake Verna\n</chat_history>'
+    )
+    title = client.chat.completions.create(model="masthead", messages=asking(task))
+    assert title.choices[0].message.content == '{"title": "Lake Verna"}'
+    assert "research question" in client.responses.create(model="masthead", input="Hi!").output_text
+    assert [model.id for model in client.models.list()] == ["masthead"]
+
+    picture = [{"type": "image_url", "image_url": {"url": "data:,"}}]
+    for request, error, words in [
+        ({"model": "gpt-6-luna"}, openai.NotFoundError, "Use masthead"),
+        ({"messages": []}, openai.BadRequestError, "last message"),
+        ({"messages": asking(picture)}, openai.BadRequestError, "takes text"),
+        ({"metadata": {"depth": "bottomless"}}, openai.BadRequestError, "metadata.depth"),
+    ]:
+        with pytest.raises(error, match=words):
+            client.chat.completions.create(
+                **{"model": "masthead", "messages": asking(TOPIC)} | request
+            )
+    with pytest.raises(openai.NotFoundError):
+        client.responses.retrieve("resp_unknown")
+    with pytest.raises(openai.AuthenticationError):
+        client.with_options(api_key="wrong").models.list()
+    assert httpx2.post(f"{served.url}/mcp", json={}, trust_env=False).status_code == 401
+    assert "/v1/responses" in httpx2.get(f"{served.url}/openapi.json", trust_env=False).text
+    assert served.sql("SELECT count(*) FROM runs") == before
+
+
+async def use(assistant, tool, **arguments):
+    result = await assistant.call_tool(tool, arguments)
+    assert not result.is_error, result.content
+    return result.structured_content or result.content[0].text
+
+
+async def finished(assistant, state):
+    while state["status"] == "running":
+        state = await use(assistant, "get_research", run_id=state["run_id"], wait_seconds=30)
+    assert state["status"] == "complete", state
+    return await use(assistant, "get_report", run_id=state["run_id"])
+
+
+async def test_an_assistant_starts_over_stdio_and_reads_the_cited_report_over_http(served, client):
+    world = served.world
+    program = StdioServerParameters(
+        command=str(Path(sys.executable).with_name("masthead")),
+        args=["mcp", "--folder", str(served.folder)],
+        env=served.environment,
+    )
+    world.faults(rates={"chat": {"429": 1}})
+    async with Client(program, mode="legacy") as assistant:
+        started = await use(assistant, "start_research", question=anew(), depth="quick")
+        early = await assistant.call_tool("get_report", {"run_id": started["run_id"]})
+        assert early.is_error and "It is running" in early.content[0].text
+        world.faults()
+        report = await finished(assistant, started)
+    assert re.search(rf"\[\[1\]\]\({world.url}/web/", report)
+
+    notes = served.folder / "notes.md"
+    notes.write_text("The zeppelin shed at Quillon was painted mauve.")
+    await asyncio.to_thread(served, "library", "add", notes, "--project", served.id)
+    headers = {"Authorization": f"Bearer {served.token}"}
+    async with (
+        httpx2.AsyncClient(headers=headers, timeout=60, trust_env=False) as http,
+        Client(streamable_http_client(f"{served.url}/mcp", http_client=http)) as assistant,
+    ):
+        run_id = started["run_id"]
+        assert await use(assistant, "get_report", run_id=run_id) == report
+        assert run_id in [run["run_id"] for run in (await use(assistant, "list_research"))["runs"]]
+        claim = (await use(assistant, "get_evidence", run_id=run_id, text=TOPIC))["claims"][0]
+        assert claim["text"] in claim["passages"][0]["text"]
+        asked = await use(assistant, "ask_report", run_id=run_id, question=FOLLOW_UP)
+        assert "ferry" in await finished(assistant, asked)
+
+        link = f"[source]({claim['passages'][0]['url']})"
+        true, false = claim["text"], re.sub(r"\d+", "70707", claim["text"])
+        markdown = f"{true} {link}\n\n{false} {link}"
+        checked = await use(assistant, "check_report", markdown=markdown, by_model=False)
+        assert [each["status"] for each in checked["claims"]] == ["supported", "unsupported"]
+        found = await use(assistant, "search_library", query="zeppelin", project=served.id)
+        assert "mauve" in found["passages"][0]["text"]
+        refused = await assistant.call_tool("start_research", {"question": "x", "sections": 99})
+        assert refused.is_error and "sections" in refused.content[0].text
+
+
+def test_doctor_live_tries_each_provider_and_says_what_to_mend(masthead, world):
+    world.faults(rates={"search": {"401": 1}})
+
+    checks = masthead("doctor", "--live", "--json").json["checks"]
+
+    live = [(check["name"], check["ok"]) for check in checks if check["name"].startswith("live")]
+    assert live == [*[("live model", True)] * 2, ("live embedding", True), ("live search", False)]
+    assert "TAVILY_API_KEY" in checks[-1]["detail"]
+    assert len(world.ledger()["requests"]) == 4
