@@ -165,9 +165,7 @@ async def sweep(db: Database, older_than: timedelta) -> int:
 
     Vectors and uploaded files that nothing needs go too, and the indexes are tidied.
     """
-    swept = 0
-    while batch := await _sweep_sources(db, older_than):
-        swept += batch
+    swept = await discard(db, _sources.c.seen_at < func.now() - older_than)
     blobs = tables.blobs
     unused = select(blobs.c.id).where(
         ~blobs.c.kept,
@@ -181,6 +179,14 @@ async def sweep(db: Database, older_than: timedelta) -> int:
     await vectors.tidy(db, older_than)
     await postings.merge(db)
     return swept
+
+
+async def discard(db: Database, which: ColumnElement[bool]) -> int:
+    """Delete those of these sources that nothing holds, and count them."""
+    discarded = 0
+    while batch := await _discard_some(db, which):
+        discarded += batch
+    return discarded
 
 
 def excerpt_from(row: Row[Any]) -> Excerpt:
@@ -220,11 +226,11 @@ async def _write_passages(
     )
 
 
-async def _sweep_sources(db: Database, older_than: timedelta) -> int:
+async def _discard_some(db: Database, which: ColumnElement[bool]) -> int:
     unheld = ~exists().where(_holdings.c.source == _sources.c.number)
     stale = (
         select(_sources.c.number)
-        .where(unheld, _sources.c.seen_at < func.now() - older_than)
+        .where(unheld, which)
         .order_by(_sources.c.segment)
         .limit(_SWEEP_BATCH)
         .with_for_update(skip_locked=True)

@@ -109,6 +109,12 @@ async def remove(db: Database, collection: str, path_or_name: str) -> int:
         return await _remove(connection, collection, named | inside)
 
 
+async def remove_all(db: Database, collection: str, ids: Iterable[str]) -> None:
+    async with db.begin() as connection:
+        await lock(connection, collection)
+        await _remove(connection, collection, _documents.c.id == evidence.any_of(ids))
+
+
 async def drop(db: Database, collection: str) -> None:
     async with db.begin() as connection:
         await evidence.empty(connection, collection)
@@ -116,7 +122,7 @@ async def drop(db: Database, collection: str) -> None:
 
 
 async def put_blob(db: Database, data: bytes) -> str:
-    """Keep bytes for good, and return their id."""
+    """Keep bytes until the runs that use them are deleted, and return their id."""
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"That file cannot be stored. {TOO_LARGE}")
     blob = hashlib.sha256(data).hexdigest()

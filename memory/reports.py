@@ -2,13 +2,13 @@
 
 from datetime import datetime
 
-from sqlalchemy import cast, delete, func, select, update
+from sqlalchemy import cast, func, select, update
 from sqlalchemy.dialects.postgresql import JSONPATH, insert
 
 from masthead.models.base import Frozen
 from masthead.models.makeup import Makeup
 from masthead.models.report import Report
-from memory import blocklist, collections, evidence, library, memories
+from memory import blocklist
 from memory.database import Database
 from memory.tables.runs import files, reports, runs
 
@@ -152,13 +152,3 @@ async def citing(db: Database, rule: str) -> list[Citing]:
         for run_id, version, title, urls in rows
         if (bad := tuple(url for url in urls if url and blocklist.covers(rule, url)))
     ]
-
-
-async def delete_run(db: Database, run_id: str) -> None:
-    """Remove a run with its reports, records, memories and documents."""
-    await memories.forget_run(db, run_id)
-    await library.drop(db, collections.docs(run_id))
-    await evidence.release(db, collections.run(run_id))
-    await evidence.release(db, collections.report(run_id))
-    async with db.begin() as connection:
-        await connection.execute(delete(runs).where(runs.c.id == run_id))

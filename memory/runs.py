@@ -1,5 +1,6 @@
 """Each run's brief and state. They outlive its Temporal history."""
 
+from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from typing import Any, Literal
 
@@ -10,6 +11,7 @@ from masthead.models.base import Frozen
 from masthead.models.brief import Brief, Status
 from masthead.models.outline import Outline
 from masthead.models.report import MemoryNote
+from masthead.text import clean
 from memory.database import Database
 from memory.tables.runs import reports, runs, steps
 
@@ -32,10 +34,15 @@ class Run(Frozen):
     updated_at: datetime
 
 
-async def create(db: Database, run_id: str, brief: Brief) -> tuple[Run, bool]:
+async def create(
+    db: Database, run_id: str, brief: Brief, document_paths: Sequence[str] = ()
+) -> tuple[Run, bool]:
     """The run with this id, and whether it is new. An existing one is left as it is."""
     statement = insert(runs).values(
-        id=run_id, brief=brief.model_dump(mode="json"), started_on=date.today()
+        id=run_id,
+        brief=brief.model_dump(mode="json"),
+        started_on=date.today(),
+        document_paths=[clean(path) for path in document_paths],
     )
     async with db.begin() as connection:
         made = await connection.scalar(statement.on_conflict_do_nothing().returning(runs.c.id))
@@ -47,6 +54,12 @@ async def get(db: Database, run_id: str) -> Run | None:
     async with db.begin() as connection:
         row = (await connection.execute(select(runs).where(runs.c.id == run_id))).first()
     return Run.model_validate(row._asdict()) if row else None
+
+
+async def document_paths(db: Database, run_id: str) -> list[str]:
+    async with db.begin() as connection:
+        paths = await connection.scalar(select(runs.c.document_paths).where(runs.c.id == run_id))
+    return list(paths or ())
 
 
 async def listing(db: Database, project: str | None = None, limit: int = 50) -> list[Run]:

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
 from sqlalchemy import (
+    ColumnElement,
     Integer,
+    Table,
     Text,
     any_,
     cast,
@@ -122,16 +124,20 @@ async def remember(
 
 async def tidy(db: Database, older_than: timedelta) -> None:
     """Delete the vectors of deleted passages and old queries, and index those that stay."""
-    unused = {
-        vectors: ~exists().where(passages.c.text_hash == vectors.c.text_hash),
-        query_vectors: query_vectors.c.stored_at < func.now() - older_than,
-    }
-    for table, condition in unused.items():
-        key = (table.c.text_hash, table.c.model)
-        free = select(*key).where(condition).with_for_update(skip_locked=True)
-        async with db.begin() as connection:
-            await connection.execute(delete(table).where(tuple_(*key).in_(free)))
+    await delete_unused(db)
+    await _delete(db, query_vectors, query_vectors.c.stored_at < func.now() - older_than)
     await index_all(db)
+
+
+async def delete_unused(db: Database) -> None:
+    await _delete(db, vectors, ~exists().where(passages.c.text_hash == vectors.c.text_hash))
+
+
+async def _delete(db: Database, table: Table, which: ColumnElement[bool]) -> None:
+    key = (table.c.text_hash, table.c.model)
+    free = select(*key).where(which).with_for_update(skip_locked=True)
+    async with db.begin() as connection:
+        await connection.execute(delete(table).where(tuple_(*key).in_(free)))
 
 
 async def index_all(db: Database) -> None:

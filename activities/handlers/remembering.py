@@ -27,6 +27,7 @@ from masthead.text import one_line
 from memory import (
     cache,
     collections,
+    erasure,
     evidence,
     memories,
     memory_upkeep,
@@ -128,6 +129,7 @@ async def tidy(task: Tidy, step: Step) -> Tidied:
     for run_id in await runs.complete_for(db, WORKING_MEMORY_LIFETIME):
         await evidence.release(db, collections.run(run_id))
     counts["cache entries"] = await cache.expire(db)
+    await erasure.drop_unclaimed_documents(db, WORKING_MEMORY_LIFETIME)
     counts["sources"] = await evidence.sweep(db, WORKING_MEMORY_LIFETIME)
     return Tidied(counts=counts)
 

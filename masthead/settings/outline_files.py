@@ -1,6 +1,5 @@
 """An outline as a file that the user can edit."""
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +8,12 @@ from masthead.models.outline import Outline
 from masthead.settings.files import read_mapping, read_text, validated
 from masthead.text import clean
 
+OUTLINE_FILE = "outline.yaml"
+
 _HELP = """\
 # Change, add, remove or reorder the sections. Only `heading` is required.
 # `builds_on` lists the sections whose findings this one needs, counted from 1.
 """
-_LINE = re.compile(r"(?P<indent>\s*)(?P<mark>#{1,6}|[-*+•](?=\s)|\d{1,3}[.)、])?\s*(?P<text>.*)")
-_NUMBER = re.compile(r"\d{1,2}([.)]\s+|、\s*)")
 
 
 def as_yaml(outline: Outline) -> str:
@@ -41,31 +40,13 @@ def read_outline(path: Path, proposed: Outline) -> Outline:
 
 
 def _from_markdown(text: str, proposed: Outline) -> dict[str, Any]:
-    lines = [found for line in text.splitlines() if (found := _LINE.match(line)) and found["text"]]
-    fields: dict[str, Any] = {"criteria": proposed.criteria}
-    if lines and lines[0]["mark"] == "#" and all(line["mark"] != "#" for line in lines[1:]):
-        fields["title"] = lines.pop(0)["text"].strip()
+    from masthead.settings.markdown_outlines import read_headings
 
-    # The sections are the highest kind of line that there is. What follows each is its goal.
-    def rank(line: re.Match[str]) -> tuple[int, int]:
-        mark = line["mark"] or ""
-        return (0, len(mark)) if "#" in mark else (1 if mark else 2, len(line["indent"]))
-
-    top = min(map(rank, lines), default=None)
-    sections: list[tuple[str, list[str]]] = []
-    for line in lines:
-        words = line["text"].strip()
-        if rank(line) == top:
-            number = _NUMBER.match(words)
-            sections.append((words[number.end() if number else 0 :].strip("* "), []))
-        elif sections:
-            sections[-1][1].append(words)
-
+    title, sections = read_headings(text)
+    fields: dict[str, Any] = {"criteria": proposed.criteria} | ({"title": title} if title else {})
     plans = {p.heading.lower(): p.model_dump(exclude={"builds_on"}) for p in proposed.sections}
     fields["sections"] = [
-        plans.get(heading.lower(), {})
-        | {"heading": heading}
-        | ({"goal": " ".join(goal)} if goal else {})
+        plans.get(heading.lower(), {}) | {"heading": heading} | ({"goal": goal} if goal else {})
         for heading, goal in sections
     ]
     return fields

@@ -54,6 +54,7 @@ runs = Table(
     Column("outline_state", Text, nullable=False, server_default="proposed"),
     Column("memories", JSONB, nullable=False, server_default="[]"),
     Column("windows", JSONB, nullable=False, server_default="{}"),
+    Column("document_paths", JSONB),  # As they were given. The first release kept none.
     Column("version", Integer),
     Column("started_on", Date, nullable=False),
     _now("created_at"),

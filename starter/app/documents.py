@@ -2,21 +2,24 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, NamedTuple
 
 from masthead.errors import InputError
+from masthead.folders import cache, home
 from masthead.models.report import Skipped
 from masthead.publishing.preflight import check_template
+from masthead.publishing.recognising import written_by_masthead
 from masthead.reading.documents import MAX_FILE_BYTES, SUFFIXES
-from masthead.text import one_line
+from masthead.settings.outline_files import OUTLINE_FILE
+from masthead.text import count, one_line
 from starter.app import notices
+from starter.app.session import Session
 
 if TYPE_CHECKING:  # `render` reads its template here, and needs no database.
     from memory.database import Database
-    from memory.library import UploadCounts
 
 MAX_FILES = 100_000
 _MOST_NAMED = 50
@@ -30,11 +33,27 @@ class Upload(NamedTuple):
     data: bytes
 
 
+class Stored(NamedTuple):
+    new: int
+    unchanged: int
+    dropped: int
+
+
 @dataclass
 class FoundFiles:
     files: dict[Path, str] = field(default_factory=dict)  # With the names that citations show.
     uploads: dict[str, bytes] = field(default_factory=dict)
     skipped: list[Skipped] = field(default_factory=list)
+    folders: list[Path] = field(default_factory=list)  # Those that were named.
+    refused: set[Path] = field(default_factory=set)  # Of the skipped.
+    outputs: set[Path] = field(default_factory=set)  # Masthead's own, which were left out.
+
+    def lacks(self, path: Path, name: str) -> bool:
+        """Whether a document that was stored from these folders can no longer be had from them."""
+        tops = [top for top in self.folders if path.is_relative_to(top)]
+        if path in self.outputs and path not in self.files:  # Unless it was once named itself.
+            return any(top / name == path for top in tops)
+        return bool(tops) and (path in self.refused or _size(path) is None)
 
     def paths(self) -> set[str]:
         """What each is known by in a collection."""
@@ -46,6 +65,7 @@ class FoundFiles:
             try:
                 data = await asyncio.to_thread(path.read_bytes)
             except OSError as error:
+                self.refused.add(path)
                 self.skipped.append(Skipped(name=name, reason=f"{error.strerror}."))
             else:
                 yield str(path), name, data
@@ -53,15 +73,17 @@ class FoundFiles:
             yield name, name, data
 
 
-def find(paths: Iterable[Path], uploads: Iterable[Upload] = ()) -> FoundFiles:
-    found = FoundFiles()
+def find(session: Session, paths: Iterable[Path], uploads: Iterable[Upload] = ()) -> FoundFiles:
+    found, own = FoundFiles(), (home(session.environment), cache(session.environment))
     for given in paths:
-        top = given.resolve()
+        top = session.path(given).resolve()
         if not top.exists():
             raise InputError(f"There is no file or folder {given}.")
-        for path in _walk(top, found) if top.is_dir() else [top]:
+        found.folders += [top] if top.is_dir() else []
+        for path in _walk(top, found, own) if top.is_dir() else [top]:
             name = str(path.relative_to(top)) if top != path else given.name
             if reason := _obstacle(path.name, _size(path)):
+                found.refused.add(path)
                 found.skipped.append(Skipped(name=name, reason=reason))
             else:
                 found.files.setdefault(path, name)
@@ -76,11 +98,22 @@ def find(paths: Iterable[Path], uploads: Iterable[Upload] = ()) -> FoundFiles:
     return found
 
 
-async def store(db: "Database", collection: str, found: FoundFiles) -> "UploadCounts":
+async def store(db: "Database", collection: str, found: FoundFiles) -> Stored:
+    """Bring a collection up to date. What has left a folder leaves the collection too."""
     from memory import library
 
     counts = [await library.upload(db, collection, [file]) async for file in found.contents()]
-    return library.UploadCounts(sum(c.new for c in counts), sum(c.unchanged for c in counts))
+    held = await library.documents(db, collection) if found.folders else []
+    left = await asyncio.to_thread(lambda: [d for d in held if found.lacks(Path(d.path), d.name)])
+    if left:
+        await library.remove_all(db, collection, [document.id for document in left])
+        names = one_line(", ".join(document.name for document in left), 600)
+        notices.tell(f"Dropped {count(len(left), 'document')} that left the folder: {names}")
+    if outputs := found.outputs - found.files.keys():
+        notices.tell(
+            f"Left out {count(len(outputs), 'file')} that Masthead wrote. Name one to have it read."
+        )
+    return Stored(sum(c.new for c in counts), sum(c.unchanged for c in counts), len(left))
 
 
 def warn_of(skipped: list[Skipped]) -> None:
@@ -108,16 +141,24 @@ def read_template(path: Path) -> bytes:
     return data
 
 
-def _walk(top: Path, found: FoundFiles) -> Iterator[Path]:
+def _walk(top: Path, found: FoundFiles, own: Sequence[Path]) -> Iterator[Path]:
     def note(error: OSError) -> None:
         found.skipped.append(Skipped(name=str(error.filename), reason=f"{error.strerror}."))
 
-    for folder, folders, names in os.walk(top, onerror=note):
-        folders[:] = sorted(name for name in folders if not name.startswith(_UNSEEN))
-        for link in filter(Path.is_symlink, (Path(folder, name) for name in folders)):
+    for walked, folders, every_name in os.walk(top, onerror=note):
+        folder = Path(walked)
+        folders[:] = sorted(n for n in folders if not (n.startswith(_UNSEEN) or folder / n in own))
+        for link in filter(Path.is_symlink, (folder / name for name in folders)):
             reason = "It is a link to a folder. Name it too, if it should be read."
             found.skipped.append(Skipped(name=str(link.relative_to(top)), reason=reason))
-        yield from (Path(folder, name) for name in sorted(names) if not name.startswith(_UNSEEN))
+        names = sorted(name for name in every_name if not name.startswith(_UNSEEN))
+        ours = written_by_masthead(folder, names)
+        is_named_for_them = folder == top and not folders and ours | {OUTLINE_FILE} >= set(names)
+        for name in names:
+            if name in ours and not is_named_for_them:
+                found.outputs.add(folder / name)
+            else:
+                yield folder / name
 
 
 def _size(path: Path) -> int | None:

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,6 +43,26 @@ def check_folder(folder: Path) -> None:
         raise InputError(f"{nearest} is not a folder. Choose another with --out.")
     if not os.access(nearest, os.W_OK | os.X_OK):
         raise InputError(f"You may not write in {nearest}. Choose another folder with --out.")
+
+
+def overwritten(folder: Path, formats: Iterable[str], given: Iterable[Path | None]) -> list[str]:
+    """The formats that would replace a given file, or a document in a given folder."""
+    from masthead.publishing.recognising import written_by_masthead
+
+    inputs = [path for path in map(expanded, filter(None, given)) if path.exists()]
+    present = {format: path for format in formats if (path := folder / f"report.{format}").exists()}
+    if any(folder.resolve().is_relative_to(path.resolve()) for path in inputs):
+        ours = written_by_masthead(folder, (path.name for path in folder.glob("report.*")))
+        inputs += [path for path in present.values() if path.name not in ours]
+    return [format for format, path in present.items() if any(map(path.samefile, inputs))]
+
+
+def refuse_to_overwrite(folder: Path, formats: Iterable[str], given: Iterable[Path | None]) -> None:
+    for format in overwritten(folder, formats, given):
+        raise InputError(
+            f"That would overwrite {folder / f'report.{format}'}, which it is to read. "
+            "Choose another folder with --out."
+        )
 
 
 def save_all(folder: Path, files: Mapping[str, bytes]) -> list[Path]:

@@ -10,7 +10,7 @@ from masthead.errors import InputError
 from masthead.models.messages import Approval
 from masthead.models.outline import Outline
 from masthead.publishing.saving import save
-from masthead.settings.outline_files import as_yaml, read_outline
+from masthead.settings.outline_files import OUTLINE_FILE, as_yaml, read_outline
 from masthead.text import clean, one_line
 from starter.cli import terminal
 from starter.cli.delivery import Delivery
@@ -31,7 +31,7 @@ def display(outline: Outline) -> None:
 def offer(run_id: str, outline: Outline, delivery: Delivery) -> None:
     """For a user who will answer with another command."""
     display(outline)
-    path = save(delivery.folder(run_id), "outline.yaml", as_yaml(outline).encode())
+    path = save(delivery.folder(run_id), OUTLINE_FILE, as_yaml(outline).encode())
     approve = f"{delivery.command('approve', run_id)} --of {outline.id}"
     terminal.say(f"To accept it:      {approve}")
     terminal.say(f'To ask for change: {approve} --feedback "..."')
@@ -63,7 +63,7 @@ def ask(outline: Outline) -> Approval | None:
 def _edit(outline: Outline) -> Outline | None:
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
     with tempfile.TemporaryDirectory() as folder:
-        path = save(Path(folder), "outline.yaml", as_yaml(outline).encode())
+        path = save(Path(folder), OUTLINE_FILE, as_yaml(outline).encode())
         while True:
             try:
                 subprocess.run([*shlex.split(editor), path], check=True)

@@ -59,8 +59,10 @@ class BackgroundWorker(Service):
     def clear_remains(self) -> None:
         super().clear_remains()
         with suppress(OSError):
-            path = self._socket_path()
+            path, is_in_use = self._socket_path(), self.answers()
             self._socket_note.unlink()
+            if is_in_use:  # By the worker of the home that this one is a copy of.
+                return
             path.unlink(missing_ok=True)
             if path.parent != self._notes:
                 path.parent.rmdir()

@@ -63,10 +63,17 @@ class Service(ABC):
         """Whether the live process can serve requests yet."""
 
     def record(self) -> Record | None:
+        """None in a copy of a running home, too: that record is of the original's process."""
         try:
-            return Record(**json.loads(self._record_file.read_bytes()))
+            record = Record(**json.loads(self._record_file.read_bytes()))
         except (OSError, ValueError):  # a power cut can leave the file empty
             return None
+        with suppress(psutil.Error):
+            process = _process(record)
+            # One that is dying has no folder.
+            if process and process.cwd() and not self._works_here(process):
+                return None
+        return record
 
     def pid(self) -> int | None:
         record = self.record()

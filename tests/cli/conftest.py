@@ -2,15 +2,25 @@
 
 import json
 import os
+import uuid
 from dataclasses import dataclass
 from unittest.mock import patch
 
 import pytest
+from sqlalchemy import text
 
 from masthead import folders
+from masthead.agents.roster import CAPABILITIES
+from masthead.models.brief import Brief
+from masthead.models.evidence import Passage, Source
+from masthead.models.makeup import Makeup
+from masthead.models.outline import Outline, SectionPlan
+from masthead.models.report import Claim, Report, Section
+from memory import reports, runs, workers
 from starter.cli.program import execute
 from starter.cli.running import in_session
 
+URL = "https://example.org/tides"
 _INHERITED = ("PATH", "HOME", "TMPDIR", "HF_", "SSL_")
 
 
@@ -51,3 +61,73 @@ def served(servers, database_url, masthead):
     """Points `masthead` at real servers with no worker, and gives a way to reach behind it."""
     os.environ |= {"TEMPORAL_ADDRESS": servers.temporal, "DATABASE_URL": database_url}
     return in_session
+
+
+@pytest.fixture
+def run_id(served):
+    """An id for a run, and a worker on another machine that never gets round to it."""
+
+    async def register(session):
+        db = await session.db()
+        await workers.beat(db, "1@elsewhere", set(CAPABILITIES) - {"coordinate"})
+        async with db.begin() as connection:  # It must stay live, however slow the machine is.
+            await connection.execute(text("UPDATE workers SET beat_at = now() + interval '1 hour'"))
+
+    served(register)
+    return f"r{uuid.uuid4().hex[:8]}"
+
+
+@pytest.fixture
+def stored(served, run_id):
+    """Calls a function of `memory` on the run."""
+
+    def call(function, *arguments, **named):
+        async def work(session):
+            return await function(await session.db(), run_id, *arguments, **named)
+
+        return served(work)
+
+    return call
+
+
+@pytest.fixture
+def workflow(served, run_id):
+    """Calls a function with a Temporal client and the run's id."""
+
+    def call(function):
+        async def work(session):
+            return await function(await session.client(), run_id)
+
+        return served(work)
+
+    return call
+
+
+@pytest.fixture
+def publish(stored, run_id):
+    passage = Passage(id="p", source="s", text="The Moon causes the tides.")
+    outline = Outline(title="Tides", sections=(SectionPlan(heading="Causes"),))
+
+    async def add(db, _, title):
+        report = Report(
+            run_id=run_id,
+            title=title,
+            sections=(Section(heading="Causes", role="body", markdown=f"{passage.text}[^c1]"),),
+            claims=(
+                Claim(id="c1", section=0, text=passage.text, passages=("p",), status="supported"),
+            ),
+            passages=(passage,),
+            sources=(Source(id="s", title="Tides", url=URL, retrieved_at="2026-01-01T00:00:00Z"),),
+        )
+        version = await reports.add(db, report, Makeup(outline=outline, results=()), title)
+        await reports.put_file(db, run_id, version, "md", title.encode())
+        await runs.set_status(db, run_id, "complete", version=version)
+
+    return lambda title: stored(add, title)
+
+
+@pytest.fixture
+def published(stored, publish):
+    stored(runs.create, Brief(question="Why are there tides?", formats=("md",)))
+    publish("First")
+    publish("Second")

@@ -46,6 +46,19 @@ import pytest
         (["check", "nowhere.md"], "nowhere.md"),
         (["render", "nowhere.json"], "nowhere.json"),
         (["worker", "--capability", "serch"], "Did you mean search"),
+        *(
+            ([*command, "~nouser/x"], "~nouser is not known")
+            for command in (
+                ["run", "Why?", "--out"],
+                ["run", "Why?", "--docs"],
+                ["run", "Why?", "--template"],
+                ["run", "--task"],
+                ["export", "r", "--out"],
+                ["render", "a-file", "--out"],
+                ["library", "add"],
+                ["check"],
+            )
+        ),
         (["rnu"], "run"),
     ],
     ids=lambda value: " ".join(value)[:40] if isinstance(value, list) else "",

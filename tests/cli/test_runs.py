@@ -1,88 +1,16 @@
 """Against real Temporal and Postgres. No worker is there, so a run stays as a test leaves it."""
 
-import uuid
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from sqlalchemy import text
 
-from masthead.agents.roster import CAPABILITIES
 from masthead.models.brief import Brief
-from masthead.models.evidence import Passage, Source
-from masthead.models.makeup import Makeup
 from masthead.models.outline import Outline, SectionPlan
-from masthead.models.report import Claim, Report, Section
-from memory import collections, library, reports, runs, steps, workers
+from memory import collections, library, runs, steps
 from memory.calls import Call
 from starter.app.reports.schedules import next_refresh
 from starter.app.runs import executions
-
-URL = "https://example.org/tides"
-
-
-@pytest.fixture
-def run_id(served):
-    """An id for a run, and a worker on another machine that never gets round to it."""
-
-    async def register(session):
-        db = await session.db()
-        await workers.beat(db, "1@elsewhere", set(CAPABILITIES) - {"coordinate"})
-        async with db.begin() as connection:  # It must stay live, however slow the machine is.
-            await connection.execute(text("UPDATE workers SET beat_at = now() + interval '1 hour'"))
-
-    served(register)
-    return f"r{uuid.uuid4().hex[:8]}"
-
-
-@pytest.fixture
-def stored(served, run_id):
-    """Calls a function of `memory` on the run."""
-
-    def call(function, *arguments, **named):
-        async def work(session):
-            return await function(await session.db(), run_id, *arguments, **named)
-
-        return served(work)
-
-    return call
-
-
-@pytest.fixture
-def workflow(served, run_id):
-    """Calls a function with a Temporal client and the run's id."""
-
-    def call(function):
-        async def work(session):
-            return await function(await session.client(), run_id)
-
-        return served(work)
-
-    return call
-
-
-@pytest.fixture
-def published(served, stored, run_id):
-    passage = Passage(id="p", source="s", text="The Moon causes the tides.")
-    outline = Outline(title="Tides", sections=(SectionPlan(heading="Causes"),))
-
-    async def publish(db, _, title):
-        report = Report(
-            run_id=run_id,
-            title=title,
-            sections=(Section(heading="Causes", role="body", markdown=f"{passage.text}[^c1]"),),
-            claims=(
-                Claim(id="c1", section=0, text=passage.text, passages=("p",), status="supported"),
-            ),
-            passages=(passage,),
-            sources=(Source(id="s", title="Tides", url=URL, retrieved_at="2026-01-01T00:00:00Z"),),
-        )
-        version = await reports.add(db, report, Makeup(outline=outline, results=()), title)
-        await reports.put_file(db, run_id, version, "md", title.encode())
-        await runs.set_status(db, run_id, "complete", version=version)
-
-    stored(runs.create, Brief(question="Why are there tides?", formats=("md",)))
-    stored(publish, "First")
-    stored(publish, "Second")
+from tests.cli.conftest import URL
 
 
 def test_one_id_is_one_run(masthead, run_id, workflow):

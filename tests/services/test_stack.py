@@ -165,6 +165,22 @@ def test_a_reused_pid_is_neither_trusted_nor_stopped(stack, environment):
         assert bystander.poll() is None
 
 
+def test_a_copy_of_a_running_home_leaves_the_originals_servers_alone(stack, environment, tmp_path):
+
+    stack.ensure_worker(ELSEWHERE)
+    original, running = stack.ensure_database(), stack.running()
+    subprocess.run(["cp", "-a", environment["MASTHEAD_HOME"], tmp_path / "copy"], check=True)
+    copy = Stack(environment | {"MASTHEAD_HOME": str(tmp_path / "copy")}, say=print)
+    try:
+        assert (copy.running(), copy.crashed(), copy.tell_worker(b"{}")) == ({}, [], False)
+        with psycopg.connect(copy.ensure_database()) as connection:
+            assert "/copy/" in connection.execute("SHOW data_directory").fetchone()[0]
+    finally:
+        copy.down()
+    assert (stack.running(), stack.ensure_database()) == (running, original)
+    assert stack.tell_worker(b"{}")
+
+
 def test_a_home_that_cannot_be_made_is_named(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="MASTHEAD_HOME"):

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from masthead.errors import InputError
@@ -51,3 +51,44 @@ def test_headings_or_a_list_will_do(folder, name, text):
 def test_a_faulty_outline_is_explained(folder, name, text, words):
     with pytest.raises(InputError, match=words):
         read_outline(folder.write(name, text), PROPOSED)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "**Costs**\n\n**2.4 GHz networks**\n\nBy country",
+        "**Costs**\n__2.4 GHz networks__:\n- By country",
+        "# Heat pumps\n\n**1. Costs**\n\n**2. 2.4 GHz networks**\nBy country",
+        "Costs\n=====\n\n2.4 GHz networks\n===\nBy country",
+        "Heat pumps\n===\n\nCosts\n---\n2.4 GHz networks\n---\n\nBy country\n\n---\n",
+        "Costs\n2.4 GHz networks\n  By country",
+        "**Outline:**\n\n1. **Costs**\n2. 2.4 GHz networks\n\n**By country**",
+        "1.Costs\n2、2.4 GHz networks\n  By country",
+        "• Costs\n• 2.4 GHz networks\n  • By country",
+        "## Costs ##\n## [2.4 GHz](https://example.org) *networks*\n### By\ncountry",
+        "```markdown\n## Costs\n## 2.4 GHz networks\nBy country\n```",
+        "Here it is:\n\n~~~\n1. Costs\n2. 2.4 GHz networks\n   - By country\n~~~\nAnything else?",
+        "## Costs\n```\n## not a section\n```\n## 2.4 GHz networks\nBy country\n<!-- # Nor -->",
+        "- Costs\n  ```\n  # not a section\n  ```\n- 2.4 GHz networks\n  By country",
+    ],
+)
+def test_markdown_is_read_as_it_is_shown(folder, text):
+    outline = read_outline(folder.write("o.md", text), PROPOSED)
+    added = SectionPlan(heading="2.4 GHz networks", goal="By country")
+    assert outline == PROPOSED.but(sections=(*PROPOSED.sections, added))
+
+
+@given(
+    st.lists(
+        st.from_regex(r"(\d\.\d |\d{2,4} )?[A-Z中][a-z文]{1,8}", fullmatch=True),
+        min_size=2,
+        max_size=5,
+    ),
+    st.sampled_from(["## {}", "**{}**", "{}\n---", "{}\n===", "- {}", "7. {}", "## 7) {}", "{}"]),
+    st.sampled_from(["{}", "```\n{}\n```", "# Title\n\n{}"]),
+)
+def test_every_way_of_marking_headings_gives_the_same(tmp_path_factory, headings, mark, frame):
+    assume(not ("===" in mark and "Title" in frame))
+    path = tmp_path_factory.getbasetemp() / "outline.md"
+    path.write_text(frame.format("\n\n".join(map(mark.format, headings))), encoding="utf-8")
+    assert [plan.heading for plan in read_outline(path, PROPOSED).sections] == headings

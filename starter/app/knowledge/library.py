@@ -15,10 +15,10 @@ from masthead.models.report import Skipped
 from masthead.providers.model_endpoints import name_of
 from masthead.settings.briefs import checked_text
 from masthead.text import count, one_line
-from memory import collections, library
-from memory.library import StoredDocument, UploadCounts
+from memory import collections, erasure, library
+from memory.library import StoredDocument
 from starter.app import documents, notices
-from starter.app.documents import FoundFiles, Upload
+from starter.app.documents import FoundFiles, Stored, Upload
 from starter.app.errors import NotFound, operation
 from starter.app.knowledge.vectors import vector_of
 from starter.app.session import Session
@@ -34,6 +34,7 @@ class Added(Frozen):
     passages: int
     new: int
     unchanged: int
+    dropped: int  # They had left a folder that was added again.
     skipped: tuple[Skipped, ...]
     needs_attention: bool  # They have no vectors, until the user mends what a warning names.
 
@@ -51,7 +52,7 @@ class Shelved:
     job: IndexJob
     job_id: str
     found: FoundFiles
-    counts: UploadCounts
+    counts: Stored
     workforce: "Workforce"
 
 
@@ -76,8 +77,8 @@ async def shelve(
 
     collection = collections.library(session.project(project))
     job = IndexJob(collection=collection, embedding=session.settings.team(web=False).embedding)
-    found = await asyncio.to_thread(documents.find, list(map(session.path, paths)), uploads)
-    if not found.paths():
+    found = await asyncio.to_thread(documents.find, session, paths, uploads)
+    if not (found.paths() or await _holds_any_from(session, collection, found.folders)):
         documents.warn_of(found.skipped)
         given = ", ".join([*map(str, paths), *(upload.name for upload in uploads)])
         raise InputError(f"No document to read was found in {one_line(given) or 'the request'}.")
@@ -100,6 +101,8 @@ async def index(session: Session, shelved: Shelved) -> Added:
         )
     finally:
         progress.cancel()
+    # Only now, since an edited file takes over the vectors of its unchanged passages.
+    await erasure.erase_loose_documents(await session.db())
 
     held = [d for d in await library.documents(await session.db(), collection) if d.path in given]
     read = [document for document in held if document.state == "indexed"]
@@ -161,8 +164,14 @@ async def remove(session: Session, path_or_name: str, project: str | None = None
     whole = str(session.path(path_or_name).resolve()) if is_path else ""
     for wanted in (whole, path_or_name):
         if removed := await library.remove(db, collection, wanted):
+            await erasure.erase_loose_documents(db)
             return removed
     raise NotFound(f"The library has no '{one_line(path_or_name)}'. See: masthead library list")
+
+
+async def _holds_any_from(session: Session, collection: str, folders: list[Path]) -> bool:
+    held = await library.documents(await session.db(), collection) if folders else []
+    return any(Path(each.path).is_relative_to(folder) for each in held for folder in folders)
 
 
 async def _tell_progress(session: Session, collection: str, new: int) -> None:

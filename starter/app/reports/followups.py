@@ -18,6 +18,7 @@ from starter.app import notices
 from starter.app.errors import Conflict, operation
 from starter.app.handover import require_language
 from starter.app.reports import schedules
+from starter.app.reports.rereading import read_again
 from starter.app.reports.stored import find_report
 from starter.app.runs import executions
 from starter.app.runs.resuming import reopen, until_closed
@@ -77,6 +78,11 @@ async def refresh_every(session: Session, run_id: str, interval: str) -> int:
     run, _ = await find_report(session, run_id)
     await Workforce(session, run_id, run.brief.team).engage()
     await schedules.start(await session.client(), run, seconds)
+    if run.brief.documents:
+        notices.warn(
+            "Workers cannot see your files, so a schedule uses the documents as they were last "
+            f"read. `masthead refresh {run_id}` reads them again."
+        )
     return seconds
 
 
@@ -119,6 +125,10 @@ async def _new_edition(session: Session, run: Run, **work: Any) -> Run:
     has_own_worker = await workforce.summon()
     await workforce.during(until_closed(session, run.id))
     async with session.turn(run.id):
+        if (await executions.find(session, run.id)).status in OPEN_STATUSES:
+            raise busy
+        if brief.refresh and brief.documents:
+            await read_again(session, run.id)
         if not await runs.claim_edition(await session.db(), run.id, brief):
             raise busy
         if has_own_worker:

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from pathlib import Path
 
-from masthead.errors import MastheadError
+from masthead.errors import InputError, MastheadError
 from masthead.models.base import Frozen
 from masthead.models.brief import Brief
 from masthead.models.report import Format, Report
@@ -28,6 +28,8 @@ def load(session: Session, file: Path) -> Report:
     """From a report.json, or from Markdown that the user has edited or written."""
     from masthead.publishing.inputs import load_report
 
+    if file.suffix.lower() in {".html", ".htm", ".pdf", ".docx", ".xlsx", ".bib"}:
+        raise InputError(f"{file.name} is a finished format. Give the report's .md or .json file.")
     return load_report(session.path(file))
 
 

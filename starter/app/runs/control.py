@@ -20,7 +20,7 @@ from masthead.settings.briefs import checked_text
 from masthead.settings.files import validated
 from masthead.settings.outline_files import read_outline
 from masthead.text import clean
-from memory import reports, runs
+from memory import erasure, runs
 from memory.runs import Run
 from starter.app import notices
 from starter.app.errors import Conflict, operation
@@ -100,7 +100,7 @@ async def delete(session: Session, run_id: str) -> None:
             await _delete_histories(client, run_id)
         except RPCError as error:
             notices.warn(f"Temporal keeps the run's histories until they expire: {error.message}")
-        await reports.delete_run(await session.db(), run_id)
+        await erasure.delete_run(await session.db(), run_id)
 
 
 async def _send(session: Session, run: Run, update: str, value: Approval | Answers) -> Run:

@@ -42,7 +42,8 @@ async def start(session: Session, request: RunRequest) -> Started:
                     await workforce.brief_the_worker()
                 # Files go first: a run that exists can then always be resumed.
                 brief = await _with_uploads(session, request, brief)
-                run, _ = await runs.create(await session.db(), run_id, brief)
+                paths = [str(path) for path in request.prepared.documents]
+                run, _ = await runs.create(await session.db(), run_id, brief, paths)
                 await executions.start(session, run_id, brief)
                 _announce(brief)
                 return Started(run=run, is_new=True)
@@ -80,18 +81,23 @@ async def _staffed(session: Session, prepared: PreparedBrief) -> Brief:
 
 
 async def _with_uploads(session: Session, request: RunRequest, brief: Brief) -> Brief:
-    if not (brief.documents or request.template):
+    if not (brief.documents or request.template or request.is_named):
         return brief
 
-    from memory import collections, library
+    from memory import collections, erasure, library
     from starter.app import documents
 
-    db, template = await session.db(), request.template
-    found = await asyncio.to_thread(documents.find, request.prepared.documents, request.uploads)
-    uploaded = sum(await documents.store(db, collections.docs(request.run_id), found))
-    documents.warn_of(found.skipped)
+    db, collection = await session.db(), collections.docs(request.run_id)
+    if await library.documents(db, collection):  # Of a command that was stopped on the way.
+        await library.drop(db, collection)
+        await erasure.erase_loose_documents(db)
     if brief.documents:
-        notices.tell(f"Found {count(uploaded, 'document')} to read.")
+        paths = request.prepared.documents
+        found = await asyncio.to_thread(documents.find, session, paths, request.uploads)
+        stored = await documents.store(db, collection, found)
+        documents.warn_of(found.skipped)
+        notices.tell(f"Found {count(stored.new, 'document')} to read.")
+    template = request.template
     return brief.but(template=await library.put_blob(db, template) if template else None)
 
 

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from masthead.errors import InputError
 from masthead.folders import expanded
 from masthead.settings.options import RunOptions
 from masthead.text import count
@@ -10,7 +9,7 @@ from starter.app.reports import rendering
 from starter.app.reports.rendering import USUAL_FORMATS, Rendering
 from starter.app.session import Session
 from starter.cli import terminal
-from starter.cli.delivery import Delivery, check_folder, save_all
+from starter.cli.delivery import Delivery, check_folder, overwritten, refuse_to_overwrite, save_all
 from starter.cli.exits import Exit
 
 
@@ -21,6 +20,7 @@ async def export(
 
     delivery.check(run_id)
     made = await files.export(session, run_id, version, look)
+    refuse_to_overwrite(delivery.folder(run_id), made.files, [look.template])
     return _deliver(made, delivery.folder(run_id), delivery)
 
 
@@ -34,20 +34,16 @@ async def render(session: Session, file: Path, look: RunOptions, delivery: Deliv
 
     # Beside the original, report.md may hold the user's edits, and report.json their evidence.
     beside = folder.resolve() == file.parent.resolve()
-    is_original = (folder / "report.md").resolve() == file.resolve()
-    if (
-        "md" in formats
-        and beside
-        and (is_original or not look.formats)
-        and (folder / "report.md").exists()
-    ):
-        if formats == ("md",):
-            raise InputError(f"That would overwrite {file}. Choose another folder with --out.")
-        formats = tuple(name for name in formats if name != "md")
+    spared = overwritten(folder, formats, [file, look.template])
+    if beside and not look.formats and (folder / "report.md").exists():
+        spared.append("md")
+    if set(formats) <= set(spared):
+        refuse_to_overwrite(folder, formats, [file, look.template])
+    formats = tuple(name for name in formats if name not in spared)
     if edited := sum(claim.status == "unchecked" for claim in report.claims):
         terminal.say(f"Marked as unchecked: {count(edited, 'edited sentence')}.")
     made = await rendering.render(session, report, look.but(formats=formats))
-    if report.claims and not beside:
+    if report.claims and not (beside or overwritten(folder, ["json"], [file])):
         made = made.but(files={"json": rendering.report_json(report)} | made.files)
     return _deliver(made, folder, delivery)
 

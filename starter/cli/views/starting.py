@@ -7,7 +7,7 @@ from masthead.settings.options import RunOptions
 from starter.app.runs.requesting import prepare_run
 from starter.app.session import Session
 from starter.cli import terminal
-from starter.cli.delivery import Delivery
+from starter.cli.delivery import Delivery, refuse_to_overwrite
 from starter.cli.running import on_interrupt
 
 
@@ -17,6 +17,9 @@ async def run(
     request = prepare_run(session, options, run_id=run_id, task=task)
     run_id, delivery = request.run_id, replace(delivery, drafts=request.prepared.verbose)
     delivery.check(run_id)
+    prepared = request.prepared
+    given = [task, prepared.template, *prepared.documents]
+    refuse_to_overwrite(delivery.folder(run_id), [*prepared.brief.formats, "json"], given)
 
     from starter.app.runs.starting import start
 
@@ -32,4 +35,4 @@ async def run(
     if started.is_new:
         return await attend(session, started.run, delivery)
     terminal.say(f"The run {run_id} exists, so it keeps the options that it began with.")
-    return await resume(session, run_id, request.prepared.options, delivery)
+    return await resume(session, run_id, prepared.options, delivery)

@@ -1,0 +1,104 @@
+"""Finds the sections of an outline that was written as Markdown or as plain text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+_PARSER = MarkdownIt("commonmark")
+# Marks of a list that people type and Markdown does not know: "•", "一、", "2、", "1.Costs".
+_TYPED_MARK = re.compile(r"(?:•|(?:\d{1,3}|[一二三四五六七八九十]{1,3})、|\d{1,3}[.)](?!\d))\s*")
+
+
+class _Kind(IntEnum):
+    """From the highest down."""
+
+    HEADING = 0
+    BOLD = 1
+    ITEM = 2
+    PLAIN = 3
+
+
+class _Line(NamedTuple):
+    kind: _Kind
+    depth: int
+    text: str
+
+
+def read_headings(text: str) -> tuple[str, list[tuple[str, str]]]:
+    """The title if there is one, and each section's heading and goal.
+
+    The sections are the highest kind of line that there is. What follows each is its goal.
+    """
+    tokens = _PARSER.parse(text)
+    lines = list(_lines(tokens, text))
+    fences = [token for token in tokens if token.type in {"fence", "code_block"}]
+    if fences and sum(line.kind != _Kind.PLAIN for line in lines) == 0:
+        # The outline was pasted with a fence around it, and perhaps with a word before or after.
+        inside = max((fence.content for fence in fences), key=len)
+        if not lines or len(inside.strip().splitlines()) > 1:
+            lines = list(_lines(_PARSER.parse(inside), inside))
+
+    marked = [line.kind for line in lines if line.kind in {_Kind.BOLD, _Kind.ITEM}]
+    if _Kind.ITEM in marked and (marked[0] == _Kind.ITEM or marked.count(_Kind.BOLD) == 1):
+        # A label above a list, or a remark below it.
+        lines = [x._replace(kind=_Kind.PLAIN) if x.kind == _Kind.BOLD else x for x in lines]
+
+    ranks = [line[:2] for line in lines]
+    has_title = bool(ranks) and ranks[0] == (_Kind.HEADING, 1) and ranks.count(ranks[0]) == 1
+    title = lines.pop(0).text if has_title else ""
+    top = min(ranks[has_title:], default=None)
+    sections: list[tuple[str, list[str]]] = []
+    for line in lines:
+        if line[:2] == top:
+            sections.append((_unmarked(line.text).rstrip(":： "), []))
+        elif sections:
+            sections[-1][1].append(_unmarked(line.text))
+    return title, [(heading, " ".join(goal)) for heading, goal in sections]
+
+
+def _unmarked(text: str) -> str:
+    mark = _TYPED_MARK.match(text)
+    return text[mark.end() :] if mark else text
+
+
+def _lines(tokens: Sequence[Token], text: str) -> Iterator[_Line]:
+    source = text.split("\n")
+    for place, token in enumerate(tokens):
+        if token.type != "inline" or token.map is None:
+            continue
+        opening, rows = tokens[place - 1], list(_rows(token.children or []))
+        if opening.type == "heading_open" and rows:
+            # An underline is meant for one line, though Markdown gives it those above as well.
+            yield from (_Line(_Kind.PLAIN, 0, words) for words, _ in rows[:-1])
+            yield _Line(_Kind.HEADING, int(opening.tag[1]), rows[-1][0])
+            continue
+        begins_item = tokens[place - 2].type == "list_item_open"
+        for number, (words, is_bold) in enumerate(rows):
+            # Markdown forgets how far a line was indented, which in plain text is its rank.
+            row = source[min(token.map[0] + number, len(source) - 1)].expandtabs(4)
+            indent = len(row) - len(row.lstrip())
+            if begins_item and number == 0:
+                yield _Line(_Kind.ITEM, token.level // 2 - 1, words)
+            elif is_bold and indent == 0:
+                yield _Line(_Kind.BOLD, 0, words)
+            else:
+                yield _Line(_Kind.ITEM if _TYPED_MARK.match(words) else _Kind.PLAIN, indent, words)
+
+
+def _rows(children: Sequence[Token]) -> Iterator[tuple[str, bool]]:
+    """The words of each line of a paragraph, and whether all of them are bold."""
+    words, light, bold = "", "", 0
+    for child in [*children, Token("softbreak", "", 0)]:
+        if child.type in {"softbreak", "hardbreak"}:
+            if words.strip():
+                yield words.strip(), not light.strip(" :：")
+            words = light = ""
+        elif child.type in {"strong_open", "strong_close"}:
+            bold += child.nesting
+        elif child.type in {"text", "code_inline"}:
+            words += child.content
+            light += "" if bold else child.content
