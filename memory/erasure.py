@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import Any
 
 from sqlalchemy import ColumnElement, Integer, any_, delete, exists, func, literal, select, update
 from sqlalchemy.dialects.postgresql import ARRAY
@@ -73,5 +74,5 @@ async def erase_loose_documents(db: Database) -> None:
     await vectors.delete_unused(db)
 
 
-def _any_number(numbers: Sequence[int]) -> ColumnElement[int]:
+def _any_number(numbers: Sequence[int]) -> ColumnElement[Any]:
     return any_(literal(list(numbers), ARRAY(Integer)))
