@@ -1,4 +1,4 @@
-"""Saves a release's histories and database, which every later release must still take up.
+"""Saves a release's commands, histories and database, which every later release must still take up.
 
     python -m tests.upgrades.record VERSION
 
@@ -13,8 +13,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+from typer.main import get_command
+
 from benchmarks import harness
 from masthead import programs
+from starter import entry
 from tests.runs.world import TOPIC, World, pages, section_of
 
 SAVED = Path(__file__).parent / "saved"
@@ -133,9 +136,25 @@ def record(folder, act, files):
             (folder / name).write_bytes(gzip.compress(text.replace(scratch, "/notes").encode()))
 
 
+def commands(command=None, name="masthead"):
+    """A line for each command, with its arguments and options."""
+    command = command or get_command(entry.program.app)
+    words = [
+        word
+        for each in command.params
+        for word in (
+            [*each.opts, *each.secondary_opts] if each.opts[0][0] == "-" else [each.metavar]
+        )
+    ]
+    yield " ".join([f"{name}:", *words])
+    for word, inner in getattr(command, "commands", {}).items():
+        yield from commands(inner, f"{name} {word}")
+
+
 def main(version):
     folder = SAVED / version
     folder.mkdir(parents=True, exist_ok=True)
+    (folder / "commands.txt").write_text("".join(f"{line}\n" for line in commands()))
     record(folder, act_out, {"histories.json.gz": histories_of, "database.sql.gz": dump_of})
     record(folder, act_out_mishaps, {"mishaps.json.gz": histories_of})
 

@@ -1,7 +1,6 @@
 """Holds anyone's report against the pages that it links, in this process."""
 
 import asyncio
-from functools import partial
 
 from masthead.agents.roster import FACT_CHECKER
 from masthead.checking.audit import Finding, judge, parse_report
@@ -86,7 +85,7 @@ async def _read_pages(
     async def read(url: str) -> Reading | None:
         async with turns:
             try:
-                page = await tried(partial(fetcher.fetch, url, access))
+                page = await tried(lambda _: fetcher.fetch(url, access))
                 return await parsers.run(read_page, page)
             except (Unreadable, Transient) as error:
                 obstacles[url] = str(error)

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -17,14 +16,12 @@ from masthead.errors import (
 )
 from masthead.models.access import Access
 from masthead.models.team import Team
-from masthead.providers.model_endpoints import reasoning_allowance
+from masthead.providers import fitting
 
 CALLS_AT_ONCE = 4
 CLAIMS_PER_BATCH = 20
 TRIES = 3
 LONGEST_WAIT_SECONDS = 30
-LARGE_WINDOW = 32_000
-SILENT_SECONDS = {"hosted": 90, "local": 900}
 
 T = TypeVar("T")
 
@@ -44,9 +41,8 @@ class SecondOpinion:
         self.missed = 0
         self._models = list(team.fast)
         self._access = access
-        self._small = team.is_small
-        self._window = team.context_window or LARGE_WINDOW
-        self._timeout = team.model_timeout or SILENT_SECONDS[team.profile]
+        self._team = team
+        self._window = team.context_window or fitting.ASSUMED_WINDOW
         self._turns = asyncio.Semaphore(1 if team.is_small else CALLS_AT_ONCE)
 
     async def review(self, findings: list[Finding]) -> list[Finding]:
@@ -78,29 +74,31 @@ class SecondOpinion:
                     self._models.remove(model)
         return []
 
-    async def _ask(self, model: str, findings: Sequence[Finding]) -> list[Finding]:
-        from masthead.providers.chat import complete
+    async def _ask(self, model: str, findings: Sequence[Finding], attempt: int) -> list[Finding]:
+        from masthead.providers.chat import complete  # Slow to load, and --no-model needs none.
         from masthead.providers.replies import parse_reply
 
-        prompt, covered = fact_audit.prompt(findings, self._window, small=self._small)
-        prompt = replace(prompt, max_tokens=prompt.max_tokens + reasoning_allowance(model))
+        small, window = self._team.is_small, self._window
+        prompt, covered = fact_audit.prompt(findings, window, small=small)
+        prompt = fitting.with_room(model, prompt, window, failures=attempt - 1)
+        silence = fitting.silence_seconds(self._team, attempt)
         try:
-            reply = await complete(model, prompt, self._access, timeout=self._timeout)
-        except ContextOverflow as error:
-            self._window = min(error.window or self._window, self._window * 3 // 4)
-            raise Transient(str(error), retry_after=0) from None
-        check = parse_reply(reply.text, fact_checker.FactCheck)
-        return fact_audit.judged(findings[:covered], check, small=self._small)
+            reply = await complete(model, prompt, self._access, timeout=silence)
+        except ContextOverflow as overflow:
+            self._window = fitting.smaller_window(model, prompt, window, overflow)
+            raise
+        check = parse_reply(fitting.usable_text(model, prompt, reply), fact_checker.FactCheck)
+        return fact_audit.judged(findings[:covered], check, small=small)
 
 
-async def tried(attempt: Callable[[], Awaitable[T]]) -> T:
-    """No workflow stands behind this command, so it does its own few retries."""
+async def tried(attempt: Callable[[int], Awaitable[T]]) -> T:
+    """No workflow stands behind this command, so it does its own few, numbered attempts."""
     for number in range(1, TRIES):
         try:
-            return await attempt()
+            return await attempt(number)
         except Transient as error:
             wait = number / 2 if error.retry_after is None else error.retry_after
             await asyncio.sleep(min(wait, LONGEST_WAIT_SECONDS))
-        except SpoiledReply:
+        except (SpoiledReply, ContextOverflow):
             continue
-    return await attempt()
+    return await attempt(TRIES)
