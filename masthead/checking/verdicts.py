@@ -16,8 +16,8 @@ from masthead.models.report import Derivation
 from masthead.text import is_mostly_cjk, one_line
 
 _OF_ITS_TIME = re.compile(
-    r"(?i)\b(?:this|last|prior|previous|current|next) (?:fiscal )?(?:period|year|quarter)"
-    r"|year (?:earlier|ago)|[本上][报年期]|期[初末]|[去今明]年|同[比期]"
+    r"(?i)\b(?:this|last|prior|previous|current) (?:fiscal )?(?:period|year|quarter)"
+    r"|year (?:earlier|ago)|[本上][报年期]|期[初末]|[去今]年|同[比期]"
 )
 
 
@@ -186,8 +186,8 @@ class Trial:
             self._unplaced += [figure.text] * (not is_relative)
             return True
         year = figure.dates[0].year if figure.dates else int(figure.amounts[0].value)
-        beside = [self._carrier(f, kin) for f in read_figures(f"{year + 1}; {year - 1}")]
-        dating = [each for each in beside if each and is_relative][:1]
+        (after,) = read_figures(str(year + 1))
+        dating = [each for each in [self._carrier(after, kin)] if each and is_relative]
         if dating or any(figures_of(each.source.query).find(figure) for each in self._cited):
             self._cite(dating)
             self._unplaced.append(figure.text)

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
+from masthead.checking.figures.dates import find_dates
 from masthead.checking.figures.matching import (
     OMITTED_SCALES,
     rounds_to,
@@ -46,11 +47,11 @@ def shown(figure: Figure) -> str:
 
 def is_a_name(figure: Figure, sentence: str) -> bool:
     """The digits of ISO 27001 or 5G, which measure nothing."""
-    is_joined = re.match(r"(?!st|nd|rd|th)[A-Za-z]", sentence[figure.end :])
-    is_named = figure.name or is_joined or _NAMED.search(sentence[: figure.start][-30:])
-    is_year = not figure.name and re.fullmatch(r"\d{4}", figure.text) and not is_joined
-    is_year = is_year and not sentence[: figure.start].rstrip()[-2:].isupper()
-    return bool(is_named and re.fullmatch(r"[\d.]+", figure.text) and not is_year)
+    before = sentence[: figure.start][-30:]
+    is_joined = figure.name or re.match(r"(?!st|nd|rd|th|s\b)[A-Za-z]", sentence[figure.end :])
+    is_named = _NAMED.search(before) and not any(find_dates(f"{before[-12:]}1, 2000"))
+    is_year = is_a_time(figure) and not before.rstrip()[-2:].isupper()
+    return bool((is_joined or (is_named and not is_year)) and re.fullmatch(r"[\d.]+", figure.text))
 
 
 def is_a_time(figure: Figure) -> bool:
@@ -74,8 +75,8 @@ def has_a_rival(claimed: Figure, sentence: str, text: str, held: Sequence[Figure
     is_own = not claimed.text[-1].isdigit() or _POINTED_AT.search(sentence[: claimed.start])
     stated, place = read_figures(sentence), _place_of(claimed, sentence)
     return any(
-        len(place & _place_of(other, text)) > bool(is_own)
-        and not any(same_size(each, other) for each in stated)
+        len(place & _place_of(other, text))
+        > bool(is_own or any(same_size(f, other) for f in stated))
         for other in held
         if other.required and other.amounts and not is_a_time(other)
     )
