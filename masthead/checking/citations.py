@@ -1,12 +1,14 @@
 """Reads anyone's Markdown report into sentences, each with the addresses that it cites."""
 
-import html
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from masthead.drafts.blocks import Line, cells, read_lines
-from masthead.drafts.inline import LINK, without_tags
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from masthead.drafts.blocks import cells
 from masthead.drafts.markers import read_labels
 from masthead.drafts.mending import ends_in_a_colon
 from masthead.drafts.sentences import split_sentences
@@ -16,22 +18,27 @@ from masthead.text import clean, count_words
 from masthead.wording import letters, plain
 
 _URL = re.compile(
-    r"""https?://(?:[^\s<>"`|()\[\]，。；、！？（）【】]|\([^\s()]{0,200}\))+""", re.I
+    r"(?i)(?:https?://|\bdoi: ?(?=10\.\d{4}))"
+    r"""(?:[^\s<>"`|()\[\]，。；、！？（）【】]|\([^\s()]{0,200}\))+(?<![.,;:!?'*\\])"""
 )
-_DOI = re.compile(r"\bdoi: ?(10\.\d{4,9}/\S+)", re.IGNORECASE)
-_ANCHOR = re.compile(
-    r"""<a\s[^<>]{0,200}?href=["']([^"'<>]+)["'][^<>]{0,200}>([^<>]{0,400})</a>""", re.I
+# Front matter, formulas, and a citation after a closing fence, which would keep that open.
+_NOT_PROSE = re.compile(
+    r"(?sm)\A---\n\w+:.*?\n---\n|^\$\$.*?\$\$|^\\\[\s.*?\\\]|(?<=```)(?: ?\[\d+\])+|[\ue000\ue001]"
 )
-_AUTOLINK = re.compile(r"<(https?://[^\s<>]+)>")
-_FRONT_MATTER = re.compile(r"\A---\n\w+:.*?\n---\n", re.DOTALL)
-_ENTRY = re.compile(r"[*\\]*[\[【]\^?([^\[\]【】\\]{1,40})[\\]?[\]】]\**(?P<colon>:?)(?!\()")
-_NAMED_LINK = re.compile(r"\[([^\[\]]{1,400})\]\[([^\[\]]{0,40})\]")
-_BRACKET = re.compile(r"`[^`]{1,300}`|\\?[\[【［]([^\[\]【】［］]{1,60}?)\\?[\]】］]")
+_ENTRY = re.compile(r"\**[\[【]\^?([^\[\]【】\ue000]{1,40})[\]】]\**(?P<colon>:?)")
+_BRACKET = re.compile(
+    r"`[^`]*`|(?:\[([^\[\]^\d\ue000][^\[\]]*)\])?[\[【［]([^\[\]【】［］]{0,60})[\]】］]"
+)
+# While a line is read, a citation stands in it as one of these. \ue001 opens a link's words.
 _ONE = "\\[\ue000\\d+\\]"
-_ASIDE = re.compile(r" ?[(（]([^()（）]{1,1000})[)）]")
-_ANCHORED = re.compile(f"\ue001[^\ue001]*?({_ONE})")
+_LINK = f"\ue001[^\ue001]*?({_ONE})"
 _SHORTEST_CLAIM_IN_WORDS = 3
 _LONGEST_SOURCE_LABEL_IN_WORDS = 12
+
+
+class _Parser(MarkdownIt):
+    def normalizeLink(self, url: str) -> str:
+        return url
 
 
 class CitedSentence(Frozen):
@@ -39,203 +46,170 @@ class CitedSentence(Frozen):
     urls: tuple[str, ...] = ()
 
 
-@dataclass
-class _Entries:
-    """The reference lists of a report. Each section may have its own, numbered afresh."""
-
-    by_label: defaultdict[str, list[tuple[int, list[str]]]] = field(
-        default_factory=lambda: defaultdict(list)
-    )
-
-    def add(self, label: str, place: int, urls: list[str]) -> None:
-        self.by_label[label.lower()].append((place, urls))
-
-    def find(self, label: str, place: int) -> list[str] | None:
-        entries = self.by_label.get(label.lower().lstrip("^"))
-        if not entries:
-            return None
-        return next((urls for at, urls in entries if at >= place), entries[-1][1])
+class _Line(NamedTuple):
+    kind: str  # "prose", "row", or a heading's tag.
+    unit: int  # Lines of one paragraph, item or table share it.
+    text: str
+    number: str = ""  # Of the numbered item that it opens.
 
 
 def parse_report(markdown: str) -> list[CitedSentence]:
     """Each sentence, list item and table row. Headings, code and references are left out."""
-    text = clean(markdown.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
-    text = _FRONT_MATTER.sub("", re.sub("[\ue000\ue001]", "", text))
-    text = _AUTOLINK.sub(r"\1", _ANCHOR.sub(r"[\2](\1)", text))
-    lines = read_lines(text)
-    lines = [line for line in lines if not line.fenced] or lines
-    body, entries = _split_references(lines)
+    reader = _Reader()
+    text = _NOT_PROSE.sub("", clean(re.sub("\r\n?", "\n", markdown.lstrip("\ufeff"))))
     found: list[tuple[int, CitedSentence]] = []
-    for place, line in _paragraphs(body):
-        unit = place if line.kind == "item" else -line.block - 1
-        for sentence in _Citing(entries, place).read(line):
-            if letters(sentence.text):
-                found.append((unit, sentence))
-            elif found:
-                _lend(sentence.urls, found)
-    return [sentence for _, sentence in found if _is_a_claim(sentence)]
+    for unit, sentence in reader.sentences(reader.without_references(list(reader.lines(text)))):
+        if letters(sentence.text):
+            found.append((unit, sentence))
+            continue
+        # Sources on a line of their own are for the paragraph, item or table above them.
+        for place in range(len(found) - 1, -1, -1) if sentence.urls else ():
+            above, cited = found[place]
+            if above != found[-1][0]:
+                break
+            found[place] = above, cited.but(urls=tuple(dict.fromkeys(cited.urls + sentence.urls)))
+    return [sentence for _, sentence in found if sentence.urls or _is_a_claim(sentence.text)]
 
 
-def _urls(text: str) -> list[str]:
-    urls = [
-        url.rstrip(".,;:!?'*\\")
-        for url in _URL.findall(html.unescape(text) if "&amp;" in text else text)
-    ]
-    urls = urls or [f"https://doi.org/{doi.rstrip('.,;')}" for doi in _DOI.findall(text)]
-    return list(dict.fromkeys(urls))
+def _is_a_claim(text: str) -> bool:
+    return count_words(text) >= _SHORTEST_CLAIM_IN_WORDS and not ends_in_a_colon(text)
 
 
-def _split_references(lines: list[Line]) -> tuple[list[tuple[int, Line]], _Entries]:
-    body = []
-    entries = _Entries()
-    listed_under = ""  # The hashes of the heading of the reference list that is being read.
-    open_entry: list[str] | None = None  # One whose address may stand on the next line.
-    for place, line in enumerate(lines):
-        label = REFERENCES.fullmatch(line.text) if line.kind in ("heading", "prose") else None
-        entry = _ENTRY.match(line.text)
-        urls = _urls(line.text)
-        if label and not (label["rest"] or "").strip("*_ "):
-            following = lines[place + 1 : place + 2]
-            is_numbered = any(_ENTRY.match(n.text) or n.prefix.endswith(".") for n in following)
-            is_local = line.kind == "prose" and re.search(r"(?i)source|[来來]源", line.text)
-            listed_under = "" if is_local and not is_numbered else line.prefix or "######"
-        elif line.kind == "heading":
-            listed_under = listed_under if len(line.prefix) > len(listed_under) else ""
-        elif entry and (listed_under or entry["colon"] or (urls and entry[1].isdigit())):
-            entries.add(entry[1], place, open_entry := urls)
-        elif listed_under and line.prefix.endswith("."):
-            entries.add(line.prefix.strip(" ."), place, open_entry := urls)
-        elif listed_under and line.kind == "row":
-            entries.add(cells(line.text)[0].strip("[]"), place, urls)
-        elif not listed_under:
-            body.append((place, line))
-        elif open_entry == []:
-            open_entry += urls
-    # A numbered list of links that closes the report needs no heading.
-    while body and body[-1][1].prefix.endswith(".") and (urls := _urls(body[-1][1].text)):
-        place, line = body[-1]
-        number = line.prefix.strip(" .")
-        if number in entries.by_label or not any(f"[{number}]" in each.text for _, each in body):
-            break
-        entries.add(number, place, urls)
-        body.pop()
-    return body, entries
-
-
-def _paragraphs(body: list[tuple[int, Line]]) -> list[tuple[int, Line]]:
-    """Joins lines that were wrapped in mid-sentence."""
-    joined: list[tuple[int, Line]] = []
-    for place, line in body:
-        if line.kind == "prose" and joined and joined[-1][1].block == line.block:
-            joined[-1][1].text += "\n" + line.text
-        elif line.kind in ("prose", "item", "row"):
-            joined.append((place, line))
-    return joined
-
-
-def _is_only_sources(line: str) -> bool:
-    """Such as "Source: Nature, 2024: https://…", below the paragraph that it is for."""
-    if REFERENCES.fullmatch(line):
-        return True
-    label = _URL.sub("", LINK.sub(lambda link: link["target"][1:-1], line)).strip(" *_-")
-    if not _URL.search(line):
-        return False
-    is_short = count_words(label) <= _LONGEST_SOURCE_LABEL_IN_WORDS
-    return not letters(label) or (is_short and ends_in_a_colon(label))
-
-
-class _Citing:
-    """Lifts the citations out of one paragraph, item or row."""
-
-    def __init__(self, entries: _Entries, place: int) -> None:
-        self._entries = entries
-        self._place = place
+class _Reader:
+    def __init__(self) -> None:
+        # Each section may number its references afresh, which CommonMark's definitions cannot.
+        self._parser = _Parser("commonmark").enable("table")
+        self._parser.disable(["reference", "code", "emphasis", "html_block"])
+        self._entries: defaultdict[str, list[tuple[int, list[str]]]] = defaultdict(list)
         self._lifted: list[list[str]] = []
 
-    def read(self, line: Line) -> list[CitedSentence]:
-        if line.kind == "row":
-            return [self._take(" | ".join(cells(self._lift(line.text))))]
-        prose: list[str] = []
-        sentences: list[CitedSentence] = []
-        for text in (*line.text.split("\n"), ""):
-            if text and not _is_only_sources(text):
-                prose.append(
-                    text + ("\n\n" if ends_in_a_colon(text) or text.endswith("**") else " ")
-                )
-                continue
-            sentences += map(self._take, split_sentences(self._lift("".join(prose))))
-            sentences.append(CitedSentence(text="", urls=self._take(self._lift(text)).urls))
-            prose = []
-        return sentences
+    def lines(self, markdown: str) -> Iterator[_Line]:
+        tokens, source = self._parser.parse(markdown), markdown.split("\n")
+        if [token.type for token in tokens] == ["fence"]:
+            yield from self.lines(tokens[0].content)
+        unit, number, in_body = 0, "", False
+        for place, token in enumerate(tokens):
+            opener = tokens[place - 1]
+            in_body = token.type == "tbody_open" or (in_body and token.type != "tbody_close")
+            unit += token.type in ("paragraph_open", "table_open", "heading_open")
+            number = token.info if token.type == "list_item_open" else number
+            if token.type == "tr_open" and token.map and in_body:
+                (row,) = self._parser.parseInline(source[token.map[0]].lstrip("> "))
+                yield _Line("row", unit, self._flat(row))
+            elif token.type == "inline" and opener.tag not in ("td", "th"):
+                for text in filter(None, map(str.strip, self._flat(token).split("\n"))):
+                    is_bold = (
+                        re.fullmatch(r"\*\*[^*\[]*[^*.:。：!！\]]\*\*", text) and not opener.level
+                    )
+                    kind = "h3" if is_bold else "prose" if opener.tag == "p" else opener.tag
+                    yield _Line(kind, unit, text, number)
+                    number = ""
+
+    def _flat(self, inline: Token) -> str:
+        """Its text, with a stand-in for each link and bare address."""
+        text, start, target = "", 0, ""
+        for token in inline.children or ():
+            tag = token.content if token.type == "html_inline" else ""
+            anchor = re.match(r"""(?i)<a\s.*?href=["']([^"']+)""", tag)
+            if token.type == "link_open" or anchor:
+                start, target = len(text), anchor[1] if anchor else str(token.attrs["href"])
+            elif token.type == "link_close" or (tag == "</a>" and target):
+                text, target = text[:start] + self._link(text[start:], target), ""
+            elif token.type == "image":  # "Sales doubled![1](…)"
+                text += f"!{self._link('', str(token.attrs['src']))}" * token.content.isdigit()
+            else:
+                text += "\n" if token.type.endswith("break") else " " * ("br" in tag[:3])
+                words = f"`{token.content}`" if token.type == "code_inline" else token.content
+                text += "" if tag else words
+        return _URL.sub(lambda url: self._link("", url[0]), text)
+
+    def _link(self, words: str, target: str) -> str:
+        url = _URL.match(target)
+        is_label = re.fullmatch(r"[\W\d]*|(?i:source|link|ref|来源|链接)[ \d]*", words)
+        if not url:
+            return f"[{words.strip('[]')}]" if is_label else words
+        cited = self._stand_in([re.sub("(?i)^doi: ?", "https://doi.org/", url[0])])
+        return cited if is_label or _URL.match(words) else f"\ue001{words}{cited}"
 
     def _stand_in(self, urls: list[str]) -> str:
         self._lifted.append(urls)
         return f"[\ue000{len(self._lifted) - 1}]"
 
-    def _lift(self, text: str) -> str:
-        text = _NAMED_LINK.sub(self._named_link, LINK.sub(self._link, without_tags(text)))
-        text = _URL.sub(self._bare, _BRACKET.sub(self._bracket, text))
+    def _urls(self, text: str) -> list[str]:
+        indexes = re.findall("\ue000(\\d+)", text)
+        return list(dict.fromkeys(url for index in indexes for url in self._lifted[int(index)]))
+
+    def without_references(self, lines: list[_Line]) -> list[_Line]:
+        body: list[_Line] = []
+        listed_under = ""  # The tag of the heading of the reference list that is being read.
+        last: list[str] | None = None  # An entry's address may stand on the next line.
+        for line, after in zip(lines, [*lines[1:], _Line("", 0, "")], strict=False):
+            title, entry = REFERENCES.fullmatch(line.text), _ENTRY.match(line.text)
+            urls, label = self._urls(line.text), entry[1] if entry else line.number
+            if title and not (title["rest"] or "").strip("*_ "):
+                is_local = line.kind == "prose" and re.search(r"(?i)source|[来來]源", line.text)
+                is_list = not is_local or after.number or _ENTRY.match(after.text)
+                listed_under = (line.kind if line.kind[0] == "h" else "h6") if is_list else ""
+            elif line.kind[0] == "h":
+                listed_under = listed_under if line.kind > listed_under else ""
+            elif not listed_under and not (
+                entry and (entry["colon"] or (urls and label.isdigit()))
+            ):
+                body.append(line)
+            elif label := cells(line.text)[0].strip("[]") if line.kind == "row" else label:
+                self._entries[label.lower()].append((line.unit, last := urls))
+            elif last == []:
+                last += urls
+        # A numbered list of links that closes the report needs no heading.
+        while body and (label := body[-1].number) and (urls := self._urls(body[-1].text)):
+            if label in self._entries or not any(f"[{label}]" in each.text for each in body):
+                break
+            self._entries[label].append((body.pop().unit, urls))
+        return body
+
+    def sentences(self, body: list[_Line]) -> Iterator[tuple[int, CitedSentence]]:
+        prose = ""
+        for line, after in zip(body, [*body[1:], None], strict=False):
+            text = self._lift(line)
+            label = re.sub(_ONE, "", re.sub(_LINK, "", line.text)).strip(" *_-")
+            is_short = (
+                ends_in_a_colon(label) and count_words(label) <= _LONGEST_SOURCE_LABEL_IN_WORDS
+            )
+            is_source = REFERENCES.fullmatch(text) or (
+                "\ue000" in line.text and (is_short or not letters(label))
+            )
+            if line.kind == "row":
+                yield line.unit, self._take(" | ".join(cells(text)))
+            elif not is_source:
+                prose += text + ("\n\n" if ends_in_a_colon(text) or text.endswith("**") else " ")
+            if is_source or not after or after.unit != line.unit:
+                yield from ((line.unit, self._take(each)) for each in split_sentences(prose))
+                prose = ""
+            if is_source:
+                yield line.unit, self._take(text).but(text="")
+
+    def _lift(self, line: _Line) -> str:
+        def listed(label: str) -> list[str] | None:
+            entries = self._entries.get(label.lower().lstrip("^"))
+            later = (urls for unit, urls in entries or () if unit >= line.unit)
+            return next(later, entries[-1][1]) if entries else None
+
+        def cite(bracket: re.Match[str]) -> str:
+            words, inner = bracket[1] or "", bracket[2] or bracket[1] or ""
+            named, labels = listed(inner), [listed(str(label)) for label in read_labels(inner)]
+            if named is None and not labels and not inner.startswith("^"):
+                return bracket[0]
+            return words + self._stand_in(named or [url for urls in labels for url in urls or ()])
+
+        def aside(found: re.Match[str]) -> str:
+            cited, rest = re.findall(_ONE, found[1]), re.sub(f"{_LINK}|{_ONE}", "", found[1])
+            return "".join(cited) if cited and count_words(rest) <= 3 else found[0]
+
         # A link in brackets, or after the full stop, names a source and is not part of the prose.
-        text = _ASIDE.sub(self._aside, text)
-        text = re.sub(
-            f"(?<=[.。!?]) ?\ue001[^\ue001]*?({_ONE})(?=[ ,;]*(?:\ue001|$))", r"\1", text.rstrip()
-        )
+        text = re.sub(r" ?[(（]([^()（）]{1,1000})[)）]", aside, _BRACKET.sub(cite, line.text))
+        text = re.sub(f"(?<=[.。!?]) ?{_LINK}(?=[ ,;]*(?:\ue001|$))", r"\1", text)
         return re.sub(f"(?<=\\])[ ,，、;]{{1,3}}(?={_ONE})", "", text).replace("\ue001", "")
 
-    def _link(self, link: re.Match[str]) -> str:
-        words, urls = link["text"], _urls(link["target"][1:-1])
-        if link["image"] and not words.isdigit():
-            return ""
-        is_label = re.fullmatch(r"[\W\d]*|(?i:source|link|ref|来源|链接)[ \d]*", words)
-        if is_label and not urls:
-            return f"[{words.strip('[]')}]"
-        if is_label or _URL.match(words):
-            return link["image"] + self._stand_in(urls[:1])
-        return f"\ue001{words}{self._stand_in(urls[:1])}" if urls else words
-
-    def _named_link(self, link: re.Match[str]) -> str:
-        urls = self._entries.find(link[2] or link[1], self._place)
-        is_prose = letters(link[1]) and not re.match("[\\^\ue000\\d]", link[1])
-        return f"\ue001{link[1]}{self._stand_in(urls)}" if urls and is_prose else link[0]
-
-    def _bracket(self, bracket: re.Match[str]) -> str:
-        inner = bracket[1]
-        if not inner or inner.startswith("\ue000"):
-            return bracket[0]
-        named = self._entries.find(inner, self._place)
-        labels = [self._entries.find(str(label), self._place) for label in read_labels(inner)]
-        if named is None and not labels and not inner.startswith("^"):
-            return bracket[0]
-        return self._stand_in(named or [url for urls in labels for url in urls or ()])
-
-    def _bare(self, url: re.Match[str]) -> str:
-        address = _urls(url[0])
-        return self._stand_in(address) + url[0][len(url[0].rstrip(".,;:!?")) :]
-
-    def _aside(self, aside: re.Match[str]) -> str:
-        cited = re.findall(_ONE, aside[1])
-        rest = re.sub(_ONE, "", _ANCHORED.sub("", aside[1]))
-        return "".join(cited) if cited and count_words(rest) <= 3 else aside[0]
-
     def _take(self, sentence: str) -> CitedSentence:
-        indexes = re.findall("\ue000(\\d+)", sentence)
-        urls = dict.fromkeys(url for index in indexes for url in self._lifted[int(index)])
         text = " ".join(plain(re.sub(f" ?{_ONE}", "", " ".join(sentence.split()))).split())
-        return CitedSentence(text=text.strip("| "), urls=tuple(urls))
-
-
-def _lend(urls: tuple[str, ...], found: list[tuple[int, CitedSentence]]) -> None:
-    """Sources on a line of their own are for the paragraph, item or table above them."""
-    for place in range(len(found) - 1, -1, -1) if urls else ():
-        unit, sentence = found[place]
-        if unit != found[-1][0]:
-            break
-        found[place] = unit, sentence.but(urls=tuple(dict.fromkeys(sentence.urls + urls)))
-
-
-def _is_a_claim(sentence: CitedSentence) -> bool:
-    if sentence.urls:
-        return True
-    return count_words(sentence.text) >= _SHORTEST_CLAIM_IN_WORDS and not ends_in_a_colon(
-        sentence.text
-    )
+        return CitedSentence(text=text.strip("| "), urls=tuple(self._urls(sentence)))
