@@ -1,4 +1,4 @@
-"""Does a source support a claim? Balanced accuracy on four public sets of labelled pairs."""
+"""Does a source support a claim? Balanced accuracy on five public sets of labelled pairs."""
 
 import asyncio
 import time
@@ -19,7 +19,7 @@ from starter.app.handover import LOCAL_URL
 from starter.app.reports.second_opinion import SecondOpinion
 from starter.services.stack import Stack
 
-SETS = ("wice", "expertqa", "scifact", "citecheck_zh")
+SETS = ("wice", "expertqa", "scifact", "citecheck_zh", "ragtruth")
 
 
 class Pair(NamedTuple):
@@ -56,11 +56,13 @@ def with_fact_checker(model: str) -> Judge:
 
     def judge(pairs: Sequence[Pair]) -> list[bool]:
         checker = SecondOpinion(team, access)
-        # One pair a call, since the pairs come from unrelated sources.
-        reviews = [loop.run_until_complete(checker.review([finding(pair)])) for pair in pairs]
+        # A small model would mix up the pairs' unrelated sources, so it gets one pair a call.
+        findings = list(map(finding, pairs))
+        batches = [[each] for each in findings] if team.is_small else [findings]
+        reviews = [loop.run_until_complete(checker.review(batch)) for batch in batches]
         if checker.missed:
             raise SystemExit(f"{checker.missed} pairs went unjudged. {checker.trouble}")
-        return [found.status == "supported" for (found,) in reviews]
+        return [found.status == "supported" for batch in reviews for found in batch]
 
     return judge
 
@@ -73,7 +75,8 @@ def load(data: Path, name: str, sample: int | None = None) -> list[Pair]:
         return pairs
     pairs.sort(key=lambda pair: digest(pair.claim))
     by_label = ([pair for pair in pairs if pair.supported == label] for label in (True, False))
-    return [pair for alike in by_label for pair in alike[: max(1, sample // 2)]]
+    chosen = [pair for alike in by_label for pair in alike[: max(1, sample // 2)]]
+    return sorted(chosen, key=lambda pair: digest(pair.source, pair.claim))  # Order tells nothing.
 
 
 def balanced_accuracy(judged: Sequence[tuple[Pair, bool]]) -> float:

@@ -10,6 +10,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from masthead.checking.figures.matching import missing
+from masthead.checking.figures.mismatches import is_worked_out
+from masthead.checking.figures.quantities import Figure
 from masthead.checking.grounding import Particulars
 from masthead.drafts.sentences import sentence_spans
 from masthead.text import CJK, is_mostly_cjk, terms
@@ -104,22 +106,22 @@ def sentence_at(text: str, position: int) -> str:
 
 def assess(claim: str, texts: Sequence[str]) -> Verdict:
     """Whether the texts, taken together, support the claim."""
-    if figure := _absent_figure(claim, texts):
-        return Verdict(False, f"The source does not have the figure {figure}.", final=True)
+    if absent := _absent_figures(claim, texts):
+        final = not all(map(is_worked_out, absent))
+        return Verdict(False, f"The source does not have the figure {absent[0].text}.", final)
     objection = _objection(claim, texts)
     return Verdict(not objection, objection)
 
 
 def is_supported(claim: str, source_text: str) -> bool:
     """The verdict of `assess` alone, which can often spare reading the source's figures."""
-    return not _objection(claim, [source_text]) and not _absent_figure(claim, [source_text])
+    return not _objection(claim, [source_text]) and not _absent_figures(claim, [source_text])
 
 
-def _absent_figure(claim: str, texts: Sequence[str]) -> str:
+def _absent_figures(claim: str, texts: Sequence[str]) -> list[Figure]:
     # The closest sentences usually have them all, which spares reading a whole page's figures.
     closest = (overlap(claim, text).quote for text in texts)
-    absent = missing(Particulars.of(claim).figures, claim, chain(closest, texts))
-    return absent[0].text if absent else ""
+    return missing(Particulars.of(claim).figures, claim, chain(closest, texts))
 
 
 def _objection(claim: str, texts: Sequence[str]) -> str:

@@ -62,6 +62,7 @@ PAGES = {A: page(LOBSTERS, ACME), B: page(BETA), "dead": None}
         ("Acme's sales rose 4%, and Beta Corp sold widgets.", (A, B), "supported", False),
         ("Acme's sales rose 4%.", ("dead", A), "supported", False),
         ("Acme's sales rose 9%.", (A,), "unsupported", True),
+        ("Acme's sales rose in three ways.", (A,), "unsupported", False),
         ("Acme was fined for dumping waste.", (A,), "unsupported", False),
         ("Lobsters do not live on sandy bottoms.", (A,), "unsupported", False),
         ("龙虾生活在各大洋。", (A,), "unsupported", False),
