@@ -38,6 +38,7 @@ _BRIEF_FIELDS = {
     "budget": "budget_usd",
     "deadline": "deadline_seconds",
     "section_deadline": "section_seconds",
+    "edition": "report_edition",
 }
 
 

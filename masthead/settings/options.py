@@ -7,12 +7,13 @@ from typing import Annotated, Any, Self, get_args
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
 
 from masthead.folders import expanded
-from masthead.models.brief import MAX_SECTIONS, MAX_WORDS, Depth
-from masthead.models.report import Format, Paper
+from masthead.models.brief import MAX_MARK_CHARACTERS, MAX_SECTIONS, MAX_WORDS, Depth
+from masthead.models.report import Edition, Format, Paper
 from masthead.models.team import Strict
 from masthead.publishing.preflight import check_style
 from masthead.settings import values
 from masthead.settings.languages import language_tag
+from masthead.text import one_line
 
 MAX_GUIDELINE_CHARACTERS = 4000
 
@@ -80,6 +81,8 @@ class RunOptions(Strict):
     style: Annotated[str, AfterValidator(check_style)] | None = None
     paper: Annotated[Paper, _Lower] | None = None
     template: Path | None = None
+    mark: Annotated[str, Field(max_length=MAX_MARK_CHARACTERS), AfterValidator(one_line)] | None = None
+    edition: Annotated[Edition, _Lower] | None = None
     verbose: bool | None = None  # False: progress without the drafts.
 
     def given(self) -> dict[str, Any]:

@@ -12,6 +12,8 @@ from starter.cli.commands.shared import (
     Language,
     Model,
     Out,
+    EditionName,
+    Mark,
     Paper,
     RunId,
     Style,
@@ -78,6 +80,8 @@ def export(
     formats: Formats = None,
     style: Style = None,
     paper: Paper = None,
+    mark: Mark = None,
+    edition: EditionName = None,
     template: Template = None,
     as_json: AsJson = False,
 ) -> int:
@@ -85,7 +89,7 @@ def export(
     from masthead.settings.briefs import from_command_line
     from starter.cli.views import files
 
-    look = from_command_line(formats=formats, style=style, paper=paper, template=template)
+    look = from_command_line(formats=formats, style=style, paper=paper, mark=mark, edition=edition, template=template)
     return perform(files.export, run_id, version, look, Delivery(out, as_json))
 
 
@@ -99,6 +103,8 @@ def render(
     formats: Formats = None,
     style: Style = None,
     paper: Paper = None,
+    mark: Mark = None,
+    edition: EditionName = None,
     template: Template = None,
     as_json: AsJson = False,
 ) -> int:
@@ -106,7 +112,7 @@ def render(
     from masthead.settings.briefs import from_command_line
     from starter.cli.views import files
 
-    look = from_command_line(formats=formats, style=style, paper=paper, template=template)
+    look = from_command_line(formats=formats, style=style, paper=paper, mark=mark, edition=edition, template=template)
     return perform(files.render, file, look, Delivery(out, as_json))
 
 

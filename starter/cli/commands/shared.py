@@ -40,6 +40,11 @@ Style = Annotated[
     ),
 ]
 Paper = Annotated[str | None, Option(metavar="SIZE", help="a4 or letter.")]
+Mark = Annotated[str | None, Option(metavar="TEXT", help="For every page, such as Confidential.")]
+EditionName = Annotated[
+    str | None,
+    Option(metavar="NAME", help="full, or brief: the answer, key findings and references."),
+]
 Template = Annotated[
     Path | None, Option(metavar="FILE", help="A .docx whose styles, header and footer to use.")
 ]
