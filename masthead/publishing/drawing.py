@@ -6,7 +6,7 @@ from html import escape
 from itertools import accumulate, pairwise
 
 from masthead.publishing.layout import width_of
-from masthead.publishing.plots import COLOURS, ticks
+from masthead.publishing.plots import ticks
 from masthead.publishing.tree import Plot
 from masthead.text import CJK
 
@@ -96,11 +96,11 @@ def _key(plot: Plot, left: float, top: float, width: float) -> tuple[list[str], 
         y += _LEADING
         shapes.append(_text(left, y - 2, line, fill=_GREY))
     x = left + width
-    for series, colour in zip(plot.series if plot.series[1:] else (), COLOURS, strict=False):
+    for series in plot.series if plot.series[1:] else ():
         lines = _wrapped(series.name, width - 15)
         if x + _widest(lines) + 15 > left + width:
             x, y = left, y + _LEADING + 2
-        shapes.append(_box(x, y - 12, 10, 10, colour))
+        shapes.append(_box(x, y - 12, 10, 10, series.colour))
         shapes += [_text(x + 15, y - 3 + n * _LEADING, line) for n, line in enumerate(lines)]
         x, y = x + _widest(lines) + 30, y + _LEADING * len(lines[1:])
     return shapes, y + 4
@@ -146,11 +146,11 @@ def _bars(plots: Sequence[Plot]) -> tuple[list[str], float]:
         zero = left + before - low * scale
         for index, middle in enumerate(middles):
             y = middle - len(plot.series) * (thickness + 1) / 2
-            for series, colour in zip(plot.series, COLOURS, strict=False):
+            for series in plot.series:
                 length = (series.values[index] or 0) * scale
                 x, anchor = (length - 5, "end") if length < 0 else (length + 5, "start")
                 shapes += [
-                    _box(zero + min(0, length), y, abs(length), thickness, colour),
+                    _box(zero + min(0, length), y, abs(length), thickness, series.colour),
                     _text(zero + x, y + thickness / 2 + 4, series.shown[index], anchor, _GREY),
                 ]
                 y += thickness + 1
@@ -211,12 +211,15 @@ def _line_panel(
     for tick, mark in zip(levels, _marks(plot), strict=True):
         yield _rule(axis, y_of(tick), _WIDTH, y_of(tick), _GRID if tick else _GREY)
         yield _text(axis - 6, y_of(tick) + 4, mark, "end", _GREY)
-    for series, colour in zip(plot.series, COLOURS, strict=False):
+    for series in plot.series:
         placed = zip(xs, series.values, series.shown, strict=True)
         points = [(x, y_of(value), shown) for x, value, shown in placed if value is not None]
-        path = "L".join(f"{x:.1f} {y:.1f}" for x, y, _ in points)
-        yield f'<path d="M{path}" fill="none" stroke="#{colour}" stroke-width="2"/>'
-        for x, y, shown in points:
-            yield f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3" fill="#{colour}"/>'
-            if has_room_for_values(plot):
-                yield _text(x, y - 10, shown, "middle")
+        for x, y, shown in points if has_room_for_values(plot) else ():
+            # On white, or a grid line could hide a minus sign.
+            yield _box(x - _widest([shown]) / 2, y - 20, _widest([shown]), _EM, "FFFFFF")
+            yield _text(x, y - 10, shown, "middle")
+        path, colour = "L".join(f"{x:.1f} {y:.1f}" for x, y, _ in points), f"#{series.colour}"
+        yield f'<path d="M{path}" fill="none" stroke="{colour}" stroke-width="2"/>'
+        yield from (
+            f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3" fill="{colour}"/>' for x, y, _ in points
+        )

@@ -182,8 +182,9 @@ class Markup:
         head = f"<thead>{row(grid.rows[0], 'th')}</thead>" if any(map(plain, grid.rows[0])) else ""
         body = "".join(row(cells, "td") for cells in grid.rows[1:])
         self._widest_group = _GROUP_EMS
+        style = f"--columns:{len(classes)};width:{grid.breadth:.0%}"
         return (
-            f'<table class="size-{grid.points:.0f}" style="--columns:{len(classes)}">'
+            f'<table class="size-{grid.points:.0f}" style="{style}">'
             f"<colgroup>{columns}</colgroup>{head}<tbody>{body}</tbody></table>"
         )
 

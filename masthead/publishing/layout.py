@@ -16,6 +16,7 @@ _FIGURE = re.compile(r"[^\d\s]{0,4} ?\d[\d,.]* ?\S{0,10}|[-–—]?|n/?a", re.IG
 _PADDING = 1.3
 _LONGEST_WORD = 12
 _PAGE_POINTS = 460
+_NARROWEST, _AIR = 0.6, 2.2
 _TYPE_SIZES = (9.0, 8.0, 7.0, 6.0)
 
 
@@ -25,7 +26,8 @@ class SetTable:
 
     rows: list[list[list[Inline]]]
     alignments: list[str]
-    shares: list[float]  # Of the page's width.
+    shares: list[float]  # Of the table's width.
+    breadth: float  # The table's share of the page's width.
     points: float  # The largest type in which its words need not be broken.
 
 
@@ -74,7 +76,9 @@ def grid_of(table: Table, language: str) -> SetTable:
         given or ("right" if index and all(map(_FIGURE.fullmatch, texts[1:])) else "left")
         for index, (given, texts) in enumerate(zip(alignments, columns, strict=True))
     ]
-    return SetTable(rows, alignments, [width / sum(widths) for width in widths], points)
+    # Across a whole page, the eye would lose the row between a name and its figure.
+    breadth = min(1, max(_NARROWEST, _AIR * sum(wanted) * points / _PAGE_POINTS))
+    return SetTable(rows, alignments, [width / sum(widths) for width in widths], breadth, points)
 
 
 def _as_shown(cell: list[Inline]) -> str:

@@ -74,7 +74,7 @@ def _block(block: Block) -> str:
         case Listing():
             return "\n".join(map(_item, block.items))
         case Table():
-            rows = [[write_line(cell).replace("|", r"\|") for cell in row] for row in block.rows]
+            rows = [[_cell(cell) for cell in row] for row in block.rows]
             rows.insert(1, [_RULERS[alignment] for alignment in block.alignments])
             table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
             if not block.caption:
@@ -106,6 +106,13 @@ def _block(block: Block) -> str:
             )
         case Inset():
             return _part(block)
+
+
+def _cell(runs: list[Inline]) -> str:
+    """With a space before its citation, which would otherwise run into a figure."""
+    if len(runs) > 1 and isinstance(last := runs[-1], Citation) and plain(last.labels)[:1] == "[":
+        runs = [*runs[:-1], Text(" "), last]
+    return write_line(runs).replace("|", r"\|")
 
 
 def _part(part: Inset) -> str:

@@ -2,14 +2,15 @@
 
 import math
 import re
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import cycle, pairwise
 from typing import Literal, NamedTuple
 
 from masthead.checking.figures.quantities import read_figures
 from masthead.publishing.tree import Plot, Series, Table, plain
 from masthead.text import one_line
 
-COLOURS = ("1F4E79", "D9822B", "3E9C8F", "8C5FA8", "B3400F", "7D8791")
+_COLOURS = ("1F4E79", "D9822B", "3E9C8F", "8C5FA8", "B3400F", "7D8791")
 _MOST_POINTS = {"bar": 24, "line": 40}
 _MOST_PANELS = 3
 _NUMBER = re.compile(r"[-−+]?\d[\d,.]*")
@@ -69,18 +70,26 @@ def plots_of(table: Table, kind: Literal["bar", "line"], title: str = "") -> tup
             panel.append(column)
         else:
             panels.append([column])
-    if len(panels) > _MOST_PANELS or any(len(panel) > len(COLOURS) for panel in panels):
+    if len(panels) > _MOST_PANELS or sum(map(len, panels)) > len(_COLOURS):
         return ()
     labels, told = tuple(row[named] for row in rows), title if len(panels) == 1 else ""
+    # Beside a legend, a colour must not stand for two things.
+    colours = cycle(_COLOURS if any(panel[1:] for panel in panels) else _COLOURS[:1])
     return tuple(
-        Plot(kind, labels, _series(panel), _measure(panel, told), tuple(steps)) for panel in panels
+        Plot(kind, labels, _series(panel, colours), _measure(panel, told), tuple(steps))
+        for panel in panels
     )
 
 
-def _series(panel: list[_Column]) -> tuple[Series, ...]:
+def _series(panel: list[_Column], colours: Iterator[str]) -> tuple[Series, ...]:
     scale = panel[0].largest.scale
     return tuple(
-        Series(c.name, tuple(cell and cell.value / scale for cell in c.cells), tuple(c.texts))
+        Series(
+            c.name,
+            tuple(cell and cell.value / scale for cell in c.cells),
+            tuple(c.texts),
+            next(colours),
+        )
         for c in panel
     )
 

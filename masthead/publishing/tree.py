@@ -147,6 +147,7 @@ class Series:
     name: str
     values: tuple[float | None, ...]
     shown: tuple[str, ...]
+    colour: str  # RGB, in hexadecimal.
 
 
 @dataclass(frozen=True, slots=True)

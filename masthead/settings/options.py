@@ -81,7 +81,9 @@ class RunOptions(Strict):
     style: Annotated[str, AfterValidator(check_style)] | None = None
     paper: Annotated[Paper, _Lower] | None = None
     template: Path | None = None
-    mark: Annotated[str, Field(max_length=MAX_MARK_CHARACTERS), AfterValidator(one_line)] | None = None
+    mark: Annotated[str, Field(max_length=MAX_MARK_CHARACTERS), AfterValidator(one_line)] | None = (
+        None
+    )
     edition: Annotated[Edition, _Lower] | None = None
     verbose: bool | None = None  # False: progress without the drafts.
 

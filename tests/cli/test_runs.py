@@ -102,6 +102,23 @@ def test_any_version_can_be_saved_again(masthead, run_id, published, tmp_path):
     assert masthead("export", run_id, "--version", 3).code == 2
 
 
+def test_a_brief_edition_is_marked_and_its_json_gives_the_whole_again(
+    masthead, run_id, published, tmp_path
+):
+    options = ["--edition", "Brief", "--mark", "Confidential", "--format", "md"]
+    assert masthead("export", run_id, "--out", "b", *options).code == 0
+    brief = (tmp_path / "b/report.md").read_text(encoding="utf-8")
+    assert "**Confidential**" in brief and "## Evidence" not in brief
+
+    options = ["--edition", "full", "--mark", "", "--format", "md"]
+    assert masthead("render", "b/report.json", "--out", "f", *options).code == 0
+    full = (tmp_path / "f/report.md").read_text(encoding="utf-8")
+    assert "Confidential" not in full and "## Evidence" in full
+    for wrong in (["--edition", "short"], ["--mark", "x" * 81]):
+        refused = masthead("export", run_id, *wrong)
+        assert refused.code == 2 and wrong[0] in refused.err
+
+
 def test_render_never_overwrites_an_edit(masthead, run_id, published, tmp_path):
     masthead("export", run_id, "--out", "o", "--paper", "letter")
     markdown = tmp_path / "o/report.md"

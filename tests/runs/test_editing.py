@@ -13,9 +13,10 @@ def test_the_whole_report_is_edited_once_and_a_failed_edit_costs_nothing(masthea
 
     world.script |= {"edit": edit, "draft": draft}
 
-    assert masthead.run().code == 0
+    assert masthead.run("--mark", "Draft", "--edition", "brief").code == 0
 
     report = masthead.report()
+    assert (report["mark"], report["edition"], report["version"]) == ("Draft", "brief", 1)
     (edited,) = [claim for claim in report["claims"] if "The record adds" in claim["text"]]
     assert edited["status"] == "supported"
     assert "The record adds" in world.asked("check")[-1]

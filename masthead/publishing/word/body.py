@@ -183,7 +183,7 @@ class Body:
 
     def _table(self, table: Table) -> str:
         grid = grid_of(table, self._language)
-        widths = [round(share * self._width) for share in grid.shares]
+        widths = [round(share * grid.breadth * self._width) for share in grid.shares]
         points = grid.points - 0.5
         rows = []
         for number, row in enumerate(grid.rows):
@@ -206,7 +206,7 @@ class Body:
         columns = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
         return (
             f'<w:tbl><w:tblPr><w:tblStyle w:val="{self._styles["ReportTable"]}"/>'
-            '<w:tblW w:w="5000" w:type="pct"/><w:tblLayout w:type="fixed"/>'
+            f'<w:tblW w:w="{grid.breadth * 5000:.0f}" w:type="pct"/><w:tblLayout w:type="fixed"/>'
             '<w:tblLook w:val="0420" w:firstRow="1" w:noVBand="1"/></w:tblPr>'
             f"<w:tblGrid>{columns}</w:tblGrid>{''.join(rows)}</w:tbl>"
             # A table has no space after it, and two in a row would merge.

@@ -6,7 +6,7 @@ from html import escape
 from masthead.publishing.claim_table import Row, saved, workbook
 from masthead.publishing.drawing import has_room_for_values, label_share
 from masthead.publishing.layout import width_of
-from masthead.publishing.plots import COLOURS, ticks
+from masthead.publishing.plots import ticks
 from masthead.publishing.tree import ChartBlock, Plot
 
 CHART = "http://schemas.openxmlformats.org/drawingml/2006/chart"
@@ -136,7 +136,7 @@ def _number_format(plot: Plot) -> str:
 
 
 def _series(plot: Plot, index: int, rows: list[Row]) -> str:
-    column, last, fill = "BCDEFG"[index], len(rows) + 1, _fill(COLOURS[index])
+    column, last, fill = "BCDEFG"[index], len(rows) + 1, _fill(plot.series[index].colour)
     is_bar = plot.kind == "bar"
     if is_bar:
         look = _tag("spPr", fill) + _set("invertIfNegative", 0)

@@ -8,12 +8,12 @@ from typer import Argument, Option, Typer
 from starter.cli.commands.shared import (
     AsJson,
     Detach,
+    EditionName,
     Formats,
     Language,
+    Mark,
     Model,
     Out,
-    EditionName,
-    Mark,
     Paper,
     RunId,
     Style,
@@ -89,7 +89,9 @@ def export(
     from masthead.settings.briefs import from_command_line
     from starter.cli.views import files
 
-    look = from_command_line(formats=formats, style=style, paper=paper, mark=mark, edition=edition, template=template)
+    look = from_command_line(
+        formats=formats, style=style, paper=paper, mark=mark, edition=edition, template=template
+    )
     return perform(files.export, run_id, version, look, Delivery(out, as_json))
 
 
@@ -112,7 +114,9 @@ def render(
     from masthead.settings.briefs import from_command_line
     from starter.cli.views import files
 
-    look = from_command_line(formats=formats, style=style, paper=paper, mark=mark, edition=edition, template=template)
+    look = from_command_line(
+        formats=formats, style=style, paper=paper, mark=mark, edition=edition, template=template
+    )
     return perform(files.render, file, look, Delivery(out, as_json))
 
 
