@@ -16,6 +16,7 @@ from starter.app.session import Session
 
 USUAL_FORMATS: tuple[Format, ...] = Brief.model_fields["formats"].default
 
+_LOOK = ("style", "paper", "mark", "edition")
 _press = ThreadPoolExecutor(2)  # A long PDF must not take the threads that other callers need.
 
 
@@ -34,7 +35,7 @@ def load(session: Session, file: Path) -> Report:
 
 
 async def render(session: Session, report: Report, look: RunOptions) -> Rendering:
-    """Of `look`, the formats, the style, the paper and the template are taken."""
+    """Of `look`, the formats, the template and what `restyled` changes are taken."""
     formats = USUAL_FORMATS if look.formats is None else look.formats
     return await make(restyled(report, look), formats, template_of(session, look))
 
@@ -52,7 +53,8 @@ async def make(report: Report, formats: Iterable[Format], template: bytes | None
 
 
 def restyled(report: Report, look: RunOptions) -> Report:
-    return report.but(style=look.style or report.style, paper=look.paper or report.paper)
+    given = look.given()
+    return report.but(**{name: given[name] for name in _LOOK if name in given})
 
 
 def template_of(session: Session, look: RunOptions) -> bytes | None:
