@@ -18,6 +18,7 @@ from masthead.text import one_line
 from memory import runs, workers
 from starter.app import notices
 from starter.app.connection import is_outage, patiently
+from starter.app.disk import lack_of_room
 from starter.app.errors import Stopped, Unavailable
 from starter.app.handover import access_for, hand_over, local_repos
 from starter.app.runs import executions
@@ -161,6 +162,7 @@ class Workforce:
                 raise Stopped("The services were stopped.")
             gone_before = gone
             try:
+                _require_room(self._session)
                 if crashed:
                     await _revive(self._session, crashed)
                     await self.brief_the_worker()
@@ -205,6 +207,7 @@ async def keep_watch(session: Session) -> None:
     while True:
         await asyncio.sleep(PATROL_SECONDS)
         try:
+            _require_room(session)
             crashed = session.stack.crashed()
             if servers := [name for name in crashed if name != "ollama"]:
                 await _revive(session, servers)
@@ -224,6 +227,11 @@ async def _offer_keys(session: Session) -> None:
     teams = [run.brief.team for run in await runs.running(await session.db())]
     for team in {tuple(local_repos(team)): team for team in [None, *teams]}.values():
         await hand_over(session, None, team)
+
+
+def _require_room(session: Session) -> None:
+    if full := lack_of_room(session.environment):
+        raise Unavailable(full)
 
 
 async def _revive(session: Session, crashed: list[str]) -> None:

@@ -31,6 +31,7 @@ def perform(work: Callable[..., Awaitable[int | None]], *arguments: Any, pool_si
 
 
 def in_session(work: Callable[..., Awaitable[T]], *arguments: Any, pool_size: int = 0) -> T:
+    from starter.app.disk import lack_of_room
     from starter.app.errors import explained
     from starter.app.session import Session
 
@@ -38,6 +39,8 @@ def in_session(work: Callable[..., Awaitable[T]], *arguments: Any, pool_size: in
     # Not asyncio.run, under which Ctrl-C would wait for a download or a question to end.
     loop = asyncio.new_event_loop()
     with notices.listening(_print), explained():
+        if full := lack_of_room(session.environment):
+            notices.warn(full)
         try:
             return loop.run_until_complete(work(session, *arguments))
         finally:
