@@ -1,5 +1,6 @@
 """How an operation fails: always with one of Masthead's errors, whichever server was at fault."""
 
+import errno
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from functools import wraps
@@ -44,6 +45,8 @@ def explained() -> Iterator[None]:
     except MastheadError:
         raise
     except Exception as error:
+        if isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}:
+            raise MastheadError("The disk is full. Make room, and try again.") from error
         # Slow to load, and many an operation needs neither server.
         from temporalio.service import RPCError
 

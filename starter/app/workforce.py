@@ -231,7 +231,7 @@ async def _offer_keys(session: Session) -> None:
 
 def _require_room(session: Session) -> None:
     if full := lack_of_room(session.environment):
-        raise Unavailable(full)
+        raise MastheadError(full)
 
 
 async def _revive(session: Session, crashed: list[str]) -> None:

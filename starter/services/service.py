@@ -158,7 +158,8 @@ class Service(ABC):
         record = self.record()
         process = _process(record) if record else None
         if record and process:
-            self._save(replace(record, state="stopping"))
+            with suppress(OSError):  # A full disk must not keep a service running.
+                self._save(replace(record, state="stopping"))
             _end([process], self.stop_signal, self.stop_seconds)
             _end([process], signal.SIGKILL, self.stop_seconds)
         self.clear_remains()

@@ -165,6 +165,11 @@ def test_a_schedule_refreshes_a_report_and_keeps_the_memory(masthead):
 
     harness.wait_for(lambda: masthead.sql(versions, masthead.id)[0][0] > before, "a new version")
     harness.wait_for(lambda: masthead.sql(expired) == [(0,)], "the upkeep")
+    findable = f"WorkflowId = '{masthead.id}' AND MastheadProject = 'default'"
+    harness.wait_for(
+        lambda: len(masthead.histories(f"{findable} AND MastheadState = 'complete'")) == 2,
+        "both editions to be found by their attributes",
+    )
     assert masthead("refresh", masthead.id, "--stop").code == 0
 
 
