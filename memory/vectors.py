@@ -26,7 +26,7 @@ from masthead.models.evidence import Passage
 from masthead.text import clean, digest
 from memory import nearest
 from memory.database import Database
-from memory.tables.knowledge import holdings, passages, query_vectors, sources, vectors
+from memory.tables.knowledge import documents, holdings, passages, query_vectors, sources, vectors
 
 # Later rows of a long table are found by keywords and SQL, and embedded only if a run wants them.
 EMBEDDED_ROWS = 500
@@ -44,9 +44,10 @@ async def unembedded(
     *,
     passage_ids: Iterable[str] | None = None,
     collection: str | None = None,
+    paths: Sequence[str] = (),
     limit: int,
 ) -> list[Passage]:
-    """Passages whose text this model has not embedded."""
+    """Passages whose text this model has not embedded. `paths` narrows a collection."""
     embedded = exists().where(vectors.c.text_hash == passages.c.text_hash, vectors.c.model == model)
     query = (
         select(passages.c.id, sources.c.id.label("source"), passages.c.text, passages.c.locator)
@@ -62,6 +63,11 @@ async def unembedded(
         query = query.join(holdings).where(
             holdings.c.collection == collection, func.coalesce(row, 0) <= EMBEDDED_ROWS
         )
+    if paths:
+        beginnings = literal([f"{path.rstrip('/')}/" for path in paths], ARRAY(Text))
+        named = (documents.c.path + "/").self_group().bool_op("^@")(any_(beginnings))
+        theirs = select(documents.c.source).where(documents.c.collection == collection, named)
+        query = query.where(sources.c.number.in_(theirs))
     async with db.begin() as connection:
         return [Passage(**row) for row in (await connection.execute(query)).mappings()]
 

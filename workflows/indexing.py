@@ -25,7 +25,7 @@ class IndexLibrary:
         while job.embedding:
             try:
                 batch = await steps.do(
-                    EmbedDocuments(collection=job.collection, model=job.embedding)
+                    EmbedDocuments(collection=job.collection, model=job.embedding, paths=job.paths)
                 )
             except StepFailed as failure:
                 return Indexed(note=str(failure), needs_attention=failure.needs_attention)

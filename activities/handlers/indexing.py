@@ -51,7 +51,11 @@ async def embed_documents(task: EmbedDocuments, step: Step) -> Batch:
     if model is None:
         return Batch(size=0)
     passages = await vectors.unembedded(
-        step.db, model, collection=task.collection, limit=embeddings.batch_size(model)
+        step.db,
+        model,
+        collection=task.collection,
+        paths=task.paths,
+        limit=embeddings.batch_size(model),
     )
     work = partial(embedding.embed, step, model, passages=passages, indexed=True)
     note = await embedding.or_keywords(step, work)

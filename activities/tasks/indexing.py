@@ -39,6 +39,7 @@ class EmbedDocuments(Task[Batch]):
     agent, capability, recorded = LIBRARIAN, "rank", False
     collection: str
     model: str
+    paths: tuple[str, ...] = ()  # Empty: the whole collection.
 
     def summary(self) -> str:
         return "Embed the documents' passages"

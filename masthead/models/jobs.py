@@ -17,6 +17,9 @@ class IndexJob(Frozen):
     collection: str
     embedding: str | None = None
     run_id: str = ""  # The run that pays for it, if any.
+    # The files and folders that its command named. It sends no others to be embedded, since
+    # those are another command's, which may have named another server.
+    paths: tuple[str, ...] = ()
 
 
 class Indexed(Frozen):

@@ -76,12 +76,14 @@ async def shelve(
     from starter.app.workforce import Workforce
 
     collection = collections.library(session.project(project))
-    job = IndexJob(collection=collection, embedding=session.settings.team(web=False).embedding)
+    embedding = session.settings.team(web=False).embedding
     found = await asyncio.to_thread(documents.find, session, paths, uploads)
     if not (found.paths() or await _holds_any_from(session, collection, found.folders)):
         documents.warn_of(found.skipped)
         given = ", ".join([*map(str, paths), *(upload.name for upload in uploads)])
         raise InputError(f"No document to read was found in {one_line(given) or 'the request'}.")
+    named = (*(str(session.path(path).resolve()) for path in paths), *found.uploads)
+    job = IndexJob(collection=collection, embedding=embedding, paths=named)
     job_id = f"library:{secrets.token_hex(4)}"
     workforce = Workforce(session, job_id, None)
     await workforce.engage()
