@@ -13,7 +13,7 @@ from memory import messages, reports
 from starter.app.errors import operation
 from starter.app.session import Session
 
-_NUMERAL = re.compile(r"\d+(?:[.,]\d+)*")
+_NUMERAL = re.compile(r"\d+(?:[.,]\d+)*%?")
 
 
 class MarkedPassage(Frozen):
@@ -68,7 +68,7 @@ def backing_of(citation: Citation, language: str) -> Backing:
 
 
 def _digits(numeral: re.Match[str]) -> str:
-    return numeral[0].replace(",", "")
+    return numeral[0].replace(",", "").rstrip("%")
 
 
 @operation

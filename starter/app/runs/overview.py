@@ -22,6 +22,7 @@ _DRAFT_CHARACTERS = 600
 _MARKERS = re.compile(
     r" ?\[(?:[\d, ]{1,40}|analysis|disputed|unknown|(?:calc|chart):[^\]]{0,200})\]"
 )
+_UNFINISHED_MARKER = re.compile(r"\[[^\]]*$")
 
 RunStage = Literal["planning", "writing", "publishing", "done"]
 SectionStage = Literal[
@@ -135,6 +136,6 @@ def _section(
         heading=heading,
         stage=stage,
         doing=work_in(steps),
-        draft=draft[-_DRAFT_CHARACTERS:],
+        draft=_UNFINISHED_MARKER.sub("", draft[-_DRAFT_CHARACTERS:]),
         decision=decision,
     )

@@ -4,18 +4,25 @@ from fastapi import APIRouter, UploadFile
 
 from masthead.checking.audit import Finding
 from masthead.models.base import Frozen
+from masthead.models.tables import DataTable
 from memory.library import StoredDocument
 from memory.memories import Memory
-from starter.app.knowledge import library, memories
+from starter.app import notices
+from starter.app.knowledge import library, memories, tables
 from starter.app.knowledge.library import Added, LibraryHit
+from starter.app.knowledge.tables import QueryResult
 from starter.app.reports import checking
-from starter.web.api.bodies import NewPreference, ReportToAudit
+from starter.web.api.bodies import NewPreference, ReportToAudit, TableQuery
 from starter.web.api.paging import Offset, Paged, PageSize, SearchText, page_of
 from starter.web.api.statuses import warnings_heard
 from starter.web.api.uploads import uploads_in
 from starter.web.context import InSession
 
 router = APIRouter()
+
+
+class QueryAnswer(QueryResult):
+    notes: list[str]  # What was left out of the tables, and how doubtful cells were read.
 
 
 class AuditAnswer(Frozen):
@@ -49,6 +56,22 @@ async def search_library(
     session: InSession, text: SearchText, project: str | None = None, limit: PageSize = 10
 ) -> list[LibraryHit]:
     return await library.search(session, text, project, limit)
+
+
+@router.get("/library/tables", tags=["Library"])
+async def list_tables(session: InSession, project: str | None = None) -> list[DataTable]:
+    return await tables.listing(session, project)
+
+
+@router.post("/library/query", tags=["Library"])
+async def query_tables(
+    session: InSession, body: TableQuery, project: str | None = None
+) -> QueryAnswer:
+    """One SELECT, in SQLite's SQL."""
+    notes: list[str] = []
+    with notices.listening(lambda notice: notes.append(notice.text)):
+        found = await tables.query(session, body.sql, project)
+    return QueryAnswer(**dict(found), notes=notes)
 
 
 @router.get("/memory", tags=["Memory"])

@@ -25,12 +25,17 @@ export function t(key, values = {}) {
 /** For names that the server gives, which may be newer than these pages or the user's own. */
 export const named = (group, name) => words[`${group}.${name}`] ?? name;
 
+/** Those who use no projects need not hear of the one that they have. */
+export const projectName = (name) => name !== "default" && name;
+
 const locale = () => (navigator.language.startsWith(language) ? navigator.language : language);
 
 export const number = (value) => value.toLocaleString(locale());
 export const day = (time) => new Date(time).toLocaleDateString(locale(), { dateStyle: "medium" });
 export const moment = (time) =>
   new Date(time).toLocaleString(locale(), { dateStyle: "medium", timeStyle: "short" });
+/** An ISO date, or as much of one as is known. It is the same day in every time zone. */
+export const calendarDate = (date) => (/^\d{4}-\d\d-\d\d$/.test(date) ? day(`${date}T12:00`) : date);
 export const clock = (time) => new Date(time).toLocaleTimeString(locale(), { hourCycle: "h23" });
 
 export function dollars(amount) {

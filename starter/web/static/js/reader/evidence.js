@@ -3,7 +3,7 @@
 import { h, icon, outward, siteOf } from "../dom.js";
 import { SOURCE_ICONS } from "../run/board.js";
 import { facts } from "../widgets.js";
-import { day, named, t } from "../words.js";
+import { calendarDate, day, named, t } from "../words.js";
 import { passageView } from "./passage.js";
 
 const STATUS_ICONS = { supported: "check", derived: "sum", analysis: "talk" };
@@ -45,7 +45,7 @@ export function sourceHead(reading, source, ...details) {
       facts(
         [h("span", icon(SOURCE_ICONS[source.kind] ?? "file"), where || named("kind", source.kind))],
         details,
-        source.published && t("evidence.published", { date: source.published }),
+        source.published && t("evidence.published", { date: calendarDate(source.published) }),
       ),
     ),
   );
@@ -58,7 +58,7 @@ function sourceCard(reading, support) {
     "section.support",
     sourceHead(reading, source, support.place && h("b", support.place)),
     source.query && h(".query", h("span.label", t("evidence.query")), h("pre", source.query)),
-    h("", { lang: source.language || null }, passageView(passage.text, { ...support, tables: reading.tables[passage.id] })),
+    h("", { lang: source.language || reading.report.language }, passageView(passage.text, { ...support, tables: reading.tables[passage.id] })),
     passage.ocr && h("p.hint.doubt", t("evidence.ocr")),
     source.retrieved_at && h("p.hint", t("evidence.saved", { date: day(source.retrieved_at) })),
   );

@@ -12,7 +12,7 @@ const overlaps = ([start, end], spans) => spans.some(([from, to]) => from < end 
  * what lies near the marks. Spans count code points, as the server does.
  */
 export function passageView(text, { words = [], figures = [], tables = [] } = {}) {
-  const passage = { letters: [...text], words, figures };
+  const passage = { letters: [...unwrapped(text)], words, figures };
   const element = h(".passage");
 
   function show(isWhole) {
@@ -34,6 +34,10 @@ export function passageView(text, { words = [], figures = [], tables = [] } = {}
   show(false);
   return element;
 }
+
+/** A line that was broken only to fit its page runs on. No letter moves, so the spans hold. */
+const unwrapped = (text) =>
+  text.replace(/(?<=[^\n|])\n(?=\p{Ll}[^\n|]*$)|(?<=^[^\n|]{50,}[^\n|.!?:。])\n(?=[^\s|*•-])/gmu, " ");
 
 const textOf = ({ letters }, span) => letters.slice(...span).join("");
 
@@ -94,7 +98,7 @@ function table(passage, { columns, rows }, isWhole) {
     const figures = passage.figures.filter((span) => overlaps(row.span, [span]));
     const stated = figures.map((span) => textOf(passage, span));
     const parts = (cell) =>
-      cell.split(/(\d+(?:[.,]\d+)*)/).map((part) => (stated.includes(part) ? h("mark.figure", part) : part));
+      cell.split(/(\d+(?:[.,]\d+)*%?)/).map((part) => (stated.includes(part) ? h("mark.figure", part) : part));
     return h("tr", { class: isCited(row) && "cited" }, row.cells.map((cell) => h("td", parts(cell))));
   }
   const head = columns.some(Boolean) && h("tr", columns.map((name) => h("th", name)));

@@ -5,7 +5,7 @@ import { fill, h, icon } from "../dom.js";
 import { button, iconButton } from "../forms.js";
 import { entitle, note, runPlace } from "../places.js";
 import { empty, facts, load, tabs } from "../widgets.js";
-import { dollars, t } from "../words.js";
+import { dollars, projectName, t } from "../words.js";
 import { build, sentences } from "./article.js";
 import { askPane } from "./asking.js";
 import { evidenceOf } from "./evidence.js";
@@ -76,8 +76,17 @@ function layout(run, reading, wanted, signal) {
 
   function choose(id) {
     raise(true);
-    show(id).scrollIntoView({ block: "nearest" });
+    reveal(show(id));
     note({ claim: id });
+  }
+
+  /** Brings a sentence between the toolbar and, on a narrow screen, the raised panel. */
+  function reveal(sentence) {
+    sentence.scrollIntoView({ block: "nearest", inline: "nearest" });
+    const { top, bottom } = sentence.getBoundingClientRect();
+    const ceiling = tools.getBoundingClientRect().height + (isWide() ? 80 : 16);
+    const floor = (isWide() ? innerHeight : panel.getBoundingClientRect().top) - 24;
+    scrollBy(0, Math.min(top - ceiling, Math.max(0, bottom - floor)));
   }
 
   function open(name) {
@@ -102,7 +111,7 @@ function titleBlock(run, reading, open) {
   const removed = button(".link", t("claim.removed", { n: report.removed.length }), () => open("open"));
   return h(
     "header.title",
-    h(".kicker", report.mark && h("span.badge.failed", report.mark), facts(reading.dateline, run.project)),
+    h(".kicker", report.mark && h("span.badge.failed", report.mark), facts(reading.dateline, projectName(run.project))),
     h("h1", { lang: report.language }, reading.title),
     reading.question && h("p.asked", reading.question),
     reading.understood_as && h("p.hint", reading.understood_as),
@@ -129,11 +138,11 @@ function notices(run, report) {
 }
 
 function addRedoButtons(article, id, reading) {
-  const headed = reading.parts.filter(({ heading, name }) => heading && name !== "introduction");
-  article.querySelectorAll(":scope > h2").forEach((heading, place) => {
-    const redo = () => redoDialog(id, reading, headed[place].name);
+  for (const heading of article.querySelectorAll(":scope > h2")) {
+    const part = reading.parts.find((each) => each.heading === heading.textContent);
+    if (!part) continue;
     const row = h(".section-head");
     heading.replaceWith(row);
-    row.append(heading, headed[place] ? iconButton("pen", t("redo.title"), redo) : "");
-  });
+    row.append(heading, iconButton("pen", t("redo.title"), () => redoDialog(id, reading, part.name)));
+  }
 }

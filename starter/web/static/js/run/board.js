@@ -46,11 +46,11 @@ function sectionRow(section, isMoving) {
       h("h3", partName(section.part, section.heading)),
       isMoving && work(section.doing),
       section.stage === "left_out" && h("p.doing", section.decision),
-      isMoving &&
-        section.draft &&
-        h(".draft", h("span.label", t("run.unchecked")), h("p", h("span", section.draft))),
     ),
     h(".state", h("span", t(`stage.${section.stage}`)), h(".steps", STEPS.map(step))),
+    isMoving &&
+      section.draft &&
+      h(".draft", h("span.label", t("run.unchecked")), h("p", h("span", section.draft))),
   );
 }
 

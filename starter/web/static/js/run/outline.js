@@ -40,9 +40,14 @@ export function outlineEditor(run) {
       h("span.number", place + 1),
       h(
         ".what",
-        bound(plan, "heading", h("input.title", { required: true, maxlength: 200, ...label("outline.heading") })),
-        bound(plan, "goal", h("textarea", { rows: 1, maxlength: 1000, ...label("outline.goal") })),
-        h("details.further", h("summary", icon("right"), t("outline.details")), ["questions", "covers", "queries"].map(lines)),
+        bound(plan, "heading", h("input.headline", { required: true, maxlength: 200, ...label("outline.heading") })),
+        bound(plan, "questions", h("textarea", label("outline.questions")), linesOf),
+        h(
+          "details.further",
+          h("summary", icon("right"), t("outline.details")),
+          field(t("outline.goal"), bound(plan, "goal", h("textarea", { maxlength: 1000 }))),
+          ["covers", "queries"].map(lines),
+        ),
       ),
       h(
         ".tools",
@@ -69,7 +74,7 @@ export function outlineEditor(run) {
       h("p.quiet", t("outline.text")),
       form(
         () => answer(isEdited() ? { outline } : {}),
-        field(t("outline.name"), bound(outline, "title", h("input.title", { required: true, maxlength: 300 }))),
+        field(t("outline.name"), bound(outline, "title", h("input.headline", { required: true, maxlength: 300 }))),
         outline.reading && field(t("outline.reading"), bound(outline, "reading", h("textarea", { maxlength: 500 }))),
         list,
         h(".actions.apart", button("", t("outline.add"), add, "plus"), h("button.primary", t("outline.approve"))),

@@ -2,7 +2,7 @@ import { get, runPath } from "../api.js";
 import { fill, h, icon, region } from "../dom.js";
 import { entitle, go, runPlace } from "../places.js";
 import { badge, load, trouble } from "../widgets.js";
-import { dollars, duration, number, t } from "../words.js";
+import { dollars, duration, number, projectName, t } from "../words.js";
 import { cancelButton, deleteButton, historyLink } from "./actions.js";
 import { messageLine, sectionBoard, sourceList, stages } from "./board.js";
 import { follow } from "./following.js";
@@ -29,7 +29,7 @@ function live(first, page, leaves, signal) {
   let run = first;
   const id = run.run_id;
   const [head, call, steps, board, meter, sources] = [
-    h("header.heading"), h(".call"), h(""), h(""), h("dl.meter"), h(""),
+    h("header.heading"), h(".call"), h(""), h(""), h("dl.meter"), h("aside"),
   ];
   const log = h("ol.log");
   const lost = h("p.notice.warn", { role: "status", hidden: true }, icon("again"), t("run.lost"));
@@ -52,6 +52,7 @@ function live(first, page, leaves, signal) {
   }
 
   function show(now) {
+    if (now.status !== run.status) scrollTo(0, 0); // What the run needs next is at the top.
     run = now;
     if (leaves(run)) return;
     entitle(`${t(`status.${run.status}`)} · ${run.title || run.question}`);
@@ -74,7 +75,7 @@ function live(first, page, leaves, signal) {
     head,
     lost,
     steps,
-    h(".columns", h("", call, board, record), h("aside", meter, sources)),
+    h(".columns", meter, h(".work", call, board, record), sources),
   ];
 }
 
@@ -83,7 +84,7 @@ function title(run) {
   return [
     h(
       "",
-      h("p.kicker", { role: "status" }, badge("status", run.status), run.project),
+      h("p.kicker", { role: "status" }, badge("status", run.status), projectName(run.project)),
       h("h1", run.title || run.question),
       run.title && run.title !== run.question && h("p.quiet.asked", run.question),
     ),

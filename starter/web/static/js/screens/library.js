@@ -7,6 +7,7 @@ import { badge, empty, facts, grid, heading, load, paged, searchBox, tabs, toast
 import { named, t } from "../words.js";
 
 const POLL_MILLISECONDS = 1500;
+const ROWS_SHOWN = 500;
 
 export function library({ query, signal }) {
   entitle(t("menu.library"));
@@ -105,11 +106,12 @@ function search(first, scoped) {
 
 function sql(project) {
   const statement = kept("library.sql", h("textarea.code", { rows: 3, required: true, spellcheck: "false" }));
-  const result = h("");
+  const result = h(".result");
   async function run() {
-    const { columns, rows } = await post("library/query", { sql: statement.value }, { query: { project } });
-    const cells = rows.map((row) => row.map((value) => `${value ?? ""}`));
-    fill(result, h("p.hint", t("library.rows", { n: rows.length })), grid(columns, cells));
+    const { columns, rows, notes } = await post("library/query", { sql: statement.value }, { query: { project } });
+    const cells = rows.slice(0, ROWS_SHOWN).map((row) => row.map((value) => `${value ?? ""}`));
+    const count = t(rows.length > ROWS_SHOWN ? "library.first" : "library.rows", { n: rows.length, shown: ROWS_SHOWN });
+    fill(result, [count, ...notes].map((line) => h("p.hint", line)), grid(columns, cells));
   }
   const view = [form(run, field(t("library.sql"), statement, t("library.sql.text")), h(".actions", h("button.primary", t("library.run")))), result];
   return { view, statement };

@@ -2,7 +2,7 @@ import { get } from "../api.js";
 import { h, icon } from "../dom.js";
 import { entitle, note, runPlace } from "../places.js";
 import { badge, empty, facts, heading, load, paged, searchBox } from "../widgets.js";
-import { ago, t } from "../words.js";
+import { ago, projectName, t } from "../words.js";
 import { projectChoice } from "./projects.js";
 
 export function runs({ query, signal }) {
@@ -35,7 +35,7 @@ export function runs({ query, signal }) {
 export function runRow(run) {
   const about = facts(
     ago(run.created_at),
-    run.project,
+    projectName(run.project),
     run.version > 1 && t("version", { n: run.version }),
   );
   const asked = run.title && run.title !== run.question && h("p.asked", run.question);
