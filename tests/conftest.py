@@ -1,6 +1,7 @@
 """Real servers for every test that needs them, started on first use in a temporary home."""
 
 import os
+import shutil
 import uuid
 
 import psycopg
@@ -15,6 +16,7 @@ settings.load_profile("masthead")
 
 # Read now, before any test changes the environment: programs are downloaded only once.
 CACHE = folders.cache(os.environ)
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 
 
 @pytest.fixture(scope="session")
@@ -46,3 +48,12 @@ def database_url(postgres):
     yield f"{postgres.rpartition('/')[0]}/{name}"
     with psycopg.connect(postgres, autocommit=True) as connection:
         connection.execute(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if not path:
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("The browser tests need Chromium or Chrome on PATH.")
+    return path

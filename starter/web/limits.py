@@ -8,8 +8,7 @@ from starter.web.failures import failure
 
 MEGABYTE = 1024 * 1024
 MAX_BODY_BYTES = 4 * MEGABYTE
-MAX_UPLOAD_BYTES = 250 * MEGABYTE  # All the files of one request. They wait on disk, not in memory.
-MAX_FILES = 200
+MAX_UPLOAD_BYTES = 250 * MEGABYTE  # All the files of one request.
 UPLOAD_PATHS = frozenset({"/api/runs", "/api/library"})
 
 

@@ -10,7 +10,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from masthead.errors import InputError
-from starter.app import workforce
+from starter.app import notices, workforce
 from starter.app.operations import services
 from starter.app.session import Session
 from starter.web import tokens
@@ -71,6 +71,7 @@ async def serve(
         ready(link_to(listener, None if chosen else admission.token))
         patrol = asyncio.create_task(workforce.keep_watch(session))
         try:
-            await _Server(config).serve([listener])
+            with notices.listening(lambda _: None):  # What a request is told is for its sender.
+                await _Server(config).serve([listener])
         finally:
             patrol.cancel()

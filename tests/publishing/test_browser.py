@@ -1,8 +1,5 @@
 """The HTML, driven in Chromium."""
 
-import os
-import shutil
-
 import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
@@ -10,17 +7,7 @@ from playwright.async_api import async_playwright, expect
 from masthead.publishing.formats import publish
 from tests.publishing.samples import ENGLISH
 
-NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 pytestmark = pytest.mark.asyncio(loop_scope="module")
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    path = next(filter(None, map(shutil.which, NAMES)), None)
-    if not path:
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("The browser tests need Chromium or Chrome on PATH.")
-    return path
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")

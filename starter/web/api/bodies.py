@@ -10,7 +10,11 @@ from masthead.settings.files import validated
 from masthead.settings.options import RunOptions
 
 
-class OptionsBody(Strict):
+class RequestBody(Strict):
+    model_config = {"defer_build": False}  # FastAPI warns when it meets a deferred one.
+
+
+class OptionsBody(RequestBody):
     def options(self) -> RunOptions:
         return validated(RunOptions, self.model_dump(exclude={"id"}, exclude_none=True), str)
 
@@ -50,7 +54,7 @@ class NewRun(Caps):
     edition: Literal["full", "brief"] | None = None
 
 
-class OutlineAnswer(Strict):
+class OutlineAnswer(RequestBody):
     """With neither feedback nor an outline, it accepts."""
 
     outline_id: str | None = Field(None, description="The outline that you saw. A stale one fails.")
@@ -58,33 +62,33 @@ class OutlineAnswer(Strict):
     outline: Outline | None = None
 
 
-class Answers(Strict):
+class Answers(RequestBody):
     answers: list[str] = Field(description="In order. A blank one leaves its question open.")
 
 
-class FollowUpQuestion(Strict):
+class FollowUpQuestion(RequestBody):
     question: str
     language: str | None = None
 
 
-class Rewrite(Strict):
+class Rewrite(RequestBody):
     section: str | int = Field(description="Its number or heading, introduction or conclusion.")
     instruction: str
 
 
-class Interval(Strict):
+class Interval(RequestBody):
     every: str = Field(examples=["7d"])
 
 
-class ReportToAudit(Strict):
+class ReportToAudit(RequestBody):
     markdown: str
     by_model: bool = True
 
 
-class NewPreference(Strict):
+class NewPreference(RequestBody):
     text: str
     project: str | None = None
 
 
-class TableQuery(Strict):
+class TableQuery(RequestBody):
     sql: str

@@ -82,11 +82,11 @@ async def list_memories(
     cursor: Offset = 0,
     limit: PageSize = 50,
 ) -> Paged[Memory]:
-    """With `text`, the best matches first."""
+    """Newest first or, with `text`, the best matches first."""
     if text.strip():
         found = await memories.search(session, text, project, cursor + limit + 1)
     else:
-        found = await memories.listing(session, project)
+        found = (await memories.listing(session, project))[::-1]
     return page_of(found, cursor, limit)
 
 

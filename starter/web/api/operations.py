@@ -41,6 +41,13 @@ async def get_health(session: InSession) -> Health:
     return Health(checks=list((await doctor.examine(session)).checks), temporal_ui=session.ui())
 
 
+@router.post("/health")
+async def try_providers(session: InSession) -> Health:
+    """As `doctor --live`: also sends each model and search engine one tiny request."""
+    examined = await doctor.examine(session, live=True)
+    return Health(checks=list(examined.checks), temporal_ui=session.ui())
+
+
 @router.get("/agents")
 async def list_agents(session: InSession) -> list[AgentState]:
     return await team.agents(session)

@@ -29,7 +29,6 @@ from starter.web.api.paging import PageSize, SearchText
 from starter.web.api.statuses import RunAnswer, described, warnings_heard
 from starter.web.api.uploads import uploads_in
 from starter.web.context import InSession
-from starter.web.limits import MAX_FILES
 
 router = APIRouter(prefix="/runs", tags=["Runs"])
 
@@ -96,7 +95,7 @@ async def _read(request: Request) -> tuple[NewRun, list[Upload], bytes | None]:
     try:
         if not request.headers.get("content-type", "").startswith("multipart/form-data"):
             return NewRun.model_validate_json(await request.body()), [], None
-        async with request.form(max_files=MAX_FILES) as form:
+        async with request.form() as form:
             given = form.get("request", "{}")
             text = given if isinstance(given, str) else await given.read()
             templates = await uploads_in(form.getlist("template"))

@@ -40,6 +40,7 @@ export const clock = (time) => new Date(time).toLocaleTimeString(locale(), { hou
 
 export function dollars(amount) {
   if (amount == null) return t("cost.unknown");
+  if (amount > 0 && amount < 0.001) return "<$0.001";
   return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 3 : 2)}`;
 }
 

@@ -43,8 +43,9 @@ function exchange({ asked, answer: { reading, message } }) {
   const text = h(".prose", { lang: reading.report.language }, reading.article.map(build));
   const backing = h(".backing");
   const { mark } = sentences(text, (claim) => {
-    mark(claim);
+    const sentence = mark(claim);
+    [...text.children].find((block) => block.contains(sentence)).after(backing);
     fill(backing, evidenceOf(reading, claim)).scrollIntoView({ block: "nearest" });
   });
-  return h(".exchange", h("h3", asked), note, text, backing);
+  return h(".exchange", h("h3", asked), note, text);
 }

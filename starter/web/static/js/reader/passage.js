@@ -12,7 +12,7 @@ const overlaps = ([start, end], spans) => spans.some(([from, to]) => from < end 
  * what lies near the marks. Spans count code points, as the server does.
  */
 export function passageView(text, { words = [], figures = [], tables = [] } = {}) {
-  const passage = { letters: [...unwrapped(text)], words, figures };
+  const passage = { letters: [...tidied(text)], words, figures };
   const element = h(".passage");
 
   function show(isWhole) {
@@ -35,9 +35,11 @@ export function passageView(text, { words = [], figures = [], tables = [] } = {}
   return element;
 }
 
-/** A line that was broken only to fit its page runs on. No letter moves, so the spans hold. */
-const unwrapped = (text) =>
-  text.replace(/(?<=[^\n|])\n(?=\p{Ll}[^\n|]*$)|(?<=^[^\n|]{50,}[^\n|.!?:。])\n(?=[^\s|*•-])/gmu, " ");
+/** Joins lines that were broken only to fit a page, and blanks the marks of headings. */
+const tidied = (text) =>
+  text // Each letter keeps its place, so that the spans hold.
+    .replace(/(?<=[^\n|])\n(?=\p{Ll}[^\n|]*$)|(?<=^[^\n|]{50,}[^\n|.!?:。])\n(?=[^\s|*•#-])/gmu, " ")
+    .replace(/^#{1,6}(?= )|\n(?=\n)/gm, (marks) => " ".repeat(marks.length));
 
 const textOf = ({ letters }, span) => letters.slice(...span).join("");
 
@@ -81,7 +83,7 @@ function prose(passage, [first, last], isWhole) {
   const goesOn = windows.at(-1)[1] < last;
   const shown = windows.map(([start, end]) => [start > first && " … ", marked(passage, start, end)]);
   const isCut = goesOn || windows.some(([start]) => start > first);
-  return [{ view: h("blockquote", shown, goesOn && " …"), isCut }];
+  return [{ view: h("blockquote", shown, goesOn && "\u00a0…"), isCut }];
 }
 
 function table(passage, { columns, rows }, isWhole) {

@@ -1,4 +1,4 @@
-import { get, remove } from "../api.js";
+import { get, post, remove } from "../api.js";
 import { h, icon, outward } from "../dom.js";
 import { button } from "../forms.js";
 import { entitle } from "../places.js";
@@ -8,8 +8,9 @@ import { named, t } from "../words.js";
 export function health({ signal }) {
   entitle(t("menu.health"));
   const body = h("");
-  const reload = load(body, () => get("health", {}, signal), findings);
-  const again = button("", t("health.again"), reload, "again");
+  const live = () => load(body, () => post("health", {}, { signal }), findings);
+  const again = button("", t("health.live"), live, "go");
+  load(body, () => get("health", {}, signal), findings);
   return h(".page", heading(t("health.title"), t("health.text"), again), body);
 }
 
