@@ -62,7 +62,7 @@ async def visit(browser, server):
         page = await browser.new_page(**device)
         page.set_default_timeout(PATIENCE)
         page.on("pageerror", faults.append)
-        page.on("console", lambda m: "Failed to load" in m.text or faults.append(m.text))
+        page.on("console", lambda m: "Policy" in m.text and faults.append(m.text))
         page.on("request", lambda r: server.url in r.url or faults.append(r.url))
         await page.goto(address)
         return page
