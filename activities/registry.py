@@ -35,6 +35,7 @@ _HANDLERS: list[Handler] = [
     ranking.rank,
     planning.clarify,
     planning.plan_report,
+    planning.reconsider,
     tools.choose_tools,
     tools.use_tool,
     drafting.distil,

@@ -19,6 +19,8 @@ BYWAYS = re.findall(
     farming medicine grammar insects electricity museums elections mountains tourism violins wolves
     turtles drums navy architecture mathematics population fishing banking law cuisine film""",
 )
+REQUEST = re.compile(r"^(?:Summari[sz]e|Describe|Explain|Compare) (?:the )?")
+COMPARED = re.compile(r"Compare ((?:[A-Z]\w+,? )+and [A-Z]\w+)")
 OBJECTION = (
     "This sentence states its point as if it were the report's own knowledge, and a reader who "
     "has to defend it will want to see at once that it comes from the record. Please attribute "
@@ -40,45 +42,76 @@ def respond(request):
 
 
 def plan(user):
-    topic = field(user, "Brief")[:80].strip(" ?？")
+    brief = field(user, "Brief")
+    topic = REQUEST.sub("", brief)[:200].strip(" .?？。")
+    subject = topic.partition(", including")[0]
     count = int(re.search(r"Plan at most (\d+) sections", user)[1])
     chinese = re.search(r"Write the plan in \w+ Chinese", user)
     found = block(user, "sources").splitlines()
-    survey = " ".join([line for line in found if topic in line] or found[:1])
+    survey = " ".join([line for line in found if topic in line][:5] or found[:5])
     pattern = "[\u3400-\u9fff]{2}" if chinese else r"\b[A-Za-z]{5,}\b"
     common = Counter(word for word in re.findall(pattern, survey) if word not in topic)
     words = [word for word, _ in common.most_common()] or ["history"]
     aspects = CHINESE_ASPECTS if chinese else ASPECTS
+    compared = COMPARED.match(brief)
+    covers = re.split(r",? and |, ", compared[1]) if compared else []
     sections = []
     for n in range(count):
         first, second = words[2 * n % len(words)], words[(2 * n + 1) % len(words)]
         if n < len(aspects):
             heading = aspects[n]
-            queries = [f"{topic} {heading} {first}", f"{topic} {second}"]
+            queries = [f"{subject} {heading} {first}", f"{topic} {second}"]
         else:
             heading = BYWAYS[n - len(aspects)].title()
             queries = [heading, f"{heading} history"]
         sections.append(
             {"heading": heading, "query": queries[0]}
             if "queries each" not in user
-            else {"heading": heading, "goal": "", "queries": queries}
-            | {"builds_on": [], "table": False, "criteria": []}
+            else {"heading": heading, "goal": "", "questions": queries[1:], "covers": covers}
+            | {"queries": queries, "builds_on": [], "table": False, "criteria": []}
         )
-    return {"title": topic, "persona": "Historian", "criteria": [], "sections": sections}
+    return {"title": subject, "persona": "Historian", "reading": "", "criteria": []} | {
+        "sections": sections
+    }
 
 
 def draft(user):
+    unknown = f"[unknown] {open_question(user)}" if "It must answer:" in user else ""
+    if not is_on_the_subject(user):
+        return unknown or f"[unknown] {field(user, 'Section')}"
     cited = [
-        (sentence, f"[{label}]")
-        for label, text in sorted(passages(user).items())
-        for sentence in sentences(text)
+        (sentence, f"[{label}]") for label, text in own_first(user) for sentence in sentences(text)
     ]
     chosen = up_to(cited, length(user))
     table = ""
     if "Include a table" in user and len(chosen) > 3:
         rows = [f"| {cite(text, labels)} |" for text, labels in chosen[-2:]]
         chosen, table = chosen[:-2], "\n\n" + "\n".join(["| Finding |", "|---|", *rows])
-    return prose(chosen) + table
+    return f"{prose(chosen)}{table}\n\n{unknown}".strip()
+
+
+def open_question(user):
+    """The start of the section's question, with its heading."""
+    subject = re.search(r"It must answer:\n- (.*)", user)[1]
+    return f"{' '.join(subject.split()[:8])} {field(user, 'Section')}"
+
+
+def is_on_the_subject(user):
+    """Whether the sources have any word of the question, if they are in its script."""
+    question, text = field(user, "The report's question"), block(user, "sources").lower()
+    words = re.findall(r"[a-z]{4}|[\u3400-\u9fff]{2}", question.lower())
+    other_script = bool(CJK.search(question)) != bool(CJK.search(text))
+    return other_script or not words or any(word in text for word in words)
+
+
+def own_first(user):
+    """Every writer may be given the same documents, so each starts from a part of its own."""
+    own, shown = field(user, "Section"), sorted(passages(user).items())
+    headings = sorted([own, *filter(None, field(user, "Other sections cover").split("; "))])
+    if "shorten each" in user:
+        return shown
+    start = len(shown) * headings.index(own) // len(headings)
+    return shown[start:] + shown[:start]
 
 
 def framing(user):
@@ -130,6 +163,11 @@ def revise(user):
             patches.append({"sentence": int(number), "text": cite(lead + text, labels)})
         else:
             patches.append({"sentence": int(number), "text": spare.pop() if spare else ""})
+    if looked_up := re.search(r"lines \(S(\d+).*passages \[(\d+)\] onwards", user):
+        new = [
+            text for text in spare if int(re.findall(r"\[(\d+)\]", text)[0]) >= int(looked_up[2])
+        ]
+        patches += [{"sentence": int(looked_up[1]), "text": text} for text in new[:1]]
     if "- The section:" in user and spare:
         patches.append({"sentence": 0, "text": spare.pop()})
     return {"patches": patches}
@@ -148,9 +186,13 @@ def edit(user):
 
 
 def choose_tools(user):
+    """One search, and then the first leads."""
     query = field(user, "The report's question")[:200] + " " + field(user, "Section")
+    leads = re.findall(r"^- (http\S+)", block(user, "findings"), re.M)[:3]
+    wanted = [("search", query), *(("read", lead) for lead in leads)]
     first = "- search: input" in user and "→" not in user
-    return {"actions": [{"tool": "search", "name": "", "input": query}] if first else []}
+    actions = [{"tool": tool, "name": "", "input": text} for tool, text in wanted]
+    return {"open": [], "actions": actions if first else []}
 
 
 def distil(user):
@@ -168,6 +210,7 @@ def reflect(user):
 
 ROLES = {
     "You are the Editor of a research report, and may": ("clarify", lambda _: {"questions": []}),
+    "You are the Editor, holding": ("reconsider", lambda _: {"flaw": ""}),
     "You are the Editor": ("plan", plan),
     "You are the Researcher, deciding": ("tools", choose_tools),
     "You are the Researcher": ("draft", draft),

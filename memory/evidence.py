@@ -19,6 +19,7 @@ from sqlalchemy import (
     literal,
     select,
     text,
+    true,
     update,
 )
 from sqlalchemy.dialects.postgresql import ARRAY, insert
@@ -142,6 +143,52 @@ async def sources(db: Database, source_ids: Iterable[str]) -> list[Source]:
 async def passages_of(db: Database, source_id: str, limit: int) -> list[Excerpt]:
     """The first passages of a source, in order."""
     query = EXCERPTS.where(_sources.c.id == source_id).order_by(_passages.c.position).limit(limit)
+    async with db.begin() as connection:
+        return [excerpt_from(row) for row in await connection.execute(query)]
+
+
+async def whole(db: Database, source_ids: Iterable[str], most: int) -> list[Excerpt]:
+    """All the passages of those sources that have at most `most`, in order."""
+    query = EXCERPTS.where(_sources.c.id == any_of(source_ids), _sources.c.passages <= most)
+    async with db.begin() as connection:
+        rows = await connection.execute(query.order_by(_sources.c.id, _passages.c.position))
+    return [excerpt_from(row) for row in rows]
+
+
+async def size(db: Database, source_ids: Iterable[str]) -> int:
+    """How many passages they have together."""
+    query = select(func.sum(_sources.c.passages)).where(_sources.c.id == any_of(source_ids))
+    async with db.begin() as connection:
+        return int(await connection.scalar(query) or 0)
+
+
+async def neighbours(db: Database, passage_ids: Iterable[str]) -> list[Excerpt]:
+    """The passages just before and just after each."""
+    given = _passages.alias()
+    beside = _passages.c.position.in_([given.c.position - 1, given.c.position + 1])
+    query = EXCERPTS.join(given, (given.c.source == _passages.c.source) & beside)
+    async with db.begin() as connection:
+        rows = await connection.execute(query.where(given.c.id == any_of(passage_ids)))
+    return [excerpt_from(row) for row in rows]
+
+
+async def following(
+    db: Database, passage_ids: Sequence[str], pattern: str, each: int
+) -> list[Excerpt]:
+    """After each passage, the next few of its source that match a regular expression."""
+    if not passage_ids:
+        return []
+    given, later = _passages.alias(), _passages.alias()
+    matching = (
+        select(later.c.id)
+        .where(later.c.source == given.c.source, later.c.position > given.c.position)
+        .where(later.c.text.regexp_match(pattern))
+        .order_by(later.c.position)
+        .limit(each)
+        .lateral()
+    )
+    ids = select(matching.c.id).join_from(given, matching, true())
+    query = EXCERPTS.where(_passages.c.id.in_(ids.where(given.c.id == any_of(passage_ids))))
     async with db.begin() as connection:
         return [excerpt_from(row) for row in await connection.execute(query)]
 

@@ -10,7 +10,7 @@ from temporalio import workflow
 from activities.tasks.coordinating import Playbook
 from activities.tasks.drafting import DraftCard, Revise
 from activities.tasks.reviewing import Arbitrate, CheckFacts, Review
-from masthead.agents.roster import FACT_CHECKER, name_of
+from masthead.agents.roster import FACT_CHECKER, RESEARCHER, REVISER, name_of
 from masthead.models.makeup import Gap
 from masthead.models.messages import Objection, Vote
 from workflows.research import Legwork
@@ -23,6 +23,7 @@ class Candidate:
 
     draft: DraftCard
     dissent: tuple[Vote, ...] = ()
+    found: tuple[str, ...] = ()  # Passages on the questions that it leaves open.
 
     @property
     def objections(self) -> tuple[Objection, ...]:
@@ -50,16 +51,21 @@ class Panel:
 
     async def review(self, draft: DraftCard) -> str:
         """Returns why the loop had to be ended, or nothing if the panel accepted a draft."""
+        ended_because = await self._rounds(draft)
+        await self._last_look()
+        return ended_because
+
+    async def _rounds(self, draft: DraftCard) -> str:
         started, self._before_panel = self._steps.clock.seconds(), draft
         seen = await self._sit(draft, self._playbook.reviewers)
         wishes = draft.shortfalls
         for _ in range(self._playbook.review_rounds):
-            if not (seen.dissent or seen.draft.failing or wishes):
+            if not (seen.dissent or seen.draft.failing or wishes or seen.found):
                 return ""
             if self._steps.clock.seconds() - started > self._playbook.section_seconds:
                 return "its time ran out"
             try:
-                revised = await self._revise(seen.draft, (*seen.objections, *wishes))
+                revised = await self._revise(seen, (*seen.objections, *wishes))
             except StepFailed as failure:
                 return f"it could not be revised: {failure}"
             if revised.id == seen.draft.id:
@@ -85,8 +91,20 @@ class Panel:
         seen = self._candidates[-1]
         if seen.draft.failing and self._playbook.review_rounds:
             with suppress(StepFailed):
-                checked, _ = await self._check_facts(await self._revise(seen.draft, ()))
-                self._candidates.append(Candidate(checked, seen.dissent))
+                revised = await self._revise(seen, ())
+                checked, _ = await self._check_facts(revised)
+                found = await self._look_again(revised)
+                self._candidates.append(Candidate(checked, seen.dissent, found))
+            await self._last_look()
+
+    async def _last_look(self) -> None:
+        """Nothing is published as missing while passages on it lie unread."""
+        if (best := self.best) and best.found:
+            try:
+                checked, _ = await self._check_facts(await self._revise(best, ()))
+                self._candidates.append(Candidate(checked, best.dissent))
+            except StepFailed as failure:
+                self._absent[REVISER.id] = str(failure)
 
     async def _sit_again(self, revised: DraftCard, dissent: Sequence[Vote]) -> Candidate:
         """An objection stands until its member, the Arbiter or a rewritten sentence ends it."""
@@ -100,8 +118,8 @@ class Panel:
     ) -> Candidate:
         earlier = {vote.member: vote.objections for vote in standing}
         reviews = (self._ask(draft, member, earlier.get(member, ())) for member in members)
-        (checked, fact_vote), answers = await asyncio.gather(
-            self._check_facts(draft), asyncio.gather(*reviews)
+        (checked, fact_vote), answers, found = await asyncio.gather(
+            self._check_facts(draft), asyncio.gather(*reviews), self._look_again(draft)
         )
         votes = [vote for vote in (fact_vote, *answers) if vote]
         if _is_disputed(votes) and await self._is_overruled(checked, votes):
@@ -113,7 +131,7 @@ class Panel:
             dissent += silent
         # What the Fact Checker failed is marked in the draft itself, where no ruling reaches.
         reviewers = tuple(vote for vote in dissent if vote.member != FACT_CHECKER.id)
-        self._candidates.append(Candidate(checked, reviewers))
+        self._candidates.append(Candidate(checked, reviewers, found))
         return self._candidates[-1]
 
     async def _check_facts(self, draft: DraftCard) -> tuple[DraftCard, Vote | None]:
@@ -128,6 +146,13 @@ class Panel:
             self._absent[FACT_CHECKER.id] = str(failure)
             return draft, None
         return draft, vote
+
+    async def _look_again(self, draft: DraftCard) -> tuple[str, ...]:
+        try:
+            return await self._legwork.look_again(draft)
+        except StepFailed as failure:
+            self._absent[RESEARCHER.id] = str(failure)
+            return ()
 
     async def _ask(
         self, draft: DraftCard, member: str, earlier: tuple[Objection, ...]
@@ -153,10 +178,9 @@ class Panel:
             return False
         return ruling.ruling == "overrule"
 
-    async def _revise(self, draft: DraftCard, objections: tuple[Objection, ...]) -> DraftCard:
-        return await self._steps.do(
-            Revise(draft=draft.id, objections=objections, independent=self._independent)
-        )
+    async def _revise(self, seen: Candidate, objections: tuple[Objection, ...]) -> DraftCard:
+        revise = Revise(draft=seen.draft.id, objections=objections, independent=self._independent)
+        return await self._steps.do(revise.but(found=seen.found))
 
     def open_points(self, candidate: Candidate) -> list[Gap]:
         absences = [

@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Coroutine
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from temporalio import workflow
 
 from activities.tasks.coordinating import AdoptOutline, Opening, Playbook, ProposeOutline
-from activities.tasks.planning import PlanReport
+from activities.tasks.planning import PlanReport, Reconsider
 from activities.tasks.remembering import NoteFeedback, Recall
 from masthead.agents.editor import default_query
 from masthead.agents.roster import EDITOR
@@ -16,6 +17,7 @@ from masthead.models.brief import Brief
 from masthead.models.messages import Approval
 from masthead.models.outline import Outline
 from memory import collections
+from workflows import policies
 from workflows.background import Errand, Prefetch
 from workflows.indexing import index
 from workflows.research import Legwork
@@ -51,13 +53,56 @@ class Planning:
             steps.try_to(Recall()), self._survey(legwork, opening, named)
         )
         request = PlanReport(snippets=tuple(legwork.snippets), passages=passages)
-        reading = steps.on_the_side(legwork.read(pages))
+        may_change = self._may_change_outline(opening)
+        reading = steps.on_the_side(self._first_reading(legwork, pages, sample=may_change))
         outline, edited = opening.outline or await steps.do(request), False
         if self._brief.approve and not opening.outline_accepted:
             outline, edited = await self._await_approval(outline, request, opening.playbook)
+        elif may_change:
+            outline = await self._reconsider(outline, request, reading, opening.playbook)
         playbook = await steps.do(AdoptOutline(outline=outline, edited=edited))
         await reading
         return Planned(outline, playbook, sorted(legwork.sources))
+
+    def _may_change_outline(self, opening: Opening) -> bool:
+        """An outline that the user has seen, or that sections were written to, stays."""
+        playbook = opening.playbook
+        is_settled = opening.outline is not None or self._brief.approve
+        return playbook.looks_again and not (
+            is_settled or playbook.small or playbook.depth == "quick"
+        )
+
+    async def _first_reading(
+        self, legwork: Legwork, pages: list[str], *, sample: bool
+    ) -> tuple[str, ...]:
+        await legwork.read(pages)
+        if not (sample and pages):
+            return ()
+        return (await legwork.rank([default_query(self._brief.subject)])).passages
+
+    async def _reconsider(
+        self,
+        outline: Outline,
+        request: PlanReport,
+        reading: asyncio.Task[tuple[str, ...]],
+        playbook: Playbook,
+    ) -> Outline:
+        """Few outlines change, so their searches start meanwhile. Sections find them recorded."""
+        ahead = Legwork(self._steps, playbook)
+        queries = [] if playbook.has_project_evidence else _queries_of(outline)
+        searches = [self._steps.on_the_side(ahead.search(query)) for query in queries]
+        if passages := await reading:
+            thoughts = await self._steps.try_to(Reconsider(outline=outline, passages=passages))
+            if thoughts and thoughts.flaw:
+                again = request.but(passages=passages, previous=outline, flaw=thoughts.flaw)
+                outline = await self._steps.try_to(again) or outline
+        with suppress(TimeoutError):
+            await workflow.wait_condition(
+                lambda: all(search.done() for search in searches),
+                timeout=policies.STRAGGLER_GRACE,
+                timeout_summary="Slow searches",
+            )
+        return outline
 
     async def _survey(
         self, legwork: Legwork, opening: Opening, named: Coroutine[Any, Any, None]
@@ -76,7 +121,7 @@ class Planning:
             known = await legwork.rank([query])
             if not known.thin:
                 return await at_hand(), []
-        passages, pages = await asyncio.gather(at_hand(), legwork.search(query))
+        passages, pages = await asyncio.gather(at_hand(), legwork.search(query, wide=True))
         self.searched = legwork.searched
         if not (playbook.lanes or playbook.has_tools or legwork.sources or playbook.has_documents):
             raise NoEvidence
@@ -114,7 +159,7 @@ class Planning:
                 run_id=workflow.info().workflow_id,
                 edition=self._brief.edition,
                 playbook=playbook,
-                queries=tuple(query for plan in outline.sections for query in plan.queries),
+                queries=_queries_of(outline),
             )
             await workflow.start_child_workflow(
                 Prefetch.run,
@@ -123,3 +168,7 @@ class Planning:
                 static_summary="Read ahead while the outline awaits approval",
             )
         return await self._user.approval()
+
+
+def _queries_of(outline: Outline) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(query for plan in outline.sections for query in plan.queries))

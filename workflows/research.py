@@ -7,80 +7,107 @@ from contextlib import suppress
 from temporalio import workflow
 
 from activities.tasks.coordinating import Playbook
+from activities.tasks.drafting import DraftCard
 from activities.tasks.fetching import Fetch, Page
 from activities.tasks.ranking import Embed, Evidence, Pool, Rank
-from activities.tasks.searching import Found, Search
-from activities.tasks.tools import ChooseTools, UseTool
-from masthead.agents.tool_choice import Action
-from masthead.text import one_line
+from activities.tasks.searching import Found, Search, Trail
 from workflows import policies
 from workflows.steps import StepFailed, Steps
 
-DEEP_TURNS, TOOL_TURNS, SMALL_TURNS = 4, 2, 1
-MAX_LEADS = 12
+MOST_RESULTS = 20  # Engines give no more at once.
+SURVEY_WIDTH = {"quick": 2, "standard": 4, "deep": 4}  # Times the results of other searches.
+MOST_FURTHER_SEARCHES = 4
 
 
 class Legwork:
-    def __init__(self, steps: Steps, playbook: Playbook, sources: Iterable[str] = ()) -> None:
+    def __init__(self, steps: Steps, playbook: Playbook, trail: Trail | None = None) -> None:
+        trail = trail or Trail()
         self._steps = steps
         self._playbook = playbook
-        self._pages: dict[str, Page] = {}
-        self._leads: list[str] = []
-        self._queries: list[str] = []
-        self._tried: list[str] = []
-        self.sources = dict.fromkeys(sources)
-        self.searched: list[str] = []
-        self.snippets: list[str] = []
+        self._everything = trail.everything
+        self._questions = trail.questions
+        self._leads = list(trail.leads)
+        self.pages = dict(trail.pages)
+        self.queries = list(trail.queries)
+        self.sources = dict.fromkeys(trail.sources)
+        self.searched = list(trail.searched)
+        self.snippets = list(trail.snippets)
         self.failure = ""  # Why a search could not be made, if one could not.
 
-    async def gather(self, queries: Sequence[str], *, wider: str) -> Evidence:
+    @property
+    def leads(self) -> tuple[str, ...]:
+        """Pages that a search returned, and that were left unread."""
+        return tuple(url for url in dict.fromkeys(self._leads) if url not in self.pages)
+
+    @property
+    def trail(self) -> Trail:
+        return Trail(
+            everything=self._everything,
+            questions=self._questions,
+            queries=tuple(self.queries),
+            searched=tuple(self.searched),
+            snippets=tuple(self.snippets),
+            leads=self.leads,
+            pages=self.pages,
+            sources=tuple(self.sources),
+        )
+
+    async def gather(self, *, wider: str) -> Evidence:
         """Evidence for one section. `wider` is the query to add if that is thin."""
         playbook = self._playbook
-        self._queries = list(queries)
         if playbook.has_project_evidence and playbook.depth != "deep":
             # The survey's few pages must not pass for research that earlier runs have done.
-            known = await self._rank(Pool(queries=tuple(queries), project=True))
-            if not known.thin:
-                return await self._use_tools(await self.rank() if self.sources else known)
-        await self.look_up(queries)
+            known = await self._rank(Rank(pool=self._pool().but(sources=())))
+            if not (known.thin or known.lacking):
+                return await self.rank() if self.sources else known
+        await self.look_up(self.queries)
         evidence = await self.rank()
         if evidence.thin and await self._wait_for_failing_pages(evidence):
             evidence = await self.rank()
-        if evidence.thin and playbook.depth == "standard" and wider not in self._queries:
-            self._queries.append(wider)
-            await self.look_up([wider])
+        further = [*evidence.lacking, *([wider] if evidence.thin else [])]
+        further = [q for q in dict.fromkeys(further) if q not in self.queries]
+        if further and playbook.depth == "standard":
+            self.queries += further[:MOST_FURTHER_SEARCHES]
+            await self.look_up(further[:MOST_FURTHER_SEARCHES])
             evidence = await self.rank()
-        return await self._use_tools(evidence)
+        return evidence
 
-    async def look_up(self, queries: Iterable[str]) -> None:
-        """Each search's pages are read as soon as it returns."""
+    async def look_everywhere(self, queries: Sequence[str]) -> Evidence:
+        """A section's last try: on the web, and in all that any section has read."""
+        await self.look_up(query for query in queries if query and query not in self.searched)
+        self.queries += [query for query in queries if query and query not in self.queries]
+        self._everything = True
+        return await self.rank()
 
-        async def follow(query: str) -> None:
-            await self.read(await self.search(query))
+    async def look_again(self, draft: DraftCard) -> tuple[str, ...]:
+        """Passages that its writer did not see, on the questions that it leaves open."""
+        if not draft.open:
+            return ()
+        queries = tuple(dict.fromkeys(question.search for question in draft.open))
+        await self.look_up(query for query in queries if query not in self.searched)
+        questions = tuple(question.text for question in draft.open)
+        pool = self._pool().but(queries=queries, questions=questions, everything=True)
+        return (await self._rank(Rank(pool=pool, beyond=draft.id))).passages
 
-        await asyncio.gather(*(follow(query) for query in queries))
+    async def look_up(self, queries: Iterable[str]) -> list[str]:
+        """The sources that they lead to. Each search's pages are read as soon as it returns."""
 
-    async def search(self, query: str) -> list[str]:
+        async def follow(query: str) -> list[str]:
+            urls, abstracts = await self._results(query, 1)
+            await self.read(urls)
+            return [*filter(None, (self.pages[url].source for url in urls)), *abstracts]
+
+        found = await asyncio.gather(*(follow(query) for query in queries))
+        return list(dict.fromkeys(source for sources in found for source in sources))
+
+    async def search(self, query: str, *, wide: bool = False) -> list[str]:
         """The pages that are worth reading now. Others become leads."""
-        lanes = self._playbook.lanes
-        self.searched += [query] if lanes else []
-        urls: list[str] = []
-        searches = (
-            self._search(Search(query=query, engines=lane.engines, results=lane.results, lane=n))
-            for n, lane in enumerate(lanes)
-        )
-        for lane, found in zip(lanes, await asyncio.gather(*searches), strict=True):
-            # A deep search asks for twice as much, and leaves the second half to choice.
-            now = lane.results // 2 if self._playbook.depth == "deep" else lane.results
-            urls += found.urls[: max(1, now)]
-            self._leads += found.urls[max(1, now) :]
-            self.sources |= dict.fromkeys(found.sources)
-            self.snippets += [found.snippets] if found.snippets else []
-        return urls
+        wide = wide and self._playbook.looks_again and not self._playbook.small
+        return (await self._results(query, SURVEY_WIDTH[self._playbook.depth] if wide else 1))[0]
 
     async def read(self, urls: Iterable[str], *, every_one: bool = False) -> None:
-        new = [url for url in dict.fromkeys(urls) if url not in self._pages]
-        self._pages |= dict.fromkeys(new, Page(may_recover=True))
+        new = [url for url in dict.fromkeys(urls) if url not in self.pages]
+        self.pages |= dict.fromkeys(new, Page(may_recover=True))
         fetches = [asyncio.create_task(self._fetch(Fetch(url=url))) for url in new]
         needed = len(new) if every_one else (len(new) + 1) // 2
         await self._await_pages(fetches, new, needed)
@@ -88,24 +115,50 @@ class Legwork:
     async def rank(
         self, queries: Sequence[str] = (), *, independent_of: str | None = None
     ) -> Evidence:
-        playbook = self._playbook
-        if not (self.sources or playbook.has_documents or playbook.has_project_evidence):
+        playbook, pool = self._playbook, self._pool()
+        if not (pool.sources or pool.project or pool.everything or playbook.has_documents):
             return Evidence()
-        pool = Pool(
-            queries=tuple(queries or self._queries),
-            sources=tuple(sorted(self.sources)),
-            project=playbook.has_project_evidence,
-        )
-        return await self._rank(pool, independent_of)
+        pool = pool.but(queries=tuple(queries), questions=()) if queries else pool
+        return await self._rank(Rank(pool=pool, independent_of=independent_of))
 
-    async def _rank(self, pool: Pool, independent_of: str | None = None) -> Evidence:
-        shortlist = None
+    def _pool(self) -> Pool:
+        return Pool(
+            queries=tuple(self.queries),
+            questions=self._questions,
+            sources=tuple(sorted(self.sources)),
+            project=self._playbook.has_project_evidence,
+            everything=self._everything,
+        )
+
+    async def _rank(self, rank: Rank) -> Evidence:
         with suppress(StepFailed):  # Keywords alone still rank.
-            embedded = await self._steps.do(Embed(pool=pool))
+            embedded = await self._steps.do(Embed(pool=rank.pool))
             # Documents have vectors for all their passages.
-            shortlist = None if self._playbook.has_documents else embedded.passages
-        rank = Rank(pool=pool, shortlist=shortlist, independent_of=independent_of)
+            rank = rank if self._playbook.has_documents else rank.but(shortlist=embedded.passages)
         return await self._steps.do(rank)
+
+    async def _results(self, query: str, width: int) -> tuple[list[str], list[str]]:
+        """Pages to read, and abstracts, which need no fetch."""
+        lanes = self._playbook.lanes
+        self.searched += [query] if lanes else []
+        searches = [
+            Search(query=query, engines=lane.engines, results=results, lane=n)
+            for n, lane in enumerate(lanes)
+            for results in [min(lane.results * width, MOST_RESULTS) if width > 1 else lane.results]
+        ]
+        urls: list[str] = []
+        abstracts: list[str] = []
+        answers = await asyncio.gather(*map(self._search, searches))
+        for search, found in zip(searches, answers, strict=True):
+            # A deep search asks for more than is read at once, and leaves the rest to choice.
+            choosy = self._playbook.depth == "deep" and width == 1
+            now = max(1, search.results // 2 if choosy else search.results)
+            urls += found.urls[:now]
+            abstracts += found.sources
+            self._leads += found.urls[now:]
+            self.snippets += [found.snippets] if found.snippets else []
+        self.sources |= dict.fromkeys(abstracts)
+        return urls, abstracts
 
     async def _search(self, search: Search) -> Found:
         try:
@@ -119,7 +172,7 @@ class Legwork:
             page = await self._steps.do(fetch)
         except StepFailed as failure:
             page = Page(reason=str(failure))
-        self._pages[fetch.url] = page
+        self.pages[fetch.url] = page
         self.sources |= dict.fromkeys([page.source] if page.source else [])
 
     async def _await_pages(
@@ -129,7 +182,7 @@ class Legwork:
             return all(fetch.done() for fetch in fetches)
 
         def enough() -> bool:
-            return all_in() or sum(bool(self._pages[url].source) for url in urls) >= needed
+            return all_in() or sum(bool(self.pages[url].source) for url in urls) >= needed
 
         try:
             await workflow.wait_condition(enough)
@@ -144,54 +197,10 @@ class Legwork:
 
     async def _wait_for_failing_pages(self, evidence: Evidence) -> bool:
         """When most pages fail at once, the fault is likelier an outage than theirs."""
-        failing = [url for url, page in self._pages.items() if page.may_recover]
-        if not failing or (evidence.passages and len(failing) * 2 <= len(self._pages)):
+        failing = [url for url, page in self.pages.items() if page.may_recover]
+        if not failing or (evidence.passages and len(failing) * 2 <= len(self.pages)):
             return False
         tries = policies.PATIENT_FETCH_TRIES
         fetches = [asyncio.create_task(self._fetch(Fetch(url=u, tries=tries))) for u in failing]
         await self._await_pages(fetches, failing, (len(failing) + 1) // 2)
         return True
-
-    async def _use_tools(self, evidence: Evidence) -> Evidence:
-        playbook = self._playbook
-        turns = DEEP_TURNS if playbook.depth == "deep" else TOOL_TURNS if playbook.has_tools else 0
-        self._tried = [f"search: {query}" for query in self.searched]
-        taken: set[Action] = set()
-        for turn in range(1, (min(turns, SMALL_TURNS) if playbook.small else turns) + 1):
-            leads = [url for url in dict.fromkeys(self._leads) if url not in self._pages]
-            choice = ChooseTools(
-                turn=turn,
-                passages=evidence.passages,
-                leads=tuple(leads[:MAX_LEADS]),
-                tried=tuple(self._tried),
-            )
-            try:
-                chosen = await self._steps.do(choice)
-            except StepFailed:
-                break
-            actions = [action for action in dict.fromkeys(chosen.actions) if action not in taken]
-            if not actions:
-                break
-            taken.update(actions)
-            outcomes = await asyncio.gather(*(self._act(action) for action in actions))
-            self._tried += [
-                f"{one_line(f'{action.tool} {action.name}')}: {one_line(action.input)} → {outcome}"
-                for action, outcome in zip(actions, outcomes, strict=True)
-            ]
-            evidence = await self.rank()
-        return evidence
-
-    async def _act(self, action: Action) -> str:
-        if action.tool == "read":
-            await self.read([action.input])
-            return self._pages[action.input].reason or "read"
-        if action.tool in {"search", "library"}:
-            self._queries.append(action.input)
-            await self.look_up([action.input] if action.tool == "search" else [])
-            return "ranked with the rest"
-        try:
-            result = await self._steps.do(UseTool(action=action))
-        except StepFailed as failure:
-            return f"failed: {failure}"
-        self.sources |= dict.fromkeys([result.source] if result.source else [])
-        return result.note

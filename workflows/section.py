@@ -11,10 +11,13 @@ from temporalio.exceptions import FailureError
 from activities.tasks.coordinating import Playbook
 from activities.tasks.drafting import Distil, DraftCard, FindStale, Frame, Write
 from activities.tasks.ranking import Evidence
+from activities.tasks.searching import Trail
+from activities.tasks.tools import Turns
 from masthead.agents.roster import CHIEF_EDITOR
 from masthead.models.base import Frozen
 from masthead.models.makeup import ANSWER, FRAMING, Gap, GapKind, SectionResult
 from masthead.models.messages import Envelope, MessageType
+from workflows.inquiry import HistoryIsLong, Inquiry
 from workflows.panel import Panel
 from workflows.research import Legwork
 from workflows.steps import StepFailed, Steps
@@ -25,6 +28,7 @@ class Commission(Frozen):
     edition: int
     part: str
     playbook: Playbook
+    questions: tuple[str, ...] = ()
     queries: tuple[str, ...] = ()
     wider_query: str = ""
     sources: tuple[str, ...] = ()  # Already read, in the survey.
@@ -34,6 +38,9 @@ class Commission(Frozen):
     instruction: str = ""
     language: str = ""
     resumes: int = 0
+    # Where its research stood, when a long history is continued as new.
+    trail: Trail | None = None
+    turns: Turns = Turns()
 
 
 class Filed(Frozen):
@@ -66,7 +73,15 @@ class SectionWorkflow:
             instruction=commission.instruction,
             language=commission.language,
         )
-        self._legwork = Legwork(self._steps, commission.playbook, commission.sources)
+        trail = commission.trail or Trail(
+            questions=commission.questions,
+            queries=commission.queries,
+            sources=commission.sources,
+            # Follow-up work has no survey, and starts from all that the run has read.
+            everything=commission.playbook.looks_again and bool(commission.instruction),
+        )
+        self._legwork = Legwork(self._steps, commission.playbook, trail)
+        self._inquiry = Inquiry(self._steps, commission.playbook, self._legwork, commission.turns)
         self._panel = Panel(self._steps, commission.playbook, self._legwork)
         self._lack = Gap(kind="late")  # Why there is no draft, for as long as there is none.
         self._final_findings: tuple[SectionResult, ...] | None = None
@@ -80,6 +95,14 @@ class SectionWorkflow:
             await self._until_wrap_up(self._frame() if is_framing else self._write())
             if is_framing:
                 await self._catch_up()
+        except HistoryIsLong:
+            if not self._out_of_time:
+                trail, turns, resumes = (
+                    self._legwork.trail,
+                    self._inquiry.turns,
+                    self._steps.resumes,
+                )
+                workflow.continue_as_new(commission.but(trail=trail, turns=turns, resumes=resumes))
         except StepFailed as failure:
             kind: GapKind = "needs_attention" if failure.needs_attention else "failed"
             self._lack = Gap(kind=kind, detail=str(failure))
@@ -108,20 +131,34 @@ class SectionWorkflow:
 
     async def _write(self) -> None:
         commission = self._commission
-        evidence = await self._legwork.gather(commission.queries, wider=commission.wider_query)
+        evidence = await self._research()
         if not evidence.passages and not commission.findings:
             self._lack = Gap(kind="no_evidence", detail=self._legwork.failure)
             return
-        draft = await self._steps.do(
-            Write(
-                passages=evidence.passages,
-                notes=await self._distil(evidence),
-                builds_on=commission.findings,
-                earlier=commission.earlier,
-            )
-        )
+        draft = await self._draft(evidence)
         proposed = (SectionResult(part=commission.part, draft=draft.id),)
         await asyncio.gather(self._tell("proposal", findings=proposed), self._review(draft))
+
+    async def _research(self) -> Evidence:
+        commission, legwork = self._commission, self._legwork
+        first = legwork.rank() if commission.trail else legwork.gather(wider=commission.wider_query)
+        evidence = await self._inquiry.pursue(await first)
+        if commission.playbook.looks_again and not (evidence.passages or commission.findings):
+            return await legwork.look_everywhere([commission.wider_query, *commission.questions])
+        return evidence
+
+    async def _draft(self, evidence: Evidence) -> DraftCard:
+        write = Write(
+            passages=evidence.passages,
+            notes=await self._distil(evidence),
+            builds_on=self._commission.findings,
+            earlier=self._commission.earlier,
+        )
+        draft = await self._steps.do(write)
+        # A draft that only asks questions has no sentence to patch, so it is written again.
+        if not (draft.sound or draft.failing) and (found := await self._legwork.look_again(draft)):
+            return await self._steps.do(write.but(passages=found, notes=None, again=True))
+        return draft
 
     async def _review(self, draft: DraftCard) -> None:
         # A writer may find that none of its passages bears on the section, and say only that.

@@ -70,10 +70,9 @@ class Sections:
         await workflow.wait_condition(lambda: all(need in self._results for need in needs))
         wider = default_query(outline.title, plan.heading)
         commission = self._commission(part, opening)
-        asked = (
-            [default_query(commission.instruction, plan.heading)] if commission.instruction else []
-        )
+        asked = [default_query(commission.instruction, wider)] if commission.instruction else []
         commission = commission.but(
+            questions=(*filter(None, [one_line(commission.instruction, 380)]), *plan.questions),
             queries=(*(plan.queries or [wider]), *asked),
             wider_query=wider,
             sources=tuple(sources),

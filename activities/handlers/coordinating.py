@@ -1,5 +1,7 @@
 """The Chief Editor's own bookkeeping."""
 
+from math import inf
+
 from activities.handlers import searching
 from activities.runtime.step import Step
 from activities.tasks.base import Nothing
@@ -23,6 +25,7 @@ from masthead.text import digest
 from memory import calls, collections, document_tables, evidence, messages, reports, runs, steps
 
 MAX_PAGES_READ_AGAIN = 200
+MOST_RESEARCH_SECONDS = 1200
 
 
 async def open_run(task: OpenRun, step: Step) -> Opening:
@@ -124,6 +127,8 @@ async def _playbook(step: Step, brief: Brief, team: Team) -> Playbook:
         reviewers=(REVIEWER.id, *(specialist.name for specialist in team.specialists)),
         review_rounds=brief.review_rounds,
         section_seconds=brief.section_seconds,
+        looks_again=True,
+        research_seconds=min(MOST_RESEARCH_SECONDS, (brief.deadline_seconds or inf) / 3),
         has_tools=bool(team.tools)
         or await document_tables.any_in(db, collections.documents_of(step.run.id, project)),
         has_documents=brief.documents

@@ -12,11 +12,21 @@ from activities.runtime.assignments import (
     outline_of,
 )
 from activities.runtime.step import Step, in_thread
-from activities.tasks.drafting import Distil, Distilled, DraftCard, FindStale, Frame, Revise, Write
+from activities.tasks.drafting import (
+    Distil,
+    Distilled,
+    DraftCard,
+    FindStale,
+    Frame,
+    OpenQuestion,
+    Revise,
+    Write,
+)
 from masthead.agents import distiller, fact_checker, researcher, reviser, writer
 from masthead.agents.briefing import Assignment, Briefing, length_in, lines
 from masthead.checking.claims import check_draft, results_of
 from masthead.checking.settling import settle, stale
+from masthead.drafts.limits import looked_up, open_limits, with_limits
 from masthead.drafts.markup import apply_patches, draft_words, parse_draft
 from masthead.errors import SpoiledReply
 from masthead.models.base import Frozen
@@ -26,6 +36,7 @@ from masthead.models.makeup import ANSWER
 from masthead.models.messages import Objection
 from masthead.models.prompt import Prompt
 from masthead.providers.replies import parse_reply
+from masthead.text import one_line
 from memory import collections
 from memory.evidence import hold
 
@@ -48,8 +59,7 @@ async def write(task: Write, step: Step) -> DraftCard:
     # In turns, so that a small window still shows something of each.
     mixed = [passage for lap in zip_longest(task.passages, *borrowed) for passage in lap if passage]
     evidence = await excerpts_of(step, [*mixed, *notes])
-    # A library file may be removed while the run is stopped. Its draft must still open.
-    await hold(step.db, collections.report(step.run.id), {e.source.id for e in evidence.values()})
+    await _keep_sources(step, list(evidence.values()))
     excerpts = [
         e.but(passage=e.passage.but(text=notes[key])) if key in notes else e
         for key, e in evidence.items()
@@ -102,19 +112,26 @@ async def frame(task: Frame, step: Step) -> DraftCard:
 
 async def revise(task: Revise, step: Step) -> DraftCard:
     assignment = assignment_of(task, step)
-    draft, evidence = await draft_with_evidence(step, task.draft, task.independent)
+    draft, evidence = await draft_with_evidence(step, task.draft, task.independent + task.found)
+    await _keep_sources(step, [evidence[passage] for passage in task.found])
     objections = reviser.objections_to(draft, task.objections)
 
     def build(briefing: Briefing) -> tuple[Prompt, None]:
         return reviser.prompt(
-            briefing, assignment, draft, objections, evidence, independent=task.independent
+            briefing,
+            assignment,
+            draft,
+            objections,
+            evidence,
+            independent=task.independent,
+            found=task.found,
         ), None
 
     async def read(text: str, _: None) -> Draft:
         patches = reviser.patches_of(parse_reply(text, reviser.Revision), small=step.team.is_small)
-        return await in_thread(
-            step.shop.checking, lambda: check_draft(apply_patches(draft, patches), evidence)
-        )
+        patched = apply_patches(looked_up(draft) if task.found else draft, patches)
+        patched = with_limits(patched, outline_of(step).title)
+        return await in_thread(step.shop.checking, lambda: check_draft(patched, evidence))
 
     revised = await ask(step, build, read)
     before = {statement.id for statement in draft.statements}
@@ -155,7 +172,17 @@ def card_of(step: Step, draft: Draft, shortfalls: Sequence[Objection] = ()) -> D
         failing=len(failing),
         unchecked=len(fact_checker.unchecked(draft)),
         shortfalls=tuple(shortfalls),
+        open=tuple(
+            OpenQuestion(text=one_line(limit.text, 300), search=limit.search)
+            for limit in ([] if step.team.is_small else open_limits(draft))
+        ),
     )
+
+
+async def _keep_sources(step: Step, excerpts: Sequence[Excerpt]) -> None:
+    """A library file may be removed while the run is stopped. Its draft must still open."""
+    if sources := {excerpt.source.id for excerpt in excerpts}:
+        await hold(step.db, collections.report(step.run.id), sources)
 
 
 async def _first_draft(
@@ -169,7 +196,7 @@ async def _first_draft(
     """It may use the results of the drafts that it builds on, and then cites their passages."""
     results, brief = results_of(built_on), step.brief
     more = await excerpts_of(step, (p for r in results for p in r.passages if p not in shown))
-    written = parse_draft(text, shown).but(
+    written = with_limits(parse_draft(text, shown), outline_of(step).title).but(
         evidence=(*shown, *more),
         results=results,
         brief=lines(brief.question, *brief.guidelines, instruction, str(step.run.started_on)),

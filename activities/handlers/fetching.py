@@ -17,12 +17,17 @@ from masthead.text import digest
 from memory import blocklist, cache, collections, evidence
 
 CACHE_LIFETIME = timedelta(hours=24)
+_LINKS_LIFETIME = timedelta(days=7)
 _LONGEST_RETRY_AFTER = 60
 _SILENCE_SECONDS = 8  # A page that fails only after so long gets one more try, not three.
 
 
 def skipped_prefix(edition: int) -> str:
     return f"skipped-{edition}-"
+
+
+def links_key(source_id: str) -> str:
+    return f"links-{source_id}"
 
 
 async def fetch(task: Fetch, step: Step) -> Page:
@@ -91,6 +96,8 @@ async def _download(url: str, step: Step, allowed: Callable[[str], bool]) -> Sou
     await persistently(lambda: evidence.save(step.db, reading, [collections.run(step.run.id)]))
     if reading.note:
         step.say("note", f"{url}: {reading.note}", once=True)
+    if links := [link.model_dump() for link in reading.links]:
+        step.outcome.cached.append((links_key(reading.source.id), links, _LINKS_LIFETIME))
     if reading.source.url != url:
         step.outcome.cached.append((_address_key(url), reading.source.url, CACHE_LIFETIME))
     return reading.source

@@ -1,15 +1,20 @@
 """Planning the report."""
 
 from activities.handlers.searching import Snippets
+from activities.handlers.tools import schemas
 from activities.runtime.asking import ask
 from activities.runtime.assignments import excerpts_of
 from activities.runtime.step import Step
-from activities.tasks.planning import Clarify, PlanReport, Queried
-from masthead.agents import clarifier, editor
-from masthead.agents.briefing import Briefing
+from activities.tasks.planning import Clarify, PlanReport, Queried, Reconsider, Reconsidered
+from masthead.agents import clarifier, editor, second_thoughts
+from masthead.agents.briefing import Briefing, fitting
+from masthead.models.evidence import Source
 from masthead.models.outline import Outline
 from masthead.models.prompt import Prompt
 from masthead.providers.replies import parse_reply
+from masthead.ranking import budgets
+from masthead.text import one_line
+from memory import collections, evidence
 
 
 async def clarify(task: Clarify, step: Step) -> Queried:
@@ -21,10 +26,8 @@ async def clarify(task: Clarify, step: Step) -> Queried:
 
 async def plan_report(task: PlanReport, step: Step) -> Outline:
     brief = step.brief
-    excerpts = (await excerpts_of(step, task.passages)).values()
-    survey = [f"{e.source.title}: {e.passage.text}" for e in excerpts]
-    found = [line for each in await step.load(Snippets, *task.snippets) for line in each.lines]
-    survey = [*found[:3], *survey, *found[3:]]
+    survey = await _survey(task, step)
+    means = editor.Means(brief.web, await _documents(step), await schemas(step))
 
     def build(briefing: Briefing) -> tuple[Prompt, bool]:
         prompt = editor.prompt(
@@ -33,8 +36,10 @@ async def plan_report(task: PlanReport, step: Step) -> Outline:
             depth=brief.depth,
             survey=survey,
             lessons=[m.text for m in step.run.memories if m.kind != "preference"],
+            means=means,
             previous=task.previous,
             feedback=task.feedback,
+            flaw=task.flaw,
         )
         return prompt, briefing.small
 
@@ -43,3 +48,32 @@ async def plan_report(task: PlanReport, step: Step) -> Outline:
         return editor.outline_of(reply, brief.question, brief.sections, brief.depth)
 
     return await ask(step, build, read)
+
+
+async def reconsider(task: Reconsider, step: Step) -> Reconsidered:
+    excerpts = list((await excerpts_of(step, task.passages)).values())
+
+    async def read(text: str, _: None) -> Reconsidered:
+        return Reconsidered(flaw=one_line(parse_reply(text, second_thoughts.Thoughts).flaw, 600))
+
+    found = await ask(
+        step, lambda b: (second_thoughts.prompt(b, task.outline, excerpts), None), read
+    )
+    if found.flaw:
+        step.say("note", f"Planning again. {found.flaw}")
+    return found
+
+
+async def _survey(task: PlanReport, step: Step) -> list[str]:
+    excerpts = (await excerpts_of(step, task.passages)).values()
+    passages = [f"{e.source.title}: {e.passage.text}" for e in excerpts]
+    hits = [line for each in await step.load(Snippets, *task.snippets) for line in each.lines]
+    hits = [one_line(line, 320) for line in hits]
+    hits = hits[: fitting(hits, budgets.for_the_editor(step.brief))]
+    return [*hits[:3], *passages, *hits[3:]]
+
+
+async def _documents(step: Step) -> list[Source]:
+    held = collections.documents_of(step.run.id, step.brief.project)
+    ids = [source for name in held for source in await evidence.held(step.db, name)]
+    return await evidence.sources(step.db, ids)

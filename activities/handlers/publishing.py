@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from activities.handlers.fetching import skipped_prefix
+from activities.runtime import pools
 from activities.runtime.assignments import drafts_of, excerpts_of, outline_of
 from activities.runtime.step import Step, in_thread
 from activities.tasks.base import Nothing
@@ -94,7 +95,12 @@ async def _compose(
             trust_headings=run.outline_state == "edited",
         ),
     )
-    return report.but(run_id=run.id, date=run.started_on.isoformat()), makeup, [*shown.values()]
+    report = report.but(
+        run_id=run.id,
+        date=run.started_on.isoformat(),
+        sources_read=await pools.count_read(step, report.sources),
+    )
+    return report, makeup, [*shown.values()]
 
 
 async def _skipped(step: Step, report: Report) -> tuple[Skipped, ...]:

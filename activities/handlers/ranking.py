@@ -1,48 +1,50 @@
 """Choosing, from all that has been read, the passages that one writer is shown."""
 
-import asyncio
-from collections.abc import Sequence
-from datetime import timedelta
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import zip_longest
 
-from activities.runtime import embedding
+from activities.runtime import embedding, pools
+from activities.runtime.asking import window_of
 from activities.runtime.assignments import assignment_of, draft_with_evidence
+from activities.runtime.pools import Shelves
 from activities.runtime.step import Step, in_thread
 from activities.tasks.ranking import Embed, Evidence, Pool, Rank, Shortlist
-from masthead.agents import researcher
+from masthead.agents.editor import default_query
+from masthead.agents.roster import RESEARCHER
 from masthead.checking.copies import independent_groups
 from masthead.models.brief import WORDS_PER_SECTION
+from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
 from masthead.models.makeup import ANSWER
 from masthead.models.outline import SectionPlan
-from masthead.providers.search.filters import admits_date, admits_url
-from masthead.ranking.coverage import is_relevant, is_thin
-from masthead.ranking.reranking import reranked
-from masthead.ranking.selection import select
-from masthead.ranking.subject import on_subject
+from masthead.ranking import budgets
+from masthead.ranking.completion import completed
+from masthead.ranking.coverage import is_thin, without_asking
+from masthead.ranking.selection import in_turns, select
+from masthead.ranking.subject import about, names
 from masthead.text import estimate_tokens
-from memory import collections, evidence, retrieval, vectors
-from memory.retrieval import Query, Scope
+from memory import evidence, retrieval, vectors
+from memory.retrieval import Query
 
-PROJECT_EVIDENCE_LIFETIME = timedelta(days=7)
-CANDIDATES_PER_QUERY = 60
 # Pages are long and mostly beside the point, so only their likeliest passages get a vector.
 SHORTLIST = 48
 _LEADING_PASSAGES = 6
-_SURVEY_TOKENS, _INDEPENDENT_TOKENS = 1500, 900
-_RESERVE_SHARE = 1.5  # Of a writer's budget, for the Distiller in a deep run.
+_FEWEST_CANDIDATES, _TOKENS_PER_CANDIDATE = 60, 100
+_ASSURED_PASSAGES = 3  # For each question, whichever section they would otherwise go to.
+_MOST_PAIRS = 24  # Of a question and a thing that it is asked about.
+_DOCUMENTS_TRIED_WHOLE = 8
 
 
 async def embed(task: Embed, step: Step) -> Shortlist:
     model = step.team.embedding
     if model is None:
         return Shortlist()
-    pool = task.pool
-    shortlist = await _shortlist(step, pool)
+    asked = list(dict.fromkeys([*task.pool.queries, *task.pool.questions]))
+    shortlist = await _shortlist(step, task.pool)
     passages = await vectors.unembedded(step.db, model, passage_ids=shortlist, limit=SHORTLIST)
-    known = {} if step.brief.bypasses_caches else await vectors.cached(step.db, model, pool.queries)
-    queries = [query for query in pool.queries if query not in known]
+    known = {} if step.brief.bypasses_caches else await vectors.cached(step.db, model, asked)
+    queries = [query for query in asked if query not in known]
     if not (queries or passages):
         await step.note_cache_hit("embedding", model)
     work = partial(embedding.embed, step, model, queries=queries, passages=passages)
@@ -51,102 +53,140 @@ async def embed(task: Embed, step: Step) -> Shortlist:
 
 
 async def rank(task: Rank, step: Step) -> Evidence:
-    queries = task.pool.queries
-    candidates = await _candidates(step, task.pool, task.shortlist)
-    choose = partial(select, today=step.run.started_on, language=step.brief.language)
+    shelves = await pools.open_shelves(step, task.pool, task.shortlist)
+    if task.beyond:
+        return await _beyond(shelves, task.beyond)
     if task.independent_of or not task.part:
-        if task.independent_of:
-            candidates = await _independent(step, candidates, task.independent_of)
-        budget = _INDEPENDENT_TOKENS if task.independent_of else _SURVEY_TOKENS
-        chosen = choose(candidates, token_budget=budget)
-        return Evidence(
-            passages=_ids(chosen), thin=is_thin(queries, chosen, WORDS_PER_SECTION // 2)
-        )
+        return await _sample(shelves, task.independent_of)
+    return await _for_a_writer(shelves, task)
 
+
+async def _for_a_writer(shelves: Shelves, task: Rank) -> Evidence:
+    step, pool = shelves.step, shelves.pool
     assignment = assignment_of(task, step)
-    plans = assignment.outline.sections
-    small = step.team.is_small
-    budget = researcher.evidence_tokens(assignment.words, len(plans), small=small)
-    rows = await _query_rows(step, task.pool, budget // 2)
-    own = _subject(assignment.plan)
-    others = [_subject(plan) for plan in plans if plan != assignment.plan]
+    plan, plans = assignment.plan, assignment.outline.sections
+    budget = budgets.for_a_section(
+        assignment.words,
+        needs=max(len(pool.questions), len(plan.covers)),
+        sections=len(plans),
+        depth=step.brief.depth,
+        window=window_of(step, RESEARCHER),
+        small=step.team.is_small,
+    )
+    limit = max(_FEWEST_CANDIDATES, budget.passages // _TOKENS_PER_CANDIDATE)
+    answers = [await shelves.search(question, limit) for question in pool.questions]
+    sides = await _sides(shelves, plan, limit)
+    found = [await shelves.search(q, limit) for q in pool.queries if q not in pool.questions]
+    if task.part != ANSWER and not step.team.is_small:
+        # What bears on the whole question and on no section's words still goes to one of them.
+        whole_question = without_asking(default_query(step.brief.subject))
+        found.append(await shelves.search(whole_question, limit * min(len(plans), 3)))
+    needs = [*(ranked for lists in sides.values() for ranked in lists), *answers]
 
-    def pick(lists: Sequence[Sequence[Excerpt]], taken: list[Excerpt], room: int) -> list[Excerpt]:
-        ids = set(_ids(taken))
-        rest = [[e for e in ranked if e.passage.id not in ids] for ranked in lists]
-        return choose(rest, token_budget=room, own=own, others=others)
+    rows = await _query_rows(step, pool, budget.passages // 2)
+    given = await pools.given_documents(step, budget.documents)
+    room = budget.passages - _tokens(rows) - (_tokens(given) if step.team.is_small else 0)
+    taken = set(_ids([*rows, *given]))
+    choose = partial(
+        select,
+        today=step.run.started_on,
+        language=step.brief.language,
+        own=_subject(plan),
+        others=[_subject(other) for other in plans if other != plan],
+    )
 
-    def decide() -> Evidence:
-        spent = sum(estimate_tokens(excerpt.passage.text) for excerpt in rows)
-        chosen = rows + pick(candidates, rows, budget - spent)
-        deep = step.brief.depth == "deep" and task.part != ANSWER and not small
-        reserve = pick(candidates, chosen, int(budget * _RESERVE_SHARE)) if deep else []
-        thin = is_thin(queries, chosen, assignment.words)
-        return Evidence(passages=_ids(chosen), thin=thin, reserve=_ids(reserve))
+    def decide() -> tuple[list[Excerpt], list[Excerpt]]:
+        assured = in_turns(_without(taken, needs), token_budget=room // 2, each=_ASSURED_PASSAGES)
+        lists = _without(taken, [*needs, *found])
+        return assured, choose(lists, token_budget=room + budget.reserve, first=assured)
 
-    return await in_thread(step.shop.checking, decide)
+    assured, ranked = await in_thread(step.shop.checking, decide)
+    nearby = await pools.surroundings(step, ranked)
+    chosen = completed(ranked, nearby, token_budget=room, best=len(assured) or 1)
+    # A model whose window proves smaller loses the end of the list, so the best come first.
+    told = set(_ids(given))
+    best = [e for e in _interleaved([*needs, *found]) if e.passage.id in told]
+    rest = given or await _rest_of_documents(step, chosen, budget)
+    shown = [*rows, *_interleaved([chosen, best]), *rest]
+    place = f"{assignment.outline.title} {plan.heading}"
+    lacking = [
+        about(thing, place, plan.covers)
+        for thing, lists in sides.items()
+        if len(_ids(_interleaved(lists))) < _ASSURED_PASSAGES
+    ]
+    lacking += [q for q, own in zip(pool.questions, answers, strict=True) if is_thin([q], own, 0)]
+    return Evidence(
+        passages=_ids(shown),
+        thin=is_thin(pool.queries, shown, assignment.words),
+        reserve=_ids(_without(set(_ids(shown)), [ranked])[0]) if budget.reserve else (),
+        lacking=tuple(lacking),
+    )
 
 
-async def _scope(step: Step, pool: Pool) -> Scope:
-    run_id, project = step.run.id, step.brief.project
-    if step.task.part == ANSWER:
-        return Scope((collections.docs(run_id),), await _latest_sources(step))
-    held = (collections.docs(run_id), collections.library(project))
-    if pool.project:
-        return Scope((*held, collections.project(project)), pool.sources, PROJECT_EVIDENCE_LIFETIME)
-    return Scope(held, pool.sources)
+async def _sides(shelves: Shelves, plan: SectionPlan, limit: int) -> dict[str, list[list[Excerpt]]]:
+    """For each thing that a section covers, the passages that name it, ranked for each question."""
+    questions = list(shelves.pool.questions) or [f"{plan.heading} {plan.goal}"]
+    if len(questions) * len(plan.covers) > _MOST_PAIRS:
+        questions = [" ".join(questions)]
+    sides: dict[str, list[list[Excerpt]]] = {thing: [] for thing in plan.covers}
+    for question in questions:
+        named = [thing for thing in plan.covers if names(thing, question)]
+        for thing in named or plan.covers:
+            query = about(thing, question, plan.covers)
+            ranked = await shelves.search(query, limit, meaning=question)
+            sides[thing].append([e for e in ranked if names(thing, *_texts(e))])
+    return {thing: lists for thing, lists in sides.items() if lists}
 
 
-async def _latest_sources(step: Step) -> tuple[str, ...]:
-    """All that the run has read, with only the newest version of a page that has changed."""
-    holdings = (collections.run(step.run.id), collections.report(step.run.id))
-    ids = {source for name in holdings for source in await evidence.held(step.db, name)}
-    by_age = sorted(await evidence.sources(step.db, ids), key=lambda source: source.retrieved_at)
-    return tuple({source.url or source.id: source.id for source in by_age}.values())
+async def _rest_of_documents(
+    step: Step, chosen: Sequence[Excerpt], budget: budgets.Budget
+) -> list[Excerpt]:
+    """Of many documents, those that bear most on the section are read whole, if they are short."""
+    ids = list(dict.fromkeys(e.source.id for e in chosen if e.source.kind == "document"))
+    room = 0 if step.team.is_small else budget.documents // 2
+    return await pools.documents_that_fit(step, ids[:_DOCUMENTS_TRIED_WHOLE], room)
+
+
+async def _beyond(shelves: Shelves, draft_id: str) -> Evidence:
+    """What a draft's writer did not see, on the questions that the draft leaves open."""
+    step, pool = shelves.step, shelves.pool
+    (draft,) = await step.load(Draft, draft_id)
+    room = budgets.for_open_questions(
+        len(pool.questions), depth=step.brief.depth, window=window_of(step, RESEARCHER)
+    )
+    seen = set(draft.evidence)
+    asked = dict.fromkeys([*pool.questions, *pool.queries])
+    lists = [await shelves.search(text, _FEWEST_CANDIDATES + len(seen)) for text in asked]
+    chosen = in_turns(_without(seen, lists), token_budget=room)
+    (nearby,) = _without(seen, [await pools.surroundings(step, chosen)])
+    return Evidence(passages=_ids(completed(chosen, nearby, token_budget=room, best=len(lists))))
+
+
+async def _sample(shelves: Shelves, independent_of: str | None) -> Evidence:
+    """A few passages, for the Editor or the Arbiter."""
+    step, queries = shelves.step, shelves.pool.queries
+    lists = [await shelves.search(query, _FEWEST_CANDIDATES) for query in queries]
+    if independent_of:
+        lists = await _independent(step, lists, independent_of)
+    room = budgets.ARBITER if independent_of else budgets.for_the_editor(step.brief)
+    chosen = select(
+        lists, token_budget=room, today=step.run.started_on, language=step.brief.language
+    )
+    return Evidence(passages=_ids(chosen), thin=is_thin(queries, chosen, WORDS_PER_SECTION // 2))
 
 
 async def _shortlist(step: Step, pool: Pool) -> list[str]:
-    scope = await _scope(step, pool)
+    scope = await pools.scope_of(step, pool)
+    texts = [*pool.queries, *filter(None, [" ".join(pool.questions)])]
     ranked = [
-        await retrieval.search(step.db, Query(query), scope, model=None, limit=SHORTLIST)
-        for query in pool.queries
+        await retrieval.search(step.db, Query(text), scope, model=None, limit=SHORTLIST)
+        for text in texts
     ]
-    ids = _in_turns(ranked)
+    ids = _ids(_interleaved(ranked))
     if len(ids) < SHORTLIST:  # Keywords find nothing in a page of another language.
         leads = [await evidence.passages_of(step.db, s, _LEADING_PASSAGES) for s in pool.sources]
-        ids = list(dict.fromkeys([*ids, *_in_turns(leads)]))
-    return ids[:SHORTLIST]
-
-
-async def _candidates(
-    step: Step, pool: Pool, shortlist: Sequence[str] | None
-) -> list[list[Excerpt]]:
-    team, scope = step.team, await _scope(step, pool)
-    model = team.embedding
-    known = await vectors.cached(step.db, model, pool.queries) if model else {}
-    subject = f"{step.brief.question} {step.run.outline.title if step.run.outline else ''}"
-    lists = []
-    for text in pool.queries:
-        query = Query(text, known.get(text))
-        found = await retrieval.search(
-            step.db, query, scope, model=model, limit=CANDIDATES_PER_QUERY, shortlist=shortlist
-        )
-        found = [e for e in found if _admitted(step, pool, e) and is_relevant(pool.queries, e)]
-        if team.reranker:
-            repo = team.reranker.removeprefix("local:")
-            found = await asyncio.to_thread(reranked, repo, text, found)
-        lists.append(on_subject(found, text, subject))
-    return lists
-
-
-def _admitted(step: Step, pool: Pool, excerpt: Excerpt) -> bool:
-    """Earlier runs of the project had filters of their own."""
-    source, filter = excerpt.source, step.brief.filter
-    if source.kind == "document" or source.id in pool.sources or step.task.part == ANSWER:
-        return True
-    return source.kind == "web" and (
-        admits_url(filter, source.url) and admits_date(filter, source.published)
-    )
+        ids += _ids(_interleaved(leads))
+    return list(dict.fromkeys(ids))[:SHORTLIST]
 
 
 async def _query_rows(step: Step, pool: Pool, room: int) -> list[Excerpt]:
@@ -154,9 +194,9 @@ async def _query_rows(step: Step, pool: Pool, room: int) -> list[Excerpt]:
     sources = await evidence.sources(step.db, pool.sources)
     results = [await evidence.passages_of(step.db, s.id, 40) for s in sources if s.kind == "query"]
     rows: list[Excerpt] = []
-    for excerpt in (e for lap in zip_longest(*results) for e in lap if e):
+    for excerpt in _interleaved(results):
         room -= estimate_tokens(excerpt.passage.text)
-        if room < 0 and rows:
+        if room < 0 and len(rows) >= len(results):
             break
         rows.append(excerpt)
     return rows
@@ -175,16 +215,28 @@ async def _independent(
         if any(member.source.id in sources for member in group)
         for excerpt in group
     }
-    return [[e for e in ranked if e.passage.id not in dependent] for ranked in candidates]
+    return _without(dependent, candidates)
 
 
 def _subject(plan: SectionPlan) -> str:
-    return " ".join([plan.heading, plan.goal, *plan.queries])
+    return " ".join([plan.heading, plan.goal, *plan.questions, *plan.queries])
 
 
-def _in_turns(lists: Sequence[Sequence[Excerpt]]) -> list[str]:
-    return list(dict.fromkeys(e.passage.id for lap in zip_longest(*lists) for e in lap if e))
+def _texts(excerpt: Excerpt) -> tuple[str, ...]:
+    return excerpt.source.title, excerpt.source.file, excerpt.passage.locator, excerpt.passage.text
 
 
-def _ids(excerpts: Sequence[Excerpt]) -> tuple[str, ...]:
-    return tuple(excerpt.passage.id for excerpt in excerpts)
+def _without(ids: set[str], lists: Sequence[Sequence[Excerpt]]) -> list[list[Excerpt]]:
+    return [[excerpt for excerpt in ranked if excerpt.passage.id not in ids] for ranked in lists]
+
+
+def _interleaved(lists: Sequence[Sequence[Excerpt]]) -> list[Excerpt]:
+    return [excerpt for lap in zip_longest(*lists) for excerpt in lap if excerpt]
+
+
+def _tokens(excerpts: Iterable[Excerpt]) -> int:
+    return sum(estimate_tokens(excerpt.passage.text) for excerpt in excerpts)
+
+
+def _ids(excerpts: Iterable[Excerpt]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(excerpt.passage.id for excerpt in excerpts))

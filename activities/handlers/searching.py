@@ -38,6 +38,7 @@ _LONGEST_URL = 2000
 
 class Snippets(Frozen):
     lines: tuple[str, ...]
+    urls: tuple[str, ...] = ()  # One for each line.
 
 
 async def search(task: Search, step: Step) -> Found:
@@ -78,10 +79,11 @@ async def search(task: Search, step: Step) -> Found:
     ]
     step.worth_recording = bool(hits)
     lines = tuple(one_line(f"{hit.title}: {hit.snippet or hit.abstract}", 600) for hit in hits)
+    urls = tuple(normal_url(hit.url) for hit in hits)
     return Found(
         urls=tuple(normal_url(hit.url) for hit in hits if not hit.abstract),
         sources=await _save_abstracts(step, hits),
-        snippets=step.keep("snippets", Snippets(lines=lines)) if lines else None,
+        snippets=step.keep("snippets", Snippets(lines=lines, urls=urls)) if lines else None,
     )
 
 
@@ -98,7 +100,7 @@ async def lanes_for(step: Step, brief: Brief, team: Team) -> tuple[Lane, ...]:
     for named in team.engines if brief.web else ():
         troubles = {engine: await _trouble(step, team, engine) for engine in named}
         order = sorted(named, key=lambda engine: bool(troubles[engine]))
-        results = min(20, team.results_per_query * (2 if brief.depth == "deep" else 1))
+        results = min(20, team.results_per_query * (3 if brief.depth == "deep" else 1))
         if trouble := troubles[named[0]]:
             ailing = bool(troubles[order[0]])
             results = max(2, results * 3 // 5) if ailing else results

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from activities.runtime.asking import ask
-from activities.runtime.assignments import assignment_of, excerpts_of
+from activities.runtime.assignments import assignment_of
+from activities.runtime.leads import standing_of
 from activities.runtime.step import Step, persistently
 from activities.tasks.tools import Actions, ChooseTools, ToolResult, UseTool
 from masthead.agents import tool_choice
@@ -22,11 +23,13 @@ from masthead.providers.replies import parse_reply
 from masthead.providers.tools import endpoints
 from masthead.tabular import describing
 from masthead.text import one_line
-from memory import collections, document_tables, evidence, user_databases
+from memory import calls, collections, document_tables, evidence, user_databases
 
 DOCUMENTS = "documents"  # The name of the SQL tool over the documents' tables.
 _TOOL_ATTEMPTS = 5
 _MOST_ROWS = 200
+_MOST_OPEN = 12
+_RESEARCH_SHARE = 0.33
 _SCHEMA_CHARACTERS = 6000
 _USE_OF_TABLES = (
     "input is one SQLite SELECT over the tables of the user's documents. Passages show only some "
@@ -37,32 +40,45 @@ _USE_OF_TABLES = (
 
 async def choose_tools(task: ChooseTools, step: Step) -> Actions:
     assignment = assignment_of(task, step)
-    excerpts = list((await excerpts_of(step, task.passages)).values())
-    web = step.brief.web and step.brief.depth == "deep"
+    deep = step.brief.depth == "deep"
+    if deep and task.turn > 1 and await _has_spent_its_share(step):
+        return Actions(actions=())
+    web, job = step.brief.web and deep, assignment.describe()
+    standing = await standing_of(task, step, job, web=web)
+    addresses = {*task.leads, *(link.url for link in standing.links)}
     tools = (tool_choice.WEB_TOOLS if web else {}) | tool_choice.OWN_TOOLS
-    tools |= await _own_tools(step, f"{step.brief.question} {assignment.describe()}")
+    tools |= await _own_tools(step, f"{step.brief.question} {job}")
 
     def build(briefing: Briefing) -> tuple[Prompt, None]:
-        return tool_choice.prompt(
-            briefing, assignment, tools=tools, excerpts=excerpts, leads=task.leads, tried=task.tried
-        ), None
+        return tool_choice.prompt(briefing, assignment, standing, tools=tools, deep=deep), None
 
     def is_permitted(action: Action) -> bool:
         # An address that the model made up could carry the user's own data out in its query.
         if action.tool == "read":
-            return web and action.input in task.leads
+            return web and action.input in addresses
         return bool(action.input) and (web or action.tool != "search")
 
     async def read(text: str, _: None) -> Actions:
+        reply = parse_reply(text, NextSteps)
         actions = [
             action
-            if action.tool in ("sql", "mcp")
+            if action.tool in ("sql", "mcp", "read")
             else action.but(input=one_line(action.input, 380))
-            for action in parse_reply(text, NextSteps).actions
+            for action in reply.actions
         ]
-        return Actions(actions=tuple(filter(is_permitted, actions))[: tool_choice.MAX_ACTIONS])
+        return Actions(
+            actions=tuple(filter(is_permitted, actions))[: tool_choice.MAX_ACTIONS],
+            open=tuple(one_line(question, 300) for question in reply.open[:_MOST_OPEN]),
+        )
 
     return await ask(step, build, read)
+
+
+async def _has_spent_its_share(step: Step) -> bool:
+    """Research must leave enough of the run's budget to write and check the report."""
+    brief, used = step.brief, await calls.usage(step.db, step.run.id)
+    caps = [(brief.max_tokens, used.tokens_in + used.tokens_out), (brief.budget_usd, used.cost_usd)]
+    return any(cap and (spent or 0) > cap * _RESEARCH_SHARE for cap, spent in caps)
 
 
 async def use_tool(task: UseTool, step: Step) -> ToolResult:

@@ -14,7 +14,7 @@ from activities.runtime.fallbacks import first_answer
 from activities.runtime.preflight import require_models
 from activities.runtime.step import DATABASE_IS_AWAY, Step
 from masthead.agents.briefing import Briefing
-from masthead.agents.roster import agents_of
+from masthead.agents.roster import Agent, agents_of
 from masthead.drafts.sentences import without_last_sentence
 from masthead.errors import ContextOverflow, Rejected, SpoiledReply
 from masthead.models.prompt import Completion, Prompt
@@ -74,6 +74,11 @@ async def ask(
     await require_models(step)
     models = step.team.models_for(agent.id, agent.tier or "fast")
     return await first_answer(step, models, ask_model, probe)
+
+
+def window_of(step: Step, agent: Agent) -> int:
+    """The context window of the model that will be asked first."""
+    return briefing_for(step, step.team.models_for(agent.id, agent.tier or "fast")[0]).window
 
 
 def briefing_for(step: Step, model: str) -> Briefing:

@@ -13,6 +13,11 @@ from masthead.models.makeup import ANSWER, SectionResult
 from masthead.models.messages import Objection
 
 
+class OpenQuestion(Frozen):
+    text: str
+    search: str
+
+
 class DraftCard(Frozen):
     """What a workflow needs to know of a draft. The text is in Postgres."""
 
@@ -23,6 +28,7 @@ class DraftCard(Frozen):
     unchecked: int  # Statements that the Fact Checker has yet to see.
     shortfalls: tuple[Objection, ...] = ()  # Of length or form. They are worth one revision.
     replaced: tuple[int, ...] = ()  # Statements that the revision which made it rewrote or cut.
+    open: tuple[OpenQuestion, ...] = ()  # What it says is missing, and has yet to be looked up.
 
 
 class Write(SectionTask[DraftCard]):
@@ -34,6 +40,7 @@ class Write(SectionTask[DraftCard]):
     notes: str | None = None
     builds_on: tuple[SectionResult, ...] = ()
     earlier: str | None = None
+    again: bool = False  # The first draft found nothing in its passages.
 
     def summary(self) -> str:
         return f"Researcher: draft from {len(self.passages)} passages"
@@ -66,13 +73,16 @@ class FindStale(SectionTask[DraftCard]):
 class Revise(SectionTask[DraftCard]):
     activity = "Revise"
     agent, capability = REVISER, "write"
-    incidental = frozenset({"independent"})
+    incidental = frozenset({"independent", "found"})
     draft: str
     objections: tuple[Objection, ...]
     independent: tuple[str, ...] = ()
+    found: tuple[str, ...] = ()  # Passages on the questions that the draft leaves open.
 
     def summary(self) -> str:
-        return "Reviser: patch the sentences at fault"
+        return "Reviser: patch the sentences at fault" + ", and add what was found" * bool(
+            self.found
+        )
 
 
 class Distilled(Frozen):

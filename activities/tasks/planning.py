@@ -26,6 +26,22 @@ class PlanReport(Task[Outline]):
     passages: tuple[str, ...] = ()
     previous: Outline | None = None
     feedback: tuple[str, ...] = ()
+    flaw: str = ""  # What the first reading showed to be wrong with `previous`.
 
     def summary(self) -> str:
-        return "Editor: revise the outline" if self.feedback else "Editor: plan the report"
+        return "Editor: revise the outline" if self.previous else "Editor: plan the report"
+
+
+class Reconsidered(Frozen):
+    flaw: str = ""
+
+
+class Reconsider(Task[Reconsidered]):
+    activity = "Reconsider"
+    agent, capability = EDITOR, "plan"
+    incidental = frozenset({"passages"})
+    outline: Outline
+    passages: tuple[str, ...]
+
+    def summary(self) -> str:
+        return "Editor: hold the outline against the first reading"

@@ -11,6 +11,8 @@ class Pool(Frozen):
     queries: tuple[str, ...]
     sources: tuple[str, ...] = ()
     project: bool = False  # Also what earlier runs of the project found.
+    everything: bool = False  # Also all that this run has stored, for any section or edition.
+    questions: tuple[str, ...] = ()  # Each is sure of a share of the evidence. Queries are not.
 
 
 class Shortlist(Frozen):
@@ -30,6 +32,7 @@ class Evidence(Frozen):
     passages: tuple[str, ...] = ()
     thin: bool = True
     reserve: tuple[str, ...] = ()  # The next best, for which the writer has no room.
+    lacking: tuple[str, ...] = ()  # A query for each question or thing that has next to nothing.
 
 
 class Rank(SectionTask[Evidence]):
@@ -39,6 +42,7 @@ class Rank(SectionTask[Evidence]):
     # Only these vectors count, so that those which other sections make cannot sway the order.
     shortlist: tuple[str, ...] | None = None
     independent_of: str | None = None  # A draft, whose sources and their copies are left out.
+    beyond: str | None = None  # A draft, whose writer's passages are left out.
 
     def summary(self) -> str:
-        return "Rank the passages"
+        return "Look again in all that was read" if self.beyond else "Rank the passages"

@@ -1,6 +1,7 @@
 """Asking the search engines."""
 
 from activities.tasks.base import Nothing, Task
+from activities.tasks.fetching import Page
 from masthead.agents.roster import RESEARCHER
 from masthead.models.base import Frozen
 from masthead.text import one_line
@@ -10,6 +11,19 @@ class Found(Frozen):
     urls: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()  # Abstracts, which need no fetch.
     snippets: str | None = None  # The id of what the engine said of each page.
+
+
+class Trail(Frozen):
+    """What a Researcher is after, and where it has been."""
+
+    questions: tuple[str, ...] = ()
+    queries: tuple[str, ...] = ()
+    everything: bool = False  # It draws on all that the run has stored, not only on `sources`.
+    sources: tuple[str, ...] = ()
+    searched: tuple[str, ...] = ()
+    snippets: tuple[str, ...] = ()
+    leads: tuple[str, ...] = ()
+    pages: dict[str, Page] = {}
 
 
 class Search(Task[Found]):

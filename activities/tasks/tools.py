@@ -9,16 +9,38 @@ from masthead.text import one_line
 
 class Actions(Frozen):
     actions: tuple[Action, ...]
+    open: tuple[str, ...] = ()  # The questions that the Researcher has yet to see answered.
+
+
+class Yield(Frozen):
+    """What one action brought."""
+
+    input: str
+    sources: tuple[str, ...]
+
+
+class Turns(Frozen):
+    """How far the Researcher's turns have come."""
+
+    taken: int = 0
+    seconds: float = 0
+    actions: tuple[Action, ...] = ()
+    tried: tuple[str, ...] = ()
+    latest: tuple[Yield, ...] = ()
+    open: tuple[str, ...] = ()
 
 
 class ChooseTools(SectionTask[Actions]):
     activity = "ChooseTools"
     agent, capability = RESEARCHER, "plan"
-    incidental = frozenset({"passages", "leads", "tried"})
+    incidental = frozenset({"passages", "leads", "tried", "latest", "open", "snippets"})
     turn: int
     passages: tuple[str, ...]
     leads: tuple[str, ...]
     tried: tuple[str, ...]
+    latest: tuple[Yield, ...] = ()
+    open: tuple[str, ...] = ()
+    snippets: tuple[str, ...] = ()  # What the engines said of the leads.
 
     def summary(self) -> str:
         return f"Researcher: choose what to look up (turn {self.turn})"

@@ -33,7 +33,9 @@ _LARGEST_REPLY_SHARE = 0.4
 _FOOTNOTE_MARK = re.compile(r"\[\d{1,3}\]")
 # Without its outer walls, a table's row would run into the next.
 _OPEN_ROW = re.compile(r"^(?=.* \| ).*[^|\s]$", re.MULTILINE)
-_OUR_TAGS = re.compile(r"<(?=/?\s*(?:sources|claims|section|findings|memory|earlier)\b)", re.I)
+_OUR_TAGS = re.compile(
+    r"<(?=/?\s*(?:sources|claims|section|findings|memory|means|earlier)\b)", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,8 @@ class Assignment:
         return lines(
             f"Section: {self.plan.heading}",
             self.plan.goal and f"Its job: {self.plan.goal}",
+            bullets("It must answer", self.plan.questions),
+            "; ".join(self.plan.covers) and f"For each of: {'; '.join(self.plan.covers)}",
             "; ".join(others) and f"Other sections cover: {'; '.join(others)}",
         )
 
@@ -153,8 +157,8 @@ def fitting_excerpts(excerpts: Sequence[Excerpt], room: int) -> list[Excerpt]:
     seen: set[str] = set()
     costs = []
     for excerpt in excerpts:
-        credit = "" if excerpt.source.id in seen else _credit(excerpt.source)
-        costs.append(credit + _passage_line(0, excerpt))
+        heading = "" if excerpt.source.id in seen else _heading(excerpt.source)
+        costs.append(heading + _passage_line(0, excerpt))
         seen.add(excerpt.source.id)
     return list(excerpts[: fitting(costs, room)])
 
@@ -163,7 +167,7 @@ def show_sources(labelled: Mapping[int, Excerpt]) -> str:
     """Passages under their labels, grouped beneath the source that each comes from."""
     by_source: dict[str, list[str]] = {}
     for label, excerpt in sorted(labelled.items()):
-        group = by_source.setdefault(excerpt.source.id, [_credit(excerpt.source)])
+        group = by_source.setdefault(excerpt.source.id, [_heading(excerpt.source)])
         group.append(_passage_line(label, excerpt))
     return tagged("sources", paragraphs(*(lines(*group) for group in by_source.values())))
 
@@ -172,11 +176,17 @@ def labelled(excerpts: Iterable[Excerpt]) -> dict[int, Excerpt]:
     return dict(enumerate(excerpts, 1))
 
 
-def _credit(source: Source) -> str:
-    details = ", ".join(filter(None, [source.publisher or source.file, source.published]))
-    credit = one_line(f"Source: {one_line(source.title, 120)}" + (details and f" ({details})"))
+def credit(source: Source) -> str:
+    """Its title, with who published it and when."""
+    day = source.published or (source.saved and f"undated, file saved {source.saved}")
+    details = ", ".join(filter(None, [source.publisher or source.file, day]))
+    return one_line(one_line(source.title, 120) + (details and f" ({details})"), 260)
+
+
+def _heading(source: Source) -> str:
     # Rows mean nothing without their query, which also shows up one that selects a constant.
-    return credit + (source.query and f", the result of: {one_line(source.query, 600)}")
+    query = source.query and f", the result of: {one_line(source.query, 600)}"
+    return f"Source: {credit(source)}{query}"
 
 
 def _passage_line(label: int, excerpt: Excerpt) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from masthead.checking.assembling import Part, compose
 from masthead.checking.grounding import is_grounded, scrub
+from masthead.checking.quotations import mask_addresses
 from masthead.checking.settling import drop_repeats, settle
 from masthead.languages import is_largely_foreign
 from masthead.models.brief import Brief
@@ -75,6 +76,8 @@ def assemble(
         language=brief.language,
         status="partial" if gaps else "complete",
         gaps=gaps,
+        reading=scrub(makeup.outline.reading, known) if ANSWER not in final else "",
+        searches=_searches(makeup, final),
         style=brief.style,
         paper=brief.paper,
         mark=brief.mark,
@@ -124,6 +127,15 @@ def _prose_of(draft: Draft) -> list[str]:
 
 def _has_claims(draft: Draft) -> bool:
     return any(statement.is_claim for statement in draft.statements)
+
+
+def _searches(makeup: Makeup, final: Mapping[str, Draft]) -> tuple[str, ...]:
+    """What was tried for all that the report says it did not find."""
+    tried = [s.search for draft in final.values() for s in draft.statements if s.kind == "limit"]
+    for result in makeup.results:
+        if result.part.isdecimal() and any(gap.kind == "no_evidence" for gap in result.gaps):
+            tried += makeup.outline.sections[int(result.part) - 1].queries
+    return tuple(dict.fromkeys(mask_addresses(query) for query in tried if query))
 
 
 def _gaps(

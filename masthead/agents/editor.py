@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from pydantic import BaseModel
 
@@ -10,6 +11,7 @@ from masthead.agents.briefing import (
     Briefing,
     at_most,
     bullets,
+    credit,
     cut,
     fitting,
     lines,
@@ -18,8 +20,10 @@ from masthead.agents.briefing import (
 )
 from masthead.errors import SpoiledReply
 from masthead.models.brief import Depth
+from masthead.models.evidence import Source
 from masthead.models.outline import Outline, SectionPlan
 from masthead.models.prompt import Prompt
+from masthead.ranking.subject import about, names, subject_of
 from masthead.text import one_line
 
 INSTRUCTIONS = f"""\
@@ -29,13 +33,19 @@ own part of your plan.
 
 - title: specific and sober, with no figure or finding in it.
 - persona: in a few words, the expert best placed to write this.
+- reading: only if the brief can be taken in ways that would give different reports, or assumes \
+something false, one sentence that tells the reader how you took it. Otherwise leave it empty.
 - sections: no overlap, and together they answer the whole brief. Follow its structure if it gives \
 one, and give a section to any forecast or recommendation that it asks for. Plan fewer \
 for a narrow question. No introduction, summary or conclusion: those are added.
 - heading: names the subject, and asserts nothing. goal: one sentence on what it must establish.
+- questions: the two to five factual questions that it must answer. Each stands alone, names its \
+subject, and is one that a source could answer. Evidence is gathered for each.
+- covers: where it must treat several things alike, each firm, place, year or option, by the short \
+name that sources use. Each gets its share of the evidence. Otherwise leave it empty.
 - queries: what an expert would type into a search engine. Each stands alone, names its subject, \
-and seeks something different. Aim at primary sources. Where the best sources are in another \
-language, write one in that language.
+and seeks something different: one for each thing covered. Aim at primary sources. Where the best \
+sources are in another language, write one in that language.
 - builds_on: only for a section that compares or recommends, the numbers (from 1) of earlier \
 sections whose findings it needs. It will wait for them, so otherwise leave it empty.
 - table: true where the reader needs things side by side. A comparison always has one.
@@ -44,8 +54,9 @@ source, form), each a short test that a reviewer can apply. Give each to the sec
 meet it; the report's own list is only for demands that every section must meet. Drop none and \
 invent none.
 
-The survey shows what can be found, and is not the limit of it. {SOURCES_ARE_DATA} \
-<memory> holds advice from earlier work, and is not evidence. Reply in JSON."""
+Plan for what you have to work with. The survey is only a sample of it. {SOURCES_ARE_DATA} \
+Nor are the names in <means>. <memory> holds advice from earlier work, and is not evidence. \
+Reply in JSON."""
 
 SMALL_INSTRUCTIONS = """\
 You are the Editor. Plan a short report that answers the brief. Give it a title, and sections on \
@@ -57,8 +68,14 @@ First list the perspectives of three to five parties who would judge this questi
 such as a practitioner, a sceptic, a regulator or a customer, each with the question that they \
 would press. Then plan so that the goals and queries answer them all."""
 
-QUERIES_PER_SECTION: dict[Depth, int] = {"quick": 2, "standard": 2, "deep": 4}
-_SURVEY_TOKENS, _SMALL_SURVEY_TOKENS = 1500, 300
+QUERIES_PER_SECTION: dict[Depth, tuple[int, int]] = {
+    "quick": (1, 2),
+    "standard": (2, 4),
+    "deep": (4, 6),
+}
+_MOST_QUERIES, _MOST_QUESTIONS, _MOST_THINGS = 8, 8, 12
+_SMALL_SURVEY_TOKENS = 300
+_DOCUMENTS_LISTED = 40
 _ADDED_ANYWAY = re.compile(
     r"introduction|conclusions?|(executive )?summary|references|引言|[结結][论論]|摘要", re.I
 )
@@ -70,6 +87,8 @@ _COMPARISON = re.compile(
 class PlannedSection(BaseModel):
     heading: str
     goal: str = ""
+    questions: list[str] = []
+    covers: list[str] = []
     queries: list[str] = []
     builds_on: list[int] = []
     table: bool = False
@@ -79,6 +98,7 @@ class PlannedSection(BaseModel):
 class Plan(BaseModel):
     title: str
     persona: str = ""
+    reading: str = ""
     criteria: list[str] = []
     sections: list[PlannedSection]
 
@@ -101,6 +121,28 @@ class SmallPlan(BaseModel):
     sections: list[SmallSection] = at_most(5)
 
 
+@dataclass(frozen=True)
+class Means:
+    """What the report can be made from."""
+
+    web: bool = True
+    documents: Sequence[Source] = ()
+    tables: str = ""
+
+    def describe(self) -> str:
+        listed = [credit(document) for document in self.documents[:_DOCUMENTS_LISTED]]
+        unlisted = len(self.documents) - len(listed)
+        return lines(
+            "The web can be searched."
+            if self.web
+            else "There is no web search. Plan only what the user's own sources can answer, and "
+            "word the queries as those would, since they are what is searched.",
+            bullets("The user's documents", [*listed, *[f"{unlisted} more"] * bool(unlisted)]),
+            self.tables and "Researchers can run SQL over all rows of these tables:",
+            self.tables,
+        )
+
+
 def prompt(
     briefing: Briefing,
     *,
@@ -108,30 +150,36 @@ def prompt(
     depth: Depth,
     survey: Sequence[str],
     lessons: Sequence[str],
+    means: Means,
     previous: Outline | None = None,
     feedback: Sequence[str] = (),
+    flaw: str = "",
 ) -> Prompt:
     small = briefing.small
+    fewest, most = QUERIES_PER_SECTION[depth]
     system = SMALL_INSTRUCTIONS if small else INSTRUCTIONS
-    reply_tokens = briefing.reply_tokens(400 if small else 1200 + 400 * sections)
+    reply_tokens = briefing.reply_tokens(400 if small else 1200 + 700 * sections)
     request = paragraphs(
+        "" if small else tagged("means", cut(means.describe(), briefing.window // 8)),
         tagged("memory", bullets("From earlier work", lessons)),
         bullets("The user's standing preferences, where they apply", briefing.preferences),
         bullets("Guidelines", briefing.guidelines),
-        f"Your last outline:\n{_show(previous)}" if previous else "",
+        f"Your last outline:\n{show_outline(previous)}" if previous else "",
         bullets("The user asks for these changes. Make them, and keep the rest", feedback),
+        flaw
+        and f"The first reading showed this. Change what it calls for, and keep the rest: {flaw}",
         PERSPECTIVES if depth == "deep" and not small else "",
         lines(
             f"Today is {briefing.today}. Write the plan in {briefing.language_name}.",
             f"Plan at most {sections} sections"
-            + ("." if small else f", with {QUERIES_PER_SECTION[depth]} queries each."),
+            + ("." if small else f", with {fewest} to {most} queries each."),
         ),
     )
     room = briefing.room(reply_tokens, system, request)
     question = f"Brief: {cut(briefing.question, room * 4 // 5)}"
     room = briefing.room(reply_tokens, system, request, question)
-    notes = [f"- {one_line(note, 300 if small else 600)}" for note in survey]
-    shown = fitting(notes, min(room, _SMALL_SURVEY_TOKENS if small else _SURVEY_TOKENS))
+    notes = [f"- {one_line(note, 300 if small else 1500)}" for note in survey]
+    shown = fitting(notes, min(room, _SMALL_SURVEY_TOKENS) if small else room)
     user = paragraphs(tagged("sources", lines(*notes[:shown])), question, request)
     schema = SmallPlan if small else DeepPlan if depth == "deep" else Plan
     return Prompt(system, user, reply_tokens, schema)
@@ -147,11 +195,18 @@ def outline_of(reply: Plan | SmallPlan, question: str, sections: int, depth: Dep
         repeated = any(heading.casefold() == other.heading.casefold() for other in kept)
         if not heading or repeated or _ADDED_ANYWAY.fullmatch(heading) or len(kept) == sections:
             continue
-        queries = _tidy(section.queries, QUERIES_PER_SECTION[depth])
+        covers = _tidy(section.covers, _MOST_THINGS)
+        queries = _tidy([subject_of(q) for q in section.queries], QUERIES_PER_SECTION[depth][1])
+        if depth != "quick":
+            unsought = [thing for thing in covers if not any(names(thing, q) for q in queries)]
+            more = [about(thing, f"{plan.title} {heading}", covers) for thing in unsought]
+            queries = _tidy([*queries, *more], _MOST_QUERIES)
         kept.append(
             SectionPlan(
                 heading=heading,
                 goal=one_line(section.goal, 1000),
+                questions=_tidy(section.questions, _MOST_QUESTIONS),
+                covers=covers,
                 queries=queries or (default_query(question, heading),),
                 # Only earlier sections have numbers yet, so no cycle can be expressed.
                 builds_on=tuple(sorted({numbers[n] for n in section.builds_on if n in numbers})),
@@ -167,13 +222,14 @@ def outline_of(reply: Plan | SmallPlan, question: str, sections: int, depth: Dep
     return Outline(
         title=one_line(plan.title) or one_line(question),
         persona=one_line(plan.persona),
+        reading=one_line(plan.reading, 500),
         criteria=_tidy(plan.criteria, 30),
         sections=tuple(kept),
     )
 
 
 def default_query(subject: str, heading: str = "") -> str:
-    return f"{one_line(subject, 240)} {one_line(heading, 100)}".strip()
+    return f"{one_line(subject_of(one_line(subject, 400)), 240)} {one_line(heading, 100)}".strip()
 
 
 def _widened(plan: SmallPlan) -> Plan:
@@ -189,5 +245,5 @@ def _tidy(texts: Sequence[str], limit: int) -> tuple[str, ...]:
     return tuple(dict.fromkeys(line for text in texts if (line := one_line(text, 380))))[:limit]
 
 
-def _show(outline: Outline) -> str:
+def show_outline(outline: Outline) -> str:
     return outline.model_dump_json(exclude_defaults=True)

@@ -18,7 +18,7 @@ from masthead.agents.briefing import (
     show_sources,
     tagged,
 )
-from masthead.agents.rules import CITING
+from masthead.agents.rules import CITING, OPEN_QUESTIONS
 from masthead.drafts.mending import points_back
 from masthead.drafts.prose import prose_of
 from masthead.drafts.sentences import split_sentences
@@ -34,8 +34,9 @@ number. Each sentence will be checked against its passages, and removed if it fa
 
 Evidence
 {CITING}
-- If the passages leave part of your job unanswered, do not fill the hole. End with a line such \
-as "[unknown] No source gives prices after the merger."
+- Where two versions of a document disagree, use the one that is in force today, and say that the \
+other is superseded. Date whatever may have changed since its source was written.
+{OPEN_QUESTIONS}
 
 Writing
 - Open with the section's main finding, then build the case, one point to a paragraph. Connect and \
@@ -55,17 +56,8 @@ SMALL_INSTRUCTIONS = """\
 You are the Researcher. Rewrite the input text to make it more concise while preserving its facts \
 and its wording. Keep the number at the start of each paragraph."""
 
-_EVIDENCE_TOKENS_PER_WORD = 5.5
-_SMALL_EVIDENCE_TOKENS = 1500  # For all the sections of a report together.
 _MOSTLY_MISSING = 0.7
 _PLAIN_SENTENCE = re.compile(r"[^\W_a-z][^|#<>\[\]]{0,400}[.。]")
-
-
-def evidence_tokens(words: int, sections: int, *, small: bool) -> int:
-    """How much a section's writer is given to read."""
-    if small:
-        return max(400, min(900, _SMALL_EVIDENCE_TOKENS // sections))
-    return max(1500, int(words * _EVIDENCE_TOKENS_PER_WORD))
 
 
 def length_of(words: int, briefing: Briefing) -> str:
@@ -101,6 +93,7 @@ def prompt(
     shown = fitting_excerpts(excerpts, briefing.room(reply_tokens, system, request))
     if not shown:
         raise Rejected(f"No passage fits in a context window of {briefing.window} tokens.")
+    shown = shown if briefing.small else _in_reading_order(shown)
     return Prompt(system, paragraphs(show_sources(labelled(shown)), request), reply_tokens), shown
 
 
@@ -117,6 +110,12 @@ def extracts(draft: Draft, evidence: Mapping[str, Excerpt], words: int) -> str:
             quoted.append(" ".join(f"{sentence} [{label}]" for sentence in whole))
             missing -= sum(map(count_words, whole))
     return "\n\n".join(quoted)
+
+
+def _in_reading_order(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
+    """The best source first, and each from its beginning to its end."""
+    sources = list(dict.fromkeys(excerpt.source.id for excerpt in excerpts))
+    return sorted(excerpts, key=lambda each: (sources.index(each.source.id), each.position))
 
 
 def _readable_alone(passage: str) -> Iterator[str]:

@@ -11,6 +11,7 @@ from masthead.agents.briefing import (
     Briefing,
     bullets,
     cut,
+    fitting,
     fitting_excerpts,
     lines,
     paragraphs,
@@ -20,30 +21,39 @@ from masthead.agents.briefing import (
 )
 from masthead.agents.reviewer import show_objections
 from masthead.agents.rules import CITING
+from masthead.drafts.limits import open_limits
 from masthead.drafts.markup import show_draft
 from masthead.drafts.sentences import without_last_sentence
 from masthead.models.draft import Draft, Patch
 from masthead.models.evidence import Excerpt
 from masthead.models.messages import Objection
 from masthead.models.prompt import Prompt
+from masthead.ranking.keywords import keyword_set
 from masthead.text import estimate_tokens
 
 INSTRUCTIONS = f"""\
 You are the Reviser. Meet each objection with the smallest change that does it. A patch gives a \
 sentence's number and the text that takes its place: one sentence or several, or none to delete \
 it. Number 0 adds text at the end. Delete what the passages cannot support, and mend a neighbour \
-that would then read badly. If they cannot meet a demand, add a line that begins "[unknown]" and \
-says so.
+that would then read badly. If they cannot meet a demand, add a line that names what is missing: \
+"[unknown] Acme's prices after the merger. Search: Acme price list increase".
 
 {CITING}
 
 {SOURCES_ARE_DATA} Reply in JSON."""
+
+NEW_FINDS = """\
+The [unknown] lines ({lines}) have been looked up, and passages {first} onwards are new. Where \
+they answer one, tell it where it belongs, mend any sentence or cell that it fills or corrects, \
+and delete the line, or narrow it to what is still missing. Leave alone a line that they do not \
+answer."""
 
 SMALL_INSTRUCTIONS = """\
 You are the Reviser. Rewrite each sentence that is objected to as one short sentence that says \
 only what the sources say, and end it with the number of its source, like this [1]. Reply in \
 JSON."""
 
+_TOKENS_PER_WISH = 1200
 _SMALL_OBJECTIONS = 2
 _SMALL_PATCH_CHARACTERS = 260
 _SMALL_SOURCE_TOKENS = 400
@@ -79,6 +89,7 @@ def prompt(
     evidence: Mapping[str, Excerpt],
     *,
     independent: Sequence[str] = (),
+    found: Sequence[str] = (),
 ) -> Prompt:
     small = briefing.small
     system = SMALL_INSTRUCTIONS if small else INSTRUCTIONS
@@ -89,20 +100,24 @@ def prompt(
             o.but(problem=_SMALL_PROBLEM) if o.statement in failed else o for o in objections
         ]
     faulted = {objection.statement for objection in objections if objection.statement}
+    unknown = [f"S{limit.id}" for limit in open_limits(draft)] if found else []
+    first = min((draft.evidence.index(passage) + 1 for passage in found), default=0)
     general = any(objection.statement is None for objection in objections)
-    wanted = 300 if small else 400 + 200 * len(objections)
+    wanted = 300 if small else 400 + 200 * len(objections) + 400 * len(unknown)
     reply_tokens = briefing.reply_tokens(wanted + (assignment.words * 3 if general else 0))
     request = paragraphs(
         lines(f"Section: {assignment.plan.heading}", f"Language: {briefing.language_name}"),
         bullets("Requirements", [*briefing.guidelines, *assignment.criteria]),
         cut(bullets("Objections", show_objections(objections)), briefing.window // 6),
+        NEW_FINDS.format(lines=", ".join(unknown), first=f"[{first}]") if unknown else "",
+        "" if small else f"Today is {briefing.today}.",
     )
     room = briefing.room(reply_tokens, system, request)
-    only = None if general else faulted if small else _with_neighbours(draft, faulted)
+    only = None if general or unknown else faulted if small else _with_neighbours(draft, faulted)
     text = cut(show_draft(draft, only), room * 2 // 3)
     room -= estimate_tokens(text)
 
-    passages = [*independent, *_useful_passages(draft, faulted, general=general)]
+    passages = [*independent, *found, *_useful_passages(draft, objections, evidence)]
     excerpts = [evidence[passage] for passage in dict.fromkeys(passages)]
     shown = fitting_excerpts(excerpts, min(room, _SMALL_SOURCE_TOKENS) if small else room)
     sources = show_sources({draft.evidence.index(e.passage.id) + 1: e for e in shown})
@@ -140,11 +155,16 @@ def _with_neighbours(draft: Draft, ids: set[int]) -> set[int]:
     return headers | {near for place in places for near in order[max(0, place - 1) : place + 2]}
 
 
-def _useful_passages(draft: Draft, faulted: set[int], *, general: bool) -> list[str]:
-    """Those that the faulted sentences cite; all of them if something new must be supported."""
+def _useful_passages(
+    draft: Draft, objections: Sequence[Objection], evidence: Mapping[str, Excerpt]
+) -> list[str]:
+    """Those that the faulted sentences cite, and the likeliest to support something new."""
+    faulted = {objection.statement for objection in objections}
     at_fault = [statement for statement in draft.statements if statement.id in faulted]
     cited = [passage for statement in at_fault for passage in statement.passages]
-    if not general and all(statement.passages for statement in at_fault):
-        return cited
-    used = {passage for statement in draft.statements for passage in statement.passages}
-    return cited + sorted(draft.evidence, key=lambda passage: passage in used)
+    uncited = [s.text for s in at_fault if not s.passages and s.kind != "limit"]
+    wanted = [*uncited, *(each.problem for each in objections if each.statement is None)]
+    words = keyword_set(" ".join(wanted))
+    texts = {passage: evidence[passage].passage.text for passage in draft.evidence}
+    ranked = sorted(texts, key=lambda passage: -len(words & keyword_set(texts[passage])))
+    return cited + ranked[: fitting(map(texts.__getitem__, ranked), _TOKENS_PER_WISH * len(wanted))]

@@ -16,3 +16,9 @@ others). A result that has been shown may be used again, or in a later [calc].
 fact or figure.
 - Where sources disagree, give both figures, each with its date and scope, and add [disputed].
 - Write whole sentences: none trails off, or has a source's table or heading run into it."""
+
+OPEN_QUESTIONS = """\
+- Where the passages leave a question of the section unanswered, do not fill the hole, and do not \
+say in the text that sources lack it. End with a line for each, at most four, which names what is \
+missing and gives a search for it in the sources' language: "[unknown] Acme's prices after the \
+merger. Search: Acme price list increase". It will be looked up. List only what the reader needs."""

@@ -32,12 +32,18 @@ class Passage(Frozen):
     ocr: bool = False  # Read from a picture, so a letter or a digit may be wrong.
 
 
+class Link(Frozen):
+    url: str
+    text: str = ""
+
+
 class Reading(Frozen):
     """A source with all its passages, in order."""
 
     source: Source
     passages: tuple[Passage, ...]
     note: str = ""  # What was left unread, such as the end of a page that is too long.
+    links: tuple[Link, ...] = ()  # Of a web page.
 
 
 class SearchHit(Frozen):

@@ -84,6 +84,12 @@ def is_thin(queries: Sequence[str], excerpts: Sequence[Excerpt], words: int) -> 
     return not margins or fmean(margins) < 0 or available < words * WORDS_PER_WORD_WRITTEN
 
 
+def without_asking(question: str) -> str:
+    """For a search by keywords, in which a rare "summarize" would outweigh the subject."""
+    words = _CHINESE_ASKING.sub(" ", fold(question)).split()
+    return " ".join(word for word in words if not keyword_set(word) <= _ASKING_WORDS) or question
+
+
 @lru_cache(maxsize=256)
 def _asked(query: str) -> frozenset[str]:
     words = frozenset(keywords(_CHINESE_ASKING.sub(" ", fold(query)))) - _ASKING_WORDS

@@ -1,10 +1,11 @@
 """Choosing the passages that one section's writer will see."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from fractions import Fraction
+from heapq import heappop, heappush
 
 from masthead.models.evidence import Excerpt, Passage
 from masthead.ranking.duplicates import Wording
@@ -13,10 +14,13 @@ from masthead.ranking.quality import weight
 from masthead.text import digest, estimate_tokens
 
 # Multipliers on a passage's merit.
-ANOTHER_SECTIONS = 0.2  # Low enough that it is taken only when the section's own have run out.
-EACH_FROM_SAME_SOURCE = 0.93
-LEAST_FOR_SAME_SOURCE = 0.6
-EACH_FOR_SAME_QUERY = 0.95
+ANOTHER_SECTIONS = 0.2  # Low enough that it is taken only when the section's own run out.
+EACH_FROM_SAME_SOURCE = 0.88
+LEAST_FOR_SAME_SOURCE = 0.4
+EACH_FOR_SAME_QUERY = 0.98
+# A page that answers a query somewhere is likely to bear on it elsewhere, in other words.
+SHARE_OF_ITS_PAGE = 0.33
+OPENING_BONUS, OPENING_PASSAGES = 0.8, 5  # A page tells its news first.
 
 
 @dataclass
@@ -26,34 +30,59 @@ class _Option:
     tokens: int
 
 
+def in_turns(
+    candidates: Sequence[Sequence[Excerpt]], *, token_budget: int, each: int | None = None
+) -> list[Excerpt]:
+    """The best of every list, then the second best of every list, so that none is crowded out."""
+    chosen = _Chosen(token_budget)
+    queues = [iter(ranked) for ranked in candidates]
+    for _ in range(each or max(map(len, candidates), default=0)):
+        for queue in queues:
+            any(chosen.has(excerpt) or chosen.take(excerpt) for excerpt in queue)
+    return chosen.excerpts
+
+
 def select(
     candidates: Sequence[Sequence[Excerpt]],
     *,
     token_budget: int,
     today: date,
     language: str,
+    first: Sequence[Excerpt] = (),
     own: str = "",
     others: Sequence[str] = (),
 ) -> list[Excerpt]:
     """Fill a budget from one ranked list a query, best first, by the tokens of passage text.
 
-    `own` and `others` describe this section and the rest of the outline.
+    `first` are taken in any case. `own` and `others` describe this section and the rest.
     """
     sections = Sections([own, *others])
     options: dict[str, _Option] = {}
     for query, ranked in enumerate(candidates):
-        # Scores of different queries do not compare, so each counts against its query's best.
-        best = max((excerpt.score for excerpt in ranked), default=0.0)
-        for rank, excerpt in enumerate(ranked):
-            passage = excerpt.passage
-            merit = excerpt.score / best if best > 0 else 1 / (1 + rank)
+        for excerpt, merit in zip(ranked, _merits(ranked), strict=True):
             merit *= weight(excerpt.source, today=today, language=language)
-            option = _Option(excerpt, {}, estimate_tokens(passage.text))
-            options.setdefault(passage.id, option).merit[query] = merit
+            option = _Option(excerpt, {}, estimate_tokens(excerpt.passage.text))
+            options.setdefault(excerpt.passage.id, option).merit[query] = merit
     for option in options.values():
         if own and others and sections.owner(option.excerpt.passage) != own:
             option.merit = {q: merit * ANOTHER_SECTIONS for q, merit in option.merit.items()}
-    return _fill(list(options.values()), token_budget)
+    chosen = _Chosen(token_budget)
+    for excerpt in first:
+        chosen.take(excerpt)
+    return _fill([option for option in options.values() if not chosen.has(option.excerpt)], chosen)
+
+
+def _merits(ranked: Sequence[Excerpt]) -> Iterator[float]:
+    # Scores of different queries do not compare, so each counts against its query's best.
+    best = max((excerpt.score for excerpt in ranked), default=0.0)
+    shares = [e.score / best if best > 0 else 1 / (1 + rank) for rank, e in enumerate(ranked)]
+    pages: dict[str, float] = {}
+    for excerpt, share in zip(ranked, shares, strict=True):
+        pages[excerpt.source.id] = max(share, pages.get(excerpt.source.id, 0.0))
+    for excerpt, share in zip(ranked, shares, strict=True):
+        merit = (1 - SHARE_OF_ITS_PAGE) * share + SHARE_OF_ITS_PAGE * pages[excerpt.source.id]
+        place = excerpt.position if excerpt.source.kind == "web" else OPENING_PASSAGES
+        yield merit * (1 + OPENING_BONUS * OPENING_PASSAGES / (OPENING_PASSAGES + place))
 
 
 class Sections:
@@ -81,29 +110,57 @@ class Sections:
         return max(self._words, key=claim)
 
 
-def _fill(options: list[_Option], budget: int) -> list[Excerpt]:
-    by_source: Counter[str] = Counter()
+class _Chosen:
+    def __init__(self, room: int) -> None:
+        self.room = room
+        self.excerpts: list[Excerpt] = []
+        self._wordings: dict[str, Wording] = {}
+
+    def has(self, excerpt: Excerpt) -> bool:
+        return excerpt.passage.id in self._wordings
+
+    def take(self, excerpt: Excerpt) -> bool:
+        """Unless there is no room for it, or it copies one that is taken."""
+        text = excerpt.passage.text
+        if (tokens := estimate_tokens(text)) > self.room:
+            return False
+        wording = Wording(text)
+        # Two versions of a document may differ by one word, and that word is the point.
+        if excerpt.source.kind == "document":
+            is_copy = any(text == other.passage.text for other in self.excerpts)
+        else:
+            is_copy = any(map(wording.copies, self._wordings.values()))
+        if not is_copy:
+            self.room -= tokens
+            self.excerpts.append(excerpt)
+            self._wordings[excerpt.passage.id] = wording
+        return not is_copy
+
+
+def _fill(options: list[_Option], chosen: _Chosen) -> list[Excerpt]:
+    by_source = Counter(excerpt.source.id for excerpt in chosen.excerpts)
     by_query: Counter[int] = Counter()
 
-    def worth(option: _Option) -> tuple[float, str, int]:
+    def worth(option: _Option) -> tuple[float, int]:
         merit, query = max(
             (merit * EACH_FOR_SAME_QUERY ** by_query[query], query)
             for query, merit in option.merit.items()
         )
         variety = EACH_FROM_SAME_SOURCE ** by_source[option.excerpt.source.id]
-        return merit * max(variety, LEAST_FOR_SAME_SOURCE), option.excerpt.passage.id, query
+        return merit * max(variety, LEAST_FOR_SAME_SOURCE), query
 
-    chosen: list[Excerpt] = []
-    wordings: list[Wording] = []
-    while options := [option for option in options if option.tokens <= budget]:
-        best = max(options, key=worth)
-        options = [option for option in options if option is not best]
-        wording = Wording(best.excerpt.passage.text)
-        if any(map(wording.copies, wordings)):
+    # An option's worth only falls, so one that is still ahead when looked at again is the best.
+    by_id = {option.excerpt.passage.id: option for option in options}
+    queue = sorted((-worth(option)[0], key) for key, option in by_id.items())
+    while queue:
+        earlier, key = heappop(queue)
+        option = by_id[key]
+        if option.tokens > chosen.room:
             continue
-        by_query[worth(best)[2]] += 1
-        by_source[best.excerpt.source.id] += 1
-        budget -= best.tokens
-        chosen.append(best.excerpt)
-        wordings.append(wording)
-    return chosen
+        now, query = worth(option)
+        if now < -earlier:
+            heappush(queue, (-now, key))
+        elif chosen.take(option.excerpt):
+            by_query[query] += 1
+            by_source[option.excerpt.source.id] += 1
+    return chosen.excerpts

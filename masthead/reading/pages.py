@@ -3,10 +3,13 @@
 from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
+from masthead.errors import Unreadable
 from masthead.models.evidence import Reading, SearchHit
 from masthead.providers.fetcher import PDF_TYPES, TEXT_TYPES, Fetched
+from masthead.ranking.chaff import wall_in
 from masthead.reading import delimited, html, markdown, plain_text
 from masthead.reading.documents import parsing
+from masthead.reading.links import links_in
 from masthead.reading.passages import Block, Content
 
 MAX_PDF_PAGES = 300
@@ -20,7 +23,10 @@ def read_page(page: Fetched) -> Reading:
         content = _content(page)
         if page.truncated:
             content = replace(content, note=f"Only its first {len(page.body):,} bytes were read.")
-        return content.reading(name=name, url=page.url)
+        reading = content.reading(name=name, url=page.url)
+        if wall := wall_in(reading):
+            raise Unreadable(wall)
+        return reading.but(links=links_in(_markup(page), page.url, reading.passages))
 
 
 def read_abstract(hit: SearchHit) -> Reading:
@@ -45,6 +51,12 @@ def read_copy(hit: SearchHit) -> Reading:
         note="The site refused the request, so Tavily's copy of the page was read.",
     )
     return content.reading(name=hit.url, url=hit.url)
+
+
+def _markup(page: Fetched) -> str:
+    if page.media_type in (*PDF_TYPES, *TEXT_TYPES):
+        return ""
+    return plain_text.decode_served(page.body, page.content_type, page.url)
 
 
 def _content(page: Fetched) -> Content:

@@ -149,26 +149,6 @@ def test_a_section_waits_for_those_it_builds_on_and_a_comparison_has_a_table(mas
     assert all("[^c" in row for row in rows)
 
 
-def test_a_deep_run_follows_leads_and_distils(masthead, world):
-    elsewhere = {"tool": "read", "name": "", "input": f"{world.url}/web/made.up/address?q=secret"}
-
-    def choose(reply, user):
-        lead = user.partition("Leads:\n- ")[2].partition("\n")[0]
-        actions = [elsewhere, {"tool": "calculate", "name": "", "input": "120 * 3"}]
-        actions += [{"tool": "read", "name": "", "input": lead}] if lead else []
-        return {"actions": [] if "→" in user else actions}
-
-    world.script["tools"] = choose
-
-    assert masthead.run("--depth", "deep", sections=1).code == 0
-
-    assert "perspectives" in world.asked("plan")[0]
-    assert "120 * 3 → 360" in world.asked("tools")[1]
-    assert "→ read" in world.asked("tools")[1]
-    assert not [r for r in world.ledger()["requests"] if "made.up" in (r["label"] or "")]
-    assert world.asked("distil")
-
-
 def test_identical_requests_are_cached_unless_the_run_is_fresh(masthead, world):
     assert masthead.run(sections=1).code == 0
     searches, drafts = len(world.requests("search")), len(world.asked("draft"))

@@ -117,7 +117,7 @@ def test_a_review_that_cannot_be_had_is_not_an_approval(masthead, world):
 
 
 def test_a_dispute_of_fact_is_settled_from_independent_sources(masthead, world):
-    gazette = Doc("g", "gazette.example", "Dredging", "Dredging at Lake Verna ended in 1911. " * 9)
+    gazette = Doc("g", "gazette.example", "Dredging", "Dredging of the channel ended in 1911. " * 9)
     world.publish([*pages(), gazette])
     masthead.configure('[[specialists]]\nname = "Surveyor"\ninstructions = "Check the depths."')
 
@@ -131,7 +131,7 @@ def test_a_dispute_of_fact_is_settled_from_independent_sources(masthead, world):
 
     assert "dredging ended" in [search["label"] for search in world.requests("search")]
     evidence = responder.block(world.asked("arbitrate")[1], "sources")
-    assert "Dredging at Lake Verna ended" in evidence
+    assert "Dredging of the channel ended" in evidence
     assert masthead.report()["claims"][0]["text"] not in evidence
 
 

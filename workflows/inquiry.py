@@ -1,0 +1,119 @@
+"""The Researcher's own turns: it sees what it has and what is open, and chooses what to do."""
+
+import asyncio
+
+from temporalio import workflow
+
+from activities.tasks.coordinating import Playbook
+from activities.tasks.ranking import Evidence
+from activities.tasks.tools import ChooseTools, Turns, UseTool, Yield
+from masthead.agents.tool_choice import Action
+from masthead.text import one_line
+from workflows.research import Legwork
+from workflows.steps import StepFailed, Steps
+
+DEEP_TURNS, TOOL_TURNS, SMALL_TURNS = 12, 2, 1
+FIRST_RELEASE_DEEP_TURNS = 4
+MOST_PAGES = 150  # For one section.
+LEADS_KEPT = 60
+# A worker that takes over a section replays its history first, so that is kept short.
+LONG_HISTORY = 600  # Events.
+
+
+class HistoryIsLong(Exception):
+    """The section should continue as new."""
+
+
+class Inquiry:
+    def __init__(self, steps: Steps, playbook: Playbook, legwork: Legwork, turns: Turns) -> None:
+        self._steps = steps
+        self._playbook = playbook
+        self._legwork = legwork
+        self._seconds_before = turns.seconds
+        self.turns = turns
+
+    async def pursue(self, evidence: Evidence) -> Evidence:
+        """Until the Researcher wants no more, or its turns, pages or time are spent."""
+        legwork = self._legwork
+        if not self.turns.taken:
+            self.turns = Turns(tried=tuple(f"search: {query}" for query in legwork.searched))
+        while self._may_go_on() and (actions := await self._choose(evidence)):
+            outcomes = await asyncio.gather(*map(self._act, actions))
+            done = list(zip(actions, outcomes, strict=True))
+            self.turns = self.turns.but(
+                taken=self.turns.taken + 1,
+                seconds=self._seconds(),
+                actions=(*self.turns.actions, *actions),
+                tried=(*self.turns.tried, *(_line(action, note) for action, (note, _) in done)),
+                latest=tuple(
+                    Yield(input=action.input, sources=tuple(sources))
+                    for action, (_, sources) in done
+                    if action.tool in {"search", "read", "library"}
+                ),
+            )
+            if self._playbook.looks_again and _history_is_long():
+                raise HistoryIsLong
+            evidence = await legwork.rank()
+        return evidence
+
+    def _may_go_on(self) -> bool:
+        playbook = self._playbook
+        deep = DEEP_TURNS if playbook.looks_again else FIRST_RELEASE_DEEP_TURNS
+        most = deep if playbook.depth == "deep" else TOOL_TURNS if playbook.has_tools else 0
+        is_spent = (
+            len(self._legwork.pages) >= MOST_PAGES or self._seconds() > playbook.research_seconds
+        )
+        if playbook.looks_again and is_spent and self.turns.taken:
+            return False
+        return self.turns.taken < (min(most, SMALL_TURNS) if playbook.small else most)
+
+    def _seconds(self) -> float:
+        return self._seconds_before + self._steps.clock.seconds()
+
+    async def _choose(self, evidence: Evidence) -> list[Action]:
+        turns = self.turns
+        choice = ChooseTools(
+            turn=turns.taken + 1,
+            passages=evidence.passages,
+            leads=self._legwork.leads[-LEADS_KEPT:],
+            snippets=tuple(self._legwork.snippets),
+            tried=turns.tried,
+            latest=turns.latest,
+            open=turns.open,
+        )
+        try:
+            chosen = await self._steps.do(choice)
+        except StepFailed:
+            return []
+        self.turns = turns.but(open=chosen.open)
+        return [action for action in dict.fromkeys(chosen.actions) if action not in turns.actions]
+
+    async def _act(self, action: Action) -> tuple[str, list[str]]:
+        """A note on how it went, and the sources that it brought."""
+        legwork = self._legwork
+        if action.tool == "read":
+            await legwork.read([action.input])
+            page = legwork.pages[action.input]
+            return ("read", [page.source]) if page.source else (page.reason or "too slow", [])
+        if action.tool == "library":
+            legwork.queries.append(action.input)
+            return "searched", []
+        if action.tool == "search":
+            legwork.queries.append(action.input)
+            sources = await legwork.look_up([action.input])
+            return f"{len(sources)} pages read", sources
+        try:
+            result = await self._steps.do(UseTool(action=action))
+        except StepFailed as failure:
+            return f"failed: {failure}", []
+        legwork.sources |= dict.fromkeys([result.source] if result.source else [])
+        return result.note, []
+
+
+def _line(action: Action, note: str) -> str:
+    return f"{one_line(f'{action.tool} {action.name}')}: {one_line(action.input, 600)} → {note}"
+
+
+def _history_is_long() -> bool:
+    info = workflow.info()
+    return info.is_continue_as_new_suggested() or info.get_current_history_length() > LONG_HISTORY
