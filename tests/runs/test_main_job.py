@@ -116,6 +116,7 @@ def test_documents_alone_are_cited_by_file_and_nothing_is_searched(masthead, wor
     report = masthead.report()
     assert all(source["file"].endswith(".md") and not source["url"] for source in report["sources"])
     assert [skipped["name"].split("/")[-1] for skipped in report["skipped"]] == ["broken.pdf"]
+    assert "broken.pdf" in masthead.file("report.md").read_text().partition("## Origins")[0]
     assert not world.requests("search")
 
 
