@@ -1,5 +1,6 @@
 """An outline as a file that the user can edit."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,9 @@ def as_yaml(outline: Outline) -> str:
 def read_outline(path: Path, proposed: Outline) -> Outline:
     """From YAML, JSON or TOML, or from Markdown headings or a list. `proposed` fills the blanks."""
     if path.suffix.lower() in {".md", ".markdown", ".txt"}:
-        fields = _from_markdown(clean(read_text(path)), proposed)
+        # Pasted text has no-break and wide spaces, which Markdown does not take for spaces.
+        lines = (re.sub(r"[^\S\t]", " ", line) for line in read_text(path).splitlines())
+        fields = _from_markdown(clean("\n".join(lines)), proposed)
     else:
         fields = read_mapping(path)
     if not fields.get("sections"):

@@ -63,6 +63,7 @@ def test_a_faulty_outline_is_explained(folder, name, text, words):
         "Heat pumps\n===\n\nCosts\n---\n2.4 GHz networks\n---\n\nBy country\n\n---\n",
         "Costs\n2.4 GHz networks\n  By country",
         "**Outline:**\n\n1. **Costs**\n2. 2.4 GHz networks\n\nBy country",
+        "-\u00a0Costs\r-\u00a02.4 GHz networks\r\u3000\u3000- By country",
         "1.Costs\n2、2.4 GHz networks\n  By country",
         "• Costs\n• 2.4 GHz networks\n  • By country",
         "## Costs ##\n## [2.4 GHz](https://example.org) *networks*\n### By\ncountry",
