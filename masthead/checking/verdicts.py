@@ -65,11 +65,15 @@ class Trial:
         figures = [figure for figure in self._claim.figures if figure.amounts]
         derived: list[Figure] = []
         idle: list[Working] = []
-        for calculation in self._statement.calculations:
+        waiting = list(self._statement.calculations)
+        for turn, calculation in enumerate(waiting):
             before = len(self._derivations)
             try:
                 working = Working(calculation, self._find_input, texts_of(self._cited) or [""])
             except Miscalculated as error:
+                if turn < len(self._statement.calculations):  # A later one may give its input.
+                    waiting.append(calculation)
+                    continue
                 raise Wrong(f"Its [calc: {one_line(calculation, 80)}] {error}.") from None
             given = sorted(filter(working.gives, figures), key=lambda figure: figure in derived)
             if not given and (given := list(filter(working.may_give, figures))):

@@ -36,7 +36,7 @@ _SYMBOL = re.compile(
     rf"|\b(?:{'|'.join(_FUNCTIONS)})\b)"
 )
 _PYTHON = {"^": "**", **dict(zip("×x÷–（）[]，", "**/-()(),", strict=True))}
-_CALENDAR = frozenset({2, 4, 7, 12, 24, 52, 60, 360, 365})
+_CALENDAR = frozenset({2, 4, 7, 12, 24, 30, 36, 52, 60, 90, 360, 365, 3600, 8760})
 _LARGEST_ASSUMED = 12
 _UNREADABLE = "cannot be worked out: use only figures, + - * / ^, brackets and the named functions"
 
@@ -55,7 +55,7 @@ class Working:
         self.assumed: list[str] = []  # Small factors that no passage gives.
         self._find = find
         self._held: list[Figure] = []
-        self._is_ratio = self._in_percent = False
+        self._is_ratio, self._per = False, 0.0  # A rate may be worked out per 100, or per 10,000.
         if counted := re.fullmatch(r"count ?[(（](.+)[)）]", self.expression, re.IGNORECASE):
             self.inputs = [item.strip() for item in re.split(r", |[，、]|,(?!\d)", counted[1])]
             for item in self.inputs:
@@ -108,12 +108,12 @@ class Working:
         return is_open and scale_of(figure) > 1 and self.gives(figure, frozenset(OMITTED_SCALES))
 
     def in_full(self) -> str:
-        value = self.value * (1 if self._is_ratio or self._in_percent else max(self.scales))
+        value = self.value * (1 if self._is_ratio or self._per else max(self.scales))
         return f"{round(value, 6):,.15g}"
 
     def _to_rate(self, unit: Unit) -> set[float]:
-        if self._in_percent:
-            return {1 / unit.factor}
+        if self._per:
+            return {100 / self._per / unit.factor}
         if self._is_ratio or "%" in self.expression:
             return {100 * (1 if 1 in self.scales else min(self.scales)) / unit.factor}
         is_fraction = abs(self.value) < 1 and 0.01 not in self.scales
@@ -149,18 +149,19 @@ class Working:
         is_constant = value in (0, 1, 100)
         if within and not isinstance(within.op, ast.Add | ast.Sub):
             others = sum(getattr(each, "id", "") in self._operands for each in ast.walk(within)) - 1
-            if value == 100 and isinstance(within.op, ast.Mult):
-                self._in_percent = True
-                return value, frozenset({0.01, 1})
+            if value in (100, 10_000) and isinstance(within.op, ast.Mult):
+                self._per = value
+                return value, frozenset({1 / value, 1})
             if value == others > 1 and node is within.right:
                 return value, _ONE
             is_constant = value in _CALENDAR or figure.text.strip("0,") == "1"
             if is_constant or value in range(_LARGEST_ASSUMED):
                 # A power of ten may only change the unit, as from 元 to 万元.
-                scales = frozenset({1, 1 / value if value >= 1000 else 1})
+                scales = frozenset({1, 1 / value if value % 100 == 0 < value else 1})
         found = self._find(figure)
         if is_constant:  # The 1 of a growth rate is not the table's 1,000.
             digits = figure.amounts[0].value
+            found = [(f, s) for f, s in found if f.required]
             found = [(f, s) for f, s in found if f.amounts[0].value / scale_of(f) == digits]
         if found:
             self.inputs.append(figure.text)
@@ -176,10 +177,14 @@ def stands_for(operand: Figure, figures: Sequence[Figure]) -> list[tuple[Figure,
     """The figures that an input may be, each with its scale. Exact digits come before rounding."""
     stated, exact, near = operand.amounts[0], [], []
     for held in figures:
-        for value, _, unit in held.amounts[bool(held.barred) :]:
+        for value, _, unit in held.amounts[bool(held.barred) and not held.exact :]:
             if stated.unit.dimension not in ("", unit.dimension) and unit != BARE:
                 continue
-            for scale in (1, *OMITTED_SCALES) if operand.text[-1].isdigit() else (1,):
+            for scale in (
+                (1, *((100,) if unit == PERCENT else OMITTED_SCALES))
+                if operand.text[-1].isdigit()
+                else (1,)
+            ):
                 found = held, scale / 100 if unit == PERCENT != stated.unit else scale
                 if math.isclose(value / scale, stated.value):
                     exact.append(found)
@@ -204,7 +209,7 @@ def _parse(expression: str) -> tuple[ast.expr, dict[str, Figure]]:
         raise Miscalculated(_UNREADABLE)
     operands: dict[str, Figure] = {}
     code = []
-    for place, piece in enumerate(_SYMBOL.split(fold(expression))):
+    for place, piece in enumerate(_SYMBOL.split(fold(expression).replace("$(", "("))):
         if place % 2:
             code.append(_PYTHON.get(piece, piece))
         elif piece.strip():

@@ -55,7 +55,9 @@ _DENIED = re.compile(
 )
 _MOVE = re.compile(rf"(?:(?P<fall>{FALL})|{RISE})(?: by| of|了|达|为)? ?$", re.IGNORECASE)
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
-_POWER = re.compile(r"[eE]([-+]?\d\d?)\b| ?[×x] ?10(?:\^\{?(-?\d\d?)\}?|(⁻?[⁰¹²³⁴-⁹]{1,2}))")
+_POWER = re.compile(
+    r"[eE]([-+]?\d\d?)\b|(?: ?[×x] ?10|(?<=\b10)(?P<alone>))(?:\^\{?(-?\d\d?)\}?|(⁻?[⁰¹²³⁴-⁹]{1,2}))"
+)
 _SCALE = re.compile(rf"[ -]?({any_of(SCALES)})(?![a-z])", re.IGNORECASE | re.ASCII)
 _LETTER = re.compile(rf"( ?)({any_of(SCALE_LETTERS)})(?![a-z\d²³/])", re.IGNORECASE | re.ASCII)
 _UNIT = re.compile(
@@ -92,8 +94,8 @@ def read_tail(text: str, start: int, currency: tuple[Unit, ...]) -> Tail:
     """The scale and unit after the number that ends at `start`."""
     end, scale = start, 1.0
     if power := _POWER.match(text, end):
-        exponent = (power[1] or power[2] or power[3]).translate(_SUPERSCRIPTS)
-        end, scale = power.end(), 10.0 ** int(exponent)
+        exponent = (power[1] or power[3] or power[4]).translate(_SUPERSCRIPTS)
+        end, scale = power.end(), 10.0 ** (int(exponent) - (power["alone"] is not None))
     while end < start + 30 and (word := _SCALE.match(text, end)):
         end, scale = word.end(), scale * SCALES[word[1].lower()]
     readings: list[tuple[float, Unit]] = []

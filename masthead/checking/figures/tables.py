@@ -76,6 +76,7 @@ def in_their_table(figures: list[Figure], text: str, elsewhere: str | None) -> l
             labels = _labels(figure, text) if is_cell else ""
             # Where rows were run together on one line, a neighbour's label may pass for its own.
             own = notes_in(labels) if len(lines) > 1 else ()
+            own = tuple(n for n in own if not figure.lead.units or _is_a_size(n))
             binding = own or (caption if is_cell and not _UNSCALED.search(labels) else ())
             far = notes_in(elsewhere or "") if is_cell or figure.lead.units else ()
             notes = binding or (*anywhere, *(() if any(n[0] > 1 for n in anywhere) else far))
@@ -102,13 +103,17 @@ def _labels(figure: Figure, text: str) -> str:
     return "\n".join((row, column, cells[-1][-80:]))
 
 
+def _is_a_size(note: Note) -> bool:
+    return note[0] > 1 or note[1].dimension in CURRENCIES
+
+
 def _noted(
     figure: Figure, notes: tuple[Note, ...], binding: tuple[Note, ...], *, is_cell: bool
 ) -> Figure:
     value, step, own = figure.amounts[0]
     read = [Amount(value * s, step * s, unit if own == BARE else own) for s, unit, _ in notes]
     barred = {unit.dimension for _, unit, _ in binding if unit != BARE}
-    sizes = [n for n in notes if n[0] > 1 or n[1].dimension in CURRENCIES]
+    sizes = list(filter(_is_a_size, notes))
     if any(note in sizes for note in binding):
         barred |= CURRENCIES
     return figure._replace(
