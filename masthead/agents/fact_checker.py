@@ -1,6 +1,5 @@
 """The Fact Checker reads each claim beside its passages, and lists those that fail."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from pydantic import BaseModel, create_model
@@ -17,16 +16,13 @@ from masthead.agents.briefing import (
     tagged,
 )
 from masthead.agents.roster import FACT_CHECKER
-from masthead.checking.attribution import texts_of
-from masthead.checking.claims import is_verbatim
+from masthead.agents.small import distrust
 from masthead.checking.quotations import find_quote
-from masthead.checking.support import assess, overlap, unknown_names
 from masthead.models.draft import Draft, Statement
 from masthead.models.evidence import Excerpt
 from masthead.models.messages import Objection, Verdict, Vote
 from masthead.models.prompt import Prompt
-from masthead.text import estimate_tokens, is_mostly_cjk, one_line, terms
-from masthead.wording import is_negated, plain
+from masthead.text import estimate_tokens, one_line
 
 INSTRUCTIONS = f"""\
 You are the Fact Checker. Judge each claim by the passages that it cites, and not by what you know.
@@ -57,9 +53,6 @@ MAX_CLAIMS_PER_CALL = 80
 _SMALL_QUOTES = 3
 _CONTEXT_TOKENS = 1000
 _CREDIT_TOKENS = 30
-_ECHO = 0.7
-_NOT_MENTIONED = re.compile(r"\bnot (?:\w+ly )?mention|[未没]有?提[到及]")
-_BEARS_ON = 0.25  # The share of a claim's terms in a small model's quote.
 
 
 class Failure(BaseModel):
@@ -137,16 +130,18 @@ def marked(
     judged = {}
     for statement in seen:
         doubt, quote = problems.get(statement.id, ""), statement.quote
-        if small and doubt and _is_noise(doubt, statement, evidence):
+        if small and doubt and distrust.is_noise(doubt, statement, evidence):
             doubt = ""
-        if small and not doubt and _brings_a_name(statement, evidence):
+        if small and not doubt and distrust.brings_a_name(statement, evidence):
             doubt = _NEW_NAME
         if statement.needs_quote and not doubt:
             passages = [evidence[passage].passage for passage in statement.passages]
             found = [find_quote(q.quote, passages) for q in reply.quotes if q.claim == statement.id]
             words = [each[1] for each in found if each]
             if small:
-                words = [each for each in words if not _is_beside_the_point(each, statement.text)]
+                words = [
+                    each for each in words if not distrust.is_beside_the_point(each, statement.text)
+                ]
             is_found = words and len(words) == len(found)
             doubt, quote = ("", max(words, key=len)) if is_found else (NO_QUOTE, quote)
         judged[statement.id] = statement.but(fact_checked=True, doubt=doubt, quote=quote)
@@ -163,31 +158,6 @@ def vote(draft: Draft) -> Vote:
         verdict="reject" if len(doubted) * 2 > claims else verdict,
         objections=tuple(Objection(statement=s.id, problem=s.doubt) for s in doubted),
     )
-
-
-def _is_noise(problem: str, statement: Statement, evidence: Mapping[str, Excerpt]) -> bool:
-    """A small model fills the list of failures with copies of claims, and with a stock phrase."""
-    if _NOT_MENTIONED.search(problem):
-        cited = [evidence[passage].passage.text for passage in statement.passages]
-        if assess(plain(statement.text), cited).supported:
-            return True
-    said = set(terms(problem)[:-1])  # Its last word may be cut short.
-    echoes = len(said & set(terms(statement.text))) >= _ECHO * len(said)
-    denies = is_negated(problem) != is_negated(statement.text)
-    return (echoes and not denies) or is_verbatim(statement, evidence)
-
-
-def _brings_a_name(statement: Statement, evidence: Mapping[str, Excerpt]) -> bool:
-    """A small writer fills in names from memory, and a small checker does not notice."""
-    texts = texts_of(evidence.values())
-    cited = (evidence[passage].passage.text for passage in statement.passages)
-    same_script = any(is_mostly_cjk(text) == is_mostly_cjk(statement.text) for text in cited)
-    return same_script and bool(unknown_names(plain(statement.text), texts))
-
-
-def _is_beside_the_point(quote: str, claim: str) -> bool:
-    """Asked for a quote, a small model copies any words of the passage."""
-    return is_mostly_cjk(quote) == is_mostly_cjk(claim) and overlap(claim, quote).share < _BEARS_ON
 
 
 def _small(seen: Sequence[Statement]) -> type[BaseModel]:

@@ -162,6 +162,8 @@ def _useful_passages(
     faulted = {objection.statement for objection in objections}
     at_fault = [statement for statement in draft.statements if statement.id in faulted]
     cited = [passage for statement in at_fault for passage in statement.passages]
+    advised = (label for each in at_fault for label in re.findall(r"Cite \[(\d+)\]", each.fault))
+    cited += [draft.evidence[int(label) - 1] for label in advised]
     uncited = [s.text for s in at_fault if not s.passages and s.kind != "limit"]
     wanted = [*uncited, *(each.problem for each in objections if each.statement is None)]
     words = keyword_set(" ".join(wanted))

@@ -11,10 +11,8 @@ from masthead.checking.support import unknown_names
 from masthead.checking.verdicts import Trial, Wrong
 from masthead.drafts.mending import is_lead_in
 from masthead.drafts.prose import has_layout
-from masthead.drafts.sentences import sentence_spans
 from masthead.models.draft import Draft, Result, Statement
 from masthead.text import count_words
-from masthead.wording import fold, plain
 
 _UNCITED = "It cites no passage. Cite the one that says so, mark it [analysis], or delete it."
 _TEX_NOISE = re.compile(r"[\^_]\{?\d\}?|\\[,;! ]|[{}]")
@@ -97,32 +95,3 @@ def _particulars(statement: Statement, above: str) -> Particulars:
     found = particulars_of(statement.text, above)
     is_cited = statement.calculations or (statement.passages and not statement.analysis)
     return found if is_cited else found.without_small_counts()
-
-
-def is_verbatim(statement: Statement, evidence: Evidence) -> bool:
-    """Whether it is, word for word, one or more whole sentences of a passage that it cites."""
-    wanted = _spelling(plain(statement.text))
-    for name in statement.passages:
-        if wanted and name in evidence:
-            text = evidence[name].passage.text
-            sentences = [_spelling(text[start:end]) for start, end in sentence_spans(text)]
-            if f" {wanted} " in f" {' '.join(sentences)} " and _is_run_of(wanted, sentences):
-                return True
-    return False
-
-
-def _spelling(text: str) -> str:
-    """Keeps what changes a meaning: signs, decimal points and question marks."""
-    words = re.findall(r"[-+]?\d+(?:[.,]\d+)*|[^\W\d_]|[%$€£¥<>?？]", fold(text).lower())
-    return " ".join(words)
-
-
-def _is_run_of(wanted: str, sentences: list[str]) -> bool:
-    for first in range(len(sentences)):
-        rest = f"{wanted} "
-        for sentence in sentences[first:]:
-            if not rest.startswith(f"{sentence} "):
-                break
-            if not (rest := rest[len(sentence) + 1 :]):
-                return True
-    return False

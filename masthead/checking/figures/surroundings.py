@@ -56,7 +56,8 @@ _DENIED = re.compile(
 _MOVE = re.compile(rf"(?:(?P<fall>{FALL})|{RISE})(?: by| of|了|达|为)? ?$", re.IGNORECASE)
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _POWER = re.compile(
-    r"[eE]([-+]?\d\d?)\b|(?: ?[×x] ?10|(?<=\b10)(?P<alone>))(?:\^\{?(-?\d\d?)\}?|(⁻?[⁰¹²³⁴-⁹]{1,2}))"
+    r"[eE]([-+]?\d\d?)\b|(?: ?[×x] ?10|(?<=\b10)(?P<alone>))"
+    r"(?:\^\{?(-?\d\d?)\}?|(⁻?[⁰¹²³⁴-⁹]{1,2}))"
 )
 _SCALE = re.compile(rf"[ -]?({any_of(SCALES)})(?![a-z])", re.IGNORECASE | re.ASCII)
 _LETTER = re.compile(rf"( ?)({any_of(SCALE_LETTERS)})(?![a-z\d²³/])", re.IGNORECASE | re.ASCII)

@@ -1,0 +1,1 @@
+"""What small models need, and strong ones do not."""
