@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, delete, exists, func, select, update
@@ -12,6 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from masthead.errors import InputError, Unreadable
 from masthead.models.base import Frozen
 from masthead.models.evidence import Reading
+from masthead.models.report import Skipped
 from masthead.reading.documents import MAX_FILE_BYTES, READER_VERSION, TOO_LARGE
 from masthead.tabular.datasets import Dataset
 from masthead.text import clean, digest, one_line
@@ -44,6 +45,38 @@ async def upload(
     """Add each path, name and content. A changed file replaces its earlier version."""
     outcomes = [await _upload(db, collection, path, name, data) for path, name, data in files]
     return UploadCounts(new=outcomes.count(True), unchanged=outcomes.count(False))
+
+
+async def refuse(db: Database, collection: str, files: Mapping[str, Skipped]) -> None:
+    """Note by path the files that could not even be uploaded, so that reports can name them."""
+    rows = [
+        {
+            "id": digest(_slot(collection, path), length=32),
+            "slot": _slot(collection, path),
+            "path": clean(path),
+            "name": clean(file.name),
+            "reason": file.reason,
+        }
+        for path, file in files.items()
+    ]
+    if rows:
+        async with db.begin() as connection:
+            await lock(connection, collection)
+            earlier = _documents.c.slot == evidence.any_of(row["slot"] for row in rows)
+            await _remove(connection, collection, earlier)
+            skipped = insert(_documents).values(collection=collection, blob="", state="skipped")
+            await connection.execute(skipped, rows)
+
+
+async def backlog(db: Database, collection: str) -> tuple[int, list[str]]:
+    """How many documents wait to be read, and how far the long ones have got."""
+    told = func.array_agg(_documents.c.name + ": " + _documents.c.reason + ".")
+    query = select(func.count(), told.filter(_documents.c.reason != "")).where(
+        _documents.c.collection == collection, _documents.c.state == "pending"
+    )
+    async with db.begin() as connection:
+        waiting, under_way = (await connection.execute(query)).one()
+    return waiting, list(under_way or ())
 
 
 async def pending(db: Database, collection: str, limit: int) -> list[StoredDocument]:
@@ -145,14 +178,24 @@ async def _while_pending(db: Database, document_id: str, **values: str) -> None:
         await connection.execute(update(_documents).where(waiting).values(**values))
 
 
+def _slot(collection: str, path: str) -> str:
+    return digest(collection, ascii(path), length=32)
+
+
 async def _upload(db: Database, collection: str, path: str, name: str, data: bytes) -> bool:
     """Whether the file is new to the collection."""
     blob = hashlib.sha256(data).hexdigest()
-    slot, name = digest(collection, ascii(path), length=32), clean(name)
+    slot, name = _slot(collection, path), clean(name)
     id_ = digest(slot, name, blob, str(READER_VERSION), length=32)
     async with db.begin() as connection:
         await lock(connection, collection)
         if await connection.scalar(select(exists().where(_documents.c.id == id_))):
+            # What stopped it may have passed: a failed download of OCR, or a busy machine.
+            skipped = (_documents.c.id == id_) & (_documents.c.state == "skipped")
+            if len(data) <= MAX_FILE_BYTES:
+                await connection.execute(
+                    update(_documents).where(skipped).values(state="pending", reason="")
+                )
             return False
         await _remove(connection, collection, _documents.c.slot == slot)
         if len(data) > MAX_FILE_BYTES:

@@ -12,7 +12,7 @@ from masthead.folders import cache, home
 from masthead.models.report import Skipped
 from masthead.publishing.preflight import check_template
 from masthead.publishing.recognising import written_by_masthead
-from masthead.reading.documents import MAX_FILE_BYTES, SUFFIXES
+from masthead.reading.documents import MAX_FILE_BYTES, SUFFIXES, TOO_LARGE
 from masthead.settings.outline_files import OUTLINE_FILE
 from masthead.text import count, one_line
 from starter.app import notices
@@ -43,10 +43,13 @@ class Stored(NamedTuple):
 class FoundFiles:
     files: dict[Path, str] = field(default_factory=dict)  # With the names that citations show.
     uploads: dict[str, bytes] = field(default_factory=dict)
-    skipped: list[Skipped] = field(default_factory=list)
     folders: list[Path] = field(default_factory=list)  # Those that were named.
-    refused: set[Path] = field(default_factory=set)  # Of the skipped.
+    refused: dict[Path, Skipped] = field(default_factory=dict)
     outputs: set[Path] = field(default_factory=set)  # Masthead's own, which were left out.
+
+    @property
+    def skipped(self) -> list[Skipped]:
+        return list(self.refused.values())
 
     def lacks(self, path: Path, name: str) -> bool:
         """Whether a document that was stored from these folders can no longer be had from them."""
@@ -65,8 +68,7 @@ class FoundFiles:
             try:
                 data = await asyncio.to_thread(path.read_bytes)
             except OSError as error:
-                self.refused.add(path)
-                self.skipped.append(Skipped(name=name, reason=f"{error.strerror}."))
+                self.refused[path] = Skipped(name=name, reason=f"{error.strerror}.")
             else:
                 yield str(path), name, data
         for name, data in self.uploads.items():
@@ -83,16 +85,15 @@ def find(session: Session, paths: Iterable[Path], uploads: Iterable[Upload] = ()
         for path in _walk(top, found, own) if top.is_dir() else [top]:
             name = str(path.relative_to(top)) if top != path else given.name
             if reason := _obstacle(path.name, _size(path)):
-                found.refused.add(path)
-                found.skipped.append(Skipped(name=name, reason=reason))
+                found.refused[path] = Skipped(name=name, reason=reason)
             else:
                 found.files.setdefault(path, name)
-            if len(found.files) + len(found.skipped) > MAX_FILES:
+            if len(found.files) + len(found.refused) > MAX_FILES:
                 raise InputError(f"{given} holds over {MAX_FILES:,} files. Name a smaller folder.")
     for upload in uploads:
         name = one_line(PureWindowsPath(upload.name).name, 255)  # It knows both separators.
         if reason := _obstacle(name, len(upload.data)):
-            found.skipped.append(Skipped(name=name, reason=reason))
+            found.refused[Path(name)] = Skipped(name=name, reason=reason)
         elif found.uploads.setdefault(name, upload.data) != upload.data:
             raise InputError(f"Two different files are named {name}. Rename one.")
     return found
@@ -104,11 +105,13 @@ async def store(db: "Database", collection: str, found: FoundFiles) -> Stored:
 
     counts = [await library.upload(db, collection, [file]) async for file in found.contents()]
     held = await library.documents(db, collection) if found.folders else []
+    held = [d for d in held if not (d.state == "skipped" and Path(d.path) in found.refused)]
     left = await asyncio.to_thread(lambda: [d for d in held if found.lacks(Path(d.path), d.name)])
     if left:
         await library.remove_all(db, collection, [document.id for document in left])
         names = one_line(", ".join(document.name for document in left), 600)
         notices.tell(f"Dropped {count(len(left), 'document')} that left the folder: {names}")
+    await library.refuse(db, collection, {str(p): why for p, why in found.refused.items()})
     if outputs := found.outputs - found.files.keys():
         notices.tell(
             f"Left out {count(len(outputs), 'file')} that Masthead wrote. Name one to have it read."
@@ -143,14 +146,16 @@ def read_template(path: Path) -> bytes:
 
 def _walk(top: Path, found: FoundFiles, own: Sequence[Path]) -> Iterator[Path]:
     def note(error: OSError) -> None:
-        found.skipped.append(Skipped(name=str(error.filename), reason=f"{error.strerror}."))
+        found.refused[Path(error.filename)] = Skipped(
+            name=str(error.filename), reason=f"{error.strerror}."
+        )
 
     for walked, folders, every_name in os.walk(top, onerror=note):
         folder = Path(walked)
         folders[:] = sorted(n for n in folders if not (n.startswith(_UNSEEN) or folder / n in own))
         for link in filter(Path.is_symlink, (folder / name for name in folders)):
             reason = "It is a link to a folder. Name it too, if it should be read."
-            found.skipped.append(Skipped(name=str(link.relative_to(top)), reason=reason))
+            found.refused[link] = Skipped(name=str(link.relative_to(top)), reason=reason)
         names = sorted(name for name in every_name if not name.startswith(_UNSEEN))
         ours = written_by_masthead(folder, names)
         is_named_for_them = folder == top and not folders and ours | {OUTLINE_FILE} >= set(names)
@@ -172,5 +177,5 @@ def _obstacle(name: str, size: int | None) -> str:
     if size is None:
         return "It is not a file that can be read."
     if size > MAX_FILE_BYTES:
-        return f"It is larger than {MAX_FILE_BYTES // 10**6} MB. Split it."
+        return TOO_LARGE
     return ""

@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 
 from masthead.errors import InputError, Unreadable
+from masthead.models.report import Skipped
 from masthead.reading.passages import Block, Content
 from memory import evidence, library
 from memory.retrieval import Query, Scope, search
@@ -123,3 +124,18 @@ async def test_a_file_that_an_older_reader_read_is_read_again_when_it_is_added(d
     )
     [found] = await search(db, Query("budget"), Scope((OURS,)), model=None, limit=9)
     assert (found.passage.text, found.passage.ocr) == ("The budget is 4.", True)
+
+
+async def test_a_skipped_file_is_tried_again_and_a_refused_one_replaces_its_old_text(db):
+    file = ("/a.txt", "a.txt", b"Sales rose.")
+    await library.upload(db, "a", [file])
+    [document] = await library.pending(db, "a", 9)
+    await library.skip(db, document.id, "OCR could not be downloaded.")
+    await library.upload(db, "a", [file])
+    await library.note_progress(db, document.id, "page 2")
+    assert await library.backlog(db, "a") == (1, ["a.txt: page 2."])
+
+    for _ in range(2):
+        await library.refuse(db, "a", {"/a.txt": Skipped(name="a.txt", reason="Too large.")})
+    [document] = await library.documents(db, "a")
+    assert (document.state, document.reason) == ("skipped", "Too large.")

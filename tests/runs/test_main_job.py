@@ -110,12 +110,13 @@ def test_documents_alone_are_cited_by_file_and_nothing_is_searched(masthead, wor
     for page in pages()[:2]:
         (folder / f"{page.id}.md").write_text(f"# {page.title}\n\n{page.text}")
     (folder / "broken.pdf").write_bytes(b"%PDF-1.7 nothing more")
+    (folder / "film.mov").write_bytes(b"moov")
 
     assert masthead.run("--docs", folder, "--no-web").code == 0
 
     report = masthead.report()
     assert all(source["file"].endswith(".md") and not source["url"] for source in report["sources"])
-    assert [skipped["name"].split("/")[-1] for skipped in report["skipped"]] == ["broken.pdf"]
+    assert [skipped["name"] for skipped in report["skipped"]] == ["broken.pdf", "film.mov"]
     assert "broken.pdf" in masthead.file("report.md").read_text().partition("## Origins")[0]
     assert not world.requests("search")
 

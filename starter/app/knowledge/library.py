@@ -2,7 +2,6 @@
 
 import asyncio
 import secrets
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -108,9 +107,8 @@ async def index(session: Session, shelved: Shelved) -> Added:
 
     held = [d for d in await library.documents(await session.db(), collection) if d.path in given]
     read = [document for document in held if document.state == "indexed"]
-    skipped = shelved.found.skipped + [
-        Skipped(name=d.name, reason=d.reason) for d in held if d.state == "skipped"
-    ]
+    unread = [Skipped(name=d.name, reason=d.reason) for d in held if d.state == "skipped"]
+    skipped = list(dict.fromkeys([*shelved.found.skipped, *unread]))
     documents.warn_of(skipped)
     for note in filter(None, [*(d.reason and f"{d.name}: {d.reason}" for d in read), indexed.note]):
         notices.warn(note)
@@ -179,14 +177,14 @@ async def _holds_any_from(session: Session, collection: str, folders: list[Path]
 async def _tell_progress(session: Session, collection: str, new: int) -> None:
     from starter.app.connection import patiently
 
-    async def states() -> Counter[str]:
-        return Counter(d.state for d in await library.documents(await session.db(), collection))
+    async def backlog() -> tuple[int, list[str]]:
+        return await library.backlog(await session.db(), collection)
 
     said = ""
     while True:
-        waiting = (await patiently(states))["pending"]
+        waiting, under_way = await patiently(backlog)
         new = max(new, waiting)
-        line = f"Read {new - waiting:,} of {count(new, 'document')}."
+        line = " ".join([f"Read {new - waiting:,} of {count(new, 'document')}.", *under_way])
         if new and line != said:
             notices.tell(line if waiting else f"{line} Embedding their passages.")
         said = line
