@@ -40,7 +40,8 @@ def test_documents_travel_through_postgres(masthead, run_id, stored, tmp_path):
         (tmp_path / "docs" / name).write_text("Text.")
     result = masthead("run", "Why?", "--id", run_id, "--docs", "docs", "--detach")
     held = stored(lambda db, _: library.documents(db, collections.docs(run_id)))
-    assert [document.name for document in held] == ["a.md", "deep/B.TXT"]
+    assert [document.name for document in held] == ["a.md", "deep/B.TXT", "song.mp3"]
+    assert [document.state for document in held] == ["pending", "pending", "skipped"]
     assert "Skipped song.mp3" in result.err
     assert result.err.count("reach a search engine") == 1
     assert (
