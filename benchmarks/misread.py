@@ -1,6 +1,7 @@
 """Whether files that other readers get wrong are read as they look, and how well a scan is read."""
 
 import json
+import os
 import re
 import time
 
@@ -33,12 +34,15 @@ def main() -> None:
     scan = folder / "documents/files/scanned_brochure.pdf"
     if scan.is_file():
         programs.ensure("tesseract")
-        started = time.monotonic()
+        started, used = time.monotonic(), sum(os.times()[:4])
         passages = read_document(scan.name, scan.read_bytes()).passages
-        seconds = (time.monotonic() - started) / len({passage.locator for passage in passages})
+        pages = len({passage.locator for passage in passages})
+        seconds, cpu = (time.monotonic() - started) / pages, (sum(os.times()[:4]) - used) / pages
         gold = scan.with_suffix(".txt").read_text(encoding="utf-8")
         score = token_f1("\n".join(passage.text for passage in passages), gold)
-        table.append((scan.name, "its text", f"F1 {score:.3f}, {seconds:.1f} s a page"))
+        table.append(
+            (scan.name, "its text", f"F1 {score:.3f}, {seconds:.1f} s a page ({cpu:.1f} s of CPU)")
+        )
         summary |= {"scan_f1": round(score, 4), "scan_seconds_a_page": round(seconds, 1)}
     data.show(("File", "Right reading", "Result"), table, summary)
 

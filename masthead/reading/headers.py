@@ -12,7 +12,11 @@ _FIGURE = re.compile(
     r"[-+−(]{0,2}(?:[A-Z]{0,2}[$€£¥￥₹₩]|CHF)? ?[-−(]?\d[\d,.' ]*+[%)€]{0,2}[⁰¹²³⁴-⁹]{0,2}"
 )
 _YEAR = re.compile(r"(19|20)\d\d")
-_NO_VALUE = re.compile(r"\W*|#?n[/.]?a\.?|nan|nil|null|none|tb[acd]|unknown|无|不适用|未知", re.I)
+_NO_VALUE = re.compile(
+    r"\W*|#?n[/.]?a\.?|nan|nil|null|none|tb[acd]|unknown|not .*|pending|confidential"
+    r"|withheld|undisclosed|无|不适用|未知|待定",
+    re.I,
+)
 # What a form or a fact sheet lists, and what else a column of values is called.
 _FACT = re.compile(
     r"\b(revenue|sales|turnover|profit|income|staff|employees|headcount|founded|ceo|address|budget"

@@ -1,6 +1,5 @@
 """Reads a picture of a page with Tesseract, which is installed when the first one is met."""
 
-import math
 import os
 import re
 import subprocess
@@ -10,17 +9,16 @@ from itertools import groupby, pairwise
 from statistics import fmean, median
 from typing import NamedTuple
 
-import numpy as np
 from PIL import Image, ImageOps
 
 from masthead import programs
 from masthead.errors import MastheadError, Transient
 from masthead.reading.headers import is_figure
 from masthead.reading.progress import advance
+from masthead.reading.scans import MOST_PIXELS, is_blank, straightened, without_rules
 from masthead.text import CJK
 
 MAX_PAGES = 500
-MOST_PIXELS = 20_000_000  # An A3 page at 300 dots to the inch.
 NOTHING_FOUND = "OCR found no English or Chinese text in it."
 
 _INSTALL_SECONDS = 1800
@@ -28,7 +26,10 @@ _ENGLISH, _SIMPLIFIED, _TRADITIONAL = "eng", "chi_sim+eng", "chi_tra+eng"
 _COLUMNS, _ROWS, _ONE_LINE, _ORIENTATION = "3", "6", "7", "0"  # How Tesseract divides the page.
 # Tesseract's confidence, out of 100.
 _SURE, _DOUBTFUL, _NOISE = 85, 60, 50
+_FEW_WORDS = 50
 _SMALLEST_LETTERS = 18  # Pixels. Below that, as in a screenshot, decimal points get lost.
+_FIGURE = re.compile(r"\d[\d.,/:]*%?(?<![.,/:])")
+_BULLET = re.compile(r"^[¢©«®] ")
 _CHINESE = f"[{CJK}\u3000-\u303f\uff00-\uffef]"
 _NEEDLESS_SPACE = re.compile(f"(?<={_CHINESE}) | (?={_CHINESE})")
 
@@ -43,19 +44,14 @@ class _Word(NamedTuple):
 
 def read_lines(page: Image.Image) -> list[str]:
     """The lines of a grey picture. A figure that may have been misread is followed by (?)."""
-    if page.width * page.height > MOST_PIXELS:
-        page = ImageOps.scale(page, math.sqrt(MOST_PIXELS / (page.width * page.height)))
-    low, high = np.percentile(np.asarray(page), (0, 50))
-    if high < 100:  # Light letters on a dark ground.
-        page = ImageOps.invert(page)
-    elif high - low < 30:
+    if is_blank(page):
         return []
+    page = without_rules(straightened(page))
     page, language, words = _best_reading(page)
     height = median(word.box[3] - word.box[1] for word in words) if words else _SMALLEST_LETTERS
     if height < _SMALLEST_LETTERS and 6 * page.width * page.height < MOST_PIXELS:
         page, language, words = _best_reading(ImageOps.scale(page, 2.5))
     if _is_tabular(words):
-        page = _without_rules(page)
         words = _words([page], language, _ROWS)
     if _confidence(words) < _NOISE:
         return []
@@ -67,17 +63,20 @@ def _best_reading(page: Image.Image) -> tuple[Image.Image, str, list[_Word]]:
     """One language at a time: given all three, Tesseract mixes the two scripts of Chinese."""
     detected = _run([page], "osd", _ORIENTATION)
     turn = re.search(r"Rotate: ([1-9]\d+)", detected)
-    languages = [_ENGLISH, _SIMPLIFIED, _TRADITIONAL]
-    if "Script: Latin" not in detected:
-        languages = [_SIMPLIFIED, _TRADITIONAL, _ENGLISH]
+    is_english = "Script: Latin" in detected
+    chinese = [_SIMPLIFIED, _TRADITIONAL]
+    languages = [_ENGLISH, *chinese] if is_english else [*chinese, _ENGLISH]
     tried = []
     for picture in [page.rotate(-int(turn[1]), expand=True), page] if turn else [page]:
         for language in languages:
             words = _words([picture], language, _COLUMNS) or _words([picture], language, _ROWS)
             tried.append((picture, language, words))
             advance()
-            foreign = any(word.confidence < _NOISE / 2 for word in words) and len(words) < 50
-            if _confidence(words) >= _SURE and not foreign:
+            foreign = (
+                any(word.confidence < _NOISE / 2 for word in words) and len(words) <= _FEW_WORDS
+            )
+            enough = _DOUBTFUL if is_english and len(words) > _FEW_WORDS else _SURE
+            if _confidence(words) >= enough and not foreign:
                 return tried[-1]
     return max(tried, key=lambda reading: _confidence(reading[2]))
 
@@ -95,19 +94,6 @@ def _is_tabular(words: list[_Word]) -> bool:
     return (figures > 1 and 6 * figures > len(lines)) or 3 * short > 2 * len(lines)
 
 
-def _without_rules(page: Image.Image) -> Image.Image:
-    """A table's lines would be read as letters."""
-    pixels = np.array(page)
-    dark = pixels < 160
-    length = max(100, min(page.size) // 15)
-    for marks, shades in ((dark, pixels), (dark.T, pixels.T)):
-        for row in np.flatnonzero(marks.sum(axis=1) >= length):
-            edges = np.flatnonzero(np.diff(marks[row], prepend=False, append=False)).reshape(-1, 2)
-            for start, end in edges[edges[:, 1] - edges[:, 0] >= length]:
-                shades[max(0, row - 1) : row + 2, start:end] = 255
-    return Image.fromarray(pixels)
-
-
 def _with_figures_checked(page: Image.Image, words: list[_Word]) -> list[_Word]:
     """Read doubtful figures again, alone and as English: among Chinese, % is often taken for 9%."""
     doubtful = [w for w in words if w.confidence < _SURE and re.search(r"\d", w.text)]
@@ -116,12 +102,12 @@ def _with_figures_checked(page: Image.Image, words: list[_Word]) -> list[_Word]:
     checked = {}
     for number, word in enumerate(doubtful, 1):
         second = [other for other in again if other.page == number]
-        figure = re.search(r"\d[\d.,]*%?(?<![.,])", word.text)
-        other = re.search(r"\d[\d.,]*%?(?<![.,])", "".join(part.text for part in second))
+        figure = _FIGURE.search(word.text)
+        other = _FIGURE.search("".join(part.text for part in second))
         if not figure or (other and other[0] == figure[0]):
             continue
-        if other and other[0] == figure[0].replace("9%", "%"):
-            checked[word] = word.text.replace(figure[0], other[0], 1)
+        if other and len(other[0]) > 2 and figure[0].replace("9%", "%").endswith(other[0]):
+            checked[word] = word.text.replace("9%", "%", 1)
         elif word.confidence < _DOUBTFUL:
             checked[word] = word.text.replace(figure[0], f"{figure[0]}(?)", 1)
     return [word._replace(text=checked.get(word, word.text)) for word in words]
@@ -132,7 +118,7 @@ def _line(words: list[_Word]) -> str:
     for before, word in pairwise(words):
         wide = word.box[0] - before.box[2] > 1.5 * (word.box[3] - word.box[1])
         text += ("\t" if wide else " ") + word.text
-    return _NEEDLESS_SPACE.sub("", text).replace("\t", " ")
+    return _NEEDLESS_SPACE.sub("", _BULLET.sub("• ", text)).replace("\t", " ")
 
 
 def _words(pages: Sequence[Image.Image], language: str, layout: str) -> list[_Word]:

@@ -24,25 +24,14 @@ from masthead.reading.typography import Level, Run, checkbox, typeset
 
 # The codes of properties.
 _VOIDING = (0x0800, 0x0837, 0x2A53, 0x083C)  # Deleted, struck once, struck twice, hidden.
-_LEVEL, _FONT, _SYMBOL, _LETTER_STYLE, _DATA_AT, _IS_FORM = (
-    0x2A48,
-    0x4A4F,
-    0x6A09,
-    0x4A30,
-    0x6A03,
-    0x0806,
-)
-_IN_TABLE, _DEPTH, _ROW_END, _INNER_CELL_END, _INNER_ROW_END = (
-    0x2416,
-    0x6649,
-    0x2417,
-    0x244B,
-    0x244C,
-)
+_LEVEL, _FONT, _SYMBOL, _LETTER_STYLE, _DATA_AT = 0x2A48, 0x4A4F, 0x6A09, 0x4A30, 0x6A03
+_IN_TABLE, _DEPTH, _ROW_END = 0x2416, 0x6649, 0x2417
+_INNER_CELL_END, _INNER_ROW_END = 0x244B, 0x244C
 _LIST, _LIST_DEPTH, _OUTLINE_LEVEL = 0x460B, 0x260A, 0x2640
 
 _LEVELS: dict[int, Level] = {1: "raised", 2: "lowered"}
 _CONTROL = re.compile("([\x00-\x1f])")
+_CHOICE = re.compile("FORMCHECKBOX|FORMDROPDOWN")
 _SIGNS = {"\t": " ", "\x0b": "\n", "\x1e": "-"}
 _BODY, _FOOTNOTES, _MARGINS, _ENDNOTES, _TEXT_BOXES = 0, 1, 2, 5, 6
 
@@ -71,6 +60,7 @@ class _Reader:
         self._counters: dict[int, ListCounter] = defaultdict(ListCounter)
         self._marks: dict[int, int] = defaultdict(int)
         self._fields: list[bool] = []  # For each open field, whether its code has ended.
+        self._code = ""
         self._runs: list[Run] = []
 
     def stories(self) -> dict[int, PartStream]:
@@ -89,10 +79,13 @@ class _Reader:
                 elif text in "\x13\x14\x15":
                     self._fields = [*self._fields, False] if text == "\x13" else self._fields[:-1]
                     self._fields += [True] * (text == "\x14")
-                elif text == "\x01" and number(stretch.letters.get(_IS_FORM)):
+                    self._code = ""
+                elif text == "\x01" and _CHOICE.search(self._code):
                     self._runs.append(Run(self._entered(number(stretch.letters.get(_DATA_AT)))))
                 elif all(self._fields):
                     self._runs.append(self._run(text, stretch, look, story))
+                else:
+                    self._code += text
         return stories
 
     def _look(self, inherited: Formats, own: Formats) -> Run:

@@ -158,6 +158,8 @@ class _Document:
                 note = as_text(self._parts(child, Run("")))
                 self._cited.append(StyledText(f"{shifted(mark, 'raised', '')} {note}"))
                 yield Run(mark, "raised")
+            elif child.tag == "fieldmark":
+                yield Run(_chosen(child))
             elif child.tag == "control":
                 yield Run(_entered(self._controls.get(child.get("control"))))
             elif child.tag in ("frame", "custom-shape", "g", "rect"):
@@ -203,6 +205,15 @@ def _entered(control: Element | None) -> str:
         return checkbox(ticked in (True, "true")) + str(control.get("label", ""))
     chosen = setting(control, "option[@current-selected='true']", "label")
     return chosen or str(control.get("current-value", ""))
+
+
+def _chosen(field: Element) -> str:
+    """A box or a list that came from a form of Word's."""
+    state = {param.get("name"): param.get("value") for param in field}
+    if field.get("type", "").endswith("CHECKBOX"):
+        return checkbox(state.get("Checkbox_Checked") == "true")
+    entries = [param.get("value") for param in field if param.get("name") == "Dropdown_ListEntry"]
+    return "".join(entries[whole(state.get("Dropdown_Selected")) :][:1])
 
 
 def _repeats(element: Element, what: str) -> int:

@@ -22,6 +22,7 @@ from masthead.reading.passages import Block, Content
 from masthead.reading.pdf_pages import PageTable, PrintedPage, read_parts
 from masthead.reading.progress import advance
 from masthead.reading.properties import from_properties
+from masthead.reading.scans import MOST_PIXELS
 from masthead.reading.tables import gather, joined, nearest, table_lines
 from masthead.reading.wrapping import full_line, paragraphs, printed_lines
 from masthead.text import one_line
@@ -79,7 +80,7 @@ def read(data: bytes, max_pages: int = MAX_PAGES, max_scans: int = ocr.MAX_PAGES
         scans = [number for number, page in pages.items() if page.needs_ocr][:max_scans]
         for done, number in enumerate(scans, 1):
             advance(f"OCR, page {done} of {len(scans)}")
-            pages[number] = _recognised(document, number) or pages[number]
+            pages[number] = _fuller(pages[number], _recognised(document, number))
     finally:
         with _PDFIUM:
             document.close()
@@ -119,16 +120,23 @@ def _read_page(document: pdfium.PdfDocument, number: int) -> PrintedPage:
         return PrintedPage([], needs_ocr=True)
 
 
-def _recognised(document: pdfium.PdfDocument, number: int) -> PrintedPage | None:
+def _fuller(typed: PrintedPage, lines: list[str]) -> PrintedPage:
+    """OCR replaces a page's own words only if it finds more, as it does not on a book's cover."""
+    own = "".join(part for part in typed.parts if isinstance(part, str)).strip()
+    if len(text := "\n".join(lines)) > 1.2 * len(own):
+        return PrintedPage([text], by_ocr=True)
+    return typed._replace(needs_ocr=not lines)
+
+
+def _recognised(document: pdfium.PdfDocument, number: int) -> list[str]:
     try:
         with _PDFIUM, closing(document[number - 1]) as page:
             width, height = page.get_size()
-            scale = min(_SCAN_SCALE, math.sqrt(ocr.MOST_PIXELS / max(1, width * height)))
+            scale = min(_SCAN_SCALE, math.sqrt(MOST_PIXELS / max(1, width * height)))
             picture = page.render(scale, grayscale=True).to_pil().convert("L")
     except pdfium.PdfiumError:
-        return None
-    lines = ocr.read_lines(picture)
-    return PrintedPage(["\n".join(lines)], by_ocr=True) if lines else None
+        return []
+    return ocr.read_lines(picture)
 
 
 def _texts(parts: list[Part]) -> list[tuple[int, str]]:

@@ -21,7 +21,7 @@ from masthead.reading.typography import Level, shifted
 
 # As shares of the height of the text around them.
 _LEAST_SHIFT, _MOST_SHIFT, _SMALLER, _NEAR = 0.08, 0.65, 0.9, 0.35
-_STRIKE_FROM, _STRIKE_TO = 0.12, 0.45
+_STRIKE_FROM, _STRIKE_TO, _FALLS_SHORT = 0.12, 0.45, 0.15
 _LONGEST_SHIFTED = 12
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _SHAPED = re.compile("[\ufb1d-\ufdff\ufe70-\ufefc\u2f00-\u2fdf]")  # Glyphs in place of letters.
@@ -188,15 +188,16 @@ class PageLetters:
             first = bisect_left(heights, baseline - _STRIKE_TO * size)
             for line in lines[first : bisect_right(heights, baseline - _STRIKE_FROM * size)][:100]:
                 crossed = self._between(indexes, line.start, line.end)
-                boxes = [self.box(index) for index in crossed]
-                # A chart's or a table's line runs on past the words in its way.
-                if boxes and (
-                    min(box.left for box in boxes) - line.start < size
-                    and line.end - max(box.right for box in boxes) < size
-                ):
+                if crossed and self._fits(line, crossed, size):
                     self._erase(crossed)
                     striking.add(line)
         return striking
+
+    def _fits(self, line: RuledLine, crossed: list[int], size: float) -> bool:
+        """A chart's line runs on past the words in its way, and a tick covers only part of one."""
+        boxes = [self.box(index) for index in crossed]
+        spare = min(box.left for box in boxes) - line.start, line.end - max(b.right for b in boxes)
+        return all(-_FALLS_SHORT * size < length < size for length in spare)
 
     def _between(self, indexes: list[int], left: float, right: float) -> list[int]:
         boxes = ((index, self.box(index)) for index in indexes)

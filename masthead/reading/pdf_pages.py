@@ -27,7 +27,8 @@ _MOST_POINTS = 20_000
 _LEAST_FILLED = 0.2  # An emptier grid belongs to a chart.
 _WIDE = 0.6
 _MOST_GRIDS = 40
-_SCAN_CHARACTERS = 200  # A scanner may add a stamp or a page number as text.
+# A scanner or a court may add a stamp as text: a few words anywhere, or more in the margins.
+_FEW_CHARACTERS, _STAMP_CHARACTERS, _MARGIN = 40, 400, 0.1
 _OUTLINED_LETTERS = 100  # So many shapes on a page without text may be letters.
 _NOT_TEXT = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 
@@ -67,9 +68,7 @@ def read_parts(page: pdfium.PdfPage) -> PrintedPage:
     striking = letters.mend(across, struck)
     rules = (line for line in across if line not in striking)
     grids = list(islice(find_grids(rules, down), _MOST_GRIDS))
-    scanned = (
-        len(text) < _SCAN_CHARACTERS and not entries and _is_picture(page, has_text=bool(text))
-    )
+    scanned = len(text) < _STAMP_CHARACTERS and not entries and _is_scan(page, letters, text)
     if not grids and not entries:
         return PrintedPage([_whole("".join(letters.texts))], scanned)
     placed = _with_entries(list(_letters(letters)), entries, grids)
@@ -81,13 +80,18 @@ def _whole(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
 
 
-def _is_picture(page: pdfium.PdfPage, *, has_text: bool) -> bool:
+def _is_scan(page: pdfium.PdfPage, letters: PageLetters, text: str) -> bool:
     width, height = page.get_size()
     boxes = (image.get_bounds() for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
     covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
-    if has_text:
-        return bool(covered > 0.8 * width * height)
-    return bool(covered or raw.FPDFPage_CountObjects(page) > _OUTLINED_LETTERS)
+    if not text:
+        return bool(covered or raw.FPDFPage_CountObjects(page) > _OUTLINED_LETTERS)
+    _, top, _, bottom = letters.upright.on_rect(*page.get_bbox())
+    margin = _MARGIN * (bottom - top)
+    stamped = all(not top + margin < letter.y < bottom - margin for letter in _letters(letters))
+    return bool(covered > (0.4 if stamped else 0.8) * width * height) and (
+        stamped or len(text) < _FEW_CHARACTERS
+    )
 
 
 def _rules(

@@ -1,37 +1,24 @@
 """Plain text, and the decoding that the other text formats share with it."""
 
-from io import BytesIO
-from itertools import islice
-
-import chardetng_py
-from w3lib.encoding import html_to_unicode, read_bom, resolve_encoding
+from frostwork import encoding as browser
+from w3lib.encoding import html_to_unicode
 
 from masthead.errors import Unreadable
 from masthead.reading.passages import Block, Content, plain
 
 _MOST_GARBLED = 0.02
-_SAMPLE_LINES = 2000
+# Only a hint to the detector: where a few bytes could be either, £ is likelier than Ł.
+_BRITISH_SITE = "https://example.uk/"
 
 
 def decode(data: bytes) -> str:
-    """By its byte order mark, or else as Firefox would."""
-    encoding, mark = read_bom(data)
-    text = data[len(mark or b"") :].decode(encoding or _likeliest(data), "replace")
+    """As a browser would: by its byte order mark, or else by its likeliest encoding."""
+    marked = browser.bom_encoding(data)
+    name = marked[0] if marked else browser.autodetect_encoding(data, url=_BRITISH_SITE)
+    text = browser.decode(data, name).removeprefix("\ufeff")
     if text.count("\0") > len(text) // 20:
         raise Unreadable("It is binary, or UTF-16 without a byte order mark. Save it as UTF-8.")
     return plain(text)
-
-
-def _likeliest(data: bytes) -> str:
-    sample = _lines_beyond_ascii(data)
-    # As for a British site: where a few bytes could be either, £ is likelier than Ł.
-    name = chardetng_py.detect(sample, tld=b"uk", allow_utf8=True)
-    return resolve_encoding(name) or name
-
-
-def _lines_beyond_ascii(data: bytes) -> bytes:
-    """Enough of them to tell by. The detector reads only 5 MB a second."""
-    return b"".join(islice((line for line in BytesIO(data) if not line.isascii()), _SAMPLE_LINES))
 
 
 def decode_served(data: bytes, content_type: str | None, url: str | None = None) -> str:

@@ -123,7 +123,7 @@ class _Reader:
         """Most fields store their result. These three do not."""
         state = self._numbers.pop("ffres", 25)
         state = self._numbers.pop("ffdefres", 0) if state == 25 else state
-        if "FORMCHECKBOX" in code:
+        if "FORMCHECKBOX" in code and self._numbers.pop("formfield", 0):
             self._write(checkbox(bool(state)))
         elif "FORMDROPDOWN" in code:
             self._write("".join(self._choices[state : state + 1]))

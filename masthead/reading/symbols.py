@@ -1,10 +1,10 @@
-"""Fonts that draw other signs than the letters stored: in Symbol, `mg` is shown as μg."""
+"""Fonts that draw other signs than the letters stored: in Symbol, `mg` is shown as µg."""
 
 _PRIVATE = 0xF000  # Word and PDF writers move such a font's codes up by this much.
 
 _SYMBOL = {
     0x20: " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_"
-    "‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼",
+    "‾αβχδεφγηιϕκλµνοπθρστυϖωξψζ{|}∼",
     0xA0: "€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑",
     0xF1: "⟩∫",
 }

@@ -17,7 +17,9 @@ _SMALL = {
 }
 _SIGNS = {"raised": "^", "lowered": "_"}
 _WHOLE_NUMBERS = re.compile(r"[-+−–()0-9]+(?:, ?[0-9–-]+)*")
-_CLEAR_AS_IT_IS = re.compile(r"st|nd|rd|th|er|re|ème|TM|SM|\W+|\[[^\[\]]*\]", re.IGNORECASE)
+_CLEAR_AS_IT_IS = re.compile(
+    r"st|nd|rd|th|er|re|ème|TM|SM|[\W⁰¹²³⁴-⁹₀-₉]+|\[[^\[\]]*\]", re.IGNORECASE
+)
 _SPACES = re.compile(" {2,}")
 
 

@@ -63,6 +63,7 @@ class _Document:
     def _paragraph(self, paragraph: Element) -> Iterator[Part]:
         boxes: list[Part] = []
         text = typeset(self._runs(paragraph, setting(paragraph, "pPr/pStyle"), boxes)).strip()
+        self._fields = [True] * len(self._fields)  # A field that never ends hides no more.
         if text or paragraph.find("pPr/rPr/del") is None:
             label = self._styles.label(paragraph)
             yield StyledText(text and label + text, self._styles.is_heading(paragraph))

@@ -17,18 +17,9 @@ from pptx.enum.chart import XL_CHART_TYPE
 from masthead.errors import Unreadable
 from masthead.reading import documents
 from masthead.reading.documents import SUFFIXES, read_document
-from tests.reading.files import saved
+from tests.reading.files import read, saved, text_of
 
 ROWS = "City: Oslo; Staff: 12\nCity: 北京; Staff: 340"
-
-
-def read(name, data):
-    data = data.encode() if isinstance(data, str) else data
-    return [(passage.locator, passage.text) for passage in read_document(name, data).passages]
-
-
-def text_of(name, data):
-    return "\n".join(text for _, text in read(name, data))
 
 
 def test_a_document_is_known_by_its_path_and_has_no_address():
