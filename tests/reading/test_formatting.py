@@ -164,7 +164,7 @@ def test_markdown_leaves_code_and_lone_tildes_as_they_are():
 
 @pytest.mark.parametrize(
     "line",
-    ["50 698.5 m 92 698.5 l S", "20 703 m 300 703 l S", "71.5 703 m 75 703 l S"],
+    ["50 698.5 m 92 698.5 l S", "20 703 m 300 703 l S", "72 703 m 75.5 703 l S"],
     ids=["underline", "a chart's line", "a tick"],
 )
 def test_other_lines_in_a_pdf_strike_nothing_out(line):
