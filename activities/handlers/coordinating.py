@@ -22,7 +22,17 @@ from masthead.errors import Rejected
 from masthead.models.brief import DEFAULT_PROJECT, Brief, Publication
 from masthead.models.team import Team
 from masthead.text import digest
-from memory import calls, collections, document_tables, evidence, messages, reports, runs, steps
+from memory import (
+    calls,
+    collections,
+    document_tables,
+    evidence,
+    library,
+    messages,
+    reports,
+    runs,
+    steps,
+)
 
 MAX_PAGES_READ_AGAIN = 200
 MOST_RESEARCH_SECONDS = 1200
@@ -32,6 +42,9 @@ async def open_run(task: OpenRun, step: Step) -> Opening:
     db, run_id, brief = step.db, task.run_id, task.brief
     team = brief.team or step.shop.keyring.own_team(web=brief.web)
     brief = brief.but(team=team)
+    if not (brief.documents or await runs.get(db, run_id)):
+        # A command that was stopped may have left some under this id.
+        await library.drop(db, collections.docs(run_id))
     run, _ = await runs.create(db, run_id, brief)
     if run.brief.question != brief.question:
         raise Rejected(f"The run {run_id} has another question. Choose another id.")

@@ -1,10 +1,8 @@
 """One model call: fitted to the window, held to the budget, cached, streamed and accounted for."""
 
 import asyncio
-import json
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
-from dataclasses import replace
 from datetime import timedelta
 from typing import TypeVar
 
@@ -15,21 +13,19 @@ from activities.runtime.preflight import require_models
 from activities.runtime.step import DATABASE_IS_AWAY, Step
 from masthead.agents.briefing import Briefing
 from masthead.agents.roster import Agent, agents_of
-from masthead.drafts.sentences import without_last_sentence
-from masthead.errors import ContextOverflow, Rejected, SpoiledReply
+from masthead.errors import ContextOverflow, SpoiledReply
 from masthead.models.prompt import Completion, Prompt
+from masthead.providers import fitting
 from masthead.providers.model_checks import greeting
-from masthead.providers.model_endpoints import endpoint_for, provider_of, reasoning_allowance
+from masthead.providers.model_endpoints import endpoint_for, provider_of
 from masthead.providers.prices import cost
-from masthead.text import digest, estimate_tokens
+from masthead.text import digest
 from memory import cache, runs, steps
 
 T = TypeVar("T")
 X = TypeVar("X")
 
 CACHE_LIFETIME = timedelta(days=7)
-ASSUMED_WINDOW, SMALLEST_WINDOW = 64_000, 1024
-HOSTED_SILENCE_SECONDS, LOCAL_SILENCE_SECONDS = 90, 900
 _TOKEN_MARGIN = 1.4  # A cap must hold even for a tokenizer that is less thrifty than our estimate.
 _PREVIEW_SECONDS = 0.25
 
@@ -60,10 +56,7 @@ async def ask(
         if reply.refusal:
             # Its words go to the log alone, since the reason for a gap is published.
             step.say("note", f"{model} refused: {reply.refusal}")
-            raise Rejected(f"{model} refused to answer.")
-        if reply.cut and (prompt.schema or not reply.text.strip()):
-            raise SpoiledReply(f"The reply of {model} was cut off.")
-        text = (reply.cut and without_last_sentence(reply.text)) or reply.text
+        text = fitting.usable_text(model, prompt, reply)
         result = await read(text, shown)
         step.outcome.cached.append((key, text, CACHE_LIFETIME))
         return result
@@ -83,7 +76,7 @@ def window_of(step: Step, agent: Agent) -> int:
 
 def briefing_for(step: Step, model: str) -> Briefing:
     run, team = step.run, step.team
-    window = team.context_window or ASSUMED_WINDOW
+    window = team.context_window or fitting.ASSUMED_WINDOW
     return Briefing(
         question=run.brief.question,
         language=getattr(step.task, "language", "") or run.brief.language,
@@ -98,20 +91,12 @@ def briefing_for(step: Step, model: str) -> Briefing:
 async def _complete(
     step: Step, model: str, prompt: Prompt, window: int, *, stream: bool
 ) -> Completion:
-    # A reply that was cut gets more room the next time, and thinking needs room of its own.
-    wanted = (prompt.max_tokens + reasoning_allowance(model)) * min(2**step.outcome.strikes, 6)
-    spare = window - int(_prompt_tokens(prompt) * 1.15)
-    prompt = replace(prompt, max_tokens=max(prompt.max_tokens, min(wanted, spare)))
+    prompt = fitting.with_room(model, prompt, window, step.outcome.strikes)
     try:
         async with _previewing(step) as show:
             return await _send(step, model, prompt, on_text=show if stream else None)
     except ContextOverflow as overflow:
-        # If the server names a window that this prompt was fitted to, our count of it was low.
-        sent = _prompt_tokens(prompt) + prompt.max_tokens
-        named = overflow.window if overflow.window and overflow.window < window else None
-        smaller = named or min(window, sent) * 2 // 3
-        if smaller < SMALLEST_WINDOW:
-            raise Rejected(f"The context window of {model} is too small. {overflow}") from None
+        smaller = fitting.smaller_window(model, prompt, window, overflow)
         await runs.learn_window(step.db, step.run.id, model, smaller)
         step.say("note", f"Prompts for {model} are now fitted to {smaller:,} tokens.", once=True)
         raise
@@ -127,13 +112,12 @@ async def _send(
 ) -> Completion:
     team = step.team
     small = team.is_small
-    silence = LOCAL_SILENCE_SECONDS if small else HOSTED_SILENCE_SECONDS * min(step.attempt, 3)
-    most_in = int(_prompt_tokens(prompt) * _TOKEN_MARGIN)
+    most_in = int(fitting.prompt_tokens(prompt) * _TOKEN_MARGIN)
     async with turns.at_service(step, provider_of(model), slots=1 if small else None):
         if step.brief.budget_usd or step.brief.max_tokens:
             most = cost(model, most_in, prompt.max_tokens, prices=team.prices)
             await turns.reserve(step, tokens=most_in + prompt.max_tokens, usd=most)
-        timeout = team.model_timeout or silence
+        timeout = fitting.silence_seconds(team, step.attempt)
         return await billed_chat(step, model, prompt, timeout=timeout, on_text=on_text, probe=probe)
 
 
@@ -162,16 +146,8 @@ async def _previewing(step: Step) -> AsyncIterator[Callable[[str], None]]:
         copying.cancel()
 
 
-def _schema_text(prompt: Prompt) -> str:
-    return json.dumps(prompt.schema.model_json_schema()) if prompt.schema else ""
-
-
-def _prompt_tokens(prompt: Prompt) -> int:
-    return estimate_tokens(prompt.system + prompt.user + _schema_text(prompt))
-
-
 def _cache_key(step: Step, model: str, prompt: Prompt) -> str:
     server = endpoint_for(model, step.access).url
     return "chat-" + digest(
-        server, model, prompt.system, prompt.user, _schema_text(prompt), length=32
+        server, model, prompt.system, prompt.user, fitting.schema_text(prompt), length=32
     )
