@@ -67,7 +67,7 @@ class Trial:
         idle: list[Working] = []
         waiting = list(self._statement.calculations)
         for turn, calculation in enumerate(waiting):
-            before = len(self._derivations)
+            before, placed = len(self._derivations), len(self._unplaced)
             try:
                 working = Working(calculation, self._find_input, texts_of(self._cited) or [""])
             except Miscalculated as error:
@@ -83,8 +83,9 @@ class Trial:
             step = Derivation(expression=working.expression, inputs=inputs, result=result)
             self._derivations.insert(before, step)
             passages = tuple(each.passage.id for each in self._cited)
-            self.results += [Result(derivations=(*self._derivations[before:],), passages=passages)]
             self._unplaced += working.assumed
+            chain, unplaced = tuple(self._derivations[before:]), tuple(self._unplaced[placed:])
+            self.results.append(Result(derivations=chain, passages=passages, unplaced=unplaced))
             derived += given
             idle += [working] * (not given)
         # A calculation may stand behind "twice as much". If it was meant for a figure, it is wrong.
@@ -116,6 +117,7 @@ class Trial:
 
     def _take_over(self, result: Result) -> None:
         self._derivations += result.derivations
+        self._unplaced += result.unplaced
         self._cite(self._grounds.shown[name] for name in result.passages)
 
     def _place_all(self, figures: Sequence[Figure]) -> None:

@@ -52,6 +52,7 @@ class Result(Frozen):
 
     derivations: tuple[Derivation, ...]  # Its own, and then those of its inputs.
     passages: tuple[str, ...]
+    unplaced: tuple[str, ...] = ()  # What code could not tell of it, such as its scale.
 
 
 class Draft(Frozen):

@@ -1,16 +1,20 @@
 """What a good writer does, and the errors that look like it."""
 
+from datetime import date
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from masthead.agents import fact_checker
+from masthead.agents import copy_editor, fact_checker, researcher, reviser, writer
 from masthead.agents.briefing import Briefing
+from masthead.agents.rules import CITING
 from masthead.checking.assembling import Part, compose
 from masthead.checking.claims import check_draft, results_of
 from masthead.checking.settling import settle
 from masthead.drafts.markup import apply_patches, parse_draft
 from masthead.models.draft import Draft, Patch
+from masthead.models.makeup import INTRODUCTION
 from tests.checking.evidence import checked, evidence_of, excerpt
 
 ACCOUNTS = """In thousands of dollars, except per share
@@ -100,6 +104,7 @@ def test_what_holds(markdown):
         "Acme makes more than half of the sales [2].",
         "Acme holds ISO 27001 and buys from Alder [4].",
         "Acme would ship 49,500 units [4] [calc: 4500 * 11].",
+        "That is 49,500 units [4] [calc: 4500 * 11]. So Acme would ship 49,500 units [4].",
         "经营活动现金流量净额的规模为500万元[3]。",
         table("Rank | Firm", "2 | Gamma [2]"),
     ],
@@ -196,7 +201,7 @@ def test_the_brief_vouches_for_its_names_and_not_for_its_premises():
 
 def judged(markdown, *quotes):
     draft = checked(markdown, EVIDENCE)
-    prompt, seen = fact_checker.prompt(Briefing("", "en", None, 32_000), draft, EVIDENCE)
+    prompt, seen = fact_checker.prompt(Briefing("", "en", date.min, 32_000), draft, EVIDENCE)
     pointers = [fact_checker.Quote(claim=1, quote=quote) for quote in quotes]
     reply = fact_checker.FactCheck(failures=[], quotes=pointers)
     return prompt.user, fact_checker.marked(draft, seen, reply, EVIDENCE)
@@ -220,6 +225,22 @@ def test_what_code_cannot_tell_is_published_only_with_words_that_code_finds():
     assert not published(judged(rank, "Gamma | 640", "Gamma is second")[1])
     assert "did not read" in settle(checked(rank, EVIDENCE)).removed[0].reason
     assert verdict(last(rank, strict=True)) == "wrong"
+
+
+def test_a_pointer_may_be_one_word():
+    assert published(judged("Gamma is the second largest in sales [2].", "640")[1])
+
+
+@pytest.mark.parametrize("agent", [researcher, writer, reviser, copy_editor])
+def test_every_agent_that_writes_is_told_the_rules(agent):
+    assert CITING in agent.INSTRUCTIONS
+
+
+def test_the_writer_is_told_the_date_and_a_chinese_length_in_characters():
+    briefing = Briefing("Why?", "zh-Hans", date(2024, 3, 5), 32_000)
+    sections = [("Margins", checked(MARGIN, EVIDENCE))]
+    prompt, _ = writer.prompt(briefing, INTRODUCTION, sections, words=200)
+    assert "2024-03-05" in prompt.user and "300 Chinese characters" in prompt.user
 
 
 def test_a_topic_sentence_is_read_as_reasoning():

@@ -10,7 +10,8 @@ from collections.abc import Callable, Sequence
 from masthead.checking.figures.matching import OMITTED_SCALES, rounds_to
 from masthead.checking.figures.quantities import Figure, read_figures, scale_of
 from masthead.checking.figures.units import BARE, CURRENCIES, PERCENT, RATES, Unit
-from masthead.wording import fold, letters
+from masthead.checking.quotations import locate
+from masthead.wording import fold
 
 # What a value as written may have to be multiplied by: a million, for the 1200 of "$1,200m".
 Scales = frozenset[float]
@@ -59,7 +60,7 @@ class Working:
         if counted := re.fullmatch(r"count ?[(（](.+)[)）]", self.expression, re.IGNORECASE):
             self.inputs = [item.strip() for item in re.split(r", |[，、]|,(?!\d)", counted[1])]
             for item in self.inputs:
-                if not any(letters(item) in letters(text) for text in texts if letters(item)):
+                if not any(locate(item, text) for text in texts):
                     raise Miscalculated(f"counts “{item}”, which is in no cited passage")
             self.value, self.scales = float(len(self.inputs)), _ONE
             return
