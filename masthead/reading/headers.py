@@ -1,6 +1,7 @@
 """Which rows of a table are its titles and headers, when the file does not say."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise, zip_longest
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from masthead.text import one_line
 
 _LONGEST_NAME = 200
+_ROWS_REMEMBERED = 200
 _FIGURE = re.compile(
     r"[-+−(]{0,2}(?:[A-Z]{0,2}[$€£¥￥₹₩]|CHF)? ?[-−(]?\d[\d,.' ]*+[%)€]{0,2}[⁰¹²³⁴-⁹]{0,2}"
 )
@@ -109,8 +111,12 @@ def count_headers(rows: list[list[str]]) -> int:
     columns = list(zip(*rows[:2], strict=False))
     divided = any(a[0] and a[0] == b[0] and a[1] != b[1] for a, b in pairwise(columns))
     reaches_down = any(below in ("", above) for above, below in columns)
-    under = [name for name, value in zip(*rows[1:3], strict=False) if is_figure(value)]
-    units = not rows[1][0] and any(name.strip("-") for name in under)
+    under = [
+        name
+        for name, value in zip(*rows[1:3], strict=False)
+        if is_figure(value) and not (_YEAR.fullmatch(name) and _YEAR.fullmatch(value))
+    ]
+    units = not rows[1][0] and any(_is_unit(name) for name in under)
     return 2 if units or (divided and (reaches_down or not could_be_header(rows[2]))) else 1
 
 
@@ -120,6 +126,10 @@ def column_names(levels: list[list[str]]) -> list[str]:
         one_line(" ".join(dict.fromkeys(names)).removesuffix(" -"), _LONGEST_NAME)
         for names in columns
     ]
+
+
+def _is_unit(cell: str) -> bool:
+    return bool(cell.strip("-")) and not (_NO_VALUE.fullmatch(cell) and re.search(r"\w", cell))
 
 
 def _is_cut_title(rows: list[list[str]]) -> bool:
@@ -157,7 +167,7 @@ def _is_form(rows: list[list[str]]) -> bool:
 
 def _with_table_numbers(rows: Iterable[Row]) -> Iterator[tuple[int, Row]]:
     table = 0
-    last_data: list[str] = []
+    recent: deque[list[str]] = deque(maxlen=_ROWS_REMEMBERED)
     after_break = False
     held: list[Row] = []  # A subheading is the title of the next table, if a header follows it.
     for row in rows:
@@ -168,11 +178,22 @@ def _with_table_numbers(rows: Iterable[Row]) -> Iterator[tuple[int, Row]]:
             yield from ((table, earlier) for earlier in held)
             held, after_break = [row], True
             continue
-        if (after_break or not row.cells[0]) and _renames(row.cells, last_data):
+        may_begin = recent and (after_break or not row.cells[0])
+        if may_begin and _renames(row.cells, recent[-1]) and not _is_like_data(row.cells, recent):
             table += 1
         yield from ((table, each) for each in (*held, row))
-        held, last_data, after_break = [], row.cells, False
+        recent.append(row.cells)
+        held, after_break = [], False
     yield from ((table, earlier) for earlier in held)
+
+
+def _is_like_data(cells: list[str], earlier: Iterable[list[str]]) -> bool:
+    """A row with "pending" for its figure still shares labels with rows that have one."""
+    return any(
+        any(a == b and a and not is_figure(a) for a, b in zip(cells, row, strict=False))
+        and not could_be_header(row)
+        for row in earlier
+    )
 
 
 def _renames(cells: list[str], last_data: list[str]) -> bool:

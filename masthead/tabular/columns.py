@@ -89,7 +89,7 @@ class WrittenColumn:
     def _as_numbers(self, table: Conventions) -> Iterator[TypedColumn]:
         votes = comma_votes(self.numbers.values()) or table.decimal_comma
         doubtful = next((cell for cell, n in self.numbers.items() if n.is_ambiguous), None)
-        if doubtful and not votes and self._has_hundreds_only():
+        if doubtful and not votes and self._marks_thousands(doubtful):
             votes = 1 if "." in doubtful else -1
         scales_differ = len({without_scale(1, unit)[0] for unit in self._units}) > 1
 
@@ -112,10 +112,11 @@ class WrittenColumn:
             remark = "gives the unit of the column before it, which differs from row to row"
             yield TypedColumn(f"{self.header} unit", "text", each, remark=remark)
 
-    def _has_hundreds_only(self) -> bool:
-        """Beside 980, with no decimals and nothing like 1980, the mark in 1.234 parts thousands."""
+    def _marks_thousands(self, doubtful: str) -> bool:
+        """Whoever writes a plain 980 would write 12.5, unless 12.500 means thousands."""
         plain = [abs(n.value(False)) for n in self.numbers.values() if not n.is_ambiguous]
-        return 100 <= max(plain, default=0) < 1000
+        padded = any(n.is_ambiguous and n.value(True) % 10 == 0 for n in self.numbers.values())
+        return 100 <= max(plain, default=0) < 1000 and (padded or "," in doubtful)
 
     def _strays(self, known: dict[str, T], kind: str) -> Iterator[TypedColumn]:
         if strays := dict.fromkeys(cell for cell in self._filled if cell not in known):

@@ -18,10 +18,14 @@ _SYMBOL = r"[A-Z]{0,3}[$€£¥₹₩₽₺₪฿₫₱₦]|Rs\.?|Fr\.|kr\.?|RM 
 _NUMBER = re.compile(
     rf"(?P<before>[-+( ]*)(?P<currency>{_SYMBOL}|[A-Z]{{3}})?(?P<inside>[-+( ]*)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)(?:[.,]-{1,2}|\.)?(?P<exponent>[eE][-+]?\d{1,3})?"
-    r"(?P<closed> ?[-)])?(?P<unit> ?[^\d\s()+-][^\d()+-]{0,15}?)?(?P<after> ?[-)])?"
+    r"(?P<closed> ?[-)])?(?P<unit> ?[^\d\s()⁺⁻⁰¹²³⁴-⁹+-][^\d()+-]{0,15}?)?(?P<after> ?[-)])?"
 )
 _USUAL = re.compile(r"(-?)([$£€]?)((?:[1-9]\d{0,2}(?:,\d{3}){1,4}|\d{1,15})\.(?:\d\d?|\d{4,20}))")
-_FOOTNOTE = re.compile(r"(?<=[\d%)]) ?(?:[*†‡]+|\[\^?\w{1,2}\]|\([a-z1-9]\))$")
+_FOOTNOTE = re.compile(
+    r"(?<=[\d%)])(?<!\b10(?=[⁰¹²³⁴-⁹])) ?(?:[*†‡]+|[⁰¹²³⁴-⁹]{1,2}|\[\^?\w{1,2}\]|\([a-z1-9]\))$"
+)
+_POWER = re.compile(r"(?<=\d) ?[×x·] ?10([⁺⁻]?[⁰¹²³⁴-⁹]+)")
+_LOWERED = str.maketrans("⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "+-0123456789")
 _WITH_POINT = re.compile(r"(?:[1-9]\d{0,2}([,' ])(?:\d{2,3}\1)*\d{3}|\d*)(?:\.\d+)?")
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _GROUPING = str.maketrans("", "", ",' ")
@@ -63,6 +67,9 @@ def read_number(cell: str) -> WrittenNumber | None:
     if type(cell) is str and (usual := _USUAL.fullmatch(cell)):
         return WrittenNumber(_whole(float(usual[1] + usual[3].replace(",", ""))), None, usual[2])
     text = narrowed(cell) if len(cell) <= _LONGEST else ""
+    text = (
+        _POWER.sub(lambda power: "e" + power[1].translate(_LOWERED), text) if "10" in text else text
+    )
     text = text if text[-1:].isdecimal() else _FOOTNOTE.sub("", text)
     found = _NUMBER.fullmatch(text)
     unit = _unit(found) if found else None

@@ -62,7 +62,7 @@ def _lone_text(row: list[str]) -> str:
     if row[0] and row[1] and row[-1] and row[0] != row[1] and len(row) > 2 and row[-1] != row[-2]:
         return ""
     texts = list(dict.fromkeys(filter(None, row)))
-    if not texts or read_number(texts[0]) or read_date(texts[0]):
+    if not texts or is_missing(texts[0]) or read_number(texts[0]) or read_date(texts[0]):
         return ""
     if len(texts) == 1:
         return texts[0]
@@ -97,7 +97,8 @@ def _headings_and_notes(
             last = rows[full[-1]]
             set_apart = rows[n].number - last.number > n - full[-1] or len(rows[n].cells) == 1
             wordy = len(text) > longest and (n > full[-1] or text.endswith((".", "。")))
-            if _NOTE.match(text) or wordy or (n > full[-1] and (set_apart or merged)):
+            marked = _NOTE.match(text) and (numeric or n > full[-1])
+            if marked or wordy or (n > full[-1] and (set_apart or merged)):
                 notes[n] = text
     return headings, notes
 

@@ -42,6 +42,8 @@ def typed(*cells):
         (["1 234,5", "12"], [1234.5, 12], ""),
         (["₹12,34,567", "₹5"], [1234567, 5], "₹"),
         (["1.234", "12.500", "980"], [1234, 12500, 980], ""),
+        (["1.234", "980"], [1.234, 980], ""),
+        (["412³", "2×10⁶", "1.5 × 10⁻³"], [412, 2_000_000, 0.0015], ""),
         (["1.234", "0.125"], [1.234, 0.125], ""),
         (["1.2E+03", ".5", "１２"], [1200, 0.5, 12], ""),
         (["$1.2bn", "$300m"], [1_200_000_000, 300_000_000], "$"),
@@ -61,6 +63,7 @@ def test_numbers_are_read_as_they_are_written(cells, values, unit):
         ["02134", "10115"],
         ["4111111111111111111", "5"],
         ["4G", "5G"],
+        ["10³", "10⁶"],
         ["1st", "2nd"],
         ["INV 204", "INV 205"],
         ["TOP-10", "TOP-20"],
@@ -161,6 +164,19 @@ def test_a_total_is_known_by_its_label_its_place_and_its_sum(text, kept):
 def test_a_row_that_only_sounds_like_a_total_is_pointed_out():
     table, _ = table_of("Item,Value\nCash,30\nTotal assets,90\nDebt,25\n")
     assert table.rows == 3 and "Total assets" in table.remarks[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Region,City,Units\nN,a,1\nW,,\nN,c,pending\nS,d,4\n",
+        "Region,City,Units\nN,a,1\nS,b,2\n\nS,c,pending\nS,d,4\n",
+        "Name,Units,Cost\n,n/a,n/a\nBob,1,2\nCy,3,4\nDi,5,6\n",
+        "Name,Year,Kind\n,2020,a\nBob,2021,b\nCy,2022,c\nDi,2022,c\n",
+    ],
+)
+def test_a_row_with_gaps_or_words_is_not_taken_for_a_header(text):
+    assert table_of(text)[0].rows == 4
 
 
 def test_subheadings_become_a_column():
