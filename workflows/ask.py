@@ -16,7 +16,7 @@ from workflows.steps import Steps
 
 @workflow.defn(name=ASK_WORKFLOW)
 class Ask:
-    """An answer is a short section, written from the run's evidence and checked like any other."""
+    """An answer is a short section, researched and checked like any other."""
 
     @workflow.run
     async def run(self, job: AskJob) -> Answer:
@@ -27,11 +27,25 @@ class Ask:
             run_id=job.run_id,
             edition=1,
             part=ANSWER,
-            playbook=Playbook(has_documents=True, review_rounds=1, small=standing.small),
-            queries=(default_query(question),),
+            # What the run has stored comes first. The web is asked for what that leaves open.
+            playbook=standing.but(
+                depth="standard",
+                reviewers=(),
+                review_rounds=1,
+                has_documents=True,
+                has_project_evidence=False,
+            ),
+            questions=(question,),
+            wider_query=default_query(question),
+            findings=job.findings,
             instruction=question,
             language=job.language,
         )
+        if not standing.looks_again:  # Begun by the first release, which stayed off the web.
+            commission = commission.but(
+                playbook=Playbook(has_documents=True, review_rounds=1, small=standing.small),
+                queries=(commission.wider_query,),
+            )
         filed = await workflow.execute_child_workflow(
             SectionWorkflow.run,
             commission,

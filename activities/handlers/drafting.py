@@ -32,7 +32,7 @@ from masthead.errors import SpoiledReply
 from masthead.models.base import Frozen
 from masthead.models.draft import Draft, Patch, Statement
 from masthead.models.evidence import Excerpt
-from masthead.models.makeup import ANSWER
+from masthead.models.makeup import ANSWER, SectionResult
 from masthead.models.messages import Objection
 from masthead.models.prompt import Prompt
 from masthead.providers.replies import parse_reply
@@ -65,13 +65,15 @@ async def write(task: Write, step: Step) -> DraftCard:
         for key, e in evidence.items()
     ]
     earlier = await step.load(Draft, task.earlier) if task.earlier else []
+    report = _as_read(step, task.builds_on, built_on) if task.part == ANSWER else ""
 
     def build(briefing: Briefing) -> tuple[Prompt, list[str]]:
         prompt, shown = researcher.prompt(
             briefing,
             assignment,
             excerpts,
-            findings="\n".join(finding.text for each in found for finding in each),
+            findings="" if report else "\n".join(s.text for each in found for s in each),
+            report=report,
             earlier="\n".join(s.text for draft in earlier for s in settle(draft).statements),
         )
         return prompt, [excerpt.passage.id for excerpt in shown]
@@ -233,6 +235,16 @@ def _shortfalls(draft: Draft, assignment: Assignment, language: str) -> list[Obj
     if assignment.plan.table and not any(s.kind == "row" for s in draft.statements):
         problems.append("It needs a table that sets the things compared side by side.")
     return [Objection(problem=problem) for problem in problems]
+
+
+def _as_read(step: Step, parts: Sequence[SectionResult], drafts: Sequence[Draft]) -> str:
+    """The published report, as the text that the user's question may be about."""
+    plans, lines = outline_of(step).sections, []
+    for each, draft in zip(parts, drafts, strict=True):
+        is_body = each.part.isdigit()
+        heading = f"{each.part}. {plans[int(each.part) - 1].heading}" if is_body else each.part
+        lines += [f"## {heading}", *(s.text for s in settle(draft).statements if s.kind != "limit")]
+    return "\n".join(lines)
 
 
 def _cited(statements: Sequence[Statement]) -> dict[str, None]:

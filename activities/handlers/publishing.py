@@ -47,7 +47,7 @@ async def compose_answer(task: ComposeAnswer, step: Step) -> Answer:
     result = task.result
     if result.draft is None:
         gap = result.gaps[0]
-        message = gap.detail or "The report's evidence does not answer this."
+        message = gap.detail or "No answer was found in the sources read."
         return Answer(message=message, needs_attention=gap.kind == "needs_attention")
     makeup = Makeup(outline=outline_of(step), results=(result,))
     report, _, _ = await _compose(step, makeup, language=task.language)

@@ -76,6 +76,7 @@ def prompt(
     *,
     findings: str = "",
     earlier: str = "",
+    report: str = "",
 ) -> tuple[Prompt, list[Excerpt]]:
     """The prompt, and the excerpts that fitted in it. Their order gives their labels."""
     system = SMALL_INSTRUCTIONS if briefing.small else INSTRUCTIONS
@@ -84,6 +85,8 @@ def prompt(
     request = paragraphs(
         findings and "Earlier sections found this. Build on it, and do not retell it:",
         tagged("findings", cut(findings, share)),
+        report and "The user has read this report. Answer from the passages, which it rests on:",
+        tagged("findings", cut(report, share if briefing.small else 3 * share)),
         earlier and "The last version follows. Keep its wording where it is still right:",
         tagged("earlier", cut(earlier, share)),
         _small_request(briefing, assignment) if briefing.small else _request(briefing, assignment),

@@ -2,6 +2,7 @@
 
 from masthead.models.access import Access
 from masthead.models.base import Frozen
+from masthead.models.makeup import SectionResult
 from masthead.models.report import Report
 
 CHIEF_EDITOR_WORKFLOW = "ChiefEditor"
@@ -31,6 +32,7 @@ class AskJob(Frozen):
     run_id: str
     question: str
     language: str = "en"
+    findings: tuple[SectionResult, ...] = ()  # The parts of the report that it is about.
 
 
 class Answer(Frozen):

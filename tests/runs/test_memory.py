@@ -110,13 +110,11 @@ def test_a_report_cites_a_row_of_a_table_that_the_model_cannot_write_to(
 def test_ask_redo_and_refresh_work_on_a_finished_report(masthead, world):
     assert masthead.run().code == 0
     first = masthead.report()
-    searches = len(world.requests("search"))
 
     answer = masthead("ask", masthead.id, f"How many people did the ferry on {TOPIC} employ?")
     assert answer.code == 0, answer.err
     assert "ferry" in answer.out
     assert "[1]" in answer.out
-    assert len(world.requests("search")) == searches
 
     assert masthead("redo", masthead.id, "2", "Say more about the quarry").code == 0
     second = masthead.report()

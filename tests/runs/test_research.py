@@ -213,3 +213,27 @@ def test_a_deep_run_sees_what_it_found_follows_links_and_continues_as_new(masthe
     assert "120 * 3 → 360" in turns[-1]
     assert PIKE in shown_to(world, "draft")
     assert world.repeated() == 0
+
+
+def test_follow_ups_see_the_report_and_search_for_what_they_ask(masthead, world):
+    aldby, *others = pages()
+    aldby = Doc(aldby.id, aldby.host, aldby.title, f"{aldby.text}\n\n{padded('', 'a')}\n\n{PIKE}")
+    toll = "Dredging cost 640 guilders each spring, paid from tolls."
+    world.publish([aldby, *others, page("customs", EELS), page("ledger", toll)])
+    assert masthead.run(sections=1).code == 0
+    told = masthead.report()["claims"][0]["text"]
+    assert toll not in shown_to(world, "draft", "revise")
+
+    def answer(reply, user):
+        fact = PIKE if "pike" in section_of(user) else EELS
+        labels = [label for label, text in responder.passages(user).items() if fact in text]
+        return f"{fact} [{labels[0]}]" if labels else "[unknown] Who bought it. Search: smoked eels"
+
+    world.script["draft"] = answer
+    assert PIKE[:-1] in masthead("ask", masthead.id, "How heavy was the pike anglers landed?").out
+    assert told in responder.block(world.asked("draft")[-1], "findings")
+    assert EELS[:-1] in masthead("ask", masthead.id, "Who bought the catch of Lake Verna?").out
+
+    del world.script["draft"]
+    assert masthead("redo", masthead.id, "1", "add the dredging costs").code == 0
+    assert toll in world.asked("draft")[-1]

@@ -12,7 +12,7 @@ from masthead.settings import values
 from masthead.settings.briefs import checked_text, from_command_line
 from masthead.settings.languages import language_of
 from masthead.text import one_line
-from memory import runs, steps
+from memory import reports, runs, steps
 from memory.runs import Run
 from starter.app import notices
 from starter.app.errors import Conflict, operation
@@ -34,7 +34,7 @@ async def ask(session: Session, run_id: str, question: str, language: str | None
     job_id = f"{run_id}/ask-{secrets.token_hex(4)}"
     workforce = Workforce(session, job_id, run.brief.team)
     await workforce.engage()
-    notices.tell("Answering from the report's evidence, and checking the answer.")
+    notices.tell("Researching the question, and checking the answer.")
     answer = await workforce.execute(ASK_WORKFLOW, job, job_id, Answer)
     return await with_report(session, run_id, answer)
 
@@ -47,7 +47,9 @@ async def prepare_ask(
     run, _ = await find_report(session, run_id)
     if run.brief.team:
         require_language(run.brief.team, language)
-    return run, AskJob(run_id=run_id, question=question, language=language)
+    makeup = await reports.makeup(await session.db(), run_id)
+    findings = tuple(part.but(gaps=()) for part in makeup.published) if makeup else ()
+    return run, AskJob(run_id=run_id, question=question, language=language, findings=findings)
 
 
 async def with_report(session: Session, run_id: str, answer: Answer) -> Answer:
