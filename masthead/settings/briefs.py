@@ -119,7 +119,7 @@ def checked_text(text: str | None, what: str) -> str:
     """A question, an instruction or the like, as the user typed it."""
     words = clean(text or "").strip()
     if not words:
-        raise InputError(f"The {what} is empty. Put it in quotation marks after the command.")
+        raise InputError(f"The {what} is empty.")
     if len(words) > MAX_QUESTION_CHARACTERS:
         raise InputError(f"The {what} is over {MAX_QUESTION_CHARACTERS:,} characters. Shorten it.")
     return words

@@ -1,6 +1,7 @@
 """Listens on a port until it is told to stop."""
 
 import asyncio
+import gc
 import socket
 from collections.abc import Callable, Iterable
 from typing import cast
@@ -69,6 +70,7 @@ async def serve(
         )
         chosen = session.environment.get(tokens.SETTING, "").strip()
         ready(link_to(listener, None if chosen else admission.token))
+        gc.freeze()  # Or each full collection would stall every request, to walk the imports.
         patrol = asyncio.create_task(workforce.keep_watch(session))
         try:
             with notices.listening(lambda _: None):  # What a request is told is for its sender.

@@ -5,11 +5,12 @@ from collections.abc import AsyncIterator, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from masthead.errors import MastheadError, Transient
 from masthead.models.brief import OPEN_STATUSES
 from memory import calls, pulse
 from memory.messages import Logged
 from memory.runs import Run
-from starter.app.errors import NotFound, Unavailable, operation
+from starter.app.errors import NotFound, operation
 from starter.app.runs import executions, inspection
 from starter.app.runs.overview import RunProgress, sections_of, stage_of, work_in
 from starter.app.session import Session
@@ -17,6 +18,7 @@ from starter.app.workforce import vacancies
 
 POLL_SECONDS = 0.4
 RECONCILE_SECONDS = 10
+_RUNS_AT_ONCE = 40  # More would keep the event loop from other requests for too long.
 
 
 @dataclass
@@ -84,7 +86,7 @@ class Lookout:
         reconciling = asyncio.create_task(self._reconcile())
         try:
             while self._watched and not self._is_closed:
-                with suppress(Unavailable):  # The runs go on, so their watchers can wait.
+                with suppress(Transient):  # The runs go on, so their watchers can wait.
                     await _look(self._session, dict(self._watched), self._vacant)
                 await asyncio.sleep(POLL_SECONDS)
         finally:
@@ -96,22 +98,23 @@ class Lookout:
         """Neither a workflow that was terminated nor a dead worker leaves word in the run."""
         while True:
             await asyncio.sleep(RECONCILE_SECONDS)
-            with suppress(Unavailable):
-                watched = [each.run for each in self._watched.values() if each.run]
-                await inspection.current(self._session, watched)
+            with suppress(MastheadError):
                 self._vacant = await operation(vacancies)(self._session)
+                for each in list(self._watched.values()):  # In turn, so that no request waits.
+                    await inspection.current(self._session, [each.run] if each.run else [])
 
 
 @operation
 async def _look(session: Session, watched: dict[str, _Watched], vacant: Collection[str]) -> None:
     found = await pulse.fingerprints(await session.db(), watched.keys())
     marks = {run_id: f"{mark} {vacant}" for run_id, mark in found.items()}
-    changed = {id: each for id, each in watched.items() if each.fingerprint != marks.get(id)}
-    if changed:
-        await _read(session, changed, vacant)
-    for run_id, each in changed.items():
-        each.fingerprint, each.is_deleted = marks.get(run_id, ""), run_id not in marks
-        _wake(each)
+    changed = [run_id for run_id, each in watched.items() if each.fingerprint != marks.get(run_id)]
+    for start in range(0, len(changed), _RUNS_AT_ONCE):
+        batch = {run_id: watched[run_id] for run_id in changed[start : start + _RUNS_AT_ONCE]}
+        await _read(session, batch, vacant)
+        for run_id, each in batch.items():
+            each.fingerprint, each.is_deleted = marks.get(run_id, ""), run_id not in marks
+            _wake(each)
 
 
 def _wake(watched: _Watched) -> None:

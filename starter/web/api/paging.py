@@ -9,7 +9,7 @@ from pydantic import BaseModel
 T = TypeVar("T")
 
 PageSize = Annotated[int, Query(ge=1, le=200)]
-Offset = Annotated[int, Query(ge=0, description="The `next` of the page before.")]
+Offset = Annotated[int, Query(ge=0, le=1_000_000, description="The `next` of the page before.")]
 SearchText = Annotated[str, Query(max_length=500)]
 
 

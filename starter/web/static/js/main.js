@@ -50,7 +50,7 @@ function masthead(current) {
     );
   return [
     h("button.skip", { onclick: () => screen.focus() }, t("skip")),
-    h("a.wordmark", { href: "#/" }, h("img", { src: "static/icon.svg", alt: "" }), "Masthead"),
+    h("a.wordmark", { href: "#/" }, "Masthead"),
     h("nav", MENU.map(link)),
     h(
       "button.language",

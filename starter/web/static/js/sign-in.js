@@ -18,7 +18,7 @@ export function signIn() {
           dialog.remove();
           done();
         },
-        h("p.wordmark", h("img", { src: "static/icon.svg", alt: "" }), "Masthead"),
+        h("p.wordmark", "Masthead"),
         h("h1", t("gate.title")),
         h("p.quiet", t("gate.text")),
         field(t("gate.token"), token),

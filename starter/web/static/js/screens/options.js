@@ -8,9 +8,10 @@ const LANGUAGES = [["en", "English"], ["zh-Hans", "简体中文"], ["zh-Hant", "
 const STYLES = ["numeric", "apa", "ieee", "gb-t-7714", "mla", "chicago", "harvard"];
 
 export function optionFields(defaults, projects) {
-  const readers = {};
+  const [readers, controls] = [{}, {}];
   function option(name, control, read = () => control.value.trim()) {
     readers[name] = () => read(control);
+    controls[name] = control;
     return kept(`start.${name}`, control);
   }
   const labelled = (name, control, hint) => field(t(`option.${name}`), control, hint);
@@ -70,6 +71,7 @@ export function optionFields(defaults, projects) {
       text("mark", { placeholder: t("option.mark.example") }),
       labelled("template", template),
     ),
+    h("button.primary.again", t("start.submit"), icon("go")),
   );
 
   function values() {
@@ -77,5 +79,14 @@ export function optionFields(defaults, projects) {
     const isChosen = ([name, value]) => value.length !== 0 && value !== defaults[name];
     return Object.fromEntries(all.filter(isChosen));
   }
-  return { usual, further, values, template: () => template.files[0] };
+
+  /** A refusal that starts with an option's name leads to its field, under its label. */
+  function blame(refusal) {
+    const [, name, reason] = /^(\w+): (.*)/s.exec(refusal.message) ?? [];
+    if (!controls[name]) throw refusal;
+    further.open ||= further.contains(controls[name]);
+    controls[name].focus({ preventScroll: true });
+    throw new Error(`${t(`option.${name}`)}: ${reason}`);
+  }
+  return { usual, further, values, blame, template: () => template.files[0] };
 }

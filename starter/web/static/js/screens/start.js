@@ -54,7 +54,8 @@ function composer(defaults, projects) {
     for (const file of files) body.append("files", file);
     if (options.template()) body.append("template", options.template());
     const sent = JSON.stringify([request, files.map(identity)]);
-    const run = await post("runs", body, { headers: { "Idempotency-Key": keyFor(sent) } });
+    const headers = { "Idempotency-Key": keyFor(sent) };
+    const run = await post("runs", body, { headers }).catch(options.blame);
     for (const warning of run.warnings.slice(0, 5)) toast(warning, true);
     jotted.drop("start.");
     files = [];
