@@ -9,7 +9,7 @@ from activities.runtime import turns
 from activities.runtime.step import Step, persistently
 from activities.tasks.fetching import Fetch, Page
 from masthead.errors import Forbidden, Transient, Unreadable
-from masthead.models.evidence import SearchHit, Source
+from masthead.models.evidence import Reading, SearchHit, Source
 from masthead.models.report import Skipped
 from masthead.providers.search.filters import admits_date, admits_url, normal_url
 from masthead.reading.pages import read_copy, read_page
@@ -44,13 +44,14 @@ async def fetch(task: Fetch, step: Step) -> Page:
             raise
         page = Page(reason=str(error), may_recover=True)
         step.worth_recording = False
-    _note_outcome(task, step, page.reason)
+    unread = page.source and await cache.get(step.db, _unread_key(page.source))
+    _note_outcome(task, step, unread or page.reason, partly=bool(unread))
     return page
 
 
-def _note_outcome(task: Fetch, step: Step, reason: str) -> None:
+def _note_outcome(task: Fetch, step: Step, reason: str, *, partly: bool = False) -> None:
     """For the report's list of skipped pages. A later success overwrites it with no reason."""
-    skipped = Skipped(name=task.url, reason=reason)
+    skipped = Skipped(name=task.url, reason=reason, partly=partly)
     step.outcome.records[skipped_prefix(task.edition) + digest(task.url)] = skipped.model_dump()
 
 
@@ -93,6 +94,7 @@ async def _download(url: str, step: Step, allowed: Callable[[str], bool]) -> Sou
         reading = await asyncio.to_thread(read_copy, SearchHit.model_validate(copy))
     else:
         reading = await step.shop.page_parsers.run(read_page, fetched)
+        await _keep_unread(reading, step)
     await persistently(lambda: evidence.save(step.db, reading, [collections.run(step.run.id)]))
     if reading.note:
         step.say("note", f"{url}: {reading.note}", once=True)
@@ -101,6 +103,22 @@ async def _download(url: str, step: Step, allowed: Callable[[str], bool]) -> Sou
     if reading.source.url != url:
         step.outcome.cached.append((_address_key(url), reading.source.url, CACHE_LIFETIME))
     return reading.source
+
+
+async def _keep_unread(reading: Reading, step: Step) -> None:
+    """What was left out of a page, for every run that takes it from the cache too."""
+
+    async def write() -> None:
+        async with step.db.begin() as connection:
+            key = _unread_key(reading.source.id)
+            await cache.put(connection, key, reading.note, 2 * CACHE_LIFETIME, None)
+
+    if reading.note:
+        await persistently(write)
+
+
+def _unread_key(source_id: str) -> str:
+    return f"unread-{source_id}"
 
 
 def copy_key(url: str) -> str:

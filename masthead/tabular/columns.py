@@ -101,8 +101,8 @@ class WrittenColumn:
         units = units if "%" in units else units - {""}  # 0.12 beside 12% is in another unit.
         remark = ""
         if doubtful and not votes:
-            remark = f"could have either decimal mark: {doubtful} is read as "
-            remark += str(self.numbers[doubtful].with_point)
+            mark = "point as a decimal mark" if "." in doubtful else "comma as parting thousands"
+            remark = f"is read with its {mark}: {doubtful} is {self.numbers[doubtful].with_point}"
         values = self._each(self.numbers, read_number, lambda number: measured(number)[0])
         yield TypedColumn(
             self.header, "number", values, min(units) if len(units) == 1 else "", remark

@@ -110,6 +110,7 @@ def test_prompts_shrink_to_a_small_window_and_a_huge_page_is_cut(masthead, world
 
     assert result.code == 0, result.err
     assert harness.is_whole(masthead.report(), sections=1)
+    assert {skipped["partly"] for skipped in masthead.report()["skipped"]} == {True}
     assert "context_window" in {request["fault"] for request in world.ledger()["requests"]}
 
 
