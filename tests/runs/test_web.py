@@ -111,7 +111,7 @@ async def test_an_analyst_asks_steers_and_reads_though_the_server_is_killed(
     await page.get_by_label("Length in words").fill("240")
     await page.get_by_label("Time limit").fill("soon")
     await press(page, "Start research")
-    await expect(page.get_by_role("alert")).to_contain_text("deadline")
+    await expect(page.get_by_role("alert")).to_contain_text("Time limit: 'soon'")
     await page.get_by_label("Time limit").clear()
     await press(page, "Start research")
 

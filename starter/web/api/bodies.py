@@ -19,13 +19,13 @@ class OptionsBody(RequestBody):
         return validated(RunOptions, self.model_dump(exclude={"id"}, exclude_none=True), str)
 
 
-class Caps(OptionsBody):
+class RequestedCaps(OptionsBody):
     budget: float | None = Field(None, description="Park before models cost more, in US dollars.")
     max_tokens: int | None = None
     deadline: str | None = Field(None, description="Publish what is ready after this long: 10m.")
 
 
-class NewRun(Caps):
+class NewRun(RequestedCaps):
     """The options of `masthead run`. One that is left out follows the server's settings."""
 
     model_config = {"json_schema_extra": {"examples": [{"question": "Why did Rome fall?"}]}}
@@ -62,7 +62,7 @@ class OutlineAnswer(RequestBody):
     outline: Outline | None = None
 
 
-class Answers(RequestBody):
+class GivenAnswers(RequestBody):
     answers: list[str] = Field(description="In order. A blank one leaves its question open.")
 
 

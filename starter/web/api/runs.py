@@ -24,7 +24,7 @@ from starter.app.runs import (
 )
 from starter.app.runs.catalogue import RunsFound
 from starter.app.runs.overview import RunProgress
-from starter.web.api.bodies import Answers, Caps, NewRun, OutlineAnswer
+from starter.web.api.bodies import GivenAnswers, NewRun, OutlineAnswer, RequestedCaps
 from starter.web.api.paging import PageSize, SearchText
 from starter.web.api.statuses import RunAnswer, described, warnings_heard
 from starter.web.api.uploads import uploads_in
@@ -33,7 +33,7 @@ from starter.web.context import InSession
 router = APIRouter(prefix="/runs", tags=["Runs"])
 
 _RETRY_MILLISECONDS = 1000
-_AS_IT_IS, _SAME_CAPS = OutlineAnswer(), Caps()
+_AS_IT_IS, _SAME_CAPS = OutlineAnswer(), RequestedCaps()
 _FILE = {"type": "string", "format": "binary"}
 _FORM = {
     "request": {"type": "string", "description": "The same JSON, as text."},
@@ -153,7 +153,7 @@ async def follow_run(
 
 
 @router.post("/{run_id}/answer")
-async def answer_questions(session: InSession, run_id: str, body: Answers) -> RunAnswer:
+async def answer_questions(session: InSession, run_id: str, body: GivenAnswers) -> RunAnswer:
     await control.answer(session, run_id, body.answers)
     return await described(session, run_id)
 
@@ -173,7 +173,9 @@ async def cancel_run(session: InSession, run_id: str) -> RunAnswer:
 
 
 @router.post("/{run_id}/resume")
-async def resume_run(session: InSession, run_id: str, body: Caps = _SAME_CAPS) -> RunAnswer:
+async def resume_run(
+    session: InSession, run_id: str, body: RequestedCaps = _SAME_CAPS
+) -> RunAnswer:
     """Goes on with a parked, failed or cancelled run. The server reads its keys again."""
     await resuming.resume(session, run_id, body.options())
     return await described(session, run_id)

@@ -41,7 +41,8 @@ export function h(name, ...rest) {
     else if (key === "class") element.classList.add(...(value || "").split(" ").filter(Boolean));
     else if (key === "value" || key === "checked") element[key] = value ?? "";
     else if (key.startsWith("aria-") && value != null) element.setAttribute(key, value);
-    else if (value != null && value !== false) element.setAttribute(key, value === true ? "" : value);
+    else if (value != null && value !== false)
+      element.setAttribute(key, value === true ? "" : value);
   }
   return fill(element, rest);
 }

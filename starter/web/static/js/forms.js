@@ -60,7 +60,10 @@ export const iconButton = (picture, label, onclick) =>
   h("button.bare", { type: "button", onclick, title: label, "aria-label": label }, icon(picture));
 
 export const linesOf = (control) =>
-  control.value.split("\n").map((line) => line.trim()).filter(Boolean);
+  control.value
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
 
 /** What this tab remembers across a reload. A full store costs only that. */
 export const jotted = {

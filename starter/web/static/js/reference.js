@@ -1,1 +1,6 @@
-SwaggerUIBundle({ url: "openapi.json", dom_id: "#reference", validatorUrl: null });
+SwaggerUIBundle({
+  url: "openapi.json",
+  dom_id: "#reference",
+  validatorUrl: null,
+  defaultModelsExpandDepth: 0,
+});

@@ -7,7 +7,11 @@ let pending;
 /** Covers the page until the token is given. Every request that waits shares the one form. */
 export function signIn() {
   return (pending ??= new Promise((done) => {
-    const token = h("input", { type: "password", required: true, autocomplete: "current-password" });
+    const token = h("input", {
+      type: "password",
+      required: true,
+      autocomplete: "current-password",
+    });
     const dialog = h(
       "dialog.gate",
       { "aria-label": t("gate.title"), onclose: () => pending && dialog.showModal() },

@@ -47,7 +47,13 @@ export const heading = (title, text, ...actions) =>
 export const badge = (group, name) => h("span.badge", { class: name }, named(group, name));
 
 export const facts = (...parts) =>
-  h("p.facts", parts.flat().filter(Boolean).map((part) => h("span", part)));
+  h(
+    "p.facts",
+    parts
+      .flat()
+      .filter(Boolean)
+      .map((part) => h("span", part)),
+  );
 
 export function toast(text, isProblem = false) {
   const note = h("p.toast", { class: isProblem && "bad" }, text);
@@ -110,7 +116,11 @@ export function tabs(panes, first) {
   }
 
   show(first in panes ? first : entries[0].name);
-  const bar = h(".tabs", { role: "tablist", onkeydown }, entries.map(({ tab }) => tab));
+  const bar = h(
+    ".tabs",
+    { role: "tablist", onkeydown },
+    entries.map(({ tab }) => tab),
+  );
   return { bar, panes: entries.map(({ pane }) => pane), show };
 }
 
@@ -132,22 +142,40 @@ export const grid = (columns, rows) =>
     { tabindex: 0 },
     h(
       "table",
-      h("thead", h("tr", columns.map((name) => h("th", name)))),
-      h("tbody", rows.map((row) => h("tr", row.map((cell) => h("td", cell))))),
+      h(
+        "thead",
+        h(
+          "tr",
+          columns.map((name) => h("th", name)),
+        ),
+      ),
+      h(
+        "tbody",
+        rows.map((row) =>
+          h(
+            "tr",
+            row.map((cell) => h("td", cell)),
+          ),
+        ),
+      ),
     ),
   );
 
 /** The rows of a paged list, and a button that fetches the next page while there is one. */
 export function paged(page, fetch, row) {
   const list = h("ul.rows", page.items.map(row));
-  const more = button(".wide", t("more"), attempt(async () => {
-    more.disabled = true;
-    page = await fetch(page.next).finally(() => (more.disabled = false));
-    const rows = page.items.map(row);
-    list.append(...rows);
-    rows[0]?.querySelector("a, button")?.focus();
-    more.hidden = !page.next;
-  }));
+  const more = button(
+    ".wide",
+    t("more"),
+    attempt(async () => {
+      more.disabled = true;
+      page = await fetch(page.next).finally(() => (more.disabled = false));
+      const rows = page.items.map(row);
+      list.append(...rows);
+      rows[0]?.querySelector("a, button")?.focus();
+      more.hidden = !page.next;
+    }),
+  );
   more.hidden = !page.next;
   return [list, more];
 }

@@ -35,7 +35,8 @@ export const day = (time) => new Date(time).toLocaleDateString(locale(), { dateS
 export const moment = (time) =>
   new Date(time).toLocaleString(locale(), { dateStyle: "medium", timeStyle: "short" });
 /** An ISO date, or as much of one as is known. It is the same day in every time zone. */
-export const calendarDate = (date) => (/^\d{4}-\d\d-\d\d$/.test(date) ? day(`${date}T12:00`) : date);
+export const calendarDate = (date) =>
+  /^\d{4}-\d\d-\d\d$/.test(date) ? day(`${date}T12:00`) : date;
 export const clock = (time) => new Date(time).toLocaleTimeString(locale(), { hourCycle: "h23" });
 
 export function dollars(amount) {
@@ -48,7 +49,9 @@ export function duration(seconds) {
   const whole = Math.max(0, Math.round(seconds));
   const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
   if (hours) return t("time.hours", { h: hours, m: minutes });
-  return minutes ? t("time.minutes", { m: minutes, s: whole % 60 }) : t("time.seconds", { s: whole });
+  return minutes
+    ? t("time.minutes", { m: minutes, s: whole % 60 })
+    : t("time.seconds", { s: whole });
 }
 
 export function ago(time) {

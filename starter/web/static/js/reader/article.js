@@ -6,13 +6,16 @@ const TAGS = new Set(
   ol p pre s section span strong sub sup table tbody td th thead tr ul`.split(/\s+/),
 );
 const SHAPES = new Set(["svg", "g", "path", "rect", "circle", "text", "tspan"]);
-const ATTRIBUTES = /^(class|role|alt|start|value|d|[xyr]|c[xy]|width|height|fill|transform|(aria|data|font|text|stroke)(-[a-z-]+)?)$/;
+const ATTRIBUTES =
+  /^(class|role|alt|start|value|d|[xyr]|c[xy]|width|height|fill|transform|(aria|data|font|text|stroke)(-[a-z-]+)?)$/;
 
 /** The server sends the text of a report as a tree: a string, or [tag, attributes, …children]. */
 export function build(node) {
   if (typeof node === "string") return document.createTextNode(node);
   const [tag, attributes, ...children] = node;
-  const element = SHAPES.has(tag) ? drawn(tag) : document.createElement(TAGS.has(tag) ? tag : "span");
+  const element = SHAPES.has(tag)
+    ? drawn(tag)
+    : document.createElement(TAGS.has(tag) ? tag : "span");
   for (const [name, value] of Object.entries(attributes)) {
     if (name === "style") element.style.cssText = value;
     else if (name === "id") element.dataset.anchor = value;
@@ -45,7 +48,8 @@ export function sentences(article, choose) {
 
   article.addEventListener("click", ({ target }) => {
     if (target.closest("a[href]") || !getSelection().isCollapsed) return;
-    const claim = target.closest("[data-claim]") ?? target.closest("tr")?.querySelector("[data-claim]");
+    const claim =
+      target.closest("[data-claim]") ?? target.closest("tr")?.querySelector("[data-claim]");
     const to = target.closest("[data-to]")?.dataset.to;
     if (claim) choose(claim.dataset.claim);
     else if (to) {
@@ -55,9 +59,12 @@ export function sentences(article, choose) {
     }
   });
   article.addEventListener("keydown", (event) => {
-    const step = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1, Enter: 0, " ": 0 }[event.key];
+    const step = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1, Enter: 0, " ": 0 }[
+      event.key
+    ];
     const place = all.indexOf(event.target);
-    if (step === undefined || place < 0 || event.altKey || event.metaKey || !all[place + step]) return;
+    if (step === undefined || place < 0 || event.altKey || event.metaKey || !all[place + step])
+      return;
     event.preventDefault();
     choose(ids[place + step]);
     all[place + step].focus({ preventScroll: true });

@@ -12,12 +12,21 @@ export function askPane(id) {
   const thread = h(".thread", { "aria-live": "polite" }, earlier().map(exchange));
   const question = kept(
     `ask.${id}`,
-    h("textarea", { rows: 2, required: true, placeholder: t("ask.placeholder"), "aria-label": t("ask") }),
+    h("textarea", {
+      rows: 2,
+      required: true,
+      placeholder: t("ask.placeholder"),
+      "aria-label": t("ask"),
+    }),
   );
 
   async function send() {
     const asked = question.value;
-    const waiting = h(".exchange", h("h3", asked), h("p.hint.waiting", h("i.spinner"), t("ask.waiting")));
+    const waiting = h(
+      ".exchange",
+      h("h3", asked),
+      h("p.hint.waiting", h("i.spinner"), t("ask.waiting")),
+    );
     thread.append(waiting);
     try {
       const answer = await post(runPath(id, "/ask"), { question: asked });

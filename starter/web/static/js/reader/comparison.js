@@ -17,15 +17,24 @@ export function comparison({ id, query, signal }) {
       `${t("version", { n: version })} · ${moment(created_at)}`,
     ]);
     const choice = (name) => {
-      const onchange = ({ target }) => go(runPlace(id, "/changes", { before, after, [name]: target.value }));
+      const onchange = ({ target }) =>
+        go(runPlace(id, "/changes", { before, after, [name]: target.value }));
       return field(t(`compare.${name}`), select(versions, compared[name], { onchange }));
     };
-    const back = h("a.button", { href: runPlace(id, "/report", { version: after }) }, icon("left"), t("run.read", { n: after }));
+    const back = h(
+      "a.button",
+      { href: runPlace(id, "/report", { version: after }) },
+      icon("left"),
+      t("run.read", { n: after }),
+    );
     return [
       heading(t("compare"), compared.title, back),
       h(".fields.pair", choice("before"), choice("after")),
       changes.length
-        ? h("ul.rows.changes", changes.map((change) => row(id, compared, change)))
+        ? h(
+            "ul.rows.changes",
+            changes.map((change) => row(id, compared, change)),
+          )
         : empty("check", t("compare.same"), t("compare.same.text")),
     ];
   });
@@ -36,12 +45,24 @@ function row(id, compared, change) {
   const [before, after] = [wordsOf(change.before), wordsOf(change.after)];
   const side = (name, words, others, tag) => {
     if (!words.length) return h("span");
-    const href = runPlace(id, "/report", { version: compared[name], claim: change[`${name}_claim`] });
-    const shown = words.map((word) => (others.length && !others.includes(word) ? h(tag, word) : word));
+    const href = runPlace(id, "/report", {
+      version: compared[name],
+      claim: change[`${name}_claim`],
+    });
+    const shown = words.map((word) =>
+      others.length && !others.includes(word) ? h(tag, word) : word,
+    );
     return h("a", { href, class: name, lang: compared.language }, shown);
   };
-  return h("li", badge("change", change.kind), side("before", before, after, "del"), side("after", after, before, "ins"));
+  return h(
+    "li",
+    badge("change", change.kind),
+    side("before", before, after, "del"),
+    side("after", after, before, "ins"),
+  );
 }
 
 const wordsOf = (text) =>
-  [...new Intl.Segmenter(undefined, { granularity: "word" }).segment(text)].map(({ segment }) => segment);
+  [...new Intl.Segmenter(undefined, { granularity: "word" }).segment(text)].map(
+    ({ segment }) => segment,
+  );

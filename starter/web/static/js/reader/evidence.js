@@ -17,7 +17,11 @@ export function evidenceOf(reading, id) {
     h(
       ".finding",
       { class: backing.status },
-      h("p.verdict", icon(STATUS_ICONS[backing.status] ?? "alert"), t(`claim.${backing.status}.title`, { n: sources })),
+      h(
+        "p.verdict",
+        icon(STATUS_ICONS[backing.status] ?? "alert"),
+        t(`claim.${backing.status}.title`, { n: sources }),
+      ),
       backing.status !== "supported" && h("p.hint", t(`claim.${backing.status}.text`)),
     ),
     h("p.claimed", { lang: report.language }, claim.text),
@@ -29,13 +33,15 @@ export function evidenceOf(reading, id) {
 }
 
 function arithmetic(calculations) {
-  const line = ({ expression, result }) => h("p.sum", expression.replaceAll("*", "×"), " = ", h("b", result));
+  const line = ({ expression, result }) =>
+    h("p.sum", expression.replaceAll("*", "×"), " = ", h("b", result));
   if (!calculations.length) return null;
   return h("section.working", h("h3.label", t("evidence.arithmetic")), calculations.map(line));
 }
 
 export function sourceHead(reading, source, ...details) {
-  const where = source.publisher || siteOf(source.url) || (source.file !== source.title && source.file);
+  const where =
+    source.publisher || siteOf(source.url) || (source.file !== source.title && source.file);
   return h(
     "header.origin",
     h("span.number", reading.numbers[source.id]),
@@ -58,7 +64,11 @@ function sourceCard(reading, support) {
     "section.support",
     sourceHead(reading, source, support.place && h("b", support.place)),
     source.query && h(".query", h("span.label", t("evidence.query")), h("pre", source.query)),
-    h("", { lang: source.language || reading.report.language }, passageView(passage.text, { ...support, tables: reading.tables[passage.id] })),
+    h(
+      "",
+      { lang: source.language || reading.report.language },
+      passageView(passage.text, { ...support, tables: reading.tables[passage.id] }),
+    ),
     passage.ocr && h("p.hint.doubt", t("evidence.ocr")),
     source.retrieved_at && h("p.hint", t("evidence.saved", { date: day(source.retrieved_at) })),
   );

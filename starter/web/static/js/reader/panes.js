@@ -15,15 +15,21 @@ export function sourcesPane(reading, choose) {
     );
     return h(
       "section.support",
-      sourceHead(reading, sources.find((source) => source.id === id)),
+      sourceHead(
+        reading,
+        sources.find((source) => source.id === id),
+      ),
       button(".link", t("sources.cited", { n: citing.length }), () => choose(citing[0].id)),
     );
   }
-  const cited = Object.keys(reading.numbers).sort((a, b) => reading.numbers[a] - reading.numbers[b]);
+  const cited = Object.keys(reading.numbers).sort(
+    (a, b) => reading.numbers[a] - reading.numbers[b],
+  );
   return cited.length ? cited.map(row) : empty("file", t("sources.none"));
 }
 
-export const openCount = (report) => report.gaps.length + report.limits.length + report.removed.length;
+export const openCount = (report) =>
+  report.gaps.length + report.limits.length + report.removed.length;
 
 export function openPane(report) {
   const group = (name, entries, row) =>
@@ -33,7 +39,10 @@ export function openPane(report) {
       { class: name },
       h("h3.label", t(`open.${name}`)),
       h("p.hint", t(`open.${name}.text`)),
-      h("ul", entries.map((entry) => h("li", row(entry)))),
+      h(
+        "ul",
+        entries.map((entry) => h("li", row(entry))),
+      ),
     );
   const plain = (text) => h("p", text);
   return [
@@ -41,7 +50,10 @@ export function openPane(report) {
     group("gaps", report.gaps, plain),
     group("limits", report.limits, plain),
     report.limits.length > 0 && group("searches", report.searches, plain),
-    group("removed", report.removed, ({ text, reason }) => [h("p", h("del", text)), h("p.hint", reason)]),
+    group("removed", report.removed, ({ text, reason }) => [
+      h("p", h("del", text)),
+      h("p.hint", reason),
+    ]),
     group("skipped", report.skipped, ({ name, reason }) => [plain(name), h("p.hint", reason)]),
     group("memories", report.memories, ({ text }) => plain(text)),
   ];

@@ -29,7 +29,11 @@ export function passageView(text, { words = [], figures = [], tables = [] } = {}
       element.lastChild.focus();
     });
     const isCut = pieces.some((piece) => piece.isCut);
-    fill(element, pieces.map((piece) => piece.view), (isCut || isWhole) && more);
+    fill(
+      element,
+      pieces.map((piece) => piece.view),
+      (isCut || isWhole) && more,
+    );
   }
   show(false);
   return element;
@@ -38,7 +42,10 @@ export function passageView(text, { words = [], figures = [], tables = [] } = {}
 /** Joins lines that were broken only to fit a page, and blanks the marks of headings. */
 const tidied = (text) =>
   text // Each letter keeps its place, so that the spans hold.
-    .replace(/(?<=[^\n|])\n(?=\p{Ll}[^\n|]*$)|(?<=^[^\n|]{50,}[^\n|.!?:。])\n(?=[^\s|*•#-])/gmu, " ")
+    .replace(
+      /(?<=[^\n|])\n(?=\p{Ll}[^\n|]*$)|(?<=^[^\n|]{50,}[^\n|.!?:。])\n(?=[^\s|*•#-])/gmu,
+      " ",
+    )
     .replace(/^#{1,6}(?= )|\n(?=\n)/gm, (marks) => " ".repeat(marks.length));
 
 const textOf = ({ letters }, span) => letters.slice(...span).join("");
@@ -77,11 +84,15 @@ function prose(passage, [first, last], isWhole) {
     end = last - end < room * 1.3 ? last : end + room;
     while (start > first && isInside(start)) start--;
     while (end < last && isInside(end)) end++;
-    if (start <= windows.at(-1)?.[1] + room / 3) windows.at(-1)[1] = Math.max(end, windows.at(-1)[1]);
+    if (start <= windows.at(-1)?.[1] + room / 3)
+      windows.at(-1)[1] = Math.max(end, windows.at(-1)[1]);
     else windows.push([start, end]);
   }
   const goesOn = windows.at(-1)[1] < last;
-  const shown = windows.map(([start, end]) => [start > first && " … ", marked(passage, start, end)]);
+  const shown = windows.map(([start, end]) => [
+    start > first && " … ",
+    marked(passage, start, end),
+  ]);
   const isCut = goesOn || windows.some(([start]) => start > first);
   return [{ view: h("blockquote", shown, goesOn && "\u00a0…"), isCut }];
 }
@@ -89,8 +100,11 @@ function prose(passage, [first, last], isWhole) {
 function table(passage, { columns, rows }, isWhole) {
   const isCited = (row) => overlaps(row.span, passage.words);
   const near = (place) => rows.slice(Math.max(0, place - 1), place + 2).some(isCited);
-  const shown = rows.map((_, place) =>
-    isWhole || rows.length <= SHORT_TABLE || (rows.some(isCited) ? near(place) : place < SHORT_TABLE),
+  const shown = rows.map(
+    (_, place) =>
+      isWhole ||
+      rows.length <= SHORT_TABLE ||
+      (rows.some(isCited) ? near(place) : place < SHORT_TABLE),
   );
 
   function line(row, place) {
@@ -100,10 +114,21 @@ function table(passage, { columns, rows }, isWhole) {
     const figures = passage.figures.filter((span) => overlaps(row.span, [span]));
     const stated = figures.map((span) => textOf(passage, span));
     const parts = (cell) =>
-      cell.split(/(\d+(?:[.,]\d+)*%?)/).map((part) => (stated.includes(part) ? h("mark.figure", part) : part));
-    return h("tr", { class: isCited(row) && "cited" }, row.cells.map((cell) => h("td", parts(cell))));
+      cell
+        .split(/(\d+(?:[.,]\d+)*%?)/)
+        .map((part) => (stated.includes(part) ? h("mark.figure", part) : part));
+    return h(
+      "tr",
+      { class: isCited(row) && "cited" },
+      row.cells.map((cell) => h("td", parts(cell))),
+    );
   }
-  const head = columns.some(Boolean) && h("tr", columns.map((name) => h("th", name)));
+  const head =
+    columns.some(Boolean) &&
+    h(
+      "tr",
+      columns.map((name) => h("th", name)),
+    );
   const view = h(".grid", { tabindex: 0 }, h("table", head, rows.map(line)));
   return { view, isCut: shown.includes(false) };
 }

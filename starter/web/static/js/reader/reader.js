@@ -30,7 +30,11 @@ function layout(run, reading, wanted, signal) {
   entitle(reading.title);
   const article = h(".prose", { lang: report.language }, reading.article.map(build));
   const { ids, mark } = sentences(article, choose);
-  const backing = h("", { "aria-live": "polite" }, empty("note", t("evidence.none"), t("evidence.none.text")));
+  const backing = h(
+    "",
+    { "aria-live": "polite" },
+    empty("note", t("evidence.none"), t("evidence.none.text")),
+  );
   const position = h("span.hint");
   let current;
 
@@ -51,7 +55,12 @@ function layout(run, reading, wanted, signal) {
   const panel = h(
     "aside.panel",
     { "aria-label": t("evidence") },
-    h("header", { onclick: ({ target }) => target.closest("[role=tab]") && raise(true) }, side.bar, iconButton("close", t("close"), lower)),
+    h(
+      "header",
+      { onclick: ({ target }) => target.closest("[role=tab]") && raise(true) },
+      side.bar,
+      iconButton("close", t("close"), lower),
+    ),
     side.panes,
   );
 
@@ -96,10 +105,18 @@ function layout(run, reading, wanted, signal) {
 
   const tools = toolbar(run, reading, article);
   addRedoButtons(article, run.run_id, reading);
-  addEventListener("keydown", ({ key, target }) => key === "Escape" && !target.closest("dialog, .menu") && lower(), { signal });
+  addEventListener(
+    "keydown",
+    ({ key, target }) => key === "Escape" && !target.closest("dialog, .menu") && lower(),
+    { signal },
+  );
   if (ids.includes(wanted)) setTimeout(() => choose(wanted));
-  else if (isWide() && ids.length) show(reading.claims.find(({ supports }) => supports.length)?.id ?? ids[0]);
-  return [h(".sheet", tools, h("article", notices(run, report), titleBlock(run, reading, open), article)), panel];
+  else if (isWide() && ids.length)
+    show(reading.claims.find(({ supports }) => supports.length)?.id ?? ids[0]);
+  return [
+    h(".sheet", tools, h("article", notices(run, report), titleBlock(run, reading, open), article)),
+    panel,
+  ];
 }
 
 function titleBlock(run, reading, open) {
@@ -108,10 +125,16 @@ function titleBlock(run, reading, open) {
   const tally = ["supported", "derived", "analysis", "disputed", "unchecked"]
     .filter(count)
     .map((status) => h("li", { class: status }, t(`claim.${status}`, { n: count(status) })));
-  const removed = button(".link", t("claim.removed", { n: report.removed.length }), () => open("open"));
+  const removed = button(".link", t("claim.removed", { n: report.removed.length }), () =>
+    open("open"),
+  );
   return h(
     "header.title",
-    h(".kicker", report.mark && h("span.badge.failed", report.mark), facts(reading.dateline, projectName(run.project))),
+    h(
+      ".kicker",
+      report.mark && h("span.badge.failed", report.mark),
+      facts(reading.dateline, projectName(run.project)),
+    ),
     h("h1", { lang: report.language }, reading.title),
     reading.question && h("p.asked", reading.question),
     reading.understood_as && h("p.hint", reading.understood_as),
@@ -126,15 +149,22 @@ function titleBlock(run, reading, open) {
 }
 
 function notices(run, report) {
-  const notice = (text, label, href) => h("p.notice", icon("again"), h("span", text), h("a", { href }, label));
+  const notice = (text, label, href) =>
+    h("p.notice", icon("again"), h("span", text), h("a", { href }, label));
   if (!["complete", "partial"].includes(run.status)) {
-    return notice(t("reader.pending", { status: t(`status.${run.status}`) }), t("reader.watch"), runPlace(run.run_id));
+    return notice(
+      t("reader.pending", { status: t(`status.${run.status}`) }),
+      t("reader.watch"),
+      runPlace(run.run_id),
+    );
   }
   if (report.version < run.versions.at(-1).version) {
     return notice(t("reader.older"), t("reader.latest"), runPlace(run.run_id, "/report"));
   }
   const changes = runPlace(run.run_id, "/changes", { after: report.version });
-  return report.version > 1 && notice(t("version", { n: report.version }), t("reader.changes"), changes);
+  return (
+    report.version > 1 && notice(t("version", { n: report.version }), t("reader.changes"), changes)
+  );
 }
 
 function addRedoButtons(article, id, reading) {
@@ -143,6 +173,9 @@ function addRedoButtons(article, id, reading) {
     if (!part) continue;
     const row = h(".section-head");
     heading.replaceWith(row);
-    row.append(heading, iconButton("pen", t("redo.title"), () => redoDialog(id, reading, part.name)));
+    row.append(
+      heading,
+      iconButton("pen", t("redo.title"), () => redoDialog(id, reading, part.name)),
+    );
   }
 }

@@ -13,12 +13,17 @@ export function toolbar(run, reading, article) {
   const [id, version] = [run.run_id, reading.report.version];
   const link = (picture, label, href) => h("a.button", { href }, icon(picture), h("span", label));
   const jump = (element) =>
-    button("", element.textContent, () => anchored(article, element.dataset.anchor).scrollIntoView());
+    button("", element.textContent, () =>
+      anchored(article, element.dataset.anchor).scrollIntoView(),
+    );
   const headings = [...article.querySelectorAll("h2[data-anchor]")];
   const versionLink = (each) =>
     h(
       "a.button",
-      { href: runPlace(id, "/report", { version: each.version }), "aria-current": each.version === version },
+      {
+        href: runPlace(id, "/report", { version: each.version }),
+        "aria-current": each.version === version,
+      },
       h("span", t("version", { n: each.version })),
       h("span.hint", moment(each.created_at)),
     );
@@ -34,7 +39,11 @@ export function toolbar(run, reading, article) {
         link("copy", t("compare"), runPlace(id, "/changes", { after: Math.max(2, version) })),
       ),
     h(".spacer"),
-    menu(t("reader.download"), "download", FORMATS.map((format) => downloadButton(reading, format))),
+    menu(
+      t("reader.download"),
+      "download",
+      FORMATS.map((format) => downloadButton(reading, format)),
+    ),
     menu(
       t("reader.more"),
       "more",
@@ -54,12 +63,19 @@ function downloadButton({ title, report: { run_id: id, version } }, format) {
   async function save() {
     const slow = setTimeout(() => toast(t("reader.preparing")), 600);
     const path = runPath(id, `/report.${format}`);
-    const response = await request("GET", path, { query: { version } }).finally(() => clearTimeout(slow));
+    const response = await request("GET", path, { query: { version } }).finally(() =>
+      clearTimeout(slow),
+    );
     const href = URL.createObjectURL(await response.blob());
     h("a", { href, download: `${title.slice(0, 80)}.${format}` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
-  return h("button", { onclick: attempt(save) }, h("span", t(`format.${format}`)), h("span.hint", `.${format}`));
+  return h(
+    "button",
+    { onclick: attempt(save) },
+    h("span", t(`format.${format}`)),
+    h("span.hint", `.${format}`),
+  );
 }
 
 export function redoDialog(id, reading, chosen = "1") {
@@ -85,7 +101,10 @@ export function redoDialog(id, reading, chosen = "1") {
 function refreshDialog(run) {
   const id = run.run_id;
   const choices = ["now", "1d", "7d", "30d", ...(run.next_refresh ? ["stop"] : [])];
-  const when = select(choices.map((name) => [name, t(`refresh.${name}`)]), "now");
+  const when = select(
+    choices.map((name) => [name, t(`refresh.${name}`)]),
+    "now",
+  );
   async function act() {
     if (when.value === "now") {
       await post(runPath(id, "/refresh"));
@@ -99,6 +118,10 @@ function refreshDialog(run) {
   dialog(
     { title: t("refresh.title"), confirm: t("refresh.confirm"), act },
     h("p.quiet", t("refresh.text")),
-    field(t("refresh.when"), when, run.next_refresh && t("refresh.next", { date: moment(run.next_refresh) })),
+    field(
+      t("refresh.when"),
+      when,
+      run.next_refresh && t("refresh.next", { date: moment(run.next_refresh) }),
+    ),
   );
 }

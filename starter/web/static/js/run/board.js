@@ -35,7 +35,8 @@ const partName = (part, heading) => heading || named("part", part);
 
 function sectionRow(section, isMoving) {
   const reached = REACHED[section.stage] ?? -1;
-  const step = (_, place) => h("i", { class: place < reached ? "done" : place === reached && "now" });
+  const step = (_, place) =>
+    h("i", { class: place < reached ? "done" : place === reached && "now" });
   const number = /^\d+$/.test(section.part) ? section.part : "·";
   return h(
     "li",
@@ -93,7 +94,7 @@ export function messageLine(message, run) {
     h(
       "",
       h("p", h("b", named("agent", message.sender)), " · ", about.filter(Boolean).join(" · ")),
-      message.content && h("p.said", message.content),
+      message.type !== "commission" && message.content && h("p.said", message.content),
     ),
   );
 }

@@ -1,6 +1,7 @@
 import { get, runPath } from "../api.js";
 
 const RETRY_MILLISECONDS = 1000;
+const GLANCE_MILLISECONDS = 10_000;
 
 /**
  * Calls `on.progress`, `on.message` and `on.connected` until the run ends or `signal` aborts.
@@ -17,7 +18,11 @@ export function follow(id, on, signal) {
 
   function open() {
     close();
-    if (ended || signal.aborted || document.hidden) return;
+    if (ended || signal.aborted) return;
+    if (document.hidden) {
+      timer = setTimeout(glance, GLANCE_MILLISECONDS);
+      return;
+    }
     stream = new EventSource(`api/${runPath(id, "/events")}`);
     stream.onopen = () => on.connected(true);
     stream.addEventListener("progress", ({ data }) => on.progress(JSON.parse(data)));
@@ -34,6 +39,14 @@ export function follow(id, on, signal) {
       // The browser tries again by itself unless it was refused, and does not say why it was.
       if (stream.readyState === EventSource.CLOSED) timer = setTimeout(recover, RETRY_MILLISECONDS);
     };
+  }
+
+  /** Keeps the title of a hidden tab true. A failure is shown once the tab is looked at. */
+  function glance() {
+    const show = (progress) => document.hidden && on.progress(progress);
+    get(runPath(id, "/progress"), {}, signal)
+      .then(show, () => {})
+      .then(open);
   }
 
   function recover() {

@@ -34,13 +34,20 @@ export function outlineEditor(run) {
       Object.assign(iconButton(picture, t(name), act), { disabled: !isPossible });
     const lines = (name) =>
       field(t(`outline.${name}`), bound(plan, name, h("textarea", { rows: 3 }), linesOf));
-    const label = (name) => ({ "aria-label": t(name, { n: place + 1 }), placeholder: t(name, { n: place + 1 }) });
+    const label = (name) => ({
+      "aria-label": t(name, { n: place + 1 }),
+      placeholder: t(name, { n: place + 1 }),
+    });
     return h(
       "li",
       h("span.number", place + 1),
       h(
         ".what",
-        bound(plan, "heading", h("input.headline", { required: true, maxlength: 200, ...label("outline.heading") })),
+        bound(
+          plan,
+          "heading",
+          h("input.headline", { required: true, maxlength: 200, ...label("outline.heading") }),
+        ),
         bound(plan, "questions", h("textarea", label("outline.questions")), linesOf),
         h(
           "details.further",
@@ -53,7 +60,12 @@ export function outlineEditor(run) {
         ".tools",
         control("up", "outline.up", move(place - 1), place > 0),
         control("down", "outline.down", move(place + 1), place < others.length),
-        control("bin", "outline.remove", () => arrange(others, Math.max(0, place - 1)), others.length),
+        control(
+          "bin",
+          "outline.remove",
+          () => arrange(others, Math.max(0, place - 1)),
+          others.length,
+        ),
       ),
     );
   }
@@ -74,10 +86,18 @@ export function outlineEditor(run) {
       h("p.quiet", t("outline.text")),
       form(
         () => answer(isEdited() ? { outline } : {}),
-        field(t("outline.name"), bound(outline, "title", h("input.headline", { required: true, maxlength: 300 }))),
-        outline.reading && field(t("outline.reading"), bound(outline, "reading", h("textarea", { maxlength: 500 }))),
+        field(
+          t("outline.name"),
+          bound(outline, "title", h("input.headline", { required: true, maxlength: 300 })),
+        ),
+        outline.reading &&
+          field(t("outline.reading"), bound(outline, "reading", h("textarea", { maxlength: 500 }))),
         list,
-        h(".actions.apart", button("", t("outline.add"), add, "plus"), h("button.primary", t("outline.approve"))),
+        h(
+          ".actions.apart",
+          button("", t("outline.add"), add, "plus"),
+          h("button.primary", t("outline.approve")),
+        ),
       ),
     ),
     h(

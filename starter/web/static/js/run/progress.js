@@ -19,8 +19,10 @@ export function progress({ id, query, signal }) {
     location.replace(runPlace(id, "/report"));
     return true;
   };
-  load(page, () => get(runPath(id, "/progress"), {}, signal), (run) =>
-    leaves(run) ? [] : live(run, page, leaves, signal),
+  load(
+    page,
+    () => get(runPath(id, "/progress"), {}, signal),
+    (run) => (leaves(run) ? [] : live(run, page, leaves, signal)),
   );
   return page;
 }
@@ -29,7 +31,12 @@ function live(first, page, leaves, signal) {
   let run = first;
   const id = run.run_id;
   const [head, call, steps, board, meter, sources] = [
-    h("header.heading"), h(".call"), h(""), h(""), h("dl.meter"), h("aside"),
+    h("header.heading"),
+    h(".call"),
+    h(""),
+    h(""),
+    h("dl.meter"),
+    h("aside"),
   ];
   const log = h("ol.log");
   const lost = h("p.notice.warn", { role: "status", hidden: true }, icon("again"), t("run.lost"));
@@ -67,20 +74,23 @@ function live(first, page, leaves, signal) {
     progress: show,
     message: (message) => log.append(messageLine(message, run)),
     connected: (isConnected) => (lost.hidden = isConnected),
-    gone: (error) => fill(page, trouble(error, () => go(runPlace(id)))),
+    gone: (error) =>
+      fill(
+        page,
+        trouble(error, () => go(runPlace(id))),
+      ),
   };
   follow(id, on, signal);
   const record = h("details.further", h("summary", icon("right"), t("run.log")), log);
-  return [
-    head,
-    lost,
-    steps,
-    h(".columns", meter, h(".work", call, board, record), sources),
-  ];
+  return [head, lost, steps, h(".columns", meter, h(".work", call, board, record), sources)];
 }
 
 function title(run) {
-  const read = h("a.button", { href: runPlace(run.run_id, "/report") }, t("run.read", { n: run.version }));
+  const read = h(
+    "a.button",
+    { href: runPlace(run.run_id, "/report") },
+    t("run.read", { n: run.version }),
+  );
   return [
     h(
       "",

@@ -58,7 +58,10 @@ function stopped(run) {
     h("p.quiet", t(`stopped.${cause}.text`)),
     form(
       resume,
-      h(".fields", inputs.map((input) => field(t(`option.${input.name}`), input))),
+      h(
+        ".fields",
+        inputs.map((input) => field(t(`option.${input.name}`), input)),
+      ),
       h(".actions", h("button.primary", t("resume"))),
     ),
   );

@@ -10,9 +10,15 @@ const STATUSES = ["unsupported", "unreadable", "uncited", "supported"];
 
 export function audit() {
   entitle(t("menu.audit"));
-  const text = kept("audit.text", h("textarea.code.long", { rows: 9, required: true, placeholder: t("audit.example") }));
+  const text = kept(
+    "audit.text",
+    h("textarea.code.long", { rows: 9, required: true, placeholder: t("audit.example") }),
+  );
   const byModel = kept("audit.model", checkbox(true));
-  const [card, result] = [h(".card.asking"), h("section.findings", findings(jotted.read("audit.result")))];
+  const [card, result] = [
+    h(".card.asking"),
+    h("section.findings", findings(jotted.read("audit.result"))),
+  ];
 
   async function check() {
     fill(result, h("p.hint", t("audit.waiting")), skeleton());
@@ -31,18 +37,31 @@ export function audit() {
     text.dispatchEvent(new Event("input"));
   });
   Object.assign(picker[1], { multiple: false, accept: ".md,.markdown,.txt" });
-  fill(card, form(check, field(t("audit.report"), text), toggle(t("audit.model"), byModel), h(".actions.apart", picker, h("button.primary", t("audit.check")))));
+  fill(
+    card,
+    form(
+      check,
+      field(t("audit.report"), text),
+      toggle(t("audit.model"), byModel),
+      h(".actions.apart", picker, h("button.primary", t("audit.check"))),
+    ),
+  );
   return h(".page", heading(t("audit.title"), t("audit.text")), card, result);
 }
 
 function findings(found) {
   if (!found) return null;
   const pane = (label, claims) => [label, h("ul.rows", claims.map(row)), claims.length];
-  const groups = STATUSES.map((status) => [status, found.claims.filter((claim) => claim.status === status)]);
+  const groups = STATUSES.map((status) => [
+    status,
+    found.claims.filter((claim) => claim.status === status),
+  ]);
   const views = tabs({
     all: pane(t("audit.all"), found.claims),
     ...Object.fromEntries(
-      groups.filter(([, claims]) => claims.length).map(([status, claims]) => [status, pane(t(`audited.${status}`), claims)]),
+      groups
+        .filter(([, claims]) => claims.length)
+        .map(([status, claims]) => [status, pane(t(`audited.${status}`), claims)]),
     ),
   });
   return [found.note && h("p.notice.warn", found.note), views.bar, views.panes];

@@ -3,7 +3,18 @@ import { fill, h, icon } from "../dom.js";
 import { dialog, field, filePicker, form, iconButton, kept } from "../forms.js";
 import { entitle, go, note } from "../places.js";
 import { passageView } from "../reader/passage.js";
-import { badge, empty, facts, grid, heading, load, paged, searchBox, tabs, toast } from "../widgets.js";
+import {
+  badge,
+  empty,
+  facts,
+  grid,
+  heading,
+  load,
+  paged,
+  searchBox,
+  tabs,
+  toast,
+} from "../widgets.js";
 import { named, t } from "../words.js";
 
 const POLL_MILLISECONDS = 1500;
@@ -17,19 +28,31 @@ export function library({ query, signal }) {
     const project = query.project || defaults.project;
     const scoped = (path, more) => get(path, { project, ...more }, signal);
     const [tableList, queryForm] = [h(""), sql(project)];
-    const reloadTables = load(tableList, () => scoped("library/tables"), (all) => tables(all, queryForm));
-    const views = tabs({
-      documents: [t("library.documents"), documents(project, scoped, reloadTables, signal)],
-      search: [t("library.search"), search(query.text, scoped)],
-      tables: [t("library.tables"), tableList],
-    }, query.text && "search");
-    const onchange = ({ target }) => go(`#/library?project=${encodeURIComponent(target.value.trim())}`);
+    const reloadTables = load(
+      tableList,
+      () => scoped("library/tables"),
+      (all) => tables(all, queryForm),
+    );
+    const views = tabs(
+      {
+        documents: [t("library.documents"), documents(project, scoped, reloadTables, signal)],
+        search: [t("library.search"), search(query.text, scoped)],
+        tables: [t("library.tables"), tableList],
+      },
+      query.text && "search",
+    );
+    const onchange = ({ target }) =>
+      go(`#/library?project=${encodeURIComponent(target.value.trim())}`);
     return [
       heading(
         t("menu.library"),
         t("library.text"),
         field(t("option.project"), h("input", { value: project, list: "projects", onchange })),
-        h("datalist", { id: "projects" }, projects.map((value) => h("option", { value }))),
+        h(
+          "datalist",
+          { id: "projects" },
+          projects.map((value) => h("option", { value })),
+        ),
       ),
       views.bar,
       views.panes,
@@ -48,7 +71,9 @@ function documents(project, scoped, onsettled, signal) {
     if (isReading) timer = setTimeout(() => signal.aborted || reload(), POLL_MILLISECONDS);
     else if (wasReading) onsettled();
     wasReading = isReading;
-    return first.items.length ? paged(first, page, row) : empty("file", t("library.none"), t("library.none.text"));
+    return first.items.length
+      ? paged(first, page, row)
+      : empty("file", t("library.none"), t("library.none.text"));
   });
 
   function row(stored) {
@@ -58,7 +83,11 @@ function documents(project, scoped, onsettled, signal) {
       onsettled();
     }
     const label = t("remove.named", { name: stored.name });
-    const confirm = () => dialog({ title: label, confirm: t("remove"), danger: true, act }, h("p", t("library.remove")));
+    const confirm = () =>
+      dialog(
+        { title: label, confirm: t("remove"), danger: true, act },
+        h("p", t("library.remove")),
+      );
     const size = stored.state === "indexed" && t("library.passages", { n: stored.passages });
     return h(
       "li.row",
@@ -96,8 +125,13 @@ function search(first, scoped) {
     const list = h("");
     if (!text) return fill(results, empty("search", t("library.look"), t("library.look.text")));
     fill(results, list);
-    load(list, () => scoped("library/search", { text }), (hits) =>
-      hits.length ? h("ul.rows", hits.map(hit)) : empty("search", t("nothing"), t("nothing.text")),
+    load(
+      list,
+      () => scoped("library/search", { text }),
+      (hits) =>
+        hits.length
+          ? h("ul.rows", hits.map(hit))
+          : empty("search", t("nothing"), t("nothing.text")),
     );
   }
   look(first);
@@ -105,15 +139,36 @@ function search(first, scoped) {
 }
 
 function sql(project) {
-  const statement = kept("library.sql", h("textarea.code", { rows: 3, required: true, spellcheck: "false" }));
+  const statement = kept(
+    "library.sql",
+    h("textarea.code", { rows: 3, required: true, spellcheck: "false" }),
+  );
   const result = h(".result");
   async function run() {
-    const { columns, rows, notes } = await post("library/query", { sql: statement.value }, { query: { project } });
+    const { columns, rows, notes } = await post(
+      "library/query",
+      { sql: statement.value },
+      { query: { project } },
+    );
     const cells = rows.slice(0, ROWS_SHOWN).map((row) => row.map((value) => `${value ?? ""}`));
-    const count = t(rows.length > ROWS_SHOWN ? "library.first" : "library.rows", { n: rows.length, shown: ROWS_SHOWN });
-    fill(result, [count, ...notes].map((line) => h("p.hint", line)), grid(columns, cells));
+    const count = t(rows.length > ROWS_SHOWN ? "library.first" : "library.rows", {
+      n: rows.length,
+      shown: ROWS_SHOWN,
+    });
+    fill(
+      result,
+      [count, ...notes].map((line) => h("p.hint", line)),
+      grid(columns, cells),
+    );
   }
-  const view = [form(run, field(t("library.sql"), statement, t("library.sql.text")), h(".actions", h("button.primary", t("library.run")))), result];
+  const view = [
+    form(
+      run,
+      field(t("library.sql"), statement, t("library.sql.text")),
+      h(".actions", h("button.primary", t("library.run"))),
+    ),
+    result,
+  ];
   return { view, statement };
 }
 
@@ -129,7 +184,12 @@ function tables(all, { view, statement }) {
     return h(
       "li.row",
       icon("table"),
-      h(".what", h("p.name", name), facts(source, t("library.rows", { n: rows })), h("ul.chips", columns.map(column))),
+      h(
+        ".what",
+        h("p.name", name),
+        facts(source, t("library.rows", { n: rows })),
+        h("ul.chips", columns.map(column)),
+      ),
       iconButton("go", t("library.peek", { name }), peek),
     );
   }

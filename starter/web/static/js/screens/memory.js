@@ -24,7 +24,10 @@ export function memory({ query, signal }) {
   function row(held) {
     const act = () => remove(`memory/${encodeURIComponent(held.id)}`).then(reload);
     const forget = () =>
-      dialog({ title: t("memory.forget.title"), confirm: t("memory.forget"), danger: true, act }, h("p", held.text));
+      dialog(
+        { title: t("memory.forget.title"), confirm: t("memory.forget"), danger: true, act },
+        h("p", held.text),
+      );
     const about = facts(
       h("b", named("remembered", held.kind)),
       named("tier", held.tier),
@@ -32,10 +35,17 @@ export function memory({ query, signal }) {
       held.created_at && ago(held.created_at),
       held.run_id && h("a", { href: runPlace(held.run_id) }, t("memory.run")),
     );
-    return h("li.row", h(".what", h("p", held.text), about), iconButton("bin", t("memory.forget"), forget));
+    return h(
+      "li.row",
+      h(".what", h("p", held.text), about),
+      iconButton("bin", t("memory.forget"), forget),
+    );
   }
 
-  const text = kept("memory.text", h("textarea", { rows: 2, required: true, placeholder: t("memory.example") }));
+  const text = kept(
+    "memory.text",
+    h("textarea", { rows: 2, required: true, placeholder: t("memory.example") }),
+  );
   async function add() {
     await post("memory", { text: text.value, project: wanted.project || null });
     text.value = "";
@@ -45,7 +55,14 @@ export function memory({ query, signal }) {
   return h(
     ".page",
     heading(t("menu.memory"), t("memory.text")),
-    h(".card.asking", form(add, field(t("memory.new"), text, t("memory.scope")), h(".actions", h("button.primary", t("memory.add"))))),
+    h(
+      ".card.asking",
+      form(
+        add,
+        field(t("memory.new"), text, t("memory.scope")),
+        h(".actions", h("button.primary", t("memory.add"))),
+      ),
+    ),
     h(
       ".filters",
       searchBox(t("memory.search"), wanted.text, narrow("text")),

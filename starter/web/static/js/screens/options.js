@@ -4,7 +4,11 @@ import { h, icon } from "../dom.js";
 import { checkbox, field, kept, linesOf, select, toggle } from "../forms.js";
 import { named, t } from "../words.js";
 
-const LANGUAGES = [["en", "English"], ["zh-Hans", "简体中文"], ["zh-Hant", "繁體中文"]];
+const LANGUAGES = [
+  ["en", "English"],
+  ["zh-Hans", "简体中文"],
+  ["zh-Hant", "繁體中文"],
+];
 const STYLES = ["numeric", "apa", "ieee", "gb-t-7714", "mla", "chicago", "harvard"];
 
 export function optionFields(defaults, projects) {
@@ -18,12 +22,22 @@ export function optionFields(defaults, projects) {
   const text = (name, properties) => labelled(name, option(name, h("input", properties)));
   const amount = (name, properties) => {
     const control = h("input", { type: "number", placeholder: defaults[name], ...properties });
-    return labelled(name, option(name, control, ({ value }) => value && Number(value)));
+    return labelled(
+      name,
+      option(name, control, ({ value }) => value && Number(value)),
+    );
   };
   const choice = (name, choices) => labelled(name, option(name, select(choices, defaults[name])));
-  const among = (name, values) => choice(name, values.map((value) => [value, named(name, value)]));
+  const among = (name, values) =>
+    choice(
+      name,
+      values.map((value) => [value, named(name, value)]),
+    );
   const flag = (name) =>
-    toggle(t(`option.${name}`), option(name, checkbox(defaults[name]), ({ checked }) => checked));
+    toggle(
+      t(`option.${name}`),
+      option(name, checkbox(defaults[name]), ({ checked }) => checked),
+    );
   const lines = (name) =>
     labelled(name, option(name, h("textarea", { rows: 2 }), linesOf), t("option.lines"));
   const group = (name, ...fields) => h("fieldset", h("legend.label", t(`options.${name}`)), fields);
@@ -37,7 +51,11 @@ export function optionFields(defaults, projects) {
       amount("sections", { min: 1, max: 40 }),
       choice("language", [["", t("option.language.own")], ...LANGUAGES]),
       text("project", { list: "projects", placeholder: defaults.project }),
-      h("datalist", { id: "projects" }, projects.map((value) => h("option", { value }))),
+      h(
+        "datalist",
+        { id: "projects" },
+        projects.map((value) => h("option", { value })),
+      ),
     ),
     h(".toggles", flag("web"), flag("approve"), flag("clarify")),
   );

@@ -11,6 +11,9 @@ export function projectChoice(chosen, onchange, signal) {
     onchange: () => onchange(control.value),
   });
   const add = (name) => name !== chosen && control.append(h("option", { value: name }, name));
-  get("projects", {}, signal).then((names) => names.forEach(add), () => {});
+  get("projects", {}, signal).then(
+    (names) => names.forEach(add),
+    () => {},
+  );
   return control;
 }
