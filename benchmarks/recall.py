@@ -132,7 +132,10 @@ def main():
                 trials = []
                 for topic in topics:
                     trials.append(found := trial(masthead, rig, corpus, chunks, topic, depth))
-                    print(f"{depth} {topic['number']}: tokens in {dict(found['tokens'])}")
+                    print(
+                        f"{depth} {topic['number']}: tokens in {found['tokens'].total()}", end=" "
+                    )
+                    print(dict(found["tokens"]), flush=True)
                     for fact, fate in zip(topic["facts"], found["fates"], strict=True):
                         if fate != "reached":
                             print(f"  {fate.replace('_', ' ')}: {fact['statement'][:90]}")

@@ -83,7 +83,9 @@ def prompt(
             _VOTING,
         )
     reply_tokens = briefing.reply_tokens(250 if briefing.small else 1000)
+    only = _touched(draft, earlier)
     request = paragraphs(
+        "Only the paragraphs that were changed or objected to are shown." if only else "",
         lines(
             f"The report's question: {briefing.short_question()}",
             assignment.describe(),
@@ -95,7 +97,7 @@ def prompt(
             (objection.problem for objection in earlier),
         ),
     )
-    text = cut(show_draft(draft), briefing.room(reply_tokens, system, request))
+    text = cut(show_draft(draft, only), briefing.room(reply_tokens, system, request))
     user = paragraphs(tagged("section", text), request)
     return Prompt(system, user, reply_tokens, SmallReview if briefing.small else Opinion)
 
@@ -119,3 +121,12 @@ def show_objections(objections: Sequence[Objection]) -> list[str]:
     return [
         f"{f'S{o.statement}' if o.statement else 'The section'}: {o.problem}" for o in objections
     ]
+
+
+def _touched(draft: Draft, earlier: Sequence[Objection]) -> set[int] | None:
+    """What a second reading needs, if it was only sentences that were objected to."""
+    faulted = {objection.statement for objection in earlier}
+    if not faulted or None in faulted:
+        return None
+    blocks = {s.block for s in draft.statements if s.id in faulted or not s.fact_checked}
+    return {statement.id for statement in draft.statements if statement.block in blocks} or None
