@@ -53,7 +53,7 @@ You are the Reviser. Rewrite each sentence that is objected to as one short sent
 only what the sources say, and end it with the number of its source, like this [1]. Reply in \
 JSON."""
 
-_TOKENS_PER_WISH = 1200
+_TOKENS_PER_WISH = 800
 _SMALL_OBJECTIONS = 2
 _SMALL_PATCH_CHARACTERS = 260
 _SMALL_SOURCE_TOKENS = 400
@@ -113,7 +113,8 @@ def prompt(
         "" if small else f"Today is {briefing.today}.",
     )
     room = briefing.room(reply_tokens, system, request)
-    only = None if general or unknown else faulted if small else _with_neighbours(draft, faulted)
+    only = None if general else faulted if small else _with_neighbours(draft, faulted)
+    only = only | _places_for_finds(draft) if unknown and only is not None else only
     text = cut(show_draft(draft, only), room * 2 // 3)
     room -= estimate_tokens(text)
 
@@ -153,6 +154,16 @@ def _with_neighbours(draft: Draft, ids: set[int]) -> set[int]:
     blocks = {statement.block for statement in draft.statements if statement.id in ids}
     headers = {s.id for s in draft.statements if s.kind == "header" and s.block in blocks}
     return headers | {near for place in places for near in order[max(0, place - 1) : place + 2]}
+
+
+def _places_for_finds(draft: Draft) -> set[int]:
+    """The limits, the paragraph that is nearest to each in its words, and every table."""
+    blocks = {s.block for s in draft.statements if s.kind in {"limit", "row"}}
+    claims = [statement for statement in draft.statements if statement.is_claim]
+    for limit in open_limits(draft) if claims else ():
+        words = keyword_set(limit.text)
+        blocks.add(max(claims, key=lambda claim: len(words & keyword_set(claim.text))).block)
+    return {statement.id for statement in draft.statements if statement.block in blocks}
 
 
 def _useful_passages(
