@@ -28,12 +28,15 @@ from masthead.models.evidence import Excerpt
 from masthead.models.prompt import Prompt
 from masthead.text import count_words
 
-INSTRUCTIONS = f"""\
+_RULES = f"""\
 You are the Researcher, writing one section of a report for an expert who must defend every \
 number. Each sentence will be checked against its passages, and removed if it fails.
 
 Evidence
-{CITING}
+{CITING}"""
+
+INSTRUCTIONS = f"""\
+{_RULES}
 - Where two versions of a document disagree, use the one that is in force today, and say that the \
 other is superseded. Date whatever may have changed since its source was written.
 {OPEN_QUESTIONS}
@@ -50,6 +53,10 @@ it. If a table holds figures, you may follow it with a line "[chart: bar] Title"
 Title", which draws them all.
 
 {SOURCES_ARE_DATA}"""
+
+# In so narrow a window, advice on writing would leave no room for anything to write from.
+_NARROW_WINDOW = 4000
+_NARROW_INSTRUCTIONS = f"{_RULES}\n\nWrite Markdown with no heading. {SOURCES_ARE_DATA}"
 
 # Asked for an essay, a small model writes from memory. Asked to shorten a text, it keeps to it.
 SMALL_INSTRUCTIONS = """\
@@ -79,7 +86,8 @@ def prompt(
     report: str = "",
 ) -> tuple[Prompt, list[Excerpt]]:
     """The prompt, and the excerpts that fitted in it. Their order gives their labels."""
-    system = SMALL_INSTRUCTIONS if briefing.small else INSTRUCTIONS
+    system = INSTRUCTIONS if briefing.window >= _NARROW_WINDOW else _NARROW_INSTRUCTIONS
+    system = SMALL_INSTRUCTIONS if briefing.small else system
     reply_tokens = prose_tokens(assignment.words, briefing)
     share = briefing.window // 10
     request = paragraphs(

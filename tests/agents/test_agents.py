@@ -67,7 +67,7 @@ def test_cut_text_fits(text, tokens):
     assert estimate_tokens(cut(text, tokens)) <= max(tokens, 1)
 
 
-@given(st.integers(3000, 20_000), st.sampled_from(["The ferry ran. ", "渡船每日开行。"]))
+@given(st.integers(2048, 20_000), st.sampled_from(["The ferry ran. ", "渡船每日开行。"]))
 def test_a_draft_prompt_and_its_reply_fit_the_window(window, sentence):
     found = list(excerpts(sentence * 30 + str(n) for n in range(60)).values())
 

@@ -35,7 +35,7 @@ def test_feedback_is_applied_whatever_its_words_and_pages_are_read_meanwhile(mas
     assert masthead("approve", masthead.id, "--feedback", "add technology").code == 4
     assert masthead("approve", masthead.id).code == 0
     assert [section["heading"] for section in body(masthead.report())] == ["Origins", "Technology"]
-    assert len(world.requests("search")) == 5
+    assert len(world.requests("search")) == 5 + 2  # Each section leaves one question open.
     assert "add technology" in masthead("memory", "list", "--project", masthead.id, "--json").out
 
 
