@@ -80,35 +80,30 @@ async def sources_read(
     db: Database, run_ids: Collection[str]
 ) -> tuple[dict[str, int], dict[str, list[SourceRead]]]:
     """How many sources each run holds, and the latest of them."""
-    owners = {
-        collection(run_id): run_id
-        for run_id in run_ids
-        for collection in (collections.run, collections.docs)
-    }
-    each = holdings.c.collection
-    newest = (holdings.c.held_at.desc(), holdings.c.source)
+    owners = values(column("collection", Text), column("run_id", Text), name="owners").data(
+        [(named(each), each) for each in run_ids for named in (collections.run, collections.docs)]
+    )
+    run_id, newest = owners.c.run_id, (func.min(holdings.c.held_at).desc(), holdings.c.source)
     ranked = (
         select(
-            holdings,
-            func.row_number().over(partition_by=each, order_by=newest).label("place"),
-            func.count().over(partition_by=each).label("total"),
+            run_id,
+            holdings.c.source,
+            func.row_number().over(partition_by=run_id, order_by=newest).label("place"),
+            func.count().over(partition_by=run_id).label("total"),
         )
-        .where(each.in_(owners))
+        .join(holdings, holdings.c.collection == owners.c.collection)
+        .group_by(run_id, holdings.c.source)
         .subquery()
     )
-    title = sources.c.record["title"].astext.label("title")
     query = (
-        select(ranked.c.collection, ranked.c.place, ranked.c.total)
-        .add_columns(sources.c.kind, sources.c.url, title)
+        select(ranked, sources.c.kind, sources.c.url, sources.c.record["title"].label("title"))
         .join(sources, sources.c.number == ranked.c.source)
         .where(ranked.c.place <= LATEST_SOURCES)
-        .order_by(ranked.c.held_at.desc(), ranked.c.source)
+        .order_by(ranked.c.place)
     )
-    counts, latest = defaultdict[str, int](int), defaultdict[str, list[SourceRead]](list)
+    counts, latest = {}, defaultdict(list)
     async with db.begin() as connection:
         for row in await connection.execute(query):
-            run_id = owners[row.collection]
-            counts[run_id] += row.total if row.place == 1 else 0
-            if len(latest[run_id]) < LATEST_SOURCES:
-                latest[run_id].append(SourceRead.model_validate(row._asdict()))
+            counts[row.run_id] = row.total
+            latest[row.run_id].append(SourceRead.model_validate(row._asdict()))
     return counts, latest

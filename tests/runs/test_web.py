@@ -19,6 +19,7 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 SCRIPT = "<img src=x onerror=document.title='ran'><script>document.title='ran'</script>"
 LEDGER = b"Place,Boats\nAldby,12\nBrenn,30\n"
+UPLOADED = "SELECT name, path FROM documents WHERE collection = %s"
 PATIENCE = 90_000
 SMALL = {"sections": 1, "words": 60, "formats": "md"}
 
@@ -97,7 +98,7 @@ async def events(api, run_id, after=None):
 
 
 async def test_an_analyst_asks_steers_and_reads_though_the_server_is_killed(
-    visit, server, web, api
+    visit, server, web, api, installed
 ):
     page = await visit(server.link)
     assert page.url == f"{server.url}/"
@@ -141,7 +142,7 @@ async def test_an_analyst_asks_steers_and_reads_though_the_server_is_killed(
     run_id = re.search(r"#/runs/([^/]+)", page.url)[1]
     report = (await api.get(f"/runs/{run_id}/report.json")).json()
     assert [section["heading"] for section in body(report)] == ["Origins", "Floods"]
-    assert "boats.csv" in (await api.get(f"/runs/{run_id}/progress")).text
+    assert installed.sql(UPLOADED, f"docs:{run_id}") == [("boats.csv", "boats.csv")]
     await page.locator(".claim").first.click()
     await page.keyboard.press("ArrowDown")
     claim, evidence = report["claims"][1], page.locator(".pane.evidence")
@@ -260,12 +261,12 @@ async def test_a_program_starts_once_follows_and_pages(api, installed):
     heard = await events(api, run_id)
     assert heard[-1] == {"event": "end", "data": {"run_id": run_id, "status": "complete"}}
     assert {section["stage"] for section in heard[-2]["data"]["sections"]} == {"done"}
+    assert heard[-2]["data"]["source_count"] >= len(heard[-2]["data"]["sources"]) > 1
     ids = [event["id"] for event in heard if event["event"] == "message"]
     assert len(ids) > 5
     assert [e["id"] for e in await events(api, run_id, after=ids[2]) if "id" in e] == ids[3:]
 
-    stored = "SELECT name, path FROM documents WHERE collection = %s"
-    assert installed.sql(stored, f"docs:{run_id}") == [("out.csv", "out.csv")]
+    assert installed.sql(UPLOADED, f"docs:{run_id}") == [("out.csv", "out.csv")]
     status = (await api.get(f"/runs/{run_id}")).json()
     assert status["files"] == [f"/api/runs/{run_id}/report.{name}" for name in ("md", "json")]
     page = await api.get(f"/runs/{run_id}/report.html")
