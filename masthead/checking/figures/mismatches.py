@@ -50,7 +50,7 @@ def is_a_name(figure: Figure, sentence: str) -> bool:
     before = sentence[: figure.start][-30:]
     is_joined = figure.name or re.match(r"(?!st|nd|rd|th|s\b)[A-Za-z]", sentence[figure.end :])
     is_named = _NAMED.search(before) and not any(find_dates(f"{before[-12:]}1, 2000"))
-    is_year = is_a_time(figure) and not before.rstrip()[-2:].isupper()
+    is_year = len(figure.text) == 4 and not before.rstrip()[-2:].isupper()
     return bool((is_joined or (is_named and not is_year)) and re.fullmatch(r"[\d.]+", figure.text))
 
 
