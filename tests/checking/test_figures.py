@@ -43,6 +43,8 @@ CASES = [
     ("region | share\nNorth | 0.25", "25%", "2.5%"),
     ("GPT-4 and 2.5e6 tokens", "GPT-4|2.5 million|2.5 × 10^6|COVID-19|CO2", "GPT-5|2.5e7"),
     ("10⁶ cycles, 412³ parts", "a million|412 parts", "106|4123"),
+    ("17,000 people per square mile", "about 6,600 per km²|每平方公里约6600人|6,564 people/km2",
+     "6,600 per square mile|about 7,900 per km²|6,600 people"),
     ("21 people[7]", "about 20 people", "20 people|7 people"),
     ("both sexes, 领土之一", "two sexes", "2 weeks|1个领土"),
     ("民國38年", "1949年", "1950年"),

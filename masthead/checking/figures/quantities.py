@@ -8,7 +8,13 @@ from typing import NamedTuple
 from masthead.checking.figures import numerals
 from masthead.checking.figures.dates import Date, find_dates
 from masthead.checking.figures.numerals import CHINESE, CHINESE_SCALE, DIGITS, Number
-from masthead.checking.figures.surroundings import MEASURE_WORD, Lead, read_lead, read_tail
+from masthead.checking.figures.surroundings import (
+    MEASURE_WORD,
+    Lead,
+    read_denominators,
+    read_lead,
+    read_tail,
+)
 from masthead.checking.figures.units import BARE, PERCENT, Unit, any_of
 from masthead.wording import fold
 
@@ -221,6 +227,11 @@ def _dress(figure: Figure, found: re.Match[str], numbers: list[Number], text: st
         Amount(number.value * scale, number.step * scale, unit)
         for number in numbers
         for scale, unit in tail.readings
+    )
+    amounts += tuple(
+        Amount(size, step, Unit(f"{unit.dimension}/{per.dimension}", unit.factor / per.factor))
+        for size, step, unit in amounts[:1]
+        for per in read_denominators(text, start, tail.end)
     )
     required = True
     if found["cardinal"] or found["chinese"]:

@@ -65,6 +65,8 @@ _UNIT = re.compile(
     rf"(?P<more>[多余+])?[ -]{{0,2}}(?P<unit>{any_of(UNITS)})(?:(?<![a-z])|(?![a-z\d]))(?!代|级)",
     re.IGNORECASE | re.ASCII,
 )
+_PER = re.compile(rf"(?i)(?: [a-z]+|.)?? ?(?:per |/|每)({any_of(UNITS)})(?![a-z\d²])")
+_EACH = re.compile(rf"每({any_of(UNITS)})\D{{0,4}}$")
 _AFTERTHOUGHT = re.compile(r"(?P<more>[多余+]|.?以上| or more)|(?P<about>.?左右| or so)")
 
 
@@ -120,3 +122,9 @@ def read_tail(text: str, start: int, currency: tuple[Unit, ...]) -> Tail:
     after = _AFTERTHOUGHT.match(text, end)
     bound = ">" if unit and unit["more"] else _BOUNDS[after.lastgroup or ""] if after else ""
     return Tail(end, end - start, tuple(readings), bound)
+
+
+def read_denominators(text: str, start: int, end: int) -> tuple[Unit, ...]:
+    """The area of "17,000 people per square mile", or of 每平方公里6600人."""
+    per = _PER.match(text, end) or _EACH.search(text, max(0, start - 10), start)
+    return UNITS.get(per[1].lower(), ()) if per else ()
