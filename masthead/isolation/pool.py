@@ -16,7 +16,7 @@ PAGE_CAPS = Caps(quiet_seconds=30, seconds=180, memory_bytes=1_000_000_000)
 _TRIES = 2  # The first death may not be the file's doing.
 _SECONDS_BEFORE_ANOTHER = 1.0  # Most pages take less than a process takes to start.
 _IDLE_SECONDS = 60
-_BLOATED_BYTES = 500_000_000  # Python gives little back, and the next file would be charged for it.
+_BLOATED_BYTES = 300_000_000  # Python gives little back, and the next file would be charged for it.
 
 
 class ParserPool:

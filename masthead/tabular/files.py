@@ -1,7 +1,9 @@
 """Reads a file both as passages and as tables."""
 
 import logging
+from bisect import bisect
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from masthead.models.evidence import Reading
@@ -12,9 +14,9 @@ from masthead.tabular.collecting import PrintedTable, collecting
 from masthead.tabular.datasets import Dataset, make_dataset
 
 MAX_TABLES = 2000
-# Of one file's rows, written out for search. Beyond it, each table shows only how it begins.
+# Of one file's rows, written out for search. A table that does not fit shows how it begins.
 SEARCHABLE_CHARACTERS = 18_000_000
-_ALWAYS_SEARCHABLE_ROWS = 50
+_FEWEST_SAMPLE_ROWS, _MOST_SAMPLE_ROWS = 50, 10_000
 _ROWS_A_STEP = 10_000
 
 logger = logging.getLogger(__name__)
@@ -44,14 +46,17 @@ class _Shelf:
         rows = list(_advancing(table.rows))
         self._keep(table, rows)
         labels = sum(len(name) + len(": ; ") for name in table.header)
-        for count, row in enumerate(_advancing(rows)):
-            self._room -= labels + sum(map(len, row.cells))
-            if self._room < 0 and count >= _ALWAYS_SEARCHABLE_ROWS:
-                where = f" in {table.place}" if table.place else ""
-                note = f"All {len(rows):,} rows{where} can be queried; the first {count:,} can"
-                self.notes[f"{note} also be searched as text."] = None
-                return
-            yield row
+        ends = list(accumulate((labels + sum(map(len, row.cells)) for row in rows), initial=0))
+        count = len(rows)
+        if ends[-1] > self._room:
+            fitting = bisect(ends, self._room) - 1
+            count = min(count, max(_FEWEST_SAMPLE_ROWS, min(fitting, _MOST_SAMPLE_ROWS)))
+        if count < len(rows):
+            where = f" in {table.place}" if table.place else ""
+            note = f"All {len(rows):,} rows{where} can be queried; the first {count:,} can"
+            self.notes[f"{note} also be searched as text."] = None
+        self._room -= ends[count]
+        return _advancing(rows[:count])
 
     def _keep(self, table: PrintedTable, rows: list[Row]) -> None:
         if len(self.datasets) == MAX_TABLES:
