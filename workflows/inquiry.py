@@ -17,7 +17,7 @@ FIRST_RELEASE_DEEP_TURNS = 4
 MOST_PAGES = 150  # For one section.
 LEADS_KEPT = 60
 # A worker that takes over a section replays its history first, so that is kept short.
-LONG_HISTORY = 600  # Events.
+LONG_HISTORY = 400  # Events.
 
 
 class HistoryIsLong(Exception):

@@ -44,7 +44,11 @@ OWN_TOOLS = {
     "library": "input is a query of the user's documents, and of the pages read so far",
     "calculate": "input is arithmetic, such as (1200 - 950) / 950 * 100",
 }
-_DEEP_TOKENS, _TOOL_TOKENS, _SMALL_TOKENS = 6000, 2000, 200
+_MORE = (
+    "You will write from these and {count} further passages, which include short documents whole. "
+    "What you then still lack will be looked up, so use `library` only to steer another action."
+)
+_DEEP_TOKENS, _TOOL_TOKENS, _SMALL_TOKENS = 8000, 3000, 200
 _TRIES_SHOWN = 40
 
 
@@ -102,8 +106,11 @@ def prompt(
         f"Today is {briefing.today}.",
     )
     budget = _SMALL_TOKENS if small else _DEEP_TOKENS if deep else _TOOL_TOKENS
-    room = min(budget, briefing.room(reply_tokens, INSTRUCTIONS, request))
-    user = paragraphs(show_sources(labelled(fitting_excerpts(standing.excerpts, room))), request)
+    room = min(budget, briefing.room(reply_tokens, INSTRUCTIONS, request, _MORE))
+    shown = fitting_excerpts(standing.excerpts, room)
+    more = len(standing.excerpts) - len(shown)
+    unseen = _MORE.format(count=more) if more and not small else ""
+    user = paragraphs(show_sources(labelled(shown)), unseen, request)
     only_searches = small and tools.keys() <= {*WEB_TOOLS, *OWN_TOOLS}
     return Prompt(INSTRUCTIONS, user, reply_tokens, SmallSteps if only_searches else NextSteps)
 

@@ -48,8 +48,9 @@ _TASKS = {
     INTRODUCTION: (
         "Write the introduction. Its first sentence answers the question as directly as the "
         "evidence allows, and a short paragraph gives the reasons. Then list the three to five key "
-        "findings as bullets, one sentence each, with the figures that matter. If part of the "
-        'question could not be answered, end with a line that begins "[unknown]" and says which.'
+        "findings as bullets, one sentence each, with the figures that matter. Only if part of the "
+        "question is neither answered nor listed as open, end with a line that names it: "
+        '"[unknown] Acme\'s prices after the merger."'
     ),
     CONCLUSION: (
         "Write the conclusion. The introduction has already listed the key findings, so do not "
@@ -57,6 +58,7 @@ _TASKS = {
         "where the evidence is weakest."
     ),
 }
+_OPEN = "Open, and being looked up. The reader is told of what stays open, so do not mention it"
 _SMALL_TASKS = {
     INTRODUCTION: "Write the introduction: shorten the text above to three short sentences.",
     CONCLUSION: "Write the conclusion: shorten the text above to two short sentences.",
@@ -86,7 +88,7 @@ def prompt(
     reply_tokens = prose_tokens(words, briefing)
     unknown = [s.text for _, draft in sections for s in draft.statements if s.kind == "limit"]
     request = paragraphs(
-        bullets("Not established, as the reader is already told", [] if small else unknown[:8]),
+        bullets(_OPEN, [] if small else unknown[:8]),
         # Told the subject, a small model writes of it from memory.
         "" if small else f"The report's question: {briefing.short_question()}",
         bullets("Requirements", [*briefing.guidelines, *criteria]),

@@ -2,7 +2,7 @@
 
 import re
 
-from benchmarks import responder
+from benchmarks import harness, responder
 from benchmarks.rig.corpus import Doc
 from tests.runs.world import TOPIC, body, pages, section_of
 
@@ -208,8 +208,9 @@ def test_a_deep_run_sees_what_it_found_follows_links_and_continues_as_new(masthe
     assert not [r for r in world.ledger()["requests"] if "made.up" in (r["label"] or "")]
     assert world.asked("distil")
     # Its turns ran out in a later execution, which knew all that the first had done.
-    histories = masthead.histories(f"WorkflowId STARTS_WITH '{masthead.id}/1-'")
-    assert (len(turns), len(histories) > 1) == (12, True)
+    continued = f"WorkflowId STARTS_WITH '{masthead.id}/1-' AND ExecutionStatus = 'ContinuedAsNew'"
+    harness.wait_for(lambda: masthead.histories(continued), "the first execution to be listed", 10)
+    assert len(turns) == 12
     assert "120 * 3 → 360" in turns[-1]
     assert PIKE in shown_to(world, "draft")
     assert world.repeated() == 0
