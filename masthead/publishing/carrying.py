@@ -29,16 +29,16 @@ def supporting_words(claim: Claim, passage: str) -> tuple[Span, ...]:
     """The claim's own quote or else what is closest to it, and where its other figures stand."""
     inputs = " ".join(each for derivation in claim.derivations for each in derivation.inputs)
     words, units = set(stems(claim.text)), _units(passage)
-    figures = {str(number): number for number in _numbers(f"{claim.text} {inputs}")}
+    figures = {str(number): number for number in numbers_in(f"{claim.text} {inputs}")}
     carried = {
-        unit: {name for name, figure in figures.items() if _is_among(figure, unit.numbers)}
+        unit: {name for name, figure in figures.items() if is_among(figure, unit.numbers)}
         for unit in units
     }
     left, spans = set(figures), []
     if quote := _quoted(claim, passage):
         spans.append(quote)
-        quoted = _numbers(passage[slice(*quote)])
-        left -= {name for name in left if _is_among(figures[name], quoted)}
+        quoted = numbers_in(passage[slice(*quote)])
+        left -= {name for name in left if is_among(figures[name], quoted)}
 
     # A word that stands all over the passage, as its subject's name does, points at no sentence.
     spread = Counter(word for unit in units for word in words & unit.words)
@@ -84,14 +84,14 @@ def _units(passage: str) -> list[_Unit]:
             else:
                 spans.extend(piece.span() for piece in _PIECE.finditer(passage, start, end))
     texts = ((span, passage[slice(*span)]) for span in sorted(spans))
-    return [_Unit(span, frozenset(stems(text)), _numbers(text)) for span, text in texts]
+    return [_Unit(span, frozenset(stems(text)), numbers_in(text)) for span, text in texts]
 
 
-def _numbers(text: str) -> tuple[Decimal, ...]:
+def numbers_in(text: str) -> tuple[Decimal, ...]:
     return tuple(Decimal(number.replace(",", "")) for number in _NUMBER.findall(fold(text)))
 
 
-def _is_among(figure: Decimal, numbers: tuple[Decimal, ...]) -> bool:
+def is_among(figure: Decimal, numbers: tuple[Decimal, ...]) -> bool:
     """By digits alone, so that 475.58万 finds 4,755,785.11. The checks have seen to the scale."""
     digits = figure.as_tuple().digits
     is_count_or_year = len(digits) < _TELLING_DIGITS or 1800 <= figure <= 2100

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 
 from masthead.models.base import Frozen
 from masthead.models.makeup import SectionResult
 from masthead.models.messages import Envelope
 from masthead.models.report import ClaimStatus, Derivation, Report
+from masthead.publishing.carrying import is_among, numbers_in
 from masthead.publishing.labels import locator_in
-from masthead.publishing.tree import Citation, Span
+from masthead.publishing.tree import Citation, Span, Support
 from memory import messages, reports
 from starter.app.errors import operation
 from starter.app.session import Session
@@ -22,7 +24,9 @@ class MarkedPassage(Frozen):
     passage: str  # Its id in the report.
     place: str  # Its page or heading, in the report's language.
     words: tuple[Span, ...]  # Those that carry the claim.
-    figures: tuple[Span, ...]  # Numerals among them that the claim or its arithmetic repeats.
+    figures: tuple[
+        Span, ...
+    ]  # Numerals among them that the claim or its arithmetic gives, or rounds.
 
 
 class Backing(Frozen):
@@ -47,18 +51,13 @@ class SectionReview(Frozen):
 def backing_of(citation: Citation, language: str) -> Backing:
     claim = citation.claim
     inputs = [figure for derivation in claim.derivations for figure in derivation.inputs]
-    stated = set(map(_digits, _NUMERAL.finditer(" ".join([claim.text, *inputs]))))
+    stated = numbers_in(" ".join([claim.text, *inputs]))
     supports = tuple(
         MarkedPassage(
             passage=support.passage.id,
             place=locator_in(support.passage.locator, language),
             words=support.words,
-            figures=tuple(
-                numeral.span()
-                for numeral in _NUMERAL.finditer(support.passage.text)
-                if _digits(numeral) in stated
-                and any(start <= numeral.start() < end for start, end in support.words)
-            ),
+            figures=_figures(support, stated),
         )
         for support in citation.supports
     )
@@ -67,8 +66,11 @@ def backing_of(citation: Citation, language: str) -> Backing:
     )
 
 
-def _digits(numeral: re.Match[str]) -> str:
-    return numeral[0].replace(",", "").rstrip("%")
+def _figures(support: Support, stated: Sequence[Decimal]) -> tuple[Span, ...]:
+    text = support.passage.text
+    numerals = (found for span in support.words for found in _NUMERAL.finditer(text, *span))
+    values = ((numeral.span(), numbers_in(numeral[0])) for numeral in numerals)
+    return tuple(span for span, value in values if any(is_among(each, value) for each in stated))
 
 
 @operation

@@ -32,9 +32,14 @@ export function evidenceOf(reading, id) {
   ];
 }
 
+const typeset = (expression) =>
+  expression
+    .replace(/(?<![\d.,])\d{5,}/g, (digits) => digits.replace(/\B(?=(\d{3})+$)/g, ","))
+    .replaceAll("*", "×")
+    .replaceAll(" - ", " − ");
+
 function arithmetic(calculations) {
-  const line = ({ expression, result }) =>
-    h("p.sum", expression.replaceAll("*", "×"), " = ", h("b", result));
+  const line = ({ expression, result }) => h("p.sum", typeset(expression), " = ", h("b", result));
   if (!calculations.length) return null;
   return h("section.working", h("h3.label", t("evidence.arithmetic")), calculations.map(line));
 }
@@ -63,12 +68,12 @@ function sourceCard(reading, support) {
   return h(
     "section.support",
     sourceHead(reading, source, support.place && h("b", support.place)),
-    source.query && h(".query", h("span.label", t("evidence.query")), h("pre", source.query)),
     h(
       "",
       { lang: source.language || reading.report.language },
       passageView(passage.text, { ...support, tables: reading.tables[passage.id] }),
     ),
+    source.query && h(".query", h("span.label", t("evidence.query")), h("pre", source.query)),
     passage.ocr && h("p.hint.doubt", t("evidence.ocr")),
     source.retrieved_at && h("p.hint", t("evidence.saved", { date: day(source.retrieved_at) })),
   );

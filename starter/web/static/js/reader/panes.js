@@ -46,7 +46,9 @@ export function openPane(report) {
     );
   const plain = (text) => h("p", text);
   return [
-    !openCount(report) && empty("check", t("open.none"), t("open.none.text")),
+    !openCount(report) &&
+      !report.skipped.length &&
+      empty("check", t("open.none"), t("open.none.text")),
     group("gaps", report.gaps, plain),
     group("limits", report.limits, plain),
     report.limits.length > 0 && group("searches", report.searches, plain),

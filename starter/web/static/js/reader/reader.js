@@ -80,6 +80,10 @@ function layout(run, reading, wanted, signal) {
     pager.hidden = false;
     side.show("evidence");
     side.panes[0].scrollTop = 0;
+    for (const grid of backing.querySelectorAll(".grid:has(mark)")) {
+      const right = (element) => element.getBoundingClientRect().right;
+      grid.scrollLeft = right(grid.querySelector("mark").parentElement) - right(grid);
+    }
     return mark(id);
   }
 
