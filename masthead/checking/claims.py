@@ -75,14 +75,13 @@ def _may_go_uncited(statement: Statement, draft: Draft) -> bool:
 
 
 def _above(statements: list[Statement]) -> list[str]:
-    """For each row, its table's header, and the short line before that which may give a unit."""
+    """For each row, its table's header, and the heading or line above that which may give a unit."""
     headers = {}
-    for before, statement in zip([None, *statements], statements, strict=False):
+    for before, statement in zip(statements[:1] + statements, statements, strict=False):
+        is_short = before.kind == "sentence" and count_words(before.text) <= _LONGEST_CAPTION
+        is_caption = before.kind == "heading" or (is_short and not before.passages)
         if statement.kind == "header":
-            is_caption = before and before.kind != "row" and not before.passages
-            caption = before.text if before and is_caption else ""
-            caption = caption if count_words(caption) <= _LONGEST_CAPTION else ""
-            headers[statement.block] = f"{caption}\n{statement.text}"
+            headers[statement.block] = f"{before.text * is_caption}\n{statement.text}"
     return [headers.get(s.block, "\n") if s.kind == "row" else "" for s in statements]
 
 

@@ -86,6 +86,8 @@ def test_an_analyst_s_arithmetic_holds_and_is_derived(markdown):
         table("Item | 2023", "Revenue ($m) | 1.12 [1]"),
         table("合并口径（万元） | 本期", "营业收入 | 475.58 [3]"),
         "单位：万元\n\n" + table("项目 | 本期", "营业收入 | 475.58 [3]"),
+        "据此：\n### Table: 东北电气本期与上年同期的合并口径主要盈利指标对比（万元）\n"
+        + table("项目 | 本期", "营业收入 | 475.58 [3]"),
         "Uruguay came 27th in the index [4].",
         "经营活动现金净流出500万元[3]。",
         table("Firm | Profit", "Acme | No evidence"),
