@@ -78,7 +78,7 @@ def _may_go_uncited(statement: Statement, draft: Draft) -> bool:
 def _above(statements: list[Statement]) -> list[str]:
     """For each row, its table's header, and the heading or line above that which may give a unit."""
     headers = {}
-    for before, statement in pairwise(statements[:1] + statements):
+    for before, statement in pairwise([*statements[:1], *statements]):
         is_short = before.kind == "sentence" and count_words(before.text) <= _LONGEST_CAPTION
         is_caption = before.kind == "heading" or (is_short and not before.passages)
         if statement.kind == "header":

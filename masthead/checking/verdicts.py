@@ -224,7 +224,7 @@ class Trial:
         if self._attribution.share_in(self._cited) >= LOW:
             return closest
         inputs = read_figures("; ".join(each for s in self._derivations for each in s.inputs))
-        for figure in (f for f in (*self._claim.figures, *inputs) if significant_digits(f) > 1):
+        for figure in (f for f in (*inputs, *self._claim.figures) if significant_digits(f) > 1):
             for excerpt in self._cited:
                 if held := self._grounds.figures(excerpt).find(figure, self._claim.text):
                     return sentence_at(excerpt.passage.text, held.start)
