@@ -76,7 +76,7 @@ def _may_go_uncited(statement: Statement, draft: Draft) -> bool:
 
 
 def _above(statements: list[Statement]) -> list[str]:
-    """For each row, its table's header, and the heading or line above that which may give a unit."""
+    """For each row, its table's header, and the caption above that which may give a unit."""
     headers = {}
     for before, statement in pairwise([*statements[:1], *statements]):
         is_short = before.kind == "sentence" and count_words(before.text) <= _LONGEST_CAPTION
