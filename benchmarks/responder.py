@@ -55,19 +55,23 @@ def plan(user):
     aspects = CHINESE_ASPECTS if chinese else ASPECTS
     compared = COMPARED.match(brief)
     covers = re.split(r",? and |, ", compared[1]) if compared else []
+    fewest = int(asked[1]) if (asked := re.search(r"with (\d) to \d queries", user)) else 2
+    names = " ".join(re.findall(r"\b[A-Z0-9]\w+", topic[1:])) or subject
     sections = []
     for n in range(count):
         first, second = words[2 * n % len(words)], words[(2 * n + 1) % len(words)]
         if n < len(aspects):
             heading = aspects[n]
             queries = [f"{subject} {heading} {first}", f"{topic} {second}"]
+            further = range(2 * count + 2 * n, 2 * count + 2 * n + fewest - 2)
+            queries += [f"{names} {words[k % len(words)]}" for k in further]
         else:
             heading = BYWAYS[n - len(aspects)].title()
             queries = [heading, f"{heading} history"]
         sections.append(
             {"heading": heading, "query": queries[0]}
             if "queries each" not in user
-            else {"heading": heading, "goal": "", "questions": queries[1:], "covers": covers}
+            else {"heading": heading, "goal": "", "questions": queries[1:2], "covers": covers}
             | {"queries": queries, "builds_on": [], "table": False, "criteria": []}
         )
     return {"title": subject, "persona": "Historian", "reading": "", "criteria": []} | {
