@@ -97,7 +97,8 @@ async def count_read(step: Step, cited: Sequence[Source]) -> int:
     """The pages and documents in which an open question is looked for."""
     held = collections.documents_of(step.run.id, step.brief.project)
     documents = {source for name in held for source in await evidence.held(step.db, name)}
-    return len(documents) + len(await read_by_the_run(step, [source.id for source in cited]))
+    read = await read_by_the_run(step, [source.id for source in cited])
+    return len(documents) + sum(s.kind == "web" for s in await evidence.sources(step.db, read))
 
 
 async def surroundings(step: Step, chosen: Sequence[Excerpt]) -> list[Excerpt]:

@@ -6,7 +6,7 @@ from masthead.models.draft import Draft, Statement
 from masthead.ranking.keywords import keyword_set
 from masthead.text import one_line
 
-_SEARCH = re.compile(r"[\s(（]*(?:\bsearch|搜索|搜尋|检索|檢索)\s?[:：]\s*", re.IGNORECASE)
+SEARCH = re.compile(r"[\s(（]*(?:\bsearch|搜索|搜尋|检索|檢索)\s?[:：]\s*", re.IGNORECASE)
 _MATERIAL = r"(?:\w+\ )?(?:sources?|passages?|documents?|evidence|material)(?:\ (?:read|provided))?"
 _TELLS = (
     r"(?:gives?|states?|says?|reports?|provides?|specif(?:y|ies)|mentions?|discloses?|shows?"
@@ -56,7 +56,7 @@ def _is_an_absence(statement: Statement) -> bool:
 
 
 def _worded(limit: Statement, subject: str) -> Statement:
-    text, *search = _SEARCH.split(limit.text, maxsplit=1)
+    text, *search = SEARCH.split(limit.text, maxsplit=1)
     text = text or "".join(search)
     if opening := _NO_SOURCE.match(text):
         text = text[opening.end() :] or text

@@ -9,6 +9,7 @@ from typing import Any
 from masthead.checking.quotations import ADDRESS
 from masthead.drafts.blocks import Line, as_row, cells, read_lines
 from masthead.drafts.inline import inert, is_only_addresses, unlinked, visible
+from masthead.drafts.limits import SEARCH
 from masthead.drafts.markers import Markers, Marks, ends_in_a_marker
 from masthead.drafts.sentences import split_sentences
 from masthead.models.draft import CLAIM_KINDS, Statement
@@ -157,7 +158,10 @@ def _read_special(line: Line, markers: Markers) -> Piece | None:
         return Piece("chart", 0, markers.take(markers.lift(chart[2]))[0], kind)
     limit = _LIMIT.match(line.text)
     if limit and (limit[1] or len(split_sentences(limit[2] or "")) == 1):
-        text, marks = markers.take(markers.lift(limit[1] or limit[2]))
+        # Its search is kept as written: the spaces between Chinese words matter to an engine.
+        missing, *search = SEARCH.split(limit[1] or limit[2], maxsplit=1)
+        text, marks = markers.take(markers.lift(missing))
+        text = " Search: ".join([text, *search]).strip()
         return Piece("limit", 0, text) if limit[1] or not marks.labels else None
     return None
 

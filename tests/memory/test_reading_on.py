@@ -116,7 +116,7 @@ def test_the_budget_follows_depth_questions_and_window():
         ("[unknown] Fares. Search: Verna fares", "Fares.", "Verna fares"),
         ("[unknown] None of the sources gives fares.", "Fares.", "Lake Verna Fares"),
         ("The documents do not state Verna's depth. [analysis]", "Verna's depth.", "Verna's depth"),
-        ("[unknown] 现有资料未提供票价。搜索：Verna fares", "票价。", "Verna fares"),
+        ("[unknown] 现有资料未提供票价。搜索：维纳湖 票价", "票价。", "维纳湖 票价"),
     ],
 )
 def test_a_limit_names_what_is_missing_and_how_to_look_for_it(line, text, search):
