@@ -11,13 +11,17 @@ const overlaps = ([start, end], spans) => spans.some(([from, to]) => from < end 
  * A passage with its carrying `words` marked, and its `tables` as tables. At first it shows only
  * what lies near the marks. Spans count code points, as the server does.
  */
-export function passageView(text, { words = [], figures = [], tables = [] } = {}) {
+export function passageView(text, { words = [], figures = [], tables = [], place } = {}) {
   const passage = { letters: [...tidied(text)], words, figures };
   const element = h(".passage");
+  // A first line that only repeats the passage's place is shown above it already.
+  const [first] = tidied(text).split("\n");
+  const isPlace = first.trim() === place && !overlaps([0, [...first].length], words);
+  const start = isPlace ? [...first].length : 0;
 
   function show(isWhole) {
     const pieces = [];
-    let at = 0;
+    let at = start;
     for (const each of tables) {
       pieces.push(...prose(passage, withoutBars(passage, at, each.rows[0].span[0]), isWhole));
       pieces.push(table(passage, each, isWhole));

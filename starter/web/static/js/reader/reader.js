@@ -5,7 +5,7 @@ import { fill, h, icon } from "../dom.js";
 import { button, iconButton } from "../forms.js";
 import { entitle, note, runPlace } from "../places.js";
 import { empty, facts, load, tabs } from "../widgets.js";
-import { dollars, projectName, t } from "../words.js";
+import { projectName, t } from "../words.js";
 import { build, sentences } from "./article.js";
 import { askPane } from "./asking.js";
 import { evidenceOf } from "./evidence.js";
@@ -142,12 +142,7 @@ function titleBlock(run, reading, open) {
     h("h1", { lang: report.language }, reading.title),
     reading.question && h("p.asked", reading.question),
     reading.understood_as && h("p.hint", reading.understood_as),
-    h(
-      "ul.tally",
-      tally,
-      report.removed.length > 0 && h("li.removed", removed),
-      h("li.cost", { title: report.models.join(", ") }, dollars(report.usage.cost_usd)),
-    ),
+    h("ul.tally", tally, report.removed.length > 0 && h("li.removed", removed)),
     h("p.hint.phone", t("evidence.none.text")),
   );
 }

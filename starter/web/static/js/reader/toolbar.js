@@ -4,14 +4,15 @@ import { button, dialog, field, jotted, kept, select } from "../forms.js";
 import { go, runPlace } from "../places.js";
 import { deleteButton, historyLink } from "../run/actions.js";
 import { attempt, menu, toast } from "../widgets.js";
-import { moment, t } from "../words.js";
+import { dollars, moment, t } from "../words.js";
 import { anchored } from "./article.js";
 
 const FORMATS = ["pdf", "docx", "html", "md", "xlsx", "bib", "json"];
 
 export function toolbar(run, reading, article) {
   const [id, version] = [run.run_id, reading.report.version];
-  const link = (picture, label, href) => h("a.button", { href }, icon(picture), h("span", label));
+  const link = (picture, label, href, hint) =>
+    h("a.button", { href }, icon(picture), h("span", label), hint && h("span.hint", hint));
   const jump = (element) =>
     button("", element.textContent, () =>
       anchored(article, element.dataset.anchor).scrollIntoView(),
@@ -50,7 +51,7 @@ export function toolbar(run, reading, article) {
       button("", t("refresh.open"), () => refreshDialog(run), "again"),
       button("", t("redo.open"), () => redoDialog(id, reading), "pen"),
       h("hr"),
-      link("list", t("reader.made"), runPlace(id, "", { stay: 1 })),
+      link("list", t("reader.made"), runPlace(id, "", { stay: 1 }), dollars(run.usage.cost_usd)),
       historyLink(run.history_url),
       h("hr"),
       deleteButton(id),

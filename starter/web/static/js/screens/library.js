@@ -119,7 +119,7 @@ function documents(project, scoped, onsettled, signal) {
 function search(first, scoped) {
   const results = h("");
   const hit = ({ source, locator, text }) =>
-    h("li.hit", facts(h("b", source), locator), passageView(text));
+    h("li.hit", facts(h("b", source), locator), passageView(text, { place: locator }));
   function look(text) {
     note({ text });
     const list = h("");
