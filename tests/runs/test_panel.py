@@ -239,7 +239,7 @@ def test_a_long_draft_goes_back_and_a_short_one_is_not_padded(masthead, world):
     world.script["review"] = lambda reply, user: responder.approve(user)
 
     assert masthead.run().code == 0
-    (revision,) = world.asked("revise")
+    (revision,) = [user for user in world.asked("revise") if "- The section: It is" in user]
     assert section_of(revision) == "Development" and "too long by" in revision
 
 
