@@ -66,6 +66,14 @@ def write_notes(folder, count, texts):
     return folder
 
 
+def cpu_seconds(masthead):
+    """Of all the services and finished commands so far. A busy machine changes it little."""
+    services = masthead("doctor", "--json").json["services"].values()
+    tops = [psutil.Process(service["pid"]) for service in services]
+    family = [member for top in tops for member in (top, *top.children(recursive=True))]
+    return sum(sum(p.cpu_times()[:4]) for p in family) + sum(psutil.Process().cpu_times()[2:4])
+
+
 def added(masthead, path):
     """The command's result, and the peak of memory in MB."""
     worker = psutil.Process(masthead("doctor", "--json").json["services"]["worker"]["pid"])
@@ -92,11 +100,14 @@ def added(masthead, path):
 def long_table(masthead, _):
     path = masthead.folder / "orders.csv"
     right = write_orders(path)
+    before = cpu_seconds(masthead)
     result, peak = added(masthead, path)
+    spent = cpu_seconds(masthead) - before
     sql = "SELECT region, sum(amount) FROM orders GROUP BY region"
     answer = masthead("library", "query", sql, "--project", "orders", "--json")
     return {
         "seconds": round(result.seconds, 1),
+        "cpu_seconds": round(spent, 1),
         "peak_mb": peak,
         "passages": result.json["passages"],
         "embedded": masthead.sql("SELECT count(*) FROM vectors")[0][0],

@@ -1,6 +1,7 @@
 """Gives each column a type, from all of its cells and from the columns beside it."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -84,7 +85,9 @@ class WrittenColumn:
         ]
 
     def _as_text(self) -> TypedColumn:
-        return TypedColumn(self.header, "text", [str(cell) or None for cell in self.cells])
+        # Two ways to encode é would make two groups.
+        texts = {cell: unicodedata.normalize("NFC", str(cell)) or None for cell in self._counts}
+        return TypedColumn(self.header, "text", [texts[cell] for cell in self.cells])
 
     def _as_numbers(self, table: Conventions) -> Iterator[TypedColumn]:
         votes = comma_votes(self.numbers.values()) or table.decimal_comma

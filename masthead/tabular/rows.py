@@ -18,6 +18,7 @@ _NOTE = re.compile(
     r"|(?:[备備附]?[注註]|[说說]明|(?:数据|资料|資料)?[来來]源|制表人?)\d? ?[:：]",
     re.I,
 )
+_WORDLIKE = re.compile(r"[^-=_*~`+|: ]")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _SAMPLE_ROWS = 200
 _SENTENCE_CHARACTERS = 25
@@ -33,6 +34,7 @@ class SortedRows(NamedTuple):
 
 def sort_rows(rows: Sequence[Row], width: int) -> SortedRows:
     """Rows come back with `width` cells each."""
+    rows = [row for row in rows if any(map(_WORDLIKE.search, row.cells))]  # Not a line of dashes.
     cells = [
         row.cells + [""] * (width - len(row.cells)) if len(row.cells) < width else row.cells
         for row in rows

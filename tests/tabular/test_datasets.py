@@ -154,6 +154,7 @@ def test_titles_totals_and_notes_are_not_rows():
         ("Year,Sales\n2023,30\n2024,25\nTOTAL:,56\n", 2),
         ("Year,Sex,People\n2024,Men,30\n2024,Women,25\n2024,Total,55\n2025,Men,31\n", 3),
         (",Years ended,\n,2019,2018\n,(in millions),\nSales,30,25\nCosts,9,8\n", 2),
+        ("Firm,Sales\nShell,30\n---,---\nBP,25\n```\n", 2),
         ("地区,销售额\n华南,30\n华北,25\n合 计,55\n注：未经审计,\n", 2),
     ],
 )
@@ -177,6 +178,10 @@ def test_a_row_that_only_sounds_like_a_total_is_pointed_out():
 )
 def test_a_row_with_gaps_or_words_is_not_taken_for_a_header(text):
     assert table_of(text)[0].rows == 4
+
+
+def test_an_accent_makes_one_group_however_it_is_encoded():
+    assert typed("Caf\u00e9", "Cafe\u0301")[0].values == ["Café", "Café"]
 
 
 def test_subheadings_become_a_column():
