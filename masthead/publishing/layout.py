@@ -16,7 +16,7 @@ _FIGURE = re.compile(r"[^\d\s]{0,4} ?\d[\d,.]* ?\S{0,10}|[-–—]?|n/?a", re.IG
 _PADDING = 1.3
 _LONGEST_WORD = 12
 _PAGE_POINTS = 460
-_NARROWEST, _AIR = 0.6, 2.2
+_NARROW = 0.7
 _TYPE_SIZES = (9.0, 8.0, 7.0, 6.0)
 
 
@@ -77,7 +77,7 @@ def grid_of(table: Table, language: str) -> SetTable:
         for index, (given, texts) in enumerate(zip(alignments, columns, strict=True))
     ]
     # Across a whole page, the eye would lose the row between a name and its figure.
-    breadth = min(1, max(_NARROWEST, _AIR * sum(wanted) * points / _PAGE_POINTS))
+    breadth = _NARROW if 2 * sum(wanted) * points < _PAGE_POINTS else 1
     return SetTable(rows, alignments, [width / sum(widths) for width in widths], breadth, points)
 
 
