@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import get_args
 
 from masthead.models.report import ClaimStatus, Report
-from masthead.publishing.citing import ABOUT, anchor_of, page_of
+from masthead.publishing.citing import ABOUT, anchor_of, position_of
 from masthead.publishing.excerpts import quoted
 from masthead.publishing.labels import label, locator_in, long_date
 from masthead.publishing.opening import unread
@@ -23,6 +23,7 @@ from masthead.publishing.tree import (
     Paragraph,
     Reference,
     Support,
+    Table,
     Text,
     plain,
 )
@@ -105,24 +106,46 @@ def evidence(citations: list[Citation], language: str) -> Inset:
         Paragraph([Text(label("evidence_note", language))], "note"),
     ]
     for number in sorted(uses):
-        passages = sorted(uses[number].values(), key=lambda supports: page_of(supports[0]))
+        passages = sorted(uses[number].values(), key=lambda supports: position_of(supports[0]))
         reference = passages[0][0].reference
         blocks.append(_source_line(reference, language))
         if query := reference.source.query:
             blocks.append(Paragraph([Text(one_line(query, 2000), code=True)], "source"))
-        for supports in passages:
-            place = place_of(supports[0], language)
-            opening, rest = quoted_by(supports, _CONTEXT_CHARACTERS)
-            colon = label("colon", language) if plain(opening) else ""
-            runs = [Text(place + colon, italic=True), *opening] if place else opening
-            blocks += [Paragraph(runs, "excerpt", supports[0].anchor), *rest]
+        blocks += _excerpts(passages, language)
     if derived := [citation for citation in citations if citation.claim.derivation]:
         blocks.append(_heading("calculations", language, level=3))
         for citation in derived:
             claim = Text(one_line(citation.claim.text, _LONGEST_LINE) + "\n")
-            runs = [claim, Text(working(citation, language), bold=True), Text(" "), *citation.labels]
+            runs = [
+                claim,
+                Text(working(citation, language), bold=True),
+                Text(" "),
+                *citation.labels,
+            ]
             blocks.append(Paragraph(runs, "excerpt", anchor_of(citation.claim.id)))
     return Inset("evidence", blocks)
+
+
+def _excerpts(passages: list[list[Support]], language: str) -> list[Block]:
+    """The passages of one source. Those that are pieces of one table are set as one."""
+    blocks: list[Block] = []
+    above = None
+    for supports in passages:
+        first = supports[0]
+        opening, rest = quoted_by(supports, _CONTEXT_CHARACTERS)
+        # Which rows of a result they were matters little beside the rows themselves.
+        place = "" if first.reference.source.query and rest else place_of(first, language)
+        table = rest[0] if len(rest) == 1 and isinstance(rest[0], Table) else None
+        head = table and (place, plain(opening), table.rows[0])
+        if table and head == above and isinstance(blocks[-1], Table):
+            blocks[-1].rows += table.rows[1:]
+            blocks.insert(-1, Paragraph([], "excerpt", first.anchor))
+            continue
+        above = head
+        colon = label("colon", language) if plain(opening) else ""
+        runs = [Text(place + colon, italic=True), *opening] if place else opening
+        blocks += [Paragraph(runs, "excerpt", first.anchor), *rest]
+    return blocks
 
 
 def _source_line(reference: Reference, language: str) -> Paragraph:

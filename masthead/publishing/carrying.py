@@ -17,6 +17,7 @@ _PIECE = re.compile(rf"\S(?:.{{0,{_LONGEST_SPAN}}}(?=\s|$)|.{{{_LONGEST_SPAN}}})
 _NUMBER = re.compile(r"(?<![\d.])(?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d{1,30})(?:\.\d{1,30})?")
 _TELLING_DIGITS = 3  # With fewer, two numbers of different sizes would often agree by chance.
 _WORDS_TO_A_FIGURE = 3
+_OF_A_TITLE = 0.2  # The lines above a table name its subject, and its rows carry the claim.
 
 
 class _Unit(NamedTuple):
@@ -40,12 +41,14 @@ def supporting_words(claim: Claim, passage: str) -> tuple[Span, ...]:
         quoted = numbers_in(passage[slice(*quote)])
         left -= {name for name in left if is_among(figures[name], quoted)}
 
+    rows = rows_of(passage)
     # A word that stands all over the passage, as its subject's name does, points at no sentence.
     spread = Counter(word for unit in units for word in words & unit.words)
 
     def merit(unit: _Unit) -> float:
         shared = sum(1 / spread[word] for word in sorted(words & unit.words))
-        return _WORDS_TO_A_FIGURE * len(carried[unit] & left) + shared
+        weight = _OF_A_TITLE if rows and unit.span[1] <= rows[0].span[0] else 1
+        return weight * (_WORDS_TO_A_FIGURE * len(carried[unit] & left) + shared)
 
     candidates = [unit for unit in units if (carried[unit] & left if spans else merit(unit))]
     while candidates:

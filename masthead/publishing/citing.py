@@ -25,6 +25,8 @@ ABOUT = "e-about"
 # Anchors come from ids rather than numbers, so an edited file's links outlive a renumbering.
 EVIDENCE_LINK = re.compile(rf"#(?:{ABOUT}|e-[0-9a-f]{{8}})")
 _PAGE = re.compile(r"(page|slide)s? (\d{1,6})(?:[-–](\d{1,6}))?(?:,|$)")
+# The rows of a query are located in its result, and their first line says where the table was.
+_PAGE_OF_TABLE = re.compile(r"From a table of [^(\n]*, (page|slide)s? (\d{1,6})(?:-(\d{1,6}))?\b")
 _FINAL_STOP = re.compile(r"[.。]$")
 
 
@@ -44,14 +46,22 @@ def citations_in(block: Block) -> list[Citation]:
     return [run for runs in lines([block]) for run in runs if isinstance(run, Citation)]
 
 
-def page_of(support: Support) -> int:
-    """Its page or slide, or 0."""
-    return int(found[2]) if (found := _PAGE.match(support.passage.locator)) else 0
+def position_of(support: Support) -> int:
+    """Its page, slide or first row, or else 0."""
+    found = re.match(r"(?:page|slide|row)s? (\d{1,9})", support.passage.locator)
+    return int(found[1]) if found else 0
+
+
+def _pages_of(support: Support) -> re.Match[str] | None:
+    source, passage = support.reference.source, support.passage
+    if source.kind == "query" and passage.text.count("From a table of") == 1:
+        return _PAGE_OF_TABLE.match(passage.text)
+    return _PAGE.match(passage.locator)
 
 
 def pinpoint(supports: Sequence[Support], language: str) -> str:
     """Where in one source: ", p. 7" or ", pp. 3–5, 9, OCR". Empty for a source without pages."""
-    found = [page for support in supports if (page := _PAGE.match(support.passage.locator))]
+    found = [page for support in supports if (page := _pages_of(support))]
     runs: list[list[int]] = []
     for first, last in sorted((int(page[2]), int(page[3] or page[2])) for page in found):
         if runs and first <= runs[-1][1] + 1:

@@ -98,6 +98,8 @@ _LABELS = {
         "在所读的 1 个来源中未找到：",
         "在所讀的 1 個來源中未找到：",
     ),
+    "same_note": ("As note {}.", "同注 {}。", "同註 {}。"),
+    "semicolon": ("; ", "；", "；"),
     "searches": ("Searches tried", "已尝试的检索", "已嘗試的檢索"),
     "not_read": (
         "Not read: {name}. {reason}",

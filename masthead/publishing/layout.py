@@ -73,12 +73,18 @@ def grid_of(table: Table, language: str) -> SetTable:
     met = min(1, spare / (sum(wanted) - sum(least) or 1))
     widths = [floor + (most - floor) * met for floor, most in zip(least, wanted, strict=True)]
     alignments = [
-        given or ("right" if index and all(map(_FIGURE.fullmatch, texts[1:])) else "left")
+        given or ("right" if index and _are_figures(texts[1:]) else "left")
         for index, (given, texts) in enumerate(zip(alignments, columns, strict=True))
     ]
     # Across a whole page, the eye would lose the row between a name and its figure.
     breadth = _NARROW if 2 * sum(wanted) * points < _PAGE_POINTS else 1
     return SetTable(rows, alignments, [width / sum(widths) for width in widths], breadth, points)
+
+
+def _are_figures(texts: list[str]) -> bool:
+    """A few short words, such as "not given", may stand among them."""
+    words = [text for text in texts if not _FIGURE.fullmatch(text)]
+    return len(words) * 3 <= len(texts) and all(width_of(text) <= 8 for text in words)
 
 
 def _as_shown(cell: list[Inline]) -> str:

@@ -47,7 +47,8 @@ def limits(report: Report) -> list[Block]:
         notes.append(label("more_files", language).format(more))
     if tried := [one_line(search, 100) for search in report.searches]:
         shown = [*tried[:_MOST_SEARCHES_SHOWN], *["…"] * (len(tried) > _MOST_SEARCHES_SHOWN)]
-        notes.insert(0, label("searches", language) + label("colon", language) + "; ".join(shown))
+        listed = label("semicolon", language).join(shown)
+        notes.insert(0, label("searches", language) + label("colon", language) + listed)
     blocks = [*_listed(report.limits), *(Paragraph([Text(note)], "note") for note in notes)]
     if report.limits and (count := report.sources_read):
         lead = label("not_found" if count > 1 else "not_found_in_one", language)

@@ -86,3 +86,20 @@ def test_any_passage_is_quoted_in_its_own_words_with_the_claims_figure(passage, 
     words = " ".join(texts).replace("…", " ").replace("/", " ").split()
     assert all(word in passage for word in words)
     assert "333" not in passage or "333" in " ".join(texts)
+
+
+def test_the_pieces_of_a_queried_table_are_one_table_cited_by_its_pages():
+    lead = "From a table of 53 rows in filing.pdf, pages 14-16 (“Income”)."
+    passages = [
+        Passage(
+            id=f"p{n}", source="rows", locator=f"row {n}", text=f"{lead}\nItem: {item}; Sum: {n}"
+        )
+        for n, item in ((2, "Cost"), (1, "Sales"))
+    ]
+    report = report_of([("A", "body", "⟦Cost, 2.¦p2⟧ ⟦Sales, 1.¦p1⟧ ⟦Sales: 1.¦p1⟧")], passages)
+
+    assert cells_shown(report) == [["Item", "Sum"], ["Sales", "1"], ["Cost", "2"]]
+    page = page_of(report)
+    assert page.xpath("//main/p/a/text()") == ["[1, pp. 14–16]"] * 3
+    assert {link[1:] for link in page.xpath("//main/p/a/@href")} <= set(page.xpath("//p/@id"))
+    assert text_of(report, "docx").endswith("As note 2.")

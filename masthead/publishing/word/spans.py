@@ -16,7 +16,7 @@ from masthead.publishing.parsing import safe_link
 from masthead.publishing.preflight import DEFAULT_STYLE, check_style
 from masthead.publishing.references import name_of
 from masthead.publishing.tree import Citation, Document, Footnote, Inline, Math, Support, Text
-from masthead.text import digest, one_line
+from masthead.text import digest
 
 TABLE_POINTS = 8.5  # The size of the style "Table Text". Only smaller type is set directly.
 _SPACING = {"\n": "<w:br/>", "\t": "<w:tab/>"}
@@ -100,6 +100,7 @@ class AnnotatedRuns(Runs):
         has_pages = any(pinpoint(each.supports, self._language) for each in document.citations)
         self._shows_labels = has_pages or not (self._is_our_style and self._has_notes)
         self._quoted: set[str] = set()
+        self._noted: dict[object, int] = {}  # The first footnote with each piece of evidence.
         self.footnotes: list[str] = []
 
     def run(self, run: Inline, points: float | None = None) -> str:
@@ -112,9 +113,10 @@ class AnnotatedRuns(Runs):
         style = "CitationLabel" if self._is_our_style else ""
         xml = "".join(self.text(text, style, points) for text in labels)
         if run.supports and self._has_notes:
-            xml += self._footnote(self._evidence(run))
+            xml += self._footnote(self._note_on(run))
         if run.tag and run.tag.text == ANALYSIS_MARK:
-            xml += self.text(Text(ANALYSIS_MARK), "AnalysisMark")
+            # Apart from a footnote's number, where it would read as a nought.
+            xml += self.text(Text("\u00a0" * bool(xml) + ANALYSIS_MARK), "AnalysisMark")
         elif run.tag:
             text = label("brackets", self._language).format(run.tag.text)
             is_warning = run.claim.status in ("disputed", "unchecked")
@@ -131,6 +133,15 @@ class AnnotatedRuns(Runs):
             "</w:p></w:footnote>"
         )
         return f'<w:r>{look}<w:footnoteReference w:id="{number}"/></w:r>'
+
+    def _note_on(self, citation: Citation) -> list[Inline]:
+        """The rows of a table often rest on the same words, which are then quoted once."""
+        words = frozenset((each.passage.id, each.words) for each in citation.supports)
+        number = len(self.footnotes) + 1
+        first = self._noted.setdefault((words, citation.claim.derivations), number)
+        if first == number:
+            return self._evidence(citation)
+        return [Text(label("same_note", self._language).format(first))]
 
     def _evidence(self, citation: Citation) -> list[Inline]:
         """The first note on a source is full, and later ones are short."""
@@ -156,9 +167,4 @@ class AnnotatedRuns(Runs):
                 ),
                 Text(where and comma + where),
             ]
-            if source.query and is_first:
-                runs += [
-                    Text(label("colon", language)),
-                    Text(one_line(source.query, 2000), code=True),
-                ]
         return runs
