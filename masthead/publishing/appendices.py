@@ -55,9 +55,13 @@ def place_of(support: Support, language: str) -> str:
 
 def quoted_by(supports: Sequence[Support], context: int) -> tuple[list[Inline], list[Block]]:
     """One passage, marked for all who cite it. A query's result is shown whole."""
-    spans = (span for support in supports for span in support.words)
+    passage = supports[0].passage
+    # The locator has given its heading already.
+    heading = re.match(rf"(?:#+ +)?{re.escape(passage.locator)} *\n+(?=.)", passage.text)
+    cut = heading.end() if heading else 0
+    spans = ((max(a - cut, 0), b - cut) for each in supports for a, b in each.words if b > cut)
     is_result = supports[0].reference.source.kind == "query"
-    return quoted(supports[0].passage.text, spans, context, every_row=is_result)
+    return quoted(passage.text[cut:], spans, context, every_row=is_result)
 
 
 def whereabouts(support: Support, language: str) -> str:
@@ -143,7 +147,7 @@ def _excerpts(passages: list[list[Support]], language: str) -> list[Block]:
             continue
         above = head
         colon = label("colon", language) if plain(opening) else ""
-        runs = [Text(place + colon, italic=True), *opening] if place else opening
+        runs: list[Inline] = [Text(place + colon, italic=True), *opening] if place else opening
         blocks += [Paragraph(runs, "excerpt", first.anchor), *rest]
     return blocks
 

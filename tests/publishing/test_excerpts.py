@@ -103,3 +103,10 @@ def test_the_pieces_of_a_queried_table_are_one_table_cited_by_its_pages():
     assert page.xpath("//main/p/a/text()") == ["[1, pp. 14–16]"] * 3
     assert {link[1:] for link in page.xpath("//main/p/a/@href")} <= set(page.xpath("//p/@id"))
     assert text_of(report, "docx").endswith("As note 2.")
+
+
+def test_an_excerpt_leaves_out_the_heading_that_its_locator_gives():
+    passage = Passage(id="p", source="file", locator="Cost", text="## Cost\n\nIt costs 55 crowns.")
+    page = page_of(report_of([("A", "body", "⟦It costs 55.¦p⟧")], [passage]))
+
+    assert page.find_class("excerpt")[0].text_content() == "Cost: It costs 55 crowns."
