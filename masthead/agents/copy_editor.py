@@ -30,9 +30,10 @@ or calls unknown what they tell.
 restate the sections, but not each other.
 4. A word such as "it", "these" or "the latter" points at nothing: name the thing. A line marked \
 (cut) will not be printed, and its claim must not come back.
-5. [unknown] lines tell one gap several times: merge them into a few lines that keep every \
-distinct gap, and delete one that a section answers. They are printed under "Not found:", so each \
-only names a thing: "Salaries in Qatar." Never say, there or in the text, that no source has it.
+5. The [unknown] lines of all sections are printed together, and tell one gap several times: merge \
+them into a few lines that keep every distinct gap. Delete one that a section answers, or that \
+only sums up the others. They stand under "Not found:", so each only names a thing: "Salaries in \
+Qatar." Never say, there or in the text, that no source has it.
 6. A line is not in the report's language: translate it.
 
 A patch lists line numbers, and gives the text that takes the place of the first; the others are \

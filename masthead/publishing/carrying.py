@@ -31,6 +31,10 @@ def supporting_words(claim: Claim, passage: str) -> tuple[Span, ...]:
     inputs = " ".join(each for derivation in claim.derivations for each in derivation.inputs)
     words, units = set(stems(claim.text)), _units(passage)
     figures = {str(number): number for number in numbers_in(f"{claim.text} {inputs}")}
+    # A result stands in no passage, though its digits may.
+    for result in numbers_in(" ".join(derivation.result for derivation in claim.derivations)):
+        if result not in numbers_in(inputs):
+            figures.pop(str(result), None)
     carried = {
         unit: {name for name, figure in figures.items() if is_among(figure, unit.numbers)}
         for unit in units

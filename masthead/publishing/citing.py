@@ -38,7 +38,8 @@ def source_count(claim: Claim, supports: Sequence[Support], language: str) -> st
     if claim.independent_sources > 1:
         return label("several_sources", language).format(claim.independent_sources)
     # None of them carries the whole of it.
-    is_joint = not claim.independent_sources and len({s.reference.number for s in supports}) > 1
+    origins = {s.reference.source.url or s.reference.source.file for s in supports}
+    is_joint = len(origins) > 1 and (claim.derivation or not claim.independent_sources)
     return label("joint_sources" if is_joint else "one_source", language)
 
 

@@ -137,8 +137,8 @@ class AnnotatedRuns(Runs):
     def _note_on(self, citation: Citation) -> list[Inline]:
         """The rows of a table often rest on the same words, which are then quoted once."""
         words = frozenset((each.passage.id, each.words) for each in citation.supports)
-        number = len(self.footnotes) + 1
-        first = self._noted.setdefault((words, citation.claim.derivations), number)
+        claim, number = citation.claim, len(self.footnotes) + 1
+        first = self._noted.setdefault((words, claim.derivations, claim.status), number)
         if first == number:
             return self._evidence(citation)
         return [Text(label("same_note", self._language).format(first))]
@@ -149,6 +149,10 @@ class AnnotatedRuns(Runs):
         runs: list[Inline] = []
         if arithmetic := working(citation, language):
             runs.append(Text(arithmetic.replace("\n", "; "), bold=True))
+        # No words of a passage say what the report only infers from it, unless it gives a figure.
+        is_quoted = citation.claim.status != "analysis" or bool(
+            re.search(r"\d", citation.claim.text)
+        )
         by_place: dict[tuple[int, str], list[Support]] = {}
         for each in citation.supports:
             by_place.setdefault((each.reference.number, place_of(each, language)), []).append(each)
@@ -161,7 +165,7 @@ class AnnotatedRuns(Runs):
             name = cut_to(name_of(source), 60 if is_first else 22)
             where = (whereabouts if is_first else place_of)(support, language)
             runs += [
-                Text(f"{'; ' if runs else ''}“{words}” "),
+                Text("; " * bool(runs) + f"“{words}” " * is_quoted),
                 Text(
                     reference.cited_as or f"[{reference.number}] {name}", link=safe_link(source.url)
                 ),
