@@ -120,7 +120,7 @@ def evidence(citations: list[Citation], language: str) -> Inset:
         blocks.append(_heading("calculations", language, level=3))
         for citation in derived:
             claim = Text(one_line(citation.claim.text, _LONGEST_LINE) + "\n")
-            runs = [
+            runs: list[Inline] = [
                 claim,
                 Text(working(citation, language), bold=True),
                 Text(" "),
