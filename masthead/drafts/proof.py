@@ -87,6 +87,9 @@ class Proof:
             statements=tuple(statements),
             evidence=tuple(dict.fromkeys([*cited, *shown])),
             next_id=len(statements) + 1,
+            results=tuple(dict.fromkeys(r for draft in drafts.values() for r in draft.results)),
+            brief="\n".join(dict.fromkeys(draft.brief for draft in drafts.values())),
+            headings=tuple(dict.fromkeys(h for draft in drafts.values() for h in draft.headings)),
         )
         part_of = {s.id: part for part, draft in parts.items() for s in draft.statements}
         return cls(parts, whole, part_of, {s.id: s for s in statements})

@@ -109,6 +109,16 @@ def test_an_edit_that_fails_or_loses_a_figure_is_set_aside_and_the_sentence_stay
     assert (len(desk.outcome.set_aside), report.removed) == (1, ())
 
 
+def test_an_edit_may_reuse_a_result_that_a_section_worked_out():
+    total = "Together they sold $1,500 million [1][2] [calc: 1200 + 300]."
+    desk = Desk({"introduction": STAFF, "1": total})
+
+    report = desk.edit(("8,450", "The two firms' sales came to $1,500 million [1][2]."))
+
+    assert told(report, 0) == ["The two firms' sales came to $1,500 million."]
+    assert report.claims[0].status == "derived"
+
+
 def test_a_sentence_whose_referent_was_removed_is_mended_and_not_lost():
     desk = Desk({"1": f"{LOBSTERS} Beta Corp sold $777 million of widgets [2]. {PLANT}"})
     assert "(cut) Beta Corp sold $777 million" in desk.shown
