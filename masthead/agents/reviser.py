@@ -53,7 +53,7 @@ You are the Reviser. Rewrite each sentence that is objected to as one short sent
 only what the sources say, and end it with the number of its source, like this [1]. Reply in \
 JSON."""
 
-_TOKENS_PER_WISH = 800
+_TOKENS_FOR_A_WISH, _TOKENS_FOR_ANOTHER = 600, 250
 _SMALL_OBJECTIONS = 2
 _SMALL_PATCH_CHARACTERS = 260
 _SMALL_SOURCE_TOKENS = 400
@@ -180,4 +180,5 @@ def _useful_passages(
     words = keyword_set(" ".join(wanted))
     texts = {passage: evidence[passage].passage.text for passage in draft.evidence}
     ranked = sorted(texts, key=lambda passage: -len(words & keyword_set(texts[passage])))
-    return cited + ranked[: fitting(map(texts.__getitem__, ranked), _TOKENS_PER_WISH * len(wanted))]
+    room = _TOKENS_FOR_A_WISH + _TOKENS_FOR_ANOTHER * (len(wanted) - 1) if wanted else 0
+    return cited + ranked[: fitting(map(texts.__getitem__, ranked), room)]
