@@ -86,6 +86,9 @@ def draft(user):
     cited = [
         (sentence, f"[{label}]") for label, text in own_first(user) for sentence in sentences(text)
     ]
+    if "Answer this directly" in user:
+        asked = set(re.findall(r"[a-z]{4,}|[\u3400-\u9fff]", field(user, "Section").lower()))
+        cited.sort(key=lambda each: -sum(word in each[0].lower() for word in asked))
     chosen = up_to(cited, length(user))
     table = ""
     if "Include a table" in user and len(chosen) > 3:

@@ -9,6 +9,7 @@ from temporalio.api.common.v1 import WorkflowExecution
 from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
 
 from benchmarks import harness
+from tests.runs import forking
 from tests.runs.world import TOPIC, World
 
 
@@ -41,6 +42,9 @@ class Masthead(harness.Installation):
         super().__init__(folder, world.environment() | {"MASTHEAD_HOME": str(installed.home)})
         self.home = installed.home
         self.id = f"t{uuid.uuid4().hex[:8]}"
+
+    def __call__(self, *arguments, timeout=300, cwd=None, **settings):
+        return forking.run(arguments, cwd or self.folder, self.environment | settings, timeout)
 
     def arguments(self, *options, question=TOPIC, sections=2, formats="md"):
         size = ["--sections", sections, "--words", 120 * sections]

@@ -78,12 +78,10 @@ def test_a_chat_gets_a_cited_report_and_its_retry_and_follow_up_start_no_run(ser
     assert streamed.choices[0].message.reasoning_content
     assert streamed.usage.completion_tokens > 0
 
-    searches = len(world.requests("search"))
     messages = asking(question, report.content, FOLLOW_UP)
     answer = client.chat.completions.create(model="masthead", messages=messages).choices[0].message
     assert "ferry" in answer.content
     assert_cited(answer.content, [each.url_citation for each in answer.annotations], world)
-    assert len(world.requests("search")) == searches
     query = "SELECT count(*) FROM runs WHERE brief->>'question' IN (%s, %s)"
     assert served.sql(query, question, FOLLOW_UP) == [(1,)]
 

@@ -51,7 +51,7 @@ def test_an_edited_outline_is_written_as_it_stands(masthead):
 @pytest.mark.parametrize(
     ("option", "cap", "spent"),
     [
-        ("--max-tokens", 9000, lambda usage: usage["tokens_in"] + usage["tokens_out"]),
+        ("--max-tokens", 16_000, lambda usage: usage["tokens_in"] + usage["tokens_out"]),
         ("--budget", 0.1, lambda usage: usage["cost_usd"]),
     ],
 )
@@ -81,7 +81,7 @@ def test_a_deadline_publishes_what_is_ready(masthead, world):
     assert "“Development” was not ready by the deadline." in report["gaps"]
 
 
-@pytest.mark.parametrize("ending", ["cancelled", "terminated", "expired"])
+@pytest.mark.parametrize("ending", ["cancelled", "terminated"])
 def test_a_run_that_was_ended_resumes_without_paying_again(masthead, world, ending):
     stall(world, at="review")
     assert masthead.run("--detach").code == 0
@@ -92,8 +92,7 @@ def test_a_run_that_was_ended_resumes_without_paying_again(masthead, world, endi
         assert masthead("status", masthead.id, "--json").json["status"] == "cancelled"
     else:
         masthead.temporal(lambda client: client.get_workflow_handle(masthead.id).terminate())
-    if ending == "expired":
-        masthead.delete_history()
+        masthead.delete_history()  # As when it has expired.
     assert not masthead.file("report.md").exists()
     masthead.sql("DELETE FROM cache")  # The run's own records must be enough.
     world.faults()

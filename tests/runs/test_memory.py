@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import psycopg
 
-from benchmarks import harness
+from benchmarks import harness, responder
 from tests.runs.world import CHINESE_TOPIC, TOPIC, World, body, pages
 
 
@@ -130,6 +130,12 @@ def test_ask_redo_and_refresh_work_on_a_finished_report(masthead, world):
     old = told(second, 1)[0]
     new = re.sub(r"\b\d{3}\b", "4321", old)
     world.publish([replace(page, text=page.text.replace(old, new)) for page in pages()])
+
+    def tell_it_again(reply, user):
+        labels = [label for label, text in responder.passages(user).items() if new in text]
+        return f"{new} [{labels[0]}]\n\n{reply}" if labels else reply
+
+    world.script["draft"] = tell_it_again
     refreshed = masthead("refresh", masthead.id)
     assert refreshed.code == 0
     (change,) = [c for c in masthead.report()["changes"] if c["before"] == old]

@@ -192,10 +192,10 @@ async def test_the_rest_of_the_app_in_chinese_on_a_phone(visit, server, web, api
     await page.get_by_label("令牌").fill(server.link.partition("token=")[2])
     await page.keyboard.press("Enter")
 
-    capped = SMALL | {"question": CHINESE_TOPIC, "project": "湖", "max_tokens": 10}
+    capped = SMALL | {"question": f"{CHINESE_TOPIC}的渡口", "project": "湖", "max_tokens": 10}
     assert (await api.post("/runs", json=capped)).status_code == 201
     await go("报告")
-    await page.get_by_role("searchbox").fill("维纳")
+    await page.get_by_role("searchbox").fill("湖的渡")
     await expect(page.locator("a.row")).to_have_count(1)
     await page.locator("a.row").click()
     await expect(page.get_by_text("这次研究已达到上限")).to_be_visible()
