@@ -143,10 +143,11 @@ def test_ask_redo_and_refresh_work_on_a_finished_report(masthead, world):
     assert new in change["after"]
     assert "4321" in refreshed.out + refreshed.err
 
+    third = masthead.report()
     world.script["draft"] = lambda reply, user: ""
     assert masthead("redo", masthead.id, "1", "Start again").code == 3
     assert "its earlier text stands" in masthead.report()["gaps"][0]
-    assert any(new in text for text in told(masthead.report(), 1))
+    assert told(third, 1)[0] in told(masthead.report(), 1)[0]
 
     assert (
         masthead("export", masthead.id, "--version", 1, "--out", "v1", "--format", "md").code == 0
