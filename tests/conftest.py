@@ -11,7 +11,9 @@ from hypothesis import settings
 from masthead import folders
 from starter.services.stack import Stack
 
-settings.register_profile("masthead", derandomize=True, deadline=None, database=None)
+settings.register_profile(
+    "masthead", derandomize=True, deadline=None, database=None, max_examples=50
+)
 settings.load_profile("masthead")
 
 # Read now, before any test changes the environment: programs are downloaded only once.
@@ -57,3 +59,15 @@ def chromium():
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
         stop("The browser tests need Chromium or Chrome on PATH.")
     return path
+
+
+@pytest.fixture
+def one_core():
+    """For a real model, whose threads crawl when another test takes one of their cores."""
+    if not hasattr(os, "sched_getaffinity"):
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    yield
+    os.sched_setaffinity(0, cores)

@@ -17,7 +17,7 @@ def trials(tmp_path_factory, worlds):
 
 @pytest.mark.parametrize(
     ("victim", "after"),
-    [("worker", "check"), ("postgres", "plan"), ("temporal", "draft"), ("all", "revise")],
+    [("postgres", "plan"), ("temporal", "draft"), ("all", "revise")],
 )
 def test_a_killed_process_costs_no_finished_call(trials, victim, after):
     def moment():

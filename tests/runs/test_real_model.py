@@ -12,7 +12,7 @@ The village council owns the ferry. The ferry does not run in winter, because th
 """
 
 
-def test_a_small_local_model_writes_a_cited_report(tmp_path):
+def test_a_small_local_model_writes_a_cited_report(tmp_path, one_core):
     (tmp_path / "ferry.md").write_text(NOTES)
     with harness.installation(tmp_path) as masthead:
         options = ["--docs", "ferry.md", "--no-web", "--sections", 1, "--words", 60]

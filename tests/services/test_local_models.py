@@ -117,7 +117,7 @@ def test_only_a_tokenizer_with_gpt2s_rule_is_given_it(tmp_path, steps, needs_nam
     assert splits_words_like_gpt2([file]) == needs_naming
 
 
-def test_a_real_model_answers_and_comes_back_at_its_address_after_a_kill(tmp_path):
+def test_a_real_model_answers_and_comes_back_at_its_address_after_a_kill(tmp_path, one_core):
     stack = Stack({**os.environ, "MASTHEAD_HOME": str(tmp_path)}, print)
     try:
         model = stack.ensure_local_model(SMALL_MODEL, 2048)
