@@ -6,11 +6,17 @@ import signal
 import tempfile
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
+from itertools import cycle, islice
+
+import httpx
 
 from benchmarks import data, harness
 
 VICTIMS = ("cli", "worker", "temporal", "postgres", "all")
+SERVED_VICTIMS = ("web", "all")
 SERVICES = ("chat", "embedding", "search", "page")
 # A reply that ended this close to a kill was still on its way to Postgres.
 IN_FLIGHT_SECONDS = 0.5
@@ -46,20 +52,46 @@ class Trials:
         run_id, command = self.begin()
         with self.masthead.start(*command) as cli:
             wait()
-            pids = self.masthead.stack.running() | {"cli": cli.pid}
-            killed_at = self.rig.ledger()["now"]
-            for name in pids if victim == "all" else [victim]:
-                with suppress(ProcessLookupError):
-                    os.kill(pids[name], signal.SIGKILL)
+            killed_at = self._kill(victim, cli=cli.pid)
             exists = self.masthead("status", run_id).code != 2
             result = self.masthead(*(["resume", run_id] if exists else command))
             cli.communicate(timeout=60)
+        return self._judged(run_id, result, killed_at)
+
+    def kill_served(self, server, victim, wait):
+        """As `kill`, for a run that is asked of the web server, and asked again afterwards."""
+        run_id, _ = self.begin()
+        body = {"question": self.topic, "id": run_id, "sections": self.sections, "fresh": True}
+
+        def ask():
+            return httpx.post(
+                f"{server.url}/api/runs", json=body, headers=server.headers, timeout=90
+            )
+
+        with ThreadPoolExecutor() as asking:
+            asking.submit(ask)  # Its answer may die with the server.
+            wait()
+            killed_at = self._kill(victim, web=server.process.pid)
+        server.kill()
+        server.start()
+        ask().raise_for_status()
+        return self._judged(run_id, self.masthead("watch", run_id), killed_at)
+
+    def _kill(self, victim, **client):
+        pids = self.masthead.stack.running() | client
+        killed_at = self.rig.ledger()["now"]
+        for name in pids if victim == "all" else [victim]:
+            with suppress(ProcessLookupError):
+                os.kill(pids[name], signal.SIGKILL)
+        return killed_at
+
+    def _judged(self, run_id, result, killed_at):
         first, acknowledged = {}, 0
         for request in (r for kind in SERVICES for r in self.rig.requests(kind)):
             earlier = first.setdefault(request["hash"], request)
-            acknowledged += (
-                earlier is not request and earlier["end"] < killed_at - IN_FLIGHT_SECONDS
-            )
+            if earlier is not request and earlier["end"] < killed_at - IN_FLIGHT_SECONDS:
+                acknowledged += 1
+                print(f"{run_id} repeated {earlier}, after a kill at {killed_at}")
         return self.is_whole(run_id, result), acknowledged, self.rig.repeated()
 
     def outage(self, seconds, after):
@@ -100,10 +132,13 @@ def leaked_keys(masthead):
 def kills(trials, count, seed):
     _, command = trials.begin()
     span, draw = trials.masthead(*command).seconds, random.Random(seed)
-    outcomes = [
-        trials.kill(VICTIMS[n % len(VICTIMS)], lambda: time.sleep(draw.uniform(0.1, 0.95) * span))
-        for n in range(count)
-    ]
+    outcomes = []
+    with harness.Server(trials.masthead) as server:
+        ways = [partial(trials.kill, victim) for victim in VICTIMS]
+        ways += [partial(trials.kill_served, server, victim) for victim in SERVED_VICTIMS]
+        for kill in islice(cycle(ways), count):
+            outcomes.append(kill(lambda: time.sleep(draw.uniform(0.02, 0.95) * span)))
+            print(len(outcomes), kill.func.__name__, kill.args[-1], *outcomes[-1], flush=True)
     whole, acknowledged, repeated = map(sum, zip(*outcomes, strict=True))
     return {
         "of": count,
@@ -144,7 +179,7 @@ def limits(trials):
 
 def main():
     parser = data.parser(__doc__)
-    parser.add_argument("--kills", type=int, default=30)
+    parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--runs", type=int, default=10, help="for each kind of provider fault")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--time-scale", type=float, default=0.1)

@@ -115,7 +115,7 @@ def long_report(folder, rig, sections):
 
 def main():
     parser = data.parser(__doc__)
-    parser.add_argument("--runs", type=int, default=50)
+    parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--time-scale", type=float, default=0.3)
     parser.add_argument("--only", nargs="+", metavar="TRIAL")
     options = parser.parse_args()
