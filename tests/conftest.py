@@ -18,7 +18,10 @@ settings.load_profile("masthead")
 
 # Read now, before any test changes the environment: programs are downloaded only once.
 CACHE = folders.cache(os.environ)
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+BROWSERS = (
+    *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"),
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+)
 
 
 @pytest.fixture(scope="session")
