@@ -1,5 +1,7 @@
 """What can go wrong, sorted by what should happen next. Messages are written for the user."""
 
+import errno
+
 
 class MastheadError(Exception):
     """A failure that needs no traceback: its message says what happened and what to do."""
@@ -56,3 +58,7 @@ class ContextOverflow(ProviderError):
 
 class SpoiledReply(ProviderError):
     """A model answered, but not in the form that was asked for."""
+
+
+def is_full_disk(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}

@@ -8,7 +8,7 @@ from sqlalchemy import case, delete, func, select, type_coerce, update
 from sqlalchemy.dialects.postgresql import JSONB, insert
 
 from masthead.models.base import Frozen
-from masthead.models.brief import Brief, Status
+from masthead.models.brief import OPEN_STATUSES, Brief, Status
 from masthead.models.outline import Outline
 from masthead.models.report import MemoryNote
 from masthead.text import clean
@@ -100,7 +100,7 @@ async def claim_edition(db: Database, run_id: str, brief: Brief) -> bool:
     unclaimed = (
         (runs.c.id == run_id)
         & (runs.c.brief["edition"].as_integer() == brief.edition - 1)
-        & runs.c.status.not_in(["running", "parked", "awaiting_approval"])
+        & runs.c.status.not_in(OPEN_STATUSES)
     )
     claim = update(runs).where(unclaimed).returning(runs.c.id)
     stored = brief.model_dump(mode="json")

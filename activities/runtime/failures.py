@@ -1,6 +1,5 @@
 """The one place where an error becomes a retry, a parked run or a failed step."""
 
-import errno
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -18,6 +17,7 @@ from masthead.errors import (
     NeedsAttention,
     SpoiledReply,
     Transient,
+    is_full_disk,
 )
 from memory.steps import StepState
 
@@ -87,6 +87,6 @@ def passing_cause(error: Exception) -> str:
         return str(error)
     if isinstance(error, DBAPIError) and isinstance(error.orig, DiskFull):
         return "The disk of Postgres is full. The work goes on once there is room."
-    if isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}:
+    if is_full_disk(error):
         return "The worker's disk is full. The work goes on once there is room."
     return "Postgres cannot be reached." if isinstance(error, DATABASE_IS_AWAY) else ""

@@ -1,12 +1,11 @@
 """How an operation fails: always with one of Masthead's errors, whichever server was at fault."""
 
-import errno
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-from masthead.errors import InputError, MastheadError, Transient
+from masthead.errors import InputError, MastheadError, Transient, is_full_disk
 from masthead.text import one_line
 
 P = ParamSpec("P")
@@ -45,7 +44,7 @@ def explained() -> Iterator[None]:
     except MastheadError:
         raise
     except Exception as error:
-        if isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}:
+        if is_full_disk(error):
             raise MastheadError("The disk is full. Make room, and try again.") from error
         # Slow to load, and many an operation needs neither server.
         from temporalio.service import RPCError

@@ -1,7 +1,7 @@
 """Commands that work on a finished report."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
@@ -21,6 +21,9 @@ from starter.cli.commands.shared import (
     perform,
 )
 from starter.cli.delivery import Delivery
+
+if TYPE_CHECKING:
+    from masthead.settings.options import RunOptions
 
 app = Typer()
 
@@ -86,12 +89,9 @@ def export(
     as_json: AsJson = False,
 ) -> int:
     """Write a stored report's files again."""
-    from masthead.settings.briefs import from_command_line
     from starter.cli.views import files
 
-    look = from_command_line(
-        formats=formats, style=style, paper=paper, mark=mark, edition=edition, template=template
-    )
+    look = _look(formats, style, paper, mark, edition, template)
     return perform(files.export, run_id, version, look, Delivery(out, as_json))
 
 
@@ -111,12 +111,9 @@ def render(
     as_json: AsJson = False,
 ) -> int:
     """Make the formats from an edited .md or a report.json."""
-    from masthead.settings.briefs import from_command_line
     from starter.cli.views import files
 
-    look = from_command_line(
-        formats=formats, style=style, paper=paper, mark=mark, edition=edition, template=template
-    )
+    look = _look(formats, style, paper, mark, edition, template)
     return perform(files.render, file, look, Delivery(out, as_json))
 
 
@@ -133,3 +130,18 @@ def check(
     from starter.cli.views import checking
 
     return perform(checking.check, file, not no_model, model, as_json)
+
+
+def _look(
+    formats: Formats,
+    style: Style,
+    paper: Paper,
+    mark: Mark,
+    edition: EditionName,
+    template: Template,
+) -> "RunOptions":
+    from masthead.settings.briefs import from_command_line
+
+    return from_command_line(
+        formats=formats, style=style, paper=paper, mark=mark, edition=edition, template=template
+    )
