@@ -34,7 +34,7 @@ def respond(request):
         if system.startswith(opening):
             reply = answer(user)
             if label == "framing":
-                label = "introduction" if "Write the introduction" in user else "conclusion"
+                label = "introduction" if "Write the conclusion" not in user else "conclusion"
             if not isinstance(reply, str):
                 reply = json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
             return {"content": reply, "label": label}
@@ -69,7 +69,7 @@ def plan(user):
             heading = BYWAYS[n - len(aspects)].title()
             queries = [heading, f"{heading} history"]
         sections.append(
-            {"heading": heading, "query": queries[0]}
+            {"question": queries[0], "heading": heading}
             if "queries each" not in user
             else {"heading": heading, "goal": "", "questions": queries[1:2], "covers": covers}
             | {"queries": queries, "builds_on": [], "table": False, "criteria": []}
@@ -115,8 +115,6 @@ def own_first(user):
     """Every writer may be given the same documents, so each starts from a part of its own."""
     own, shown = field(user, "Section"), sorted(passages(user).items())
     headings = sorted([own, *filter(None, field(user, "Other sections cover").split("; "))])
-    if "shorten each" in user:
-        return shown
     start = len(shown) * headings.index(own) // len(headings)
     return shown[start:] + shown[:start]
 
@@ -125,7 +123,7 @@ def framing(user):
     lines = block(user, "findings").splitlines()
     found = [re.fullmatch(r"([^|].*?) ((?:\[\d+\])+).*", line) for line in lines]
     cited = [(match[1], match[2]) for match in found if match]
-    if "Write the introduction" not in user:
+    if "Write the conclusion" in user:
         return prose(up_to(cited[::-1], length(user))[::-1])
     chosen = up_to(cited, length(user))
     opening = max(1, len(chosen) - 3)

@@ -46,7 +46,7 @@ def with_fact_checker(model: str) -> Judge:
     team, access = settings.team(model, web=False), settings.access()
     if provider_of(model) == "local":
         stack = Stack(settings.environment, print)
-        served = stack.ensure_local_model(name_of(model), team.context_window)
+        served = stack.ensure_local_model(name_of(model), team.window_of(model))
         access = access.but(variables=access.variables | {LOCAL_URL: served.base_url})
     loop = asyncio.new_event_loop()
 
@@ -58,7 +58,7 @@ def with_fact_checker(model: str) -> Judge:
         checker = SecondOpinion(team, access)
         # A small model would mix up the pairs' unrelated sources, so it gets one pair a call.
         findings = list(map(finding, pairs))
-        batches = [[each] for each in findings] if team.is_small else [findings]
+        batches = [[each] for each in findings] if team.is_small(model) else [findings]
         reviews = [loop.run_until_complete(checker.review(batch)) for batch in batches]
         if checker.missed:
             raise SystemExit(f"{checker.missed} pairs went unjudged. {checker.trouble}")

@@ -89,6 +89,9 @@ class Sections:
             now = self._results[part]
             self._results[part] = now.but(gaps=now.gaps or earlier.gaps)
             return
+        is_needless = opening.playbook.small and opening.playbook.looks_again
+        if part == CONCLUSION and is_needless and not earlier:
+            return  # A small model would only repeat the introduction.
         # A local model works on one thing at a time, so it gains nothing by starting early.
         early = {} if opening.playbook.small else self._proposed
         await workflow.wait_condition(lambda: all(p in self._results or p in early for p in body))

@@ -17,7 +17,7 @@ from activities.tasks.coordinating import (
     Playbook,
     ProposeOutline,
 )
-from masthead.agents.roster import REVIEWER
+from masthead.agents.roster import RESEARCHER, REVIEWER, REVISER
 from masthead.errors import Rejected
 from masthead.models.brief import DEFAULT_PROJECT, Brief, Publication
 from masthead.models.team import Team
@@ -134,10 +134,12 @@ async def close_run(task: CloseRun, step: Step) -> Publication:
 async def _playbook(step: Step, brief: Brief, team: Team) -> Playbook:
     db, project = step.db, brief.project
     reuses = brief.web and not brief.bypasses_caches and project != DEFAULT_PROJECT
+    # A small Reviser could not mend what the Reviewer objects to.
+    reviewer = [] if REVISER.is_small(team) else [REVIEWER.id]
     return Playbook(
         depth=brief.depth,
         lanes=await searching.lanes_for(step, brief, team),
-        reviewers=(REVIEWER.id, *(specialist.name for specialist in team.specialists)),
+        reviewers=(*reviewer, *(specialist.name for specialist in team.specialists)),
         review_rounds=brief.review_rounds,
         section_seconds=brief.section_seconds,
         looks_again=True,
@@ -147,5 +149,5 @@ async def _playbook(step: Step, brief: Brief, team: Team) -> Playbook:
         has_documents=brief.documents
         or bool(await evidence.held(db, collections.library(project))),
         has_project_evidence=reuses and bool(await evidence.held(db, collections.project(project))),
-        small=team.is_small,
+        small=RESEARCHER.is_small(team),
     )

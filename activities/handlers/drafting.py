@@ -1,7 +1,9 @@
 """Writing and revising. Whatever a model writes is checked in code before it is stored."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import zip_longest
+from typing import NamedTuple
 
 from activities.runtime.asking import ask
 from activities.runtime.assignments import (
@@ -24,13 +26,15 @@ from activities.tasks.drafting import (
 )
 from masthead.agents import distiller, fact_checker, researcher, reviser, writer
 from masthead.agents.briefing import Assignment, Briefing, length_in, lines
+from masthead.agents.roster import FACT_CHECKER, REVISER
+from masthead.agents.small import confirming, writing
 from masthead.checking.claims import check_draft, results_of
 from masthead.checking.settling import settle, stale
 from masthead.drafts.limits import looked_up, open_limits, with_limits
 from masthead.drafts.markup import apply_patches, draft_words, parse_draft
 from masthead.errors import SpoiledReply
 from masthead.models.base import Frozen
-from masthead.models.draft import Draft, Patch, Statement
+from masthead.models.draft import Draft, Statement
 from masthead.models.evidence import Excerpt
 from masthead.models.makeup import ANSWER, SectionResult
 from masthead.models.messages import Objection
@@ -43,6 +47,11 @@ from memory.evidence import hold
 LENGTH_TOLERANCE = 0.15
 _BORROWED_PASSAGES = 20
 _STALE = "It rests on a finding that review has since changed or removed."
+
+
+class Shown(NamedTuple):
+    passages: list[str]  # In the order of their labels.
+    to_a_small_model: bool
 
 
 class DistilledNotes(Frozen):
@@ -67,29 +76,32 @@ async def write(task: Write, step: Step) -> DraftCard:
     earlier = await step.load(Draft, task.earlier) if task.earlier else []
     report = _as_read(step, task.builds_on, built_on) if task.part == ANSWER else ""
 
-    def build(briefing: Briefing) -> tuple[Prompt, list[str]]:
-        prompt, shown = researcher.prompt(
-            briefing,
-            assignment,
-            excerpts,
-            findings="" if report else "\n".join(s.text for each in found for s in each),
-            report=report,
-            earlier="\n".join(s.text for draft in earlier for s in settle(draft).statements),
-        )
-        return prompt, [excerpt.passage.id for excerpt in shown]
+    def build(briefing: Briefing) -> tuple[Prompt, Shown]:
+        if briefing.small:
+            prompt, shown = writing.section(briefing, assignment, excerpts)
+        else:
+            prompt, shown = researcher.prompt(
+                briefing,
+                assignment,
+                excerpts,
+                findings="" if report else "\n".join(s.text for each in found for s in each),
+                report=report,
+                earlier="\n".join(s.text for draft in earlier for s in settle(draft).statements),
+            )
+        return prompt, Shown([excerpt.passage.id for excerpt in shown], briefing.small)
 
-    async def read(text: str, shown: list[str]) -> Draft:
-        return await _first_draft(step, text, shown, evidence, built_on, task.instruction)
+    async def read(text: str, shown: Shown) -> tuple[Draft, Draft | None]:
+        draft = await _first_draft(step, text, shown.passages, evidence, built_on, task.instruction)
+        if not shown.to_a_small_model:
+            return draft, None
+        held = await _held(step, draft, evidence)
+        # That the passages do not answer a user's question is an answer too.
+        return draft, held if task.part == ANSWER else confirming.filled(held, evidence)
 
-    draft = await ask(step, build, read, stream=True)
-    if task.part == ANSWER:
-        return _propose(step, draft)
-    if not step.team.is_small:
-        return _propose(step, draft, shortfalls=_shortfalls(draft, assignment, step.brief.language))
-    if more := researcher.extracts(draft, evidence, assignment.words):
-        filled = check_draft(apply_patches(draft, [Patch(id=0, text=more)]), evidence)
-        return _propose(step, draft, filled)
-    return _propose(step, draft)
+    draft, held = await ask(step, build, read, stream=True)
+    if held or task.part == ANSWER:
+        return _propose(step, draft, held)
+    return _propose(step, draft, shortfalls=_shortfalls(draft, assignment, step.brief.language))
 
 
 async def frame(task: Frame, step: Step) -> DraftCard:
@@ -100,16 +112,23 @@ async def frame(task: Frame, step: Step) -> DraftCard:
     cited = [passage for draft in drafts for passage in _cited(writer.findings_of(draft))]
     evidence = await excerpts_of(step, cited)
 
-    def build(briefing: Briefing) -> tuple[Prompt, list[str]]:
-        words, criteria = assignment.words, assignment.criteria
-        return writer.prompt(briefing, task.part, sections, words=words, criteria=criteria)
+    def build(briefing: Briefing) -> tuple[Prompt, Shown]:
+        if briefing.small:
+            prompt, shown = writing.summary(briefing, assignment, drafts, evidence)
+        else:
+            words, criteria = assignment.words, assignment.criteria
+            prompt, shown = writer.prompt(
+                briefing, task.part, sections, words=words, criteria=criteria
+            )
+        return prompt, Shown(shown, briefing.small)
 
-    async def read(text: str, shown: list[str]) -> Draft:
-        return await _first_draft(step, text, shown, evidence, drafts, task.instruction)
+    async def read(text: str, shown: Shown) -> tuple[Draft, Draft | None]:
+        draft = await _first_draft(step, text, shown.passages, evidence, drafts, task.instruction)
+        if not shown.to_a_small_model:
+            return draft, None
+        return draft, writing.with_every_section(await _held(step, draft, evidence), drafts)
 
-    draft = await ask(step, build, read, stream=True)
-    filled = writer.backed_up(draft, task.part, drafts) if step.team.is_small else None
-    return _propose(step, draft, filled)
+    return _propose(step, *await ask(step, build, read, stream=True))
 
 
 async def revise(task: Revise, step: Step) -> DraftCard:
@@ -118,7 +137,10 @@ async def revise(task: Revise, step: Step) -> DraftCard:
     await _keep_sources(step, [evidence[passage] for passage in task.found])
     objections = reviser.objections_to(draft, task.objections)
 
-    def build(briefing: Briefing) -> tuple[Prompt, None]:
+    if step.agent.is_small(step.team) and not task.objections:
+        return card_of(step, settle(draft))  # It would take a minute to say the same again.
+
+    def build(briefing: Briefing) -> tuple[Prompt, bool]:
         return reviser.prompt(
             briefing,
             assignment,
@@ -127,13 +149,14 @@ async def revise(task: Revise, step: Step) -> DraftCard:
             evidence,
             independent=task.independent,
             found=task.found,
-        ), None
+        ), briefing.small
 
-    async def read(text: str, _: None) -> Draft:
-        patches = reviser.patches_of(parse_reply(text, reviser.Revision), small=step.team.is_small)
+    async def read(text: str, small: bool) -> Draft:
+        patches = reviser.patches_of(parse_reply(text, reviser.Revision))
         patched = apply_patches(looked_up(draft) if task.found else draft, patches)
         patched = with_limits(patched, outline_of(step).title)
-        return await in_thread(step.shop.checking, lambda: check_draft(patched, evidence))
+        checked = await in_thread(step.shop.checking, lambda: check_draft(patched, evidence))
+        return await _held(step, checked, evidence) if small else checked
 
     revised = await ask(step, build, read)
     before = {statement.id for statement in draft.statements}
@@ -176,7 +199,7 @@ def card_of(step: Step, draft: Draft, shortfalls: Sequence[Objection] = ()) -> D
         shortfalls=tuple(shortfalls),
         open=tuple(
             OpenQuestion(text=one_line(limit.text, 300), search=limit.search)
-            for limit in ([] if step.team.is_small else open_limits(draft))
+            for limit in ([] if REVISER.is_small(step.team) else open_limits(draft))
         ),
     )
 
@@ -203,12 +226,17 @@ async def _first_draft(
         results=results,
         brief=lines(brief.question, *brief.guidelines, instruction, str(step.run.started_on)),
         headings=tuple(plan.heading for plan in outline_of(step).sections),
-        strict=step.team.is_small,
+        strict=FACT_CHECKER.is_small(step.team),
     )
     draft = await in_thread(step.shop.checking, lambda: check_draft(written, {**evidence, **more}))
     if not any(s.is_claim or s.kind == "limit" for s in draft.statements):
         raise SpoiledReply("The draft has no whole sentence.")
     return draft
+
+
+async def _held(step: Step, draft: Draft, evidence: Mapping[str, Excerpt]) -> Draft:
+    hold_to_sources = partial(confirming.held_to_sources, draft, evidence, step.language)
+    return await in_thread(step.shop.checking, hold_to_sources)
 
 
 def _propose(
@@ -217,8 +245,9 @@ def _propose(
     """`filled` is what the model has `written`, with sentences that code has copied in."""
     draft = filled or written
     card = card_of(step, draft, shortfalls)
-    claims, own = (sum(s.is_claim for s in each.statements) for each in (draft, written))
-    copied = [f"Code copied in {claims - own} of them."] if claims > own else []
+    claims = sum(s.is_claim for s in draft.statements)
+    added = sum(s.is_claim and s.id >= written.next_id for s in draft.statements)
+    copied = [f"Code copied in {added} of them."] if added else []
     faults = [f"S{s.id} fails in code: {s.fault}" for s in draft.statements if s.fault]
     size = f"A draft of {length_in(card.words, step.brief.language)}, with {claims} claims."
     told = lines(size, *copied, *faults)

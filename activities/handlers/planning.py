@@ -4,17 +4,17 @@ from activities.handlers.searching import Snippets
 from activities.handlers.tools import schemas
 from activities.runtime.asking import ask
 from activities.runtime.assignments import excerpts_of
+from activities.runtime.pools import documents_of
 from activities.runtime.step import Step
 from activities.tasks.planning import Clarify, PlanReport, Queried, Reconsider, Reconsidered
 from masthead.agents import clarifier, editor, second_thoughts
 from masthead.agents.briefing import Briefing, fitting
-from masthead.models.evidence import Source
+from masthead.agents.small import planning
 from masthead.models.outline import Outline
 from masthead.models.prompt import Prompt
 from masthead.providers.replies import parse_reply
 from masthead.ranking import budgets
 from masthead.text import one_line
-from memory import collections, evidence
 
 
 async def clarify(task: Clarify, step: Step) -> Queried:
@@ -27,9 +27,11 @@ async def clarify(task: Clarify, step: Step) -> Queried:
 async def plan_report(task: PlanReport, step: Step) -> Outline:
     brief = step.brief
     survey = await _survey(task, step)
-    means = editor.Means(brief.web, await _documents(step), await schemas(step))
+    means = editor.Means(brief.web, await documents_of(step), await schemas(step))
 
     def build(briefing: Briefing) -> tuple[Prompt, bool]:
+        if briefing.small:
+            return planning.prompt(briefing, brief.sections, task.previous, task.feedback), True
         prompt = editor.prompt(
             briefing,
             sections=brief.sections,
@@ -41,10 +43,14 @@ async def plan_report(task: PlanReport, step: Step) -> Outline:
             feedback=task.feedback,
             flaw=task.flaw,
         )
-        return prompt, briefing.small
+        return prompt, False
 
     async def read(text: str, small: bool) -> Outline:
-        reply = parse_reply(text, editor.SmallPlan) if small else parse_reply(text, editor.Plan)
+        reply = (
+            planning.widened(parse_reply(text, planning.Plan), brief, means.documents)
+            if small
+            else parse_reply(text, editor.Plan)
+        )
         return editor.outline_of(reply, brief.question, brief.sections, brief.depth)
 
     return await ask(step, build, read)
@@ -71,9 +77,3 @@ async def _survey(task: PlanReport, step: Step) -> list[str]:
     hits = [one_line(line, 320) for line in hits]
     hits = hits[: fitting(hits, budgets.for_the_editor(step.brief))]
     return [*hits[:3], *passages, *hits[3:]]
-
-
-async def _documents(step: Step) -> list[Source]:
-    held = collections.documents_of(step.run.id, step.brief.project)
-    ids = [source for name in held for source in await evidence.held(step.db, name)]
-    return await evidence.sources(step.db, ids)

@@ -12,6 +12,7 @@ from activities.runtime.step import Step, in_thread
 from activities.tasks.ranking import Embed, Evidence, Pool, Rank, Shortlist
 from masthead.agents.editor import default_query
 from masthead.agents.roster import RESEARCHER
+from masthead.agents.small import measures, reading, versions
 from masthead.checking.copies import independent_groups
 from masthead.models.brief import WORDS_PER_SECTION
 from masthead.models.draft import Draft
@@ -58,7 +59,22 @@ async def rank(task: Rank, step: Step) -> Evidence:
         return await _beyond(shelves, task.beyond)
     if task.independent_of or not task.part:
         return await _sample(shelves, task.independent_of)
+    if RESEARCHER.is_small(step.team):
+        return await _for_a_small_writer(shelves, task)
     return await _for_a_writer(shelves, task)
+
+
+async def _for_a_small_writer(shelves: Shelves, task: Rank) -> Evidence:
+    step, pool = shelves.step, shelves.pool
+    assignment = assignment_of(task, step)
+    room = measures.passage_tokens(assignment.words)
+    outdated = versions.superseded(await pools.documents_of(step), step.brief.question)
+    asked = dict.fromkeys([*pool.questions, *pool.queries])
+    lists = [await shelves.search(text, _FEWEST_CANDIDATES) for text in asked]
+    lists = [reading.readable([e for e in each if e.source.id not in outdated]) for each in lists]
+    chosen = in_turns(lists, token_budget=room)
+    shown = [*chosen, *await _query_rows(step, pool, room // 2)]
+    return Evidence(passages=_ids(shown), thin=is_thin(pool.queries, shown, assignment.words))
 
 
 async def _for_a_writer(shelves: Shelves, task: Rank) -> Evidence:
@@ -68,16 +84,14 @@ async def _for_a_writer(shelves: Shelves, task: Rank) -> Evidence:
     budget = budgets.for_a_section(
         assignment.words,
         needs=max(len(pool.questions), len(plan.covers)),
-        sections=len(plans),
         depth=step.brief.depth,
         window=window_of(step, RESEARCHER),
-        small=step.team.is_small,
     )
     limit = max(_FEWEST_CANDIDATES, budget.passages // _TOKENS_PER_CANDIDATE)
     answers = [await shelves.search(question, limit) for question in pool.questions]
     sides = await _sides(shelves, plan, limit)
     found = [await shelves.search(q, limit) for q in pool.queries if q not in pool.questions]
-    if task.part != ANSWER and not step.team.is_small:
+    if task.part != ANSWER:
         # What bears on the whole question and on no section's words still goes to one of them.
         whole_question = without_asking(default_query(step.brief.subject))
         found.append(await shelves.search(whole_question, limit * min(len(plans), 3)))
@@ -85,7 +99,7 @@ async def _for_a_writer(shelves: Shelves, task: Rank) -> Evidence:
 
     rows = await _query_rows(step, pool, budget.passages // 2)
     given = await pools.given_documents(step, budget.documents)
-    room = budget.passages - _tokens(rows) - (_tokens(given) if step.team.is_small else 0)
+    room = budget.passages - _tokens(rows)
     taken = set(_ids([*rows, *given]))
     choose = partial(
         select,
@@ -143,8 +157,7 @@ async def _rest_of_documents(
 ) -> list[Excerpt]:
     """Of many documents, those that bear most on the section are read whole, if they are short."""
     ids = list(dict.fromkeys(e.source.id for e in chosen if e.source.kind == "document"))
-    room = 0 if step.team.is_small else budget.documents // 2
-    return await pools.documents_that_fit(step, ids[:_DOCUMENTS_TRIED_WHOLE], room)
+    return await pools.documents_that_fit(step, ids[:_DOCUMENTS_TRIED_WHOLE], budget.documents // 2)
 
 
 async def _beyond(shelves: Shelves, draft_id: str) -> Evidence:

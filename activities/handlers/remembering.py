@@ -19,6 +19,8 @@ from activities.tasks.remembering import (
     Tidy,
 )
 from masthead.agents import reflector
+from masthead.agents.roster import EDITOR
+from masthead.agents.small import measures
 from masthead.errors import NeedsAttention
 from masthead.models.brief import DEFAULT_PROJECT
 from masthead.models.report import MemoryNote
@@ -36,7 +38,7 @@ from memory import (
     runs,
 )
 
-RECALL_TOKENS, SMALL_RECALL_TOKENS = 500, 120
+RECALL_TOKENS = 500
 WORKING_MEMORY_LIFETIME = timedelta(days=7)
 _FINDINGS_REMEMBERED = 5
 _MEMORIES_EMBEDDED_AT_ONCE = 64
@@ -53,7 +55,7 @@ async def recall(task: Recall, step: Step) -> Recalled:
         vector = known.get(question)
         for memory in (memory for memory in waiting if memory.text in known):
             await memories.set_vector(db, memory.id, model, known[memory.text])
-    budget = SMALL_RECALL_TOKENS if step.team.is_small else RECALL_TOKENS
+    budget = measures.MEMORY_TOKENS if EDITOR.is_small(step.team) else RECALL_TOKENS
     found = await memories.recall(
         db, question, project=brief.project, model=model, vector=vector, token_budget=budget
     )
@@ -90,6 +92,8 @@ async def remember(task: Remember, step: Step) -> Nothing:
 
 
 async def reflect(task: Reflect, step: Step) -> Recalled:
+    if EDITOR.is_small(step.team):  # It is shown no lessons.
+        return Recalled(memories=0)
     run = step.run
     report = await reports.get(step.db, run.id, run.version) if run.version else None
     hosts = Counter(urlsplit(s.url).hostname for s in (report.sources if report else ()) if s.url)

@@ -18,11 +18,15 @@ from masthead.text import one_line
 async def check_facts(task: CheckFacts, step: Step) -> Checked:
     draft, evidence = await draft_with_evidence(step, task.draft)
 
-    async def read(text: str, seen: list[Statement]) -> Draft:
-        reply = parse_reply(text, fact_checker.FactCheck)
-        return fact_checker.marked(draft, seen, reply, evidence, small=step.team.is_small)
+    def build(briefing: Briefing) -> tuple[Prompt, tuple[list[Statement], bool]]:
+        prompt, seen = fact_checker.prompt(briefing, draft, evidence)
+        return prompt, (seen, briefing.small)
 
-    checked = await ask(step, lambda briefing: fact_checker.prompt(briefing, draft, evidence), read)
+    async def read(text: str, asked: tuple[list[Statement], bool]) -> Draft:
+        reply, (seen, small) = parse_reply(text, fact_checker.FactCheck), asked
+        return fact_checker.marked(draft, seen, reply, evidence, small=small)
+
+    checked = await ask(step, build, read)
     card, vote = card_of(step, checked), fact_checker.vote(checked)
     if not card.unchecked:
         _cast(step, vote)

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from activities.runtime.asking import ask
-from activities.runtime.assignments import assignment_of
+from activities.runtime.assignments import assignment_of, excerpts_of
 from activities.runtime.leads import standing_of
 from activities.runtime.step import Step, persistently
 from activities.tasks.tools import Actions, ChooseTools, ToolResult, UseTool
 from masthead.agents import tool_choice
 from masthead.agents.briefing import Briefing
+from masthead.agents.small import totals
 from masthead.agents.tool_choice import Action, NextSteps
 from masthead.checking.figures.arithmetic import Miscalculated, calculate
 from masthead.errors import NeedsAttention, Rejected, Transient, Unreadable
@@ -43,6 +44,9 @@ async def choose_tools(task: ChooseTools, step: Step) -> Actions:
     deep = step.brief.depth == "deep"
     if deep and task.turn > 1 and await _has_spent_its_share(step):
         return Actions(actions=())
+    sums = await _sums(task, step) if step.agent.is_small(step.team) else None
+    if sums is not None and not (deep or step.team.tools):
+        return Actions(actions=sums)
     web, job = step.brief.web and deep, assignment.describe()
     standing = await standing_of(task, step, job, web=web)
     addresses = {*task.leads, *(link.url for link in standing.links)}
@@ -67,11 +71,26 @@ async def choose_tools(task: ChooseTools, step: Step) -> Actions:
             for action in reply.actions
         ]
         return Actions(
-            actions=tuple(filter(is_permitted, actions))[: tool_choice.MAX_ACTIONS],
+            actions=(*(sums or ()), *filter(is_permitted, actions))[: tool_choice.MAX_ACTIONS],
             open=tuple(one_line(question, 300) for question in reply.open[:_MOST_OPEN]),
         )
 
     return await ask(step, build, read)
+
+
+async def _sums(task: ChooseTools, step: Step) -> tuple[Action, ...]:
+    held = collections.documents_of(step.run.id, step.brief.project)
+    tables, found = (
+        await document_tables.listed(step.db, held),
+        await excerpts_of(step, task.passages),
+    )
+    queries = totals.queries(tables, assignment_of(task, step).plan, list(found.values()))
+    return tuple(Action(tool="sql", name=_name_of_tables(step), input=sql) for sql in queries)
+
+
+def _name_of_tables(step: Step) -> str:
+    is_taken = any(card.name == DOCUMENTS for card in step.team.tools)
+    return f"{DOCUMENTS}_tables" if is_taken else DOCUMENTS
 
 
 async def _has_spent_its_share(step: Step) -> bool:
@@ -140,8 +159,7 @@ async def _own_tools(
     tools = {}
     held = collections.documents_of(step.run.id, step.brief.project)
     if tables := await document_tables.listed(step.db, held):
-        taken = any(card.name == DOCUMENTS for card in step.team.tools)
-        name = f"{DOCUMENTS}_tables" if taken else DOCUMENTS
+        name = _name_of_tables(step)
         described = await asyncio.to_thread(describing.schemas, tables, subject, _SCHEMA_CHARACTERS)
         tools[f'sql with name "{name}"'] = f"{_USE_OF_TABLES}\n{described}"
     for card in (card for card in step.team.tools if card.kind in kinds):

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from datetime import timedelta
 from typing import TypeVar
 
@@ -12,7 +13,7 @@ from activities.runtime.fallbacks import first_answer
 from activities.runtime.preflight import require_models
 from activities.runtime.step import DATABASE_IS_AWAY, Step
 from masthead.agents.briefing import Briefing
-from masthead.agents.roster import Agent, agents_of
+from masthead.agents.roster import Agent
 from masthead.errors import ContextOverflow, SpoiledReply
 from masthead.models.prompt import Completion, Prompt
 from masthead.providers import fitting
@@ -41,11 +42,11 @@ async def ask(
 
     `read` does no I/O, so nothing can fail between paying for a reply and recording it.
     """
-    agent = next(each for each in agents_of(step.team) if each.id == step.task.performer())
 
     async def ask_model(model: str) -> T:
         briefing = briefing_for(step, model)
         prompt, shown = build(briefing)
+        prompt = replace(prompt, small=briefing.small)
         key = _cache_key(step, model, prompt)
         if not step.brief.bypasses_caches and (text := await cache.get(step.db, key)):
             with suppress(SpoiledReply):
@@ -65,24 +66,23 @@ async def ask(
         await _send(step, model, greeting(), probe=True)
 
     await require_models(step)
-    models = step.team.models_for(agent.id, agent.tier or "fast")
-    return await first_answer(step, models, ask_model, probe)
+    return await first_answer(step, step.agent.models(step.team), ask_model, probe)
 
 
 def window_of(step: Step, agent: Agent) -> int:
     """The context window of the model that will be asked first."""
-    return briefing_for(step, step.team.models_for(agent.id, agent.tier or "fast")[0]).window
+    return briefing_for(step, agent.models(step.team)[0]).window
 
 
 def briefing_for(step: Step, model: str) -> Briefing:
     run, team = step.run, step.team
-    window = team.context_window or fitting.ASSUMED_WINDOW
+    window = team.window_of(model)
     return Briefing(
         question=run.brief.question,
-        language=getattr(step.task, "language", "") or run.brief.language,
+        language=step.language,
         today=run.started_on,
         window=min(window, run.windows.get(model, window)),
-        small=team.is_small,
+        small=team.is_small(model),
         guidelines=run.brief.requirements,
         preferences=[memory.text for memory in run.memories if memory.kind == "preference"],
     )
@@ -111,13 +111,13 @@ async def _send(
     probe: bool = False,
 ) -> Completion:
     team = step.team
-    small = team.is_small
+    small = team.is_small(model)
     most_in = int(fitting.prompt_tokens(prompt) * _TOKEN_MARGIN)
     async with turns.at_service(step, provider_of(model), slots=1 if small else None):
         if step.brief.budget_usd or step.brief.max_tokens:
             most = cost(model, most_in, prompt.max_tokens, prices=team.prices)
             await turns.reserve(step, tokens=most_in + prompt.max_tokens, usd=most)
-        timeout = fitting.silence_seconds(team, step.attempt)
+        timeout = fitting.silence_seconds(team, model, step.attempt)
         return await billed_chat(step, model, prompt, timeout=timeout, on_text=on_text, probe=probe)
 
 

@@ -93,6 +93,12 @@ async def read_by_the_run(step: Step, more: Sequence[str] = ()) -> tuple[str, ..
     return tuple({source.url or source.id: source.id for source in by_age}.values())
 
 
+async def documents_of(step: Step) -> list[Source]:
+    held = collections.documents_of(step.run.id, step.brief.project)
+    ids = [source for name in held for source in await evidence.held(step.db, name)]
+    return await evidence.sources(step.db, ids)
+
+
 async def count_read(step: Step, cited: Sequence[Source]) -> int:
     """The pages and documents in which an open question is looked for."""
     held = collections.documents_of(step.run.id, step.brief.project)

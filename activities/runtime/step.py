@@ -15,6 +15,7 @@ from sqlalchemy import exc
 
 from activities.runtime.keyring import Keyring
 from activities.tasks.base import Task
+from masthead.agents.roster import Agent, agents_of
 from masthead.errors import Rejected
 from masthead.isolation.pool import ParserPool, for_documents, for_pages
 from masthead.models.access import Access
@@ -86,6 +87,16 @@ class Step:
     @property
     def team(self) -> Team:
         return (self.owner and self.owner.brief.team) or Team(fast=(), smart=())
+
+    @property
+    def language(self) -> str:
+        """A follow-up may be asked in another than the report's."""
+        return getattr(self.task, "language", "") or self.brief.language
+
+    @property
+    def agent(self) -> Agent:
+        members = (each for each in agents_of(self.team) if each.id == self.task.performer())
+        return next(members, self.task.agent)
 
     @cached_property
     def access(self) -> Access:

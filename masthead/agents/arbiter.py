@@ -54,7 +54,7 @@ def prompt(
     independent: Sequence[Excerpt] | None,
 ) -> Prompt:
     """`independent` is what the fresh search found, once there has been one."""
-    reply_tokens = briefing.reply_tokens(200 if briefing.small else 600)
+    reply_tokens = briefing.reply_tokens(600)
     opinions = [
         lines(f"{name_of(vote.member)}: {vote.verdict}", *show_objections(vote.objections[:6]))
         for vote in votes

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import lru_cache
-from typing import Any, Literal
+from typing import Any
 
-from pydantic import Field, create_model
+from pydantic import Field
 
 from masthead.errors import Rejected
 from masthead.models.evidence import Excerpt, Source
@@ -44,7 +43,7 @@ class Briefing:
     language: str
     today: date
     window: int  # The context window of the model that will read the prompt.
-    small: bool = False  # The local profile: short instructions, and little to read.
+    small: bool = False  # Whether that model is small.
     guidelines: Sequence[str] = ()
     preferences: Sequence[str] = ()
 
@@ -99,17 +98,6 @@ class Assignment:
 def at_most(items: int = 0, *, characters: int = 0) -> Any:
     """A bound for a local model's grammar, which stops it rambling. No reply is refused for it."""
     return Field(json_schema_extra={"maxItems": items} if items else {"maxLength": characters})
-
-
-@lru_cache(maxsize=256)
-def small_list(number: str, ids: tuple[int, ...], text: str, characters: int, most: int) -> Any:
-    """A field of remarks on statements, in which a small model can name only these `ids`."""
-    fields: dict[str, Any] = {
-        number: (Literal[ids], ...),
-        text: (str, at_most(characters=characters)),
-    }
-    remark: Any = create_model("Remark", **fields)
-    return list[remark], at_most(min(most, len(ids)))
 
 
 def length_in(words: int, language: str) -> str:

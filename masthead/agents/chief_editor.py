@@ -49,6 +49,7 @@ def assemble(
     )
     cited = {p for draft in final.values() for s in draft.statements for p in s.passages}
     known = [brief.question, *brief.guidelines, *(evidence[p].passage.text for p in sorted(cited))]
+    titles = [evidence[passage].source.title for passage in sorted(cited)]
 
     def heading(part: str) -> str:
         if part in FRAMING:
@@ -76,7 +77,7 @@ def assemble(
         language=brief.language,
         status="partial" if gaps else "complete",
         gaps=gaps,
-        reading=scrub(makeup.outline.reading, known) if ANSWER not in final else "",
+        reading=scrub(makeup.outline.reading, known + titles) if ANSWER not in final else "",
         searches=_searches(makeup, final),
         style=brief.style,
         paper=brief.paper,

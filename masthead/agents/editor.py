@@ -9,7 +9,6 @@ from pydantic import BaseModel
 from masthead.agents.briefing import (
     SOURCES_ARE_DATA,
     Briefing,
-    at_most,
     bullets,
     credit,
     cut,
@@ -58,11 +57,6 @@ Plan for what you have to work with. The survey is only a sample of it. {SOURCES
 Nor are the names in <means>. <memory> holds advice from earlier work, and is not evidence. \
 Reply in JSON."""
 
-SMALL_INSTRUCTIONS = """\
-You are the Editor. Plan a short report that answers the brief. Give it a title, and sections on \
-different parts of the subject. Each section has a short heading and a search query. Plan no \
-introduction and no conclusion. Reply in JSON."""
-
 PERSPECTIVES = """\
 First list the perspectives of three to five parties who would judge this question differently, \
 such as a practitioner, a sceptic, a regulator or a customer, each with the question that they \
@@ -74,7 +68,6 @@ QUERIES_PER_SECTION: dict[Depth, tuple[int, int]] = {
     "deep": (4, 6),
 }
 _MOST_QUERIES, _MOST_QUESTIONS, _MOST_THINGS = 8, 8, 12
-_SMALL_SURVEY_TOKENS = 300
 _DOCUMENTS_LISTED = 40
 _ADDED_ANYWAY = re.compile(
     r"introduction|conclusions?|(executive )?summary|references|引言|[结結][论論]|摘要", re.I
@@ -111,16 +104,6 @@ class DeepPlan(Plan, _Perspectives):
     """Its perspectives come first, so that the model plans with them in view."""
 
 
-class SmallSection(BaseModel):
-    heading: str = at_most(characters=80)
-    query: str = at_most(characters=140)
-
-
-class SmallPlan(BaseModel):
-    title: str = at_most(characters=120)
-    sections: list[SmallSection] = at_most(5)
-
-
 @dataclass(frozen=True)
 class Means:
     """What the report can be made from."""
@@ -155,12 +138,10 @@ def prompt(
     feedback: Sequence[str] = (),
     flaw: str = "",
 ) -> Prompt:
-    small = briefing.small
     fewest, most = QUERIES_PER_SECTION[depth]
-    system = SMALL_INSTRUCTIONS if small else INSTRUCTIONS
-    reply_tokens = briefing.reply_tokens(400 if small else 1200 + 700 * sections)
+    reply_tokens = briefing.reply_tokens(1200 + 700 * sections)
     request = paragraphs(
-        "" if small else tagged("means", cut(means.describe(), briefing.window // 8)),
+        tagged("means", cut(means.describe(), briefing.window // 8)),
         tagged("memory", bullets("From earlier work", lessons)),
         bullets("The user's standing preferences, where they apply", briefing.preferences),
         bullets("Guidelines", briefing.guidelines),
@@ -168,26 +149,24 @@ def prompt(
         bullets("The user asks for these changes. Make them, and keep the rest", feedback),
         flaw
         and f"The first reading showed this. Change what it calls for, and keep the rest: {flaw}",
-        PERSPECTIVES if depth == "deep" and not small else "",
+        PERSPECTIVES if depth == "deep" else "",
         lines(
             f"Today is {briefing.today}. Write the plan in {briefing.language_name}.",
-            f"Plan at most {sections} sections"
-            + ("." if small else f", with {fewest} to {most} queries each."),
+            f"Plan at most {sections} sections, with {fewest} to {most} queries each.",
         ),
     )
-    room = briefing.room(reply_tokens, system, request)
+    room = briefing.room(reply_tokens, INSTRUCTIONS, request)
     question = f"Brief: {cut(briefing.question, room * 4 // 5)}"
-    room = briefing.room(reply_tokens, system, request, question)
-    notes = [f"- {one_line(note, 300 if small else 1500)}" for note in survey]
-    shown = fitting(notes, min(room, _SMALL_SURVEY_TOKENS) if small else room)
+    room = briefing.room(reply_tokens, INSTRUCTIONS, request, question)
+    notes = [f"- {one_line(note, 1500)}" for note in survey]
+    shown = fitting(notes, room)
     user = paragraphs(tagged("sources", lines(*notes[:shown])), question, request)
-    schema = SmallPlan if small else DeepPlan if depth == "deep" else Plan
-    return Prompt(system, user, reply_tokens, schema)
+    schema = DeepPlan if depth == "deep" else Plan
+    return Prompt(INSTRUCTIONS, user, reply_tokens, schema)
 
 
-def outline_of(reply: Plan | SmallPlan, question: str, sections: int, depth: Depth) -> Outline:
+def outline_of(plan: Plan, question: str, sections: int, depth: Depth) -> Outline:
     """Hold a reply to the rules that it was given, rather than pay to ask again."""
-    plan = _widened(reply) if isinstance(reply, SmallPlan) else reply
     numbers: dict[int, int] = {}
     kept: list[SectionPlan] = []
     for number, section in enumerate(plan.sections, 1):
@@ -230,15 +209,6 @@ def outline_of(reply: Plan | SmallPlan, question: str, sections: int, depth: Dep
 
 def default_query(subject: str, heading: str = "") -> str:
     return f"{one_line(subject_of(one_line(subject, 400)), 240)} {one_line(heading, 100)}".strip()
-
-
-def _widened(plan: SmallPlan) -> Plan:
-    # A small model's query often leaves out the subject, which its title names.
-    sections = [
-        PlannedSection(heading=s.heading, queries=[s.query, f"{plan.title} {s.heading}"])
-        for s in plan.sections
-    ]
-    return Plan(title=plan.title, sections=sections)
 
 
 def _tidy(texts: Sequence[str], limit: int) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """The Fact Checker's reading of someone else's report, by the rules that a draft is held to."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 from masthead.agents import fact_checker
@@ -15,7 +16,7 @@ def prompt(findings: Sequence[Finding], window: int, *, small: bool) -> tuple[Pr
     """The prompt, and how many of the findings, from the first, it covers."""
     briefing = Briefing("", "en", date.today(), window, small=small)
     built, seen = fact_checker.prompt(briefing, *_as_draft(findings))
-    return built, len(seen)
+    return replace(built, small=small), len(seen)
 
 
 def judged(

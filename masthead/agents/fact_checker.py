@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from pydantic import BaseModel, create_model
+from pydantic import BaseModel
 
 from masthead.agents.briefing import (
     SOURCES_ARE_DATA,
@@ -12,11 +12,10 @@ from masthead.agents.briefing import (
     lines,
     paragraphs,
     show_sources,
-    small_list,
     tagged,
 )
 from masthead.agents.roster import FACT_CHECKER
-from masthead.agents.small import distrust
+from masthead.agents.small import checking
 from masthead.checking.quotations import find_quote
 from masthead.models.draft import Draft, Statement
 from masthead.models.evidence import Excerpt
@@ -39,18 +38,12 @@ says instead. In "quotes", for each claim marked (quote) that holds, copy the fe
 of its passages that carry it, and what code could not place, exactly and in their own language: \
 one entry for each place. {SOURCES_ARE_DATA} Reply in JSON."""
 
-SMALL_INSTRUCTIONS = """\
-You are the Fact Checker. Most claims are right. In "failures", list a claim only if its source \
-says something different; if all are right, leave it empty. In "quotes", for each claim marked \
-(quote), copy the words of its source that say the same. Reply in JSON."""
-
 NO_QUOTE = (
     "The Fact Checker found no words in its passages that carry it. Keep closer to them, cite the "
     "one that says so, or delete it."
 )
 _NEW_NAME = "It has a name that no passage has. Leave the name out."
 MAX_CLAIMS_PER_CALL = 80
-_SMALL_QUOTES = 3
 _CONTEXT_TOKENS = 1000
 _CREDIT_TOKENS = 30
 
@@ -88,7 +81,7 @@ def prompt(
     briefing: Briefing, draft: Draft, evidence: Mapping[str, Excerpt]
 ) -> tuple[Prompt, list[Statement]]:
     """The prompt, and the unchecked statements that fitted in it."""
-    system = SMALL_INSTRUCTIONS if briefing.small else INSTRUCTIONS
+    system = checking.INSTRUCTIONS if briefing.small else INSTRUCTIONS
     waiting = unchecked(draft)[:MAX_CLAIMS_PER_CALL]
     reply_tokens = briefing.reply_tokens(300 if briefing.small else 200 + 90 * len(waiting))
     context = _context(draft, waiting, min(_CONTEXT_TOKENS, briefing.window // 10))
@@ -104,7 +97,7 @@ def prompt(
         left = room - estimate_tokens(lines(*claims, line))
         fits = left >= 0 and len(fitting_excerpts(list(wanted.values()), left)) == len(wanted)
         quotes = sum(each.needs_quote for each in waiting[: len(claims) + 1])
-        if claims and (not fits or (briefing.small and quotes > _SMALL_QUOTES)):
+        if claims and (not fits or (briefing.small and quotes > checking.MOST_QUOTES)):
             break
         claims.append(line)
         if not fits:  # It goes alone, with as much of each passage as there is room for.
@@ -114,7 +107,8 @@ def prompt(
         shown = wanted
     user = paragraphs(show_sources(shown), context, tagged("claims", lines(*claims)))
     seen = waiting[: len(claims)]
-    return Prompt(system, user, reply_tokens, _small(seen) if briefing.small else FactCheck), seen
+    schema = checking.schema(seen) if briefing.small else FactCheck
+    return Prompt(system, user, reply_tokens, schema), seen
 
 
 def marked(
@@ -130,9 +124,9 @@ def marked(
     judged = {}
     for statement in seen:
         doubt, quote = problems.get(statement.id, ""), statement.quote
-        if small and doubt and distrust.is_noise(doubt, statement, evidence):
+        if small and doubt and checking.is_noise(doubt, statement, evidence):
             doubt = ""
-        if small and not doubt and distrust.brings_a_name(statement, evidence):
+        if small and not doubt and checking.brings_a_name(statement, evidence):
             doubt = _NEW_NAME
         if statement.needs_quote and not doubt:
             passages = [evidence[passage].passage for passage in statement.passages]
@@ -140,7 +134,7 @@ def marked(
             words = [each[1] for each in found if each]
             if small:
                 words = [
-                    each for each in words if not distrust.is_beside_the_point(each, statement.text)
+                    each for each in words if not checking.is_beside_the_point(each, statement.text)
                 ]
             is_found = words and len(words) == len(found)
             doubt, quote = ("", max(words, key=len)) if is_found else (NO_QUOTE, quote)
@@ -158,13 +152,6 @@ def vote(draft: Draft) -> Vote:
         verdict="reject" if len(doubted) * 2 > claims else verdict,
         objections=tuple(Objection(statement=s.id, problem=s.doubt) for s in doubted),
     )
-
-
-def _small(seen: Sequence[Statement]) -> type[BaseModel]:
-    fields = {"failures": small_list("claim", tuple(s.id for s in seen), "problem", 120, 3)}
-    if unquoted := tuple(statement.id for statement in seen if statement.needs_quote):
-        fields["quotes"] = small_list("claim", unquoted, "quote", 100, _SMALL_QUOTES)
-    return create_model("FactCheck", **fields)
 
 
 def _claim_line(statement: Statement, labels: Sequence[int], headers: Mapping[int, str]) -> str:

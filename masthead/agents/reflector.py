@@ -32,14 +32,14 @@ def prompt(
     objections: Sequence[str],
 ) -> Prompt:
     """The record holds no text of any page, so no page can plant a lesson."""
-    reply_tokens = briefing.reply_tokens(220 if briefing.small else 400)
+    reply_tokens = briefing.reply_tokens(400)
     record = paragraphs(
         f"Question: {one_line(briefing.question, 300)}\nOutcome: {one_line(outcome, 300)}",
         bullets("Sites cited", cited[:8]),
         bullets("Queries", queries[:10]),
         bullets("Objections", [one_line(objection, 200) for objection in objections[:6]]),
     )
-    room = min(200 if briefing.small else 700, briefing.room(reply_tokens, INSTRUCTIONS))
+    room = min(700, briefing.room(reply_tokens, INSTRUCTIONS))
     return Prompt(INSTRUCTIONS, cut(record, room), reply_tokens, Lessons)
 
 

@@ -7,7 +7,6 @@ from pydantic import BaseModel
 from masthead.agents.briefing import (
     Assignment,
     Briefing,
-    at_most,
     bullets,
     cut,
     lines,
@@ -40,11 +39,6 @@ finding, stay on its subject, say each thing once, and read clearly in the langu
 
 {_VOTING}"""
 
-SMALL_INSTRUCTIONS = """\
-You are the Reviewer of one section of a report. If it is on its subject and meets the \
-requirements, the verdict is "approve", with no objections. Otherwise name the sentence at fault \
-and its problem. Reply in JSON."""
-
 
 class Point(BaseModel):
     sentence: int | None = None
@@ -56,16 +50,6 @@ class Opinion(BaseModel):
     objections: list[Point] = []
 
 
-class SmallPoint(BaseModel):
-    sentence: int
-    problem: str = at_most(characters=160)
-
-
-class SmallReview(BaseModel):
-    verdict: Verdict
-    objections: list[SmallPoint] = at_most(1)
-
-
 def prompt(
     briefing: Briefing,
     assignment: Assignment,
@@ -74,7 +58,7 @@ def prompt(
     specialist: Specialist | None = None,
     earlier: Sequence[Objection] = (),
 ) -> Prompt:
-    system = SMALL_INSTRUCTIONS if briefing.small else INSTRUCTIONS
+    system = INSTRUCTIONS
     if specialist:
         system = paragraphs(
             f"You are a specialist on the panel that reviews a research report: {specialist.name}. "
@@ -82,7 +66,7 @@ def prompt(
             specialist.instructions,
             _VOTING,
         )
-    reply_tokens = briefing.reply_tokens(250 if briefing.small else 1000)
+    reply_tokens = briefing.reply_tokens(1000)
     only = _touched(draft, earlier)
     request = paragraphs(
         "Only the paragraphs that were changed or objected to are shown." if only else "",
@@ -99,7 +83,7 @@ def prompt(
     )
     text = cut(show_draft(draft, only), briefing.room(reply_tokens, system, request))
     user = paragraphs(tagged("section", text), request)
-    return Prompt(system, user, reply_tokens, SmallReview if briefing.small else Opinion)
+    return Prompt(system, user, reply_tokens, Opinion)
 
 
 def vote_of(reply: Opinion, member: str, draft: Draft) -> Vote:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from pydantic import BaseModel, create_model
+from pydantic import BaseModel
 
 from masthead.agents.briefing import (
     SOURCES_ARE_DATA,
@@ -16,14 +16,12 @@ from masthead.agents.briefing import (
     lines,
     paragraphs,
     show_sources,
-    small_list,
     tagged,
 )
 from masthead.agents.reviewer import show_objections
 from masthead.agents.rules import CITING
 from masthead.drafts.limits import open_limits
 from masthead.drafts.markup import show_draft
-from masthead.drafts.sentences import without_last_sentence
 from masthead.models.draft import Draft, Patch
 from masthead.models.evidence import Excerpt
 from masthead.models.messages import Objection
@@ -48,18 +46,7 @@ they answer one, tell it where it belongs, mend any sentence or cell that it fil
 and delete the line, or narrow it to what is still missing. Leave alone a line that they do not \
 answer."""
 
-SMALL_INSTRUCTIONS = """\
-You are the Reviser. Rewrite each sentence that is objected to as one short sentence that says \
-only what the sources say, and end it with the number of its source, like this [1]. Reply in \
-JSON."""
-
 _TOKENS_FOR_A_WISH, _TOKENS_FOR_ANOTHER = 600, 250
-_SMALL_OBJECTIONS = 2
-_SMALL_PATCH_CHARACTERS = 260
-_SMALL_SOURCE_TOKENS = 400
-_SMALL_PROBLEM = "not in the sources"
-# The tail of a sentence, or the objection handed back as if it were the mended text.
-_NO_SENTENCE = re.compile(rf"\s*(?:S\d+: ?)?[a-z]+[ ,]|.*(?i:{_SMALL_PROBLEM})")
 
 
 class Replacement(BaseModel):
@@ -91,61 +78,35 @@ def prompt(
     independent: Sequence[str] = (),
     found: Sequence[str] = (),
 ) -> Prompt:
-    small = briefing.small
-    system = SMALL_INSTRUCTIONS if small else INSTRUCTIONS
-    objections = objections[: _SMALL_OBJECTIONS if small else None]
-    if small:  # It would copy the wording of a check's advice into the text.
-        failed = {s.id for s in draft.statements if s.fault or s.doubt}
-        objections = [
-            o.but(problem=_SMALL_PROBLEM) if o.statement in failed else o for o in objections
-        ]
     faulted = {objection.statement for objection in objections if objection.statement}
     unknown = [f"S{limit.id}" for limit in open_limits(draft)] if found else []
     first = min((draft.evidence.index(passage) + 1 for passage in found), default=0)
     general = any(objection.statement is None for objection in objections)
-    wanted = 300 if small else 400 + 200 * len(objections) + 400 * len(unknown)
+    wanted = 400 + 200 * len(objections) + 400 * len(unknown)
     reply_tokens = briefing.reply_tokens(wanted + (assignment.words * 3 if general else 0))
     request = paragraphs(
         lines(f"Section: {assignment.plan.heading}", f"Language: {briefing.language_name}"),
         bullets("Requirements", [*briefing.guidelines, *assignment.criteria]),
         cut(bullets("Objections", show_objections(objections)), briefing.window // 6),
         NEW_FINDS.format(lines=", ".join(unknown), first=f"[{first}]") if unknown else "",
-        "" if small else f"Today is {briefing.today}.",
+        f"Today is {briefing.today}.",
     )
-    room = briefing.room(reply_tokens, system, request)
-    only = None if general else faulted if small else _with_neighbours(draft, faulted)
+    room = briefing.room(reply_tokens, INSTRUCTIONS, request)
+    only = None if general else _with_neighbours(draft, faulted)
     only = only | _places_for_finds(draft) if unknown and only is not None else only
     text = cut(show_draft(draft, only), room * 2 // 3)
     room -= estimate_tokens(text)
 
     passages = [*independent, *found, *_useful_passages(draft, objections, evidence)]
     excerpts = [evidence[passage] for passage in dict.fromkeys(passages)]
-    shown = fitting_excerpts(excerpts, min(room, _SMALL_SOURCE_TOKENS) if small else room)
+    shown = fitting_excerpts(excerpts, room)
     sources = show_sources({draft.evidence.index(e.passage.id) + 1: e for e in shown})
     user = paragraphs(sources, tagged("section", text), request)
-    if small:
-        patches = small_list(
-            "sentence",
-            tuple(sorted(faulted)) or (0,),
-            "text",
-            _SMALL_PATCH_CHARACTERS,
-            len(objections),
-        )
-        return Prompt(system, user, reply_tokens, create_model("Revision", patches=patches))
-    return Prompt(system, user, reply_tokens, Revision)
+    return Prompt(INSTRUCTIONS, user, reply_tokens, Revision)
 
 
-def patches_of(reply: Revision, *, small: bool) -> list[Patch]:
-    tidy = _tidied if small else str
-    return [Patch(id=patch.sentence, text=tidy(patch.text)) for patch in reply.patches]
-
-
-def _tidied(text: str) -> str:
-    """A small model's grammar may leave half a sentence, and it is not taught to mark analysis."""
-    if _NO_SENTENCE.match(text):
-        return ""
-    was_cut = len(text) >= _SMALL_PATCH_CHARACTERS - 5
-    return (without_last_sentence(text) if was_cut else text).replace("[analysis]", "")
+def patches_of(reply: Revision) -> list[Patch]:
+    return [Patch(id=patch.sentence, text=patch.text) for patch in reply.patches]
 
 
 def _with_neighbours(draft: Draft, ids: set[int]) -> set[int]:

@@ -23,6 +23,13 @@ class Agent:
     capabilities: tuple[Capability, ...]
     tier: Tier | None  # None: it calls no chat model.
 
+    def models(self, team: Team) -> tuple[str, ...]:
+        return team.models_for(self.id, self.tier) if self.tier else ()
+
+    def is_small(self, team: Team) -> bool:
+        """Of the model that it asks first."""
+        return any(map(team.is_small, self.models(team)[:1]))
+
 
 CHIEF_EDITOR = Agent("chief_editor", "Chief Editor", ("coordinate",), None)
 EDITOR = Agent("editor", "Editor", ("plan",), "smart")

@@ -48,7 +48,7 @@ _MORE = (
     "You will write from these and {count} further passages, which include short documents whole. "
     "What you then still lack will be looked up, so use `library` only to steer another action."
 )
-_DEEP_TOKENS, _TOOL_TOKENS, _SMALL_TOKENS = 8000, 3000, 200
+_DEEP_TOKENS, _TOOL_TOKENS = 8000, 3000
 _TRIES_SHOWN = 40
 
 
@@ -61,15 +61,6 @@ class Action(Frozen):
 class NextSteps(BaseModel):
     open: list[str] = []
     actions: list[Action] = at_most(MAX_ACTIONS)
-
-
-class SmallAction(BaseModel):
-    tool: Literal["search", "library"]
-    input: str = at_most(characters=120)
-
-
-class SmallSteps(BaseModel):
-    actions: list[SmallAction] = at_most(2)
 
 
 @dataclass(frozen=True)
@@ -92,10 +83,9 @@ def prompt(
     tools: Mapping[str, str],
     deep: bool,
 ) -> Prompt:
-    small = briefing.small
-    reply_tokens = briefing.reply_tokens(200 if small else 1500)
+    reply_tokens = briefing.reply_tokens(1500)
     share = briefing.window // (5 * max(1, len(tools)))
-    tried = [one_line(line, 300 if small else 1100) for line in standing.tried[-_TRIES_SHOWN:]]
+    tried = [one_line(line, 1100) for line in standing.tried[-_TRIES_SHOWN:]]
     request = paragraphs(
         tagged("findings", cut(_findings(standing), briefing.window // 8)),
         lines("Tools:", *(f"- {name}: {cut(use, max(share, 60))}" for name, use in tools.items())),
@@ -105,14 +95,13 @@ def prompt(
         bullets("Requirements", assignment.criteria),
         f"Today is {briefing.today}.",
     )
-    budget = _SMALL_TOKENS if small else _DEEP_TOKENS if deep else _TOOL_TOKENS
+    budget = _DEEP_TOKENS if deep else _TOOL_TOKENS
     room = min(budget, briefing.room(reply_tokens, INSTRUCTIONS, request, _MORE))
     shown = fitting_excerpts(standing.excerpts, room)
     more = len(standing.excerpts) - len(shown)
-    unseen = _MORE.format(count=more) if more and not small else ""
+    unseen = _MORE.format(count=more) if more else ""
     user = paragraphs(show_sources(labelled(shown)), unseen, request)
-    only_searches = small and tools.keys() <= {*WEB_TOOLS, *OWN_TOOLS}
-    return Prompt(INSTRUCTIONS, user, reply_tokens, SmallSteps if only_searches else NextSteps)
+    return Prompt(INSTRUCTIONS, user, reply_tokens, NextSteps)
 
 
 def _findings(standing: Standing) -> str:

@@ -11,6 +11,7 @@ class Prompt:
     user: str
     max_tokens: int
     schema: type[BaseModel] | None = None  # None: the reply is prose.
+    small: bool = False  # For a small model, whose sampling is then held in.
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,9 @@ from masthead.models.base import Frozen
 
 Tier = Literal["fast", "smart"]
 
+ASSUMED_WINDOW = 64_000
+OLLAMA_WINDOW = 4096  # Its default, beyond which it cuts a prompt without a word.
+
 
 class Strict(Frozen):
     """Users write these, so a misspelt key is an error and not a silent default."""
@@ -59,8 +62,8 @@ class Team(Strict):
     agents: dict[str, AgentSetting] = {}
     embedding: str | None = None  # None: rank by keywords alone.
     reranker: str | None = None
-    profile: Literal["hosted", "local"] = "hosted"
-    context_window: PositiveInt | None = None  # None: assume a large one, and learn otherwise.
+    profile: Literal["hosted", "local"] | None = None  # Overrules `is_small` for every model.
+    context_window: PositiveInt | None = None  # Overrules `window_of` likewise.
     model_timeout: PositiveFloat | None = None  # Seconds of silence that end an attempt.
     # Every lane is searched. Within a lane, later engines are fallbacks for earlier ones.
     engines: tuple[tuple[str, ...], ...] = ()
@@ -70,10 +73,14 @@ class Team(Strict):
     limits: dict[str, ServiceLimit] = {}
     prices: dict[str, Price] = {}
 
-    @property
-    def is_small(self) -> bool:
-        """The local profile: short prompts, one call at a time, and less trust in the model."""
-        return self.profile == "local"
+    def is_small(self, model: str) -> bool:
+        """Whether it gets short prompts, one at a time, and less trust: see `agents.small`."""
+        return self.profile == "local" if self.profile else model.startswith("local:")
+
+    def window_of(self, model: str) -> int:
+        """What its prompts are fitted to, until its server says that it is less."""
+        is_narrow = self.is_small(model) or model.startswith(("local:", "ollama:"))
+        return self.context_window or (OLLAMA_WINDOW if is_narrow else ASSUMED_WINDOW)
 
     def models_for(self, agent: str, tier: Tier) -> tuple[str, ...]:
         own = self.agents.get(agent, AgentSetting()).models

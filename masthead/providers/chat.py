@@ -24,7 +24,7 @@ __all__ = ["Completion", "Prompt", "complete", "reasoning_allowance"]
 
 # These bound the whole call, for a server that trickles, or that ignores the token limit.
 SLOWEST_TOKENS_PER_SECOND = 10
-SLOWEST_SMALL_MODEL_TOKENS_PER_SECOND = 1
+SLOWEST_LOCAL_TOKENS_PER_SECOND = 1
 MOST_CHARACTERS_PER_TOKEN = 20
 USAGE_SECONDS = 3  # How long a finished reply waits for its token counts.
 
@@ -103,7 +103,8 @@ async def complete(
     """
     endpoint = endpoint_for(model, access)
     body = request_body(endpoint, prompt)
-    pace = SLOWEST_SMALL_MODEL_TOKENS_PER_SECOND if endpoint.small else SLOWEST_TOKENS_PER_SECOND
+    is_slow = endpoint.self_hosted or prompt.small
+    pace = SLOWEST_LOCAL_TOKENS_PER_SECOND if is_slow else SLOWEST_TOKENS_PER_SECOND
     longest = 2 * timeout + prompt.max_tokens / pace
     now = asyncio.get_running_loop().time
     deadline = now() + longest

@@ -13,7 +13,7 @@ from masthead.models.prompt import Prompt
 from masthead.providers.model_endpoints import Endpoint
 from masthead.providers.model_errors import Fault
 
-SMALL_MODEL_TEMPERATURE = 0.1
+LOW_TEMPERATURE = 0.1
 
 _SHAPE = frozenset({"type", "enum", "const"})
 _BOUNDS = frozenset({"minItems", "maxItems", "maxLength"})
@@ -48,12 +48,14 @@ def request_body(endpoint: Endpoint, prompt: Prompt) -> dict[str, Any]:
         "stream_options": {"include_usage": True},
         **endpoint.provider.extras,
     }
-    if endpoint.small:
-        body["temperature"] = SMALL_MODEL_TEMPERATURE
+    # Ollama's own temperature is meant for chat, and its grammar can bound a reply.
+    is_held_in = endpoint.self_hosted or prompt.small
+    if is_held_in:
+        body["temperature"] = LOW_TEMPERATURE
 
     system = prompt.system
     if prompt.schema:
-        schema = strict_schema(prompt.schema, bounded=endpoint.small)
+        schema = strict_schema(prompt.schema, bounded=is_held_in)
         if endpoint.provider.structure == "json_schema" and "json_schema" not in refused:
             body["response_format"] = {
                 "type": "json_schema",

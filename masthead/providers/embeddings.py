@@ -79,7 +79,7 @@ async def embed(model: str, texts: Sequence[str], access: Access) -> Embedded:
 
 async def _request(endpoint: Endpoint, inputs: list[str], access: Access) -> Embedded:
     model = endpoint.model
-    timeout = SELF_HOSTED_TIMEOUT_SECONDS if endpoint.small else TIMEOUT_SECONDS
+    timeout = SELF_HOSTED_TIMEOUT_SECONDS if endpoint.self_hosted else TIMEOUT_SECONDS
     try:
         async with asyncio.timeout(timeout):
             answer = await client_for(endpoint, access).post(

@@ -10,7 +10,7 @@ from masthead.models.team import Team
 from masthead.providers.model_endpoints import reasoning_allowance
 from masthead.text import estimate_tokens
 
-ASSUMED_WINDOW, SMALLEST_WINDOW = 64_000, 1024
+SMALLEST_WINDOW = 1024
 HOSTED_SILENCE_SECONDS, LOCAL_SILENCE_SECONDS = 90, 900
 
 
@@ -31,10 +31,10 @@ def smaller_window(model: str, prompt: Prompt, window: int, overflow: ContextOve
     return smaller
 
 
-def silence_seconds(team: Team, attempt: int) -> float:
+def silence_seconds(team: Team, model: str, attempt: int) -> float:
     """How long a model may say nothing."""
-    usual = LOCAL_SILENCE_SECONDS if team.is_small else HOSTED_SILENCE_SECONDS * min(attempt, 3)
-    return team.model_timeout or usual
+    hosted = HOSTED_SILENCE_SECONDS * min(attempt, 3)
+    return team.model_timeout or (LOCAL_SILENCE_SECONDS if team.is_small(model) else hosted)
 
 
 def usable_text(model: str, prompt: Prompt, reply: Completion) -> str:

@@ -124,7 +124,7 @@ class Endpoint:
     url: str = field(repr=False)
     key: str = field(repr=False)
     provider: Provider
-    small: bool  # A small model needs a low temperature, and a grammar that bounds its replies.
+    self_hosted: bool
 
 
 def provider_of(model: str) -> str:
@@ -178,14 +178,13 @@ def endpoint_for(model: str, access: Access) -> Endpoint:
     elif kind == "openai" and not _is_openai(url):
         # Some compatible servers ignore the newer name without a word, and never stop writing.
         provider = replace(provider, token_limit="max_tokens")
-    profile = access.get("MASTHEAD_PROFILE").lower()
     return Endpoint(
         model=model,
         name=served_name(name) if kind == "local" else name,
         url=url,
         key=access.get(provider.key_setting),
         provider=provider,
-        small=kind in SELF_HOSTED or (profile == "local" and not reasons),
+        self_hosted=kind in SELF_HOSTED,
     )
 
 

@@ -88,6 +88,11 @@ _LABELS = {
         "OCR 表示該段原文由影像辨識得到，個別文字或數字可能有誤。",
     ),
     "read_as": ("Read as: {}", "对问题的理解：{}", "對問題的理解：{}"),
+    "latest": (
+        "about {}. Earlier versions are superseded, and are left out.",
+        "以{}为准。更早的版本已被取代，未予采用。",
+        "以{}為準。更早的版本已被取代，未予採用。",
+    ),
     "not_found": (
         "Not found in the {} sources read:",
         "在所读的 {} 个来源中未找到：",

@@ -16,7 +16,6 @@ _FEWEST_QUESTIONS = 2
 _RESERVE = 6000
 # Shares of the window. Together they leave room for the instructions and the reply.
 _PASSAGES_SHARE, _DOCUMENTS_SHARE, _FINDS_SHARE = 0.33, 0.4, 0.15
-_SMALL_REPORT = 1500  # For all its sections together.
 
 
 @dataclass(frozen=True)
@@ -26,13 +25,8 @@ class Budget:
     reserve: int = 0  # The next best passages, for the Distiller.
 
 
-def for_a_section(
-    words: int, *, needs: int, sections: int, depth: Depth, window: int, small: bool
-) -> Budget:
+def for_a_section(words: int, *, needs: int, depth: Depth, window: int) -> Budget:
     """`needs` counts the questions that it must answer, or the things that it must cover."""
-    if small:
-        passages = max(400, min(900, _SMALL_REPORT // sections))
-        return Budget(passages, documents=passages)
     wanted = max(
         words * _PER_WORD_WRITTEN[depth], max(needs, _FEWEST_QUESTIONS) * _PER_QUESTION[depth]
     )

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from masthead.agents.roster import RESEARCHER
+from masthead.agents.small import measures
 from masthead.errors import InputError
 from masthead.folders import expanded
 from masthead.models.brief import MAX_QUESTION_CHARACTERS, Brief, SourceFilter
@@ -24,7 +26,6 @@ RUN_VARIABLES = {
     "style": "REPORT_FORMAT",
     "project": "MASTHEAD_PROJECT",
 }
-LOCAL_DEFAULTS = {"sections": 2, "words_per_section": 180, "review_rounds": 1, "depth": "quick"}
 
 _DEFAULT_DOC_PATH = "my-docs"  # GPT Researcher's.
 _FLAGS = {
@@ -88,7 +89,7 @@ def prepare(
     if options.budget:
         require_prices(team)
     chosen = options.model or names_a_model(settings.config) or team.smart == (OPENAI_SMART,)
-    defaults = LOCAL_DEFAULTS if team.is_small else {}
+    defaults = measures.DEFAULTS if RESEARCHER.is_small(team) else {}
     documents = bool(options.docs) or has_uploads
     return PreparedBrief(
         brief=_brief(options, defaults).but(team=team, documents=documents),

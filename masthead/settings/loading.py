@@ -67,8 +67,6 @@ class Settings:
                 except ValueError as error:
                     raise InputError(f"{name} {error}.") from None
         variables |= network_variables(self.environment, self.folder)
-        if self.config.models.profile:  # It tells the model clients that the model is small.
-            variables["MASTHEAD_PROFILE"] = self.config.models.profile
 
         def look_up(reference: re.Match[str]) -> str:
             name = reference[1]

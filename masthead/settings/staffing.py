@@ -9,7 +9,7 @@ from masthead.local_models import DEFAULT_LOCAL_MODEL
 from masthead.models.access import Access
 from masthead.models.team import AgentSetting, Team, ToolCard
 from masthead.providers import local_encoders
-from masthead.providers.model_endpoints import PROVIDERS, SELF_HOSTED, missing_setting, provider_of
+from masthead.providers.model_endpoints import PROVIDERS, missing_setting, provider_of
 from masthead.providers.search import engines
 from masthead.settings.config import CONFIG_FILE, Config
 from masthead.settings.files import suggestion
@@ -19,7 +19,6 @@ from masthead.text import one_line
 OPENAI_FAST = "openai:gpt-6-luna"
 OPENAI_SMART = "openai:gpt-6.1-terra"
 OPENAI_EMBEDDING = "openai:text-embedding-3-small"
-SMALL_WINDOW = 4096  # Ollama's default, beyond which it cuts a prompt without a word.
 
 _PROVIDER_NAMES = {"azure": "azure_openai", "gemini": "google_genai", "vllm": "vllm_openai"}
 _ENCODER_NAMES = {"huggingface": "local", "custom": "openai"}  # GPT Researcher's.
@@ -53,8 +52,6 @@ def build_team(config: Config, access: Access, chosen: Sequence[str], *, web: bo
         for name, agent in _keyed(config.agents, members, "agents").items()
     }
     first_choices = {provider_of(tier[0]) for tier in (fast, smart)}
-    profile = models.profile or ("local" if "local" in first_choices else "hosted")
-    small = profile == "local" or first_choices & SELF_HOSTED
     embedding, reranker = _encoders(config, openai="openai" in first_choices)
     return Team(
         fast=fast,
@@ -62,8 +59,8 @@ def build_team(config: Config, access: Access, chosen: Sequence[str], *, web: bo
         agents=agents,
         embedding=embedding,
         reranker=reranker,
-        profile=profile,
-        context_window=models.context_window or (SMALL_WINDOW if small else None),
+        profile=models.profile,
+        context_window=models.context_window,
         model_timeout=models.timeout,
         engines=_lanes(config.search.engines, access) if web else (),
         results_per_query=config.search.results_per_query,

@@ -7,7 +7,7 @@ from masthead.models.access import Access
 from masthead.models.jobs import Handover
 from masthead.models.team import Team
 from masthead.providers.model_endpoints import name_of, provider_of
-from masthead.settings.staffing import SMALL_WINDOW, chat_models
+from masthead.settings.staffing import chat_models
 from starter.app.session import Session
 
 LOCAL_URL = "MASTHEAD_LOCAL_URL"
@@ -33,7 +33,7 @@ async def access_for(session: Session, team: Team | None) -> Access:
     if team is None or access.get(LOCAL_URL):
         return access
     for repo in local_repos(team):
-        window = team.context_window or SMALL_WINDOW
+        window = team.window_of(f"local:{repo}")
         served = await asyncio.to_thread(session.stack.ensure_local_model, repo, window)
         access = access.but(variables=access.variables | {LOCAL_URL: served.base_url})
     return access

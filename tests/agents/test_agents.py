@@ -1,11 +1,10 @@
-from dataclasses import replace
 from datetime import date
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from masthead.agents import editor, fact_checker, researcher, reviewer, reviser
+from masthead.agents import editor, fact_checker, researcher, reviewer
 from masthead.agents.briefing import Assignment, Briefing, cut
 from masthead.checking.changes import changes
 from masthead.checking.claims import check_draft
@@ -127,89 +126,3 @@ def test_a_changed_figure_is_a_change_and_a_rewording_is_not():
         ("dropped", "Owls nest.", ""),
         ("added", "", "Ice forms."),
     ]
-
-
-@pytest.mark.parametrize(
-    ("problem", "fails"),
-    [
-        ("The boat took 140 people across.", False),
-        ("The source does not mention a vessel.", False),
-        ("The source says cars, not people.", True),
-    ],
-)
-def test_a_small_checker_that_repeats_a_claim_or_misses_its_words_has_not_failed_it(problem, fails):
-    evidence = excerpts(["Each morning the boat took 140 people across the lake."])
-    draft = check_draft(parse_draft("The boat took 140 people across [1].", ["p0"]), evidence)
-    seen = fact_checker.unchecked(draft)
-    reply = fact_checker.FactCheck(failures=[{"claim": seen[0].id, "problem": problem}])
-
-    assert fact_checker.marked(draft, seen, reply, evidence).statements[0].doubt
-    small = fact_checker.marked(draft, seen, reply, evidence, small=True)
-    assert bool(small.statements[0].doubt) == fails
-
-
-@pytest.mark.parametrize(
-    ("quote", "holds"),
-    [("the boat took people across", True), ("Owls nest in the old mill", False)],
-)
-def test_a_small_checkers_quote_must_bear_on_the_claim(quote, holds):
-    evidence = excerpts(["Each morning the boat took people across. Owls nest in the old mill."])
-    written = "Daily, a wooden boat ferried local people over [1]."
-    draft = check_draft(parse_draft(written, ["p0"]), evidence)
-    (claim,) = seen = fact_checker.unchecked(draft)
-    reply = fact_checker.FactCheck(failures=[], quotes=[{"claim": claim.id, "quote": quote}])
-
-    assert claim.needs_quote
-    (judged,) = fact_checker.marked(draft, seen, reply, evidence, small=True).statements
-    assert (not judged.doubt) == holds
-
-
-@pytest.mark.parametrize(("river", "fails"), [("Meuse", True), ("Rhine", False)])
-def test_with_a_small_checker_a_name_that_no_passage_has_fails(river, fails):
-    evidence = excerpts(["The land lies in the Rhine valley. Its border is formed by the river."])
-    written = f"Its border is formed by the river {river} [1]."
-    draft = check_draft(parse_draft(written, ["p0"]), evidence)
-    approval = fact_checker.FactCheck(failures=[])
-
-    marked = fact_checker.marked(draft, draft.statements, approval, evidence, small=True)
-
-    assert bool(marked.statements[0].doubt) == fails
-
-
-def test_a_small_models_patch_that_its_grammar_cut_off_loses_its_last_sentence():
-    text = ("The mill opened in 1872. The ferry " + "and the bridge " * 20)[:260]
-    reply = reviser.Revision(patches=[{"sentence": 1, "text": text}])
-
-    assert reviser.patches_of(reply, small=True)[0].text.strip() == "The mill opened in 1872."
-    assert reviser.patches_of(reply, small=False)[0].text == text
-
-
-def test_a_small_models_patch_that_is_no_sentence_deletes_the_one_at_fault():
-    texts = ["crossing the lake.", "S2: on the lake", "Not in the sources [1].", "iPhones sell."]
-    reply = reviser.Revision(patches=[{"sentence": 1, "text": text} for text in texts])
-
-    patches = reviser.patches_of(reply, small=True)
-    assert [patch.text for patch in patches] == ["", "", "", "iPhones sell."]
-
-
-def test_a_small_writer_reads_only_the_prose_of_a_passage_that_has_any():
-    table = "| Pier | Fare |\n|---|---|\n| North | 4 |"
-    top = "Such is life.\n\nA pier at dusk\n\n## Fares\n\n```sh\nfares --all\n```\n\n"
-    page = f"{top}The **ferry** has [two fares](f.md):\n\n{table}"
-    shown = list(excerpts([page, table]).values())
-
-    small, _ = researcher.prompt(replace(briefing(4096), small=True), ASSIGNMENT, shown)
-    large, _ = researcher.prompt(briefing(32_000), ASSIGNMENT, shown)
-
-    assert "[1] The ferry has two fares.\n[2] | Pier | Fare |" in small.user
-    assert "## Fares" in large.user
-
-
-def test_extracts_leave_out_a_sentence_whose_subject_is_not_copied_with_it():
-    ferry = "The ferry crosses the lake twice daily. It carries cars as well as people."
-    evidence = excerpts([f"The old mill. Its wheel has not turned since the flood. {ferry}"])
-    draft = parse_draft("Zebras rule 77 islands.", ["p0"])
-
-    copied = researcher.extracts(check_draft(draft, evidence), evidence, words=100)
-
-    assert copied.replace(" [1]", "") == ferry

@@ -104,7 +104,7 @@ def test_lists_take_turns_and_two_versions_of_a_document_both_stay():
 def test_the_budget_follows_depth_questions_and_window():
     def budget(depth="standard", needs=2, window=64_000):
         sized = {"needs": needs, "depth": depth, "window": window}
-        return budgets.for_a_section(600, sections=3, small=False, **sized).passages
+        return budgets.for_a_section(600, **sized).passages
 
     assert budget("quick") < budget() < budget(needs=6) < budget("deep")
     assert budget(window=4096) < 2048 < budget() < budget(window=200_000)

@@ -25,24 +25,30 @@ def test_option_then_environment_then_dotenv_then_toml(folder):
 def test_the_defaults_follow_from_the_keys(folder):
     alone = folder.settings().team()
     assert alone.smart == alone.fast == (f"local:{DEFAULT_LOCAL_MODEL}",)
-    assert (alone.profile, alone.context_window) == ("local", 4096)
     assert alone.engines == (("duckduckgo",),)
 
     keyed = folder.settings(OPENAI_API_KEY="k", TAVILY_API_KEY="k").team()
     assert (keyed.fast, keyed.smart) == ((OPENAI_FAST,), (OPENAI_SMART,))
-    assert (keyed.embedding, keyed.profile, keyed.context_window) == (
-        OPENAI_EMBEDDING,
-        "hosted",
-        None,
-    )
+    assert keyed.embedding == OPENAI_EMBEDDING
     assert keyed.engines == (("tavily",),)
+
+
+def test_each_model_is_small_or_not_and_has_a_window_of_its_own(folder):
+    def sizes(**settings):
+        team = folder.settings(
+            SMART_LLM="openai:big,ollama:mid", FAST_LLM="local:a/b", **settings
+        ).team()
+        return [(team.is_small(model), team.window_of(model)) for model in team.smart + team.fast]
+
+    assert sizes() == [(False, 64_000), (False, 4096), (True, 4096)]
+    assert sizes(MASTHEAD_PROFILE="local") == [(True, 4096)] * 3
+    assert sizes(MASTHEAD_PROFILE="hosted", MASTHEAD_CONTEXT_WINDOW="9000") == [(False, 9000)] * 3
 
 
 def test_documents_do_not_go_to_openai_when_prompts_do_not(folder):
     team = folder.settings(OPENAI_API_KEY="k", FAST_LLM="Ollama:qwen3:8b").team()
     assert team.smart == ("ollama:qwen3:8b",)
     assert team.embedding.startswith("local:")
-    assert team.context_window == 4096
     assert folder.settings(EMBEDDING="None").team().embedding is None
     assert folder.settings(EMBEDDING="huggingface:a/b").team().embedding == "local:a/b"
 

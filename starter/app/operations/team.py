@@ -51,13 +51,13 @@ async def agents(session: Session) -> list[AgentState]:
     for agent in agents_of(team):
         own = [state[name] for name in agent.capabilities]
         backlogs = [queue.backlog for queue in own if queue.backlog is not None]
-        one_at_a_time = 1 if team.is_small and agent.tier else None
+        one_at_a_time = 1 if agent.is_small(team) else None
         listed.append(
             AgentState(
                 id=agent.id,
                 name=agent.name,
                 capabilities=agent.capabilities,
-                models=team.models_for(agent.id, agent.tier) if agent.tier else (),
+                models=agent.models(team),
                 concurrency=one_at_a_time or team.agents.get(agent.id, AgentSetting()).concurrency,
                 workers=min(queue.workers for queue in own),
                 backlog=sum(backlogs) if backlogs else None,

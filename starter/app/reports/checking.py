@@ -57,7 +57,7 @@ async def check(
         return Audit(findings=tuple(findings))
     checker = SecondOpinion(team, await access_for(session, team))
     notices.tell(f"Asking {team.fast[0]} about {count(open_claims, 'claim')}.")
-    if team.is_small:
+    if team.is_small(team.fast[0]):
         notices.tell("A small model is slow, and may judge no better than --no-model does.")
     findings = await checker.review(findings)
     if checker.trouble:

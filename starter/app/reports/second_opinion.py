@@ -42,8 +42,8 @@ class SecondOpinion:
         self._models = list(team.fast)
         self._access = access
         self._team = team
-        self._window = team.context_window or fitting.ASSUMED_WINDOW
-        self._turns = asyncio.Semaphore(1 if team.is_small else CALLS_AT_ONCE)
+        self._windows = {model: team.window_of(model) for model in team.fast}
+        self._turns = asyncio.Semaphore(1 if team.is_small(team.fast[0]) else CALLS_AT_ONCE)
 
     async def review(self, findings: list[Finding]) -> list[Finding]:
         places = [place for place, finding in enumerate(findings) if needs_a_model(finding)]
@@ -78,14 +78,14 @@ class SecondOpinion:
         from masthead.providers.chat import complete  # Slow to load, and --no-model needs none.
         from masthead.providers.replies import parse_reply
 
-        small, window = self._team.is_small, self._window
+        small, window = self._team.is_small(model), self._windows[model]
         prompt, covered = fact_audit.prompt(findings, window, small=small)
         prompt = fitting.with_room(model, prompt, window, failures=attempt - 1)
-        silence = fitting.silence_seconds(self._team, attempt)
+        silence = fitting.silence_seconds(self._team, model, attempt)
         try:
             reply = await complete(model, prompt, self._access, timeout=silence)
         except ContextOverflow as overflow:
-            self._window = fitting.smaller_window(model, prompt, window, overflow)
+            self._windows[model] = fitting.smaller_window(model, prompt, window, overflow)
             raise
         check = parse_reply(fitting.usable_text(model, prompt, reply), fact_checker.FactCheck)
         return fact_audit.judged(findings[:covered], check, small=small)

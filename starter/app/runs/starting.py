@@ -2,6 +2,8 @@
 
 import asyncio
 
+from masthead.agents.roster import RESEARCHER
+from masthead.agents.small import measures
 from masthead.errors import InputError
 from masthead.models.base import Frozen
 from masthead.models.brief import Brief
@@ -106,8 +108,10 @@ def _announce(brief: Brief) -> None:
         notices.warn(
             "Queries drawn from your documents will reach a search engine. --no-web prevents that."
         )
-    if brief.team and brief.team.is_small:
+    if brief.team and RESEARCHER.is_small(brief.team):
         notices.tell(
-            f"{brief.team.smart[0]} is a small model, so the report will be short and plain. "
-            "A hosted model writes far better: set OPENAI_API_KEY or SMART_LLM."
+            f"{RESEARCHER.models(brief.team)[0]} is a small model, so the report will be short and "
+            f"plain. On two cores, expect about {measures.minutes(brief)} minutes after any "
+            "downloads. A hosted model writes far better, in a minute or two: set OPENAI_API_KEY "
+            "or SMART_LLM."
         )

@@ -1,25 +1,48 @@
-"""Where a small Fact Checker's word is not taken."""
+"""What a small Fact Checker is asked, and where its word is not taken."""
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, Literal
 
+from pydantic import BaseModel, create_model
+
+from masthead.agents.briefing import at_most
 from masthead.checking.attribution import Evidence, texts_of
-from masthead.checking.support import assess, overlap, unknown_names
+from masthead.checking.support import overlap, unknown_names
 from masthead.drafts.sentences import sentence_spans
 from masthead.models.draft import Statement
 from masthead.text import is_mostly_cjk, terms
 from masthead.wording import fold, is_negated, plain
 
+INSTRUCTIONS = """\
+You are the Fact Checker. Most claims are right. In "failures", list a claim only if its source \
+says something different; if all are right, leave it empty. In "quotes", for each claim marked \
+(quote), copy the words of its source that say the same. Reply in JSON."""
+
+MOST_QUOTES = 3
+_MOST_FAILURES = 3
 _ECHO = 0.7
-_NOT_MENTIONED = re.compile(r"\bnot (?:\w+ly )?mention|[未没]有?提[到及]")
 _BEARS_ON = 0.25  # The share of a claim's terms in a small model's quote.
 
 
+def schema(seen: Sequence[Statement]) -> type[BaseModel]:
+    """Its grammar lets it name only these statements, and keeps its remarks short."""
+    fields = {"failures": _remarks(tuple(s.id for s in seen), "problem", _MOST_FAILURES)}
+    if unquoted := tuple(statement.id for statement in seen if statement.needs_quote):
+        fields["quotes"] = _remarks(unquoted, "quote", MOST_QUOTES)
+    return create_model("FactCheck", **fields)
+
+
+@lru_cache(maxsize=256)
+def _remarks(ids: tuple[int, ...], name: str, most: int) -> Any:
+    fields: dict[str, Any] = {"claim": (Literal[ids], ...), name: (str, at_most(characters=120))}
+    remark: Any = create_model("Remark", **fields)
+    return list[remark], at_most(min(most, len(ids)))
+
+
 def is_noise(problem: str, statement: Statement, evidence: Evidence) -> bool:
-    """A small model fills the list of failures with copies of claims, and with a stock phrase."""
-    if _NOT_MENTIONED.search(problem):
-        cited = [evidence[passage].passage.text for passage in statement.passages]
-        if assess(plain(statement.text), cited).supported:
-            return True
+    """A small model fills the list of failures with copies of claims."""
     said = set(terms(problem)[:-1])  # Its last word may be cut short.
     echoes = len(said & set(terms(statement.text))) >= _ECHO * len(said)
     denies = is_negated(problem) != is_negated(statement.text)

@@ -1,0 +1,174 @@
+"""Holds a small model's sentences to the words of their sources.
+
+Such a model keeps a figure and changes what it is a figure of, as when a cost becomes a saving.
+A Fact Checker of its size does not notice.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from masthead.agents.small.reading import needs_translating, sentences_of
+from masthead.checking.attribution import Evidence
+from masthead.checking.claims import check_draft
+from masthead.checking.figures.matching import missing
+from masthead.checking.grounding import Particulars
+from masthead.checking.support import vocabulary
+from masthead.drafts.mending import is_lead_in, points_back
+from masthead.models.draft import Draft, Statement
+from masthead.models.evidence import Excerpt
+from masthead.models.report import Removal
+from masthead.text import count_words
+from masthead.wording import is_negated, names, plain, stems, trend
+
+UNCONFIRMED = "Code could not confirm it in the words of a source."
+
+_CLAUSE_END = re.compile(r", (?:and|while|but) |; |[；，](?:而|同时|并且?|且)")
+# Words that a sentence may add to its source's without saying more.
+_HARMLESS = vocabulary(
+    """additionally addition also however furthermore moreover about approximately around expected
+    estimated annual annually yearly year per each amount total overall company according would"""
+)
+_SHARE_OF_WORDS = 0.8  # Of a clause without a figure. One with a figure may add none.
+_SHARE_TO_STAND_IN = 0.5
+_SENTENCES_COPIED = 4
+_WHOLE_SENTENCE = re.compile(r"[^\W_a-z][^|#<>\[\]]{0,400}[.。]")
+
+
+class _Said(NamedTuple):
+    """A sentence of a source."""
+
+    excerpt: Excerpt
+    text: str
+    before: "_Said | None"  # The sentence that its "It" or "This" refers to.
+    is_adrift: bool  # It refers to one that its passage does not have.
+
+    def words(self) -> frozenset[str]:
+        own = vocabulary(self.text) | vocabulary(self.excerpt.source.title)
+        return own | vocabulary(self.before.text) if self.before else own
+
+    def with_its_referent(self) -> list["_Said"]:
+        return [*(self.before.with_its_referent() if self.before else []), self]
+
+
+def held_to_sources(draft: Draft, evidence: Evidence, language: str) -> Draft:
+    """Each claim is confirmed and cited, gives way to its source's sentence, or is removed.
+
+    A translation cannot be compared by its words, and is left to the Fact Checker.
+    """
+    foreign = {name for name in draft.evidence if needs_translating(evidence[name], language)}
+    said = [s for s in _sentences(draft, evidence) if s.excerpt.passage.id not in foreign]
+    kept: list[Statement] = []
+    removed, next_id = list(draft.removed), draft.next_id
+    told: list[_Said] = []
+    for statement in draft.statements:
+        text = plain(statement.text)
+        if not statement.is_claim or is_lead_in(statement) or statement.fact_checked:
+            kept.append(statement)
+        elif grounds := _grounds(text, said):
+            leans_on_the_lost = points_back(text) and (not told or told[-1] != grounds[0].before)
+            if not leans_on_the_lost and not all(each in told for each in grounds):
+                kept.append(_cited(statement, grounds, draft))
+                told += grounds
+        elif foreign.intersection(statement.passages):
+            kept.append(statement)
+        else:
+            removed.append(Removal(text=text, reason=statement.fault or UNCONFIRMED))
+            for each in _standing_in(text, said):
+                if each not in told:
+                    kept.append(_copied(each, next_id, statement.block, draft))
+                    told.append(each)
+                    next_id += 1
+    held = draft.but(statements=tuple(kept), removed=tuple(removed), next_id=next_id)
+    return check_draft(held, evidence)
+
+
+def filled(draft: Draft, evidence: Evidence) -> Draft:
+    """If nothing that it wrote may hold, the opening of its best passages."""
+    if any(each.is_claim and not each.fault for each in draft.statements):
+        return draft
+    whole = filter(_can_be_copied, _sentences(draft, evidence))
+    chosen = dict.fromkeys(said for each in whole for said in each.with_its_referent())
+    block = 1 + max((statement.block for statement in draft.statements), default=0)
+    added = [
+        _copied(each, draft.next_id + n, block, draft)
+        for n, each in enumerate(list(chosen)[:_SENTENCES_COPIED])
+    ]
+    more = draft.but(statements=(*draft.statements, *added), next_id=draft.next_id + len(added))
+    return check_draft(more, evidence)
+
+
+def _sentences(draft: Draft, evidence: Evidence) -> list[_Said]:
+    said: list[_Said] = []
+    for excerpt in (evidence[passage] for passage in draft.evidence if passage in evidence):
+        for before, text in pairwise(["", *sentences_of(excerpt)]):
+            refers = points_back(text)
+            referent = said[-1] if refers and before else None
+            is_adrift = refers and (referent is None or referent.is_adrift)
+            said.append(_Said(excerpt, text, referent, is_adrift))
+    return said
+
+
+def _grounds(claim: str, said: list[_Said]) -> list[_Said]:
+    """One sentence that says it all, or one for each of its clauses. Else nothing."""
+    for clauses in ([claim], _CLAUSE_END.split(claim)):
+        found = [next((each for each in said if _says(each, c)), None) for c in clauses]
+        if all(found):
+            return [each for each in found if each]
+    return []
+
+
+def _says(said: _Said, clause: str) -> bool:
+    wanted, particulars = vocabulary(clause) - _HARMLESS, Particulars.of(clause)
+    new = wanted - said.words() - vocabulary(" ".join(each.text for each in particulars.figures))
+    most_new = 0 if particulars else (1 - _SHARE_OF_WORDS) * len(wanted)
+    return (
+        len(wanted & vocabulary(said.text)) > 1
+        and len(new) <= most_new
+        and not new & names(clause)
+        and not particulars.absent_from([said.text])
+        and is_negated(said.text) == is_negated(clause)
+        and trend(said.text) == trend(clause)
+        and _keeps_the_order(clause, particulars, said.text)
+    )
+
+
+def _keeps_the_order(clause: str, particulars: Particulars, source: str) -> bool:
+    """Among several figures, each must still stand beside its own words."""
+    held = Particulars.of(source).figures
+    if len(held) < 2 or not particulars.figures:
+        return True
+    words = iter(stems(source))
+    return all(word in words for word in stems(clause) if word in vocabulary(source))
+
+
+def _standing_in(claim: str, said: list[_Said]) -> Iterator[_Said]:
+    """The sentences that it was trying to tell: that of each figure, or else the closest."""
+    wanted, particulars = vocabulary(claim), Particulars.of(claim)
+    closest = sorted(filter(_can_be_copied, said), key=lambda s: -len(wanted & vocabulary(s.text)))
+    meant = [
+        next((each for each in closest if not missing([figure], claim, [each.text])), None)
+        for figure in particulars.figures
+        if not figure.is_small_count
+    ]
+    near = [s for s in closest[:1] if len(wanted & s.words()) >= _SHARE_TO_STAND_IN * len(wanted)]
+    for each in list(filter(None, meant)) or near:
+        yield from each.with_its_referent()
+
+
+def _can_be_copied(said: _Said) -> bool:
+    is_whole = bool(_WHOLE_SENTENCE.fullmatch(said.text)) and count_words(said.text) > 4
+    return is_whole and not said.is_adrift and (not said.before or _can_be_copied(said.before))
+
+
+def _cited(statement: Statement, grounds: list[_Said], draft: Draft) -> Statement:
+    """A small Fact Checker has nothing to add. A strong one still reads it."""
+    passages = tuple(dict.fromkeys(each.excerpt.passage.id for each in grounds))
+    return statement.but(
+        passages=passages, miscited=False, analysis=False, unplaced=(), fact_checked=draft.strict
+    )
+
+
+def _copied(said: _Said, number: int, block: int, draft: Draft) -> Statement:
+    return _cited(Statement(id=number, kind="sentence", block=block, text=said.text), [said], draft)
