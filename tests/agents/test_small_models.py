@@ -14,15 +14,15 @@ from tests.agents.test_agents import ASSIGNMENT, SOURCE, briefing, excerpts
 
 COSTS = [
     "The new bridge will cost $8.4 million in all.",
-    "The county has awarded a grant of $2.5 million, which leaves $5.9 million for the town to pay.",
+    "The county has awarded a grant of $2.5 million, which leaves $5.9 million for the town.",
     "Lighting for the bridge will cost $41,000 a year.",
     "Upkeep will fall by $12,000 a year.",
     "The toll booth will not be rebuilt after the flood.",
 ]
 
 
-def published(written, passages=(" ".join(COSTS),), language="en"):
-    evidence = excerpts(passages)
+def published(written, passages=(), language="en"):
+    evidence = excerpts(passages or [" ".join(COSTS)])
     draft = check_draft(parse_draft(written, list(evidence)).but(strict=True), evidence)
     return settle(
         confirming.filled(confirming.held_to_sources(draft, evidence, language), evidence)
@@ -38,6 +38,7 @@ def texts(draft):
     [
         "The bridge will cost a total of $8.4 million.",
         "Lighting will cost $41,000 annually, while upkeep will fall by $12,000 per year.",
+        "Upkeep costs will drop by $12,000 a year.",
         "The toll booth will not be rebuilt.",
     ],
 )
@@ -56,7 +57,7 @@ def test_a_sentence_that_code_confirms_is_cited_and_needs_no_small_checker(writt
         ("Upkeep will cost $12,000 a year.", [3]),
         ("The bridge will cost $8.4 million, which includes a grant of $2.5 million.", [0, 1]),
         ("The county has awarded a grant of $5.9 million.", [1]),
-        ("The town will pay $2.5 million.", [1]),
+        ("It leaves $2.5 million for the town.", [1]),
         ("The toll booth will be rebuilt after the flood.", [4]),
     ],
 )
@@ -71,7 +72,7 @@ def test_a_sentence_that_bends_its_source_gives_way_to_the_sources_own(written, 
 def test_no_figure_is_published_of_the_wrong_thing(figures):
     forms = [
         "The new bridge will cost {} in all.",
-        "The county has awarded a grant of {}, which leaves {} for the town to pay.",
+        "The county has awarded a grant of {}, which leaves {} for the town.",
         "Lighting for the bridge will cost {} a year.",
         "Upkeep will fall by {} a year.",
     ]

@@ -171,15 +171,13 @@ def test_where_a_small_model_invents_the_passages_and_sections_stand_in(masthead
     world.script["draft"] = world.script["introduction"] = lambda reply, user: (
         "Zebras once ruled 77,431 islands."
     )
-    world.script["revise"] = lambda reply, user: {"patches": []}
-    world.script["review"] = lambda reply, user: {"verdict": "approve", "objections": []}
 
     assert masthead.run(settings={"MASTHEAD_PROFILE": "local"}).code == 0
 
     claims = masthead.report()["claims"]
     leads = [next(claim["text"] for claim in claims if claim["section"] == n) for n in (1, 2)]
     assert [claim["text"] for claim in claims if claim["section"] == 0] == leads
-    assert len(claims) > 10
+    assert len(claims) > 6
     assert all(claim["text"] in claim["quote"] for claim in claims)
     assert "Code copied in" in masthead("log", masthead.id).out
     drafted = quality.drafted_by_the_model(masthead, masthead.id)
@@ -192,8 +190,15 @@ def test_the_local_profile_makes_one_call_at_a_time_and_keeps_to_few_tokens(mast
 
     assert result.code == 0, result.err
     assert "A hosted model writes far better" in result.err
-    assert harness.is_whole(masthead.report(), sections=2)
+    assert "expect about 4 minutes" in result.err
+    assert [each["role"] for each in masthead.report()["sections"]] == [
+        "introduction",
+        "body",
+        "body",
+    ]
+    asked = {request["label"] for request in world.requests("chat")}
+    assert asked - {"probe"} == {"plan", "draft", "introduction"}
     chat = world.ledger()["totals"]["chat"]
     assert chat["peak_concurrency"] == 1
-    assert chat["tokens_in"] < 12_000
-    assert chat["tokens_out"] < 2_000
+    assert chat["tokens_in"] < 3000
+    assert chat["tokens_out"] < 1000

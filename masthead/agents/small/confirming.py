@@ -30,6 +30,7 @@ _HARMLESS = vocabulary(
     """additionally addition also however furthermore moreover about approximately around expected
     estimated annual annually yearly year per each amount total overall company according would"""
 )
+_OF_A_TREND = vocabulary("cost expense")
 _SHARE_OF_WORDS = 0.8  # Of a clause without a figure. One with a figure may add none.
 _SHARE_TO_STAND_IN = 0.5
 _SENTENCES_COPIED = 4
@@ -41,7 +42,7 @@ class _Said(NamedTuple):
 
     excerpt: Excerpt
     text: str
-    before: "_Said | None"  # The sentence that its "It" or "This" refers to.
+    before: "_Said | None"  # The sentence that it needs, as for an "It" or "This".
     is_adrift: bool  # It refers to one that its passage does not have.
 
     def words(self) -> frozenset[str]:
@@ -64,22 +65,21 @@ def held_to_sources(draft: Draft, evidence: Evidence, language: str) -> Draft:
     told: list[_Said] = []
     for statement in draft.statements:
         text = plain(statement.text)
-        if not statement.is_claim or is_lead_in(statement) or statement.fact_checked:
+        is_open = statement.is_claim and not (is_lead_in(statement) or statement.fact_checked)
+        grounds = _grounds(text, said) if is_open else []
+        if not is_open or (not grounds and foreign.intersection(statement.passages)):
             kept.append(statement)
-        elif grounds := _grounds(text, said):
-            leans_on_the_lost = points_back(text) and (not told or told[-1] != grounds[0].before)
-            if not leans_on_the_lost and not all(each in told for each in grounds):
-                kept.append(_cited(statement, grounds, draft))
-                told += grounds
-        elif foreign.intersection(statement.passages):
-            kept.append(statement)
-        else:
-            removed.append(Removal(text=text, reason=statement.fault or UNCONFIRMED))
-            for each in _standing_in(text, said):
-                if each not in told:
-                    kept.append(_copied(each, next_id, statement.block, draft))
-                    told.append(each)
-                    next_id += 1
+            continue
+        if not grounds:
+            removed.append(Removal(text=text, reason=UNCONFIRMED))
+        to_copy = grounds[0].with_its_referent()[:-1] if grounds else _standing_in(text, said)
+        for each in (each for each in to_copy if each not in told):
+            kept.append(_copied(each, next_id, statement.block, draft))
+            told.append(each)
+            next_id += 1
+        if any(each not in told for each in grounds):
+            kept.append(_cited(statement, grounds, draft))
+            told += grounds
     held = draft.but(statements=tuple(kept), removed=tuple(removed), next_id=next_id)
     return check_draft(held, evidence)
 
@@ -101,20 +101,34 @@ def filled(draft: Draft, evidence: Evidence) -> Draft:
 
 def _sentences(draft: Draft, evidence: Evidence) -> list[_Said]:
     said: list[_Said] = []
-    for excerpt in (evidence[passage] for passage in draft.evidence if passage in evidence):
+    shown = (evidence[passage] for passage in draft.evidence if passage in evidence)
+    for excerpt in sorted(shown, key=lambda each: each.source.kind == "query"):
         for before, text in pairwise(["", *sentences_of(excerpt)]):
             refers = points_back(text)
             referent = said[-1] if refers and before else None
+            if excerpt.source.kind == "query":
+                referent = _naming(text, said)
             is_adrift = refers and (referent is None or referent.is_adrift)
             said.append(_Said(excerpt, text, referent, is_adrift))
     return said
+
+
+def _naming(total: str, said: list[_Said]) -> _Said | None:
+    """A total means little without the sentence that speaks of what it adds up."""
+    prose = [each for each in said if each.excerpt.source.kind != "query" and _can_be_copied(each)]
+    uses = [
+        [s for s in prose if word in vocabulary(s.text)]
+        for word in stems(total.partition(" in ")[0])
+    ]
+    return min(filter(None, uses), key=len, default=[None])[0]
 
 
 def _grounds(claim: str, said: list[_Said]) -> list[_Said]:
     """One sentence that says it all, or one for each of its clauses. Else nothing."""
     for clauses in ([claim], _CLAUSE_END.split(claim)):
         found = [next((each for each in said if _says(each, c)), None) for c in clauses]
-        if all(found):
+        # An "It" or "This" of its own would point at whatever happens to be kept before it.
+        if all(found) and found[0] and (found[0].before or not points_back(claim)):
             return [each for each in found if each]
     return []
 
@@ -122,6 +136,8 @@ def _grounds(claim: str, said: list[_Said]) -> list[_Said]:
 def _says(said: _Said, clause: str) -> bool:
     wanted, particulars = vocabulary(clause) - _HARMLESS, Particulars.of(clause)
     new = wanted - said.words() - vocabulary(" ".join(each.text for each in particulars.figures))
+    if trend(clause):  # It is compared below, in whichever words it is put.
+        new -= _OF_A_TREND | vocabulary(" ".join(w for w in clause.split() if trend(w)))
     most_new = 0 if particulars else (1 - _SHARE_OF_WORDS) * len(wanted)
     return (
         len(wanted & vocabulary(said.text)) > 1
@@ -135,12 +151,13 @@ def _says(said: _Said, clause: str) -> bool:
 
 
 def _keeps_the_order(clause: str, particulars: Particulars, source: str) -> bool:
-    """Among several figures, each must still stand beside its own words."""
+    """Of a sentence with several figures, only an unbroken stretch is sure to mean the same."""
     held = Particulars.of(source).figures
     if len(held) < 2 or not particulars.figures:
         return True
-    words = iter(stems(source))
-    return all(word in words for word in stems(clause) if word in vocabulary(source))
+    shared = (word for word in stems(clause) if word in vocabulary(source) - _HARMLESS)
+    whole = (word for word in stems(source) if word not in _HARMLESS)
+    return f" {' '.join(shared)} " in f" {' '.join(whole)} "
 
 
 def _standing_in(claim: str, said: list[_Said]) -> Iterator[_Said]:

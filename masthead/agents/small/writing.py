@@ -22,13 +22,13 @@ from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
 from masthead.models.prompt import Prompt
 
-_RULES = """\
-Keep close to their words, and copy each figure exactly. Add nothing, and do no arithmetic. Write \
-one paragraph of short sentences, with no heading or list."""
-_SECTION = f"""\
+_SECTION = """\
 You are the Researcher. Answer the question from the sources alone. Give every fact in them that \
-bears on it, the most important first. {_RULES}"""
-_SUMMARY = f"You are the Writer. Answer each part of the question from the findings. {_RULES}"
+bears on it, the most important first. Keep close to their words, and copy each figure exactly. Add \
+nothing, and do no arithmetic. Write one paragraph of short sentences, with no heading or list."""
+_SUMMARY = """\
+You are the Writer. Copy the findings that answer each part of the question, with their figures. \
+You may shorten and join them, but use only their words. Do no arithmetic."""
 _LABELS = "End each sentence with the number of its source, like this [1]."
 _FINDINGS_PER_SECTION = 5
 
