@@ -1,6 +1,7 @@
 """Cuts a text into passages that are short enough to cite and long enough to stand alone."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -138,8 +139,8 @@ def _opening(blocks: Iterable[Block]) -> str:
 
 
 def plain(text: str) -> str:
-    """Safe text with one kind of line break."""
-    return clean(_OTHER_BREAK.sub("\n", _COLOUR.sub("", text)))
+    """Safe text with one kind of line break, and each accent joined to its letter."""
+    return unicodedata.normalize("NFC", clean(_OTHER_BREAK.sub("\n", _COLOUR.sub("", text))))
 
 
 def cut(text: str) -> list[str]:

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from masthead.checking.quotations import find_quote
 from masthead.reading import passages
 from masthead.reading.metadata_dates import iso_date
 from masthead.reading.passages import MAX_TOKENS, Block, cut, make_reading
@@ -97,3 +98,8 @@ def test_text_past_the_limit_is_left_with_a_note(monkeypatch):
 )
 def test_dates_are_read_only_where_they_are_unambiguous(text, expected):
     assert iso_date(text) == expected
+
+
+def test_a_quotation_is_found_where_a_file_keeps_accents_apart_from_their_letters():
+    stored = reading(Block("The cafe\u0301 on the Ma\u030ake closed.")).passages
+    assert find_quote("café on the Måke", stored)
