@@ -4,6 +4,7 @@ import ctypes
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -41,3 +42,17 @@ def _load_from(prefix: Path, names: list[str]) -> None:
     os.environ.setdefault("FONTCONFIG_FILE", str(prefix / "etc" / "fonts" / "fonts.conf"))
     for name in names:
         ctypes.CDLL(str(prefix / "lib" / name), mode=ctypes.RTLD_GLOBAL)
+    if sys.platform == "darwin":
+        _offer_to_ctypes(prefix / "lib")
+
+
+def _offer_to_ctypes(folder: Path) -> None:
+    """On macOS, WeasyPrint's names match no loaded library, so it asks ctypes to find each one.
+
+    ctypes reads this variable at every search, and looks for names without a version.
+    """
+    for name, version in _LIBRARIES.items():
+        with suppress(FileExistsError):
+            (folder / f"lib{name}.dylib").symlink_to(f"lib{name}.{version}.dylib")
+    others = os.environ.get("DYLD_FALLBACK_LIBRARY_PATH") or "/usr/local/lib:/usr/lib"
+    os.environ["DYLD_FALLBACK_LIBRARY_PATH"] = f"{folder}:{others}"

@@ -63,7 +63,8 @@ class Postgres(Service):
         settings = {**_SETTINGS, "port": self.port()}
         options = [f"--{name}={value}" for name, value in settings.items()]
         command = [*account.wrapper, str(prefix / "bin/postgres"), "-D", str(self._data), *options]
-        self.spawn(command, bare_environment())
+        # With no locale named, macOS starts a thread to find one, and PostgreSQL refuses to go on.
+        self.spawn(command, bare_environment(LC_ALL="C"))
 
     def answers(self) -> bool:
         try:

@@ -1,11 +1,12 @@
 import subprocess
 import sys
+from ctypes.macholib.dyld import dyld_find
 
 import pypdfium2
 import pytest
 
 from benchmarks.rendering import faults
-from masthead.publishing import pdf
+from masthead.publishing import pango, pdf
 from masthead.publishing.composing import compose
 from masthead.publishing.formats import publish
 from tests.publishing.reading import pdf_pages
@@ -90,3 +91,13 @@ def test_a_machine_without_pango_gets_conda_forges():
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert loaded
     assert all("/programs/pango-" in path for path in loaded)
+
+
+def test_the_search_that_ctypes_makes_on_macos_finds_conda_forges_pango(tmp_path, monkeypatch):
+    monkeypatch.setenv("DYLD_FALLBACK_LIBRARY_PATH", "")
+    for name in ("gobject-2.0", "pango-1.0"):
+        (tmp_path / f"lib{name}.0.dylib").touch()
+    (tmp_path / "libpango-1.0.dylib").symlink_to("libpango-1.0.0.dylib")  # GLib comes without.
+    pango._offer_to_ctypes(tmp_path)
+    for name in ("gobject-2.0", "pango-1.0"):
+        assert (tmp_path / f"lib{name}.0.dylib").samefile(dyld_find(f"lib{name}.dylib"))
