@@ -114,7 +114,7 @@ def _multilingual_extra(repo: str) -> Iterator[None]:
     except ImportError as error:
         raise NeedsAttention(
             f"The local model {repo} needs Masthead's `multilingual` extra. Install it with "
-            '`pip install ".[multilingual]"` in the project\'s folder, or choose another model.'
+            "`uv sync --extra multilingual` in the project's folder, or choose another model."
         ) from error
 
 
