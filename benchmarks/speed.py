@@ -6,8 +6,11 @@ from collections import Counter
 from statistics import median
 
 from benchmarks import data, harness
+from masthead.text import count_words
 
 TOPIC = "Abraham Lincoln"
+SECTION_WORDS, FRAMING_WORDS = 600, 200  # The rig's rule.
+LEAST_SHARE = 0.9  # Of those words. Sentences come whole, and one that is told twice is cut.
 
 
 def empty_caches(masthead, *, keeping_ledger=False):
@@ -17,11 +20,22 @@ def empty_caches(masthead, *, keeping_ledger=False):
     masthead.sql(f"TRUNCATE {', '.join(tables)} CASCADE")
 
 
-def timed_run(masthead, rig, sections, *, keeping_ledger=False, **settings):
+def words_published(report):
+    """Of its claims alone, so that headings, citations and appendices count for nothing."""
+    return sum(count_words(claim["text"]) for claim in report["claims"])
+
+
+def require_length(report, sections):
+    words, due = words_published(report), sections * SECTION_WORDS + 2 * FRAMING_WORDS
+    if words < LEAST_SHARE * due:
+        raise SystemExit(f"The run {report['run_id']} published {words:,} words, of {due:,}.")
+
+
+def timed_run(masthead, rig, sections, *, depth="standard", keeping_ledger=False, **settings):
     empty_caches(masthead, keeping_ledger=keeping_ledger)
     rig.reset()
     run_id = f"speed-{time.time_ns()}"
-    options = ["--id", run_id, "--sections", sections, "--format", "md,pdf,docx"]
+    options = ["--id", run_id, "--sections", sections, "--depth", depth, "--format", "md,pdf,docx"]
     started, first_text = time.monotonic(), None
     with masthead.start("run", TOPIC, *options, **settings) as command:
         for line in command.stderr:
@@ -30,6 +44,7 @@ def timed_run(masthead, rig, sections, *, keeping_ledger=False, **settings):
     seconds = time.monotonic() - started
     if command.returncode or not harness.is_whole(masthead.report(run_id), sections):
         raise SystemExit(f"The run {run_id} did not give a whole report.")
+    require_length(masthead.report(run_id), sections)
     harness.quiet(masthead)
     if len(rig.requests("chat", "revise")) < sections or not rig.requests("chat", "reflect"):
         raise SystemExit(f"The run {run_id} skipped a revision, or its reflection.")
@@ -38,6 +53,7 @@ def timed_run(masthead, rig, sections, *, keeping_ledger=False, **settings):
     return {
         "seconds": seconds,
         "first_text_seconds": first_text,
+        "words": words_published(masthead.report(run_id)),
         "model_calls": chat["completed"],
         "tokens_in": chat["tokens_in"],
         "tokens_out": chat["tokens_out"],
@@ -84,14 +100,15 @@ def main():
         harness.installation(folder, rig.environment()) as masthead,
     ):
 
-        def sections(count):
-            found = medians([timed_run(masthead, rig, count) for _ in repeats])
+        def sections(count, depth="standard"):
+            found = medians([timed_run(masthead, rig, count, depth=depth) for _ in repeats])
             return found | {"worker_mb": harness.peak_megabytes(masthead.stack.running()["worker"])}
 
         masthead("up")
         time.sleep(5)  # A worker that is up has also warmed its fonts.
         plan = {
             "3_sections": lambda: sections(3),
+            "quick": lambda: sections(3, "quick"),
             "6_sections": lambda: sections(6),
             "slow_engine": lambda: slow_engine(masthead, rig, corpora),
             "start_up": lambda: start_up(masthead, options.repeats),
