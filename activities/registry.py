@@ -46,6 +46,7 @@ _HANDLERS: list[Handler] = [
     reviewing.check_facts,
     reviewing.review,
     reviewing.arbitrate,
+    editing.take_fingerprint,
     editing.edit_report,
     editing.adopt_edits,
     publishing.assemble,

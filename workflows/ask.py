@@ -9,7 +9,8 @@ from masthead.models.jobs import ASK_WORKFLOW, Answer, AskJob
 from masthead.models.makeup import ANSWER
 from masthead.text import one_line
 from workflows import policies
-from workflows.section import Commission, SectionWorkflow
+from workflows.memos import Commission
+from workflows.section import SectionWorkflow
 from workflows.sections import child_id
 from workflows.steps import Steps
 

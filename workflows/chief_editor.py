@@ -20,8 +20,8 @@ from masthead.text import digest
 from workflows import policies
 from workflows.background import Errand, Reflection
 from workflows.editing import Editing
+from workflows.memos import Memo
 from workflows.planning import NoEvidence, Planning
-from workflows.section import Memo
 from workflows.sections import Sections, child_id
 from workflows.status import StatusBoard, envelope, mark_state
 from workflows.steps import StepFailed, Steps, reason_of
@@ -52,11 +52,11 @@ class ChiefEditor:
             planning = Planning(brief, self._steps, self._board, self._user)
             plan = await self._before_deadline(planning.plan(opening))
             opening = opening.but(playbook=plan.playbook)
-            results = await self._sections.produce(plan.outline, opening, plan.sources)
+            editing = Editing(brief, opening, self._steps, self._board, self._sections)
+            editing.stand_by()
+            results = await self._sections.produce(plan.outline, opening, plan.sources, plan.known)
             self._require_a_body(results)
-            editing = Editing(brief, self._steps, self._board)
-            edited = await editing.edit(results, opening, lambda: self._sections.out_of_time)
-            ending = await self._publish(edited)
+            ending = await self._publish(await editing.edit(results))
         except NoEvidence:
             tried = _searches_tried(planning.searched + self._sections.searched)
             ending = CloseRun(status="no_evidence", message=tried)
@@ -115,6 +115,8 @@ class ChiefEditor:
     def deliver(self, memo: Memo) -> None:
         if memo.envelope.type == "proposal":
             self._sections.note_proposal(memo)
+        elif memo.envelope.type == "revision":
+            self._sections.note_revision(memo)
         elif memo.envelope.type == "parked" and memo.resumes == self._steps.resumes:
             self._steps.on_the_side(self._park(memo.envelope.content))
 

@@ -1,50 +1,88 @@
-"""One edit of the whole report, once its sections are settled. A report can do without it."""
+"""One edit of the whole report, as its sections are settled. A report can do without it."""
 
-from collections.abc import Callable
+import asyncio
 
 from temporalio import workflow
 
 from activities.tasks.coordinating import Opening
-from activities.tasks.editing import AdoptEdits, EditedReport, EditReport
+from activities.tasks.editing import (
+    AdoptEdits,
+    Contender,
+    EditedReport,
+    EditReport,
+    ProposedEdits,
+    TakeFingerprint,
+)
 from activities.tasks.reviewing import CheckFacts
 from masthead.models.brief import Brief
 from masthead.models.makeup import SectionResult
 from masthead.text import one_line
+from workflows.sections import Sections
 from workflows.status import StatusBoard, envelope
 from workflows.steps import StepFailed, Steps
 
 
 class Editing:
-    def __init__(self, brief: Brief, steps: Steps, board: StatusBoard) -> None:
+    def __init__(
+        self, brief: Brief, opening: Opening, steps: Steps, board: StatusBoard, sections: Sections
+    ) -> None:
         self._brief = brief
+        self._opening = opening
         self._steps = steps
         self._board = board
+        self._sections = sections
+        self._watch: asyncio.Task[None] | None = None
+        self._early: tuple[str, asyncio.Task[ProposedEdits]] | None = None
 
-    async def edit(
-        self, results: tuple[SectionResult, ...], opening: Opening, is_late: Callable[[], bool]
-    ) -> EditedReport:
+    @property
+    def _is_wanted(self) -> bool:
+        """A small model's patches would nearly all be set aside, and each takes it a minute."""
+        playbook = self._opening.playbook
+        return bool(playbook.review_rounds) and not (playbook.small or self._sections.out_of_time)
+
+    def stand_by(self) -> None:
+        """Start beside the last checks. If they change the report, that one call was in vain.
+
+        A run with a cap on its spending does not risk it. Nor does one that is taken up again,
+        whose edit may be recorded already.
+        """
+        is_capped = self._brief.budget_usd or self._brief.max_tokens
+        if self._is_wanted and not (is_capped or self._opening.outline):
+            self._sections.wants_contenders = True
+            self._watch = self._steps.on_the_side(self._start_early())
+
+    async def edit(self, results: tuple[SectionResult, ...]) -> EditedReport:
         """The sections as they were, if the edit fails or the deadline comes first."""
-        unedited, playbook = EditedReport(results=results), opening.playbook
-        # A small model's patches would nearly all be set aside, and each takes it a minute.
-        is_wanted = playbook.review_rounds and not playbook.small
-        if not is_wanted or is_late() or not workflow.patched("edit-the-whole-report"):
+        unedited = EditedReport(results=results)
+        if self._watch:
+            self._watch.cancel()
+        if not self._is_wanted or not workflow.patched("edit-the-whole-report"):
             return unedited
-        work = self._steps.on_the_side(self._try_edits(results, opening.redo_part))
-        await workflow.wait_condition(lambda: work.done() or is_late())
+        work = self._steps.on_the_side(self._try_edits(results))
+        await workflow.wait_condition(lambda: work.done() or self._sections.out_of_time)
         if work.done():
             return work.result() or unedited
         work.cancel()
         return unedited
 
-    async def _try_edits(
-        self, results: tuple[SectionResult, ...], redone: str
-    ) -> EditedReport | None:
-        steps, redo = self._steps, self._brief.redo
-        instruction = one_line(redo.instruction, 2000) if redo else ""
+    async def _start_early(self) -> None:
+        tried: TakeFingerprint | None = None
+
+        def has_news() -> bool:
+            return self._sections.forecast() not in (None, tried)
+
+        while self._early is None:
+            await workflow.wait_condition(has_news)
+            tried = self._sections.forecast()
+            fingerprint = await self._steps.try_to(tried) if tried else None
+            if tried and fingerprint and fingerprint.value and self._is_wanted:
+                edit = self._ask(fingerprint.value, tried.results, tried.contenders)
+                self._early = fingerprint.value, self._steps.on_the_side(edit)
+
+    async def _try_edits(self, results: tuple[SectionResult, ...]) -> EditedReport | None:
+        steps = self._steps
         try:
-            proposed = await steps.do(
-                EditReport(results=results, redone=redone, instruction=instruction), may_park=False
-            )
+            proposed = await self._propose(results)
             trial = proposed.trial
             while trial.unchecked and (checked := await steps.try_to(CheckFacts(draft=trial.id))):
                 trial = checked.draft
@@ -53,3 +91,28 @@ class Editing:
         except StepFailed as failure:
             self._board.post(envelope("note", f"The report was not edited as a whole. {failure}"))
             return None
+
+    async def _propose(self, results: tuple[SectionResult, ...]) -> ProposedEdits:
+        """An edit that began early stands only if it read the very report that came to be."""
+        fingerprint = (await self._steps.do(TakeFingerprint(results=results), may_park=False)).value
+        if self._early and self._early[0] == fingerprint:
+            return await self._early[1]
+        if self._early:
+            self._early[1].cancel()
+        return await self._ask(fingerprint, results)
+
+    async def _ask(
+        self,
+        fingerprint: str,
+        results: tuple[SectionResult, ...],
+        contenders: tuple[Contender, ...] = (),
+    ) -> ProposedEdits:
+        redo = self._brief.redo
+        edit = EditReport(
+            fingerprint=fingerprint,
+            results=results,
+            contenders=contenders,
+            redone=self._opening.redo_part,
+            instruction=one_line(redo.instruction, 2000) if redo else "",
+        )
+        return await self._steps.do(edit, may_park=False)

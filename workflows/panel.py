@@ -1,7 +1,7 @@
 """The review loop: propose, vote, arbitrate, revise, and know when to stop."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -31,7 +31,15 @@ class Candidate:
 
 
 class Panel:
-    def __init__(self, steps: Steps, playbook: Playbook, legwork: Legwork) -> None:
+    def __init__(
+        self,
+        steps: Steps,
+        playbook: Playbook,
+        legwork: Legwork,
+        on_revision: Callable[[DraftCard | None], None],
+    ) -> None:
+        """`on_revision` is told when one begins, and is then given its draft, yet unchecked."""
+        self._on_revision = on_revision
         self._steps = steps
         self._playbook = playbook
         self._legwork = legwork
@@ -180,7 +188,10 @@ class Panel:
 
     async def _revise(self, seen: Candidate, objections: tuple[Objection, ...]) -> DraftCard:
         revise = Revise(draft=seen.draft.id, objections=objections, independent=self._independent)
-        return await self._steps.do(revise.but(found=seen.found))
+        self._on_revision(None)
+        revised = await self._steps.do(revise.but(found=seen.found))
+        self._on_revision(revised)
+        return revised
 
     def open_points(self, candidate: Candidate) -> list[Gap]:
         absences = [

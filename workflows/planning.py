@@ -11,6 +11,7 @@ from temporalio import workflow
 from activities.tasks.coordinating import AdoptOutline, Opening, Playbook, ProposeOutline
 from activities.tasks.planning import PlanReport, Reconsider
 from activities.tasks.remembering import NoteFeedback, Recall
+from activities.tasks.searching import Known
 from masthead.agents.editor import default_query
 from masthead.agents.roster import EDITOR
 from masthead.models.brief import Brief
@@ -36,6 +37,7 @@ class Planned:
     outline: Outline
     playbook: Playbook
     sources: list[str]  # Read in the survey. Every section may draw on them.
+    known: Known
 
 
 class Planning:
@@ -56,13 +58,14 @@ class Planning:
         may_change = self._may_change_outline(opening)
         reading = steps.on_the_side(self._first_reading(legwork, pages, sample=may_change))
         outline, edited = opening.outline or await steps.do(request), False
+        ahead = Legwork(steps, opening.playbook, known=legwork.known)
         if self._brief.approve and not opening.outline_accepted:
             outline, edited = await self._await_approval(outline, request, opening.playbook)
         elif may_change:
-            outline = await self._reconsider(outline, request, reading, opening.playbook)
+            outline = await self._reconsider(outline, request, reading, ahead, opening.playbook)
         playbook = await steps.do(AdoptOutline(outline=outline, edited=edited))
         await reading
-        return Planned(outline, playbook, sorted(legwork.sources))
+        return Planned(outline, playbook, sorted(legwork.sources), ahead.known)
 
     def _may_change_outline(self, opening: Opening) -> bool:
         """An outline that the user has seen, or that sections were written to, stays."""
@@ -85,12 +88,16 @@ class Planning:
         outline: Outline,
         request: PlanReport,
         reading: asyncio.Task[tuple[str, ...]],
+        ahead: Legwork,
         playbook: Playbook,
     ) -> Outline:
-        """Few outlines change, so their searches start meanwhile. Sections find them recorded."""
-        ahead = Legwork(self._steps, playbook)
+        """Few outlines change, so their searches and pages start meanwhile."""
+
+        async def follow(query: str) -> None:
+            self._steps.on_the_side(ahead.read(await ahead.search(query)))
+
         queries = [] if playbook.has_project_evidence else _queries_of(outline)
-        searches = [self._steps.on_the_side(ahead.search(query)) for query in queries]
+        searches = [self._steps.on_the_side(follow(query)) for query in queries]
         if passages := await reading:
             thoughts = await self._steps.try_to(Reconsider(outline=outline, passages=passages))
             if thoughts and thoughts.flaw:

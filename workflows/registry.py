@@ -23,5 +23,5 @@ WORKFLOWS: list[type] = [
 
 def sandbox() -> SandboxedWorkflowRunner:
     """`workflows` is imported afresh, and guarded. The types that it speaks in are shared."""
-    shared = ("activities", "memory", "masthead", "pydantic", "pydantic_core")
+    shared = ("activities", "memory", "masthead", "workflows.memos", "pydantic", "pydantic_core")
     return SandboxedWorkflowRunner(SandboxRestrictions.default.with_passthrough_modules(*shared))

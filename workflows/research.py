@@ -10,7 +10,7 @@ from activities.tasks.coordinating import Playbook
 from activities.tasks.drafting import DraftCard
 from activities.tasks.fetching import Fetch, Page
 from activities.tasks.ranking import Embed, Evidence, Pool, Rank
-from activities.tasks.searching import Found, Search, Trail
+from activities.tasks.searching import Found, Known, Search, Trail
 from workflows import policies
 from workflows.steps import StepFailed, Steps
 
@@ -20,8 +20,16 @@ MOST_FURTHER_SEARCHES = 4
 
 
 class Legwork:
-    def __init__(self, steps: Steps, playbook: Playbook, trail: Trail | None = None) -> None:
+    def __init__(
+        self,
+        steps: Steps,
+        playbook: Playbook,
+        trail: Trail | None = None,
+        known: Known | None = None,
+    ) -> None:
         trail = trail or Trail()
+        self._known = known or Known()
+        self._found: dict[str, dict[str, Found]] = {}
         self._steps = steps
         self._playbook = playbook
         self._everything = trail.everything
@@ -51,6 +59,12 @@ class Legwork:
             pages=self.pages,
             sources=tuple(self.sources),
         )
+
+    @property
+    def known(self) -> Known:
+        """What it was told, and what it has learnt since, for another to start from."""
+        read = {url: page for url, page in self.pages.items() if page.source}
+        return Known(found=self._known.found | self._found, pages=self._known.pages | read)
 
     async def gather(self, *, wider: str) -> Evidence:
         """Evidence for one section. `wider` is the query to add if that is thin."""
@@ -161,15 +175,19 @@ class Legwork:
         return urls, abstracts
 
     async def _search(self, search: Search) -> Found:
+        known = self._known.found.get(search.query, {}).get(search.identity())
         try:
-            return await self._steps.do(search)
+            found = known or await self._steps.do(search)
         except StepFailed as failure:
             self.failure = str(failure)
             return Found()
+        if found.urls or found.sources:
+            self._found.setdefault(search.query, {})[search.identity()] = found
+        return found
 
     async def _fetch(self, fetch: Fetch) -> None:
         try:
-            page = await self._steps.do(fetch)
+            page = self._known.pages.get(fetch.url) or await self._steps.do(fetch)
         except StepFailed as failure:
             page = Page(reason=str(failure))
         self.pages[fetch.url] = page

@@ -8,55 +8,18 @@ from typing import Any
 from temporalio import workflow
 from temporalio.exceptions import FailureError
 
-from activities.tasks.coordinating import Playbook
 from activities.tasks.drafting import Distil, DraftCard, FindStale, Frame, Write
+from activities.tasks.editing import Contender
 from activities.tasks.ranking import Evidence
 from activities.tasks.searching import Trail
-from activities.tasks.tools import Turns
 from masthead.agents.roster import CHIEF_EDITOR
-from masthead.models.base import Frozen
 from masthead.models.makeup import ANSWER, FRAMING, Gap, GapKind, SectionResult
 from masthead.models.messages import Envelope, MessageType
 from workflows.inquiry import HistoryIsLong, Inquiry
+from workflows.memos import Commission, Filed, Memo
 from workflows.panel import Panel
 from workflows.research import Legwork
 from workflows.steps import StepFailed, Steps
-
-
-class Commission(Frozen):
-    run_id: str
-    edition: int
-    part: str
-    playbook: Playbook
-    questions: tuple[str, ...] = ()
-    queries: tuple[str, ...] = ()
-    wider_query: str = ""
-    sources: tuple[str, ...] = ()  # Already read, in the survey.
-    findings: tuple[SectionResult, ...] = ()  # The sections that it builds on.
-    earlier: str | None = None  # Its draft in the last edition.
-    keep_earlier: bool = False  # Only mend that draft where the findings have changed.
-    instruction: str = ""
-    language: str = ""
-    resumes: int = 0
-    # Where its research stood, when a long history is continued as new.
-    trail: Trail | None = None
-    turns: Turns = Turns()
-
-
-class Filed(Frozen):
-    """A section's result, with what the Chief Editor logs of it."""
-
-    result: SectionResult
-    decision: str
-    searched: tuple[str, ...] = ()
-
-
-class Memo(Frozen):
-    """An envelope between a section and the Chief Editor."""
-
-    envelope: Envelope
-    resumes: int = 0
-    findings: tuple[SectionResult, ...] = ()
 
 
 @workflow.defn(name="Section")
@@ -80,9 +43,11 @@ class SectionWorkflow:
             # Follow-up work has no survey, and starts from all that the run has read.
             everything=commission.playbook.looks_again and bool(commission.instruction),
         )
-        self._legwork = Legwork(self._steps, commission.playbook, trail)
+        self._legwork = Legwork(self._steps, commission.playbook, trail, commission.known)
         self._inquiry = Inquiry(self._steps, commission.playbook, self._legwork, commission.turns)
-        self._panel = Panel(self._steps, commission.playbook, self._legwork)
+        self._panel = Panel(self._steps, commission.playbook, self._legwork, self._name_contender)
+        self._has_contender = False
+        self._rests_on = commission.findings if commission.part in FRAMING else ()
         self._lack = Gap(kind="late")  # Why there is no draft, for as long as there is none.
         self._final_findings: tuple[SectionResult, ...] | None = None
         self._out_of_time = False
@@ -174,7 +139,11 @@ class SectionWorkflow:
     async def _frame(self) -> None:
         """Write from the sections' first drafts, while those are in review."""
         if not self._commission.keep_earlier:
-            await self._review(await self._steps.do(Frame(findings=self._commission.findings)))
+            draft = await self._steps.do(Frame(findings=self._commission.findings))
+            self._name_contender(draft)
+            await self._review(draft)
+            if (best := self._panel.best) and best.draft.failing:
+                self._name_contender(None)
 
     async def _catch_up(self) -> None:
         """Mend what rests on a finding that review has changed. Past a deadline, just drop it."""
@@ -185,7 +154,7 @@ class SectionWorkflow:
             after = self._final_findings or ()
             stale = FindStale(draft=draft, before=commission.findings, after=after)
             self._panel.take_up(await self._steps.do(stale))
-            self._lack = Gap(kind="nothing_held")
+            self._lack, self._rests_on = Gap(kind="nothing_held"), ()
             await self._until_wrap_up(self._panel.mend())
 
     def _decide(self) -> Filed:
@@ -201,12 +170,20 @@ class SectionWorkflow:
             filed = left_out(part, self._lack)
         return filed.but(searched=tuple(self._legwork.searched))
 
+    def _name_contender(self, draft: DraftCard | None) -> None:
+        """Lets the edit of the whole report start beside this part's last checks."""
+        contender = None
+        if draft and draft.sound and not (draft.failing or draft.open):
+            result = SectionResult(part=self._commission.part, draft=draft.id)
+            contender = Contender(result=result, rests_on=self._rests_on)
+        if self._commission.names_contenders and (contender or self._has_contender):
+            self._has_contender = contender is not None
+            self._steps.on_the_side(self._tell("revision", contender=contender))
+
     async def _report_parked(self, reason: str) -> None:
         await self._tell("parked", reason)
 
-    async def _tell(
-        self, type: MessageType, content: str = "", findings: tuple[SectionResult, ...] = ()
-    ) -> None:
+    async def _tell(self, type: MessageType, content: str = "", **enclosed: Any) -> None:
         parent, part = workflow.info().parent, self._commission.part
         if parent is None or part == ANSWER:
             return
@@ -218,7 +195,7 @@ class SectionWorkflow:
             content=content,
             context={"part": part},
         )
-        memo = Memo(envelope=envelope, resumes=self._steps.resumes, findings=findings)
+        memo = Memo(envelope=envelope, resumes=self._steps.resumes, **enclosed)
         chief = workflow.get_external_workflow_handle(parent.workflow_id, run_id=parent.run_id)
         with suppress(FailureError):  # It has ended, and this section is about to be.
             await chief.signal("deliver", memo)

@@ -9,13 +9,16 @@ from temporalio import workflow
 from temporalio.exceptions import ChildWorkflowError, FailureError, is_cancelled_exception
 
 from activities.tasks.coordinating import Opening
+from activities.tasks.editing import Contender, TakeFingerprint
+from activities.tasks.searching import Known
 from masthead.agents.editor import default_query
 from masthead.models.brief import Brief
 from masthead.models.makeup import CONCLUSION, FRAMING, INTRODUCTION, Gap, SectionResult
 from masthead.models.messages import MessageType
 from masthead.models.outline import Outline, SectionPlan
 from masthead.text import one_line
-from workflows.section import Commission, Filed, Memo, SectionWorkflow, left_out
+from workflows.memos import Commission, Filed, Memo
+from workflows.section import SectionWorkflow, left_out
 from workflows.status import StatusBoard, envelope
 from workflows.steps import Steps, reason_of
 
@@ -34,32 +37,49 @@ class Sections:
         self._board = board
         self._at_work: dict[str, workflow.ChildWorkflowHandle[SectionWorkflow, Filed]] = {}
         self._proposed: dict[str, SectionResult] = {}
+        self._contenders: dict[str, Contender | None] = {}
+        self._order: list[str] = []
         self._results: dict[str, SectionResult] = {}
         self._findings: tuple[SectionResult, ...] | None = None
         self.out_of_time = False
+        self.wants_contenders = False
         self.searched: list[str] = []
 
     async def produce(
-        self, outline: Outline, opening: Opening, sources: Sequence[str]
+        self, outline: Outline, opening: Opening, sources: Sequence[str], known: Known
     ) -> tuple[SectionResult, ...]:
         """Every part's result, in the order of the report."""
         body = {str(number): plan for number, plan in enumerate(outline.sections, 1)}
+        self._order = [INTRODUCTION, *body, CONCLUSION]
         await asyncio.gather(
-            *(self._body(part, outline, opening, sources) for part in body),
+            *(self._body(part, outline, opening, sources, known) for part in body),
             *(self._framing(part, body, opening) for part in FRAMING),
             self._circulate_findings(body),
         )
-        order = [INTRODUCTION, *body, CONCLUSION]
-        return tuple(self._results[part] for part in order if part in self._results)
+        return tuple(self._results[part] for part in self._order if part in self._results)
+
+    def forecast(self) -> TakeFingerprint | None:
+        """The report as it will be if its last checks pass, once nothing else is under way."""
+        waiting = [self._contenders.get(p) for p in self._order if p not in self._results]
+        if not (waiting and all(waiting)):
+            return None
+        contenders = tuple(filter(None, waiting))
+        results = self._results | {each.result.part: each.result for each in contenders}
+        return TakeFingerprint(
+            results=tuple(map(results.__getitem__, self._order)), contenders=contenders
+        )
 
     def note_proposal(self, memo: Memo) -> None:
         self._proposed |= {finding.part: finding for finding in memo.findings}
+
+    def note_revision(self, memo: Memo) -> None:
+        self._contenders[memo.envelope.context["part"]] = memo.contender
 
     async def tell_all(self, type: MessageType) -> None:
         await asyncio.gather(*(self._tell(part, type) for part in list(self._at_work)))
 
     async def _body(
-        self, part: str, outline: Outline, opening: Opening, sources: Sequence[str]
+        self, part: str, outline: Outline, opening: Opening, sources: Sequence[str], known: Known
     ) -> None:
         plan = outline.sections[int(part) - 1]
         earlier = _earlier(opening, part)
@@ -76,6 +96,7 @@ class Sections:
             queries=(*(plan.queries or [wider]), *asked),
             wider_query=wider,
             sources=tuple(sources),
+            known=known.about(plan.queries),
             findings=_drafts([self._results[need] for need in needs]),
         )
         await self._hand_out(commission, f"{part}. {plan.heading}")
@@ -112,6 +133,7 @@ class Sections:
             edition=self._brief.edition,
             part=part,
             playbook=opening.playbook,
+            names_contenders=self.wants_contenders,
             earlier=earlier.draft if earlier else None,
             instruction=one_line(redo.instruction, 2000)
             if redo and opening.redo_part == part

@@ -6,9 +6,18 @@ from activities.handlers.drafting import card_of
 from activities.runtime.asking import ask
 from activities.runtime.assignments import drafts_of, excerpts_of, outline_of
 from activities.runtime.step import Step, in_thread
-from activities.tasks.editing import AdoptEdits, EditedReport, EditReport, ProposedEdits
-from masthead.agents import copy_editor
+from activities.tasks.editing import (
+    AdoptEdits,
+    Contender,
+    EditedReport,
+    EditReport,
+    Fingerprint,
+    ProposedEdits,
+    TakeFingerprint,
+)
+from masthead.agents import copy_editor, fact_checker
 from masthead.agents.briefing import Briefing
+from masthead.checking.settling import settle, stale
 from masthead.drafts.proof import Edit, Edits, Proof
 from masthead.models.draft import Draft
 from masthead.models.makeup import FRAMING, SectionResult
@@ -16,8 +25,26 @@ from masthead.models.prompt import Prompt
 from masthead.providers.replies import parse_reply
 
 
+async def take_fingerprint(task: TakeFingerprint, step: Step) -> Fingerprint:
+    drafts = await _drafts_by_part(step, task.results, task.contenders)
+    summaries = [
+        (drafts[contender.result.part], await drafts_of(step, contender.rests_on))
+        for contender in task.contenders
+        if contender.rests_on
+    ]
+
+    def take() -> Fingerprint:
+        body = [settle(draft) for part, draft in drafts.items() if part not in FRAMING]
+        if any(stale(summary, before, body) for summary, before in summaries):
+            return Fingerprint()
+        return Fingerprint(value=Proof.of(drafts).fingerprint())
+
+    return await in_thread(step.shop.checking, take)
+
+
 async def edit_report(task: EditReport, step: Step) -> ProposedEdits:
-    proof, plans = await _proof_of(step, task.results), outline_of(step).sections
+    proof = Proof.of(await _drafts_by_part(step, task.results, task.contenders))
+    plans = outline_of(step).sections
     evidence = await excerpts_of(step, proof.whole.evidence)
     headings = {
         part: part.title() if part in FRAMING else plans[int(part) - 1].heading
@@ -42,7 +69,7 @@ async def edit_report(task: EditReport, step: Step) -> ProposedEdits:
 
 
 async def adopt_edits(task: AdoptEdits, step: Step) -> EditedReport:
-    proof = await _proof_of(step, task.results)
+    proof = Proof.of(await _drafts_by_part(step, task.results))
     (proposed,) = await step.load(Edits, task.edits)
     (trial,) = await step.load(Draft, task.trial)
     outcome = await in_thread(step.shop.checking, lambda: proof.settled(proposed.edits, trial))
@@ -64,6 +91,19 @@ async def adopt_edits(task: AdoptEdits, step: Step) -> EditedReport:
     )
 
 
-async def _proof_of(step: Step, results: Sequence[SectionResult]) -> Proof:
+async def _drafts_by_part(
+    step: Step, results: Sequence[SectionResult], contenders: Sequence[Contender] = ()
+) -> dict[str, Draft]:
+    """Those of `contenders` are as their sections will file them, if they pass."""
     parts = [result.part for result in results if result.draft]
-    return Proof.of(dict(zip(parts, await drafts_of(step, results), strict=True)))
+    drafts = dict(zip(parts, await drafts_of(step, results), strict=True))
+    for part in (contender.result.part for contender in contenders):
+        passed = _as_if_passed(drafts[part])
+        drafts[part] = settle(passed) if part in FRAMING else passed
+    return drafts
+
+
+def _as_if_passed(draft: Draft) -> Draft:
+    waiting = {statement.id for statement in fact_checker.unchecked(draft)}
+    passed = (s.but(fact_checked=True) if s.id in waiting else s for s in draft.statements)
+    return draft.but(statements=tuple(passed))

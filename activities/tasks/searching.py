@@ -1,5 +1,7 @@
 """Asking the search engines."""
 
+from collections.abc import Iterable
+
 from activities.tasks.base import Nothing, Task
 from activities.tasks.fetching import Page
 from masthead.agents.roster import RESEARCHER
@@ -24,6 +26,18 @@ class Trail(Frozen):
     snippets: tuple[str, ...] = ()
     leads: tuple[str, ...] = ()
     pages: dict[str, Page] = {}
+
+
+class Known(Frozen):
+    """Searches and pages that have succeeded, and need no activity to be had again."""
+
+    found: dict[str, dict[str, Found]] = {}  # By query, and then by the search's identity.
+    pages: dict[str, Page] = {}
+
+    def about(self, queries: Iterable[str]) -> "Known":
+        found = {query: self.found[query] for query in queries if query in self.found}
+        urls = (url for lanes in found.values() for each in lanes.values() for url in each.urls)
+        return Known(found=found, pages={url: self.pages[url] for url in urls if url in self.pages})
 
 
 class Search(Task[Found]):

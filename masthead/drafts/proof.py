@@ -18,6 +18,7 @@ from masthead.models.base import Frozen
 from masthead.models.draft import Draft, Patch, Statement
 from masthead.models.evidence import Excerpt
 from masthead.models.makeup import FRAMING
+from masthead.text import digest
 from masthead.wording import fold, plain
 
 CUT = "The Copy Editor cut it, as told twice or at odds with the sections."
@@ -93,6 +94,11 @@ class Proof:
         )
         part_of = {s.id: part for part, draft in parts.items() for s in draft.statements}
         return cls(parts, whole, part_of, {s.id: s for s in statements})
+
+    def fingerprint(self) -> str:
+        """Of all that an edit rests on. The words that the Fact Checker quoted do not count."""
+        whole = self.whole.model_dump_json(exclude={"statements": {"__all__": {"quote"}}})
+        return digest(whole, *self.part_of.values())
 
     def read(
         self, patches: Sequence[tuple[Sequence[int], str]], open_to: Collection[int]

@@ -60,7 +60,7 @@ class Review:
         small, script = CASES[case]
         steps = Sitting(**script)
         playbook = Playbook(reviewers=("reviewer",), review_rounds=1, small=small)
-        panel = Panel(steps, playbook, Legwork(steps, playbook))
+        panel = Panel(steps, playbook, Legwork(steps, playbook), lambda draft: None)
         await panel.review(card("draft"))
         published = [gap.detail for gap in panel.open_points(panel.best) if gap.kind == "objection"]
         return [published, steps.asked]
