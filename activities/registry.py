@@ -48,6 +48,7 @@ _HANDLERS: list[Handler] = [
     reviewing.arbitrate,
     editing.take_fingerprint,
     editing.edit_report,
+    editing.typeset_ahead,
     editing.adopt_edits,
     publishing.assemble,
     publishing.compose_answer,

@@ -50,6 +50,12 @@ async def add(db: Database, report: Report, makeup: Makeup, key: str) -> int:
     return version
 
 
+async def next_version(db: Database, run_id: str) -> int:
+    latest = select(func.max(reports.c.version)).where(reports.c.run_id == run_id)
+    async with db.begin() as connection:
+        return int(await connection.scalar(latest) or 0) + 1
+
+
 async def amend(db: Database, report: Report) -> None:
     """Correct a version in place. The next assembly then makes a new one, whatever its key."""
     async with db.begin() as connection:

@@ -12,6 +12,7 @@ from activities.tasks.editing import (
     EditReport,
     ProposedEdits,
     TakeFingerprint,
+    TypesetAhead,
 )
 from activities.tasks.reviewing import CheckFacts
 from masthead.models.brief import Brief
@@ -84,6 +85,9 @@ class Editing:
         try:
             proposed = await self._propose(results)
             trial = proposed.trial
+            if trial.unchecked and "pdf" in self._brief.formats:
+                ahead = TypesetAhead(results=results, edits=proposed.edits, trial=trial.id)
+                steps.on_the_side(steps.try_to(ahead))
             while trial.unchecked and (checked := await steps.try_to(CheckFacts(draft=trial.id))):
                 trial = checked.draft
             adoption = AdoptEdits(results=results, edits=proposed.edits, trial=trial.id)
@@ -96,8 +100,12 @@ class Editing:
         """An edit that began early stands only if it read the very report that came to be."""
         fingerprint = (await self._steps.do(TakeFingerprint(results=results), may_park=False)).value
         if self._early and self._early[0] == fingerprint:
-            return await self._early[1]
-        if self._early:
+            try:
+                return await self._early[1]
+            except StepFailed as failure:
+                if not failure.needs_attention:  # That may have been mended since.
+                    raise
+        elif self._early:
             self._early[1].cancel()
         return await self._ask(fingerprint, results)
 

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from activities.handlers.drafting import card_of
+from activities.handlers.publishing import report_of
 from activities.runtime.asking import ask
 from activities.runtime.assignments import drafts_of, excerpts_of, outline_of
 from activities.runtime.step import Step, in_thread
+from activities.tasks.base import Nothing
 from activities.tasks.editing import (
     AdoptEdits,
     Contender,
@@ -14,15 +16,18 @@ from activities.tasks.editing import (
     Fingerprint,
     ProposedEdits,
     TakeFingerprint,
+    TypesetAhead,
 )
 from masthead.agents import copy_editor, fact_checker
 from masthead.agents.briefing import Briefing
 from masthead.checking.settling import settle, stale
 from masthead.drafts.proof import Edit, Edits, Proof
 from masthead.models.draft import Draft
-from masthead.models.makeup import FRAMING, SectionResult
+from masthead.models.makeup import FRAMING, Makeup, SectionResult
 from masthead.models.prompt import Prompt
 from masthead.providers.replies import parse_reply
+from masthead.publishing import formats, pdf
+from memory import reports
 
 
 async def take_fingerprint(task: TakeFingerprint, step: Step) -> Fingerprint:
@@ -66,6 +71,24 @@ async def edit_report(task: EditReport, step: Step) -> ProposedEdits:
     return ProposedEdits(
         edits=step.keep("edits", Edits(edits=tuple(edits))), trial=card_of(step, trial)
     )
+
+
+async def typeset_ahead(task: TypesetAhead, step: Step) -> Nothing:
+    (trial,) = await step.load(Draft, task.trial)
+    # The words that the Fact Checker points at would be printed, and cannot be foreseen.
+    if pdf.is_busy() or any(s.needs_quote for s in fact_checker.unchecked(trial)):
+        return Nothing()
+    drafts = await _drafts_by_part(step, task.results)
+    (proposed,) = await step.load(Edits, task.edits)
+    outcome = await in_thread(
+        step.shop.checking, lambda: Proof.of(drafts).settled(proposed.edits, _as_if_passed(trial))
+    )
+    makeup = Makeup(edition=task.edition, outline=outline_of(step), results=task.results)
+    edited = list((drafts | outcome.drafts).values())
+    report, _, _ = await report_of(step, makeup, edited, outcome.limits)
+    report = report.but(version=await reports.next_version(step.db, task.run_id))
+    await in_thread(step.shop.printing, lambda: formats.publish(report, "pdf"))
+    return Nothing()
 
 
 async def adopt_edits(task: AdoptEdits, step: Step) -> EditedReport:

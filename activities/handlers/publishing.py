@@ -12,6 +12,7 @@ from masthead.agents import chief_editor
 from masthead.checking.changes import changes
 from masthead.drafts.proof import MergedLimits
 from masthead.errors import MastheadError, Rejected
+from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
 from masthead.models.jobs import Answer
 from masthead.models.makeup import Makeup
@@ -24,23 +25,32 @@ _AS_WRITTEN = MergedLimits()
 
 
 async def assemble(task: Assemble, step: Step) -> Assembled:
-    db, run, brief = step.db, step.run, step.brief
     (limits,) = await step.load(MergedLimits, task.limits) if task.limits else [_AS_WRITTEN]
-    report, makeup, shown = await _compose(step, task.makeup(outline_of(step)), limits=limits)
+    drafts = await drafts_of(step, task.results)
+    report, makeup, shown = await report_of(step, task.makeup(outline_of(step)), drafts, limits)
+    # All that the writers were shown is kept, so that a section can be taken up again.
+    await evidence.hold(step.db, collections.report(step.run.id), {e.source.id for e in shown})
+    version = await reports.add(step.db, report, makeup, digest(task.identity()))
+    return Assembled(version=version, gaps=report.gaps)
+
+
+async def report_of(
+    step: Step, makeup: Makeup, drafts: Sequence[Draft], limits: MergedLimits
+) -> tuple[Report, Makeup, Sequence[Excerpt]]:
+    """The report in all but its version, what it is made of, and what its writers were shown."""
+    db, run = step.db, step.run
+    report, makeup, shown = await _compose(step, makeup, [*map(limits.applied_to, drafts)])
     if not report.claims:
         raise Rejected("No claim passed the checks.")
-    last = await reports.report_before(db, run.id, task.edition)
+    last = await reports.report_before(db, run.id, makeup.edition)
     report = report.but(
         skipped=await _skipped(step, report),
         memories=run.memories,
-        changes=changes(last.claims, report.claims) if last and brief.refresh else (),
+        changes=changes(last.claims, report.claims) if last and run.brief.refresh else (),
         models=await calls.models(db, run.id),
         usage=await calls.usage(db, run.id),
     )
-    # All that the writers were shown is kept, so that a section can be taken up again.
-    await evidence.hold(db, collections.report(run.id), {e.source.id for e in shown})
-    version = await reports.add(db, report, makeup, digest(task.identity()))
-    return Assembled(version=version, gaps=report.gaps)
+    return report, makeup, shown
 
 
 async def compose_answer(task: ComposeAnswer, step: Step) -> Answer:
@@ -50,7 +60,7 @@ async def compose_answer(task: ComposeAnswer, step: Step) -> Answer:
         message = gap.detail or "No answer was found in the sources read."
         return Answer(message=message, needs_attention=gap.kind == "needs_attention")
     makeup = Makeup(outline=outline_of(step), results=(result,))
-    report, _, _ = await _compose(step, makeup, language=task.language)
+    report, _, _ = await _compose(step, makeup, await drafts_of(step, [result]), task.language)
     return Answer(record=step.keep("answer", report.but(question=task.instruction)))
 
 
@@ -80,10 +90,9 @@ async def warm_press(task: WarmPress, step: Step) -> Nothing:
 
 
 async def _compose(
-    step: Step, makeup: Makeup, language: str = "", limits: MergedLimits = _AS_WRITTEN
+    step: Step, makeup: Makeup, drafts: Sequence[Draft], language: str = ""
 ) -> tuple[Report, Makeup, Sequence[Excerpt]]:
     run = step.run
-    drafts = [limits.applied_to(draft) for draft in await drafts_of(step, makeup.results)]
     shown = await excerpts_of(step, (passage for draft in drafts for passage in draft.evidence))
     report, makeup = await in_thread(
         step.shop.checking,

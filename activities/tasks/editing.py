@@ -1,8 +1,8 @@
 """The edit of the whole report."""
 
-from activities.tasks.base import SectionTask, Task
+from activities.tasks.base import Nothing, SectionTask, Task
 from activities.tasks.drafting import DraftCard
-from masthead.agents.roster import CHIEF_EDITOR, COPY_EDITOR
+from masthead.agents.roster import CHIEF_EDITOR, COPY_EDITOR, PUBLISHER
 from masthead.models.base import Frozen
 from masthead.models.makeup import SectionResult
 
@@ -45,6 +45,19 @@ class EditReport(SectionTask[ProposedEdits]):
 
     def summary(self) -> str:
         return "Copy Editor: edit the whole report"
+
+
+class TypesetAhead(Task[Nothing]):
+    """Lays out the PDF as it will be if the edits pass. Nothing is stored or published."""
+
+    activity = "TypesetAhead"
+    agent, capability, recorded = PUBLISHER, "publish", False
+    results: tuple[SectionResult, ...]
+    edits: str
+    trial: str
+
+    def summary(self) -> str:
+        return "Publisher: lay out the pages while the edits are checked"
 
 
 class EditedReport(Frozen):

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from masthead.publishing import fonts, pango
@@ -33,24 +33,38 @@ class _Printed(Markup):
 
 
 def render(document: Document) -> bytes:
+    report = document.report
     with _typesetting:
-        return bytes(lay_out(document).write_pdf())
+        return _written(_Printed(document).page(), report.language, report.paper)
+
+
+def is_busy() -> bool:
+    return _typesetting.locked()
 
 
 def lay_out(document: Document) -> Any:
+    return _pages(_Printed(document).page(), document.report.language, document.report.paper)
+
+
+@lru_cache(maxsize=4)
+def _written(html: str, language: str, paper: str) -> bytes:
+    """A run lays its report out ahead, and asks again when the last check has passed."""
+    return bytes(_pages(html, language, paper).write_pdf())
+
+
+def _pages(html: str, language: str, paper: str) -> Any:
     """WeasyPrint's pages. Nothing but the page's own `data:` pictures can be fetched."""
     pango.load()
     from weasyprint import HTML
     from weasyprint.urls import URLFetcher
 
-    html = _Printed(document).page()
-    faces, cjk_family, stand_ins = fonts.choose_fonts(html, document.report.language)
+    faces, cjk_family, stand_ins = fonts.choose_fonts(html, language)
     html = html.replace(f", {fonts.CJK_PLACEHOLDER},", f", {cjk_family},")
     page = HTML(
         string=html.translate(stand_ins) if stand_ins else html,
         url_fetcher=URLFetcher(allowed_protocols=["data"]),
     )
-    styles = _styles(document.report.paper, cjk_family)
+    styles = _styles(paper, cjk_family)
     return page.render(_font_configuration(faces), stylesheets=[styles])
 
 

@@ -236,3 +236,21 @@ def test_no_reply_costs_a_section_or_a_figure(patches):
     assert all(figure in body for figure in ("4.2%", "$1,200", "8,450", "$300"))
     assert "99" not in " ".join(told(report))
     assert len(report.sections) == 3
+
+
+def test_an_early_edit_stands_only_for_the_very_report_that_it_read():
+    def fingerprint(draft, part="1"):
+        return Proof.of({part: draft}).fingerprint()
+
+    both = approved(checked(f"{SALES} {STAFF}"))
+    quoted = both.but(statements=tuple(s.but(quote="sales") for s in both.statements))
+    others = [
+        fingerprint(both),
+        fingerprint(both, part="2"),
+        fingerprint(checked(f"{SALES} {STAFF}")),
+        fingerprint(approved(both, doubting="Ohio")),
+        fingerprint(approved(checked(f"{SALES} {WIDGETS}"))),
+    ]
+
+    assert fingerprint(quoted) == others[0]
+    assert len(set(others)) == len(others)
