@@ -14,9 +14,9 @@ from masthead.models.prompt import Prompt
 from masthead.publishing.labels import label
 
 INSTRUCTIONS = """\
-You are the Editor. Split the brief into the separate questions that it asks, in its own words, one \
-for each section of a report. Add no subject of your own. Give each a heading of one or two words, \
-and the report a short title. Reply in JSON."""
+You are the Editor. Split the brief into the separate questions that it asks, in its own words, \
+one for each section of a report. Add no subject of your own. Give each a heading of one or two \
+words, and the report a short title. Reply in JSON."""
 
 _TOKENS_PER_SECTION = 90
 

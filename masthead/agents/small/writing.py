@@ -24,8 +24,9 @@ from masthead.models.prompt import Prompt
 
 _SECTION = """\
 You are the Researcher. Answer the question from the sources alone. Give every fact in them that \
-bears on it, the most important first. Keep close to their words, and copy each figure exactly. Add \
-nothing, and do no arithmetic. Write one paragraph of short sentences, with no heading or list."""
+bears on it, the most important first. Keep close to their words, and copy each figure exactly. \
+Add nothing, and do no arithmetic. Write one paragraph of short sentences, with no heading or \
+list."""
 _SUMMARY = """\
 You are the Writer. Copy the findings that answer each part of the question, with their figures. \
 You may shorten and join them, but use only their words. Do no arithmetic."""
