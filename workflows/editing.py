@@ -39,7 +39,8 @@ class Editing:
     def _is_wanted(self) -> bool:
         """A small model's patches would nearly all be set aside, and each takes it a minute."""
         playbook = self._opening.playbook
-        return bool(playbook.review_rounds) and not (playbook.small or self._sections.out_of_time)
+        is_spared = playbook.small or playbook.hurries or self._sections.out_of_time
+        return bool(playbook.review_rounds) and not is_spared
 
     def stand_by(self) -> None:
         """Start beside the last checks. If they change the report, that one call was in vain.

@@ -15,7 +15,7 @@ from workflows import policies
 from workflows.steps import StepFailed, Steps
 
 MOST_RESULTS = 20  # Engines give no more at once.
-SURVEY_WIDTH = {"quick": 2, "standard": 4, "deep": 4}  # Times the results of other searches.
+SURVEY_WIDTH = 4  # Times the results of other searches.
 MOST_FURTHER_SEARCHES = 4
 
 
@@ -74,6 +74,10 @@ class Legwork:
             known = await self._rank(Rank(pool=self._pool().but(sources=())))
             if not (known.thin or known.lacking):
                 return await self.rank() if self.sources else known
+        if playbook.hurries and self.sources and not self._everything:
+            surveyed = await self.rank()
+            if not (surveyed.thin or surveyed.lacking):
+                return surveyed
         await self.look_up(self.queries)
         evidence = await self.rank()
         if evidence.thin and await self._wait_for_failing_pages(evidence):
@@ -117,7 +121,7 @@ class Legwork:
     async def search(self, query: str, *, wide: bool = False) -> list[str]:
         """The pages that are worth reading now. Others become leads."""
         wide = wide and self._playbook.looks_again and not self._playbook.small
-        return (await self._results(query, SURVEY_WIDTH[self._playbook.depth] if wide else 1))[0]
+        return (await self._results(query, SURVEY_WIDTH if wide else 1))[0]
 
     async def read(self, urls: Iterable[str], *, every_one: bool = False) -> None:
         new = [url for url in dict.fromkeys(urls) if url not in self.pages]

@@ -22,7 +22,7 @@ from masthead.models.outline import SectionPlan
 from masthead.ranking import budgets
 from masthead.ranking.completion import completed
 from masthead.ranking.coverage import is_thin, without_asking
-from masthead.ranking.selection import in_turns, select
+from masthead.ranking.selection import Sections, in_turns, select
 from masthead.ranking.subject import about, names
 from masthead.text import estimate_tokens
 from memory import evidence, retrieval, vectors
@@ -72,7 +72,14 @@ async def _for_a_small_writer(shelves: Shelves, task: Rank) -> Evidence:
     asked = dict.fromkeys([*pool.questions, *pool.queries])
     lists = [await shelves.search(text, _FEWEST_CANDIDATES) for text in asked]
     lists = [reading.readable([e for e in each if e.source.id not in outdated]) for each in lists]
-    chosen = in_turns(lists, token_budget=room)
+    sections = Sections([*map(_subject, (assignment.plan, *assignment.outline.sections))])
+
+    def is_anothers(excerpt: Excerpt) -> bool:
+        return sections.owner(excerpt.passage) != _subject(assignment.plan)
+
+    # A question keeps its best passage, whichever section that fits best.
+    lists = [[*each[:1], *sorted(each[1:], key=is_anothers)] for each in lists]
+    chosen = sorted(in_turns(lists, token_budget=room), key=is_anothers)
     shown = [*chosen, *await _query_rows(step, pool, room // 2)]
     return Evidence(passages=_ids(shown), thin=is_thin(pool.queries, shown, assignment.words))
 

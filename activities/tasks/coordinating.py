@@ -32,6 +32,11 @@ class Playbook(Frozen):
     has_project_evidence: bool = False
     small: bool = False
 
+    @property
+    def hurries(self) -> bool:
+        """A quick run waits for little but its writers. With a small one, nothing else counts."""
+        return self.depth == "quick" and self.looks_again and not self.small
+
 
 class Opening(Frozen):
     playbook: Playbook

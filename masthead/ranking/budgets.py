@@ -8,7 +8,7 @@ ARBITER = 900
 
 # For a model with the usual window. A larger one reads up to twice as much, a smaller one less.
 _USUAL_WINDOW = 64_000
-_PER_WORD_WRITTEN: dict[Depth, float] = {"quick": 6, "standard": 8.5, "deep": 30}
+_PER_WORD_WRITTEN: dict[Depth, float] = {"quick": 6, "standard": 8.3, "deep": 30}
 _PER_QUESTION: dict[Depth, int] = {"quick": 1000, "standard": 1600, "deep": 3500}
 _PER_OPEN_QUESTION: dict[Depth, int] = {"quick": 700, "standard": 900, "deep": 2500}
 _FOR_THE_EDITOR: dict[Depth, int] = {"quick": 800, "standard": 800, "deep": 4000}

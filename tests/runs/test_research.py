@@ -94,6 +94,25 @@ def test_a_section_is_looked_for_everywhere_before_it_is_left_out(masthead, worl
     assert PIKE[:-1] in pike
 
 
+def test_a_quick_run_searches_only_for_what_the_survey_lacks(masthead, world):
+    world.publish([*pages(), page("customs", EELS)])
+
+    def plan(reply, user):
+        reply["sections"][0] |= {"queries": ["Lake Verna ferry"], "questions": ["Lake Verna ferry"]}
+        reply["sections"][1] |= {"queries": ["smoked eels"], "questions": ["smoked eels"]}
+        return reply
+
+    world.script["plan"] = plan
+
+    assert masthead.run("--depth", "quick").code == 0
+
+    searched = [request["label"] for request in world.requests("search")]
+    assert "smoked eels" in searched
+    assert "Lake Verna ferry" not in searched
+    assert EELS in shown_to(world, "draft")
+    assert not world.asked("edit")
+
+
 def test_each_side_has_its_share_with_what_completes_it_and_no_chaff(masthead, world):
     toll = "The ferry toll of Zelm on Lake Verna was fixed by the charter."
     figure = "It came to 47 crowns, except in winter."
