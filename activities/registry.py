@@ -41,6 +41,7 @@ _HANDLERS: list[Handler] = [
     drafting.distil,
     drafting.write,
     drafting.frame,
+    drafting.translate,
     drafting.revise,
     drafting.find_stale,
     reviewing.check_facts,

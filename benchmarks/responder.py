@@ -213,6 +213,11 @@ def reflect(user):
     return {"lessons": [f"For {field(user, 'Question')[:60]}, put the subject in every query."]}
 
 
+def translate(user):
+    """It knows no Chinese, so each sentence comes back as it was."""
+    return dict(re.findall(r"^(s\d+): (.*)$", block(user, "claims"), re.M))
+
+
 ROLES = {
     "You are the Editor of a research report, and may": ("clarify", lambda _: {"questions": []}),
     "You are the Editor, holding": ("reconsider", lambda _: {"flaw": ""}),
@@ -220,6 +225,7 @@ ROLES = {
     "You are the Researcher, deciding": ("tools", choose_tools),
     "You are the Researcher": ("draft", draft),
     "You are the Writer": ("framing", framing),
+    "You are the Translator": ("translate", translate),
     "You are the Fact Checker": ("check", check),
     "You are the Reviewer": ("review", review),
     "You are a specialist": ("specialist", approve),

@@ -8,7 +8,7 @@ from typing import Any
 from temporalio import workflow
 from temporalio.exceptions import FailureError
 
-from activities.tasks.drafting import Distil, DraftCard, FindStale, Frame, Write
+from activities.tasks.drafting import Distil, DraftCard, FindStale, Frame, Translate, Write
 from activities.tasks.editing import Contender
 from activities.tasks.ranking import Evidence
 from activities.tasks.searching import Trail
@@ -126,6 +126,8 @@ class SectionWorkflow:
         return draft
 
     async def _review(self, draft: DraftCard) -> None:
+        if draft.untranslated:
+            draft = await self._steps.try_to(Translate(draft=draft.id)) or draft
         # A writer may find that none of its passages bears on the section, and say only that.
         self._lack = Gap(kind="nothing_held" if draft.sound or draft.failing else "no_evidence")
         self._ended_because = await self._panel.review(draft)

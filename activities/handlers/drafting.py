@@ -1,6 +1,7 @@
 """Writing and revising. Whatever a model writes is checked in code before it is stored."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 from typing import NamedTuple
@@ -22,12 +23,14 @@ from activities.tasks.drafting import (
     Frame,
     OpenQuestion,
     Revise,
+    Translate,
     Write,
 )
 from masthead.agents import distiller, fact_checker, researcher, reviser, writer
 from masthead.agents.briefing import Assignment, Briefing, length_in, lines
 from masthead.agents.roster import FACT_CHECKER, REVISER
-from masthead.agents.small import confirming, writing
+from masthead.agents.small import confirming, translating, writing
+from masthead.agents.small.reading import language_to_write_in
 from masthead.checking.claims import check_draft, results_of
 from masthead.checking.settling import settle, stale
 from masthead.drafts.limits import looked_up, open_limits, with_limits
@@ -51,7 +54,7 @@ _STALE = "It rests on a finding that review has since changed or removed."
 
 class Shown(NamedTuple):
     passages: list[str]  # In the order of their labels.
-    to_a_small_model: bool
+    small_in: str = ""  # For a small model: the language that it was asked to write in.
 
 
 class DistilledNotes(Frozen):
@@ -77,8 +80,11 @@ async def write(task: Write, step: Step) -> DraftCard:
     report = _as_read(step, task.builds_on, built_on) if task.part == ANSWER else ""
 
     def build(briefing: Briefing) -> tuple[Prompt, Shown]:
-        if briefing.small:
-            prompt, shown = writing.section(briefing, assignment, excerpts)
+        language = language_to_write_in(excerpts, briefing.language) if briefing.small else ""
+        if language:
+            prompt, shown = writing.section(
+                replace(briefing, language=language), assignment, excerpts
+            )
         else:
             prompt, shown = researcher.prompt(
                 briefing,
@@ -88,13 +94,13 @@ async def write(task: Write, step: Step) -> DraftCard:
                 report=report,
                 earlier="\n".join(s.text for draft in earlier for s in settle(draft).statements),
             )
-        return prompt, Shown([excerpt.passage.id for excerpt in shown], briefing.small)
+        return prompt, Shown([excerpt.passage.id for excerpt in shown], language)
 
     async def read(text: str, shown: Shown) -> tuple[Draft, Draft | None]:
         draft = await _first_draft(step, text, shown.passages, evidence, built_on, task.instruction)
-        if not shown.to_a_small_model:
+        if not shown.small_in:
             return draft, None
-        held = await _held(step, draft, evidence)
+        held = await _held(step, draft, evidence, shown.small_in)
         # That the passages do not answer a user's question is an answer too.
         return draft, held if task.part == ANSWER else confirming.filled(held, evidence)
 
@@ -111,24 +117,40 @@ async def frame(task: Frame, step: Step) -> DraftCard:
     sections = list(zip(headings, drafts, strict=True))
     cited = [passage for draft in drafts for passage in _cited(writer.findings_of(draft))]
     evidence = await excerpts_of(step, cited)
+    originals = list(map(translating.as_written, drafts))
 
     def build(briefing: Briefing) -> tuple[Prompt, Shown]:
+        language = ""
         if briefing.small:
-            prompt, shown = writing.summary(briefing, assignment, drafts, evidence)
+            language = language_to_write_in(evidence.values(), briefing.language)
+            prompt, shown = writing.summary(
+                replace(briefing, language=language), assignment, originals
+            )
         else:
             words, criteria = assignment.words, assignment.criteria
             prompt, shown = writer.prompt(
                 briefing, task.part, sections, words=words, criteria=criteria
             )
-        return prompt, Shown(shown, briefing.small)
+        return prompt, Shown(shown, language)
 
     async def read(text: str, shown: Shown) -> tuple[Draft, Draft | None]:
         draft = await _first_draft(step, text, shown.passages, evidence, drafts, task.instruction)
-        if not shown.to_a_small_model:
+        if not shown.small_in:
             return draft, None
-        return draft, writing.with_every_section(await _held(step, draft, evidence), drafts)
+        held = await _held(step, draft, evidence, shown.small_in)
+        return draft, writing.with_every_section(held, originals)
 
     return _propose(step, *await ask(step, build, read, stream=True))
+
+
+async def translate(task: Translate, step: Step) -> DraftCard:
+    (draft,) = await step.load(Draft, task.draft)
+
+    async def read(text: str, _: None) -> Draft:
+        reply = parse_reply(text, translating.schema(draft))
+        return translating.translated(draft, reply.model_dump())
+
+    return card_of(step, await ask(step, lambda b: (translating.prompt(b, draft), None), read))
 
 
 async def revise(task: Revise, step: Step) -> DraftCard:
@@ -156,7 +178,7 @@ async def revise(task: Revise, step: Step) -> DraftCard:
         patched = apply_patches(looked_up(draft) if task.found else draft, patches)
         patched = with_limits(patched, outline_of(step).title)
         checked = await in_thread(step.shop.checking, lambda: check_draft(patched, evidence))
-        return await _held(step, checked, evidence) if small else checked
+        return await _held(step, checked, evidence, step.language) if small else checked
 
     revised = await ask(step, build, read)
     before = {statement.id for statement in draft.statements}
@@ -196,6 +218,7 @@ def card_of(step: Step, draft: Draft, shortfalls: Sequence[Objection] = ()) -> D
         sound=sum(statement.is_claim for statement in settle(draft).statements),
         failing=len(failing),
         unchecked=len(fact_checker.unchecked(draft)),
+        untranslated=len(translating.waiting(draft)),
         shortfalls=tuple(shortfalls),
         open=tuple(
             OpenQuestion(text=one_line(limit.text, 300), search=limit.search)
@@ -234,9 +257,10 @@ async def _first_draft(
     return draft
 
 
-async def _held(step: Step, draft: Draft, evidence: Mapping[str, Excerpt]) -> Draft:
-    hold_to_sources = partial(confirming.held_to_sources, draft, evidence, step.language)
-    return await in_thread(step.shop.checking, hold_to_sources)
+async def _held(step: Step, draft: Draft, evidence: Mapping[str, Excerpt], language: str) -> Draft:
+    hold_to_sources = partial(confirming.held_to_sources, draft, evidence, language)
+    held = await in_thread(step.shop.checking, hold_to_sources)
+    return held if language == step.language else held.but(written_in=language)
 
 
 def _propose(

@@ -31,7 +31,9 @@ async def plan_report(task: PlanReport, step: Step) -> Outline:
 
     def build(briefing: Briefing) -> tuple[Prompt, bool]:
         if briefing.small:
-            return planning.prompt(briefing, brief.sections, task.previous, task.feedback), True
+            return planning.prompt(
+                briefing, brief.sections, means.documents, task.previous, task.feedback
+            ), True
         prompt = editor.prompt(
             briefing,
             sections=brief.sections,

@@ -73,13 +73,9 @@ async def _for_a_small_writer(shelves: Shelves, task: Rank) -> Evidence:
     lists = [await shelves.search(text, _FEWEST_CANDIDATES) for text in asked]
     lists = [reading.readable([e for e in each if e.source.id not in outdated]) for each in lists]
     sections = Sections([*map(_subject, (assignment.plan, *assignment.outline.sections))])
-
-    def is_anothers(excerpt: Excerpt) -> bool:
-        return sections.owner(excerpt.passage) != _subject(assignment.plan)
-
-    # A question keeps its best passage, whichever section that fits best.
-    lists = [[*each[:1], *sorted(each[1:], key=is_anothers)] for each in lists]
-    chosen = sorted(in_turns(lists, token_budget=room), key=is_anothers)
+    # It tells all that it is shown, so it is shown nothing that is another section's to tell.
+    lists = [sections.share_of(_subject(assignment.plan), each) for each in lists]
+    chosen = in_turns(lists, token_budget=room)
     shown = [*chosen, *await _query_rows(step, pool, room // 2)]
     return Evidence(passages=_ids(shown), thin=is_thin(pool.queries, shown, assignment.words))
 

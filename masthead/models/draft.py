@@ -32,6 +32,7 @@ class Statement(Frozen):
     doubt: str = ""  # Why the Fact Checker failed it.
     search: str = ""  # For a limit: the query that might find what is missing.
     looked_up: bool = False  # For a limit: it stands though the Reviser saw what that found.
+    original: str = ""  # A small model's sentence as code confirmed it, before its translation.
 
     @property
     def is_claim(self) -> bool:
@@ -64,6 +65,7 @@ class Draft(Frozen):
     brief: str = ""  # The user's own words, and the date.
     strict: bool = False  # Its Fact Checker is a small model, so code leaves it no figure to place.
     headings: tuple[str, ...] = ()  # The outline's, whose names it may repeat.
+    written_in: str = ""  # Its sources' language, while it has yet to be put into the report's.
 
 
 class Patch(Frozen):

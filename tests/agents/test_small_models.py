@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from masthead.agents import fact_checker
-from masthead.agents.small import confirming, totals, versions, writing
+from masthead.agents.small import confirming, totals, translating, versions, writing
 from masthead.checking.claims import check_draft
 from masthead.checking.settling import settle
 from masthead.drafts.markup import parse_draft
@@ -79,10 +81,53 @@ def test_no_figure_is_published_of_the_wrong_thing(figures):
     assert set(texts(published(" ".join(forms).format(*figures)))) <= set(COSTS)
 
 
-def test_a_translation_is_left_to_the_fact_checker():
+def test_a_sentence_in_another_language_than_its_passage_is_left_to_the_fact_checker():
     draft = published("新桥总共将耗资840万美元[1]。", language="zh")
 
     assert [s.text for s in fact_checker.unchecked(draft)] == ["新桥总共将耗资840万美元。"]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "translation", "holds"),
+    [
+        (0, "新桥总共将耗资8,400,000美元", True),
+        (0, "新桥总共将耗资840万美元。", True),
+        (0, "新桥总共将耗资8400万美元。", False),
+        (3, "维护费每年将增加12,000美元。", False),
+        (4, "洪水过后，收费亭将重建。", False),
+        (4, "", False),
+    ],
+)
+def test_a_translation_that_code_can_fault_is_not_published(sentence, translation, holds):
+    draft = published(COSTS[sentence]).but(written_in="en")
+    (key,) = translating.schema(draft).model_fields
+
+    after = translating.translated(draft, {key: translation})
+
+    assert texts(after) == [translation.removesuffix("。") + "。" if holds else COSTS[sentence]]
+    assert texts(translating.as_written(after)) == [COSTS[sentence]]
+    assert after.statements[0].quote == draft.statements[0].quote
+
+
+@pytest.mark.parametrize(
+    ("sentence", "language", "shown"),
+    [
+        ("The bridge will cost $8.4 million in all.", "zh-Hans", "$840万"),
+        ("The bridge will cost $1,250,000,000 in all.", "zh-Hans", "$12.5亿"),
+        ("这座新桥总共将耗资840万元，明年开工。", "en", "8.4 million元"),
+    ],
+)
+def test_a_small_translator_is_given_each_sum_in_its_new_scale(sentence, language, shown):
+    written_in = "zh" if language == "en" else "en"
+    draft = published(sentence, [sentence], written_in).but(written_in=written_in)
+
+    assert shown in translating.prompt(replace(briefing(4096), language=language), draft).user
+
+
+def test_a_sources_we_is_never_copied_into_a_report():
+    page = "We hired the ferry Petrel in March. The ferry crosses the lake twice daily."
+
+    assert texts(published("Zebras rule 77 islands.", [page])) == [page.partition(". ")[2]]
 
 
 def test_where_nothing_holds_sentences_are_copied_with_what_they_refer_to():

@@ -1,8 +1,8 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from masthead.agents.small.checking import is_verbatim
 
+from masthead.agents.small.checking import is_verbatim
 from masthead.checking.claims import check_draft
 from masthead.checking.figures.arithmetic import calculate
 from masthead.checking.quotations import find_quote

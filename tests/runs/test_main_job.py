@@ -1,4 +1,5 @@
 import asyncio
+import re
 
 import docx
 import pypdfium2
@@ -183,6 +184,23 @@ def test_where_a_small_model_invents_the_passages_and_sections_stand_in(masthead
     drafted = quality.drafted_by_the_model(masthead, masthead.id)
     assert "Zebras once ruled 77,431 islands." in drafted
     assert leads[0] not in drafted
+
+
+def test_a_small_model_writes_in_its_sources_language_and_then_translates(masthead, world):
+    def translate(reply, user):
+        said = {key: re.findall(r"\d+", text) for key, text in reply.items()}
+        return {key: f"维纳湖畔的档案里记载着这些数目：{'和'.join(said[key])}。" for key in reply}
+
+    world.script["translate"] = translate
+
+    masthead.run("--language", "zh", settings={"MASTHEAD_PROFILE": "local"})
+
+    assert all(user.endswith("in English.") for user in world.asked("draft"))
+    claims = masthead.report()["claims"]
+    assert {claim["section"] for claim in claims} == {0, 1, 2}
+    for claim in claims:
+        assert claim["text"].startswith("维纳湖")
+        assert all(figure in claim["quote"] for figure in re.findall(r"\d+", claim["text"]))
 
 
 def test_the_local_profile_makes_one_call_at_a_time_and_keeps_to_few_tokens(masthead, world):

@@ -35,6 +35,8 @@ _SHARE_OF_WORDS = 0.8  # Of a clause without a figure. One with a figure may add
 _SHARE_TO_STAND_IN = 0.5
 _SENTENCES_COPIED = 4
 _WHOLE_SENTENCE = re.compile(r"[^\W_a-z][^|#<>\[\]]{0,400}[.。]")
+# In a report, these words would stand for another author.
+_ITS_AUTHOR = re.compile(r"^I\b|\b(?:[Ww]e|[Oo]ur|[Mm]y)\b|我[们們]")
 
 
 class _Said(NamedTuple):
@@ -176,6 +178,7 @@ def _standing_in(claim: str, said: list[_Said]) -> Iterator[_Said]:
 
 def _can_be_copied(said: _Said) -> bool:
     is_whole = bool(_WHOLE_SENTENCE.fullmatch(said.text)) and count_words(said.text) > 4
+    is_whole = is_whole and not _ITS_AUTHOR.search(said.text)
     return is_whole and not said.is_adrift and (not said.before or _can_be_copied(said.before))
 
 

@@ -1,11 +1,14 @@
 """A small Editor splits the question, and code makes a plan of that."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from statistics import mode
 
 from pydantic import BaseModel
 
 from masthead.agents import editor
 from masthead.agents.briefing import Briefing, at_most, bullets, cut, lines, paragraphs
+from masthead.agents.small.reading import other_language
 from masthead.agents.small.versions import superseded
 from masthead.models.brief import Brief
 from masthead.models.evidence import Source
@@ -32,7 +35,11 @@ class Plan(BaseModel):
 
 
 def prompt(
-    briefing: Briefing, sections: int, previous: Outline | None, feedback: Sequence[str]
+    briefing: Briefing,
+    sections: int,
+    documents: Sequence[Source],
+    previous: Outline | None,
+    feedback: Sequence[str],
 ) -> Prompt:
     reply_tokens = briefing.reply_tokens(_TOKENS_PER_SECTION * 7)
     request = paragraphs(
@@ -41,10 +48,22 @@ def prompt(
             "Your last outline", [plan.heading for plan in previous.sections] if previous else []
         ),
         bullets("The user asks for these changes. Make them, and keep the rest", feedback),
-        lines(f"Write the plan in {briefing.language_name}.", f"Plan at most {sections} sections."),
+        lines(_languages(briefing, documents), f"Plan at most {sections} sections."),
     )
     question = cut(briefing.question, briefing.room(reply_tokens, INSTRUCTIONS, request) // 2)
     return Prompt(INSTRUCTIONS, paragraphs(f"Brief: {question}", request), reply_tokens, Plan)
+
+
+def _languages(briefing: Briefing, documents: Sequence[Source]) -> str:
+    """The questions are searched for as they stand, so they must be in the documents' language."""
+    others = [other_language(each, each.title, briefing.language) for each in documents]
+    if not (others and all(others)):
+        return f"Write the plan in {briefing.language_name}."
+    theirs = replace(briefing, language=mode(others)).language_name
+    return (
+        f"Write the title and headings in {briefing.language_name}. The documents are in "
+        f"{theirs}, so translate each question into {theirs}."
+    )
 
 
 def widened(plan: Plan, brief: Brief, documents: Sequence[Source]) -> editor.Plan:

@@ -1,12 +1,13 @@
 """Passages as plain sentences. A small model copies any table, heading or code that it is shown."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from masthead.drafts.prose import prose_of
 from masthead.drafts.sentences import split_sentences
-from masthead.models.evidence import Excerpt
-from masthead.text import is_mostly_cjk
+from masthead.models.evidence import Excerpt, Source
+from masthead.text import estimate_tokens, is_mostly_cjk
 
 _TOTAL = re.compile(r"^Total (?P<what>.+): (?P<sum>-?\d+(?:\.\d+)?)$", re.MULTILINE)
 _CURRENCY = re.compile(r" ?\(([$€£¥])\)$")
@@ -27,10 +28,25 @@ def readable(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
     return [each for each in excerpts if _prose(each.passage.text)] or list(excerpts)
 
 
+def other_language(source: Source, text: str, language: str) -> str:
+    """That of a source with this text, unless it is `language`."""
+    # A page's template often declares another language than its text is in.
+    is_credible = source.language.startswith(("zh", "ja", "ko")) == is_mostly_cjk(text)
+    own = (source.language if is_credible else "") or ("zh" if is_mostly_cjk(text) else "en")
+    return own if own.partition("-")[0] != language.partition("-")[0] else ""
+
+
 def needs_translating(excerpt: Excerpt, language: str) -> bool:
-    """Whether a report in this language must translate it."""
-    own = excerpt.source.language or ("zh" if is_mostly_cjk(excerpt.passage.text) else "en")
-    return own.partition("-")[0] != language.partition("-")[0]
+    return bool(other_language(excerpt.source, excerpt.passage.text, language))
+
+
+def language_to_write_in(excerpts: Iterable[Excerpt], language: str) -> str:
+    """That of most of their text."""
+    shares: Counter[str] = Counter({language: 0})
+    for each in excerpts:
+        own = other_language(each.source, each.passage.text, language) or language
+        shares[own] += estimate_tokens(each.passage.text)
+    return max(shares, key=shares.__getitem__)
 
 
 def as_read(excerpt: Excerpt) -> Excerpt:

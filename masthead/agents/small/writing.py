@@ -1,6 +1,6 @@
 """A small model's prompts for a section and for the introduction."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from masthead.agents.briefing import (
     Assignment,
@@ -21,6 +21,7 @@ from masthead.errors import Rejected
 from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
 from masthead.models.prompt import Prompt
+from masthead.text import is_mostly_cjk
 
 _SECTION = """\
 You are the Researcher. Answer the question from the sources alone. Give every fact in them that \
@@ -30,7 +31,6 @@ list."""
 _SUMMARY = """\
 You are the Writer. Copy the findings that answer each part of the question, with their figures. \
 You may shorten and join them, but use only their words. Do no arithmetic."""
-_LABELS = "End each sentence with the number of its source, like this [1]."
 _FINDINGS_PER_SECTION = 5
 
 
@@ -41,9 +41,10 @@ def section(
     plan = assignment.plan
     reply_tokens = briefing.reply_tokens(measures.reply_tokens(assignment.words))
     question = " ".join(plan.questions) or plan.heading
-    request = _request(briefing, assignment, question, excerpts)
+    request = _request(briefing, assignment, question)
     room = briefing.room(reply_tokens, _SECTION, request)
-    shown = fitting_excerpts(list(map(as_read, excerpts)), room)
+    readable = [as_read(e) for e in excerpts if not needs_translating(e, briefing.language)]
+    shown = fitting_excerpts(readable, room)
     if not shown:
         raise Rejected(f"No passage fits in a context window of {briefing.window} tokens.")
     sources = lines(*(f"[{label}] {each.passage.text}" for label, each in enumerate(shown, 1)))
@@ -51,14 +52,14 @@ def section(
 
 
 def summary(
-    briefing: Briefing,
-    assignment: Assignment,
-    sections: Sequence[Draft],
-    evidence: Mapping[str, Excerpt],
+    briefing: Briefing, assignment: Assignment, sections: Sequence[Draft]
 ) -> tuple[Prompt, list[str]]:
     """The prompt, and the ids of the passages that its labels stand for."""
     reply_tokens = briefing.reply_tokens(measures.reply_tokens(assignment.words * 2))
-    request = _request(briefing, assignment, briefing.short_question(), list(evidence.values()))
+    question = briefing.short_question()
+    if is_mostly_cjk(question) != briefing.language.startswith("zh"):
+        question = " ".join(q for plan in assignment.outline.sections for q in plan.questions)
+    request = _request(briefing, assignment, question)
     room = briefing.room(reply_tokens, _SUMMARY, request) // len(sections)
     labels: dict[str, int] = {}
     shown = []
@@ -93,18 +94,14 @@ def with_every_section(draft: Draft, sections: Sequence[Draft]) -> Draft:
     )
 
 
-def _request(
-    briefing: Briefing, assignment: Assignment, question: str, excerpts: Sequence[Excerpt]
-) -> str:
-    # Labels cost it time, and code finds a sentence's passage by the words that they share.
-    translates = any(needs_translating(each, briefing.language) for each in excerpts)
+def _request(briefing: Briefing, assignment: Assignment, question: str) -> str:
+    """It asks for no labels, which cost time: code finds a sentence's passage by its words."""
     return paragraphs(
         bullets(
             "Requirements", [*briefing.guidelines, *assignment.criteria, *briefing.preferences]
         ),
         lines(
             f"Question: {question}",
-            _LABELS if translates else "",
             f"Write about {length_in(assignment.words, briefing.language)} at most, in "
             f"{briefing.language_name}.",
         ),
