@@ -114,7 +114,7 @@ def test_a_translation_that_code_can_fault_is_not_published(sentence, translatio
     [
         ("The bridge will cost $8.4 million in all.", "zh-Hans", "$840万"),
         ("The bridge will cost $1,250,000,000 in all.", "zh-Hans", "$12.5亿"),
-        ("这座新桥总共将耗资840万元，明年开工。", "en", "8.4 million元"),
+        ("新桥总共将耗资840万元，明年开工。", "en", "8.4 million元"),
     ],
 )
 def test_a_small_translator_is_given_each_sum_in_its_new_scale(sentence, language, shown):
