@@ -203,6 +203,16 @@ def test_a_small_model_writes_in_its_sources_language_and_then_translates(masthe
         assert all(figure in claim["quote"] for figure in re.findall(r"\d+", claim["text"]))
 
 
+def test_a_small_checker_leaves_a_hosted_writer_its_own_prompts(masthead, world):
+    mixed = {"FAST_LLM": "local:a/b", "MASTHEAD_LOCAL_URL": f"{world.url}/v1"}
+
+    result = masthead.run(settings=mixed)
+
+    assert harness.is_whole(masthead.report(), sections=2), result.err
+    assert "small model" not in result.err
+    assert all("It must answer" in user for user in world.asked("draft"))
+
+
 def test_the_local_profile_makes_one_call_at_a_time_and_keeps_to_few_tokens(masthead, world):
     result = masthead("run", TOPIC, "--id", masthead.id, "--format", "md", MASTHEAD_PROFILE="local")
 

@@ -37,13 +37,13 @@ def other_language(source: Source, text: str, language: str) -> str:
 
 
 def needs_translating(excerpt: Excerpt, language: str) -> bool:
-    return bool(other_language(excerpt.source, excerpt.passage.text, language))
+    return bool(other_language(excerpt.source, as_read(excerpt).passage.text, language))
 
 
 def language_to_write_in(excerpts: Iterable[Excerpt], language: str) -> str:
     """That of most of their text."""
     shares: Counter[str] = Counter({language: 0})
-    for each in excerpts:
+    for each in map(as_read, excerpts):
         own = other_language(each.source, each.passage.text, language) or language
         shares[own] += estimate_tokens(each.passage.text)
     return max(shares, key=shares.__getitem__)
@@ -60,4 +60,7 @@ def _prose(text: str) -> list[str]:
 def _in_words(what: str, total: str, file: str) -> str:
     currency = found[1] if (found := _CURRENCY.search(what)) else ""
     figure = f"{float(total):,.2f}".removesuffix(".00")
-    return f"The total {_CURRENCY.sub('', what)} in {file} is {currency}{figure}."
+    what = _CURRENCY.sub("", what)
+    if is_mostly_cjk(what):
+        return f"根据表格{file}，{what}合计为{currency}{figure}。"
+    return f"The total {what} in {file} is {currency}{figure}."
