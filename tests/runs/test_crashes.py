@@ -29,6 +29,26 @@ def test_a_killed_process_costs_no_finished_call(trials, victim, after):
     assert acknowledged_repeated == 0
 
 
+def test_resuming_a_run_that_is_just_closing_is_no_error(trials):
+    masthead, (run_id, command) = trials.masthead, trials.begin()
+    masthead("up")
+    masthead.sql(
+        "CREATE SEQUENCE refusals; CREATE FUNCTION away() RETURNS trigger LANGUAGE plpgsql AS "
+        "'BEGIN PERFORM nextval(''refusals''); RAISE cannot_connect_now; END'; "
+        "CREATE TRIGGER away BEFORE UPDATE ON runs FOR EACH ROW "
+        "WHEN (NEW.status = 'complete') EXECUTE FUNCTION away()"
+    )
+    try:
+        masthead(*command, "--detach")
+        harness.wait_for(lambda: masthead.sql("SELECT is_called FROM refusals")[0][0], "its close")
+        resumed = masthead("resume", run_id, "--detach")
+    finally:
+        masthead.sql("DROP FUNCTION away CASCADE; DROP SEQUENCE refusals")
+
+    assert resumed.code == 0, resumed.err
+    assert trials.is_whole(run_id, masthead("watch", run_id))
+
+
 def test_a_total_outage_is_waited_out(trials):
     assert trials.outage(5, after="plan")
 

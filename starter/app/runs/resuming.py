@@ -10,7 +10,7 @@ from masthead.settings.staffing import chat_models, names_a_model, require_price
 from memory import runs
 from memory.runs import Run
 from starter.app import notices
-from starter.app.errors import operation
+from starter.app.errors import Conflict, operation
 from starter.app.handover import require_language
 from starter.app.runs import executions
 from starter.app.runs.stalls import is_stalled
@@ -44,7 +44,10 @@ async def resume(session: Session, run_id: str, changes: RunOptions | None = Non
             notices.warn("An open run keeps its deadline. To change it, cancel and then resume.")
         if run.status == "awaiting_approval" and await executions.is_open(client, run_id):
             return run
-        is_woken = await workforce.deliver(run_id, "resume")
+        try:
+            is_woken = await workforce.deliver(run_id, "resume")
+        except Conflict:  # It got to its end meanwhile, and is storing that.
+            is_woken = True
         run = await executions.find(session, run_id)
         if is_woken:
             return run
