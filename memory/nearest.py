@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from pgvector.sqlalchemy import HALFVEC
 from sqlalchemy import ColumnElement, Double, Table, Text, and_, cast, func, literal, select
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -25,8 +26,8 @@ def unit(vector: Sequence[float]) -> str:
             f"The embedding model gave a vector that is not 1 to {MOST_DIMENSIONS:,} finite "
             "numbers. Set EMBEDDING to another model."
         )
-    length = length or 1.0
-    return "[" + ",".join([f"{value / length:.5f}" for value in vector]) + "]"
+    scaled = np.divide(vector, length or 1.0).tolist()
+    return f"[{','.join(['%.5f'] * len(scaled))}]" % tuple(scaled)
 
 
 def of_model(table: Table, model: str, vector: Sequence[float]) -> ColumnElement[bool]:

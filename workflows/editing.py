@@ -52,6 +52,9 @@ class Editing:
         if self._is_wanted and not (is_capped or self._opening.outline):
             self._sections.wants_contenders = True
             self._watch = self._steps.on_the_side(self._start_early())
+        elif self._opening.playbook.hurries and "pdf" in self._brief.formats:
+            self._sections.wants_contenders = True
+            self._watch = self._steps.on_the_side(self._typeset_early())
 
     async def edit(self, results: tuple[SectionResult, ...]) -> EditedReport:
         """The sections as they were, if the edit fails or the deadline comes first."""
@@ -80,6 +83,13 @@ class Editing:
             if tried and fingerprint and fingerprint.value and self._is_wanted:
                 edit = self._ask(fingerprint.value, tried.results, tried.contenders)
                 self._early = fingerprint.value, self._steps.on_the_side(edit)
+
+    async def _typeset_early(self) -> None:
+        """With no edit to come, the last checks are the sections' own."""
+        await workflow.wait_condition(lambda: self._sections.forecast() is not None)
+        if likely := self._sections.forecast():
+            ahead = TypesetAhead(results=likely.results, contenders=likely.contenders)
+            self._steps.on_the_side(self._steps.try_to(ahead))
 
     async def _try_edits(self, results: tuple[SectionResult, ...]) -> EditedReport | None:
         steps = self._steps

@@ -46,6 +46,7 @@ class Planning:
         self._steps = steps
         self._board = board
         self._user = user
+        self._late_pages: asyncio.Task[list[str]] | None = None
         self.searched: list[str] = []
 
     async def plan(self, opening: Opening) -> Planned:
@@ -78,7 +79,7 @@ class Planning:
     async def _first_reading(
         self, legwork: Legwork, pages: list[str], *, sample: bool
     ) -> tuple[str, ...]:
-        await legwork.read(pages)
+        await legwork.read(await self._late_pages if self._late_pages else pages)
         if not (sample and pages):
             return ()
         return (await legwork.rank([default_query(self._brief.subject)])).passages
@@ -128,8 +129,12 @@ class Planning:
             known = await legwork.rank([query])
             if not known.thin:
                 return await at_hand(), []
-        passages, pages = await asyncio.gather(at_hand(), legwork.search(query, wide=True))
         self.searched = legwork.searched
+        search = legwork.search(query, wide=True)
+        if playbook.hurries and playbook.lanes and not self._brief.approve:
+            self._late_pages = self._steps.on_the_side(search)  # The Editor does without it.
+            return await at_hand(), []
+        passages, pages = await asyncio.gather(at_hand(), search)
         if not (playbook.lanes or playbook.has_tools or legwork.sources or playbook.has_documents):
             raise NoEvidence
         return passages, pages

@@ -21,7 +21,7 @@ from activities.tasks.editing import (
 from masthead.agents import copy_editor, fact_checker
 from masthead.agents.briefing import Briefing
 from masthead.checking.settling import settle, stale
-from masthead.drafts.proof import Edit, Edits, Proof
+from masthead.drafts.proof import Edit, Edits, MergedLimits, Proof
 from masthead.models.draft import Draft
 from masthead.models.makeup import FRAMING, Makeup, SectionResult
 from masthead.models.prompt import Prompt
@@ -74,18 +74,19 @@ async def edit_report(task: EditReport, step: Step) -> ProposedEdits:
 
 
 async def typeset_ahead(task: TypesetAhead, step: Step) -> Nothing:
-    (trial,) = await step.load(Draft, task.trial)
+    on_trial = [task.trial, *(contender.result.draft for contender in task.contenders)]
+    trials = await step.load(Draft, *filter(None, on_trial))
     # The words that the Fact Checker points at would be printed, and cannot be foreseen.
-    if pdf.is_busy() or any(s.needs_quote for s in fact_checker.unchecked(trial)):
+    if pdf.is_busy() or any(s.needs_quote for t in trials for s in fact_checker.unchecked(t)):
         return Nothing()
-    drafts = await _drafts_by_part(step, task.results)
-    (proposed,) = await step.load(Edits, task.edits)
-    outcome = await in_thread(
-        step.shop.checking, lambda: Proof.of(drafts).settled(proposed.edits, _as_if_passed(trial))
-    )
+    drafts, limits = await _drafts_by_part(step, task.results, task.contenders), MergedLimits()
+    if task.edits:
+        (proposed,) = await step.load(Edits, task.edits)
+        proof, trial = Proof.of(drafts), _as_if_passed(trials[0])
+        outcome = await in_thread(step.shop.checking, lambda: proof.settled(proposed.edits, trial))
+        drafts, limits = drafts | outcome.drafts, outcome.limits
     makeup = Makeup(edition=task.edition, outline=outline_of(step), results=task.results)
-    edited = list((drafts | outcome.drafts).values())
-    report, _, _ = await report_of(step, makeup, edited, outcome.limits)
+    report, _, _ = await report_of(step, makeup, [*drafts.values()], limits)
     report = report.but(version=await reports.next_version(step.db, task.run_id))
     await in_thread(step.shop.printing, lambda: formats.publish(report, "pdf"))
     return Nothing()

@@ -48,16 +48,17 @@ class EditReport(SectionTask[ProposedEdits]):
 
 
 class TypesetAhead(Task[Nothing]):
-    """Lays out the PDF as it will be if the edits pass. Nothing is stored or published."""
+    """Lays out the PDF as it will be if its last checks pass. Nothing is stored or published."""
 
     activity = "TypesetAhead"
     agent, capability, recorded = PUBLISHER, "publish", False
     results: tuple[SectionResult, ...]
-    edits: str
-    trial: str
+    contenders: tuple[Contender, ...] = ()
+    edits: str = ""
+    trial: str = ""
 
     def summary(self) -> str:
-        return "Publisher: lay out the pages while the edits are checked"
+        return "Publisher: lay out the pages during the last checks"
 
 
 class EditedReport(Frozen):

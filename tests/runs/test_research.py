@@ -2,6 +2,8 @@
 
 import re
 
+import pypdfium2
+
 from benchmarks import harness, responder
 from benchmarks.rig.corpus import Doc
 from tests.runs.world import TOPIC, body, pages, section_of
@@ -104,13 +106,17 @@ def test_a_quick_run_searches_only_for_what_the_survey_lacks(masthead, world):
 
     world.script["plan"] = plan
 
-    assert masthead.run("--depth", "quick").code == 0
+    assert masthead.run("--depth", "quick", formats="pdf").code == 0
 
+    assert not shown_to(world, "plan").strip()
     searched = [request["label"] for request in world.requests("search")]
     assert "smoked eels" in searched
     assert "Lake Verna ferry" not in searched
     assert EELS in shown_to(world, "draft")
     assert not world.asked("edit")
+    pdf = pypdfium2.PdfDocument(masthead.file("report.pdf"))
+    printed = "".join("".join(sheet.get_textpage().get_text_range() for sheet in pdf).split())
+    assert all("".join(c["text"].split())[:20] in printed for c in masthead.report()["claims"])
 
 
 def test_each_side_has_its_share_with_what_completes_it_and_no_chaff(masthead, world):
