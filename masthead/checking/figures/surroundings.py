@@ -39,6 +39,7 @@ _SIGN = re.compile(
     r"(?:(?<![A-Za-z\d%)\0–-])(?<![\d%] )(?<![年月日万亿元])(?P<sign>[-–+])"
     r"|\bminus |\bnegative |零下|负)$"
 )
+_TAKEN_AWAY = re.compile(r"(?<!\b(?:of|to|at|is|be))(?<!\bwas)(?<!\b(?:were|from)) minus $")
 _HEDGE = re.compile(
     r"""(?:(?P<about>\b(?:about|around|approximately|approx\.|roughly|nearly|almost|some|circa
         |close\ to|estimated|c\.)|[~≈约近]|约为|约有)
@@ -82,6 +83,8 @@ def read_lead(text: str, floor: int, start: int) -> Lead:
     sign = before(_SIGN, begin, 9)
     if sign and sign["sign"] and sign.start() == floor > 0:
         sign = None  # It joins a range.
+    if sign and (currency or sign.start() - 1 == floor > 0) and before(_TAKEN_AWAY, begin, 7):
+        sign = None  # It subtracts, as in "the bill minus $300" or "12% minus 5%".
     begin = sign.start() if sign else begin
     minus = bool(sign and sign["sign"] != "+") or bool(currency and currency[0].endswith("-"))
     hedge = before(_HEDGE, begin, 15)
