@@ -59,6 +59,8 @@ def test_a_sentence_that_code_confirms_is_cited_and_needs_no_small_checker(writt
         ("Upkeep will cost $12,000 a year.", [3]),
         ("The bridge will cost $8.4 million, which includes a grant of $2.5 million.", [0, 1]),
         ("The county has awarded a grant of $5.9 million.", [1]),
+        ("The saving is $12,000 (upkeep) minus $41,000 (lighting).", [3, 2]),
+        ("The grant is $2.5 million, so the new bridge will cost $10.9 million.", [1, 0]),
         ("It leaves $2.5 million for the town.", [1]),
         ("The toll booth will be rebuilt after the flood.", [4]),
     ],
@@ -68,6 +70,23 @@ def test_a_sentence_that_bends_its_source_gives_way_to_the_sources_own(written, 
 
     assert texts(draft) == [COSTS[number] for number in meant]
     assert [removal.text for removal in draft.removed] == [written]
+
+
+@pytest.mark.parametrize(
+    ("passages", "told"),
+    [([" ".join(COSTS)], [1, 2, 3]), ([" ".join(COSTS[:3]), " ".join(COSTS[3:])], [1, 3])],
+)
+def test_an_amount_between_two_told_sentences_of_a_passage_is_told_too(passages, told):
+    draft = published(f"{COSTS[1]} {COSTS[3]}", passages)
+
+    assert texts(draft) == [COSTS[number] for number in told]
+
+
+def test_a_total_that_it_miscalculates_gives_way_to_the_sources_total():
+    source = ["改造后每年电费为520万元，维护费用从每年130万元降到70万元。", "合计每年节省350万元。"]
+    written = "每年节省电费520万元-130万元=390万元，合计节省390万元+60万元=450万元。"
+
+    assert texts(published(written, ["".join(source)], "zh")) == source
 
 
 @given(st.permutations(["$8.4 million", "$2.5 million", "$5.9 million", "$41,000", "$12,000"]))

@@ -5,7 +5,7 @@ A Fact Checker of its size does not notice.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ from masthead.agents.small.reading import needs_translating, sentences_of
 from masthead.checking.attribution import Evidence
 from masthead.checking.claims import check_draft
 from masthead.checking.figures.matching import missing
+from masthead.checking.figures.quantities import Figure
+from masthead.checking.figures.units import BARE
 from masthead.checking.grounding import Particulars
 from masthead.checking.support import vocabulary
 from masthead.drafts.mending import is_lead_in, points_back
@@ -25,6 +27,7 @@ from masthead.wording import is_negated, names, plain, stems, trend
 UNCONFIRMED = "Code could not confirm it in the words of a source."
 
 _CLAUSE_END = re.compile(r", (?:and|while|but) |; |[；，](?:而|同时|并且?|且)")
+_PAUSE = re.compile(r"[,;] |[，；]")
 # Words that a sentence may add to its source's without saying more.
 _HARMLESS = vocabulary(
     """additionally addition also however furthermore moreover about approximately around expected
@@ -64,7 +67,7 @@ def held_to_sources(draft: Draft, evidence: Evidence, language: str) -> Draft:
     said = [s for s in _sentences(draft, evidence) if s.excerpt.passage.id not in foreign]
     kept: list[Statement] = []
     removed, next_id = list(draft.removed), draft.next_id
-    told: list[_Said] = []
+    told: dict[_Said, Statement] = {}
     for statement in draft.statements:
         text = plain(statement.text)
         is_open = statement.is_claim and not (is_lead_in(statement) or statement.fact_checked)
@@ -76,12 +79,16 @@ def held_to_sources(draft: Draft, evidence: Evidence, language: str) -> Draft:
             removed.append(Removal(text=text, reason=UNCONFIRMED))
         to_copy = grounds[0].with_its_referent()[:-1] if grounds else _standing_in(text, said)
         for each in (each for each in to_copy if each not in told):
-            kept.append(_copied(each, next_id, statement.block, draft))
-            told.append(each)
+            told[each] = _copied(each, next_id, statement.block, draft)
+            kept.append(told[each])
             next_id += 1
         if any(each not in told for each in grounds):
             kept.append(_cited(statement, grounds, draft))
-            told += grounds
+            told = dict.fromkeys(grounds, kept[-1]) | told
+    for skipped, following in _skipped(said, told):
+        place = kept.index(told[following])
+        kept.insert(place, _copied(skipped, next_id, kept[place].block, draft))
+        next_id += 1
     held = draft.but(statements=tuple(kept), removed=tuple(removed), next_id=next_id)
     return check_draft(held, evidence)
 
@@ -164,16 +171,44 @@ def _keeps_the_order(clause: str, particulars: Particulars, source: str) -> bool
 
 def _standing_in(claim: str, said: list[_Said]) -> Iterator[_Said]:
     """The sentences that it was trying to tell: that of each figure, or else the closest."""
-    wanted, particulars = vocabulary(claim), Particulars.of(claim)
-    closest = sorted(filter(_can_be_copied, said), key=lambda s: -len(wanted & vocabulary(s.text)))
-    meant = [
-        next((each for each in closest if not missing([figure], claim, [each.text])), None)
-        for figure in particulars.figures
-        if not figure.is_small_count
-    ]
-    near = [s for s in closest[:1] if len(wanted & s.words()) >= _SHARE_TO_STAND_IN * len(wanted)]
-    for each in list(filter(None, meant)) or near:
+    copyable = list(filter(_can_be_copied, said))
+    closest = _closest_first(vocabulary(claim), copyable)
+
+    def source_of(figure: Figure) -> _Said | None:
+        holding = (each for each in closest if not missing([figure], claim, [each.text]))
+        # A figure of its own making, such as a wrong total, is known by the words around it.
+        before, after = _PAUSE.split(claim[: figure.start]), _PAUSE.split(claim[figure.end :])
+        return next(holding, None) or _alike(f"{before[-1]} {after[0]}", copyable)
+
+    figures = (figure for figure in Particulars.of(claim).figures if not figure.is_small_count)
+    meant = [source_of(figure) for figure in figures]
+    for each in filter(None, meant if any(meant) else [_alike(claim, copyable)]):
         yield from each.with_its_referent()
+
+
+def _closest_first(wanted: frozenset[str], said: list[_Said]) -> list[_Said]:
+    return sorted(said, key=lambda each: -len(wanted & vocabulary(each.text)))
+
+
+def _alike(text: str, said: list[_Said]) -> _Said | None:
+    wanted = frozenset(word for word in vocabulary(text) if not word[0].isdigit())
+    least = max(2, _SHARE_TO_STAND_IN * len(wanted))
+    best = _closest_first(wanted, said)[:1]
+    return next((each for each in best if len(wanted & each.words()) >= least), None)
+
+
+def _skipped(said: list[_Said], told: Container[_Said]) -> Iterator[tuple[_Said, _Said]]:
+    """Each amount that it passed over between two told sentences of a passage, and the later one.
+
+    A saving reads as larger without the new cost that its source sets beside it.
+    """
+    for (start, first), (end, last) in pairwise(
+        each for each in enumerate(said) if each[1] in told
+    ):
+        for each in said[start + 1 : end] if first.excerpt is last.excerpt else []:
+            amounts = (a for figure in Particulars.of(each.text).figures for a in figure.amounts)
+            if _can_be_copied(each) and not each.before and any(a.unit != BARE for a in amounts):
+                yield each, last
 
 
 def _can_be_copied(said: _Said) -> bool:
