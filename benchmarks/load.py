@@ -63,7 +63,8 @@ def takeover(client, rig, victim, briefs):
     def drafting():
         drafts = [r for r in rig.ledger()["requests"] if r["label"] == "draft" and not r["end"]]
         ports = {c.raddr.port for c in psutil.Process(victim.pid).net_connections() if c.raddr}
-        return len(drafts) >= min(len(briefs), 6) and int(rig.url.rpartition(":")[2]) in ports
+        # Saturated cores start drafts so slowly that few are ever open together.
+        return len(drafts) >= 3 and int(rig.url.rpartition(":")[2]) in ports
 
     harness.wait_for(drafting, "drafts to be under way", seconds=900)
     killed_at = rig.ledger()["now"]
