@@ -128,13 +128,15 @@ class Installation:
             **dict(settings),
         }
 
-    def start(self, *arguments, cwd=None, stderr=subprocess.PIPE, **settings):
+    def start(
+        self, *arguments, cwd=None, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **settings
+    ):
         return subprocess.Popen(
             [Path(sys.executable).with_name("masthead"), *map(str, arguments)],
             cwd=cwd or self.folder,
             env=self.environment | settings,
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
+            stdout=stdout,
             stderr=stderr,
             text=True,
         )

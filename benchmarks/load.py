@@ -22,7 +22,9 @@ def cluster(folder, settings, workers=2):
         processes = []
         for number in range(workers):
             own = harness.Installation(folder / f"worker{number}", settings | given)
-            processes.append(stack.enter_context(own.start("worker", stderr=subprocess.DEVNULL)))
+            # Temporal's core warns on stdout, and would stop for good at a full pipe.
+            worker = own.start("worker", stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            processes.append(stack.enter_context(worker))
             stack.callback(processes[-1].kill)
         client = stack.enter_context(harness.installation(folder / "client", given))
         client("list")
