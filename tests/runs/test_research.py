@@ -98,8 +98,10 @@ def test_a_section_is_looked_for_everywhere_before_it_is_left_out(masthead, worl
 
 def test_a_quick_run_searches_only_for_what_the_survey_lacks(masthead, world):
     world.publish([*pages(), page("customs", EELS)])
+    world.faults(rates={"search": {"429": 1}})  # Until the Editor has planned without it.
 
     def plan(reply, user):
+        world.faults()
         reply["sections"][0] |= {"queries": ["Lake Verna ferry"], "questions": ["Lake Verna ferry"]}
         reply["sections"][1] |= {"queries": ["smoked eels"], "questions": ["smoked eels"]}
         return reply
