@@ -24,6 +24,11 @@ BROWSERS = (
 )
 
 
+def pytest_collection_modifyitems(items):
+    """Whole runs go first, so that the quick tests even out the ends of both processes."""
+    items.sort(key=lambda item: item.path.parent.name != "runs")
+
+
 @pytest.fixture(scope="session")
 def shared_stack(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")

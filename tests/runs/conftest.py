@@ -35,16 +35,13 @@ def world(worlds):
     worlds[-1].faults()
 
 
-class Masthead(harness.Installation):
+class Masthead(forking.Installation):
     """The shared home, from a new folder, with settings that point at one test's world."""
 
     def __init__(self, folder, installed, world):
         super().__init__(folder, world.environment() | {"MASTHEAD_HOME": str(installed.home)})
         self.home = installed.home
         self.id = f"t{uuid.uuid4().hex[:8]}"
-
-    def __call__(self, *arguments, timeout=300, cwd=None, **settings):
-        return forking.run(arguments, cwd or self.folder, self.environment | settings, timeout)
 
     def arguments(self, *options, question=TOPIC, sections=2, formats="md"):
         size = ["--sections", sections, "--words", 120 * sections]

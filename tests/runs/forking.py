@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.harness import Result
+from benchmarks import harness
 from starter.entry import main
 
 _FORKS = multiprocessing.get_context("forkserver")
@@ -19,7 +19,12 @@ _FORKS.set_forkserver_preload(
 )
 
 
-def run(arguments, folder, environment, timeout):
+class Installation(harness.Installation):
+    def __call__(self, *arguments, timeout=300, cwd=None, **settings):
+        return _run(arguments, cwd or self.folder, self.environment | settings, timeout)
+
+
+def _run(arguments, folder, environment, timeout):
     started = time.monotonic()
     with tempfile.TemporaryDirectory() as scratch:
         streams = [Path(scratch, name) for name in ("out", "err")]
@@ -29,7 +34,7 @@ def run(arguments, folder, environment, timeout):
         process.kill()
         process.join()
         out, err = (stream.read_text() for stream in streams)
-    return Result(process.exitcode, out, err, time.monotonic() - started)
+    return harness.Result(process.exitcode, out, err, time.monotonic() - started)
 
 
 def _command(arguments, folder, environment, streams):

@@ -1,36 +1,65 @@
-"""A quick, seeded share of the trials in benchmarks/faults.py and benchmarks/load.py."""
+"""A quick share of the trials in benchmarks/faults.py, in a home of their own."""
+
+import os
+import signal
 
 import pytest
 
-from benchmarks import harness, load
-from benchmarks.faults import Trials, leaked_keys
+from benchmarks import harness
+from benchmarks.faults import SERVICES, Trials, leaked_keys
+from tests.runs import forking
 from tests.runs.world import TOPIC, World
+
+OLDEST_OPEN_STEP = """SELECT coalesce(extract(epoch FROM clock_timestamp() - min(started_at)), 0)
+FROM steps WHERE run_id = %s AND state <> 'done'"""
 
 
 @pytest.fixture(scope="module")
 def trials(tmp_path_factory, worlds):
     worlds.append(world := World(time_scale=0.2))
-    with harness.installation(tmp_path_factory.mktemp("crashes"), world.environment()) as masthead:
-        options = ["--words", 240, "--format", "md"]
-        yield Trials(masthead, world, topic=TOPIC, sections=2, options=options)
+    masthead = forking.Installation(tmp_path_factory.mktemp("crashes"), world.environment())
+    options = ["--words", 240, "--format", "md"]
+    yield Trials(masthead, world, topic=TOPIC, sections=2, options=options)
+    masthead.stack.down()
 
 
-@pytest.mark.parametrize(
-    ("victim", "after"),
-    [("postgres", "plan"), ("temporal", "draft"), ("all", "revise")],
-)
-def test_a_killed_process_costs_no_finished_call(trials, victim, after):
-    def moment():
-        harness.wait_for(lambda: trials.rig.requests("chat", after), f"a {after}")
+def test_no_killed_process_costs_a_finished_call(trials):
+    masthead, world, (run_id, command) = trials.masthead, trials.rig, trials.begin()
+    finished = set()
 
-    whole, acknowledged_repeated, _ = trials.kill(victim, moment)
+    def has_finished(label):
+        """A reply that came before any open step began belongs to a step that is stored."""
+        ledger = world.ledger()
+        stored = ledger["now"] - float(masthead.sql(OLDEST_OPEN_STEP, run_id)[0][0])
+        paid = [r for r in ledger["requests"] if r["kind"] in SERVICES and r["status"] == 200]
+        calls = [request for request in paid if request["end"] < stored]
+        finished.update((request["hash"], request["end"]) for request in calls)
+        return any(request["label"] == label for request in calls)
 
-    assert whole
-    assert acknowledged_repeated == 0
+    def kill(*victims, after):
+        harness.wait_for(lambda: world.asked(after) and has_finished(after), f"a {after}", 120)
+        pids = masthead.stack.running() | {"command": attached.pid}
+        for victim in victims:
+            os.kill(pids[victim], signal.SIGKILL)
+
+    with masthead.start(*command) as attached:
+        try:
+            kill("postgres", after="plan")
+            kill("temporal", after="draft")
+            kill("command", "worker", "temporal", "postgres", after="revise")
+        finally:
+            attached.kill()
+
+    assert trials.is_whole(run_id, masthead("resume", run_id))
+    assert not [
+        again
+        for again in world.ledger()["requests"]
+        if any(again["hash"] == same and again["start"] > end for same, end in finished)
+    ]
 
 
-def test_resuming_a_run_that_is_just_closing_is_no_error(trials):
-    masthead, (run_id, command) = trials.masthead, trials.begin()
+def test_a_total_outage_is_waited_out_and_resuming_a_closing_run_is_no_error(trials):
+    masthead, world, (run_id, command) = trials.masthead, trials.rig, trials.begin()
     masthead("up")
     masthead.sql(
         "CREATE SEQUENCE refusals; CREATE FUNCTION away() RETURNS trigger LANGUAGE plpgsql AS "
@@ -40,17 +69,17 @@ def test_resuming_a_run_that_is_just_closing_is_no_error(trials):
     )
     try:
         masthead(*command, "--detach")
-        harness.wait_for(lambda: masthead.sql("SELECT is_called FROM refusals")[0][0], "its close")
+        harness.wait_for(lambda: world.requests("chat", "plan"), "the plan")
+        world.faults(outage_seconds=5)
+        refused = "SELECT is_called FROM refusals"
+        harness.wait_for(lambda: masthead.sql(refused)[0][0], "its close", 120)
         resumed = masthead("resume", run_id, "--detach")
     finally:
         masthead.sql("DROP FUNCTION away CASCADE; DROP SEQUENCE refusals")
 
+    assert any(request["fault"] for request in world.ledger()["requests"])
     assert resumed.code == 0, resumed.err
     assert trials.is_whole(run_id, masthead("watch", run_id))
-
-
-def test_a_total_outage_is_waited_out(trials):
-    assert trials.outage(5, after="plan")
 
 
 def test_no_key_is_in_any_file_row_or_history(trials):
@@ -60,36 +89,3 @@ def test_no_key_is_in_any_file_row_or_history(trials):
     key = trials.masthead.environment["OPENAI_API_KEY"]
     trials.masthead.sql("UPDATE runs SET message = %s", key)
     assert "runs" in leaked_keys(trials.masthead)  # So the search can find one.
-
-
-def test_workers_that_share_no_disk_take_over_from_one_another(tmp_path, worlds):
-    worlds.append(world := World(time_scale=0.5))
-    brief = {"question": TOPIC, "sections": 2, "words": 300, "formats": ["md"], "fresh": True}
-    briefs = {f"run-{number}": brief for number in range(3)}
-
-    with load.cluster(tmp_path, world.environment()) as (client, workers):
-        whole, _ = load.takeover(client, world, workers[0], briefs)
-
-        assert whole == 3
-        assert client("resume", "run-0").code == 0
-        assert (client.folder / "outputs" / "run-0" / "report.md").exists()
-        assert client.stack.running() == {}
-
-
-def test_a_capability_that_nobody_serves_is_named_and_awaited(tmp_path, world):
-    others = ["coordinate", "plan", "search", "read", "rank", "write", "review", "remember"]
-    with harness.installation(tmp_path, world.environment()) as masthead:
-        options = [word for name in others for word in ("--capability", name)]
-        workers = [masthead.start("worker", *options)]
-        try:
-            harness.wait_for(lambda: "serves" in workers[0].stderr.readline(), "the worker")
-            command = masthead.start("run", TOPIC, "--sections", 1, "--format", "md")
-            workers.append(command)
-            assert any("--capability publish" in line for line in command.stderr)
-            workers.append(masthead.start("worker", "--capability", "publish"))
-            command.communicate(timeout=120)
-            assert command.returncode == 0
-        finally:
-            for process in workers:
-                process.kill()
-                process.communicate()

@@ -1,7 +1,6 @@
 """A run survives its providers, and pays for nothing twice."""
 
 import docx
-import pytest
 
 from benchmarks import harness
 from tests.runs.world import World, body, section_of
@@ -20,22 +19,16 @@ def test_errors_and_spoiled_replies_still_give_a_whole_report(masthead, world):
     assert len({request["fault"] for request in world.ledger()["requests"]}) > 4
 
 
-def test_retry_after_is_honoured(masthead, world):
-    world.faults(outage_seconds=600, outage_fault="429", retry_after=3)
-    assert masthead.run("--detach", sections=1).code == 0
+def test_retry_after_is_honoured_and_a_hang_ends_at_its_deadline_and_shows(masthead, world):
+    world.faults(rates={"search": {"429": 1}}, retry_after=3)
+    assert masthead.run("--detach", sections=1, settings={"MASTHEAD_MODEL_TIMEOUT": "1"}).code == 0
 
     def searches():
         return [r for r in world.ledger()["requests"] if r["kind"] == "search"]
 
     harness.wait_for(lambda: len(searches()) > 1, "a second attempt")
-    world.faults()
-    assert searches()[1]["start"] - searches()[0]["start"] >= 3
-    assert masthead("watch", masthead.id).code == 0
-
-
-def test_a_hang_ends_at_its_deadline_and_status_says_so(masthead, world):
     world.faults(rates={"chat": {"hang": 1}})
-    assert masthead.run("--detach", sections=1, settings={"MASTHEAD_MODEL_TIMEOUT": "1"}).code == 0
+    assert searches()[1]["start"] - searches()[0]["start"] >= 3
 
     def status():
         result = masthead("status", masthead.id)
@@ -48,12 +41,9 @@ def test_a_hang_ends_at_its_deadline_and_status_says_so(masthead, world):
     assert masthead("watch", masthead.id).code == 0
 
 
-@pytest.mark.parametrize(("fault", "mend"), [("401", "OPENAI_API_KEY"), ("quota", "quota")])
-def test_a_bad_key_or_spent_quota_parks_every_section_and_one_resume_wakes_them(
-    masthead, world, fault, mend
-):
+def test_a_bad_key_or_spent_quota_parks_every_section_and_one_resume_wakes_them(masthead, world):
     def spoil(reply, user):
-        world.faults(rates={"chat": {fault: 1}})
+        world.faults(rates={"chat": {"401": 1}})
         return reply
 
     world.script["plan"] = spoil
@@ -61,9 +51,14 @@ def test_a_bad_key_or_spent_quota_parks_every_section_and_one_resume_wakes_them(
     result = masthead.run(sections=3)
 
     assert (result.code, result.json["status"]) == (4, "parked")
-    assert mend in result.err
+    assert "OPENAI_API_KEY" in result.err
     assert f"masthead resume {masthead.id}" in result.err
     harness.wait_for(lambda: masthead.steps("Write", "parked") == 3, "every section to park")
+
+    world.faults(rates={"chat": {"quota": 1}})
+    result = masthead("resume", masthead.id)
+    assert (result.code, "quota" in result.err) == (4, True)
+
     world.faults()
     assert masthead("resume", masthead.id).code == 0
     assert harness.is_whole(masthead.report(), sections=3)
@@ -78,14 +73,14 @@ def test_a_section_that_always_fails_is_a_named_gap_that_resume_fills(masthead, 
 
     world.script["draft"] = fail
 
-    assert masthead.run(sections=3).code == 3
-    assert len(body(masthead.report())) == 2
+    assert masthead.run().code == 3
+    assert len(body(masthead.report())) == 1
     assert "“Development” could not be written" in masthead.file("report.md").read_text()
 
     del world.script["draft"]
     assert masthead("resume", masthead.id).code == 0
-    assert harness.is_whole(masthead.report(), sections=3)
-    assert len(world.requests("chat", "draft")) == 3
+    assert harness.is_whole(masthead.report(), sections=2)
+    assert len(world.requests("chat", "draft")) == 2
 
 
 def test_fallbacks_are_tried_in_the_order_named(masthead, world, worlds):
@@ -121,14 +116,8 @@ def test_a_page_that_refuses_us_is_cited_from_tavilys_copy(masthead, world):
     assert {passage["locator"] for passage in masthead.report()["passages"]} == {"Tavily's copy"}
 
 
-def test_a_dead_page_is_skipped_and_listed(masthead, world):
+def test_a_dead_page_and_a_failed_format_are_named_and_spare_the_rest(masthead, world):
     dead = f"{world.url}/web/aldby.example/gone"
-
-    assert masthead.run("--url", dead, sections=1).code == 0
-    assert [skipped["name"] for skipped in masthead.report()["skipped"]] == [dead]
-
-
-def test_one_failed_format_spares_the_others(masthead, world):
     docx.Document().save(masthead.folder / "house.docx")
 
     def spoil_template(reply, user):
@@ -138,6 +127,10 @@ def test_one_failed_format_spares_the_others(masthead, world):
 
     world.script["plan"] = spoil_template
 
-    assert masthead.run("--template", "house.docx", sections=1, formats="md,docx").code == 3
-    assert "report.docx could not be written" in masthead.report()["gaps"][0]
+    result = masthead.run("--url", dead, "--template", "house.docx", sections=1, formats="md,docx")
+
+    assert result.code == 3
+    assert [skipped["name"] for skipped in masthead.report()["skipped"]] == [dead]
+    (gap,) = masthead.report()["gaps"]
+    assert "report.docx could not be written" in gap
     assert sorted(path.name for path in masthead.file("").iterdir()) == ["report.json", "report.md"]

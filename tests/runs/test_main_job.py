@@ -3,16 +3,33 @@ import re
 
 import docx
 import pypdfium2
+import pytest
 from temporalio.api.enums.v1 import EventType
 
 from benchmarks import harness, quality
-from tests.runs.world import CHINESE_TOPIC, TOPIC, body, pages, section_of
+from tests.runs.conftest import Masthead
+from tests.runs.world import TOPIC, World, body, pages, section_of
 
 
-def test_a_question_becomes_a_cited_report_in_every_format(masthead, world):
-    result = masthead.run(sections=3, formats="md,pdf,docx,html")
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory, installed, worlds):
+    """One run, whose last section compares what the others found, for the tests that only read."""
 
+    def plan(reply, user):
+        reply["sections"][2]["builds_on"] = [1, 2]
+        return reply
+
+    worlds.append(world := World())
+    world.script["plan"] = plan
+    masthead = Masthead(tmp_path_factory.mktemp("finished"), installed, world)
+    question, formats = f"Compare the towns of {TOPIC}", "md,pdf,docx,html"
+    result = masthead.run("--project", "atlas", question=question, sections=3, formats=formats)
     assert result.code == 0, result.err
+    return masthead, world, result
+
+
+def test_a_question_becomes_a_cited_report_in_every_format(finished):
+    masthead, world, result = finished
     report = masthead.report()
     assert harness.is_whole(report, sections=3)
     texts = {f"{world.url}{page.path}": page.text for page in pages()}
@@ -41,26 +58,19 @@ def test_a_question_becomes_a_cited_report_in_every_format(masthead, world):
     assert result.json["usage"]["cost_usd"] > 0
 
 
-def test_drafts_are_shown_as_they_are_written(masthead, world):
-    def slow_down(reply, user):
-        world.server.time_scale = 2
-        return reply
-
-    def speed_up(reply, user):
-        world.server.time_scale = 0.02
-        return reply
-
-    world.script |= {"draft": slow_down, "check": speed_up, "review": speed_up}
-
-    shown = masthead.run(sections=1).err
-
-    first = next(claim["text"] for claim in masthead.report()["claims"] if claim["section"] == 1)
-    assert f"1. Origins (draft, not yet checked): {first}" in shown
-    assert "1. Origins: Accepted" in shown
+def test_a_section_waits_for_those_it_builds_on_and_a_comparison_has_a_table(finished):
+    masthead, world, _ = finished
+    report = masthead.report()
+    last = next(user for user in world.asked("draft") if section_of(user) == "Turning points")
+    found = [c["text"] for c in report["claims"] if c["text"].startswith("The record says")]
+    assert found[0] in last.partition("<findings>")[2]
+    rows = [line for line in body(report)[2]["markdown"].splitlines() if line.startswith("|")][2:]
+    assert rows
+    assert all("[^c" in row for row in rows)
 
 
-def test_the_history_names_its_children_and_labels_its_activities(masthead):
-    assert masthead.run("--project", "atlas").code == 0
+def test_the_history_names_its_children_and_labels_its_activities(finished):
+    masthead, *_ = finished
 
     async def look(client):
         query = "MastheadProject = 'atlas' AND MastheadState = 'complete'"
@@ -81,6 +91,41 @@ def test_the_history_names_its_children_and_labels_its_activities(masthead):
     assert not any(b"Floods damaged" in event.SerializeToString() for event in events)
 
 
+def test_drafts_are_shown_as_they_are_written_and_cached_unless_the_run_is_fresh(masthead, world):
+    def slow_down(reply, user):
+        world.server.time_scale = 2
+        return reply
+
+    def speed_up(reply, user):
+        world.server.time_scale = 0.02
+        return reply
+
+    world.script |= {"draft": slow_down, "check": speed_up, "review": speed_up}
+
+    shown = masthead.run(sections=1).err
+
+    first = next(claim["text"] for claim in masthead.report()["claims"] if claim["section"] == 1)
+    assert f"1. Origins (draft, not yet checked): {first}" in shown
+    assert "1. Origins: Accepted" in shown
+
+    def paid_for():
+        return [
+            len(world.requests("search")),
+            len(world.requests("page")),
+            len(world.asked("draft")),
+        ]
+
+    once = paid_for()
+    world.script.clear()
+    masthead.id += "-again"
+    assert masthead.run(sections=1).code == 0
+    assert paid_for() == once
+
+    masthead.id += "-fresh"
+    assert masthead.run("--fresh", sections=1).code == 0
+    assert paid_for() == [2 * count for count in once]
+
+
 def test_any_temporal_client_can_start_a_run(masthead, world):
     assert masthead("up").code == 0
     team = {"fast": ["openai:a"], "smart": ["openai:a"], "engines": [["tavily"]]}
@@ -97,31 +142,6 @@ def test_any_temporal_client_can_start_a_run(masthead, world):
     assert masthead("export", masthead.id, "--format", "md").code == 0
 
 
-def test_a_chinese_question_gets_a_chinese_report(masthead):
-    assert masthead.run(question=CHINESE_TOPIC).code == 0
-
-    report = masthead.report()
-    assert report["language"] == "zh-Hans"
-    assert not any(section["heading"].isascii() for section in report["sections"])
-    assert len(report["claims"]) > 10
-
-
-def test_documents_alone_are_cited_by_file_and_nothing_is_searched(masthead, world):
-    (folder := masthead.folder / "notes").mkdir()
-    for page in pages()[:2]:
-        (folder / f"{page.id}.md").write_text(f"# {page.title}\n\n{page.text}")
-    (folder / "broken.pdf").write_bytes(b"%PDF-1.7 nothing more")
-    (folder / "film.mov").write_bytes(b"moov")
-
-    assert masthead.run("--docs", folder, "--no-web").code == 0
-
-    report = masthead.report()
-    assert all(source["file"].endswith(".md") and not source["url"] for source in report["sources"])
-    assert [skipped["name"] for skipped in report["skipped"]] == ["broken.pdf", "film.mov"]
-    assert "broken.pdf" in masthead.file("report.md").read_text().partition("## Origins")[0]
-    assert not world.requests("search")
-
-
 def test_with_no_evidence_there_is_no_report(masthead, world):
     world.faults(rates={"search": {"empty": 1}})
     (masthead.folder / "empty").mkdir()
@@ -132,40 +152,6 @@ def test_with_no_evidence_there_is_no_report(masthead, world):
     assert f"{TOPIC} Origins" in result.err
     assert not masthead.file("report.md").exists()
     assert not world.asked("draft")
-
-
-def test_a_section_waits_for_those_it_builds_on_and_a_comparison_has_a_table(masthead, world):
-    def plan(reply, user):
-        reply["sections"][2]["builds_on"] = [1, 2]
-        return reply
-
-    world.script["plan"] = plan
-
-    assert masthead.run(question=f"Compare the towns of {TOPIC}", sections=3).code == 0
-
-    report = masthead.report()
-    last = next(user for user in world.asked("draft") if section_of(user) == "Turning points")
-    found = [c["text"] for c in report["claims"] if c["text"].startswith("The record says")]
-    assert found[0] in last.partition("<findings>")[2]
-    rows = [line for line in body(report)[2]["markdown"].splitlines() if line.startswith("|")][2:]
-    assert rows
-    assert all("[^c" in row for row in rows)
-
-
-def test_identical_requests_are_cached_unless_the_run_is_fresh(masthead, world):
-    assert masthead.run(sections=1).code == 0
-    searches, drafts = len(world.requests("search")), len(world.asked("draft"))
-    fetches = len(world.requests("page"))
-
-    masthead.id += "-again"
-    assert masthead.run(sections=1).code == 0
-    assert (len(world.requests("search")), len(world.asked("draft"))) == (searches, drafts)
-    assert len(world.requests("page")) == fetches
-
-    masthead.id += "-fresh"
-    assert masthead.run("--fresh", sections=1).code == 0
-    assert (len(world.requests("search")), len(world.asked("draft"))) == (2 * searches, 2 * drafts)
-    assert len(world.requests("page")) == 2 * fetches
 
 
 def test_where_a_small_model_invents_the_passages_and_sections_stand_in(masthead, world):
@@ -206,9 +192,9 @@ def test_a_small_model_writes_in_its_sources_language_and_then_translates(masthe
 def test_a_small_checker_leaves_a_hosted_writer_its_own_prompts(masthead, world):
     mixed = {"FAST_LLM": "local:a/b", "MASTHEAD_LOCAL_URL": f"{world.url}/v1"}
 
-    result = masthead.run(settings=mixed)
+    result = masthead.run(sections=1, settings=mixed)
 
-    assert harness.is_whole(masthead.report(), sections=2), result.err
+    assert harness.is_whole(masthead.report(), sections=1), result.err
     assert "small model" not in result.err
     assert all("It must answer" in user for user in world.asked("draft"))
 

@@ -9,10 +9,8 @@ from benchmarks import harness, responder
 from tests.runs.world import CHINESE_TOPIC, TOPIC, World, body, pages
 
 
-def test_a_second_run_in_a_project_reuses_its_evidence_and_another_project_does_not(
-    masthead, world
-):
-    project = masthead.id
+def test_a_project_reuses_its_own_evidence_and_only_on_its_subject(masthead, world):
+    project, other = masthead.id, f"{masthead.id}-other"
     assert masthead.run("--project", project).code == 0
     first = masthead.report()
     before = len(world.requests("search")) + len(world.requests("page"))
@@ -25,29 +23,31 @@ def test_a_second_run_in_a_project_reuses_its_evidence_and_another_project_does_
     assert again
     assert all(source["retrieved_at"] == retrieved[source["id"]] for source in again)
 
+    masthead.id += "-chinese"
+    assert masthead.run("--project", other, question=CHINESE_TOPIC).code == 0
+    chinese = masthead.report()
+    assert chinese["language"] == "zh-Hans"
+    assert not any(section["heading"].isascii() for section in chinese["sections"])
+    assert len(chinese["claims"]) > 10
+
     searches = len(world.requests("search"))
     masthead.id += "-elsewhere"
-    assert masthead.run("--project", masthead.id, question=f"Trade on {TOPIC}").code == 0
+    assert masthead.run("--project", other, question=f"Trade on {TOPIC}").code == 0
     assert len(world.requests("search")) >= searches + 5
 
 
-def test_sections_on_a_subject_that_is_new_to_a_project_make_their_own_searches(masthead, world):
-    project = ("--project", masthead.id)
-    assert masthead.run(*project, question=CHINESE_TOPIC).code == 0
-    before = len(world.requests("search"))
-
-    masthead.id += "-next"
-    assert masthead.run(*project).code == 0
-    assert len(world.requests("search")) >= before + 5
-
-
-def test_preferences_and_lessons_reach_the_next_run_until_they_are_forgotten(masthead, world):
+def test_preferences_lessons_and_blocks_reach_the_next_run_and_memories_can_be_forgotten(
+    masthead, world
+):
     project = ("--project", masthead.id)
     preference, lesson = "Give sums in crowns.", "On Lake Verna, parish ledgers held the most."
     world.script["reflect"] = lambda reply, user: {"lessons": [lesson]}
     assert masthead("memory", "add", preference, *project).code == 0
     assert masthead.run(*project, sections=1).code == 0
     harness.wait_for(lambda: masthead.steps("Reflect") and masthead.steps("Remember"), "reflection")
+    bad = masthead.report()["sources"][0]["url"]
+    blocked = masthead("source", "block", bad)
+    assert masthead.id in blocked.out + blocked.err
 
     masthead.id += "-next"
     assert masthead.run(*project, "--fresh", sections=1).code == 0
@@ -56,6 +56,7 @@ def test_preferences_and_lessons_reach_the_next_run_until_they_are_forgotten(mas
     report = masthead.report()
     assert {preference, lesson} <= {memory["text"] for memory in report["memories"]}
     assert all(source["url"].startswith(world.url) for source in report["sources"])
+    assert bad not in [source["url"] for source in report["sources"]]
 
     harness.wait_for(lambda: masthead.steps("Reflect"), "reflection")
     for memory in masthead("memory", "list", *project, "--json").json:
@@ -107,14 +108,9 @@ def test_a_report_cites_a_row_of_a_table_that_the_model_cannot_write_to(
         assert connection.execute("SELECT count(*) FROM catches").fetchone() == (1,)
 
 
-def test_ask_redo_and_refresh_work_on_a_finished_report(masthead, world):
+def test_redo_and_refresh_work_on_a_finished_report(masthead, world):
     assert masthead.run().code == 0
     first = masthead.report()
-
-    answer = masthead("ask", masthead.id, f"How many people did the ferry on {TOPIC} employ?")
-    assert answer.code == 0, answer.err
-    assert "ferry" in answer.out
-    assert "[1]" in answer.out
 
     assert masthead("redo", masthead.id, "2", "Say more about the quarry").code == 0
     second = masthead.report()
@@ -176,18 +172,6 @@ def test_a_schedule_refreshes_a_report_and_keeps_the_memory(masthead):
         "both editions to be found by their attributes",
     )
     assert masthead("refresh", masthead.id, "--stop").code == 0
-
-
-def test_a_blocked_source_is_named_and_not_used_again(masthead):
-    assert masthead.run(sections=1).code == 0
-    bad = masthead.report()["sources"][0]["url"]
-
-    blocked = masthead("source", "block", bad)
-    assert masthead.id in blocked.out + blocked.err
-
-    masthead.id += "-next"
-    assert masthead.run(sections=1).code == 0
-    assert bad not in [source["url"] for source in masthead.report()["sources"]]
 
 
 def test_runs_leave_a_slow_engine_and_return_when_it_recovers(masthead, world, worlds):

@@ -2,7 +2,7 @@
 
 from benchmarks import harness
 
-MODEL = "local:HuggingFaceTB/SmolLM2-360M-Instruct"
+MODEL = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
 NOTES = """\
 # The Aldby ferry
 

@@ -162,7 +162,7 @@ def test_each_side_has_its_share_with_what_completes_it_and_no_chaff(masthead, w
     assert skipped == {"wall", "gone"}
 
 
-def test_documents_that_fit_are_read_whole_with_their_dates(masthead, world):
+def test_documents_that_fit_are_read_whole_with_their_dates_and_cited_by_file(masthead, world):
     (folder := masthead.folder / "files").mkdir()
     filing = f"{pages()[0].text}\n\n{pages()[1].text}"[:12_500] + f"\n\n{PIKE}"
     (folder / "filing.txt").write_text(filing)
@@ -170,9 +170,16 @@ def test_documents_that_fit_are_read_whole_with_their_dates(masthead, world):
         text = f"# Ferry rules\n\nEffective 1 March {year}\n\nDogs {rule} ride the Verna ferry."
         (folder / f"rules-{year}.md").write_text(text)
     (folder / "fares.csv").write_text("pier,fare\nAldby,4\nBrenn,6\n")
+    (folder / "broken.pdf").write_bytes(b"%PDF-1.7 nothing more")
+    (folder / "film.mov").write_bytes(b"moov")
 
     assert masthead.run("--docs", folder, "--no-web").code == 0
 
+    report = masthead.report()
+    assert all((folder / each["file"]).is_file() and not each["url"] for each in report["sources"])
+    assert [skipped["name"] for skipped in report["skipped"]] == ["broken.pdf", "film.mov"]
+    assert "broken.pdf" in masthead.file("report.md").read_text().partition("## Origins")[0]
+    assert not world.requests("search")
     means = responder.block(world.asked("plan")[0], "means")
     assert "There is no web search" in means
     assert re.search(r"rules-2024.md, 2024-03-01", means)
@@ -183,7 +190,7 @@ def test_documents_that_fit_are_read_whole_with_their_dates(masthead, world):
         assert " ".join(filing.split()) in whole
         assert re.search(r"2021-03-01\)\n.*Dogs may ride", user)
         assert re.search(r"2024-03-01\)\n.*Dogs may not ride", user)
-        assert f"Today is {masthead.report()['date']}" in user
+        assert f"Today is {report['date']}" in user
 
 
 def test_the_editor_plans_again_once_after_the_first_reading(masthead, world):
@@ -218,7 +225,7 @@ def test_a_deep_run_sees_what_it_found_follows_links_and_continues_as_new(masthe
             1: [("search", "quokka studies"), ("read", made_up), ("calculate", "120 * 3")],
             2: [("read", link) for link in links],
             3: [("library", "anglers pike")],
-        }.get(turn, [("search", f"{TOPIC} {turn}{n}") for n in range(4)])
+        }.get(turn, [("calculate", f"{turn} * {n}") for n in range(4)])
         listed = [{"tool": tool, "name": "", "input": text} for tool, text in actions]
         return {"open": ["What did anglers land?"], "actions": listed}
 
@@ -258,7 +265,10 @@ def test_follow_ups_see_the_report_and_search_for_what_they_ask(masthead, world)
         return f"{fact} [{labels[0]}]" if labels else "[unknown] Who bought it. Search: smoked eels"
 
     world.script["draft"] = answer
-    assert PIKE[:-1] in masthead("ask", masthead.id, "How heavy was the pike anglers landed?").out
+    answered = masthead("ask", masthead.id, "How heavy was the pike anglers landed?")
+    assert answered.code == 0, answered.err
+    assert PIKE[:-1] in answered.out
+    assert "[1]" in answered.out
     assert told in responder.block(world.asked("draft")[-1], "findings")
     assert EELS[:-1] in masthead("ask", masthead.id, "Who bought the catch of Lake Verna?").out
 

@@ -23,7 +23,7 @@ from starter.services.model_quirks import chat_format, splits_words_like_gpt2
 from starter.services.stack import Stack
 from tests.services.waiting import ended, eventually
 
-SMALL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 class Hub(BaseHTTPRequestHandler):
