@@ -17,6 +17,7 @@ _PUBLISHED_GGUFS = {DEFAULT_LOCAL_MODEL: "ggml-org/SmolLM3-3B-GGUF"}
 _QUANTISATIONS = ("q4_k_m", "q4_0", "q5_k_m", "q6_k", "q8_0", "")
 _NOT_A_WHOLE_MODEL = re.compile(r"mmproj|-\d+-of-\d+\.gguf$", re.IGNORECASE)
 _SAFETENSORS_FILES = ("model*.safetensors", "*.json", "tokenizer.model", "chat_template.jinja")
+_TRAINING_LOGS = ("*results.json", "trainer_state.json")
 _REFUSALS = (401, 403, 404)
 
 Say = Callable[[str], None]
@@ -50,7 +51,8 @@ def needed_files(names: list[str]) -> list[str]:
     for quantisation in _QUANTISATIONS:
         if matching := [name for name in ggufs if quantisation in name.lower()]:
             return matching[:1]
-    wanted = [n for n in names if "/" not in n and any(fnmatch(n, p) for p in _SAFETENSORS_FILES)]
+    kept = [n for n in names if "/" not in n and not any(fnmatch(n, p) for p in _TRAINING_LOGS)]
+    wanted = [n for n in kept if any(fnmatch(n, p) for p in _SAFETENSORS_FILES)]
     return wanted if any(name.endswith(".safetensors") for name in wanted) else []
 
 

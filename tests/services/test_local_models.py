@@ -80,6 +80,7 @@ def test_a_model_that_cannot_be_had_is_named(hub):
     [
         ("mmproj-q4_k_m.gguf m-q4_k_m-00001-of-00002.gguf m-f16.gguf m-q8_0.gguf", "m-q8_0.gguf"),
         ("config.json onnx/x.json model.safetensors model.bin", "config.json model.safetensors"),
+        ("all_results.json model.safetensors trainer_state.json", "model.safetensors"),
         ("config.json pytorch_model.bin", ""),
     ],
 )
@@ -123,7 +124,7 @@ def test_a_real_model_answers_and_comes_back_at_its_address_after_a_kill(tmp_pat
         model = stack.ensure_local_model(SMALL_MODEL, 2048)
         request = {
             "model": served_name(model.repo),
-            "messages": [{"role": "user", "content": "What is the capital of France?"}],
+            "messages": [{"role": "user", "content": "Name the capital of France in one word."}],
             "temperature": 0,
             "max_tokens": 50,
         }
