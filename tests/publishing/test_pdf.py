@@ -1,6 +1,5 @@
 import subprocess
 import sys
-from ctypes.macholib.dyld import dyld_find
 
 import pypdfium2
 import pytest
@@ -94,10 +93,11 @@ def test_a_machine_without_pango_gets_conda_forges():
 
 
 def test_the_search_that_ctypes_makes_on_macos_finds_conda_forges_pango(tmp_path, monkeypatch):
+    dyld = pytest.importorskip("ctypes.macholib.dyld", reason="Debian's Python leaves it out.")
     monkeypatch.setenv("DYLD_FALLBACK_LIBRARY_PATH", "")
     for name in ("gobject-2.0", "pango-1.0"):
         (tmp_path / f"lib{name}.0.dylib").touch()
     (tmp_path / "libpango-1.0.dylib").symlink_to("libpango-1.0.0.dylib")  # GLib comes without.
     pango._offer_to_ctypes(tmp_path)
     for name in ("gobject-2.0", "pango-1.0"):
-        assert (tmp_path / f"lib{name}.0.dylib").samefile(dyld_find(f"lib{name}.dylib"))
+        assert (tmp_path / f"lib{name}.0.dylib").samefile(dyld.dyld_find(f"lib{name}.dylib"))

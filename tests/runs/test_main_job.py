@@ -124,6 +124,7 @@ def test_drafts_are_shown_as_they_are_written_and_cached_unless_the_run_is_fresh
     masthead.id += "-fresh"
     assert masthead.run("--fresh", sections=1).code == 0
     assert paid_for() == [2 * count for count in once]
+    assert "Assemble the report" in masthead("stats", masthead.id).out.partition("Critical path")[2]
 
 
 def test_any_temporal_client_can_start_a_run(masthead, world):

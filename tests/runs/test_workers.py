@@ -73,11 +73,10 @@ def test_a_worker_exports_what_it_does_and_a_capability_that_it_lacks_is_awaited
             metrics = response.read().decode()
         spans = collector.spans
         harness.wait_for(lambda: any(b"RunActivity:Write" in body for _, body in spans), "a span")
-        stats, agents = masthead("stats", "seen").out, masthead("agents").out
+        agents = masthead("agents").out
 
     assert [m for m in metrics.splitlines() if "masthead_tokens_out" in m and "fact_checker" in m]
     assert {path for path, _ in spans} == {"/v1/traces"}
-    assert "Assemble the report" in stats.partition("Critical path")[2]
     assert "fact_checker" in agents
     first, second = sorted(world.requests("chat", "draft"), key=lambda draft: draft["start"])
     assert first["end"] <= second["start"]  # One at a time, as masthead.toml asks.
