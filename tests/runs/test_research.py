@@ -225,7 +225,7 @@ def test_a_deep_run_sees_what_it_found_follows_links_and_continues_as_new(masthe
             1: [("search", "quokka studies"), ("read", made_up), ("calculate", "120 * 3")],
             2: [("read", link) for link in links],
             3: [("library", "anglers pike")],
-        }.get(turn, [("calculate", f"{turn} * {n}") for n in range(4)])
+        }.get(turn, [("search", f"{TOPIC} {turn}{n}") for n in range(4)])
         listed = [{"tool": tool, "name": "", "input": text} for tool, text in actions]
         return {"open": ["What did anglers land?"], "actions": listed}
 
