@@ -113,6 +113,12 @@ def test_the_critical_path_runs_through_the_slowest_section_of_the_latest_execut
     assert [each.key for each in path] == ["open", "slow", "review", "close"]
 
 
+def test_the_critical_path_keeps_quick_steps_that_follow_a_long_one():
+    spans = {"check": (0, 2), "assemble": (2.01, 2.05), "publish": (2.06, 2.1), "close": (2.11, 3)}
+    listed = [step(key, *span, state="done") for key, span in spans.items()]
+    assert [each.key for each in critical_path(listed)] == list(spans)
+
+
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 3)), max_size=12))
 def test_the_steps_of_a_critical_path_never_overlap(spans):
     listed = [step(str(n), at, at + length, state="done") for n, (at, length) in enumerate(spans)]

@@ -89,9 +89,14 @@ def critical_path(listed: Sequence[RecordedStep]) -> list[RecordedStep]:
         path.append(step := done[place])
         last = bisect_right(ends, step.queued_at, hi=place)
         first = bisect_left(ends, ends[last - 1] - _HANDOVER, hi=last) if last else 0
+        # A step that its own section has since followed with another is further back on the path.
+        near = sorted(range(first, last), key=lambda p: done[p].queued_at)
+        newest = {done[p].part: done[p].queued_at for p in near}
         # Of several that ended together, its own section's and then the longest is the likeliest.
         likelihood = {
-            (done[p].part == step.part, ends[p] - done[p].queued_at): p for p in range(first, last)
+            (done[p].part == step.part, ends[p] - done[p].queued_at): p
+            for p in near
+            if ends[p] >= newest[done[p].part]
         }
         place = likelihood[max(likelihood)] if likelihood else -1
     return path[::-1]
