@@ -94,10 +94,10 @@ class Trials:
                 print(f"{run_id} repeated {earlier}, after a kill at {killed_at}")
         return self.is_whole(run_id, result), acknowledged, self.rig.repeated()
 
-    def outage(self, seconds, after):
+    def outage(self, seconds):
         run_id, command = self.begin()
         self.masthead(*command, "--detach")
-        harness.wait_for(lambda: self.rig.requests("chat", after), f"a {after}")
+        harness.wait_for(lambda: self.rig.requests("chat", "plan"), "the plan")
         self.rig.faults(outage_seconds=seconds)
         return self.is_whole(run_id, self.masthead("watch", run_id, timeout=seconds + 300))
 
@@ -197,7 +197,7 @@ def main():
             "kills": lambda: kills(trials, options.kills, options.seed),
             "errors": lambda: repeatedly(trials, options.runs, errors),
             "cut_json": lambda: repeatedly(trials, options.runs, {"chat": {"truncate": 0.2}}),
-            "outage": lambda: {"of": 1, "whole": int(trials.outage(120, after="plan"))},
+            "outage": lambda: {"of": 1, "whole": int(trials.outage(120))},
             "parking": lambda: parking(trials),
             "limits": lambda: limits(trials),
             "keys": lambda: {"found_in": leaked_keys(masthead)},
