@@ -17,6 +17,7 @@ _PUBLISHED_GGUFS = {DEFAULT_LOCAL_MODEL: "ggml-org/SmolLM3-3B-GGUF"}
 _QUANTISATIONS = ("q4_k_m", "q4_0", "q5_k_m", "q6_k", "q8_0", "")
 _NOT_A_WHOLE_MODEL = re.compile(r"mmproj|-\d+-of-\d+\.gguf$", re.IGNORECASE)
 _SAFETENSORS_FILES = ("model*.safetensors", "*.json", "tokenizer.model", "chat_template.jinja")
+# No model needs these, and a mirror may list them without serving them.
 _TRAINING_LOGS = ("*results.json", "trainer_state.json")
 _REFUSALS = (401, 403, 404)
 
