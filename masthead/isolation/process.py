@@ -94,6 +94,10 @@ class ParserProcess:
 
     async def wait(self) -> None:
         await self._process.communicate()
+        assert self._process.stdin
+        # Early releases of Python 3.11 log a broken pipe that nobody has asked about.
+        with suppress(ConnectionError):
+            await self._process.stdin.wait_closed()
 
     async def _talk(
         self,

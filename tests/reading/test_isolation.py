@@ -1,10 +1,13 @@
 """Each job here stands for a parser: it hangs, hoards or dies in a real child process."""
 
 import asyncio
+import gc
 import os
 import re
 import subprocess
 import sys
+import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -57,3 +60,15 @@ async def test_a_process_is_kept_and_one_killed_from_outside_costs_no_file(pool)
     assert (told, await pool.run(os.getpid)) == (["page 2"], first)
     psutil.Process(first).kill()
     assert await pool.run(os.getpid) != first
+
+
+async def test_a_job_sent_to_a_dead_process_leaves_no_traceback_in_the_log(pool, caplog):
+    first = psutil.Process(await pool.run(os.getpid))
+    first.kill()
+    with suppress(psutil.NoSuchProcess):
+        while first.status() != psutil.STATUS_ZOMBIE:  # No await: the pool must not see it die.
+            time.sleep(0.01)
+    assert await pool.run(len, "four") == 4
+    await pool.aclose()
+    gc.collect()
+    assert "BrokenPipeError" not in caplog.text
