@@ -170,9 +170,11 @@ def _lines(
         row for row in chain(top[depth:], rows) if len(row.cells) < 2 or row.cells not in levels
     )
     inner = InnerHeaders(header)
+    # With no other kind of row to head, "Yes | Yes | Yes" is the data, and needs its header.
+    has_subheadings = not header or not all(is_subheading(row.cells) for row in top[depth:])
     for number, cells in offer(PrintedTable(place, lead, header, body)):
         names = inner.names_for(cells)
-        if is_subheading(cells):
+        if has_subheadings and is_subheading(cells):
             text = cells[0]
         elif compact and names is header and all(cells) and len(cells) == len(header):
             text = " | ".join(cells)

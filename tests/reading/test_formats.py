@@ -8,7 +8,7 @@ import docx
 import openpyxl
 import pptx
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from masthead.errors import Unreadable
@@ -113,6 +113,7 @@ RTF = r"{ } \u-1 \cell \row \nestrow \itap9 \* \footnote \'e9 \bin9 a"
 
 
 @given(st.lists(st.sampled_from(RTF.split())))
+@example(r"\cell \nestrow \cell \row \row \row".split())
 def test_no_rtf_is_ever_called_damaged(tokens):
     assert "Fee" in text_of("a.rtf", r"{\rtf1 Fee\par " + " ".join(tokens))
 
@@ -191,6 +192,7 @@ def test_json_keeps_names_and_figures_as_written():
         max_leaves=8,
     )
 )
+@example([["leaf"], ["leaf", "leaf", "leaf"]])
 def test_no_shape_of_json_loses_its_value(value):
     assert "needle" in text_of("a.json", json.dumps(value).replace("leaf", "needle", 1))
 
