@@ -88,7 +88,10 @@ def test_only_the_needed_files_are_downloaded(offered, needed):
     assert needed_files(offered.split()) == needed.split()
 
 
-@given(before=st.binary(), after=st.binary(), thinks=st.booleans())
+OTHER_ENTRIES = st.binary().filter(lambda entries: b"chat_template" not in entries)
+
+
+@given(before=OTHER_ENTRIES, after=OTHER_ENTRIES, thinks=st.booleans())
 def test_a_ggufs_own_template_decides_the_chat_format(tmp_path_factory, before, after, thinks):
     template = b"<|im_start|>assistant" + (b"{% if enable_thinking %}" if thinks else b"")
     entry = b"tokenizer.chat_template" + struct.pack("<IQ", 8, len(template)) + template
