@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from masthead.publishing.printed_rows import PrintedRow, as_tables, rows_of
+from masthead.publishing.printed_rows import PrintedRow, as_tables, rows_of, table_start
 from masthead.publishing.tree import Block, Inline, Paragraph, Span, Table, Text
 from masthead.text import clean, is_mostly_cjk
 
@@ -23,10 +23,11 @@ def quoted(
         return list(excerpt(passage, marks, context)), []
     top, bottom = rows[0].span[0], rows[-1].span[1]
     lead = "\n".join(line for line in passage[:top].splitlines() if "|" not in line)
-    above = [(start, min(end, top)) for start, end in marks if start < top]
+    head = table_start(passage, rows[0])
+    above = [(start, min(end, head)) for start, end in marks if start < head]
     opening = (
-        excerpt(passage[:top], above, max(context, _LEAD))
-        if above and "|" not in passage[:top]
+        excerpt(passage[:head], above, max(context, _LEAD))
+        if above
         else [Text(_abridged(lead, _LEAD // 2, _LEAD // 2).strip())]
     )
     blocks = _tables(passage, rows if every_row or not cited else cited, cited)

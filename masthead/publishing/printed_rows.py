@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from masthead.drafts.blocks import cells
@@ -40,6 +40,13 @@ def rows_of(passage: str) -> tuple[PrintedRow, ...]:
                 names = [*header, *[""] * len(values)]
                 rows.append(PrintedRow(line.span(), _keyed(zip(names, values, strict=False))))
     return tuple(rows)
+
+
+def table_start(passage: str, first: PrintedRow) -> int:
+    """Where a row's table begins: at its header, if it has one on a line of its own."""
+    lines = reversed([*_LINE.finditer(passage, 0, first.span[1])])
+    barred = takewhile(lambda line: "|" in line[0], lines)
+    return min((line.start() for line in barred), default=first.span[0])
 
 
 def as_tables(rows: Sequence[PrintedRow]) -> list[tuple[list[Column], list[PrintedRow]]]:
