@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from masthead.agents.small.checking import is_verbatim
@@ -222,10 +222,15 @@ PIECES = (
 
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(st.lists(st.sampled_from(PIECES.split("|")), max_size=14).map(" ".join))
-def test_checking_twice_changes_nothing(markdown):
-    draft = checked(markdown + ".")
-    assert check_draft(draft, EVIDENCE) == draft
-    for statement in draft.statements:
+@example("Acme's sales rose 12亿美元. 12亿美元")
+def test_checking_twice_changes_nothing_that_held(markdown):
+    written, draft = parsed(markdown + "."), checked(markdown + ".")
+    again = check_draft(draft, EVIDENCE)
+    # A failed statement may find its figure through a citation that code gave to another.
+    was_given = [s.passages for s in written.statements] != [s.passages for s in draft.statements]
+    assert again.results == draft.results
+    for statement, rechecked in zip(draft.statements, again.statements, strict=True):
+        assert rechecked == statement or (statement.fault and was_given)
         assert statement.fault or "9%" not in statement.text
         cited = [EVIDENCE[name].passage.text for name in statement.passages]
         assert not statement.quote or any(statement.quote in text for text in cited)

@@ -113,7 +113,7 @@ RTF = r"{ } \u-1 \cell \row \nestrow \itap9 \* \footnote \'e9 \bin9 a"
 
 
 @given(st.lists(st.sampled_from(RTF.split())))
-@example(r"\cell \nestrow \cell \row \row \row".split())
+@example([r"\cell", r"\nestrow", r"\cell", r"\row", r"\row", r"\row"])
 def test_no_rtf_is_ever_called_damaged(tokens):
     assert "Fee" in text_of("a.rtf", r"{\rtf1 Fee\par " + " ".join(tokens))
 
