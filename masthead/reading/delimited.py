@@ -30,14 +30,16 @@ def read(data: bytes) -> Content:
 
 
 def _regularity(text: str, separator: str) -> int:
-    """How many rows this separator cuts alike. `csv.Sniffer` is misled by a title above them."""
+    """How many lines this separator cuts alike. `csv.Sniffer` is misled by a title above them."""
     sample = StringIO(text[:_SAMPLE_CHARACTERS])
     rows = csv.reader(sample, delimiter=separator, skipinitialspace=True, strict=True)
-    widths = []
+    alike: Counter[int] = Counter()
     for _ in range(_SAMPLE_ROWS):
+        before = rows.line_num
         with suppress(csv.Error):  # With the wrong separator, quotations end in the wrong places.
-            widths.append(len(next(rows, ())))
-    alike = Counter(width for width in widths if width > 1)
+            if (width := len(next(rows, ()))) > 1:
+                # By lines, or the commas in one cell of many lines would outvote its row.
+                alike[width] += rows.line_num - before
     return alike.total() + max(alike.values(), default=0)
 
 

@@ -86,7 +86,7 @@ def _table(
     lines = table_lines(grid, table.header_rows, caption=caption, compact=not nested, place=place)
     yield StyledText("\n\n".join(map(joined, gather(lines))))
     # A table in a cell follows the outer one, under the names of its row and its column.
-    has_header = table.header_rows or count_headers(grid)
+    has_header = table.header_rows or count_headers([row for row in grid if row])
     done: set[int] = set()
     for texts, row in zip(grid, table.rows, strict=True):
         for column, cell in enumerate(row):

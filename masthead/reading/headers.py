@@ -217,7 +217,7 @@ def could_be_header(row: list[str]) -> bool:
     whole = [int(cell) for cell in figures if cell.isdecimal() and len(cell) < 4]
     # Months 1, 2, 3, 4 name columns too.
     counts_up = len(whole) == len(figures) > 3 and _steps(whole) == {1}
-    return (not figures or counts_up) and all(len(cell) <= _LONGEST_NAME for cell in row)
+    return (not figures or counts_up) and max(map(len, row)) <= _LONGEST_NAME
 
 
 def _steps(numbers: list[int]) -> set[int]:

@@ -160,8 +160,9 @@ def _lines(
         depth = count_headers([row.cells for row in top])
     else:
         depth = sum(row.number <= header_rows for row in top)
-    depth = depth if depth < len(top) else 0  # With no row beneath them, they are the content.
     levels = [row.cells for row in top[:depth]]
+    if all(row.cells in levels for row in top[depth:]):
+        depth, levels = 0, []  # With no other row beneath them, they are the content.
     header = column_names(levels)
     headed = f"{lead}\n{' | '.join(header)}".strip()
     compact = compact and estimate_tokens(headed) <= MAX_LEAD_TOKENS

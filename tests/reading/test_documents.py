@@ -9,7 +9,7 @@ import pptx
 import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
@@ -88,6 +88,9 @@ cells = st.text('ab,;"|\n\t 京', min_size=1, max_size=8).map("x{}x".format)
 
 
 @given(st.lists(st.tuples(cells, cells), min_size=1, max_size=8), st.sampled_from(",;\t"))
+@example(
+    [("Acme", "Hall 2, Gate 4\nMain Street, 12\nBergen, Norway\nor, by post\nBox 9, Oslo")], ";"
+)
 def test_any_cell_survives_quoting(rows, separator):
     file = StringIO()
     writer = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_ALL)

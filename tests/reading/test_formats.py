@@ -193,6 +193,7 @@ def test_json_keeps_names_and_figures_as_written():
     )
 )
 @example([["leaf"], ["leaf", "leaf", "leaf"]])
+@example([["leaf"], ["leaf", "a"], ["leaf", "a"]])
 def test_no_shape_of_json_loses_its_value(value):
     assert "needle" in text_of("a.json", json.dumps(value).replace("leaf", "needle", 1))
 
