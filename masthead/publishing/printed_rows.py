@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import groupby, takewhile
+from itertools import groupby, takewhile, zip_longest
 from typing import NamedTuple
 
 from masthead.drafts.blocks import cells
@@ -36,9 +36,8 @@ def rows_of(passage: str) -> tuple[PrintedRow, ...]:
             # A table that goes on from an earlier passage starts with figures.
             header = [] if any(map(_QUANTITY.fullmatch, header)) else header
             for line in found[bool(header) :]:
-                values = cells(line[0])
-                names = [*header, *[""] * len(values)]
-                rows.append(PrintedRow(line.span(), _keyed(zip(names, values, strict=False))))
+                pairs = zip_longest(header, cells(line[0]), fillvalue="")
+                rows.append(PrintedRow(line.span(), _keyed(pairs)))
     return tuple(rows)
 
 

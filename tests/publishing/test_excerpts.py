@@ -78,6 +78,7 @@ PIECES = ["a: 1; b: 22", "b: 333; c: x; a: 4", "x | 5,000", "|-|-|", "Text 6.5. 
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), st.integers(0, 40))
 @example("Acme | 333 staff\na: 1; b: 22", 20)
+@example("Item | Of 333\nOslo|", 14)
 def test_any_passage_is_quoted_in_its_own_words_with_the_claims_figure(passage, start):
     claim = Claim(id="c", section=0, text="333", quote=passage[start:][:9], status="supported")
 
