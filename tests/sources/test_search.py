@@ -3,7 +3,7 @@ import logging
 from datetime import date
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from masthead.errors import NeedsAttention, Rejected, Transient
@@ -200,6 +200,7 @@ def test_one_page_has_one_address():
 
 
 @given(st.text("a1./:?#&=%[]@ 京"))
+@example("京..")
 def test_normalising_an_address_twice_changes_nothing(rest):
     once = normal_url(f"http://a.test{rest}")
     assert normal_url(once) == once

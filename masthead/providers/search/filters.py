@@ -1,6 +1,7 @@
 """Which addresses are the same page, and which pages a run may use, whatever an engine returns."""
 
 import re
+from contextlib import suppress
 from urllib.parse import quote, urlsplit, urlunsplit
 
 from masthead.models.brief import SourceFilter
@@ -65,10 +66,8 @@ def admits_date(filter: SourceFilter, published: str | None) -> bool:
 
 
 def _ascii(host: str) -> str:
-    try:
-        host = host.encode("idna").decode()
-    except UnicodeError:
-        return host.lower().rstrip(".")
+    with suppress(UnicodeError):
+        host = host.rstrip(".").encode("idna").decode()
     return host.lower().rstrip(".")
 
 
