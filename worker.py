@@ -28,10 +28,10 @@ from activities.runtime.step import DATABASE_IS_AWAY, Workshop
 from masthead.agents.roster import CAPABILITIES, WORKFLOW_QUEUE, Capability, queue_of
 from masthead.errors import InputError, MastheadError, Transient
 from masthead.models.jobs import Handover
-from masthead.providers.prices import cost
+from masthead.providers.models.prices import cost
 from masthead.publishing import formats
 from masthead.settings.loading import load
-from memory import workers
+from memory.coordination import workers
 from memory.database import Database
 from workflows.background import Upkeep
 from workflows.registry import WORKFLOWS, sandbox

@@ -13,8 +13,8 @@ from masthead.checking.claims import check_draft
 from masthead.drafts.markup import parse_draft
 from masthead.models.draft import Statement
 from masthead.models.evidence import Excerpt
+from masthead.reading.layout.tables import table_text
 from masthead.reading.passages import Block, make_reading
-from masthead.reading.tables import table_text
 
 SCALES = ("thousand", "million", "billion")
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")

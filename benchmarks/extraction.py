@@ -9,8 +9,8 @@ from html import escape
 
 from benchmarks import data
 from masthead.errors import Unreadable
-from masthead.providers.fetcher import Fetched
-from masthead.reading.pages import read_page
+from masthead.providers.web.fetcher import Fetched
+from masthead.reading.web.pages import read_page
 from masthead.text import CJK
 
 _TOKEN = re.compile(rf"[{CJK}]|[^\W{CJK}]+")

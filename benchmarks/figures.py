@@ -15,8 +15,8 @@ from statistics import median
 from benchmarks.data import parser, rows, show
 from masthead.checking.claims import check_draft
 from masthead.drafts.markup import parse_draft
-from masthead.drafts.sentences import split_sentences
 from masthead.models.evidence import Excerpt, Passage, Source
+from masthead.sentences import split_sentences
 from masthead.text import count_words
 
 CORPORA = {

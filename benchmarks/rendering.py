@@ -19,14 +19,14 @@ import pypdfium2
 from markdown_it import MarkdownIt
 
 from benchmarks import data
-from masthead.drafts.sentences import split_sentences
 from masthead.models.evidence import Passage, Source
 from masthead.models.report import Chart, Claim, Format, Report, Section
-from masthead.publishing import pdf
-from masthead.publishing.composing import compose
+from masthead.publishing.document.composing import compose
 from masthead.publishing.formats import publish, warm
 from masthead.publishing.inputs import load_report
 from masthead.publishing.labels import label
+from masthead.publishing.pdf import typesetting
+from masthead.sentences import split_sentences
 from masthead.text import CJK, count_words
 
 CORPORA = {"en": "web_wiki_en", "zh-Hant": "web_wiki_zh"}
@@ -153,7 +153,7 @@ def _pdf_text(file: bytes) -> str:
 
 def faults(report: Report) -> tuple[int, int]:
     """How many characters have no glyph in the PDF, and how many stand outside its margins."""
-    pages = pdf.lay_out(compose(report))
+    pages = typesetting.lay_out(compose(report))
     file = pages.write_pdf()
     outside = 0
     for page in pypdfium2.PdfDocument(file):

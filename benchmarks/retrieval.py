@@ -11,12 +11,13 @@ from typing import Any
 from benchmarks import data
 from benchmarks.scratch import note, scratch_database
 from masthead.models.evidence import Excerpt, Passage, Reading, Source
-from masthead.providers import local_encoders
+from masthead.providers.models import local_encoders
 from masthead.ranking import reranking
 from masthead.text import digest
-from memory import evidence, postings, vectors
 from memory.database import Database
-from memory.retrieval import Query, Scope, search
+from memory.search import postings, vectors
+from memory.search.retrieval import Query, Scope, search
+from memory.sources import evidence
 
 DEPTH = 10
 SETS = {

@@ -20,13 +20,15 @@ from sqlalchemy import text
 from benchmarks import data
 from benchmarks.scratch import note, scratch_database
 from masthead.models.evidence import Passage, Reading, Source
-from masthead.providers.local_encoders import DEFAULT_EMBEDDING as MODEL
-from masthead.providers.local_encoders import embed
+from masthead.providers.models.local_encoders import DEFAULT_EMBEDDING as MODEL
+from masthead.providers.models.local_encoders import embed
 from masthead.ranking.keywords import keywords
 from masthead.text import digest
-from memory import evidence, memories, nearest, postings, vectors
 from memory.database import Database
-from memory.retrieval import Query, Scope, search
+from memory.recollection import memories
+from memory.search import nearest, postings, vectors
+from memory.search.retrieval import Query, Scope, search
+from memory.sources import evidence
 from memory.tables import knowledge as tables
 
 PASSAGES_PER_DOCUMENT = 25

@@ -11,7 +11,7 @@ from benchmarks.data import parser, rows, show
 from masthead.checking import audit
 from masthead.checking.citations import CitedSentence
 from masthead.checking.support import is_supported
-from masthead.providers.model_endpoints import name_of, provider_of
+from masthead.providers.models.model_endpoints import name_of, provider_of
 from masthead.reading.passages import Block, make_reading
 from masthead.settings import loading
 from masthead.text import digest

@@ -7,8 +7,11 @@ from typing import Any
 from sqlalchemy import ColumnElement, Integer, any_, delete, exists, func, literal, select, update
 from sqlalchemy.dialects.postgresql import ARRAY
 
-from memory import collections, evidence, library, memories, vectors
+from memory import collections
 from memory.database import Database
+from memory.recollection import memories
+from memory.search import vectors
+from memory.sources import evidence, library
 from memory.tables.knowledge import blobs, documents, holdings, sources
 from memory.tables.runs import runs
 

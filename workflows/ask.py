@@ -6,7 +6,7 @@ from activities.tasks.coordinating import Consult, Playbook
 from activities.tasks.publishing import ComposeAnswer
 from masthead.agents.editor import default_query
 from masthead.models.jobs import ASK_WORKFLOW, Answer, AskJob
-from masthead.models.makeup import ANSWER
+from masthead.models.parts import ANSWER
 from masthead.text import one_line
 from workflows import policies
 from workflows.memos import Commission

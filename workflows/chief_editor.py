@@ -13,8 +13,8 @@ from activities.tasks.editing import EditedReport
 from activities.tasks.publishing import Assemble, Publish, WarmPress
 from masthead.models.brief import Brief, Publication
 from masthead.models.jobs import CHIEF_EDITOR_WORKFLOW
-from masthead.models.makeup import FRAMING, SectionResult
 from masthead.models.messages import Answers, Approval
+from masthead.models.parts import FRAMING, SectionResult
 from masthead.models.report import Format
 from masthead.text import digest
 from workflows import policies

@@ -16,7 +16,7 @@ from activities.tasks.editing import (
 )
 from activities.tasks.reviewing import CheckFacts
 from masthead.models.brief import Brief
-from masthead.models.makeup import SectionResult
+from masthead.models.parts import SectionResult
 from masthead.text import one_line
 from workflows.sections import Sections
 from workflows.status import StatusBoard, envelope

@@ -5,8 +5,8 @@ from activities.tasks.editing import Contender
 from activities.tasks.searching import Known, Trail
 from activities.tasks.tools import Turns
 from masthead.models.base import Frozen
-from masthead.models.makeup import SectionResult
 from masthead.models.messages import Envelope
+from masthead.models.parts import SectionResult
 
 
 class Commission(Frozen):

@@ -11,8 +11,8 @@ from activities.tasks.coordinating import Playbook
 from activities.tasks.drafting import DraftCard, Revise
 from activities.tasks.reviewing import Arbitrate, CheckFacts, Review
 from masthead.agents.roster import FACT_CHECKER, RESEARCHER, REVISER, name_of
-from masthead.models.makeup import Gap
 from masthead.models.messages import Objection, Vote
+from masthead.models.parts import Gap
 from workflows.research import Legwork
 from workflows.steps import StepFailed, Steps
 

@@ -13,8 +13,8 @@ from activities.tasks.editing import Contender
 from activities.tasks.ranking import Evidence
 from activities.tasks.searching import Trail
 from masthead.agents.roster import CHIEF_EDITOR
-from masthead.models.makeup import ANSWER, FRAMING, Gap, GapKind, SectionResult
 from masthead.models.messages import Envelope, MessageType
+from masthead.models.parts import ANSWER, FRAMING, Gap, GapKind, SectionResult
 from workflows.inquiry import HistoryIsLong, Inquiry
 from workflows.memos import Commission, Filed, Memo
 from workflows.panel import Panel

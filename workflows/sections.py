@@ -13,9 +13,9 @@ from activities.tasks.editing import Contender, TakeFingerprint
 from activities.tasks.searching import Known
 from masthead.agents.editor import default_query
 from masthead.models.brief import Brief
-from masthead.models.makeup import CONCLUSION, FRAMING, INTRODUCTION, Gap, SectionResult
 from masthead.models.messages import MessageType
 from masthead.models.outline import Outline, SectionPlan
+from masthead.models.parts import CONCLUSION, FRAMING, INTRODUCTION, Gap, SectionResult
 from masthead.text import one_line
 from workflows.memos import Commission, Filed, Memo
 from workflows.section import SectionWorkflow, left_out

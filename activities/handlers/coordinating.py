@@ -22,17 +22,9 @@ from masthead.errors import Rejected
 from masthead.models.brief import DEFAULT_PROJECT, Brief, Publication
 from masthead.models.team import Team
 from masthead.text import digest
-from memory import (
-    calls,
-    collections,
-    document_tables,
-    evidence,
-    library,
-    messages,
-    reports,
-    runs,
-    steps,
-)
+from memory import collections
+from memory.history import calls, messages, reports, runs, steps
+from memory.sources import document_tables, evidence, library
 
 MAX_PAGES_READ_AGAIN = 200
 MOST_RESEARCH_SECONDS = 1200

@@ -39,13 +39,13 @@ from masthead.errors import SpoiledReply
 from masthead.models.base import Frozen
 from masthead.models.draft import Draft, Statement
 from masthead.models.evidence import Excerpt
-from masthead.models.makeup import ANSWER, SectionResult
 from masthead.models.messages import Objection
+from masthead.models.parts import ANSWER, SectionResult
 from masthead.models.prompt import Prompt
-from masthead.providers.replies import parse_reply
+from masthead.providers.models.replies import parse_reply
 from masthead.text import one_line
 from memory import collections
-from memory.evidence import hold
+from memory.sources.evidence import hold
 
 LENGTH_TOLERANCE = 0.15
 _BORROWED_PASSAGES = 20

@@ -23,11 +23,12 @@ from masthead.agents.briefing import Briefing
 from masthead.checking.settling import settle, stale
 from masthead.drafts.proof import Edit, Edits, MergedLimits, Proof
 from masthead.models.draft import Draft
-from masthead.models.makeup import FRAMING, Makeup, SectionResult
+from masthead.models.parts import FRAMING, Makeup, SectionResult
 from masthead.models.prompt import Prompt
-from masthead.providers.replies import parse_reply
-from masthead.publishing import formats, pdf
-from memory import reports
+from masthead.providers.models.replies import parse_reply
+from masthead.publishing import formats
+from masthead.publishing.pdf import typesetting
+from memory.history import reports
 
 
 async def take_fingerprint(task: TakeFingerprint, step: Step) -> Fingerprint:
@@ -77,7 +78,9 @@ async def typeset_ahead(task: TypesetAhead, step: Step) -> Nothing:
     on_trial = [task.trial, *(contender.result.draft for contender in task.contenders)]
     trials = await step.load(Draft, *filter(None, on_trial))
     # The words that the Fact Checker points at would be printed, and cannot be foreseen.
-    if pdf.is_busy() or any(s.needs_quote for t in trials for s in fact_checker.unchecked(t)):
+    if typesetting.is_busy() or any(
+        s.needs_quote for t in trials for s in fact_checker.unchecked(t)
+    ):
         return Nothing()
     drafts, limits = await _drafts_by_part(step, task.results, task.contenders), MergedLimits()
     if task.edits:

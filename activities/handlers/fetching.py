@@ -12,9 +12,11 @@ from masthead.errors import Forbidden, Transient, Unreadable
 from masthead.models.evidence import Reading, SearchHit, Source
 from masthead.models.report import Skipped
 from masthead.providers.search.filters import admits_date, admits_url, normal_url
-from masthead.reading.pages import read_copy, read_page
+from masthead.reading.web.pages import read_copy, read_page
 from masthead.text import digest
-from memory import blocklist, cache, collections, evidence
+from memory import collections
+from memory.coordination import cache
+from memory.sources import blocklist, evidence
 
 CACHE_LIFETIME = timedelta(hours=24)
 _LINKS_LIFETIME = timedelta(days=7)

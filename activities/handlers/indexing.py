@@ -13,9 +13,11 @@ from activities.runtime.step import DATABASE_IS_AWAY, Step, persistently
 from activities.tasks.base import Nothing
 from activities.tasks.indexing import Batch, EmbedDocuments, ListUnread, ReadDocument, Unread
 from masthead.errors import InputError, ProviderError, Transient, Unreadable
-from masthead.providers import embeddings
+from masthead.providers.models import embeddings
 from masthead.tabular.files import ReadFile, read_with_tables
-from memory import library, messages, vectors
+from memory.history import messages
+from memory.search import vectors
+from memory.sources import library
 
 DOCUMENTS_AT_ONCE = 8
 _DOWNLOAD_TRIES = 3

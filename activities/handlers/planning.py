@@ -12,7 +12,7 @@ from masthead.agents.briefing import Briefing, fitting
 from masthead.agents.small import planning
 from masthead.models.outline import Outline
 from masthead.models.prompt import Prompt
-from masthead.providers.replies import parse_reply
+from masthead.providers.models.replies import parse_reply
 from masthead.ranking import budgets
 from masthead.text import one_line
 

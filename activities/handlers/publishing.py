@@ -15,11 +15,13 @@ from masthead.errors import MastheadError, Rejected
 from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
 from masthead.models.jobs import Answer
-from masthead.models.makeup import Makeup
+from masthead.models.parts import Makeup
 from masthead.models.report import Report, Skipped
 from masthead.publishing import formats
 from masthead.text import digest
-from memory import calls, collections, evidence, library, reports, steps
+from memory import collections
+from memory.history import calls, reports, steps
+from memory.sources import evidence, library
 
 _AS_WRITTEN = MergedLimits()
 

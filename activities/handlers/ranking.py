@@ -17,16 +17,17 @@ from masthead.checking.copies import independent_groups
 from masthead.models.brief import WORDS_PER_SECTION
 from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
-from masthead.models.makeup import ANSWER
 from masthead.models.outline import SectionPlan
+from masthead.models.parts import ANSWER
 from masthead.ranking import budgets
 from masthead.ranking.completion import completed
 from masthead.ranking.coverage import is_thin, without_asking
 from masthead.ranking.selection import Sections, in_turns, select
 from masthead.ranking.subject import about, names
 from masthead.text import estimate_tokens
-from memory import evidence, retrieval, vectors
-from memory.retrieval import Query
+from memory.search import retrieval, vectors
+from memory.search.retrieval import Query
+from memory.sources import evidence
 
 # Pages are long and mostly beside the point, so only their likeliest passages get a vector.
 SHORTLIST = 48

@@ -24,19 +24,13 @@ from masthead.agents.small import measures
 from masthead.errors import NeedsAttention
 from masthead.models.brief import DEFAULT_PROJECT
 from masthead.models.report import MemoryNote
-from masthead.providers.replies import parse_reply
+from masthead.providers.models.replies import parse_reply
 from masthead.text import one_line
-from memory import (
-    cache,
-    collections,
-    erasure,
-    evidence,
-    memories,
-    memory_upkeep,
-    messages,
-    reports,
-    runs,
-)
+from memory import collections, erasure
+from memory.coordination import cache
+from memory.history import messages, reports, runs
+from memory.recollection import memories, memory_upkeep
+from memory.sources import evidence
 
 RECALL_TOKENS = 500
 WORKING_MEMORY_LIFETIME = timedelta(days=7)

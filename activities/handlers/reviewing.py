@@ -11,7 +11,7 @@ from masthead.agents.roster import CHIEF_EDITOR
 from masthead.models.draft import Draft, Statement
 from masthead.models.messages import Vote
 from masthead.models.prompt import Prompt
-from masthead.providers.replies import parse_reply
+from masthead.providers.models.replies import parse_reply
 from masthead.text import one_line
 
 

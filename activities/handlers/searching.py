@@ -23,9 +23,12 @@ from masthead.models.evidence import SearchHit
 from masthead.models.team import Team
 from masthead.providers.search import engines
 from masthead.providers.search.filters import normal_url
-from masthead.reading.pages import read_abstract
+from masthead.reading.web.pages import read_abstract
 from masthead.text import digest, one_line
-from memory import blocklist, cache, calls, collections, evidence
+from memory import collections
+from memory.coordination import cache
+from memory.history import calls
+from memory.sources import blocklist, evidence
 
 CACHE_LIFETIME = timedelta(hours=12)
 HEALTH_WINDOW, HEALTH_SAMPLE = timedelta(minutes=15), 8

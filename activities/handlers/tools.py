@@ -20,11 +20,14 @@ from masthead.models.access import Access
 from masthead.models.evidence import Reading
 from masthead.models.prompt import Prompt
 from masthead.models.team import ToolCard
-from masthead.providers.replies import parse_reply
+from masthead.providers.models.replies import parse_reply
 from masthead.providers.tools import endpoints
 from masthead.tabular import describing
 from masthead.text import one_line
-from memory import calls, collections, document_tables, evidence, user_databases
+from memory import collections
+from memory.history import calls
+from memory.sources import document_tables, evidence
+from memory.sql import user_databases
 
 DOCUMENTS = "documents"  # The name of the SQL tool over the documents' tables.
 _TOOL_ATTEMPTS = 5

@@ -16,12 +16,13 @@ from masthead.agents.briefing import Briefing
 from masthead.agents.roster import Agent
 from masthead.errors import ContextOverflow, SpoiledReply
 from masthead.models.prompt import Completion, Prompt
-from masthead.providers import fitting
-from masthead.providers.model_checks import greeting
-from masthead.providers.model_endpoints import endpoint_for, provider_of
-from masthead.providers.prices import cost
+from masthead.providers.models import fitting
+from masthead.providers.models.model_checks import greeting
+from masthead.providers.models.model_endpoints import endpoint_for, provider_of
+from masthead.providers.models.prices import cost
 from masthead.text import digest
-from memory import cache, runs, steps
+from memory.coordination import cache
+from memory.history import runs, steps
 
 T = TypeVar("T")
 X = TypeVar("X")

@@ -10,10 +10,10 @@ from masthead.agents.briefing import Assignment
 from masthead.errors import Rejected
 from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
-from masthead.models.makeup import ANSWER, FRAMING, SectionResult
 from masthead.models.outline import Outline, SectionPlan
+from masthead.models.parts import ANSWER, FRAMING, SectionResult
 from masthead.text import one_line
-from memory import evidence
+from memory.sources import evidence
 
 ANSWER_WORDS = 150
 LONGEST_SECTION_WORDS = 4000  # More than this does not come in one reply.

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from activities.runtime.step import Bill, Step
 from masthead.errors import NeedsAttention, ProviderError, Transient
 from masthead.models.prompt import Completion, Prompt
-from masthead.providers import chat
-from masthead.providers.prices import cost
-from memory import calls
+from masthead.providers.models import chat
+from masthead.providers.models.prices import cost
+from memory.history import calls
 
 # An outage is free, and is waited out. Replies that break off are paid for.
 MOST_BROKEN_REPLIES = 12

@@ -9,11 +9,11 @@ from activities.runtime.preflight import require_models
 from activities.runtime.step import Step, persistently
 from masthead.errors import ProviderError, Rejected, Transient
 from masthead.models.evidence import Passage
-from masthead.providers import embeddings
-from masthead.providers.model_endpoints import provider_of
-from masthead.providers.prices import cost
+from masthead.providers.models import embeddings
+from masthead.providers.models.model_endpoints import provider_of
+from masthead.providers.models.prices import cost
 from masthead.text import estimate_tokens
-from memory import vectors
+from memory.search import vectors
 
 # About a minute. A longer outage will hold up the chat model anyway, and be waited out there.
 MAX_ATTEMPTS = 8

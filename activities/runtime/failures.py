@@ -19,7 +19,7 @@ from masthead.errors import (
     Transient,
     is_full_disk,
 )
-from memory.steps import StepState
+from memory.history.steps import StepState
 
 # Failures that are the request's own fault count against it; those of an outage never do.
 MAX_STRIKES = 6

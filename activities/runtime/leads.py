@@ -12,8 +12,10 @@ from activities.tasks.tools import ChooseTools, Yield
 from masthead.agents.tool_choice import Standing
 from masthead.models.evidence import Excerpt, Link
 from masthead.ranking.keywords import keyword_set
-from memory import cache, evidence, retrieval
-from memory.retrieval import Query, Scope
+from memory.coordination import cache
+from memory.search import retrieval
+from memory.search.retrieval import Query, Scope
+from memory.sources import evidence
 
 _SHOWN = 12  # Of leads, and of links.
 _PAGES_WHOSE_LINKS_COUNT = 20

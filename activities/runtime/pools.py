@@ -9,7 +9,7 @@ from itertools import groupby
 from activities.runtime.step import Step
 from activities.tasks.ranking import Pool
 from masthead.models.evidence import Excerpt, Source
-from masthead.models.makeup import ANSWER
+from masthead.models.parts import ANSWER
 from masthead.providers.search.filters import admits_date, admits_url
 from masthead.ranking import completion
 from masthead.ranking.chaff import is_bibliography
@@ -17,8 +17,10 @@ from masthead.ranking.coverage import is_relevant
 from masthead.ranking.reranking import reranked
 from masthead.ranking.subject import on_subject
 from masthead.text import estimate_tokens
-from memory import collections, evidence, retrieval, vectors
-from memory.retrieval import Query, Scope
+from memory import collections
+from memory.search import retrieval, vectors
+from memory.search.retrieval import Query, Scope
+from memory.sources import evidence
 
 PROJECT_EVIDENCE_LIFETIME = timedelta(days=7)
 _FOOTNOTES_SEARCHED = 40  # After each passage that has a mark.

@@ -8,10 +8,10 @@ from datetime import timedelta
 from activities.runtime.billing import billed_chat
 from activities.runtime.step import Step
 from masthead.errors import ContextOverflow, NeedsAttention, Rejected, Transient
-from masthead.providers import model_checks
-from masthead.providers.model_endpoints import SELF_HOSTED, endpoint_for, provider_of
+from masthead.providers.models import model_checks
+from masthead.providers.models.model_endpoints import SELF_HOSTED, endpoint_for, provider_of
 from masthead.text import digest
-from memory import cache
+from memory.coordination import cache
 
 LIFETIME = timedelta(days=1)
 _GREETING_SECONDS = 10

@@ -18,7 +18,7 @@ from masthead.errors import MastheadError, Rejected, Transient
 from masthead.models.access import Access
 from masthead.models.base import Frozen
 from masthead.text import digest, one_line
-from memory import runs, steps
+from memory.history import runs, steps
 
 Handler = Callable[[Any, Step], Awaitable[Frozen]]
 HEARTBEAT_SECONDS = 1

@@ -23,12 +23,12 @@ from masthead.models.base import Frozen
 from masthead.models.brief import Brief
 from masthead.models.messages import Envelope, MessageType
 from masthead.models.team import Team
-from masthead.providers.fetcher import Fetcher
+from masthead.providers.web.fetcher import Fetcher
 from masthead.text import digest, one_line
-from memory import steps
-from memory.calls import Call, CallKind
 from memory.database import Database
-from memory.runs import Run
+from memory.history import steps
+from memory.history.calls import Call, CallKind
+from memory.history.runs import Run
 
 T = TypeVar("T")
 M = TypeVar("M", bound=Frozen)

@@ -9,7 +9,7 @@ from temporalio.client import Interceptor
 from temporalio.runtime import PrometheusConfig, Runtime, TelemetryConfig
 
 from masthead.errors import InputError
-from memory.calls import Call
+from memory.history.calls import Call
 
 
 @cache

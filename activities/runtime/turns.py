@@ -9,8 +9,9 @@ from datetime import timedelta
 
 from activities.runtime.step import DATABASE_IS_AWAY, Step
 from masthead.errors import NeedsAttention
-from memory import calls, leases
+from memory.coordination import leases
 from memory.database import Database
+from memory.history import calls
 
 LEASE = timedelta(seconds=8)
 _RENEW_SECONDS = 2

@@ -4,9 +4,9 @@ from activities.tasks.base import Nothing, Task
 from masthead.agents.roster import CHIEF_EDITOR
 from masthead.models.base import Frozen
 from masthead.models.brief import Brief, Clarification, Depth, Publication, Status
-from masthead.models.makeup import SectionResult
 from masthead.models.messages import Envelope
 from masthead.models.outline import Outline
+from masthead.models.parts import SectionResult
 
 
 class Lane(Frozen):

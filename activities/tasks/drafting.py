@@ -9,8 +9,8 @@ from masthead.agents.roster import (
     WRITER,
 )
 from masthead.models.base import Frozen
-from masthead.models.makeup import ANSWER, SectionResult
 from masthead.models.messages import Objection
+from masthead.models.parts import ANSWER, SectionResult
 
 
 class OpenQuestion(Frozen):

@@ -4,7 +4,7 @@ from activities.tasks.base import Nothing, SectionTask, Task
 from activities.tasks.drafting import DraftCard
 from masthead.agents.roster import CHIEF_EDITOR, COPY_EDITOR, PUBLISHER
 from masthead.models.base import Frozen
-from masthead.models.makeup import SectionResult
+from masthead.models.parts import SectionResult
 
 
 class Contender(Frozen):

@@ -7,8 +7,8 @@ from masthead.agents.roster import (
 )
 from masthead.models.base import Frozen
 from masthead.models.jobs import Answer
-from masthead.models.makeup import Makeup, SectionResult
 from masthead.models.outline import Outline
+from masthead.models.parts import Makeup, SectionResult
 from masthead.models.report import Format
 
 

@@ -10,7 +10,7 @@ from masthead.languages import is_largely_foreign
 from masthead.models.brief import Brief
 from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
-from masthead.models.makeup import (
+from masthead.models.parts import (
     ANSWER,
     CONCLUSION,
     FRAMING,

@@ -14,7 +14,7 @@ from masthead.drafts.mending import points_back
 from masthead.drafts.proof import Proof
 from masthead.languages import is_foreign
 from masthead.models.draft import Statement
-from masthead.models.makeup import FRAMING
+from masthead.models.parts import FRAMING
 from masthead.models.prompt import Prompt
 from masthead.text import estimate_tokens, one_line
 from masthead.wording import plain

@@ -15,8 +15,8 @@ from masthead.agents.researcher import length_of, prose_tokens
 from masthead.agents.rules import CITING
 from masthead.errors import Rejected
 from masthead.models.draft import Draft, Statement
-from masthead.models.makeup import CONCLUSION, INTRODUCTION
 from masthead.models.outline import SectionPlan
+from masthead.models.parts import CONCLUSION, INTRODUCTION
 from masthead.models.prompt import Prompt
 
 INSTRUCTIONS = f"""\

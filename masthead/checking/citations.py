@@ -11,9 +11,9 @@ from markdown_it.token import Token
 from masthead.drafts.blocks import cells
 from masthead.drafts.markers import read_labels
 from masthead.drafts.mending import ends_in_a_colon
-from masthead.drafts.sentences import split_sentences
 from masthead.drafts.statements import REFERENCES
 from masthead.models.base import Frozen
+from masthead.sentences import split_sentences
 from masthead.text import clean, count_words
 from masthead.wording import letters, plain
 

@@ -13,7 +13,7 @@ from masthead.checking.figures.matching import missing
 from masthead.checking.figures.mismatches import is_worked_out
 from masthead.checking.figures.quantities import Figure
 from masthead.checking.grounding import Particulars
-from masthead.drafts.sentences import sentence_spans
+from masthead.sentences import sentence_spans
 from masthead.text import CJK, is_mostly_cjk, terms
 from masthead.wording import FALL, RISE, fold, is_negated, names, stems
 

@@ -17,7 +17,7 @@ from masthead.drafts.markup import apply_patches
 from masthead.models.base import Frozen
 from masthead.models.draft import Draft, Patch, Statement
 from masthead.models.evidence import Excerpt
-from masthead.models.makeup import FRAMING
+from masthead.models.parts import FRAMING
 from masthead.text import digest
 from masthead.wording import fold, plain
 

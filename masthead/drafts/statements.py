@@ -11,8 +11,8 @@ from masthead.drafts.blocks import Line, as_row, cells, read_lines
 from masthead.drafts.inline import inert, is_only_addresses, unlinked, visible
 from masthead.drafts.limits import SEARCH
 from masthead.drafts.markers import Markers, Marks, ends_in_a_marker
-from masthead.drafts.sentences import split_sentences
 from masthead.models.draft import CLAIM_KINDS, Statement
+from masthead.sentences import split_sentences
 from masthead.text import CJK, is_mostly_cjk
 from masthead.wording import letters, plain
 

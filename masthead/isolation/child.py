@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from masthead.errors import MastheadError, Unreadable
-from masthead.reading import progress
+from masthead.isolation import progress
 
 LENGTH = struct.Struct("!Q")  # Comes before each pickled message.
 _SECONDS_PAST_THE_CAP = 30

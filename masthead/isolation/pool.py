@@ -101,4 +101,4 @@ def for_documents() -> ParserPool:
 
 def for_pages() -> ParserPool:
     """Apart from documents, so that no run's pages wait behind a long scan."""
-    return ParserPool(PAGE_CAPS, most=4, modules=["masthead.reading.pages", "trafilatura"])
+    return ParserPool(PAGE_CAPS, most=4, modules=["masthead.reading.web.pages", "trafilatura"])

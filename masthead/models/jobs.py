@@ -2,7 +2,7 @@
 
 from masthead.models.access import Access
 from masthead.models.base import Frozen
-from masthead.models.makeup import SectionResult
+from masthead.models.parts import SectionResult
 from masthead.models.report import Report
 
 CHIEF_EDITOR_WORKFLOW = "ChiefEditor"

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from urllib.parse import quote
 
+from masthead.publishing.document.references import name_of, person
+from masthead.publishing.document.tree import Document, Reference
 from masthead.publishing.labels import date_parts
-from masthead.publishing.references import name_of, person
-from masthead.publishing.tree import Document, Reference
 from masthead.text import one_line
 
 _TEX = str.maketrans(

@@ -7,11 +7,11 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from masthead.publishing.appendices import place_of, working
-from masthead.publishing.excerpts import quotation
+from masthead.publishing.document.appendices import place_of, working
+from masthead.publishing.document.excerpts import quotation
+from masthead.publishing.document.references import name_of
+from masthead.publishing.document.tree import Document, Support
 from masthead.publishing.labels import label
-from masthead.publishing.references import name_of
-from masthead.publishing.tree import Document, Support
 from masthead.text import clean
 
 _WIDTHS = {

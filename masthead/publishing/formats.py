@@ -10,15 +10,15 @@ from masthead.models.report import Chart, Claim, Format, Report, Section
 from masthead.publishing.labels import label
 
 if TYPE_CHECKING:
-    from masthead.publishing.tree import Document
+    from masthead.publishing.document.tree import Document
 
 _RENDERERS: dict[Format, str] = {
-    "md": "markdown",
-    "html": "web",
+    "md": "markdown.writing",
+    "html": "html.web",
     "docx": "word.package",
     "xlsx": "claim_table",
     "bib": "bibtex",
-    "pdf": "pdf",
+    "pdf": "pdf.typesetting",
 }
 _composing = threading.Lock()
 
@@ -52,6 +52,6 @@ def warm(language: str = "en") -> None:
 @lru_cache(maxsize=2)
 def _document(report: Report) -> "Document":
     """A report's formats are asked for together, and share one tree."""
-    from masthead.publishing.composing import compose
+    from masthead.publishing.document.composing import compose
 
     return compose(report)

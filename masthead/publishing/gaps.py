@@ -1,6 +1,6 @@
 """How a report words what it lacks, in its own language."""
 
-from masthead.models.makeup import Gap, GapKind
+from masthead.models.parts import Gap, GapKind
 from masthead.publishing.labels import in_language
 
 _FAILED = (

@@ -8,15 +8,9 @@ from pydantic import ValidationError
 
 from masthead.errors import InputError
 from masthead.models.report import Chart, Report, Role, Section
-from masthead.publishing.captions import written_caption
-from masthead.publishing.citing import EVIDENCE_LINK
-from masthead.publishing.edits import Reconciler
-from masthead.publishing.fences import FENCE, stretches
-from masthead.publishing.markdown import write, write_line
-from masthead.publishing.parsing import parse, parse_line
-from masthead.publishing.preflight import check_style
-from masthead.publishing.syntax import MAX_NESTING, PARSER
-from masthead.publishing.tree import (
+from masthead.publishing.document.captions import written_caption
+from masthead.publishing.document.citing import EVIDENCE_LINK
+from masthead.publishing.document.tree import (
     Block,
     Code,
     Heading,
@@ -28,6 +22,12 @@ from masthead.publishing.tree import (
     plain,
     walk,
 )
+from masthead.publishing.markdown.edits import Reconciler
+from masthead.publishing.markdown.fences import FENCE, stretches
+from masthead.publishing.markdown.parsing import parse, parse_line
+from masthead.publishing.markdown.syntax import MAX_NESTING, PARSER
+from masthead.publishing.markdown.writing import write, write_line
+from masthead.publishing.preflight import check_style
 from masthead.settings.files import read_text
 from masthead.text import CJK, count_words, one_line
 

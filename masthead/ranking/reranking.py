@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from masthead.models.evidence import Excerpt
-from masthead.providers.local_encoders import rerank
+from masthead.providers.models.local_encoders import rerank
 
 DEPTH = 20  # The model is slow on a CPU, so it reads only the best.
 RERANKER_SHARE = 0.3

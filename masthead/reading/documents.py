@@ -22,26 +22,30 @@ PASSWORD = "It is protected by a password. Save a copy without one."
 _DEEPEST_ATTACHMENT = 5
 
 _FORMATS = {
-    "pdf": ".pdf",
-    "word": ".docx .docm .dotx",
-    "slides": ".pptx .pptm .ppsx",
-    "workbook": ".xlsx .xlsm",
-    "old_word": ".doc",
-    "old_slides": ".ppt .pps",
-    "old_workbook": ".xls",
-    "opendocument": ".odt .ods .odp",
-    "rich_text": ".rtf",
-    "books": ".epub",
-    "mail": ".eml",
-    "pictures": ".png .jpg .jpeg .tif .tiff",
-    "delimited": ".csv .tsv",
-    "records": ".json .jsonl",
-    "html": ".html .htm .xhtml",
-    "markdown": ".md .markdown",
-    "plain_text": ".txt",
+    "pdf.document": ".pdf",
+    "office.word": ".docx .docm .dotx",
+    "office.slides": ".pptx .pptm .ppsx",
+    "spreadsheets.workbook": ".xlsx .xlsm",
+    "old_office.old_word": ".doc",
+    "old_office.old_slides": ".ppt .pps",
+    "spreadsheets.old_workbook": ".xls",
+    "office.opendocument": ".odt .ods .odp",
+    "old_office.rich_text": ".rtf",
+    "text.books": ".epub",
+    "text.mail": ".eml",
+    "pictures.files": ".png .jpg .jpeg .tif .tiff",
+    "spreadsheets.delimited": ".csv .tsv",
+    "text.records": ".json .jsonl",
+    "web.html": ".html .htm .xhtml",
+    "text.markdown": ".md .markdown",
+    "text.plain_text": ".txt",
 }
 _READERS = {suffix: reader for reader, suffixes in _FORMATS.items() for suffix in suffixes.split()}
-_OLD_AND_NEW = [("old_word", "word"), ("old_slides", "slides"), ("old_workbook", "workbook")]
+_OLD_AND_NEW = [
+    ("old_office.old_word", "office.word"),
+    ("old_office.old_slides", "office.slides"),
+    ("spreadsheets.old_workbook", "spreadsheets.workbook"),
+]
 _depth = ContextVar("depth", default=0)
 SUFFIXES = frozenset(_READERS)  # In lower case.
 
@@ -97,15 +101,15 @@ def _reader(suffix: str, data: bytes) -> str:
         if data.startswith(b"PK") or named == new:
             return new
         if start.startswith(b"{\\rtf"):
-            return "rich_text"
+            return "old_office.rich_text"
         if start.startswith(b"mime-version"):
-            return "mail"
+            return "text.mail"
         if b"<html" in start or b"<table" in start:
-            return "html"
+            return "web.html"
         if b"<?xml" in start:
             raise Unreadable("It is in the XML format of Office 2003. Save it in the current one.")
-        if old == "old_workbook" and b"\t" in start and not data.startswith(b"\t"):
-            return "delimited"
+        if old == "spreadsheets.old_workbook" and b"\t" in start and not data.startswith(b"\t"):
+            return "spreadsheets.delimited"
     return named
 
 

@@ -8,10 +8,10 @@ from datetime import UTC, datetime
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from masthead.drafts.sentences import sentence_spans
 from masthead.errors import Unreadable
 from masthead.models.evidence import Passage, Reading, Source
 from masthead.reading.metadata_dates import dateline
+from masthead.sentences import sentence_spans
 from masthead.text import clean, digest, estimate_tokens, one_line
 
 TINY_TOKENS = 50

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from masthead.models.evidence import Reading
+from masthead.reading.layout.tables import TableRow, cell_text, row_blocks
 from masthead.reading.passages import Block, make_reading
-from masthead.reading.tables import TableRow, cell_text, row_blocks
 from masthead.text import one_line
 
 MAX_VALUE_CHARACTERS = 4000

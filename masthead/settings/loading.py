@@ -16,7 +16,7 @@ from masthead.errors import InputError
 from masthead.folders import expanded
 from masthead.models.access import Access
 from masthead.models.team import Strict, Team
-from masthead.providers.model_endpoints import PROVIDERS
+from masthead.providers.models.model_endpoints import PROVIDERS
 from masthead.providers.search.engines import ENGINES
 from masthead.settings import values
 from masthead.settings.config import CONFIG_FILE, AgentSettings, Config, read_config

@@ -8,8 +8,8 @@ from masthead.errors import InputError
 from masthead.local_models import DEFAULT_LOCAL_MODEL
 from masthead.models.access import Access
 from masthead.models.team import AgentSetting, Team, ToolCard
-from masthead.providers import local_encoders
-from masthead.providers.model_endpoints import PROVIDERS, missing_setting, provider_of
+from masthead.providers.models import local_encoders
+from masthead.providers.models.model_endpoints import PROVIDERS, missing_setting, provider_of
 from masthead.providers.search import engines
 from masthead.settings.config import CONFIG_FILE, Config
 from masthead.settings.files import suggestion
@@ -105,7 +105,7 @@ def require_keys(team: Team, access: Access) -> None:
 
 
 def require_prices(team: Team) -> None:
-    from masthead.providers.prices import cost
+    from masthead.providers.models.prices import cost
 
     for model in filter(None, [*chat_models(team), team.embedding]):
         if cost(model, 1, 0, prices=team.prices) is None:

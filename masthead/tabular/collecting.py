@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
-from masthead.reading.headers import Row
+from masthead.reading.layout.headers import Row
 
 
 class PrintedTable(NamedTuple):

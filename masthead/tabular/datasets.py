@@ -8,9 +8,9 @@ from io import BytesIO
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
+from masthead.isolation.progress import advance
 from masthead.models.tables import CellValue, DataTable, TableColumn
-from masthead.reading.headers import Row
-from masthead.reading.progress import advance
+from masthead.reading.layout.headers import Row
 from masthead.tabular.collecting import PrintedTable
 from masthead.tabular.columns import TypedColumn, WrittenColumn, conventions
 from masthead.tabular.names import sql_name, unique

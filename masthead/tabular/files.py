@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
+from masthead.isolation.progress import advance
 from masthead.models.evidence import Reading
 from masthead.reading.documents import read_document
-from masthead.reading.headers import Row
-from masthead.reading.progress import advance
+from masthead.reading.layout.headers import Row
 from masthead.tabular.collecting import PrintedTable, collecting
 from masthead.tabular.datasets import Dataset, make_dataset
 

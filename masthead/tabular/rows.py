@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from masthead.reading.headers import Row
+from masthead.reading.layout.headers import Row
 from masthead.tabular.cells import is_missing
 from masthead.tabular.dates import read_date
 from masthead.tabular.numbers import read_number

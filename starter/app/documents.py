@@ -101,7 +101,7 @@ def find(session: Session, paths: Iterable[Path], uploads: Iterable[Upload] = ()
 
 async def store(db: "Database", collection: str, found: FoundFiles) -> Stored:
     """Bring a collection up to date. What has left a folder leaves the collection too."""
-    from memory import library
+    from memory.sources import library
 
     counts = [await library.upload(db, collection, [file]) async for file in found.contents()]
     held = await library.documents(db, collection) if found.folders else []

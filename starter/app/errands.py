@@ -20,7 +20,7 @@ from masthead.models.jobs import ASK_WORKFLOW, Answer
 from masthead.models.report import Report, Usage
 from masthead.settings.options import RunOptions
 from masthead.text import digest
-from memory import calls, runs, steps
+from memory.history import calls, runs, steps
 from starter.app.errors import NotFound, Unavailable, operation
 from starter.app.reports import followups, stored
 from starter.app.runs import control, executions, inspection, resuming, starting

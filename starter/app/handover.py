@@ -6,7 +6,7 @@ from masthead.errors import InputError
 from masthead.models.access import Access
 from masthead.models.jobs import Handover
 from masthead.models.team import Team
-from masthead.providers.model_endpoints import name_of, provider_of
+from masthead.providers.models.model_endpoints import name_of, provider_of
 from masthead.settings.staffing import chat_models
 from starter.app.session import Session
 

@@ -15,7 +15,8 @@ from masthead.errors import MastheadError
 from masthead.models.team import Team
 from masthead.settings.staffing import require_keys
 from masthead.text import one_line
-from memory import runs, workers
+from memory.coordination import workers
+from memory.history import runs
 from starter.app import notices
 from starter.app.connection import is_outage, patiently
 from starter.app.disk import lack_of_room

@@ -6,8 +6,8 @@ from functools import partial
 
 from masthead.models.brief import OPEN_STATUSES
 from masthead.models.report import Usage
-from memory.messages import Logged
-from memory.runs import FOLLOW_UP_CANCELLED, Run
+from memory.history.messages import Logged
+from memory.history.runs import FOLLOW_UP_CANCELLED, Run
 from starter.app.errors import Stopped
 from starter.app.runs import control, inspection
 from starter.app.runs.following import Snapshot, follow, outlasting_outages

@@ -9,8 +9,8 @@ from masthead.models.messages import Envelope
 from masthead.models.outline import Outline
 from masthead.models.report import Usage
 from masthead.text import count, one_line
-from memory.runs import Run
-from memory.steps import RecordedStep
+from memory.history.runs import Run
+from memory.history.steps import RecordedStep
 from starter.app.runs.overview import draft_of
 from starter.cli import terminal
 

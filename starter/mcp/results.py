@@ -7,7 +7,7 @@ from masthead.models.base import Frozen
 from masthead.models.brief import Status
 from masthead.models.report import ClaimStatus, Report, Usage
 from masthead.text import one_line
-from memory.runs import Run
+from memory.history.runs import Run
 from starter.app.errands import ErrandState
 from starter.app.knowledge.library import LibraryHit
 from starter.app.reports.checking import Audit

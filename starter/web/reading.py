@@ -9,10 +9,10 @@ from lxml import html
 
 from masthead.models.base import Frozen
 from masthead.models.report import Report
-from masthead.publishing.composing import compose
-from masthead.publishing.hypertext import Markup
-from masthead.publishing.printed_rows import as_tables, rows_of
-from masthead.publishing.tree import Citation, Inline, Inset, Span
+from masthead.publishing.document.composing import compose
+from masthead.publishing.document.printed_rows import as_tables, rows_of
+from masthead.publishing.document.tree import Citation, Inline, Inset, Span
+from masthead.publishing.html.hypertext import Markup
 from starter.app.reports.evidence import Backing, SectionReview, backing_of
 
 # The side panel and the toolbar take the place of these.

@@ -11,8 +11,8 @@ from masthead.agents import chief_editor, copy_editor
 from masthead.agents.briefing import Briefing
 from masthead.drafts.proof import Proof
 from masthead.models.brief import Brief
-from masthead.models.makeup import Makeup, SectionResult
 from masthead.models.outline import Outline, SectionPlan
+from masthead.models.parts import Makeup, SectionResult
 from masthead.text import estimate_tokens
 from tests.checking.evidence import EVIDENCE, checked
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from masthead.drafts.sentences import split_sentences
+from masthead.sentences import split_sentences
 
 
 @pytest.mark.parametrize(

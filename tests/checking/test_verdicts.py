@@ -14,7 +14,7 @@ from masthead.checking.claims import check_draft, results_of
 from masthead.checking.settling import settle
 from masthead.drafts.markup import apply_patches, parse_draft
 from masthead.models.draft import Draft, Patch
-from masthead.models.makeup import INTRODUCTION
+from masthead.models.parts import INTRODUCTION
 from tests.checking.evidence import checked, evidence_of, excerpt
 
 ACCOUNTS = """In thousands of dollars, except per share

@@ -13,10 +13,11 @@ from masthead import folders
 from masthead.agents.roster import CAPABILITIES
 from masthead.models.brief import Brief
 from masthead.models.evidence import Passage, Source
-from masthead.models.makeup import Makeup
 from masthead.models.outline import Outline, SectionPlan
+from masthead.models.parts import Makeup
 from masthead.models.report import Claim, Report, Section
-from memory import reports, runs, workers
+from memory.coordination import workers
+from memory.history import reports, runs
 from starter.cli.program import execute
 from starter.cli.running import in_session
 

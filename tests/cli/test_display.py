@@ -11,8 +11,8 @@ from rich.console import Console
 from masthead.models.messages import Approval, Envelope
 from masthead.models.outline import Outline, SectionPlan
 from masthead.models.report import Usage
-from memory.runs import Run
-from memory.steps import RecordedStep
+from memory.history.runs import Run
+from memory.history.steps import RecordedStep
 from starter.app.operations.stats import critical_path
 from starter.cli import outlines, terminal
 from starter.cli.board import Board

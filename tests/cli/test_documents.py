@@ -8,7 +8,9 @@ import pytest
 from sqlalchemy import text
 
 from masthead.reading.documents import read_document
-from memory import collections, erasure, evidence, library, runs
+from memory import collections, erasure
+from memory.history import runs
+from memory.sources import evidence, library
 from starter.app.knowledge import library as shelves
 
 

@@ -1,5 +1,6 @@
 from masthead.reading.documents import read_document
-from memory import collections, library
+from memory import collections
+from memory.sources import library
 
 
 def test_a_preference_is_remembered_until_it_is_forgotten(masthead, served):

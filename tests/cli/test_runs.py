@@ -6,8 +6,10 @@ import pytest
 
 from masthead.models.brief import Brief
 from masthead.models.outline import Outline, SectionPlan
-from memory import collections, library, runs, steps
-from memory.calls import Call
+from memory import collections
+from memory.history import runs, steps
+from memory.history.calls import Call
+from memory.sources import library
 from starter.app.reports.schedules import next_refresh
 from starter.app.runs import executions
 from tests.cli.conftest import URL

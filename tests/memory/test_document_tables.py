@@ -2,7 +2,8 @@ import pytest
 
 from masthead.errors import Rejected
 from masthead.tabular.files import read_with_tables
-from memory import document_tables, library, vectors
+from memory.search import vectors
+from memory.sources import document_tables, library
 
 SALES = b"Region,Amount\nNorth,0.1\nNorth,0.2\nNorth,-0.3\nSouth,5\nTotal,5\n"
 

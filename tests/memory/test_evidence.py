@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from masthead.errors import InputError
-from memory import blocklist, evidence, postings, vectors
-from memory.retrieval import Query, Scope, search
+from memory.search import postings, vectors
+from memory.search.retrieval import Query, Scope, search
+from memory.sources import blocklist, evidence
 from tests.memory.samples import page, sql, texts
 
 DAY, NOW = timedelta(days=1), timedelta(0)

@@ -6,8 +6,8 @@ import pytest
 from masthead.errors import InputError, Unreadable
 from masthead.models.report import Skipped
 from masthead.reading.passages import Block, Content
-from memory import evidence, library
-from memory.retrieval import Query, Scope, search
+from memory.search.retrieval import Query, Scope, search
+from memory.sources import evidence, library
 from tests.memory.samples import document, sql, texts
 
 OURS, THEIRS = "library:ours", "library:theirs"

@@ -4,7 +4,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from masthead.errors import InputError
-from memory import evidence, memories, memory_search, memory_upkeep, nearest
+from memory.recollection import memories, memory_search, memory_upkeep
+from memory.search import nearest
+from memory.sources import evidence
 from tests.memory.samples import page, sql
 
 LESSON = "Queries that name the regulator find the official statistics on battery recycling."

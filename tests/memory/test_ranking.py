@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from masthead.errors import NeedsAttention
-from masthead.providers import local_encoders
+from masthead.providers.models import local_encoders
 from masthead.ranking import reranking
 from masthead.ranking.coverage import is_relevant, is_thin
 from masthead.ranking.duplicates import restates

@@ -12,8 +12,8 @@ from masthead.ranking import budgets
 from masthead.ranking.chaff import is_bibliography, wall_in
 from masthead.ranking.completion import FOOTNOTE_LINE, completed
 from masthead.ranking.selection import in_turns
-from masthead.reading.links import links_in
-from memory import evidence
+from masthead.reading.web.links import links_in
+from memory.sources import evidence
 from tests.memory.samples import document, excerpt, page, texts
 
 

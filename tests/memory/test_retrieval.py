@@ -4,8 +4,9 @@ from datetime import timedelta
 import pytest
 
 from masthead.errors import Rejected
-from memory import evidence, nearest, postings, vectors
-from memory.retrieval import Query, Scope, search
+from memory.search import nearest, postings, vectors
+from memory.search.retrieval import Query, Scope, search
+from memory.sources import evidence
 from tests.memory.samples import document, page, sql, texts
 
 RUN = Scope(("run:1",))

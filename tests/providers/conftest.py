@@ -8,8 +8,8 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from masthead.models.access import Access
-from masthead.providers import chat_requests, embeddings
-from masthead.providers.model_clients import close_clients
+from masthead.providers.models import chat_requests, embeddings
+from masthead.providers.models.model_clients import close_clients
 from tests.memory.conftest import db  # noqa: F401
 
 

@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 
 from masthead.errors import ContextOverflow, NeedsAttention, Rejected, Transient
 from masthead.models.access import Access
-from masthead.providers.chat import Prompt, complete, reasoning_allowance
-from masthead.providers.model_endpoints import endpoint_for, missing_setting
+from masthead.providers.models.chat import Prompt, complete, reasoning_allowance
+from masthead.providers.models.model_endpoints import endpoint_for, missing_setting
 
 
 class Objection(BaseModel):

@@ -4,10 +4,10 @@ import pytest
 
 from masthead.errors import NeedsAttention, Rejected, Transient
 from masthead.models.access import Access
-from masthead.providers.chat import Prompt, complete, reasoning_allowance
-from masthead.providers.embeddings import embed
-from masthead.providers.model_checks import is_among, offered
-from masthead.providers.model_endpoints import endpoint_for
+from masthead.providers.models.chat import Prompt, complete, reasoning_allowance
+from masthead.providers.models.embeddings import embed
+from masthead.providers.models.model_checks import is_among, offered
+from masthead.providers.models.model_endpoints import endpoint_for
 
 PROMPT = Prompt("Be brief.", "Why?", 100)
 QUOTA = "You exceeded your current quota, please check your plan and billing details."

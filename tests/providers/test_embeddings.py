@@ -1,7 +1,7 @@
 import pytest
 
 from masthead.errors import NeedsAttention, Rejected, Transient
-from masthead.providers.embeddings import batch_size, embed
+from masthead.providers.models.embeddings import batch_size, embed
 from masthead.text import estimate_tokens
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from masthead.models.team import Price
-from masthead.providers.prices import cost
+from masthead.providers.models.prices import cost
 from masthead.settings.staffing import OPENAI_EMBEDDING, OPENAI_FAST, OPENAI_SMART
 
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from masthead.errors import SpoiledReply
-from masthead.providers.replies import parse_reply, without_thinking
+from masthead.providers.models.replies import parse_reply, without_thinking
 from masthead.text import clean
 
 

@@ -15,7 +15,7 @@ from masthead.models.brief import Brief
 from masthead.models.prompt import Prompt
 from masthead.models.team import Team
 from masthead.providers.search.engines import MIN_INTERVAL
-from memory import calls, runs, steps
+from memory.history import calls, runs, steps
 
 TASK = Search(run_id="r", query="tides", engines=("duckduckgo",), results=1, lane=0)
 

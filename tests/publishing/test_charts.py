@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from masthead.models.report import Chart
-from masthead.publishing.drawing import svg
+from masthead.publishing.document.plots import plots_of
 from masthead.publishing.formats import publish
-from masthead.publishing.parsing import parse
-from masthead.publishing.plots import plots_of
+from masthead.publishing.html.drawing import svg
+from masthead.publishing.markdown.parsing import parse
 from masthead.publishing.word.charts import chart
 from tests.publishing.reading import find, page_of, text_of
 from tests.publishing.samples import ENGLISH, report_of

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from masthead.models.evidence import Passage
 from masthead.models.report import Claim
-from masthead.publishing.carrying import supporting_words
-from masthead.publishing.excerpts import quoted
-from masthead.publishing.printed_rows import rows_of
-from masthead.publishing.tree import lines, plain
+from masthead.publishing.document.carrying import supporting_words
+from masthead.publishing.document.excerpts import quoted
+from masthead.publishing.document.printed_rows import rows_of
+from masthead.publishing.document.tree import lines, plain
 from tests.publishing.reading import READABLE, page_of, text_of
 from tests.publishing.samples import report_of
 

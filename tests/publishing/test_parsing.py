@@ -3,12 +3,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
 
-from masthead.publishing.excerpts import excerpt
+from masthead.publishing.document.excerpts import excerpt
+from masthead.publishing.document.tree import Math, Paragraph, Text, plain
 from masthead.publishing.formats import publish
-from masthead.publishing.formulas import formula_html
-from masthead.publishing.markdown import write
-from masthead.publishing.parsing import parse
-from masthead.publishing.tree import Math, Paragraph, Text, plain
+from masthead.publishing.html.formulas import formula_html
+from masthead.publishing.markdown.parsing import parse
+from masthead.publishing.markdown.writing import write
 from masthead.publishing.word.equations import equation
 from tests.publishing.reading import WORD, docx_part, find
 from tests.publishing.samples import PASSAGES, report_of

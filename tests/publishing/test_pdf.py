@@ -5,9 +5,9 @@ import pypdfium2
 import pytest
 
 from benchmarks.rendering import faults
-from masthead.publishing import pango, pdf
-from masthead.publishing.composing import compose
+from masthead.publishing.document.composing import compose
 from masthead.publishing.formats import publish
+from masthead.publishing.pdf import pango, typesetting
 from tests.publishing.reading import pdf_pages
 from tests.publishing.samples import ENGLISH, report_of
 
@@ -34,7 +34,7 @@ def test_the_first_page_has_the_answer_and_contents_with_true_page_numbers():
 
 def test_every_citation_links_to_its_passage():
     document = compose(ENGLISH)
-    pages = pdf.lay_out(document).pages
+    pages = typesetting.lay_out(document).pages
     links = {target for page in pages for kind, target, *_ in page.links if kind == "internal"}
     assert {
         citation.supports[0].anchor for citation in document.citations if citation.supports
@@ -51,7 +51,7 @@ def test_a_long_table_repeats_its_header_on_letter_paper():
 
 @pytest.mark.parametrize(("language", "font"), [("zh-Hans", "SC"), ("zh-Hant", "TC"), ("en", "SC")])
 def test_chinese_is_set_in_the_font_of_its_region(language, font):
-    pages = pdf.lay_out(compose(body("骨直**角**", language=language)))
+    pages = typesetting.lay_out(compose(body("骨直**角**", language=language)))
     assert "骨直角" in pdf_pages(pages.write_pdf())[0].replace(" ", "")
     names = [each.family for each in pages.fonts.values() if "Subset" in each.family]
     assert names

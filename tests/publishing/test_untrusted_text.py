@@ -9,9 +9,9 @@ from markdown_it import MarkdownIt
 
 from masthead.models.evidence import Passage, Source
 from masthead.models.report import Chart, MemoryNote
-from masthead.publishing import pdf
-from masthead.publishing.composing import compose
+from masthead.publishing.document.composing import compose
 from masthead.publishing.formats import publish
+from masthead.publishing.pdf import typesetting
 from tests.publishing.reading import docx_part, page_of, sheet_of, text_of
 from tests.publishing.samples import report_of
 
@@ -83,7 +83,7 @@ def test_in_markdown_as_a_viewer_that_allows_html_shows_it(report):
 
 
 def test_in_pdf(report, site):
-    pages = pdf.lay_out(compose(report)).pages
+    pages = typesetting.lay_out(compose(report)).pages
     links = {target for page in pages for kind, target, *_ in page.links if kind != "internal"}
     assert all(link.startswith("http:") for link in links)
     assert "<script>x()</script>" in text_of(report, "pdf")

@@ -13,8 +13,8 @@ from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
 
 from masthead.ranking.keywords import keywords
-from masthead.reading.symbols import as_drawn
-from masthead.reading.typography import Run, typeset
+from masthead.reading.layout.symbols import as_drawn
+from masthead.reading.layout.typography import Run, typeset
 from tests.reading.files import open_document, pdf, sample, saved, text_of, words
 
 CASES = {

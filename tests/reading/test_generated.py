@@ -14,8 +14,8 @@ from pptx.chart.data import BubbleChartData, CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
 from masthead.reading.documents import read_document
-from masthead.reading.number_formats import shown
-from masthead.reading.numbering import numeral
+from masthead.reading.layout.numbering import numeral
+from masthead.reading.spreadsheets.number_formats import shown
 from tests.reading.files import (
     edited,
     open_document,

@@ -15,7 +15,7 @@ import pytest
 from masthead.errors import Unreadable
 from masthead.isolation.pool import ParserPool
 from masthead.isolation.process import Caps
-from masthead.reading.progress import advance
+from masthead.isolation.progress import advance
 
 HOARD = "import signal; kept = b'x' * 300_000_000; signal.pause()"
 

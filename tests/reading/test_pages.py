@@ -4,9 +4,9 @@ import pytest
 
 from masthead.errors import Unreadable
 from masthead.models.evidence import SearchHit
-from masthead.providers.fetcher import Fetched
-from masthead.reading import html as reader
-from masthead.reading.pages import read_abstract, read_page
+from masthead.providers.web.fetcher import Fetched
+from masthead.reading.web import html as reader
+from masthead.reading.web.pages import read_abstract, read_page
 from tests.reading.files import pdf, words
 
 PROSE = "".join(f"The harbour handled {n} ships in that year, more than before. " for n in range(8))

@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from masthead.errors import Unreadable
-from masthead.reading import pdf as reader
 from masthead.reading.documents import read_document
+from masthead.reading.pdf import document as reader
 from tests.reading.files import pdf, ruled, words
 
 TABLE = [["City", "Staff"], ["Oslo", "12"], ["Rome", "34"]]

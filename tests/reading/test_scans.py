@@ -7,10 +7,10 @@ from PIL import Image, ImageDraw, ImageFont
 
 from masthead import programs
 from masthead.errors import Transient, Unreadable
-from masthead.providers.fetcher import Fetched
-from masthead.reading import progress
+from masthead.isolation import progress
+from masthead.providers.web.fetcher import Fetched
 from masthead.reading.documents import read_document
-from masthead.reading.pages import read_page
+from masthead.reading.web.pages import read_page
 from tests.reading.files import PICTURE, pdf, words
 
 LINE = "The harbour fee is 55 euros a night."

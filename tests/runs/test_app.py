@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from masthead.settings.briefs import from_command_line
-from memory.messages import Logged
+from memory.history.messages import Logged
 from starter.app import notices
 from starter.app.documents import Upload
 from starter.app.errors import Conflict, NotFound

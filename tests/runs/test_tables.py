@@ -5,8 +5,8 @@ from activities.runtime.keyring import Keyring
 from activities.runtime.step import Step, Workshop
 from activities.tasks.indexing import ReadDocument
 from masthead.settings.loading import load
-from memory import library
 from memory.database import Database
+from memory.sources import library
 
 SQL = "SELECT town, sum(fare) AS fares FROM ferries GROUP BY town"
 

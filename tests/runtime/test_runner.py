@@ -20,8 +20,8 @@ from masthead.errors import NeedsAttention, SpoiledReply
 from masthead.models.base import Frozen
 from masthead.models.brief import Brief
 from masthead.settings.loading import load
-from memory import runs, steps
 from memory.database import Database
+from memory.history import runs, steps
 
 KEY = "sk-0123456789abcdef"
 

@@ -9,9 +9,9 @@ from aiohttp import web
 
 from masthead.errors import Transient, Unreadable
 from masthead.models.access import Access
-from masthead.providers import guard
-from masthead.providers.fetcher import Fetcher, Limits
 from masthead.providers.http import retry_after
+from masthead.providers.web import guard
+from masthead.providers.web.fetcher import Fetcher, Limits
 
 LOOPBACK = Access(variables={"MASTHEAD_ALLOW_HOSTS": "127.0.0.1"})
 PRIVATE = """10.1.2.3 172.16.0.1 192.168.0.1 169.254.1.1 100.64.0.1 0.0.0.0 224.0.0.1 ::1 ::

@@ -9,10 +9,10 @@ import trustme
 from masthead.errors import NeedsAttention, Unreadable
 from masthead.models.brief import SourceFilter
 from masthead.providers import network
-from masthead.providers.chat import Prompt, complete
-from masthead.providers.fetcher import Fetcher
-from masthead.providers.model_clients import close_clients
+from masthead.providers.models.chat import Prompt, complete
+from masthead.providers.models.model_clients import close_clients
 from masthead.providers.search.engines import search
+from masthead.providers.web.fetcher import Fetcher
 from masthead.settings.loading import load
 
 REPLY = {"choices": [{"message": {"content": "Hi"}, "finish_reason": "stop"}], "results": []}
@@ -48,7 +48,7 @@ def no_names(monkeypatch):
     async def resolve(url):
         raise Unreadable("Only the proxy knows this name.")
 
-    monkeypatch.setattr("masthead.providers.guard.resolve", resolve)
+    monkeypatch.setattr("masthead.providers.web.guard.resolve", resolve)
 
 
 async def test_an_untrusted_certificate_names_the_setting_that_mends_it(

@@ -8,7 +8,7 @@ from sqlalchemy import make_url
 
 from masthead.errors import NeedsAttention, Rejected, Transient
 from masthead.models.access import DatabaseTool
-from memory.user_databases import describe, query
+from memory.sql.user_databases import describe, query
 
 SET_UP = """CREATE TABLE sales (city text, total numeric);
 INSERT INTO sales VALUES ('Oslo', 1200.5), ('北京', NULL), ('Rome', 7)"""

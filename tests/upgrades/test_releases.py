@@ -6,8 +6,11 @@ from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.worker import Replayer
 
 from masthead.publishing.formats import publish
-from memory import collections, memories, reports, retrieval, runs
+from memory import collections
 from memory.database import Database
+from memory.history import reports, runs
+from memory.recollection import memories
+from memory.search import retrieval
 from tests.upgrades.releases import RELEASES, histories, saved
 from workflows.registry import WORKFLOWS, sandbox
 

@@ -10,8 +10,8 @@ from pydantic import BaseModel, create_model
 from masthead.agents.briefing import at_most
 from masthead.checking.attribution import Evidence, texts_of
 from masthead.checking.support import overlap, unknown_names
-from masthead.drafts.sentences import sentence_spans
 from masthead.models.draft import Statement
+from masthead.sentences import sentence_spans
 from masthead.text import is_mostly_cjk, terms
 from masthead.wording import fold, is_negated, plain
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from masthead.drafts.prose import prose_of
-from masthead.drafts.sentences import split_sentences
 from masthead.models.evidence import Excerpt, Source
+from masthead.sentences import split_sentences
 from masthead.text import estimate_tokens, is_mostly_cjk
 
 _TOTAL = re.compile(r"^Total (?P<what>.+): (?P<sum>-?\d+(?:\.\d+)?)$", re.MULTILINE)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from masthead.models.access import Access
+from masthead.reading.layout.tables import MAX_LEAD_TOKENS
 from masthead.reading.results import Record, record_text
-from masthead.reading.tables import MAX_LEAD_TOKENS
 from masthead.text import estimate_tokens
 
 _MOST_FIELDS = 200  # Of one row.

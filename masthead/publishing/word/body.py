@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from itertools import count
 
-from masthead.publishing.layout import SHORT_TABLE, grid_of
-from masthead.publishing.tree import (
+from masthead.publishing.document.layout import SHORT_TABLE, grid_of
+from masthead.publishing.document.tree import (
     Block,
     BlockQuote,
     Caption,

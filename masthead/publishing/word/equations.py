@@ -3,7 +3,7 @@
 from html import escape
 from xml.etree.ElementTree import Element
 
-from masthead.publishing.formulas import mathml
+from masthead.publishing.html.formulas import mathml
 
 _SLOTS = {
     "mfrac": ("f", "num", "den"),

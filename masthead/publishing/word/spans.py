@@ -7,15 +7,23 @@ from typing import Any
 
 from docx.opc.constants import RELATIONSHIP_TYPE
 
-from masthead.publishing.appendices import place_of, whereabouts, working
-from masthead.publishing.citing import ANALYSIS_MARK, pinpoint
-from masthead.publishing.excerpts import quotation
+from masthead.publishing.document.appendices import place_of, whereabouts, working
+from masthead.publishing.document.citing import ANALYSIS_MARK, pinpoint
+from masthead.publishing.document.excerpts import quotation
+from masthead.publishing.document.layout import cut_to
+from masthead.publishing.document.references import name_of
+from masthead.publishing.document.tree import (
+    Citation,
+    Document,
+    Footnote,
+    Inline,
+    Math,
+    Support,
+    Text,
+)
 from masthead.publishing.labels import label, variant
-from masthead.publishing.layout import cut_to
-from masthead.publishing.parsing import safe_link
+from masthead.publishing.markdown.parsing import safe_link
 from masthead.publishing.preflight import DEFAULT_STYLE, check_style
-from masthead.publishing.references import name_of
-from masthead.publishing.tree import Citation, Document, Footnote, Inline, Math, Support, Text
 from masthead.text import digest
 
 TABLE_POINTS = 8.5  # The size of the style "Table Text". Only smaller type is set directly.

@@ -5,7 +5,7 @@ from typing import Any
 from docx.oxml import OxmlElement, parse_xml
 from docx.oxml.ns import qn
 
-from masthead.publishing.hypertext import asset
+from masthead.publishing.html.hypertext import asset
 from masthead.publishing.labels import variant
 
 _EAST_ASIAN = {

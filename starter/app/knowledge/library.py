@@ -11,11 +11,12 @@ from masthead.errors import InputError
 from masthead.models.base import Frozen
 from masthead.models.jobs import INDEX_WORKFLOW, Indexed, IndexJob
 from masthead.models.report import Skipped
-from masthead.providers.model_endpoints import name_of
+from masthead.providers.models.model_endpoints import name_of
 from masthead.settings.briefs import checked_text
 from masthead.text import count, one_line
-from memory import collections, erasure, library
-from memory.library import StoredDocument
+from memory import collections, erasure
+from memory.sources import library
+from memory.sources.library import StoredDocument
 from starter.app import documents, notices
 from starter.app.documents import FoundFiles, Stored, Upload
 from starter.app.errors import NotFound, operation
@@ -127,7 +128,7 @@ async def search(
 ) -> list[LibraryHit]:
     """Best first."""
     from masthead.ranking import reranking
-    from memory import retrieval
+    from memory.search import retrieval
 
     text, name = checked_text(text, "text"), session.project(project)
     db = await session.db()

@@ -2,8 +2,8 @@
 
 from masthead.settings.briefs import checked_text
 from masthead.text import one_line
-from memory import memories
-from memory.memories import Memory
+from memory.recollection import memories
+from memory.recollection.memories import Memory
 from starter.app.errors import NotFound, operation
 from starter.app.knowledge.vectors import vector_of
 from starter.app.session import Session

@@ -1,8 +1,9 @@
 """The pages and sites that no run may use."""
 
 from masthead.text import one_line
-from memory import blocklist, reports
-from memory.reports import Citing
+from memory.history import reports
+from memory.history.reports import Citing
+from memory.sources import blocklist
 from starter.app.errors import Conflict, operation
 from starter.app.session import Session
 

@@ -5,7 +5,8 @@ import math
 from masthead.errors import InputError, Rejected
 from masthead.models.base import Frozen
 from masthead.models.tables import CellValue, DataTable
-from memory import collections, document_tables
+from memory import collections
+from memory.sources import document_tables
 from starter.app import notices
 from starter.app.errors import operation
 from starter.app.session import Session

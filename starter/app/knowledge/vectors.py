@@ -11,7 +11,7 @@ async def vector_of(session: Session, text: str) -> tuple[str | None, list[float
     if model is None:
         return None, None
 
-    from masthead.providers.embeddings import embed
+    from masthead.providers.models.embeddings import embed
 
     try:
         return model, (await embed(model, [text], session.settings.access())).vectors[0]

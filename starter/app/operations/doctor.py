@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Iterator
 from masthead import folders
 from masthead.errors import MastheadError
 from masthead.models.base import Frozen
-from masthead.providers.model_endpoints import missing_setting, provider_of
+from masthead.providers.models.model_endpoints import missing_setting, provider_of
 from masthead.providers.search import engines
 from masthead.settings.briefs import standing_options
 from masthead.settings.staffing import chat_models
@@ -71,7 +71,7 @@ def _folders(session: Session) -> Iterator[Check]:
 
 
 def _settings(session: Session) -> Iterator[Check]:
-    from masthead.providers.prices import cost
+    from masthead.providers.models.prices import cost
 
     try:
         team, access = session.settings.team(), session.settings.access()

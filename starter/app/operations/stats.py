@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 from activities.tasks.coordinating import CloseRun, Log, OpenRun
 from masthead.models.base import Frozen
 from masthead.models.brief import Status
-from memory import statistics, steps
-from memory.steps import RecordedStep
+from memory.history import statistics, steps
+from memory.history.steps import RecordedStep
 from starter.app.errors import operation
 from starter.app.operations.team import QueueState, queues
 from starter.app.runs import executions

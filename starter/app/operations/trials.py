@@ -8,8 +8,8 @@ from functools import partial
 from masthead.errors import MastheadError, Transient
 from masthead.models.access import Access
 from masthead.models.brief import SourceFilter
-from masthead.providers import chat, embeddings, model_checks
-from masthead.providers.model_endpoints import provider_of
+from masthead.providers.models import chat, embeddings, model_checks
+from masthead.providers.models.model_endpoints import provider_of
 from masthead.providers.search import engines
 from masthead.settings.staffing import chat_models
 from starter.app.operations.doctor import Check

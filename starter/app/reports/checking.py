@@ -10,10 +10,10 @@ from masthead.models.access import Access
 from masthead.models.base import Frozen
 from masthead.models.evidence import Reading
 from masthead.models.team import Team
-from masthead.providers.fetcher import Fetcher
-from masthead.providers.model_endpoints import missing_setting
-from masthead.publishing.fences import with_web_links
-from masthead.reading.pages import read_page
+from masthead.providers.models.model_endpoints import missing_setting
+from masthead.providers.web.fetcher import Fetcher
+from masthead.publishing.markdown.fences import with_web_links
+from masthead.reading.web.pages import read_page
 from masthead.settings.briefs import from_command_line
 from masthead.text import count
 from starter.app import notices

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from masthead.models.base import Frozen
-from masthead.models.makeup import SectionResult
 from masthead.models.messages import Envelope
+from masthead.models.parts import SectionResult
 from masthead.models.report import ClaimStatus, Derivation, Report
-from masthead.publishing.carrying import is_among, numbers_in
+from masthead.publishing.document.carrying import is_among, numbers_in
+from masthead.publishing.document.tree import Citation, Span, Support
 from masthead.publishing.labels import locator_in
-from masthead.publishing.tree import Citation, Span, Support
-from memory import messages, reports
+from memory.history import messages, reports
 from starter.app.errors import operation
 from starter.app.session import Session
 

@@ -3,7 +3,8 @@
 from masthead.errors import MastheadError
 from masthead.settings.briefs import from_command_line
 from masthead.settings.options import RunOptions
-from memory import library, reports
+from memory.history import reports
+from memory.sources import library
 from starter.app.errors import NotFound, operation
 from starter.app.reports.rendering import Rendering, make, report_json, restyled, template_of
 from starter.app.reports.stored import find_report

@@ -12,8 +12,8 @@ from masthead.settings import values
 from masthead.settings.briefs import checked_text, from_command_line
 from masthead.settings.languages import language_of
 from masthead.text import one_line
-from memory import reports, runs, steps
-from memory.runs import Run
+from memory.history import reports, runs, steps
+from memory.history.runs import Run
 from starter.app import notices
 from starter.app.errors import Conflict, operation
 from starter.app.handover import require_language

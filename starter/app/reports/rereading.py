@@ -5,7 +5,9 @@ import os
 from pathlib import Path
 
 from masthead.text import count
-from memory import collections, erasure, library, runs
+from memory import collections, erasure
+from memory.history import runs
+from memory.sources import library
 from starter.app import documents, notices
 from starter.app.session import Session
 

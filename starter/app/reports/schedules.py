@@ -14,7 +14,7 @@ from temporalio.service import RPCError, RPCStatusCode
 
 from masthead.agents.roster import WORKFLOW_QUEUE
 from masthead.models.jobs import PROJECT_ATTRIBUTE, REFRESH_WORKFLOW
-from memory.runs import Run
+from memory.history.runs import Run
 from starter.app.runs.executions import with_attributes
 
 

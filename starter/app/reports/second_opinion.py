@@ -16,7 +16,7 @@ from masthead.errors import (
 )
 from masthead.models.access import Access
 from masthead.models.team import Team
-from masthead.providers import fitting
+from masthead.providers.models import fitting
 
 CALLS_AT_ONCE = 4
 CLAIMS_PER_BATCH = 20
@@ -75,8 +75,10 @@ class SecondOpinion:
         return []
 
     async def _ask(self, model: str, findings: Sequence[Finding], attempt: int) -> list[Finding]:
-        from masthead.providers.chat import complete  # Slow to load, and --no-model needs none.
-        from masthead.providers.replies import parse_reply
+        from masthead.providers.models.chat import (
+            complete,  # Slow to load, and --no-model needs none.
+        )
+        from masthead.providers.models.replies import parse_reply
 
         small, window = self._team.is_small(model), self._windows[model]
         prompt, covered = fact_audit.prompt(findings, window, small=small)

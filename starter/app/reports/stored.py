@@ -1,9 +1,9 @@
 """The versions of a run's report."""
 
 from masthead.models.report import Report
-from memory import reports
-from memory.reports import Version
-from memory.runs import Run
+from memory.history import reports
+from memory.history.reports import Version
+from memory.history.runs import Run
 from starter.app.errors import NotFound, operation
 from starter.app.runs import executions
 from starter.app.session import Session

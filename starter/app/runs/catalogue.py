@@ -8,8 +8,8 @@ from masthead.models.brief import Brief, Status
 from masthead.settings.briefs import prepare
 from masthead.settings.options import RunOptions
 from masthead.text import clean
-from memory import catalogue
-from memory.catalogue import RunEntry
+from memory.history import catalogue
+from memory.history.catalogue import RunEntry
 from starter.app.errors import operation
 from starter.app.session import Session
 

@@ -20,8 +20,9 @@ from masthead.settings.briefs import checked_text
 from masthead.settings.files import validated
 from masthead.settings.outline_files import read_outline
 from masthead.text import clean
-from memory import erasure, runs
-from memory.runs import Run
+from memory import erasure
+from memory.history import runs
+from memory.history.runs import Run
 from starter.app import notices
 from starter.app.errors import Conflict, operation
 from starter.app.reports import schedules

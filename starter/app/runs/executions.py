@@ -22,8 +22,8 @@ from masthead.agents.roster import WORKFLOW_QUEUE
 from masthead.models.brief import OPEN_STATUSES, Brief
 from masthead.models.jobs import CHIEF_EDITOR_WORKFLOW, PROJECT_ATTRIBUTE, STATE_ATTRIBUTE
 from masthead.text import one_line
-from memory import runs
-from memory.runs import Run
+from memory.history import runs
+from memory.history.runs import Run
 from starter.app.errors import Conflict, NotFound
 from starter.app.runs.ids import check_run_id
 from starter.app.runs.stalls import is_stalled, stall_in

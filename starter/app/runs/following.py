@@ -9,10 +9,10 @@ from masthead.agents.roster import CHIEF_EDITOR, RESEARCHER
 from masthead.models.base import Frozen
 from masthead.models.brief import OPEN_STATUSES
 from masthead.models.report import Usage
-from memory import calls, messages, steps
-from memory.messages import Logged
-from memory.runs import Run
-from memory.steps import RecordedStep
+from memory.history import calls, messages, steps
+from memory.history.messages import Logged
+from memory.history.runs import Run
+from memory.history.steps import RecordedStep
 from starter.app.connection import patiently
 from starter.app.errors import explained, operation
 from starter.app.runs import executions

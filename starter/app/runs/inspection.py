@@ -11,11 +11,11 @@ from masthead.models.base import Frozen
 from masthead.models.brief import OPEN_STATUSES, Status
 from masthead.models.outline import Outline
 from masthead.models.report import Usage
-from memory import calls, messages, reports, runs, steps
-from memory.messages import Logged
-from memory.reports import Version
-from memory.runs import Run
-from memory.steps import RecordedStep
+from memory.history import calls, messages, reports, runs, steps
+from memory.history.messages import Logged
+from memory.history.reports import Version
+from memory.history.runs import Run
+from memory.history.steps import RecordedStep
 from starter.app import notices
 from starter.app.errors import operation
 from starter.app.reports import schedules

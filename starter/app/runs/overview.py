@@ -8,13 +8,13 @@ from typing import Literal
 from masthead.agents.roster import CHIEF_EDITOR, REVISER
 from masthead.models.base import Frozen
 from masthead.models.brief import Status
-from masthead.models.makeup import CONCLUSION, INTRODUCTION
 from masthead.models.messages import Envelope
 from masthead.models.outline import Outline
+from masthead.models.parts import CONCLUSION, INTRODUCTION
 from masthead.models.report import Usage
-from memory.pulse import SourceRead
-from memory.runs import Run
-from memory.steps import RecordedStep
+from memory.history.pulse import SourceRead
+from memory.history.runs import Run
+from memory.history.steps import RecordedStep
 from starter.app.runs.inspection import Remedy
 
 _DRAFT_CHARACTERS = 600

@@ -7,8 +7,8 @@ from masthead.models.brief import OPEN_STATUSES, Brief
 from masthead.models.team import Team
 from masthead.settings.options import RunOptions
 from masthead.settings.staffing import chat_models, names_a_model, require_prices
-from memory import runs
-from memory.runs import Run
+from memory.history import runs
+from memory.history.runs import Run
 from starter.app import notices
 from starter.app.errors import Conflict, operation
 from starter.app.handover import require_language

@@ -8,7 +8,7 @@ from temporalio.client import Client, WorkflowExecutionDescription
 from temporalio.service import RPCError
 
 from masthead.text import one_line
-from memory.runs import Run
+from memory.history.runs import Run
 
 _STALLED = "The run is stalled by a fault in Masthead's own code, and waits for a mended worker."
 _BUGS = {

@@ -10,8 +10,8 @@ from masthead.models.brief import Brief
 from masthead.settings.briefs import PreparedBrief
 from masthead.settings.staffing import require_keys
 from masthead.text import count, one_line
-from memory import runs
-from memory.runs import Run
+from memory.history import runs
+from memory.history.runs import Run
 from starter.app import notices
 from starter.app.errors import Conflict, operation
 from starter.app.handover import require_language
@@ -86,7 +86,8 @@ async def _with_uploads(session: Session, request: RunRequest, brief: Brief) -> 
     if not (brief.documents or request.template or request.is_named):
         return brief
 
-    from memory import collections, erasure, library
+    from memory import collections, erasure
+    from memory.sources import library
     from starter.app import documents
 
     db, collection = await session.db(), collections.docs(request.run_id)

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from masthead.errors import MastheadError, Transient
 from masthead.models.brief import OPEN_STATUSES
-from memory import calls, pulse
-from memory.messages import Logged
-from memory.runs import Run
+from memory.history import calls, pulse
+from memory.history.messages import Logged
+from memory.history.runs import Run
 from starter.app.errors import NotFound, operation
 from starter.app.runs import executions, inspection
 from starter.app.runs.overview import RunProgress, sections_of, stage_of, work_in

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from masthead.settings.options import RunOptions
-from memory.runs import FOLLOW_UP_CANCELLED
+from memory.history.runs import FOLLOW_UP_CANCELLED
 from starter.app.runs import control, inspection, resuming
 from starter.app.session import Session
 from starter.cli import terminal

@@ -1,7 +1,7 @@
 """`masthead memory`."""
 
 from masthead.text import one_line
-from memory.memories import Memory
+from memory.recollection.memories import Memory
 from starter.app.errors import NotFound
 from starter.app.knowledge import memories
 from starter.app.session import Session

@@ -1,6 +1,6 @@
 """`masthead library tables` and `masthead library query`."""
 
-from masthead.reading.tables import cell_text
+from masthead.reading.layout.tables import cell_text
 from masthead.tabular.describing import origin
 from masthead.tabular.names import quoted
 from masthead.text import count, one_line

@@ -5,8 +5,8 @@ from fastapi import APIRouter, UploadFile
 from masthead.checking.audit import Finding
 from masthead.models.base import Frozen
 from masthead.models.tables import DataTable
-from memory.library import StoredDocument
-from memory.memories import Memory
+from memory.recollection.memories import Memory
+from memory.sources.library import StoredDocument
 from starter.app import notices
 from starter.app.knowledge import library, memories, tables
 from starter.app.knowledge.library import Added, LibraryHit

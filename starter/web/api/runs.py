@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from masthead.models.brief import OPEN_STATUSES, Status
 from masthead.text import digest
-from memory.messages import Logged
+from memory.history.messages import Logged
 from starter.app.documents import Upload
 from starter.app.runs import (
     catalogue,

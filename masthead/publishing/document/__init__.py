@@ -1,0 +1,1 @@
+"""What a printed report holds, whatever its format."""

@@ -1,0 +1,201 @@
+"""The parts after the text: references, evidence, and how the report was made."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import get_args
+
+from masthead.models.report import ClaimStatus, Report
+from masthead.publishing.document.citing import ABOUT, anchor_of, position_of
+from masthead.publishing.document.excerpts import quoted
+from masthead.publishing.document.opening import unread
+from masthead.publishing.document.references import name_of
+from masthead.publishing.document.tree import (
+    Block,
+    Citation,
+    Heading,
+    Inline,
+    Inset,
+    Item,
+    Listing,
+    Paragraph,
+    Reference,
+    Support,
+    Table,
+    Text,
+    plain,
+)
+from masthead.publishing.labels import label, locator_in, long_date
+from masthead.publishing.markdown.parsing import safe_link
+from masthead.text import one_line
+
+_CONTEXT_CHARACTERS = 40
+_LONGEST_LINE = 1000
+_LONG_NUMBER = re.compile(r"(?<![\w.,])[1-9]\d{4,20}(?!\d)", re.ASCII)
+
+
+def retrieved(reference: Reference, language: str) -> str:
+    date = long_date(reference.source.retrieved_at, language)
+    return label("retrieved", language).format(date) if date else ""
+
+
+def heading_of(reference: Reference) -> str:
+    """The source as the text cites it, and its title."""
+    name, cited = name_of(reference.source), reference.cited_as
+    if not cited:
+        return f"[{reference.number}] {name}"
+    return name if cited.startswith(name[:20]) else f"{cited} · {name}"
+
+
+def place_of(support: Support, language: str) -> str:
+    """Where a passage stands in its source, and whether it was read from a picture."""
+    place = one_line(locator_in(support.passage.locator, language), 80)
+    return (place + label("brackets", language).format("OCR") * support.passage.ocr).strip()
+
+
+def quoted_by(supports: Sequence[Support], context: int) -> tuple[list[Inline], list[Block]]:
+    """One passage, marked for all who cite it. A query's result is shown whole."""
+    passage = supports[0].passage
+    # The locator has given its heading already.
+    heading = re.match(rf"(?:#+ +)?{re.escape(passage.locator)} *\n+(?=.)", passage.text)
+    cut = heading.end() if heading else 0
+    spans = ((max(a - cut, 0), b - cut) for each in supports for a, b in each.words if b > cut)
+    is_result = supports[0].reference.source.kind == "query"
+    return quoted(passage.text[cut:], spans, context, every_row=is_result)
+
+
+def whereabouts(support: Support, language: str) -> str:
+    """The file, the place in it and the retrieval date, as far as they are known."""
+    source = support.reference.source
+    file = source.file if source.file != name_of(source) else ""
+    parts = (
+        file,
+        place_of(support, language),
+        retrieved(support.reference, language),
+    )
+    return label("comma", language).join(one_line(part) for part in parts if part)
+
+
+def working(citation: Citation, language: str) -> str:
+    """The arithmetic and inputs of each derived figure, one to a line."""
+    lines = []
+    for derivation in citation.claim.derivations:
+        inputs = label("colon", language) + "; ".join(dict.fromkeys(derivation.inputs))
+        aside = label("brackets", language).format(label("inputs", language) + inputs)
+        line = f"{derivation.expression.replace('*', '×')} = {derivation.result}{aside}"
+        lines.append(_LONG_NUMBER.sub(lambda n: f"{int(n[0]):,}", one_line(line, _LONGEST_LINE)))
+    return "\n".join(lines)
+
+
+def reference_list(references: list[Reference], language: str, *, linked: bool) -> Inset:
+    """With `linked`, each entry has an anchor for the citations to lead to."""
+    blocks: list[Block] = [_heading("references", language)]
+    if references[0].cited_as:
+        references = sorted(references, key=lambda reference: plain(reference.entry).casefold())
+    for reference in references:
+        number = [] if reference.cited_as else [Text(f"[{reference.number}] ")]
+        anchor = anchor_of(reference.source.id) if linked else ""
+        blocks.append(Paragraph([*number, *reference.entry], "reference", anchor))
+    return Inset("references", blocks)
+
+
+def evidence(citations: list[Citation], language: str) -> Inset:
+    """Each cited passage once, under its source, however many claims rest on it."""
+    uses: dict[int, dict[str, list[Support]]] = defaultdict(lambda: defaultdict(list))
+    for citation in citations:
+        for support in citation.supports:
+            uses[support.reference.number][support.anchor].append(support)
+    blocks: list[Block] = [
+        _heading("evidence", language),
+        Paragraph([Text(label("evidence_note", language))], "note"),
+    ]
+    for number in sorted(uses):
+        passages = sorted(uses[number].values(), key=lambda supports: position_of(supports[0]))
+        reference = passages[0][0].reference
+        blocks.append(_source_line(reference, language))
+        if query := reference.source.query:
+            blocks.append(Paragraph([Text(one_line(query, 2000), code=True)], "source"))
+        blocks += _excerpts(passages, language)
+    if derived := [citation for citation in citations if citation.claim.derivation]:
+        blocks.append(_heading("calculations", language, level=3))
+        for citation in derived:
+            claim = Text(one_line(citation.claim.text, _LONGEST_LINE) + "\n")
+            runs: list[Inline] = [
+                claim,
+                Text(working(citation, language), bold=True),
+                Text(" "),
+                *citation.labels,
+            ]
+            blocks.append(Paragraph(runs, "excerpt", anchor_of(citation.claim.id)))
+    return Inset("evidence", blocks)
+
+
+def _excerpts(passages: list[list[Support]], language: str) -> list[Block]:
+    """The passages of one source. Those that are pieces of one table are set as one."""
+    blocks: list[Block] = []
+    above = None
+    for supports in passages:
+        first = supports[0]
+        opening, rest = quoted_by(supports, _CONTEXT_CHARACTERS)
+        # Which rows of a result they were matters little beside the rows themselves.
+        place = "" if first.reference.source.query and rest else place_of(first, language)
+        table = rest[0] if len(rest) == 1 and isinstance(rest[0], Table) else None
+        head = table and (place, plain(opening), table.rows[0])
+        if table and head == above and isinstance(blocks[-1], Table):
+            blocks[-1].rows += table.rows[1:]
+            blocks.insert(-1, Paragraph([], "excerpt", first.anchor))
+            continue
+        above = head
+        colon = label("colon", language) if plain(opening) else ""
+        runs: list[Inline] = [Text(place + colon, italic=True), *opening] if place else opening
+        blocks += [Paragraph(runs, "excerpt", first.anchor), *rest]
+    return blocks
+
+
+def _source_line(reference: Reference, language: str) -> Paragraph:
+    source = reference.source
+    file = source.file if source.file != name_of(source) else ""
+    details = (one_line(file or source.publisher), retrieved(reference, language))
+    name = Text(heading_of(reference), bold=True, link=safe_link(source.url))
+    return Paragraph([name, Text("".join(f" · {each}" for each in details if each))], "source")
+
+
+def about(report: Report, citations: list[Citation]) -> Inset:
+    language = report.language
+    colon, comma = label("colon", language), label("comma", language)
+    counts = Counter(citation.claim.status for citation in citations)
+    statuses = (f"{counts[s]} {label(s, language)}" for s in get_args(ClaimStatus) if counts[s])
+    breakdown = label("brackets", language).format(comma.join(statuses)) if counts else ""
+    facts = {
+        "claims": f"{len(citations)}{breakdown}",
+        "removed": str(len(report.removed)),
+        "models": comma.join(report.models),
+        "run": report.run_id,
+    }
+    lists = {
+        "skipped": [unread(skipped, language) for skipped in report.skipped],
+        "memories": [memory.text for memory in report.memories],
+        "changes": [
+            label(change.kind, language)
+            + colon
+            + " → ".join(filter(None, (change.before, change.after)))
+            for change in report.changes
+        ],
+    }
+    blocks: list[Block] = [
+        _heading("about", language),
+        Paragraph([Text(label("method", language))], anchor=ABOUT),
+        _bullets([label(name, language) + colon + fact for name, fact in facts.items() if fact]),
+    ]
+    for name, entries in lists.items():
+        if entries:
+            blocks += [_heading(name, language, level=3), _bullets(entries)]
+    return Inset("about", blocks)
+
+
+def _heading(name: str, language: str, level: int = 2) -> Heading:
+    return Heading(level, [Text(label(name, language))])
+
+
+def _bullets(entries: Sequence[str]) -> Listing:
+    return Listing([Item([Paragraph([Text(one_line(text, _LONGEST_LINE))])]) for text in entries])

@@ -1,0 +1,155 @@
+"""Builds the document tree of a report."""
+
+import re
+
+from masthead.models.brief import MAX_MARK_CHARACTERS
+from masthead.models.report import Report, Section
+from masthead.publishing.document import appendices, captions, opening
+from masthead.publishing.document.citing import Citations, citations_in
+from masthead.publishing.document.tree import (
+    Block,
+    Contents,
+    Document,
+    Heading,
+    Inline,
+    Inset,
+    Listing,
+    Marker,
+    Paragraph,
+    lines,
+    plain,
+    walk,
+)
+from masthead.publishing.labels import label
+from masthead.publishing.markdown import linking
+from masthead.publishing.markdown.parsing import parse, parse_line
+from masthead.publishing.preflight import check_style
+from masthead.text import one_line
+
+_FEWEST_CONTENTS = 3
+_MOST_CONTENTS = 24  # With more entries than this, subheadings are left out.
+_FINDINGS = re.compile(
+    r"(?:(?:the )?(?:key|main) findings(?: are)?"
+    r"|(?:主要|[关關][键鍵]|核心)[发發][现現](?:如下)?)[:：.。]?",
+    re.IGNORECASE,
+)
+_CONTENTS = re.compile(r"(table of )?contents|目\s*[录錄]", re.IGNORECASE)
+
+
+def compose(report: Report) -> Document:
+    language, is_brief = report.language, report.edition == "brief"
+    report = _abridged(report) if is_brief else report
+    sections = [_section(section) for section in report.sections]
+    marked = (run for blocks in sections for runs in lines(blocks) for run in runs)
+    order = [run.label for run in marked if isinstance(run, Marker)]
+    citations = Citations(report, check_style(report.style), order)
+    cited = list(citations.by_claim.values())
+    for blocks in sections:
+        for runs in lines(blocks):
+            citations.place(runs)
+    captions.caption_tables(report, sections)
+    captions.add_charts(report, sections, citations)
+
+    has_introduction = bool(sections) and report.sections[0].role == "introduction"
+    answer = _with_findings(sections.pop(0), language) if has_introduction else []
+    front = [
+        *opening.gaps(report),
+        *answer,
+        *opening.limits(report),
+        *opening.legend(report, cited),
+    ]
+    body = [block for blocks in sections for block in blocks]
+    if not cited:
+        body = _without_own_contents(body)
+        linking.link_numbered_references(body)
+    if citations.references:
+        body.append(appendices.reference_list(citations.references, language, linked=is_brief))
+    if citations.references and not is_brief:
+        body.append(appendices.evidence(cited, language))
+    if (cited or report.run_id) and not is_brief:
+        body.append(appendices.about(report, cited))
+
+    blocks = linking.gather_footnotes([*front, *_contents(body, language), *body], language)
+    linking.name_headings(blocks)
+    linking.drop_dead_links(blocks)
+    question = one_line(report.question, 400)
+    title = plain(parse_line(report.title)) or question or label("report", language)
+    version = label("version", language).format(report.version) if report.version > 1 else ""
+    return Document(
+        report=report,
+        title=title,
+        question=""
+        if question.rstrip("?？").casefold() == title.rstrip("?？").casefold()
+        else question,
+        reading=report.reading and label("read_as", language).format(one_line(report.reading, 600)),
+        kicker=label("brief" if is_brief else "report", language),
+        dateline=" · ".join(filter(None, (opening.as_of(report, citations.references), version))),
+        mark=one_line(report.mark, MAX_MARK_CHARACTERS),
+        blocks=blocks,
+        citations=cited,
+        references=citations.references,
+    )
+
+
+def _abridged(report: Report) -> Report:
+    """The introduction, which has the answer and the key findings, or else what is nearest."""
+    for role in ("introduction", "conclusion"):
+        for place, section in enumerate(report.sections):
+            if section.role == role:
+                charts = (chart.but(section=0) for chart in report.charts if chart.section == place)
+                answer = section.but(role="introduction", heading="")
+                return report.but(sections=(answer,), charts=tuple(charts))
+    return report
+
+
+def _section(section: Section) -> list[Block]:
+    """A section's blocks, with its subheadings at the levels below its own."""
+    blocks = parse(section.markdown)
+    headings = [block for block in walk(blocks) if isinstance(block, Heading)]
+    headings = [heading for heading in headings if not captions.written_caption(heading)]
+    levels = sorted({heading.level for heading in headings})
+    for heading in headings:
+        heading.level = min(6, levels.index(heading.level) + (3 if section.heading else 2))
+    return [Heading(2, parse_line(section.heading)), *blocks] if section.heading else blocks
+
+
+def _with_findings(blocks: list[Block], language: str) -> list[Block]:
+    """The key findings in a box, whose title takes the place of the writer's own."""
+    boxed: list[Block] = []
+    for block in blocks:
+        if isinstance(block, Listing) and any(c.claim.key_finding for c in citations_in(block)):
+            before = boxed[-1] if boxed[1:] else None
+            if isinstance(before, Paragraph | Heading) and _FINDINGS.fullmatch(plain(before.runs)):
+                boxed.pop()
+            block = Inset("findings", [block], label("findings", language))
+        boxed.append(block)
+    return boxed
+
+
+def _contents(body: list[Block], language: str) -> list[Block]:
+    headings = []
+    for block in body:
+        first = block.blocks[0] if isinstance(block, Inset) and block.blocks else block
+        if isinstance(first, Heading) and first.level <= 3:
+            headings.append(first)
+    main = [heading for heading in headings if heading.level == 2]
+    if len(headings) > _MOST_CONTENTS and len(main) >= _FEWEST_CONTENTS:
+        headings = main
+    if len(headings) < _FEWEST_CONTENTS:
+        return []
+    return [Inset("contents", [Contents(headings)], label("contents", language))]
+
+
+def _without_own_contents(body: list[Block]) -> list[Block]:
+    """A typed list of the headings gives way to the one with links and page numbers."""
+
+    def letters(runs: list[Inline]) -> str:
+        return re.sub(r"[\W\d]", "", plain(runs)).casefold()
+
+    headings = {letters(block.runs) for block in body if isinstance(block, Heading)}
+    for index, block in enumerate(body[:-1]):
+        if isinstance(block, Heading) and _CONTENTS.fullmatch(plain(block.runs)):
+            entries = [letters(runs) in headings for runs in lines([body[index + 1]])]
+            if isinstance(body[index + 1], Listing) and sum(entries) * 2 > len(entries):
+                return body[:index] + body[index + 2 :]
+    return body

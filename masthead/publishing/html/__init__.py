@@ -1,0 +1,1 @@
+"""The HTML format, from which the PDF is also made."""

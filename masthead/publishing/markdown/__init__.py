@@ -1,0 +1,1 @@
+"""Writes reports as Markdown, and reads Markdown that users bring."""

@@ -1,0 +1,95 @@
+"""The PDF format."""
+
+import re
+import threading
+from functools import cache, lru_cache
+from typing import Any
+
+from masthead.publishing.document.tree import Document, Text
+from masthead.publishing.html.hypertext import MAY_BREAK, NO_BREAK, Markup, asset
+from masthead.publishing.pdf import fonts, pango
+
+_NUMBERED = re.compile(r"(\[\d{1,3}\])")
+# Pango is not made for threads, and layout holds the interpreter's lock anyway.
+_typesetting = threading.Lock()
+
+
+class _Printed(Markup):
+    def spelling(self, run: Text) -> str:
+        """With invisible hints of where a line may break, which do not reach the PDF's text."""
+        if run.link and run.text.startswith("http"):
+            # A hyphen at the end of a line would be taken for the typesetter's.
+            return run.text.replace("-", f"{MAY_BREAK}-{NO_BREAK}")
+        # A chain of styled pieces with no space in it would run off the page.
+        if run.code or (run.link[:1] == "h" and not _NUMBERED.match(run.text)):
+            return MAY_BREAK + run.text
+        pieces = _NUMBERED.split(run.text)  # The citations of anybody's Markdown.
+        for place, piece in enumerate(pieces):
+            if place % 2:
+                pieces[place] = self.glue(piece) + piece
+            elif piece.strip():
+                self.group_ems = 0
+        return "".join(pieces)
+
+
+def render(document: Document) -> bytes:
+    report = document.report
+    with _typesetting:
+        return _written(_Printed(document).page(), report.language, report.paper)
+
+
+def is_busy() -> bool:
+    return _typesetting.locked()
+
+
+def lay_out(document: Document) -> Any:
+    return _pages(_Printed(document).page(), document.report.language, document.report.paper)
+
+
+@lru_cache(maxsize=4)
+def _written(html: str, language: str, paper: str) -> bytes:
+    """A run lays its report out ahead, and asks again when the last check has passed."""
+    return bytes(_pages(html, language, paper).write_pdf())
+
+
+def _pages(html: str, language: str, paper: str) -> Any:
+    """WeasyPrint's pages. Nothing but the page's own `data:` pictures can be fetched."""
+    pango.load()
+    from weasyprint import HTML
+    from weasyprint.urls import URLFetcher
+
+    faces, cjk_family, stand_ins = fonts.choose_fonts(html, language)
+    html = html.replace(f", {fonts.CJK_PLACEHOLDER},", f", {cjk_family},")
+    page = HTML(
+        string=html.translate(stand_ins) if stand_ins else html,
+        url_fetcher=URLFetcher(allowed_protocols=["data"]),
+    )
+    styles = _styles(paper, cjk_family)
+    return page.render(_font_configuration(faces), stylesheets=[styles])
+
+
+@cache
+def _styles(paper: str, cjk_family: str) -> Any:
+    from weasyprint import CSS
+
+    rules = f"{asset('report.css')}{asset('print.css')}@page {{ size: {paper} }}"
+    return CSS(string=rules.replace(fonts.CJK_PLACEHOLDER, cjk_family))
+
+
+def _font_configuration(faces: list[fonts.Face]) -> Any:
+    from weasyprint import CSS
+    from weasyprint.text.fonts import FontConfiguration
+    from weasyprint.urls import URLFetcher, URLFetcherResponse
+
+    class Faces(URLFetcher):  # type: ignore[misc]
+        def fetch(self, url: str, headers: object = None) -> Any:
+            return URLFetcherResponse(url, faces[int(url.removeprefix("face:"))].data)
+
+    rules = "".join(
+        f'@font-face {{ font-family: "{face.family}"; font-weight: {face.weight};'
+        f" font-style: {face.style}; src: url(face:{index}) }}"
+        for index, face in enumerate(faces)
+    )
+    configuration = FontConfiguration()
+    CSS(string=rules, font_config=configuration, url_fetcher=Faces())
+    return configuration

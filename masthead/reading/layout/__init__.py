@@ -1,0 +1,1 @@
+"""Paragraphs, tables and formatting, in the form that the readers of all formats share."""

@@ -1,0 +1,47 @@
+"""PNG, JPEG and TIFF files, read by OCR."""
+
+from io import BytesIO
+
+from PIL import Image, ImageOps, ImageSequence
+
+from masthead.errors import Unreadable
+from masthead.isolation.progress import advance
+from masthead.reading.passages import Block, Content
+from masthead.reading.pdf.wrapping import paragraphs
+from masthead.reading.pictures import ocr
+from masthead.text import one_line
+
+_MOST_PIXELS = 150_000_000
+_TOO_LARGE = f"It has over {_MOST_PIXELS // 10**6} million pixels. Save a smaller copy."
+
+
+def read(data: bytes) -> Content:
+    blocks, unread = [], []
+    try:
+        picture = Image.open(BytesIO(data), formats=("PNG", "JPEG", "TIFF", "WEBP"))
+    except Image.DecompressionBombError:
+        raise Unreadable(_TOO_LARGE) from None
+    total = getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
+    pages = range(1, min(total, ocr.MAX_PAGES) + 1)
+    for number, page in zip(pages, ImageSequence.Iterator(picture), strict=False):
+        if page.width * page.height > _MOST_PIXELS:
+            raise Unreadable(_TOO_LARGE)
+        advance(f"OCR, page {number} of {total}")
+        lines = ocr.read_lines(_on_white(ImageOps.exif_transpose(page)))
+        blocks.append(Block("\n\n".join(paragraphs(lines, 0)), f"page {number}", ocr=True))
+        unread += [] if lines else [str(number)]
+    if len(unread) == len(pages):
+        raise Unreadable(ocr.NOTHING_FOUND)
+    notes = [f"No text could be read on page {one_line(', '.join(unread))}."] if unread else []
+    if total > len(pages):
+        notes.append(f"Only the first {len(pages)} of its {total} pages were read.")
+    return Content(blocks, note=" ".join(notes))
+
+
+def _on_white(picture: Image.Image) -> Image.Image:
+    if picture.mode.startswith("I"):  # Sixteen bits of grey, which `convert` would clip.
+        return picture.convert("I").point(lambda shade: shade / 256).convert("L")
+    if not picture.has_transparency_data:
+        return picture.convert("L")
+    paper = Image.new("RGBA", picture.size, "white")
+    return Image.alpha_composite(paper, picture.convert("RGBA")).convert("L")

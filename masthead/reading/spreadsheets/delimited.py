@@ -1,0 +1,56 @@
+"""CSV and TSV."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from io import StringIO
+
+from masthead.errors import Unreadable
+from masthead.reading.layout.tables import row_blocks, table_lines
+from masthead.reading.passages import MAX_CHARACTERS, Content
+from masthead.reading.text.plain_text import decode
+
+_SEPARATORS = "\t;,|"  # A tie goes to the earlier: `1,5;2,5` has decimal commas.
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[^\S\n]*\n', re.IGNORECASE)
+_SAMPLE_CHARACTERS = 100_000
+_SAMPLE_ROWS = 100
+
+csv.field_size_limit(MAX_CHARACTERS)
+
+
+def read(data: bytes) -> Content:
+    text = decode(data)
+    if hint := _EXCEL_HINT.match(text):
+        separator, text = hint[1], text[hint.end() :]
+    else:
+        separator = max(_SEPARATORS, key=lambda candidate: _regularity(text, candidate))
+    return Content(row_blocks(table_lines(_rows(text, separator))))
+
+
+def _regularity(text: str, separator: str) -> int:
+    """How many lines this separator cuts alike. `csv.Sniffer` is misled by a title above them."""
+    sample = StringIO(text[:_SAMPLE_CHARACTERS])
+    rows = csv.reader(sample, delimiter=separator, skipinitialspace=True, strict=True)
+    alike: Counter[int] = Counter()
+    for _ in range(_SAMPLE_ROWS):
+        before = rows.line_num
+        with suppress(csv.Error):  # With the wrong separator, quotations end in the wrong places.
+            if (width := len(next(rows, ()))) > 1:
+                # By lines, or the commas in one cell of many lines would outvote its row.
+                alike[width] += rows.line_num - before
+    return alike.total() + max(alike.values(), default=0)
+
+
+def _rows(text: str, separator: str) -> Iterator[list[str]]:
+    lines = StringIO(text + "\n\0")  # The mark is a row of its own unless a quotation swallows it.
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    begins = 1
+    for row in reader:
+        if row == ["\0"]:
+            return
+        if row and row[-1].endswith("\0"):
+            raise Unreadable(f"A quotation mark in the row on line {begins} is never closed.")
+        begins = reader.line_num + 1
+        yield row

@@ -1,0 +1,79 @@
+"""Reads what the web gave: a fetched page, or an abstract from a scholarly index."""
+
+from dataclasses import replace
+from urllib.parse import unquote, urlsplit
+
+from masthead.errors import Unreadable
+from masthead.models.evidence import Reading, SearchHit
+from masthead.providers.web.fetcher import PDF_TYPES, TEXT_TYPES, Fetched
+from masthead.ranking.chaff import wall_in
+from masthead.reading.documents import parsing
+from masthead.reading.passages import Block, Content
+from masthead.reading.spreadsheets import delimited
+from masthead.reading.text import markdown, plain_text
+from masthead.reading.web import html
+from masthead.reading.web.links import links_in
+
+MAX_PDF_PAGES = 300
+
+
+def read_page(page: Fetched) -> Reading:
+    """Raises Unreadable for a page with no text to read. Safe in threads."""
+    address = urlsplit(page.url)
+    name = unquote(address.path.rstrip("/").rpartition("/")[2]) or address.netloc
+    with parsing(page.media_type or "HTML"):
+        content = _content(page)
+        if page.truncated:
+            content = replace(content, note=f"Only its first {len(page.body):,} bytes were read.")
+        reading = content.reading(name=name, url=page.url)
+        if wall := wall_in(reading):
+            raise Unreadable(wall)
+        return reading.but(links=links_in(_markup(page), page.url, reading.passages))
+
+
+def read_abstract(hit: SearchHit) -> Reading:
+    """Raises Unreadable if the hit has no abstract."""
+    content = Content(
+        [Block(hit.abstract, "abstract")],
+        title=hit.title,
+        authors=hit.authors,
+        publisher=hit.publisher,
+        published=hit.published,
+        note="Only its abstract was read.",
+    )
+    return content.reading(name=hit.url, url=hit.url)
+
+
+def read_copy(hit: SearchHit) -> Reading:
+    """A search engine's copy of a page. Each citation of it says so, in place of a heading."""
+    content = Content(
+        [Block(hit.page_text, "Tavily's copy")],
+        title=hit.title,
+        published=hit.published,
+        note="The site refused the request, so Tavily's copy of the page was read.",
+    )
+    return content.reading(name=hit.url, url=hit.url)
+
+
+def _markup(page: Fetched) -> str:
+    if page.media_type in (*PDF_TYPES, *TEXT_TYPES):
+        return ""
+    return plain_text.decode_served(page.body, page.content_type, page.url)
+
+
+def _content(page: Fetched) -> Content:
+    if page.media_type in PDF_TYPES:
+        from masthead.reading.pdf import (
+            document,  # Most runs meet no PDF, and need not load its library.
+        )
+
+        return document.read(page.body, MAX_PDF_PAGES, max_scans=0)
+    is_html = page.media_type not in TEXT_TYPES
+    text = plain_text.decode_served(page.body, page.content_type, page.url)
+    if page.truncated:  # Half a sentence may end in half a figure.
+        end = text.rfind("<" if is_html else "\n")
+        text = text[:end] if end > len(text) // 2 else text
+    if is_html:
+        return html.read_web_page(text)
+    readers = {"text/plain": plain_text.read, "text/csv": delimited.read}
+    return readers.get(page.media_type, markdown.read)(text.encode())

@@ -1,0 +1,1 @@
+"""What workers share: caches, limits and the list of who is alive."""

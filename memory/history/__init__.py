@@ -1,0 +1,1 @@
+"""What each run has done: its state, steps, calls, messages and reports."""

@@ -1,0 +1,160 @@
+"""Every version of every report, and its published files."""
+
+from datetime import datetime
+
+from sqlalchemy import cast, func, select, update
+from sqlalchemy.dialects.postgresql import JSONPATH, insert
+
+from masthead.models.base import Frozen
+from masthead.models.parts import Makeup
+from masthead.models.report import Report
+from memory.database import Database
+from memory.sources import blocklist
+from memory.tables.runs import files, reports, runs
+
+
+class Version(Frozen):
+    version: int
+    status: str
+    created_at: datetime
+
+
+class Citing(Frozen):
+    run_id: str
+    version: int
+    title: str
+    urls: tuple[str, ...]
+
+
+async def add(db: Database, report: Report, makeup: Makeup, key: str) -> int:
+    """Store the next version, unless the latest was made from the same `key`."""
+    mine = reports.c.run_id == report.run_id
+    newest = select(reports.c.version, reports.c.key).where(mine).order_by(reports.c.version.desc())
+    async with db.begin() as connection:
+        await connection.execute(
+            select(runs.c.id).where(runs.c.id == report.run_id).with_for_update(key_share=True)
+        )
+        latest = (await connection.execute(newest.limit(1))).first()
+        if latest and latest.key == key:
+            return int(latest.version)
+        version = int(latest.version) + 1 if latest else 1
+        await connection.execute(
+            insert(reports).values(
+                run_id=report.run_id,
+                version=version,
+                key=key,
+                report=report.but(version=version).model_dump(mode="json"),
+                makeup=makeup.model_dump(mode="json"),
+            )
+        )
+    return version
+
+
+async def next_version(db: Database, run_id: str) -> int:
+    latest = select(func.max(reports.c.version)).where(reports.c.run_id == run_id)
+    async with db.begin() as connection:
+        return int(await connection.scalar(latest) or 0) + 1
+
+
+async def amend(db: Database, report: Report) -> None:
+    """Correct a version in place. The next assembly then makes a new one, whatever its key."""
+    async with db.begin() as connection:
+        await connection.execute(
+            update(reports)
+            .where(reports.c.run_id == report.run_id, reports.c.version == report.version)
+            .values(report=report.model_dump(mode="json"), key="")
+        )
+
+
+async def get(db: Database, run_id: str, version: int | None = None) -> Report | None:
+    """The latest version, unless one is named."""
+    stored = await _column(db, "report", run_id, version)
+    return Report.model_validate(stored) if stored else None
+
+
+async def gaps(db: Database, run_id: str, version: int) -> tuple[str, ...]:
+    query = select(reports.c.report["gaps"]).where(
+        reports.c.run_id == run_id, reports.c.version == version
+    )
+    async with db.begin() as connection:
+        return tuple(await connection.scalar(query) or ())
+
+
+async def makeup(db: Database, run_id: str, version: int | None = None) -> Makeup | None:
+    stored = await _column(db, "makeup", run_id, version)
+    return Makeup.model_validate(stored) if stored else None
+
+
+async def makeup_before(db: Database, run_id: str, edition: int) -> Makeup | None:
+    """What follow-up work starts from, even if it has itself published once and is resumed."""
+    stored = await _column(db, "makeup", run_id, before_edition=edition)
+    return Makeup.model_validate(stored) if stored else None
+
+
+async def report_before(db: Database, run_id: str, edition: int) -> Report | None:
+    stored = await _column(db, "report", run_id, before_edition=edition)
+    return Report.model_validate(stored) if stored else None
+
+
+async def _column(
+    db: Database,
+    name: str,
+    run_id: str,
+    version: int | None = None,
+    *,
+    before_edition: int | None = None,
+) -> object:
+    query = select(reports.c[name]).where(reports.c.run_id == run_id)
+    if version is not None:
+        query = query.where(reports.c.version == version)
+    if before_edition is not None:
+        query = query.where(reports.c.makeup["edition"].as_integer() < before_edition)
+    async with db.begin() as connection:
+        return await connection.scalar(query.order_by(reports.c.version.desc()).limit(1))
+
+
+async def versions(db: Database, run_id: str) -> list[Version]:
+    query = (
+        select(reports.c.version, reports.c.report["status"].astext.label("status"))
+        .add_columns(reports.c.created_at)
+        .where(reports.c.run_id == run_id)
+        .order_by(reports.c.version)
+    )
+    async with db.begin() as connection:
+        return [Version.model_validate(row._asdict()) for row in await connection.execute(query)]
+
+
+async def put_file(db: Database, run_id: str, version: int, format: str, data: bytes) -> None:
+    statement = insert(files).values(run_id=run_id, version=version, format=format, data=data)
+    async with db.begin() as connection:
+        await connection.execute(statement.on_conflict_do_nothing())
+
+
+async def formats(db: Database, run_id: str, version: int) -> tuple[str, ...]:
+    query = select(files.c.format).where(files.c.run_id == run_id, files.c.version == version)
+    async with db.begin() as connection:
+        return tuple(await connection.scalars(query.order_by(files.c.format)))
+
+
+async def published_files(db: Database, run_id: str, version: int) -> dict[str, bytes]:
+    """By format. `report.json` is not among them: it is the stored report itself."""
+    query = select(files).where(files.c.run_id == run_id, files.c.version == version)
+    async with db.begin() as connection:
+        return {row.format: row.data for row in await connection.execute(query)}
+
+
+async def citing(db: Database, rule: str) -> list[Citing]:
+    """The reports that cite a page or site, named as `blocklist` takes it."""
+    query = select(
+        reports.c.run_id,
+        reports.c.version,
+        reports.c.report["title"].astext,
+        func.jsonb_path_query_array(reports.c.report, cast("$.sources[*].url", JSONPATH)),
+    ).order_by(reports.c.created_at)
+    async with db.begin() as connection:
+        rows = await connection.execute(query)
+    return [
+        Citing(run_id=run_id, version=version, title=title, urls=bad)
+        for run_id, version, title, urls in rows
+        if (bad := tuple(url for url in urls if url and blocklist.covers(rule, url)))
+    ]

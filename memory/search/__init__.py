@@ -1,0 +1,1 @@
+"""Finds saved passages by keyword and by vector."""

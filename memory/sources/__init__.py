@@ -1,0 +1,1 @@
+"""Saved sources, the user's files and their tables."""

@@ -1,0 +1,276 @@
+"""The user's files: their bytes, and how far each has got on its way to being searchable."""
+
+import asyncio
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from sqlalchemy import ColumnElement, delete, exists, func, select, update
+from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from masthead.errors import InputError, Unreadable
+from masthead.models.base import Frozen
+from masthead.models.evidence import Reading
+from masthead.models.report import Skipped
+from masthead.reading.documents import MAX_FILE_BYTES, READER_VERSION, TOO_LARGE
+from masthead.tabular.datasets import Dataset
+from masthead.text import clean, digest, one_line
+from memory.database import Database, lock
+from memory.search import postings
+from memory.sources import document_tables, evidence
+from memory.tables import knowledge as tables
+
+_blobs, _documents, _holdings = tables.blobs, tables.documents, tables.holdings
+_DOCUMENTS = select(_documents, func.coalesce(tables.sources.c.passages, 0).label("passages"))
+_DOCUMENTS = _DOCUMENTS.outerjoin(tables.sources).order_by(_documents.c.path)
+
+
+class StoredDocument(Frozen):
+    id: str
+    name: str  # What citations show.
+    path: str  # What identifies the file within its collection.
+    state: Literal["pending", "indexed", "skipped"]
+    reason: str = ""  # Why it was skipped, what was left unread, or how far reading has got.
+    passages: int = 0
+
+
+class UploadCounts(NamedTuple):
+    new: int
+    unchanged: int
+
+
+async def upload(
+    db: Database, collection: str, files: Iterable[tuple[str, str, bytes]]
+) -> UploadCounts:
+    """Add each path, name and content. A changed file replaces its earlier version."""
+    outcomes = [await _upload(db, collection, path, name, data) for path, name, data in files]
+    return UploadCounts(new=outcomes.count(True), unchanged=outcomes.count(False))
+
+
+async def refuse(db: Database, collection: str, files: Mapping[str, Skipped]) -> None:
+    """Note by path the files that could not even be uploaded, so that reports can name them."""
+    rows = [
+        {
+            "id": digest(_slot(collection, path), length=32),
+            "slot": _slot(collection, path),
+            "path": clean(path),
+            "name": clean(file.name),
+            "reason": file.reason,
+        }
+        for path, file in files.items()
+    ]
+    if rows:
+        async with db.begin() as connection:
+            await lock(connection, collection)
+            earlier = _documents.c.slot == evidence.any_of(row["slot"] for row in rows)
+            await _remove(connection, collection, earlier)
+            skipped = insert(_documents).values(collection=collection, blob="", state="skipped")
+            await connection.execute(skipped, rows)
+
+
+async def backlog(db: Database, collection: str) -> tuple[int, list[str]]:
+    """How many documents wait to be read, and how far the long ones have got."""
+    told = func.array_agg(_documents.c.name + ": " + _documents.c.reason + ".")
+    query = select(func.count(), told.filter(_documents.c.reason != "")).where(
+        _documents.c.collection == collection, _documents.c.state == "pending"
+    )
+    async with db.begin() as connection:
+        waiting, under_way = (await connection.execute(query)).one()
+    return waiting, list(under_way or ())
+
+
+async def pending(db: Database, collection: str, limit: int) -> list[StoredDocument]:
+    waiting = (_documents.c.collection == collection) & (_documents.c.state == "pending")
+    return await _listed(db, waiting, limit)
+
+
+async def documents(db: Database, collection: str) -> list[StoredDocument]:
+    return await _listed(db, _documents.c.collection == collection, None)
+
+
+async def content(db: Database, document_id: str) -> bytes:
+    blob = select(_documents.c.blob).where(_documents.c.id == document_id).scalar_subquery()
+    async with db.begin() as connection:
+        data = await connection.scalar(select(_blobs.c.data).where(_blobs.c.id == blob))
+    if data is None:
+        raise Unreadable("it was removed or replaced before it was read")
+    return bytes(data)
+
+
+async def finish(
+    db: Database, document_id: str, reading: Reading, datasets: Sequence[Dataset] = ()
+) -> None:
+    """Make a document searchable, unless it was removed or replaced while it was being read."""
+    indexed = await asyncio.to_thread(evidence.index, reading)
+    this = _documents.c.id == document_id
+    async with db.begin() as connection:
+        collection = await connection.scalar(select(_documents.c.collection).where(this))
+        if collection is None:
+            return
+        await lock(connection, collection)
+        if await connection.scalar(select(_documents.c.state).where(this)) in (None, "indexed"):
+            return
+        number = await evidence.write(connection, indexed, [collection])
+        marked = await connection.execute(
+            update(_documents)
+            .where(this)
+            .values(state="indexed", source=number, reason=one_line(reading.note, 500))
+            .returning(_documents.c.blob, _documents.c.name)
+        )
+        blob, name = marked.one()
+        await document_tables.store(connection, blob, name, datasets)
+    await postings.merge(db)
+
+
+async def skip(db: Database, document_id: str, reason: str) -> None:
+    await _while_pending(db, document_id, state="skipped", reason=one_line(reason, 500))
+
+
+async def note_progress(db: Database, document_id: str, told: str) -> None:
+    await _while_pending(db, document_id, reason=one_line(told))
+
+
+async def remove(db: Database, collection: str, path_or_name: str) -> int:
+    """Remove the files with that path or name, or in that folder, and count them."""
+    wanted = clean(path_or_name)
+    if not wanted:
+        return 0
+    named = (_documents.c.path == wanted) | (_documents.c.name == wanted)
+    inside = _documents.c.path.startswith(wanted.rstrip("/") + "/", autoescape=True)
+    async with db.begin() as connection:
+        await lock(connection, collection)
+        return await _remove(connection, collection, named | inside)
+
+
+async def remove_all(db: Database, collection: str, ids: Iterable[str]) -> None:
+    async with db.begin() as connection:
+        await lock(connection, collection)
+        await _remove(connection, collection, _documents.c.id == evidence.any_of(ids))
+
+
+async def drop(db: Database, collection: str) -> None:
+    async with db.begin() as connection:
+        await evidence.empty(connection, collection)
+        await connection.execute(delete(_documents).where(_documents.c.collection == collection))
+
+
+async def put_blob(db: Database, data: bytes) -> str:
+    """Keep bytes until the runs that use them are deleted, and return their id."""
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"That file cannot be stored. {TOO_LARGE}")
+    blob = hashlib.sha256(data).hexdigest()
+    async with db.begin() as connection:
+        await _store(connection, blob, data, kept=True)
+    return blob
+
+
+async def get_blob(db: Database, id: str) -> bytes:
+    async with db.begin() as connection:
+        data = await connection.scalar(select(_blobs.c.data).where(_blobs.c.id == id))
+    if data is None:
+        raise InputError(f"No uploaded file has the id {one_line(id, 70)}. Upload it again.")
+    return bytes(data)
+
+
+async def _while_pending(db: Database, document_id: str, **values: str) -> None:
+    waiting = (_documents.c.id == document_id) & (_documents.c.state == "pending")
+    async with db.begin() as connection:
+        await connection.execute(update(_documents).where(waiting).values(**values))
+
+
+def _slot(collection: str, path: str) -> str:
+    return digest(collection, ascii(path), length=32)
+
+
+async def _upload(db: Database, collection: str, path: str, name: str, data: bytes) -> bool:
+    """Whether the file is new to the collection."""
+    blob = hashlib.sha256(data).hexdigest()
+    slot, name = _slot(collection, path), clean(name)
+    id_ = digest(slot, name, blob, str(READER_VERSION), length=32)
+    async with db.begin() as connection:
+        await lock(connection, collection)
+        if await connection.scalar(select(exists().where(_documents.c.id == id_))):
+            # What stopped it may have passed: a failed download of OCR, or a busy machine.
+            skipped = (_documents.c.id == id_) & (_documents.c.state == "skipped")
+            if len(data) <= MAX_FILE_BYTES:
+                await connection.execute(
+                    update(_documents).where(skipped).values(state="pending", reason="")
+                )
+            return False
+        await _remove(connection, collection, _documents.c.slot == slot)
+        if len(data) > MAX_FILE_BYTES:
+            progress: dict[str, object] = {"state": "skipped", "reason": TOO_LARGE}
+        else:
+            await _store(connection, blob, data, kept=False)
+            progress = await _adopt(connection, collection, name, blob)
+        await connection.execute(
+            insert(_documents).values(
+                id=id_,
+                slot=slot,
+                collection=collection,
+                path=clean(path),
+                name=name,
+                blob=blob,
+                reader=READER_VERSION,
+                **progress,
+            )
+        )
+    return True
+
+
+async def _adopt(
+    connection: AsyncConnection, collection: str, name: str, blob: str
+) -> dict[str, object]:
+    """Take over an earlier reading of the same file, if there is one."""
+    earlier = await connection.execute(
+        select(_documents.c.source, _documents.c.reason)
+        .join(tables.sources)
+        .where(_documents.c.blob == blob, _documents.c.name == name)
+        .where(_documents.c.reader == READER_VERSION)
+        .limit(1)
+        .with_for_update(read=True, key_share=True, of=tables.sources)
+    )
+    if (found := earlier.first()) is None:
+        return {"state": "pending", "reason": ""}
+    await connection.execute(
+        insert(_holdings)
+        .values(collection=collection, source=found.source)
+        .on_conflict_do_nothing()
+    )
+    return {"state": "indexed", "reason": found.reason, "source": found.source}
+
+
+async def _store(connection: AsyncConnection, blob: str, data: bytes, *, kept: bool) -> None:
+    refreshed = {"stored_at": func.now(), "kept": _blobs.c.kept | kept}
+    known = await connection.execute(update(_blobs).where(_blobs.c.id == blob).values(refreshed))
+    if not known.rowcount:
+        await connection.execute(
+            insert(_blobs)
+            .values(id=blob, kept=kept, data=data)
+            .on_conflict_do_update(index_elements=["id"], set_=refreshed)
+        )
+
+
+async def _remove(connection: AsyncConnection, collection: str, which: ColumnElement[bool]) -> int:
+    own = _documents.c.collection == collection
+    gone = delete(_documents).where(own, which).returning(_documents.c.source)
+    numbers = (await connection.scalars(gone)).all()
+    for number in set(numbers) - {None}:
+        # A copy of the file, under another path, may still need the source.
+        await connection.execute(
+            delete(_holdings).where(
+                _holdings.c.collection == collection,
+                _holdings.c.source == number,
+                ~exists().where(own, _documents.c.source == number),
+            )
+        )
+    return len(numbers)
+
+
+async def _listed(
+    db: Database, which: ColumnElement[bool], limit: int | None
+) -> list[StoredDocument]:
+    async with db.begin() as connection:
+        rows = await connection.execute(_DOCUMENTS.where(which).limit(limit))
+    return [StoredDocument.model_validate(dict(row)) for row in rows.mappings()]
