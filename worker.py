@@ -24,7 +24,7 @@ from activities.registry import HANDLERS
 from activities.runtime import telemetry
 from activities.runtime.keyring import Keyring
 from activities.runtime.runner import Runner
-from activities.runtime.step import DATABASE_IS_AWAY, Workshop
+from activities.runtime.step import DATABASE_IS_AWAY, Resources
 from masthead.agents.roster import CAPABILITIES, WORKFLOW_QUEUE, Capability, queue_of
 from masthead.errors import InputError, MastheadError, Transient
 from masthead.models.jobs import Handover
@@ -72,14 +72,14 @@ async def _serve(environment: Mapping[str, str], capabilities: Sequence[Capabili
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, stop.set)
 
-    shop = Workshop(db, keyring)
-    runner = Runner(shop, HANDLERS)
+    resources = Resources(db, keyring)
+    runner = Runner(resources, HANDLERS)
     async with AsyncExitStack() as stack:
         stack.push_async_callback(db.close)
-        for held in (shop.fetcher, shop.document_parsers, shop.page_parsers):
+        for held in (resources.fetcher, resources.document_parsers, resources.page_parsers):
             stack.push_async_callback(held.aclose)
         if "read" in capabilities:
-            await shop.page_parsers.warm()
+            await resources.page_parsers.warm()
         if path := environment.get("MASTHEAD_CONTROL_SOCKET"):
             await stack.enter_async_context(await _listen(Path(path), keyring))
         team = [_worker(client, runner, capability) for capability in capabilities]
@@ -87,7 +87,7 @@ async def _serve(environment: Mapping[str, str], capabilities: Sequence[Capabili
         working.add_done_callback(lambda _: stop.set())
         chores = [_beat(db, me, capabilities), _schedule_upkeep(client)]
         background = [asyncio.create_task(chore) for chore in chores]
-        loop.run_in_executor(shop.printing, _warm, capabilities)
+        loop.run_in_executor(resources.printing, _warm, capabilities)
         logger.info("Worker %s serves: %s", me, ", ".join(capabilities))
 
         await stop.wait()

@@ -11,11 +11,11 @@ from activities.tasks.remembering import Reflect, Remember, Tidied, Tidy
 from activities.tasks.searching import ProbeEngines
 from masthead.models.base import Frozen
 from masthead.models.brief import Status
-from workflows.research import Legwork
+from workflows.research import Research
 from workflows.steps import Steps
 
 
-class Errand(Frozen):
+class BackgroundJob(Frozen):
     run_id: str
     edition: int
     playbook: Playbook = Playbook()
@@ -29,18 +29,18 @@ class Prefetch:
     """Its searches and pages are recorded, so the sections find them ready."""
 
     @workflow.run
-    async def run(self, errand: Errand) -> None:
-        steps = Steps(run_id=errand.run_id, edition=errand.edition)
-        await Legwork(steps, errand.playbook).look_up(errand.queries)
+    async def run(self, job: BackgroundJob) -> None:
+        steps = Steps(run_id=job.run_id, edition=job.edition)
+        await Research(steps, job.playbook).look_up(job.queries)
 
 
 @workflow.defn(name="Reflection")
 class Reflection:
     @workflow.run
-    async def run(self, errand: Errand) -> None:
-        steps = Steps(run_id=errand.run_id, edition=errand.edition)
-        tasks: list[Task[Any]] = [Reflect(status=errand.status), ProbeEngines()]
-        tasks += [Remember(version=errand.version)] if errand.version else []
+    async def run(self, job: BackgroundJob) -> None:
+        steps = Steps(run_id=job.run_id, edition=job.edition)
+        tasks: list[Task[Any]] = [Reflect(status=job.status), ProbeEngines()]
+        tasks += [Remember(version=job.version)] if job.version else []
         await asyncio.gather(*(steps.try_to(task) for task in tasks))
 
 

@@ -18,7 +18,7 @@ from masthead.models.parts import FRAMING, SectionResult
 from masthead.models.report import Format
 from masthead.text import digest
 from workflows import policies
-from workflows.background import Errand, Reflection
+from workflows.background import BackgroundJob, Reflection
 from workflows.editing import Editing
 from workflows.memos import Memo
 from workflows.planning import NoEvidence, Planning
@@ -166,7 +166,7 @@ class ChiefEditor:
     async def _start_reflection(self, publication: Publication) -> None:
         await workflow.start_child_workflow(
             Reflection.run,
-            Errand(
+            BackgroundJob(
                 run_id=self._id,
                 edition=self._brief.edition,
                 status=publication.status,

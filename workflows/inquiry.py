@@ -6,10 +6,10 @@ from temporalio import workflow
 
 from activities.tasks.coordinating import Playbook
 from activities.tasks.ranking import Evidence
-from activities.tasks.tools import ChooseTools, Turns, UseTool, Yield
+from activities.tasks.tools import ActionResult, ChooseTools, Turns, UseTool
 from masthead.agents.tool_choice import Action
 from masthead.text import one_line
-from workflows.research import Legwork
+from workflows.research import Research
 from workflows.steps import StepFailed, Steps
 
 DEEP_TURNS, TOOL_TURNS, SMALL_TURNS = 12, 2, 1
@@ -25,18 +25,18 @@ class HistoryIsLong(Exception):
 
 
 class Inquiry:
-    def __init__(self, steps: Steps, playbook: Playbook, legwork: Legwork, turns: Turns) -> None:
+    def __init__(self, steps: Steps, playbook: Playbook, research: Research, turns: Turns) -> None:
         self._steps = steps
         self._playbook = playbook
-        self._legwork = legwork
+        self._research = research
         self._seconds_before = turns.seconds
         self.turns = turns
 
     async def pursue(self, evidence: Evidence) -> Evidence:
         """Until the Researcher wants no more, or its turns, pages or time are spent."""
-        legwork = self._legwork
+        research = self._research
         if not self.turns.taken:
-            self.turns = Turns(tried=tuple(f"search: {query}" for query in legwork.searched))
+            self.turns = Turns(tried=tuple(f"search: {query}" for query in research.searched))
         while self._may_go_on() and (actions := await self._choose(evidence)):
             outcomes = await asyncio.gather(*map(self._act, actions))
             done = list(zip(actions, outcomes, strict=True))
@@ -46,14 +46,14 @@ class Inquiry:
                 actions=(*self.turns.actions, *actions),
                 tried=(*self.turns.tried, *(_line(action, note) for action, (note, _) in done)),
                 latest=tuple(
-                    Yield(input=action.input, sources=tuple(sources))
+                    ActionResult(input=action.input, sources=tuple(sources))
                     for action, (_, sources) in done
                     if action.tool in {"search", "read", "library"}
                 ),
             )
             if self._playbook.looks_again and _history_is_long():
                 raise HistoryIsLong
-            evidence = await legwork.rank()
+            evidence = await research.rank()
         return evidence
 
     def _may_go_on(self) -> bool:
@@ -61,7 +61,7 @@ class Inquiry:
         deep = DEEP_TURNS if playbook.looks_again else FIRST_RELEASE_DEEP_TURNS
         most = deep if playbook.depth == "deep" else TOOL_TURNS if playbook.has_tools else 0
         is_spent = (
-            len(self._legwork.pages) >= MOST_PAGES or self._seconds() > playbook.research_seconds
+            len(self._research.pages) >= MOST_PAGES or self._seconds() > playbook.research_seconds
         )
         if playbook.looks_again and is_spent and self.turns.taken:
             return False
@@ -75,8 +75,8 @@ class Inquiry:
         choice = ChooseTools(
             turn=turns.taken + 1,
             passages=evidence.passages,
-            leads=self._legwork.leads[-LEADS_KEPT:],
-            snippets=tuple(self._legwork.snippets),
+            leads=self._research.leads[-LEADS_KEPT:],
+            snippets=tuple(self._research.snippets),
             tried=turns.tried,
             latest=turns.latest,
             open=turns.open,
@@ -90,23 +90,23 @@ class Inquiry:
 
     async def _act(self, action: Action) -> tuple[str, list[str]]:
         """A note on how it went, and the sources that it brought."""
-        legwork = self._legwork
+        research = self._research
         if action.tool == "read":
-            await legwork.read([action.input])
-            page = legwork.pages[action.input]
+            await research.read([action.input])
+            page = research.pages[action.input]
             return ("read", [page.source]) if page.source else (page.reason or "too slow", [])
         if action.tool == "library":
-            legwork.queries.append(action.input)
+            research.queries.append(action.input)
             return "searched", []
         if action.tool == "search":
-            legwork.queries.append(action.input)
-            sources = await legwork.look_up([action.input])
+            research.queries.append(action.input)
+            sources = await research.look_up([action.input])
             return f"{len(sources)} pages read", sources
         try:
             result = await self._steps.do(UseTool(action=action))
         except StepFailed as failure:
             return f"failed: {failure}", []
-        legwork.sources |= dict.fromkeys([result.source] if result.source else [])
+        research.sources |= dict.fromkeys([result.source] if result.source else [])
         return result.note, []
 
 

@@ -13,7 +13,7 @@ from activities.tasks.reviewing import Arbitrate, CheckFacts, Review
 from masthead.agents.roster import FACT_CHECKER, RESEARCHER, REVISER, name_of
 from masthead.models.messages import Objection, Vote
 from masthead.models.parts import Gap
-from workflows.research import Legwork
+from workflows.research import Research
 from workflows.steps import StepFailed, Steps
 
 
@@ -35,14 +35,14 @@ class Panel:
         self,
         steps: Steps,
         playbook: Playbook,
-        legwork: Legwork,
+        research: Research,
         on_revision: Callable[[DraftCard | None], None],
     ) -> None:
         """`on_revision` is told when one begins, and is then given its draft, yet unchecked."""
         self._on_revision = on_revision
         self._steps = steps
         self._playbook = playbook
-        self._legwork = legwork
+        self._research = research
         self._candidates: list[Candidate] = []
         self._independent: tuple[str, ...] = ()
         self._absent: dict[str, str] = {}  # Members who could not vote, with the reason.
@@ -157,7 +157,7 @@ class Panel:
 
     async def _look_again(self, draft: DraftCard) -> tuple[str, ...]:
         try:
-            return await self._legwork.look_again(draft)
+            return await self._research.look_again(draft)
         except StepFailed as failure:
             self._absent[RESEARCHER.id] = str(failure)
             return ()
@@ -176,8 +176,8 @@ class Panel:
         try:
             ruling = await self._steps.do(dispute)
             if ruling.ruling == "investigate":
-                await self._legwork.look_up([ruling.query])
-                found = await self._legwork.rank([ruling.query], independent_of=draft.id)
+                await self._research.look_up([ruling.query])
+                found = await self._research.rank([ruling.query], independent_of=draft.id)
                 self._independent = found.passages
                 ruling = await self._steps.do(
                     dispute.but(searched=True, independent=found.passages)

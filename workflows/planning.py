@@ -19,9 +19,9 @@ from masthead.models.messages import Approval
 from masthead.models.outline import Outline
 from memory import collections
 from workflows import policies
-from workflows.background import Errand, Prefetch
+from workflows.background import BackgroundJob, Prefetch
 from workflows.indexing import index
-from workflows.research import Legwork
+from workflows.research import Research
 from workflows.sections import child_id
 from workflows.status import StatusBoard, envelope
 from workflows.steps import Steps
@@ -50,23 +50,23 @@ class Planning:
         self.searched: list[str] = []
 
     async def plan(self, opening: Opening) -> Planned:
-        steps, legwork = self._steps, Legwork(self._steps, opening.playbook)
-        named = legwork.read([*self._brief.urls, *opening.cited_urls], every_one=True)
+        steps, research = self._steps, Research(self._steps, opening.playbook)
+        named = research.read([*self._brief.urls, *opening.cited_urls], every_one=True)
         _, (passages, pages) = await asyncio.gather(
-            steps.try_to(Recall()), self._survey(legwork, opening, named)
+            steps.try_to(Recall()), self._survey(research, opening, named)
         )
-        request = PlanReport(snippets=tuple(legwork.snippets), passages=passages)
+        request = PlanReport(snippets=tuple(research.snippets), passages=passages)
         may_change = self._may_change_outline(opening)
-        reading = steps.on_the_side(self._first_reading(legwork, pages, sample=may_change))
+        reading = steps.on_the_side(self._first_reading(research, pages, sample=may_change))
         outline, edited = opening.outline or await steps.do(request), False
-        ahead = Legwork(steps, opening.playbook, known=legwork.known)
+        ahead = Research(steps, opening.playbook, known=research.known)
         if self._brief.approve and not opening.outline_accepted:
             outline, edited = await self._await_approval(outline, request, opening.playbook)
         elif may_change:
             outline = await self._reconsider(outline, request, reading, ahead, opening.playbook)
         playbook = await steps.do(AdoptOutline(outline=outline, edited=edited))
         await reading
-        return Planned(outline, playbook, sorted(legwork.sources), ahead.known)
+        return Planned(outline, playbook, sorted(research.sources), ahead.known)
 
     def _may_change_outline(self, opening: Opening) -> bool:
         """An outline that the user has seen, or that sections were written to, stays."""
@@ -77,19 +77,19 @@ class Planning:
         )
 
     async def _first_reading(
-        self, legwork: Legwork, pages: list[str], *, sample: bool
+        self, research: Research, pages: list[str], *, sample: bool
     ) -> tuple[str, ...]:
-        await legwork.read(await self._late_pages if self._late_pages else pages)
+        await research.read(await self._late_pages if self._late_pages else pages)
         if not (sample and pages):
             return ()
-        return (await legwork.rank([default_query(self._brief.subject)])).passages
+        return (await research.rank([default_query(self._brief.subject)])).passages
 
     async def _reconsider(
         self,
         outline: Outline,
         request: PlanReport,
         reading: asyncio.Task[tuple[str, ...]],
-        ahead: Legwork,
+        ahead: Research,
         playbook: Playbook,
     ) -> Outline:
         """Few outlines change, so their searches and pages start meanwhile."""
@@ -113,29 +113,29 @@ class Planning:
         return outline
 
     async def _survey(
-        self, legwork: Legwork, opening: Opening, named: Coroutine[Any, Any, None]
+        self, research: Research, opening: Opening, named: Coroutine[Any, Any, None]
     ) -> tuple[tuple[str, ...], list[str]]:
         """Passages that are at hand, and pages that are worth reading while the Editor plans."""
         query, playbook = default_query(self._brief.subject), opening.playbook
 
         async def at_hand() -> tuple[str, ...]:
             await asyncio.gather(named, self._index_documents(opening))
-            return (await legwork.rank([query])).passages
+            return (await research.rank([query])).passages
 
         if self._brief.redo:  # There is nothing to plan.
             await named
             return (), []
         if playbook.has_project_evidence and playbook.depth != "deep":
-            known = await legwork.rank([query])
+            known = await research.rank([query])
             if not known.thin:
                 return await at_hand(), []
-        self.searched = legwork.searched
-        search = legwork.search(query, wide=True)
+        self.searched = research.searched
+        search = research.search(query, wide=True)
         if playbook.hurries and playbook.lanes and not self._brief.approve:
             self._late_pages = self._steps.on_the_side(search)  # The Editor does without it.
             return await at_hand(), []
         passages, pages = await asyncio.gather(at_hand(), search)
-        if not (playbook.lanes or playbook.has_tools or legwork.sources or playbook.has_documents):
+        if not (playbook.lanes or playbook.has_tools or research.sources or playbook.has_documents):
             raise NoEvidence
         return passages, pages
 
@@ -167,7 +167,7 @@ class Planning:
         await self._steps.do(ProposeOutline(outline=outline))
         self._user.propose(outline)
         if playbook.lanes and not playbook.has_project_evidence:
-            errand = Errand(
+            job = BackgroundJob(
                 run_id=workflow.info().workflow_id,
                 edition=self._brief.edition,
                 playbook=playbook,
@@ -175,7 +175,7 @@ class Planning:
             )
             await workflow.start_child_workflow(
                 Prefetch.run,
-                errand,
+                job,
                 id=child_id(f"prefetch {revision + 1}"),
                 static_summary="Read ahead while the outline awaits approval",
             )

@@ -1,4 +1,4 @@
-"""The Researcher's legwork: search, read and rank until there is enough to write from."""
+"""Searches, fetches and ranks until there is enough to write from."""
 
 import asyncio
 from collections.abc import Iterable, Sequence
@@ -19,7 +19,7 @@ SURVEY_WIDTH = 4  # Times the results of other searches.
 MOST_FURTHER_SEARCHES = 4
 
 
-class Legwork:
+class Research:
     def __init__(
         self,
         steps: Steps,

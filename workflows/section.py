@@ -18,7 +18,7 @@ from masthead.models.parts import ANSWER, FRAMING, Gap, GapKind, SectionResult
 from workflows.inquiry import HistoryIsLong, Inquiry
 from workflows.memos import Commission, Filed, Memo
 from workflows.panel import Panel
-from workflows.research import Legwork
+from workflows.research import Research
 from workflows.steps import StepFailed, Steps
 
 
@@ -43,9 +43,9 @@ class SectionWorkflow:
             # Follow-up work has no survey, and starts from all that the run has read.
             everything=commission.playbook.looks_again and bool(commission.instruction),
         )
-        self._legwork = Legwork(self._steps, commission.playbook, trail, commission.known)
-        self._inquiry = Inquiry(self._steps, commission.playbook, self._legwork, commission.turns)
-        self._panel = Panel(self._steps, commission.playbook, self._legwork, self._name_contender)
+        self._research = Research(self._steps, commission.playbook, trail, commission.known)
+        self._inquiry = Inquiry(self._steps, commission.playbook, self._research, commission.turns)
+        self._panel = Panel(self._steps, commission.playbook, self._research, self._name_contender)
         self._has_contender = False
         self._rests_on = commission.findings if commission.part in FRAMING else ()
         self._lack = Gap(kind="late")  # Why there is no draft, for as long as there is none.
@@ -63,7 +63,7 @@ class SectionWorkflow:
         except HistoryIsLong:
             if not self._out_of_time:
                 trail, turns, resumes = (
-                    self._legwork.trail,
+                    self._research.trail,
                     self._inquiry.turns,
                     self._steps.resumes,
                 )
@@ -96,20 +96,22 @@ class SectionWorkflow:
 
     async def _write(self) -> None:
         commission = self._commission
-        evidence = await self._research()
+        evidence = await self._find_evidence()
         if not evidence.passages and not commission.findings:
-            self._lack = Gap(kind="no_evidence", detail=self._legwork.failure)
+            self._lack = Gap(kind="no_evidence", detail=self._research.failure)
             return
         draft = await self._draft(evidence)
         proposed = (SectionResult(part=commission.part, draft=draft.id),)
         await asyncio.gather(self._tell("proposal", findings=proposed), self._review(draft))
 
-    async def _research(self) -> Evidence:
-        commission, legwork = self._commission, self._legwork
-        first = legwork.rank() if commission.trail else legwork.gather(wider=commission.wider_query)
+    async def _find_evidence(self) -> Evidence:
+        commission, research = self._commission, self._research
+        first = (
+            research.rank() if commission.trail else research.gather(wider=commission.wider_query)
+        )
         evidence = await self._inquiry.pursue(await first)
         if commission.playbook.looks_again and not (evidence.passages or commission.findings):
-            return await legwork.look_everywhere([commission.wider_query, *commission.questions])
+            return await research.look_everywhere([commission.wider_query, *commission.questions])
         return evidence
 
     async def _draft(self, evidence: Evidence) -> DraftCard:
@@ -121,7 +123,7 @@ class SectionWorkflow:
         )
         draft = await self._steps.do(write)
         # A draft that only asks questions has no sentence to patch, so it is written again.
-        if not (draft.sound or draft.failing) and (found := await self._legwork.look_again(draft)):
+        if not (draft.sound or draft.failing) and (found := await self._research.look_again(draft)):
             return await self._steps.do(write.but(passages=found, notes=None, again=True))
         return draft
 
@@ -170,7 +172,7 @@ class SectionWorkflow:
             )
         else:
             filed = left_out(part, self._lack)
-        return filed.but(searched=tuple(self._legwork.searched))
+        return filed.but(searched=tuple(self._research.searched))
 
     def _name_contender(self, draft: DraftCard | None) -> None:
         """Lets the edit of the whole report start beside this part's last checks."""

@@ -32,7 +32,7 @@ MOST_RESEARCH_SECONDS = 1200
 
 async def open_run(task: OpenRun, step: Step) -> Opening:
     db, run_id, brief = step.db, task.run_id, task.brief
-    team = brief.team or step.shop.keyring.own_team(web=brief.web)
+    team = brief.team or step.resources.keyring.own_team(web=brief.web)
     brief = brief.but(team=team)
     if not (brief.documents or await runs.get(db, run_id)):
         # A command that was stopped may have left some under this id.
@@ -43,7 +43,7 @@ async def open_run(task: OpenRun, step: Step) -> Opening:
     await runs.reopen(db, run_id, brief, keeping=step.key)
     step.owner = run
 
-    previous = await reports.makeup_before(db, run_id, brief.edition)
+    previous = await reports.parts_before(db, run_id, brief.edition)
     if (brief.redo or brief.refresh) and previous is None:
         raise Rejected(f"The run {run_id} has no report to work on yet.")
     published = previous.published if previous else ()

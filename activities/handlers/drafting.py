@@ -177,7 +177,7 @@ async def revise(task: Revise, step: Step) -> DraftCard:
         patches = reviser.patches_of(parse_reply(text, reviser.Revision))
         patched = apply_patches(looked_up(draft) if task.found else draft, patches)
         patched = with_limits(patched, outline_of(step).title)
-        checked = await in_thread(step.shop.checking, lambda: check_draft(patched, evidence))
+        checked = await in_thread(step.resources.checking, lambda: check_draft(patched, evidence))
         return await _held(step, checked, evidence, step.language) if small else checked
 
     revised = await ask(step, build, read)
@@ -251,7 +251,9 @@ async def _first_draft(
         headings=tuple(plan.heading for plan in outline_of(step).sections),
         strict=FACT_CHECKER.is_small(step.team),
     )
-    draft = await in_thread(step.shop.checking, lambda: check_draft(written, {**evidence, **more}))
+    draft = await in_thread(
+        step.resources.checking, lambda: check_draft(written, {**evidence, **more})
+    )
     if not any(s.is_claim or s.kind == "limit" for s in draft.statements):
         raise SpoiledReply("The draft has no whole sentence.")
     return draft
@@ -259,7 +261,7 @@ async def _first_draft(
 
 async def _held(step: Step, draft: Draft, evidence: Mapping[str, Excerpt], language: str) -> Draft:
     hold_to_sources = partial(confirming.held_to_sources, draft, evidence, language)
-    held = await in_thread(step.shop.checking, hold_to_sources)
+    held = await in_thread(step.resources.checking, hold_to_sources)
     return held if language == step.language else held.but(written_in=language)
 
 

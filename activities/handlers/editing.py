@@ -23,7 +23,7 @@ from masthead.agents.briefing import Briefing
 from masthead.checking.settling import settle, stale
 from masthead.drafts.proof import Edit, Edits, MergedLimits, Proof
 from masthead.models.draft import Draft
-from masthead.models.parts import FRAMING, Makeup, SectionResult
+from masthead.models.parts import FRAMING, ReportParts, SectionResult
 from masthead.models.prompt import Prompt
 from masthead.providers.models.replies import parse_reply
 from masthead.publishing import formats
@@ -45,7 +45,7 @@ async def take_fingerprint(task: TakeFingerprint, step: Step) -> Fingerprint:
             return Fingerprint()
         return Fingerprint(value=Proof.of(drafts).fingerprint())
 
-    return await in_thread(step.shop.checking, take)
+    return await in_thread(step.resources.checking, take)
 
 
 async def edit_report(task: EditReport, step: Step) -> ProposedEdits:
@@ -57,7 +57,8 @@ async def edit_report(task: EditReport, step: Step) -> ProposedEdits:
         for part in proof.parts
     }
     lines = await in_thread(
-        step.shop.checking, lambda: copy_editor.lines_of(proof, step.brief.language, task.redone)
+        step.resources.checking,
+        lambda: copy_editor.lines_of(proof, step.brief.language, task.redone),
     )
 
     def build(briefing: Briefing) -> tuple[Prompt, set[int]]:
@@ -66,7 +67,7 @@ async def edit_report(task: EditReport, step: Step) -> ProposedEdits:
     async def read(text: str, open_to: set[int]) -> tuple[list[Edit], Draft]:
         patches = copy_editor.patches_of(parse_reply(text, copy_editor.CopyEdit))
         edits = proof.read(patches, open_to)
-        return edits, await in_thread(step.shop.checking, lambda: proof.tried(edits, evidence))
+        return edits, await in_thread(step.resources.checking, lambda: proof.tried(edits, evidence))
 
     edits, trial = await ask(step, build, read)
     return ProposedEdits(
@@ -86,12 +87,14 @@ async def typeset_ahead(task: TypesetAhead, step: Step) -> Nothing:
     if task.edits:
         (proposed,) = await step.load(Edits, task.edits)
         proof, trial = Proof.of(drafts), _as_if_passed(trials[0])
-        outcome = await in_thread(step.shop.checking, lambda: proof.settled(proposed.edits, trial))
+        outcome = await in_thread(
+            step.resources.checking, lambda: proof.settled(proposed.edits, trial)
+        )
         drafts, limits = drafts | outcome.drafts, outcome.limits
-    makeup = Makeup(edition=task.edition, outline=outline_of(step), results=task.results)
-    report, _, _ = await report_of(step, makeup, [*drafts.values()], limits)
+    parts = ReportParts(edition=task.edition, outline=outline_of(step), results=task.results)
+    report, _, _ = await report_of(step, parts, [*drafts.values()], limits)
     report = report.but(version=await reports.next_version(step.db, task.run_id))
-    await in_thread(step.shop.printing, lambda: formats.publish(report, "pdf"))
+    await in_thread(step.resources.printing, lambda: formats.publish(report, "pdf"))
     return Nothing()
 
 
@@ -99,7 +102,7 @@ async def adopt_edits(task: AdoptEdits, step: Step) -> EditedReport:
     proof = Proof.of(await _drafts_by_part(step, task.results))
     (proposed,) = await step.load(Edits, task.edits)
     (trial,) = await step.load(Draft, task.trial)
-    outcome = await in_thread(step.shop.checking, lambda: proof.settled(proposed.edits, trial))
+    outcome = await in_thread(step.resources.checking, lambda: proof.settled(proposed.edits, trial))
 
     def worded(edit: Edit) -> str:
         was = " ".join(proof.by_id[number].text for number in edit.replaces)

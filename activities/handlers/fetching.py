@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urlsplit
 
-from activities.runtime import turns
+from activities.runtime import slots
 from activities.runtime.step import Step, persistently
 from activities.tasks.fetching import Fetch, Page
 from masthead.errors import Forbidden, Transient, Unreadable
@@ -68,7 +68,7 @@ async def _read(url: str, step: Step) -> Source:
 
     if not allowed(url):
         raise Unreadable("it is blocked, or outside the allowed domains")
-    async with turns.turn(step.db, f"page:{digest(url)}", 1):
+    async with slots.slot(step.db, f"page:{digest(url)}", 1):
         source = await _cached(url, step) or await _download(url, step, allowed)
     if not allowed(source.url) or not (named or admits_date(brief.filter, source.published)):
         raise Unreadable("it is outside the allowed domains or dates")
@@ -89,13 +89,13 @@ async def _cached(url: str, step: Step) -> Source | None:
 async def _download(url: str, step: Step, allowed: Callable[[str], bool]) -> Source:
     try:
         async with step.calling("page", urlsplit(url).hostname or ""):
-            fetched = await step.shop.fetcher.fetch(url, step.access, allowed)
+            fetched = await step.resources.fetcher.fetch(url, step.access, allowed)
     except Forbidden:
         if not (copy := await cache.get(step.db, copy_key(url))):
             raise
         reading = await asyncio.to_thread(read_copy, SearchHit.model_validate(copy))
     else:
-        reading = await step.shop.page_parsers.run(read_page, fetched)
+        reading = await step.resources.page_parsers.run(read_page, fetched)
         await _keep_unread(reading, step)
     await persistently(lambda: evidence.save(step.db, reading, [collections.run(step.run.id)]))
     if reading.note:

@@ -67,7 +67,7 @@ async def embed_documents(task: EmbedDocuments, step: Step) -> Batch:
 async def _parsed(task: ReadDocument, step: Step, data: bytes) -> ReadFile:
     latest: deque[str] = deque(maxlen=1)
     showing = asyncio.create_task(_show_progress(task, step, latest))
-    parsers, tries = step.shop.document_parsers, _DOWNLOAD_TRIES
+    parsers, tries = step.resources.document_parsers, _DOWNLOAD_TRIES
     try:
         while True:
             try:

@@ -15,7 +15,7 @@ from masthead.errors import MastheadError, Rejected
 from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
 from masthead.models.jobs import Answer
-from masthead.models.parts import Makeup
+from masthead.models.parts import ReportParts
 from masthead.models.report import Report, Skipped
 from masthead.publishing import formats
 from masthead.text import digest
@@ -29,22 +29,22 @@ _AS_WRITTEN = MergedLimits()
 async def assemble(task: Assemble, step: Step) -> Assembled:
     (limits,) = await step.load(MergedLimits, task.limits) if task.limits else [_AS_WRITTEN]
     drafts = await drafts_of(step, task.results)
-    report, makeup, shown = await report_of(step, task.makeup(outline_of(step)), drafts, limits)
+    report, parts, shown = await report_of(step, task.parts(outline_of(step)), drafts, limits)
     # All that the writers were shown is kept, so that a section can be taken up again.
     await evidence.hold(step.db, collections.report(step.run.id), {e.source.id for e in shown})
-    version = await reports.add(step.db, report, makeup, digest(task.identity()))
+    version = await reports.add(step.db, report, parts, digest(task.identity()))
     return Assembled(version=version, gaps=report.gaps)
 
 
 async def report_of(
-    step: Step, makeup: Makeup, drafts: Sequence[Draft], limits: MergedLimits
-) -> tuple[Report, Makeup, Sequence[Excerpt]]:
+    step: Step, parts: ReportParts, drafts: Sequence[Draft], limits: MergedLimits
+) -> tuple[Report, ReportParts, Sequence[Excerpt]]:
     """The report in all but its version, what it is made of, and what its writers were shown."""
     db, run = step.db, step.run
-    report, makeup, shown = await _compose(step, makeup, [*map(limits.applied_to, drafts)])
+    report, parts, shown = await _compose(step, parts, [*map(limits.applied_to, drafts)])
     if not report.claims:
         raise Rejected("No claim passed the checks.")
-    last = await reports.report_before(db, run.id, makeup.edition)
+    last = await reports.report_before(db, run.id, parts.edition)
     report = report.but(
         skipped=await _skipped(step, report),
         memories=run.memories,
@@ -52,7 +52,7 @@ async def report_of(
         models=await calls.models(db, run.id),
         usage=await calls.usage(db, run.id),
     )
-    return report, makeup, shown
+    return report, parts, shown
 
 
 async def compose_answer(task: ComposeAnswer, step: Step) -> Answer:
@@ -61,8 +61,8 @@ async def compose_answer(task: ComposeAnswer, step: Step) -> Answer:
         gap = result.gaps[0]
         message = gap.detail or "No answer was found in the sources read."
         return Answer(message=message, needs_attention=gap.kind == "needs_attention")
-    makeup = Makeup(outline=outline_of(step), results=(result,))
-    report, _, _ = await _compose(step, makeup, await drafts_of(step, [result]), task.language)
+    parts = ReportParts(outline=outline_of(step), results=(result,))
+    report, _, _ = await _compose(step, parts, await drafts_of(step, [result]), task.language)
     return Answer(record=step.keep("answer", report.but(question=task.instruction)))
 
 
@@ -76,7 +76,7 @@ async def publish(task: Publish, step: Step) -> Nothing:
         try:
             template = await library.get_blob(db, blob) if blob else None
             data = await in_thread(
-                step.shop.printing, lambda: formats.publish(report, task.format, template)
+                step.resources.printing, lambda: formats.publish(report, task.format, template)
             )
         except MastheadError as error:  # No format is worth parking the others for.
             raise Rejected(str(error)) from None
@@ -87,20 +87,20 @@ async def publish(task: Publish, step: Step) -> Nothing:
 async def warm_press(task: WarmPress, step: Step) -> Nothing:
     """Chinese fonts may have to be downloaded, and that need not wait for the sections."""
     if "pdf" in step.brief.formats:
-        await in_thread(step.shop.printing, lambda: formats.warm(step.brief.language))
+        await in_thread(step.resources.printing, lambda: formats.warm(step.brief.language))
     return Nothing()
 
 
 async def _compose(
-    step: Step, makeup: Makeup, drafts: Sequence[Draft], language: str = ""
-) -> tuple[Report, Makeup, Sequence[Excerpt]]:
+    step: Step, parts: ReportParts, drafts: Sequence[Draft], language: str = ""
+) -> tuple[Report, ReportParts, Sequence[Excerpt]]:
     run = step.run
     shown = await excerpts_of(step, (passage for draft in drafts for passage in draft.evidence))
-    report, makeup = await in_thread(
-        step.shop.checking,
+    report, parts = await in_thread(
+        step.resources.checking,
         lambda: chief_editor.assemble(
             run.brief.but(language=language or run.brief.language),
-            makeup,
+            parts,
             drafts,
             shown,
             trust_headings=run.outline_state == "edited",
@@ -111,7 +111,7 @@ async def _compose(
         date=run.started_on.isoformat(),
         sources_read=await pools.count_read(step, report.sources),
     )
-    return report, makeup, [*shown.values()]
+    return report, parts, [*shown.values()]
 
 
 async def _skipped(step: Step, report: Report) -> tuple[Skipped, ...]:

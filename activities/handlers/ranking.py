@@ -7,7 +7,7 @@ from itertools import zip_longest
 from activities.runtime import embedding, pools
 from activities.runtime.asking import window_of
 from activities.runtime.assignments import assignment_of, draft_with_evidence
-from activities.runtime.pools import Shelves
+from activities.runtime.pools import PoolSearch
 from activities.runtime.step import Step, in_thread
 from activities.tasks.ranking import Embed, Evidence, Pool, Rank, Shortlist
 from masthead.agents.editor import default_query
@@ -55,23 +55,23 @@ async def embed(task: Embed, step: Step) -> Shortlist:
 
 
 async def rank(task: Rank, step: Step) -> Evidence:
-    shelves = await pools.open_shelves(step, task.pool, task.shortlist)
+    pool_search = await pools.open_pool_search(step, task.pool, task.shortlist)
     if task.beyond:
-        return await _beyond(shelves, task.beyond)
+        return await _beyond(pool_search, task.beyond)
     if task.independent_of or not task.part:
-        return await _sample(shelves, task.independent_of)
+        return await _sample(pool_search, task.independent_of)
     if RESEARCHER.is_small(step.team):
-        return await _for_a_small_writer(shelves, task)
-    return await _for_a_writer(shelves, task)
+        return await _for_a_small_writer(pool_search, task)
+    return await _for_a_writer(pool_search, task)
 
 
-async def _for_a_small_writer(shelves: Shelves, task: Rank) -> Evidence:
-    step, pool = shelves.step, shelves.pool
+async def _for_a_small_writer(pool_search: PoolSearch, task: Rank) -> Evidence:
+    step, pool = pool_search.step, pool_search.pool
     assignment = assignment_of(task, step)
     room = measures.passage_tokens(assignment.words)
     outdated = versions.superseded(await pools.documents_of(step), step.brief.question)
     asked = dict.fromkeys([*pool.questions, *pool.queries])
-    lists = [await shelves.search(text, _FEWEST_CANDIDATES) for text in asked]
+    lists = [await pool_search.search(text, _FEWEST_CANDIDATES) for text in asked]
     lists = [reading.readable([e for e in each if e.source.id not in outdated]) for each in lists]
     sections = Sections([*map(_subject, (assignment.plan, *assignment.outline.sections))])
     # It tells all that it is shown, so it is shown nothing that is another section's to tell.
@@ -81,8 +81,8 @@ async def _for_a_small_writer(shelves: Shelves, task: Rank) -> Evidence:
     return Evidence(passages=_ids(shown), thin=is_thin(pool.queries, shown, assignment.words))
 
 
-async def _for_a_writer(shelves: Shelves, task: Rank) -> Evidence:
-    step, pool = shelves.step, shelves.pool
+async def _for_a_writer(pool_search: PoolSearch, task: Rank) -> Evidence:
+    step, pool = pool_search.step, pool_search.pool
     assignment = assignment_of(task, step)
     plan, plans = assignment.plan, assignment.outline.sections
     budget = budgets.for_a_section(
@@ -92,13 +92,13 @@ async def _for_a_writer(shelves: Shelves, task: Rank) -> Evidence:
         window=window_of(step, RESEARCHER),
     )
     limit = max(_FEWEST_CANDIDATES, budget.passages // _TOKENS_PER_CANDIDATE)
-    answers = [await shelves.search(question, limit) for question in pool.questions]
-    sides = await _sides(shelves, plan, limit)
-    found = [await shelves.search(q, limit) for q in pool.queries if q not in pool.questions]
+    answers = [await pool_search.search(question, limit) for question in pool.questions]
+    sides = await _sides(pool_search, plan, limit)
+    found = [await pool_search.search(q, limit) for q in pool.queries if q not in pool.questions]
     if task.part != ANSWER:
         # What bears on the whole question and on no section's words still goes to one of them.
         whole_question = without_asking(default_query(step.brief.subject))
-        found.append(await shelves.search(whole_question, limit * min(len(plans), 3)))
+        found.append(await pool_search.search(whole_question, limit * min(len(plans), 3)))
     needs = [*(ranked for lists in sides.values() for ranked in lists), *answers]
 
     rows = await _query_rows(step, pool, budget.passages // 2)
@@ -118,7 +118,7 @@ async def _for_a_writer(shelves: Shelves, task: Rank) -> Evidence:
         lists = _without(taken, [*needs, *found])
         return assured, choose(lists, token_budget=room + budget.reserve, first=assured)
 
-    assured, ranked = await in_thread(step.shop.checking, decide)
+    assured, ranked = await in_thread(step.resources.checking, decide)
     nearby = await pools.surroundings(step, ranked)
     chosen = completed(ranked, nearby, token_budget=room, best=len(assured) or 1)
     # A model whose window proves smaller loses the end of the list, so the best come first.
@@ -141,9 +141,11 @@ async def _for_a_writer(shelves: Shelves, task: Rank) -> Evidence:
     )
 
 
-async def _sides(shelves: Shelves, plan: SectionPlan, limit: int) -> dict[str, list[list[Excerpt]]]:
+async def _sides(
+    pool_search: PoolSearch, plan: SectionPlan, limit: int
+) -> dict[str, list[list[Excerpt]]]:
     """For each thing that a section covers, the passages that name it, ranked for each question."""
-    questions = list(shelves.pool.questions) or [f"{plan.heading} {plan.goal}"]
+    questions = list(pool_search.pool.questions) or [f"{plan.heading} {plan.goal}"]
     if len(questions) * len(plan.covers) > _MOST_PAIRS:
         questions = [" ".join(questions)]
     sides: dict[str, list[list[Excerpt]]] = {thing: [] for thing in plan.covers}
@@ -151,7 +153,7 @@ async def _sides(shelves: Shelves, plan: SectionPlan, limit: int) -> dict[str, l
         named = [thing for thing in plan.covers if names(thing, question)]
         for thing in named or plan.covers:
             query = about(thing, question, plan.covers)
-            ranked = await shelves.search(query, limit, meaning=question)
+            ranked = await pool_search.search(query, limit, meaning=question)
             sides[thing].append([e for e in ranked if names(thing, *_texts(e))])
     return {thing: lists for thing, lists in sides.items() if lists}
 
@@ -164,25 +166,25 @@ async def _rest_of_documents(
     return await pools.documents_that_fit(step, ids[:_DOCUMENTS_TRIED_WHOLE], budget.documents // 2)
 
 
-async def _beyond(shelves: Shelves, draft_id: str) -> Evidence:
+async def _beyond(pool_search: PoolSearch, draft_id: str) -> Evidence:
     """What a draft's writer did not see, on the questions that the draft leaves open."""
-    step, pool = shelves.step, shelves.pool
+    step, pool = pool_search.step, pool_search.pool
     (draft,) = await step.load(Draft, draft_id)
     room = budgets.for_open_questions(
         len(pool.questions), depth=step.brief.depth, window=window_of(step, RESEARCHER)
     )
     seen = set(draft.evidence)
     asked = dict.fromkeys([*pool.questions, *pool.queries])
-    lists = [await shelves.search(text, _FEWEST_CANDIDATES + len(seen)) for text in asked]
+    lists = [await pool_search.search(text, _FEWEST_CANDIDATES + len(seen)) for text in asked]
     chosen = in_turns(_without(seen, lists), token_budget=room)
     (nearby,) = _without(seen, [await pools.surroundings(step, chosen)])
     return Evidence(passages=_ids(completed(chosen, nearby, token_budget=room, best=len(lists))))
 
 
-async def _sample(shelves: Shelves, independent_of: str | None) -> Evidence:
+async def _sample(pool_search: PoolSearch, independent_of: str | None) -> Evidence:
     """A few passages, for the Editor or the Arbiter."""
-    step, queries = shelves.step, shelves.pool.queries
-    lists = [await shelves.search(query, _FEWEST_CANDIDATES) for query in queries]
+    step, queries = pool_search.step, pool_search.pool.queries
+    lists = [await pool_search.search(query, _FEWEST_CANDIDATES) for query in queries]
     if independent_of:
         lists = await _independent(step, lists, independent_of)
     room = budgets.ARBITER if independent_of else budgets.for_the_editor(step.brief)

@@ -9,7 +9,7 @@ from itertools import takewhile
 from statistics import median
 
 from activities.handlers.fetching import copy_key
-from activities.runtime import turns
+from activities.runtime import slots
 from activities.runtime.fallbacks import first_answer
 from activities.runtime.preflight import require_models
 from activities.runtime.step import Step, persistently
@@ -154,7 +154,7 @@ async def _request(
 ) -> list[SearchHit]:
     interval = engines.MIN_INTERVAL.get(engine, 0)
     async with (
-        turns.at_service(step, engine, slots=1 if interval else None, interval=interval),
+        slots.at_service(step, engine, at_once=1 if interval else None, interval=interval),
         step.calling("search", engine, probe=probe),
     ):
         return await engines.search(engine, query, limit=limit, filter=filter, access=step.access)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import TypeVar
 
-from activities.runtime import turns
+from activities.runtime import slots
 from activities.runtime.billing import billed_chat
 from activities.runtime.fallbacks import first_answer
 from activities.runtime.preflight import require_models
@@ -114,10 +114,10 @@ async def _send(
     team = step.team
     small = team.is_small(model)
     most_in = int(fitting.prompt_tokens(prompt) * _TOKEN_MARGIN)
-    async with turns.at_service(step, provider_of(model), slots=1 if small else None):
+    async with slots.at_service(step, provider_of(model), at_once=1 if small else None):
         if step.brief.budget_usd or step.brief.max_tokens:
             most = cost(model, most_in, prompt.max_tokens, prices=team.prices)
-            await turns.reserve(step, tokens=most_in + prompt.max_tokens, usd=most)
+            await slots.reserve(step, tokens=most_in + prompt.max_tokens, usd=most)
         timeout = fitting.silence_seconds(team, model, step.attempt)
         return await billed_chat(step, model, prompt, timeout=timeout, on_text=on_text, probe=probe)
 

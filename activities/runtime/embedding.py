@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
-from activities.runtime import turns
+from activities.runtime import slots
 from activities.runtime.billing import charge
 from activities.runtime.preflight import require_models
 from activities.runtime.step import Step, persistently
@@ -73,9 +73,9 @@ async def vector_of(step: Step, texts: Sequence[str]) -> dict[str, list[float]]:
 async def _request(step: Step, model: str, texts: Sequence[str]) -> list[list[float]]:
     prices = step.team.prices
     await require_models(step)
-    async with turns.at_service(step, provider_of(model)):
+    async with slots.at_service(step, provider_of(model)):
         most = cost(model, 2 * sum(map(estimate_tokens, texts)), 0, prices=prices)
-        await turns.reserve(step, tokens=0, usd=most)
+        await slots.reserve(step, tokens=0, usd=most)
         async with step.calling("embedding", model) as bill:
             try:
                 reply = await embeddings.embed(model, texts, step.access)

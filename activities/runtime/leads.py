@@ -8,7 +8,7 @@ from activities.runtime import pools
 from activities.runtime.assignments import excerpts_of
 from activities.runtime.step import Step
 from activities.tasks.ranking import Pool
-from activities.tasks.tools import ChooseTools, Yield
+from activities.tasks.tools import ActionResult, ChooseTools
 from masthead.agents.tool_choice import Standing
 from masthead.models.evidence import Excerpt, Link
 from masthead.ranking.keywords import keyword_set
@@ -50,7 +50,7 @@ async def standing_of(task: ChooseTools, step: Step, job: str, *, web: bool) -> 
     )
 
 
-async def _best_lines(step: Step, found: Yield, job: str) -> list[Excerpt]:
+async def _best_lines(step: Step, found: ActionResult, job: str) -> list[Excerpt]:
     """The best passage of each page that an action read, or of all, if it read none."""
     is_address = "://" in found.input
     if is_address and not found.sources:

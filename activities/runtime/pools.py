@@ -28,7 +28,7 @@ _SHORTEST_USUAL_PASSAGE = 20  # Tokens. It bounds what is loaded to see whether 
 
 
 @dataclass(frozen=True)
-class Shelves:
+class PoolSearch:
     """A pool, ready to be searched."""
 
     step: Step
@@ -68,10 +68,12 @@ class Shelves:
         )
 
 
-async def open_shelves(step: Step, pool: Pool, shortlist: Sequence[str] | None = None) -> Shelves:
+async def open_pool_search(
+    step: Step, pool: Pool, shortlist: Sequence[str] | None = None
+) -> PoolSearch:
     model, asked = step.team.embedding, (*pool.queries, *pool.questions)
     known = await vectors.cached(step.db, model, asked) if model else {}
-    return Shelves(step, pool, await scope_of(step, pool), shortlist, known)
+    return PoolSearch(step, pool, await scope_of(step, pool), shortlist, known)
 
 
 async def scope_of(step: Step, pool: Pool) -> Scope:

@@ -12,7 +12,7 @@ from temporalio import activity
 
 from activities.runtime import failures, telemetry
 from activities.runtime.keyring import KeysAwaited
-from activities.runtime.step import DATABASE_IS_AWAY, Step, Workshop, persistently
+from activities.runtime.step import DATABASE_IS_AWAY, Resources, Step, persistently
 from activities.tasks.base import Task
 from masthead.errors import MastheadError, Rejected, Transient
 from masthead.models.access import Access
@@ -36,8 +36,8 @@ class _Flight:
 
 
 class Runner:
-    def __init__(self, shop: Workshop, handlers: Mapping[type[Task[Any]], Handler]) -> None:
-        self._shop = shop
+    def __init__(self, resources: Resources, handlers: Mapping[type[Task[Any]], Handler]) -> None:
+        self._resources = resources
         self._handlers = handlers
         self._flights: dict[str, _Flight] = {}
         self._strikes: dict[str, int] = {}  # Of steps that belong to no run, and so have no row.
@@ -60,12 +60,12 @@ class Runner:
 
     async def _join(self, task: Task[Any]) -> Frozen:
         info = activity.info()
-        run = await runs.get(self._shop.db, task.run_id) if task.run_id else None
+        run = await runs.get(self._resources.db, task.run_id) if task.run_id else None
         key = _key(task, run, info)
         flight = self._flights.get(key)
         if flight is None:
             asker = info.workflow_id or ""
-            step = Step(self._shop, task, key, asker, info.attempt, info.scheduled_time, run)
+            step = Step(self._resources, task, key, asker, info.attempt, info.scheduled_time, run)
             flight = self._flights[key] = _Flight(step, asyncio.create_task(self._attempt(step)))
             flight.work.add_done_callback(lambda work: self._land(key, work))
         flight.waiting += 1

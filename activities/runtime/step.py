@@ -38,7 +38,7 @@ _DATABASE_RETRY_SECONDS = 0.5
 
 
 @dataclass
-class Workshop:
+class Resources:
     db: Database
     keyring: Keyring
     fetcher: Fetcher = field(default_factory=Fetcher)
@@ -58,7 +58,7 @@ class Bill:
 
 @dataclass
 class Step:
-    shop: Workshop
+    resources: Resources
     task: Task[Any]
     key: str
     workflow_id: str
@@ -72,7 +72,7 @@ class Step:
 
     @property
     def db(self) -> Database:
-        return self.shop.db
+        return self.resources.db
 
     @property
     def run(self) -> Run:
@@ -100,7 +100,7 @@ class Step:
 
     @cached_property
     def access(self) -> Access:
-        return self.shop.keyring.access(self.workflow_id)
+        return self.resources.keyring.access(self.workflow_id)
 
     def keep(self, kind: str, value: Frozen) -> str:
         """Put a value in Postgres when this attempt ends, and return its id for the history.

@@ -8,7 +8,7 @@ from masthead.agents.roster import (
 from masthead.models.base import Frozen
 from masthead.models.jobs import Answer
 from masthead.models.outline import Outline
-from masthead.models.parts import Makeup, SectionResult
+from masthead.models.parts import ReportParts, SectionResult
 from masthead.models.report import Format
 
 
@@ -26,8 +26,8 @@ class Assemble(Task[Assembled]):
     def summary(self) -> str:
         return "Assemble the report"
 
-    def makeup(self, outline: Outline) -> Makeup:
-        return Makeup(edition=self.edition, outline=outline, results=self.results)
+    def parts(self, outline: Outline) -> ReportParts:
+        return ReportParts(edition=self.edition, outline=outline, results=self.results)
 
 
 class Publish(Task[Nothing]):

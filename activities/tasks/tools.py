@@ -12,7 +12,7 @@ class Actions(Frozen):
     open: tuple[str, ...] = ()  # The questions that the Researcher has yet to see answered.
 
 
-class Yield(Frozen):
+class ActionResult(Frozen):
     """What one action brought."""
 
     input: str
@@ -26,7 +26,7 @@ class Turns(Frozen):
     seconds: float = 0
     actions: tuple[Action, ...] = ()
     tried: tuple[str, ...] = ()
-    latest: tuple[Yield, ...] = ()
+    latest: tuple[ActionResult, ...] = ()
     open: tuple[str, ...] = ()
 
 
@@ -38,7 +38,7 @@ class ChooseTools(SectionTask[Actions]):
     passages: tuple[str, ...]
     leads: tuple[str, ...]
     tried: tuple[str, ...]
-    latest: tuple[Yield, ...] = ()
+    latest: tuple[ActionResult, ...] = ()
     open: tuple[str, ...] = ()
     snippets: tuple[str, ...] = ()  # What the engines said of the leads.
 

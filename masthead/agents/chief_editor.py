@@ -16,7 +16,7 @@ from masthead.models.parts import (
     FRAMING,
     INTRODUCTION,
     Gap,
-    Makeup,
+    ReportParts,
     SectionResult,
 )
 from masthead.models.report import Report, Role
@@ -30,22 +30,22 @@ _ROLES: dict[str, Role] = {INTRODUCTION: "introduction", CONCLUSION: "conclusion
 
 def assemble(
     brief: Brief,
-    makeup: Makeup,
+    parts: ReportParts,
     drafts: Sequence[Draft],
     evidence: Mapping[str, Excerpt],
     *,
     trust_headings: bool,
-) -> tuple[Report, Makeup]:
-    """`drafts` are those of `makeup.published`. The makeup that comes back matches the report.
+) -> tuple[Report, ReportParts]:
+    """`drafts` are those of `parts.published`. The parts that comes back matches the report.
 
     Headings and objections are a model's words too, so they get no figure that the evidence lacks.
     """
-    final = as_published({r.part: d for r, d in zip(makeup.published, drafts, strict=True)})
+    final = as_published({r.part: d for r, d in zip(parts.published, drafts, strict=True)})
     results = tuple(
         result.but(draft=None, gaps=(Gap(kind="repeats"),))
         if result.draft and result.part not in final
         else result
-        for result in makeup.results
+        for result in parts.results
     )
     cited = {p for draft in final.values() for s in draft.statements for p in s.passages}
     known = [brief.question, *brief.guidelines, *(evidence[p].passage.text for p in sorted(cited))]
@@ -55,11 +55,11 @@ def assemble(
         if part in FRAMING:
             return label(part, brief.language)
         planned = (
-            ANSWER.title() if part == ANSWER else makeup.outline.sections[int(part) - 1].heading
+            ANSWER.title() if part == ANSWER else parts.outline.sections[int(part) - 1].heading
         )
         return planned if trust_headings else scrub(planned, known)
 
-    parts = [
+    sections = [
         Part(heading=heading(r.part), role=_ROLES.get(r.part, "body"), draft=final[r.part])
         for r in results
         if r.draft
@@ -70,22 +70,22 @@ def assemble(
         if is_largely_foreign(_prose_of(draft), brief.language)
     ]
     gaps = _gaps([*results, *foreign], brief.language, heading, known)
-    title = makeup.outline.title
+    title = parts.outline.title
     report = Report(
         question=brief.question,
         title=title if trust_headings or is_grounded(title, known) else one_line(brief.question),
         language=brief.language,
         status="partial" if gaps else "complete",
         gaps=gaps,
-        reading=scrub(makeup.outline.reading, known + titles) if ANSWER not in final else "",
-        searches=_searches(makeup, final),
+        reading=scrub(parts.outline.reading, known + titles) if ANSWER not in final else "",
+        searches=_searches(parts, final),
         style=brief.style,
         paper=brief.paper,
         mark=brief.mark,
         edition=brief.report_edition,
-        **dict(compose(parts, evidence)),
+        **dict(compose(sections, evidence)),
     )
-    return report, makeup.but(results=results)
+    return report, parts.but(results=results)
 
 
 def as_published(drafts: Mapping[str, Draft]) -> dict[str, Draft]:
@@ -130,12 +130,12 @@ def _has_claims(draft: Draft) -> bool:
     return any(statement.is_claim for statement in draft.statements)
 
 
-def _searches(makeup: Makeup, final: Mapping[str, Draft]) -> tuple[str, ...]:
+def _searches(parts: ReportParts, final: Mapping[str, Draft]) -> tuple[str, ...]:
     """What was tried for all that the report says it did not find."""
     tried = [s.search for draft in final.values() for s in draft.statements if s.kind == "limit"]
-    for result in makeup.results:
+    for result in parts.results:
         if result.part.isdecimal() and any(gap.kind == "no_evidence" for gap in result.gaps):
-            tried += makeup.outline.sections[int(result.part) - 1].queries
+            tried += parts.outline.sections[int(result.part) - 1].queries
     return tuple(dict.fromkeys(mask_addresses(query) for query in tried if query))
 
 

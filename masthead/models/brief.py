@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field, PositiveFloat, PositiveInt, StringConstraints
 
 from masthead.models.base import Frozen
-from masthead.models.report import Edition, Format, Paper, Usage
+from masthead.models.report import Format, Paper, PrintedEdition, Usage
 from masthead.models.team import Strict, Team
 
 DEFAULT_PROJECT = "default"
@@ -83,7 +83,7 @@ class Brief(Strict):
     style: str = "numeric"
     paper: Paper = "a4"
     mark: str = Field(default="", max_length=MAX_MARK_CHARACTERS)
-    report_edition: Edition = "full"
+    report_edition: PrintedEdition = "full"
     template: str | None = None  # The id of an uploaded .docx.
 
     team: Team | None = None  # None: the worker's own settings.

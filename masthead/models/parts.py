@@ -35,7 +35,7 @@ class SectionResult(Frozen):
     gaps: tuple[Gap, ...] = ()
 
 
-class Makeup(Frozen):
+class ReportParts(Frozen):
     edition: int = 1
     outline: Outline
     results: tuple[SectionResult, ...]  # In the order of the report.

@@ -8,7 +8,7 @@ from masthead.models.evidence import Passage, Source
 Role = Literal["introduction", "body", "conclusion"]
 Format = Literal["md", "pdf", "docx", "html", "xlsx", "bib"]
 Paper = Literal["a4", "letter"]
-Edition = Literal["full", "brief"]
+PrintedEdition = Literal["full", "brief"]
 ClaimStatus = Literal["supported", "derived", "analysis", "disputed", "unchecked"]
 
 
@@ -117,5 +117,5 @@ class Report(Frozen):
     style: str = "numeric"
     paper: Paper = "a4"
     mark: str = ""  # Such as "Confidential". It stands on every page.
-    edition: Edition = "full"  # What the other formats print. This file is always whole.
+    edition: PrintedEdition = "full"  # What the other formats print. This file is always whole.
     usage: Usage = Usage()

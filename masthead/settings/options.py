@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
 
 from masthead.folders import expanded
 from masthead.models.brief import MAX_MARK_CHARACTERS, MAX_SECTIONS, MAX_WORDS, Depth
-from masthead.models.report import Edition, Format, Paper
+from masthead.models.report import Format, Paper, PrintedEdition
 from masthead.models.team import Strict
 from masthead.publishing.preflight import check_style
 from masthead.settings import values
@@ -84,7 +84,7 @@ class RunOptions(Strict):
     mark: Annotated[str, Field(max_length=MAX_MARK_CHARACTERS), AfterValidator(one_line)] | None = (
         None
     )
-    edition: Annotated[Edition, _Lower] | None = None
+    edition: Annotated[PrintedEdition, _Lower] | None = None
     verbose: bool | None = None  # False: progress without the drafts.
 
     def given(self) -> dict[str, Any]:

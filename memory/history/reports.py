@@ -6,7 +6,7 @@ from sqlalchemy import cast, func, select, update
 from sqlalchemy.dialects.postgresql import JSONPATH, insert
 
 from masthead.models.base import Frozen
-from masthead.models.parts import Makeup
+from masthead.models.parts import ReportParts
 from masthead.models.report import Report
 from memory.database import Database
 from memory.sources import blocklist
@@ -26,7 +26,7 @@ class Citing(Frozen):
     urls: tuple[str, ...]
 
 
-async def add(db: Database, report: Report, makeup: Makeup, key: str) -> int:
+async def add(db: Database, report: Report, parts: ReportParts, key: str) -> int:
     """Store the next version, unless the latest was made from the same `key`."""
     mine = reports.c.run_id == report.run_id
     newest = select(reports.c.version, reports.c.key).where(mine).order_by(reports.c.version.desc())
@@ -44,7 +44,7 @@ async def add(db: Database, report: Report, makeup: Makeup, key: str) -> int:
                 version=version,
                 key=key,
                 report=report.but(version=version).model_dump(mode="json"),
-                makeup=makeup.model_dump(mode="json"),
+                makeup=parts.model_dump(mode="json"),
             )
         )
     return version
@@ -80,15 +80,15 @@ async def gaps(db: Database, run_id: str, version: int) -> tuple[str, ...]:
         return tuple(await connection.scalar(query) or ())
 
 
-async def makeup(db: Database, run_id: str, version: int | None = None) -> Makeup | None:
+async def parts(db: Database, run_id: str, version: int | None = None) -> ReportParts | None:
     stored = await _column(db, "makeup", run_id, version)
-    return Makeup.model_validate(stored) if stored else None
+    return ReportParts.model_validate(stored) if stored else None
 
 
-async def makeup_before(db: Database, run_id: str, edition: int) -> Makeup | None:
+async def parts_before(db: Database, run_id: str, edition: int) -> ReportParts | None:
     """What follow-up work starts from, even if it has itself published once and is resumed."""
     stored = await _column(db, "makeup", run_id, before_edition=edition)
-    return Makeup.model_validate(stored) if stored else None
+    return ReportParts.model_validate(stored) if stored else None
 
 
 async def report_before(db: Database, run_id: str, edition: int) -> Report | None:

@@ -50,8 +50,8 @@ class Session:
         self._db: Database | None = None
         self._client: Client | None = None
         self._opening_db, self._connecting = asyncio.Lock(), asyncio.Lock()
-        # Whoever has a turn holds one connection and needs another, so some must stay free.
-        self._turns = asyncio.Semaphore(self._pool_size // _LEAST_POOL)
+        # A lock on a run holds one connection and its owner needs another, so some must stay free.
+        self._lock_slots = asyncio.Semaphore(self._pool_size // _LEAST_POOL)
 
     async def __aenter__(self) -> Self:
         return self
@@ -117,11 +117,11 @@ class Session:
         return (addresses.ui or self.environment.get("MASTHEAD_UI_URL")) if addresses else None
 
     @asynccontextmanager
-    async def turn(self, run_id: str) -> AsyncIterator[None]:
+    async def exclusive(self, run_id: str) -> AsyncIterator[None]:
         """One caller at a time, of any process, starts, reopens or deletes a run. Do not nest."""
         from memory.database import lock
 
-        async with self._turns, (await self.db()).begin() as connection:
+        async with self._lock_slots, (await self.db()).begin() as connection:
             await lock(connection, f"turn:{run_id}")
             yield
 

@@ -47,7 +47,7 @@ def link_to(listener: socket.socket, token: str | None) -> str:
 class _Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # Or the event streams, which may never end, would hold the server up.
-        cast(FastAPI, self.config.app).state.lookout.close()
+        cast(FastAPI, self.config.app).state.run_watcher.close()
         await super().shutdown(sockets)
 
 

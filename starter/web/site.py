@@ -6,7 +6,7 @@ from importlib import metadata
 from fastapi import APIRouter, Depends, FastAPI
 from fastapi.security import HTTPBearer
 
-from starter.app.runs.watching import Lookout
+from starter.app.runs.watching import RunWatcher
 from starter.app.session import Session
 from starter.web import failures
 from starter.web.api import knowledge, operations, reports, runs
@@ -35,7 +35,7 @@ def create_site(
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    site.state.session, site.state.lookout = session, Lookout(session)
+    site.state.session, site.state.run_watcher = session, RunWatcher(session)
     failures.explain(site)
     add_pages(site, admission)
     # The guard asks for the token. This only tells the API's reference so.

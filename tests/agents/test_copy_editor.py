@@ -12,7 +12,7 @@ from masthead.agents.briefing import Briefing
 from masthead.drafts.proof import Proof
 from masthead.models.brief import Brief
 from masthead.models.outline import Outline, SectionPlan
-from masthead.models.parts import Makeup, SectionResult
+from masthead.models.parts import ReportParts, SectionResult
 from masthead.text import estimate_tokens
 from tests.checking.evidence import EVIDENCE, checked
 
@@ -62,7 +62,7 @@ class Desk:
         plans = (SectionPlan(heading="Sales"), SectionPlan(heading="Rivals"))
         report, _ = chief_editor.assemble(
             Brief(question="Who sells more?", language=self.language),
-            Makeup(
+            ReportParts(
                 outline=Outline(title="Sales", sections=plans),
                 results=tuple(SectionResult(part=part, draft="id") for part in drafts),
             ),

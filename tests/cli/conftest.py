@@ -14,7 +14,7 @@ from masthead.agents.roster import CAPABILITIES
 from masthead.models.brief import Brief
 from masthead.models.evidence import Passage, Source
 from masthead.models.outline import Outline, SectionPlan
-from masthead.models.parts import Makeup
+from masthead.models.parts import ReportParts
 from masthead.models.report import Claim, Report, Section
 from memory.coordination import workers
 from memory.history import reports, runs
@@ -120,7 +120,7 @@ def publish(stored, run_id):
             passages=(passage,),
             sources=(Source(id="s", title="Tides", url=URL, retrieved_at="2026-01-01T00:00:00Z"),),
         )
-        version = await reports.add(db, report, Makeup(outline=outline, results=()), title)
+        version = await reports.add(db, report, ReportParts(outline=outline, results=()), title)
         await reports.put_file(db, run_id, version, "md", title.encode())
         await runs.set_status(db, run_id, "complete", version=version)
 

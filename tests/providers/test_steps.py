@@ -8,7 +8,7 @@ from aiohttp import web
 from activities.handlers.searching import search
 from activities.runtime import billing
 from activities.runtime.asking import ask
-from activities.runtime.step import Step, Workshop
+from activities.runtime.step import Resources, Step
 from activities.tasks.searching import Search
 from masthead.errors import NeedsAttention, SpoiledReply, Transient
 from masthead.models.brief import Brief
@@ -28,7 +28,7 @@ def attempt(db, model_server):
         brief = Brief(question="Why?", team=Team(fast=fast, smart=("openai:m",)))
         run, _ = await runs.create(db, "r", brief)
         run = run.but(brief=brief)
-        step = Step(Workshop(db, None), TASK, "key", "r", number, datetime.now(UTC), run)
+        step = Step(Resources(db, None), TASK, "key", "r", number, datetime.now(UTC), run)
         step.access, step.outcome.strikes = model_server.access(**engines), strikes
         try:
             return await work(step)

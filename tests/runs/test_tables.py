@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 from activities.handlers import indexing
 from activities.runtime.keyring import Keyring
-from activities.runtime.step import Step, Workshop
+from activities.runtime.step import Resources, Step
 from activities.tasks.indexing import ReadDocument
 from masthead.settings.loading import load
 from memory.database import Database
@@ -55,7 +55,7 @@ async def test_attempts_lost_to_an_outage_do_not_count_against_a_file(database_u
     db = await Database.open(database_url)
     await library.upload(db, "a", [("/a.txt", "a.txt", b"Sales rose.")])
     (document,) = await library.pending(db, "a", 1)
-    shop, task = Workshop(db, Keyring(load)), ReadDocument(document=document.id, name="a.txt")
+    shop, task = Resources(db, Keyring(load)), ReadDocument(document=document.id, name="a.txt")
     late = Step(shop, task, "key", "workflow", attempt=40, queued_at=datetime.now(UTC), owner=None)
 
     await indexing.read(task, late)

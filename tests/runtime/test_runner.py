@@ -13,7 +13,7 @@ from temporalio.testing import ActivityEnvironment
 from activities.runtime.failures import MAX_STRIKES
 from activities.runtime.keyring import Keyring, KeysAwaited
 from activities.runtime.runner import Runner
-from activities.runtime.step import Workshop
+from activities.runtime.step import Resources
 from activities.tasks.base import NEEDS_ATTENTION, Task
 from masthead.agents.roster import EDITOR
 from masthead.errors import NeedsAttention, SpoiledReply
@@ -45,7 +45,7 @@ class Bench:
 
     def __init__(self, db, folder):
         self.db, self.outcomes, self.handled = db, [], 0
-        self._shop = Workshop(db, Keyring(lambda: load(folder, {"OPENAI_API_KEY": KEY})))
+        self._shop = Resources(db, Keyring(lambda: load(folder, {"OPENAI_API_KEY": KEY})))
         self.restart()
 
     def restart(self):

@@ -44,7 +44,7 @@ async def test_its_database_opens_whole(release, database_url):
         assert len(await reports.versions(db, "finished")) == 3
         report = await reports.get(db, "finished", 1)
         assert report.claims[0].text in publish(report, "md").decode()
-        assert (await reports.makeup(db, "finished")).published
+        assert (await reports.parts(db, "finished")).published
         assert "Give sums in crowns." in [m.text for m in await memories.listing(db, None)]
         scope = retrieval.Scope((collections.project("lake"),))
         assert await retrieval.search(db, retrieval.Query("ferry"), scope, model=None, limit=1)

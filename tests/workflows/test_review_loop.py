@@ -13,7 +13,7 @@ from activities.tasks.reviewing import Checked, Ruling
 from masthead.agents.roster import FACT_CHECKER
 from masthead.models.messages import Objection, Vote
 from workflows.panel import Panel
-from workflows.research import Legwork
+from workflows.research import Research
 from workflows.steps import StepFailed, Steps
 
 VAGUE, STALE = Objection(statement=1, problem="Vague."), Objection(statement=2, problem="Stale.")
@@ -60,7 +60,7 @@ class Review:
         small, script = CASES[case]
         steps = Sitting(**script)
         playbook = Playbook(reviewers=("reviewer",), review_rounds=1, small=small)
-        panel = Panel(steps, playbook, Legwork(steps, playbook), lambda draft: None)
+        panel = Panel(steps, playbook, Research(steps, playbook), lambda draft: None)
         await panel.review(card("draft"))
         published = [gap.detail for gap in panel.open_points(panel.best) if gap.kind == "objection"]
         return [published, steps.asked]

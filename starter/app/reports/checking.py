@@ -79,11 +79,11 @@ async def _read_pages(
     urls: list[str], access: Access
 ) -> tuple[dict[str, Reading | None], dict[str, str]]:
     """Each page, and why those that are None could not be read."""
-    fetcher, parsers, turns = Fetcher(), for_pages(), asyncio.Semaphore(PAGES_AT_ONCE)
+    fetcher, parsers, slots = Fetcher(), for_pages(), asyncio.Semaphore(PAGES_AT_ONCE)
     obstacles: dict[str, str] = {}
 
     async def read(url: str) -> Reading | None:
-        async with turns:
+        async with slots:
             try:
                 page = await tried(lambda _: fetcher.fetch(url, access))
                 return await parsers.run(read_page, page)

@@ -77,12 +77,12 @@ def _figures(support: Support, stated: Sequence[Decimal]) -> tuple[Span, ...]:
 async def reviews(session: Session, report: Report) -> tuple[SectionReview, ...]:
     """How each section of this version fared before the panel."""
     db, run_id = await session.db(), report.run_id
-    makeup = await reports.makeup(db, run_id, report.version)
+    parts = await reports.parts(db, run_id, report.version)
     made = {v.version: v.created_at for v in await reports.versions(db, run_id)}.get(report.version)
-    if not (makeup and made):
+    if not (parts and made):
         return ()
     said = [logged.envelope for logged in await messages.listing(db, run_id) if logged.at <= made]
-    return tuple(_review(index, result, said) for index, result in enumerate(makeup.published))
+    return tuple(_review(index, result, said) for index, result in enumerate(parts.published))
 
 
 def _review(index: int, result: SectionResult, said: Sequence[Envelope]) -> SectionReview:

@@ -47,8 +47,8 @@ async def prepare_ask(
     run, _ = await find_report(session, run_id)
     if run.brief.team:
         require_language(run.brief.team, language)
-    makeup = await reports.makeup(await session.db(), run_id)
-    findings = tuple(part.but(gaps=()) for part in makeup.published) if makeup else ()
+    parts = await reports.parts(await session.db(), run_id)
+    findings = tuple(part.but(gaps=()) for part in parts.published) if parts else ()
     return run, AskJob(run_id=run_id, question=question, language=language, findings=findings)
 
 
@@ -126,7 +126,7 @@ async def _new_edition(session: Session, run: Run, **work: Any) -> Run:
     workforce = Workforce(session, run.id, brief.team)
     has_own_worker = await workforce.summon()
     await workforce.during(until_closed(session, run.id))
-    async with session.turn(run.id):
+    async with session.exclusive(run.id):
         if (await executions.find(session, run.id)).status in OPEN_STATUSES:
             raise busy
         if brief.refresh and brief.documents:

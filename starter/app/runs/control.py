@@ -94,7 +94,7 @@ async def cancel(session: Session, run_id: str) -> Cancellation:
 async def delete(session: Session, run_id: str) -> None:
     await executions.find(session, run_id)
     client = await session.client()
-    async with session.turn(run_id):
+    async with session.exclusive(run_id):
         await schedules.stop(client, run_id)
         await _terminate(client, run_id, "Deleted by the user")
         try:

@@ -54,7 +54,7 @@ async def resume(session: Session, run_id: str, changes: RunOptions | None = Non
     if run.status == "complete":
         return run
     await workforce.during(until_closed(session, run_id))
-    async with session.turn(run_id):
+    async with session.exclusive(run_id):
         now = await executions.find(session, run_id)
         is_taken_up = now.status in OPEN_STATUSES and await executions.is_open(client, run_id)
         return now if is_taken_up else await reopen(session, run_id, brief)

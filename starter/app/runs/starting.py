@@ -37,7 +37,7 @@ async def start(session: Session, request: RunRequest) -> Started:
         workforce = Workforce(session, run_id, brief.team)
         has_own_worker = await workforce.summon()
         await session.client()
-        async with session.turn(run_id):
+        async with session.exclusive(run_id):
             run = await runs.get(await session.db(), run_id)
             if run is None:
                 if has_own_worker:  # Only now: of two requests, the loser's keys must not be used.
@@ -62,7 +62,7 @@ async def _finish_starting(session: Session, run: Run) -> None:
     """Whoever stored the run may have been stopped before its workflow was started."""
     if run.status == "running" and run.updated_at == run.created_at:
         client = await session.client()
-        async with session.turn(run.id):
+        async with session.exclusive(run.id):
             if await executions.describe(client, run.id) is None:
                 await executions.start(session, run.id, run.brief)
 

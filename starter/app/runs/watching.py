@@ -41,7 +41,7 @@ async def progress(session: Session, run_id: str) -> RunProgress:
     return watched.progress
 
 
-class Lookout:
+class RunWatcher:
     """It holds nothing that Postgres does not, so a watcher can go on at any other server."""
 
     def __init__(self, session: Session) -> None:

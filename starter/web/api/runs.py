@@ -141,8 +141,8 @@ async def follow_run(
     - `end`: the last, with the run's `status`.
     """
     yield ServerSentEvent(comment="connected", retry=_RETRY_MILLISECONDS)
-    lookout: watching.Lookout = request.app.state.lookout
-    async for news in lookout.watch(existing, last_event_id):
+    run_watcher: watching.RunWatcher = request.app.state.run_watcher
+    async for news in run_watcher.watch(existing, last_event_id):
         if isinstance(news, Logged):
             said: dict[str, Any] = {"at": news.at, **news.envelope.model_dump(exclude={"id"})}
             yield ServerSentEvent(event="message", id=str(news.seq), data=said)

@@ -1,4 +1,4 @@
-"""Waiting for a turn under limits that hold across all workers. No timeout runs meanwhile."""
+"""Waiting for a free slot under limits that hold across all workers. No timeout runs meanwhile."""
 
 import asyncio
 import random
@@ -19,9 +19,9 @@ _FIRST_POLL_SECONDS, _LONGEST_POLL_SECONDS = 0.05, 0.5
 
 
 @asynccontextmanager
-async def turn(db: Database, name: str, slots: int) -> AsyncIterator[None]:
+async def slot(db: Database, name: str, at_once: int) -> AsyncIterator[None]:
     holder = uuid.uuid4().hex
-    await _take(db, name, slots, holder, LEASE)
+    await _take(db, name, at_once, holder, LEASE)
     renewing = asyncio.create_task(_renew(db, holder))
     try:
         yield
@@ -33,19 +33,19 @@ async def turn(db: Database, name: str, slots: int) -> AsyncIterator[None]:
 
 @asynccontextmanager
 async def at_service(
-    step: Step, service: str, *, slots: int | None = None, interval: float = 0
+    step: Step, service: str, *, at_once: int | None = None, interval: float = 0
 ) -> AsyncIterator[None]:
-    """A turn at a provider or engine. The user's own limits overrule `slots` and `interval`."""
+    """A slot at a provider or engine. The user's own limits overrule `at_once` and `interval`."""
     limit = step.team.limit_on(service)
-    slots = limit.concurrency or slots
+    at_once = limit.concurrency or at_once
     interval = 60 / limit.requests_per_minute if limit.requests_per_minute else interval
     agent = step.task.performer()
     own = step.team.agents.get(agent)
     async with AsyncExitStack() as held:
         if own and own.concurrency:
-            await held.enter_async_context(turn(step.db, f"agent:{agent}", own.concurrency))
-        if slots:
-            await held.enter_async_context(turn(step.db, f"service:{service}", slots))
+            await held.enter_async_context(slot(step.db, f"agent:{agent}", own.concurrency))
+        if at_once:
+            await held.enter_async_context(slot(step.db, f"service:{service}", at_once))
         if interval:  # A lease that is never given back spaces the requests.
             await _take(step.db, f"pace:{service}", 1, "", timedelta(seconds=interval))
         yield
@@ -88,9 +88,9 @@ async def reserve(step: Step, *, tokens: int, usd: float | None) -> None:
         await asyncio.sleep(_LONGEST_POLL_SECONDS)
 
 
-async def _take(db: Database, name: str, slots: int, holder: str, lifetime: timedelta) -> None:
+async def _take(db: Database, name: str, at_once: int, holder: str, lifetime: timedelta) -> None:
     pause = _FIRST_POLL_SECONDS
-    while not await leases.take(db, name, slots, holder, lifetime):
+    while not await leases.take(db, name, at_once, holder, lifetime):
         await asyncio.sleep(pause * random.uniform(0.5, 1))
         pause = min(pause * 1.5, _LONGEST_POLL_SECONDS)
 
