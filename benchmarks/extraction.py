@@ -9,7 +9,7 @@ from html import escape
 
 from benchmarks import data
 from masthead.errors import Unreadable
-from masthead.providers.web.fetcher import Fetched
+from masthead.reading.web.fetched import Fetched
 from masthead.reading.web.pages import read_page
 from masthead.text import CJK
 

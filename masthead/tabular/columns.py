@@ -9,7 +9,8 @@ from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from masthead.models.tables import CellValue, ColumnType
-from masthead.tabular.cells import Shown, is_missing
+from masthead.reading.layout.cells import Shown
+from masthead.tabular.cells import is_missing
 from masthead.tabular.dates import WrittenDate, day_first_votes, read_date, read_serial
 from masthead.tabular.numbers import (
     WrittenNumber,

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from masthead.isolation.progress import advance
 from masthead.models.tables import CellValue, DataTable, TableColumn
+from masthead.reading.layout.collecting import PrintedTable
 from masthead.reading.layout.headers import Row
-from masthead.tabular.collecting import PrintedTable
 from masthead.tabular.columns import TypedColumn, WrittenColumn, conventions
 from masthead.tabular.names import sql_name, unique
 from masthead.tabular.rows import SortedRows, sort_rows

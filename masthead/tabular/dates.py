@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from babel.dates import get_month_names
 
-from masthead.tabular.cells import Shown, narrowed
+from masthead.reading.layout.cells import Shown
+from masthead.tabular.cells import narrowed
 
 _LANGUAGES = ("pt", "it", "nl", "es", "fr", "de", "en")
 _LAST_SHORT_YEAR = 68  # As POSIX has it: 68 is 2068, and 69 is 1969.

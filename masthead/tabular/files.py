@@ -9,8 +9,8 @@ from typing import NamedTuple
 from masthead.isolation.progress import advance
 from masthead.models.evidence import Reading
 from masthead.reading.documents import read_document
+from masthead.reading.layout.collecting import PrintedTable, collecting
 from masthead.reading.layout.headers import Row
-from masthead.tabular.collecting import PrintedTable, collecting
 from masthead.tabular.datasets import Dataset, make_dataset
 
 MAX_TABLES = 2000

@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from babel.numbers import list_currencies
 
-from masthead.tabular.cells import Shown, narrowed
+from masthead.numbers import SCALE_POWERS, read_digits
+from masthead.reading.layout.cells import Shown
+from masthead.tabular.cells import narrowed
 
 _MOST_DIGITS = 15  # A longer run is an account's number, and a float could not hold it.
 _LONGEST = 60
@@ -26,18 +28,9 @@ _FOOTNOTE = re.compile(
 )
 _POWER = re.compile(r"(?<=\d) ?[×x·] ?10([⁺⁻]?[⁰¹²³⁴-⁹]+)")
 _LOWERED = str.maketrans("⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "+-0123456789")
-_WITH_POINT = re.compile(r"(?:[1-9]\d{0,2}([,' ])(?:\d{2,3}\1)*\d{3}|\d*)(?:\.\d+)?")
-_SWAP_MARKS = str.maketrans(".,", ",.")
-_GROUPING = str.maketrans("", "", ",' ")
-_SCALES = {
-    **dict.fromkeys(("k", "thousand", "千"), 3),
-    **dict.fromkeys(("万", "萬"), 4),
-    **dict.fromkeys(("m", "mn", "mio", "million", "百万", "百萬"), 6),
-    **dict.fromkeys(("亿", "億"), 8),
-    **dict.fromkeys(("b", "bn", "billion"), 9),
-    **dict.fromkeys(("tn", "trillion", "万亿", "萬億"), 12),
-}
-_SCALE = re.compile(f"({'|'.join(sorted(_SCALES, key=len, reverse=True))})(?![a-z/²³])\\.?", re.I)
+_SCALE = re.compile(
+    f"({'|'.join(sorted(SCALE_POWERS, key=len, reverse=True))})(?![a-z/²³])\\.?", re.I
+)
 _MONEY = re.compile(rf"{_SYMBOL}|RM?|zł|Kč|Ft|[美欧歐港日]?[元圆円]")
 _JOINED_UNIT = re.compile(r"[^A-Za-z].*|[kmc]?[gmlt][²³]?|[kMGT]?(?:Wh?|B)|[hsx]|ms|min|bps?|pp")
 
@@ -82,9 +75,8 @@ def read_number(cell: str) -> WrittenNumber | None:
     if signs.count("-") + signs.count("+") > 1 or is_code(found["digits"]):
         return None
     sign = -1 if "-" in signs or "(" in signs else 1
-    digits, exponent = found["digits"], found["exponent"] or ""
-    point = _value(digits, exponent, sign)
-    comma = _value(digits.translate(_SWAP_MARKS), exponent, sign)
+    exponent = found["exponent"] or ""
+    point, comma = (_value(each, exponent, sign) for each in read_digits(found["digits"]))
     return None if point is None and comma is None else WrittenNumber(point, comma, unit)
 
 
@@ -104,7 +96,7 @@ def without_scale(value: Number, unit: str) -> tuple[Number, str]:
     scale = _SCALE.match(rest)
     if not scale or unit == "m":
         return value, unit
-    scaled = float(Decimal(str(value)).scaleb(_SCALES[scale[1].lower()]))
+    scaled = float(Decimal(str(value)).scaleb(SCALE_POWERS[scale[1].lower()]))
     return _whole(scaled), f"{currency} {rest[scale.end() :].strip()}".strip()
 
 
@@ -126,10 +118,10 @@ def _unit(found: re.Match[str]) -> str | None:
     return f"{currency} {unit}".strip()
 
 
-def _value(digits: str, exponent: str, sign: int) -> Number | None:
-    if not _WITH_POINT.fullmatch(digits):
+def _value(digits: Decimal | None, exponent: str, sign: int) -> Number | None:
+    if digits is None:
         return None
-    value = sign * float(digits.translate(_GROUPING) + exponent)
+    value = sign * float(f"{digits:f}{exponent}")
     return _whole(value) if math.isfinite(value) else None
 
 

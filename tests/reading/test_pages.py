@@ -4,8 +4,8 @@ import pytest
 
 from masthead.errors import Unreadable
 from masthead.models.evidence import SearchHit
-from masthead.providers.web.fetcher import Fetched
 from masthead.reading.web import html as reader
+from masthead.reading.web.fetched import Fetched
 from masthead.reading.web.pages import read_abstract, read_page
 from tests.reading.files import pdf, words
 

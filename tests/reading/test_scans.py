@@ -8,8 +8,8 @@ from PIL import Image, ImageDraw, ImageFont
 from masthead import programs
 from masthead.errors import Transient, Unreadable
 from masthead.isolation import progress
-from masthead.providers.web.fetcher import Fetched
 from masthead.reading.documents import read_document
+from masthead.reading.web.fetched import Fetched
 from masthead.reading.web.pages import read_page
 from tests.reading.files import PICTURE, pdf, words
 

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
+from masthead.reading.layout.cells import Shown
 from masthead.tabular import files
-from masthead.tabular.cells import Shown
 from masthead.tabular.columns import Conventions, WrittenColumn
 from masthead.tabular.datasets import unpack
 from masthead.tabular.describing import schemas

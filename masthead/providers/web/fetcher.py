@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
 import httpx
@@ -15,27 +15,19 @@ from masthead.providers.network import TRUST_IT, proxy_for, ssl_context, untrust
 from masthead.providers.web import meta_refresh, robots
 from masthead.providers.web.guard import port_of
 from masthead.providers.web.sites import Site
+from masthead.reading.web.fetched import (
+    HTML_TYPES,
+    PDF_TYPES,
+    TEXT_TYPES,
+    Fetched,
+    is_pdf,
+    media_type_of,
+)
 from masthead.text import one_line
-
-HTML_TYPES = ("text/html", "application/xhtml+xml")
-TEXT_TYPES = ("text/plain", "text/markdown", "text/x-markdown", "text/csv")
-PDF_TYPES = ("application/pdf", "application/x-pdf")
 
 _UNLABELLED_TYPES = ("", "application/octet-stream", "binary/octet-stream")
 _ACCEPT = "text/html,application/xhtml+xml,application/pdf;q=0.9,text/plain;q=0.8,*/*;q=0.1"
 _IDLE_SITES_KEPT = 128  # Each may hold sockets, and macOS allows a process 256.
-
-
-@dataclass(frozen=True)
-class Fetched:
-    url: str  # After redirects.
-    content_type: str  # The whole header, with its charset.
-    body: bytes = field(repr=False)
-    truncated: bool = False
-
-    @property
-    def media_type(self) -> str:
-        return "application/pdf" if _is_pdf(self.body) else _media_type(self.content_type)
 
 
 @dataclass(frozen=True)
@@ -147,15 +139,15 @@ class Fetcher:
     async def _read(self, response: httpx.Response) -> Fetched:
         _check_status(response, "The site")
         content_type = response.headers.get("content-type", "")
-        media_type = _media_type(content_type)
+        media_type = media_type_of(content_type)
         unsupported = Unreadable(f"It is {one_line(media_type, 80)}, not HTML, PDF or text.")
         if media_type not in (*HTML_TYPES, *TEXT_TYPES, *PDF_TYPES, *_UNLABELLED_TYPES):
             raise unsupported
         limits = self._limits
         body, truncated = await read_body(
-            response, lambda start: limits.pdf_bytes if _is_pdf(start) else limits.page_bytes
+            response, lambda start: limits.pdf_bytes if is_pdf(start) else limits.page_bytes
         )
-        if _is_pdf(body):
+        if is_pdf(body):
             if truncated:  # A PDF's index is at its end.
                 raise Unreadable(
                     f"It is a PDF of more than {limits.pdf_bytes / 1e6:g} MB. "
@@ -187,11 +179,3 @@ def _check_status(response: httpx.Response, who: str) -> None:
         raise Transient(message, retry_after=wait, rate_limited=status == 429)
     if not response.is_success:
         raise Forbidden(message) if status == 403 else Unreadable(message)
-
-
-def _media_type(content_type: str) -> str:
-    return content_type.partition(";")[0].partition(",")[0].strip().lower()
-
-
-def _is_pdf(start: bytes | bytearray) -> bool:
-    return start[:64].lstrip().startswith(b"%PDF-")

@@ -7,6 +7,8 @@ from itertools import chain, islice, pairwise, zip_longest
 from typing import NamedTuple
 
 from masthead.reading.layout.beside import side_by_side
+from masthead.reading.layout.cells import Shown
+from masthead.reading.layout.collecting import PrintedTable, offer
 from masthead.reading.layout.headers import (
     InnerHeaders,
     Row,
@@ -18,8 +20,6 @@ from masthead.reading.layout.headers import (
     stacked_tables,
 )
 from masthead.reading.passages import USUAL_TOKENS, Block
-from masthead.tabular.cells import Shown
-from masthead.tabular.collecting import PrintedTable, offer
 from masthead.text import estimate_tokens
 
 MAX_LEAD_TOKENS = 60

@@ -10,6 +10,7 @@ from lxml.etree import _Element as Element
 
 from masthead.errors import Unreadable
 from masthead.reading.documents import PASSWORD
+from masthead.reading.layout.cells import Shown
 from masthead.reading.layout.flow import FlowTable, Part, as_text, chapters, margins
 from masthead.reading.layout.numbering import ListCounter
 from masthead.reading.layout.sections import StyledText
@@ -20,7 +21,6 @@ from masthead.reading.office.opendocument_styles import OpenStyles
 from masthead.reading.passages import Block, Content
 from masthead.reading.properties import from_properties
 from masthead.reading.spreadsheets.sheets import MAX_CELLS, Merge, sheet_blocks
-from masthead.tabular.cells import Shown
 
 _SIGNS = {"s": " ", "tab": " ", "line-break": "\n"}
 # Deleted text, comments, ready-made lists of headings, descriptions and prompts.

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from xlfmt import format_value
 
+from masthead.reading.layout.cells import Shown
 from masthead.reading.layout.tables import cell_text
-from masthead.tabular.cells import Shown
 
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]', re.IGNORECASE)
 _NUMBER = re.compile(r"\d[\d,]*(?:\.\d+)?(?:E[-+]\d+)?|\.\d+")

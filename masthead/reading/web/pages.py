@@ -5,13 +5,13 @@ from urllib.parse import unquote, urlsplit
 
 from masthead.errors import Unreadable
 from masthead.models.evidence import Reading, SearchHit
-from masthead.providers.web.fetcher import PDF_TYPES, TEXT_TYPES, Fetched
 from masthead.ranking.chaff import wall_in
 from masthead.reading.documents import parsing
 from masthead.reading.passages import Block, Content
 from masthead.reading.spreadsheets import delimited
 from masthead.reading.text import markdown, plain_text
 from masthead.reading.web import html
+from masthead.reading.web.fetched import PDF_TYPES, TEXT_TYPES, Fetched
 from masthead.reading.web.links import links_in
 
 MAX_PDF_PAGES = 300
