@@ -22,6 +22,19 @@ class Source(Frozen):
     language: str = ""
 
 
+class PageBox(Frozen):
+    """A rectangle on a page as a viewer shows it.
+
+    Its edges are shares of the page's width and height, from 0 at the top left to 1.
+    """
+
+    page: int  # From 1.
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
 class Passage(Frozen):
     """A verbatim span of a source."""
 
@@ -30,6 +43,8 @@ class Passage(Frozen):
     text: str
     locator: str = ""  # A page, slide, sheet or heading.
     ocr: bool = False  # Read from a picture, so a letter or a digit may be wrong.
+    boxes: tuple[PageBox, ...] = ()  # Where it is printed, if its source is a PDF or a scan.
+    table: int | None = None  # The passages of one table in a source share this number.
 
 
 class Link(Frozen):

@@ -2,14 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Literal, NamedTuple
 
 from masthead.errors import Unreadable
-from masthead.models.evidence import Passage, Reading, Source
+from masthead.models.evidence import PageBox, Passage, Reading, Source
 from masthead.reading.metadata_dates import dateline
 from masthead.sentences import sentence_spans
 from masthead.text import clean, digest, estimate_tokens, one_line
@@ -41,6 +41,9 @@ class Block(NamedTuple):
     text: str
     locator: str = ""
     ocr: bool = False
+    table: int | None = None  # The blocks of one table share this number.
+    # Given the text of a passage that was cut from this block, it says where that is printed.
+    locate: Callable[[str], tuple[PageBox, ...]] | None = None
 
 
 @dataclass(frozen=True)
@@ -92,20 +95,21 @@ def make_reading(
     note: str = "",
     retrieved_at: str | None = None,
 ) -> Reading:
-    found: dict[Block, None] = {}
+    found: dict[tuple[str, str], Block] = {}  # Passages, by their text and locator.
     room = MAX_CHARACTERS
     for block in blocks:
         text, locator = plain(block.text), one_line(block.locator, 300)
-        found.update((Block(piece, locator, block.ocr), None) for piece in cut(text[:room]))
+        for piece in cut(text[:room]):
+            found.setdefault((piece, locator), block._replace(text=piece, locator=locator))
         room -= len(text)
         if room < 0:
             note = f"{note} Only its first {MAX_CHARACTERS:,} characters were read.".strip()
             break
     if kind == "document" and not published:
-        published = dateline(_opening(found))
+        published = dateline(_opening(found.values()))
     # A source keeps its first record, so a file with another date has to be another source.
     dates = filter(None, (published, saved)) if kind == "document" else ()
-    parts = (part for block in found for part in (block.text, block.locator))
+    parts = (part for text_and_locator in found for part in text_and_locator)
     source = Source(
         id=digest(kind, url, file, query, *dates, *parts),
         kind=kind,
@@ -127,8 +131,10 @@ def make_reading(
             text=text,
             locator=locator,
             ocr=ocr,
+            boxes=locate(text) if locate else (),
+            table=table,
         )
-        for text, locator, ocr in found
+        for text, locator, ocr, table, locate in found.values()
     )
     return Reading(source=source, passages=passages, note=note)
 

@@ -86,6 +86,8 @@ async def write(
     number, segment = saved.one()
     if segment is None:
         await _write_passages(connection, number, indexed)
+    else:
+        await _add_places(connection, indexed.passages)
     if collections:
         rows = [{"collection": name, "source": number} for name in sorted(set(collections))]
         await connection.execute(insert(_holdings).values(rows).on_conflict_do_nothing())
@@ -240,7 +242,15 @@ async def discard(db: Database, which: ColumnElement[bool]) -> int:
 def excerpt_from(row: Row[Any]) -> Excerpt:
     """From a row of `EXCERPTS`."""
     source = Source.model_validate(row.record)
-    passage = Passage(id=row.id, source=source.id, text=row.text, locator=row.locator, ocr=row.ocr)
+    passage = Passage(
+        id=row.id,
+        source=source.id,
+        text=row.text,
+        locator=row.locator,
+        ocr=row.ocr,
+        boxes=row.boxes,
+        table=row.table_number,
+    )
     return Excerpt(passage=passage, source=source, position=row.position)
 
 
@@ -253,15 +263,24 @@ async def _write_passages(
     connection: AsyncConnection, number: int, indexed: PreparedReading
 ) -> None:
     rows = [
-        (p.id, vectors.text_hash(p.text), clean(p.locator), clean(p.text), p.ocr)
+        (
+            p.id,
+            vectors.text_hash(p.text),
+            clean(p.locator),
+            clean(p.text),
+            p.ocr,
+            [box.model_dump() for box in p.boxes],
+            p.table,
+        )
         for p in indexed.passages
     ]
     # JSON, because the driver is slow to escape long texts in an array.
     await connection.execute(
         text("""
-            INSERT INTO passages (source, position, id, text_hash, locator, text, ocr)
+            INSERT INTO passages
+                (source, position, id, text_hash, locator, text, ocr, boxes, table_number)
             SELECT :source, place - 1, passage->>0, passage->>1, passage->>2, passage->>3,
-                CAST(passage->>4 AS boolean)
+                CAST(passage->>4 AS boolean), passage->5, CAST(passage->>6 AS integer)
             FROM jsonb_array_elements(CAST(:rows AS jsonb))
                 WITH ORDINALITY AS given (passage, place)
         """),
@@ -272,6 +291,20 @@ async def _write_passages(
     await connection.execute(
         update(_sources).where(_sources.c.number == number).values(segment=segment)
     )
+
+
+async def _add_places(connection: AsyncConnection, passages: Sequence[Passage]) -> None:
+    """Give boxes to passages that were saved without them, by a release that kept none."""
+    rows = [(p.id, [box.model_dump() for box in p.boxes], p.table) for p in passages if p.boxes]
+    if rows:
+        await connection.execute(
+            text("""
+                UPDATE passages SET boxes = passage->1, table_number = CAST(passage->>2 AS integer)
+                FROM jsonb_array_elements(CAST(:rows AS jsonb)) AS given (passage)
+                WHERE id = passage->>0 AND boxes = '[]'
+            """),
+            {"rows": json.dumps(rows)},
+        )
 
 
 async def _discard_some(db: Database, which: ColumnElement[bool]) -> int:

@@ -70,6 +70,8 @@ passages = Table(
     Column("text_hash", Text(collation="C"), nullable=False, index=True),
     Column("locator", Text, nullable=False),
     Column("ocr", Boolean, nullable=False, server_default="false"),
+    Column("boxes", JSONB, nullable=False, server_default="[]"),
+    Column("table_number", Integer),
     Column("text", Text, nullable=False),
     UniqueConstraint("source", "position"),
 )

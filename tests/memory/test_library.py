@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 
 from masthead.errors import InputError, Unreadable
+from masthead.models.evidence import PageBox
 from masthead.models.report import Skipped
 from masthead.reading.passages import Block, Content
 from memory.search.retrieval import Query, Scope, search
@@ -124,6 +125,17 @@ async def test_a_file_that_an_older_reader_read_is_read_again_when_it_is_added(d
     )
     [found] = await search(db, Query("budget"), Scope((OURS,)), model=None, limit=9)
     assert (found.passage.text, found.passage.ocr) == ("The budget is 4.", True)
+
+
+async def test_a_passage_keeps_its_id_and_gains_its_place_when_it_is_read_again(db):
+    boxes = (PageBox(page=2, left=0.1, top=0.2, right=0.5, bottom=0.25),)
+    placed = Block("Rent: 4", "page 2", table=3, locate=lambda _: boxes)
+    old = Content([Block("Rent: 4", "page 2")]).reading(name="a", file="old.pdf")
+    again, new = (Content([placed]).reading(name="a", file=name) for name in ("old.pdf", "new.pdf"))
+    for reading in (old, again, new):
+        await evidence.save(db, reading)
+    found = await evidence.excerpts(db, [old.passages[0].id, new.passages[0].id])
+    assert [(e.passage.boxes, e.passage.table) for e in found.values()] == [(boxes, 3)] * 2
 
 
 async def test_a_skipped_file_is_tried_again_and_a_refused_one_replaces_its_old_text(db):

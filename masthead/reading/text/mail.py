@@ -64,4 +64,5 @@ def _attached(name: str, suffix: str, data: bytes, notes: list[str]) -> Iterator
     name = name if name.lower().endswith(suffix) else name + suffix
     for block in embedded(name, data, notes):
         place = f"attachment {name}, {block.locator}" if block.locator else f"attachment {name}"
-        yield block._replace(locator=place)
+        # Boxes and table numbers belong to the attachment, and mean nothing in the mail.
+        yield Block(block.text, place, block.ocr)
