@@ -12,13 +12,6 @@ CJK = re.compile("[\u3400-\u9fff]")
 SENTENCE_END = re.compile(r"(?<=[a-z0-9)]{2}[.!?])\s+(?=[A-Z])|(?<=[。！？])")
 ASPECTS = ["Origins", "Development", "Turning points", "People", "Influence", "Legacy"]
 CHINESE_ASPECTS = ["起源", "发展", "转折", "人物", "影响", "现状"]
-# One topic's pages would not fill a long report, so its later sections look further afield.
-BYWAYS = re.findall(
-    r"\w+",
-    """music rivers language climate trade physics birds islands railways schools sport religion
-    farming medicine grammar insects electricity museums elections mountains tourism violins wolves
-    turtles drums navy architecture mathematics population fishing banking law cuisine film""",
-)
 REQUEST = re.compile(r"^(?:Summari[sz]e|Describe|Explain|Compare) (?:the )?")
 COMPARED = re.compile(r"Compare ((?:[A-Z]\w+,? )+and [A-Z]\w+)")
 OBJECTION = (
@@ -38,7 +31,7 @@ def respond(request):
             if not isinstance(reply, str):
                 reply = json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
             return {"content": reply, "label": label}
-    return {"content": "Yes.", "label": "probe"}
+    raise ValueError(f"No role answers a prompt that begins: {system[:80]!r}")
 
 
 def plan(user):
@@ -60,14 +53,10 @@ def plan(user):
     sections = []
     for n in range(count):
         first, second = words[2 * n % len(words)], words[(2 * n + 1) % len(words)]
-        if n < len(aspects):
-            heading = aspects[n]
-            queries = [f"{subject} {heading} {first}", f"{topic} {second}"]
-            further = range(2 * count + 2 * n, 2 * count + 2 * n + fewest - 2)
-            queries += [f"{names} {words[k % len(words)]}" for k in further]
-        else:
-            heading = BYWAYS[n - len(aspects)].title()
-            queries = [heading, f"{heading} history"]
+        heading = aspects[n] if n < len(aspects) else first.title()
+        queries = [f"{subject} {first}", f"{topic} {second}"]
+        further = range(2 * count + 2 * n, 2 * count + 2 * n + fewest - 2)
+        queries += [f"{names} {words[k % len(words)]}" for k in further]
         sections.append(
             {"question": queries[0], "heading": heading}
             if "queries each" not in user
@@ -180,9 +169,7 @@ def revise(user):
 
 def edit(user):
     """Changes two sentences, the last of the body that it may patch."""
-    found = re.findall(
-        r"^S(\d+): ([^-|#\[].*?) ((?:\[\d+\])+)$", user.partition("# Conclusion")[0], re.M
-    )
+    found = re.findall(r"^S(\d+): ([^-|#\[].*?) ((?:\[\d+\])+)$", user, re.M)
     patches = []
     for number, text, labels in found[-2:]:
         lead = "另据记载，" if CJK.search(text) else "The record adds: "
@@ -219,6 +206,7 @@ def translate(user):
 
 
 ROLES = {
+    "Reply with one word.": ("probe", lambda _: "Yes."),
     "You are the Editor of a research report, and may": ("clarify", lambda _: {"questions": []}),
     "You are the Editor, holding": ("reconsider", lambda _: {"flaw": ""}),
     "You are the Editor": ("plan", plan),

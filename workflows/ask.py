@@ -2,14 +2,14 @@
 
 from temporalio import workflow
 
-from activities.tasks.coordinating import Consult, Playbook
+from activities.tasks.coordinating import Consult
 from activities.tasks.publishing import ComposeAnswer
 from masthead.agents.editor import default_query
 from masthead.models.jobs import ASK_WORKFLOW, Answer, AskJob
 from masthead.models.parts import ANSWER
 from masthead.text import one_line
 from workflows import policies
-from workflows.memos import Commission
+from workflows.commissions import Commission
 from workflows.section import SectionWorkflow
 from workflows.sections import child_id
 from workflows.steps import Steps
@@ -23,14 +23,13 @@ class Ask:
     async def run(self, job: AskJob) -> Answer:
         question = one_line(job.question, 2000)
         steps = Steps(run_id=job.run_id, part=ANSWER, instruction=question, language=job.language)
-        standing = await steps.do(Consult())
+        standing = await steps.do(Consult(depth="standard"))
         commission = Commission(
             run_id=job.run_id,
             edition=1,
             part=ANSWER,
             # What the run has stored comes first. The web is asked for what that leaves open.
             playbook=standing.but(
-                depth="standard",
                 reviewers=(),
                 review_rounds=1,
                 has_documents=True,
@@ -42,11 +41,6 @@ class Ask:
             instruction=question,
             language=job.language,
         )
-        if not standing.looks_again:  # Begun by the first release, which stayed off the web.
-            commission = commission.but(
-                playbook=Playbook(has_documents=True, review_rounds=1, small=standing.small),
-                queries=(commission.wider_query,),
-            )
         filed = await workflow.execute_child_workflow(
             SectionWorkflow.run,
             commission,

@@ -9,20 +9,19 @@ from temporalio import workflow
 from temporalio.exceptions import ApplicationError, FailureError, is_cancelled_exception
 
 from activities.tasks.coordinating import CloseRun, Opening, OpenRun
-from activities.tasks.editing import EditedReport
-from activities.tasks.publishing import Assemble, Publish, WarmPress
+from activities.tasks.editing import EditedBody
+from activities.tasks.publishing import Assemble, LoadFonts, Publish
 from masthead.models.brief import Brief, Publication
 from masthead.models.jobs import CHIEF_EDITOR_WORKFLOW
 from masthead.models.messages import Answers, Approval
-from masthead.models.parts import FRAMING, SectionResult
 from masthead.models.report import Format
 from masthead.text import digest
 from workflows import policies
 from workflows.background import BackgroundJob, Reflection
-from workflows.editing import Editing
-from workflows.memos import Memo
+from workflows.commissions import Delivery, Plan
+from workflows.editing import copy_edit
 from workflows.planning import NoEvidence, Planning
-from workflows.sections import Sections, child_id
+from workflows.sections import Results, Sections, child_id
 from workflows.status import StatusBoard, envelope, mark_state
 from workflows.steps import StepFailed, Steps, reason_of
 from workflows.user_input import UserInput
@@ -46,31 +45,31 @@ class ChiefEditor:
 
     @workflow.run
     async def run(self, brief: Brief) -> Publication:
+        """Take a brief from first survey to published report, and record how that ended."""
         try:
-            opening = await self._open()
-            brief = await self._user.clarified(brief)
-            planning = Planning(brief, self._steps, self._board, self._user)
-            plan = await self._before_deadline(planning.plan(opening))
-            opening = opening.but(playbook=plan.playbook)
-            editing = Editing(brief, opening, self._steps, self._board, self._sections)
-            editing.stand_by()
-            results = await self._sections.produce(plan.outline, opening, plan.sources, plan.known)
-            self._require_a_body(results)
-            ending = await self._publish(await editing.edit(results))
-        except NoEvidence:
-            tried = _searches_tried(planning.searched + self._sections.searched)
-            ending = CloseRun(status="no_evidence", message=tried)
+            ending = await self._make_report(brief)
+        except NoEvidence as nothing:
+            ending = CloseRun(status="no_evidence", message=_searches_tried(nothing.searched))
         except (FailureError, asyncio.CancelledError) as error:
             if is_cancelled_exception(error):
                 await self._close(CloseRun(status="cancelled", message="The run was cancelled."))
                 raise
             ending = CloseRun(status="failed", message=reason_of(error))
         publication = await self._close(ending)
-        if self._is_open:
-            await self._start_reflection(publication)
+        await self._start_reflection(publication)
         if publication.status == "failed":
             raise ApplicationError(publication.message, non_retryable=True)
         return publication
+
+    async def _make_report(self, brief: Brief) -> CloseRun:
+        opening = await self._open()
+        brief = await self._user.clarified(brief)
+        plan = await self._plan(brief, opening)
+        body = await self._write_body(plan)
+        summaries, edited = await asyncio.gather(
+            self._sections.sum_up(plan, body), self._copy_edit(plan, body)
+        )
+        return await self._publish(plan, summaries, edited)
 
     # Each Update returns once the run's status in Postgres shows what it did.
 
@@ -106,50 +105,61 @@ class ChiefEditor:
         self._user.approve(approval)
 
     @workflow.signal(name="resume")
-    async def signal_resume(self, _serial: int = 0) -> None:
-        """Wake everything that is parked. Clients of the first release send a number with it."""
+    async def signal_resume(self) -> None:
+        """Wake everything that is parked."""
         self._user.resume()
         await self._sections.tell_all("resume")
 
     @workflow.signal(name="deliver")
-    def deliver(self, memo: Memo) -> None:
-        if memo.envelope.type == "proposal":
-            self._sections.note_proposal(memo)
-        elif memo.envelope.type == "revision":
-            self._sections.note_revision(memo)
-        elif memo.envelope.type == "parked" and memo.resumes == self._steps.resumes:
-            self._steps.on_the_side(self._park(memo.envelope.content))
+    def deliver(self, delivery: Delivery) -> None:
+        """A section has parked. That is stale if the run has been resumed since."""
+        if delivery.resumes == self._steps.resumes:
+            self._steps.on_the_side(self._park(delivery.envelope.content))
 
     async def _open(self) -> Opening:
         self._board.open()
         opening = await self._steps.do(OpenRun(brief=self._brief))
         self._is_open = True
         self._steps.on_the_side(self._keep_deadline())
-        self._steps.on_the_side(self._steps.try_to(WarmPress()))
+        self._steps.on_the_side(self._steps.try_to(LoadFonts()))
         return opening
 
-    def _require_a_body(self, results: tuple[SectionResult, ...]) -> None:
-        body = [result for result in results if result.part not in FRAMING]
+    async def _plan(self, brief: Brief, opening: Opening) -> Plan:
+        planning = Planning(brief, self._steps, self._board, self._user)
+        plan = await self._before_deadline(planning.plan(opening))
+        if plan is None:
+            raise StepFailed("The deadline came before the outline was ready.")
+        self._sections.searched += planning.searched
+        return plan
+
+    async def _write_body(self, plan: Plan) -> Results:
+        body = await self._sections.write_body(plan)
         if any(result.draft for result in body):
-            return
+            return body
         gaps = [gap for result in body for gap in result.gaps]
         if failure := next((gap for gap in gaps if gap.detail), None):
             raise StepFailed(f"No section could be written. {failure.detail}")
         if any(gap.kind == "late" for gap in gaps):
             raise StepFailed("The deadline came before any section was drafted.")
-        raise NoEvidence
+        raise NoEvidence(self._sections.searched)
 
-    async def _publish(self, edited: EditedReport) -> CloseRun:
-        report = await self._steps.do(Assemble(results=edited.results, limits=edited.limits))
+    async def _copy_edit(self, plan: Plan, body: Results) -> EditedBody:
+        edited = await self._before_deadline(copy_edit(self._steps, self._board, plan, body))
+        return edited or EditedBody(results=body)
 
-        async def press(format: Format) -> str:
+    async def _publish(self, plan: Plan, summaries: Results, body: EditedBody) -> CloseRun:
+        by_part = {result.part: result for result in (*summaries, *body.results)}
+        results = tuple(by_part[part] for part in plan.parts)
+        report = await self._steps.do(Assemble(results=results, limits=body.limits))
+
+        async def publish(format: Format) -> str:
             try:
                 await self._steps.do(Publish(version=report.version, format=format))
             except StepFailed as failure:
                 return f"report.{format} could not be written: {failure}"
             return ""
 
-        failed = tuple(filter(None, await asyncio.gather(*map(press, self._brief.formats))))
+        failed = tuple(filter(None, await asyncio.gather(*map(publish, self._brief.formats))))
         return CloseRun(
             status="partial" if report.gaps or failed else "complete",
             version=report.version,
@@ -164,6 +174,8 @@ class ChiefEditor:
         return publication
 
     async def _start_reflection(self, publication: Publication) -> None:
+        if not self._is_open:
+            return
         await workflow.start_child_workflow(
             Reflection.run,
             BackgroundJob(
@@ -188,12 +200,11 @@ class ChiefEditor:
             self._sections.out_of_time = True
             await self._sections.tell_all("wrap_up")
 
-    async def _before_deadline(self, work: Coroutine[Any, Any, T]) -> T:
+    async def _before_deadline(self, work: Coroutine[Any, Any, T]) -> T | None:
+        """The result of the work, or None if the deadline comes first."""
         task = self._steps.on_the_side(work)
         await workflow.wait_condition(lambda: task.done() or self._sections.out_of_time)
-        if not task.done():
-            raise StepFailed("The deadline came before the outline was ready.")
-        return task.result()
+        return None if task.cancel() else task.result()
 
 
 def _searches_tried(queries: Sequence[str]) -> str:

@@ -12,8 +12,6 @@ from masthead.text import one_line
 from workflows.research import Research
 from workflows.steps import StepFailed, Steps
 
-DEEP_TURNS, TOOL_TURNS, SMALL_TURNS = 12, 2, 1
-FIRST_RELEASE_DEEP_TURNS = 4
 MOST_PAGES = 150  # For one section.
 LEADS_KEPT = 60
 # A worker that takes over a section replays its history first, so that is kept short.
@@ -51,21 +49,19 @@ class Inquiry:
                     if action.tool in {"search", "read", "library"}
                 ),
             )
-            if self._playbook.looks_again and _history_is_long():
+            if _history_is_long():
                 raise HistoryIsLong
             evidence = await research.rank()
         return evidence
 
     def _may_go_on(self) -> bool:
         playbook = self._playbook
-        deep = DEEP_TURNS if playbook.looks_again else FIRST_RELEASE_DEEP_TURNS
-        most = deep if playbook.depth == "deep" else TOOL_TURNS if playbook.has_tools else 0
+        profile = playbook.profile
+        most = profile.research_turns_with_tools if playbook.has_tools else profile.research_turns
         is_spent = (
             len(self._research.pages) >= MOST_PAGES or self._seconds() > playbook.research_seconds
         )
-        if playbook.looks_again and is_spent and self.turns.taken:
-            return False
-        return self.turns.taken < (min(most, SMALL_TURNS) if playbook.small else most)
+        return self.turns.taken < most and not (is_spent and self.turns.taken)
 
     def _seconds(self) -> float:
         return self._seconds_before + self._steps.clock.seconds()

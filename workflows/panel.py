@@ -1,11 +1,8 @@
 """The review loop: propose, vote, arbitrate, revise, and know when to stop."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
-
-from temporalio import workflow
 
 from activities.tasks.coordinating import Playbook
 from activities.tasks.drafting import DraftCard, Revise
@@ -31,15 +28,7 @@ class Candidate:
 
 
 class Panel:
-    def __init__(
-        self,
-        steps: Steps,
-        playbook: Playbook,
-        research: Research,
-        on_revision: Callable[[DraftCard | None], None],
-    ) -> None:
-        """`on_revision` is told when one begins, and is then given its draft, yet unchecked."""
-        self._on_revision = on_revision
+    def __init__(self, steps: Steps, playbook: Playbook, research: Research) -> None:
         self._steps = steps
         self._playbook = playbook
         self._research = research
@@ -50,7 +39,7 @@ class Panel:
 
     @property
     def best(self) -> Candidate | None:
-        """The latest checked draft with fewest objections, unless revision has gutted it."""
+        """The latest checked draft with fewest objections, of those that keep half the claims."""
         most = max((candidate.draft.sound for candidate in self._candidates), default=0)
         intact = [c for c in self._candidates if c.draft.sound * 2 >= most]
         return min(
@@ -79,7 +68,7 @@ class Panel:
             if revised.id == seen.draft.id:
                 return "the revision changed nothing"
             before, wishes = seen, ()
-            seen = await self._sit_again(revised, seen.dissent)
+            seen = await self._sit(revised, [vote.member for vote in seen.dissent], seen.dissent)
             if seen.dissent and seen.dissent == before.dissent and not seen.draft.failing:
                 return "the revision met no objection"
         return "its last round was reached" if seen.dissent or seen.draft.failing else ""
@@ -90,23 +79,8 @@ class Panel:
             self._candidates.append(Candidate(self._before_panel))
             self._absent["panel"] = "The deadline came first."
 
-    def take_up(self, draft: DraftCard) -> None:
-        """Go on from a reviewed draft, some of whose claims may since have lost their ground."""
-        self._candidates = [Candidate(draft, self.best.dissent if self.best else ())]
-
-    async def mend(self) -> None:
-        """Whatever is not mended is removed, so a failure here loses nothing that is sound."""
-        seen = self._candidates[-1]
-        if seen.draft.failing and self._playbook.review_rounds:
-            with suppress(StepFailed):
-                revised = await self._revise(seen, ())
-                checked, _ = await self._check_facts(revised)
-                found = await self._look_again(revised)
-                self._candidates.append(Candidate(checked, seen.dissent, found))
-            await self._last_look()
-
     async def _last_look(self) -> None:
-        """Nothing is published as missing while passages on it lie unread."""
+        """One more revision, if passages were found on what the draft says is missing."""
         if (best := self.best) and best.found:
             try:
                 checked, _ = await self._check_facts(await self._revise(best, ()))
@@ -114,16 +88,10 @@ class Panel:
             except StepFailed as failure:
                 self._absent[REVISER.id] = str(failure)
 
-    async def _sit_again(self, revised: DraftCard, dissent: Sequence[Vote]) -> Candidate:
-        """An objection stands until its member, the Arbiter or a rewritten sentence ends it."""
-        # A small model cannot tell whether its conditions were met, and has no tokens to spare.
-        asked = [v.member for v in dissent if v.verdict == "reject" or not self._playbook.small]
-        standing = [v if v.member in asked else _unmet(v, revised) for v in dissent]
-        return await self._sit(revised, asked, [vote for vote in standing if vote.objections])
-
     async def _sit(
         self, draft: DraftCard, members: Sequence[str], standing: Sequence[Vote] = ()
     ) -> Candidate:
+        """One vote. An earlier objection stands until its member or the Arbiter withdraws it."""
         earlier = {vote.member: vote.objections for vote in standing}
         reviews = (self._ask(draft, member, earlier.get(member, ())) for member in members)
         (checked, fact_vote), answers, found = await asyncio.gather(
@@ -134,9 +102,7 @@ class Panel:
             dissent = [vote for vote in votes if vote.verdict == "approve_with_conditions"]
         else:
             dissent = [vote for vote in votes if vote.verdict != "approve"]
-        silent = [vote for vote in standing if vote.member not in {v.member for v in votes}]
-        if silent and workflow.patched("objections-stand"):
-            dissent += silent
+        dissent += [vote for vote in standing if vote.member not in {v.member for v in votes}]
         # What the Fact Checker failed is marked in the draft itself, where no ruling reaches.
         reviewers = tuple(vote for vote in dissent if vote.member != FACT_CHECKER.id)
         self._candidates.append(Candidate(checked, reviewers, found))
@@ -188,10 +154,7 @@ class Panel:
 
     async def _revise(self, seen: Candidate, objections: tuple[Objection, ...]) -> DraftCard:
         revise = Revise(draft=seen.draft.id, objections=objections, independent=self._independent)
-        self._on_revision(None)
-        revised = await self._steps.do(revise.but(found=seen.found))
-        self._on_revision(revised)
-        return revised
+        return await self._steps.do(revise.but(found=seen.found))
 
     def open_points(self, candidate: Candidate) -> list[Gap]:
         absences = [
@@ -208,13 +171,6 @@ class Panel:
 
 
 def _is_disputed(votes: Sequence[Vote]) -> bool:
-    """Whether a ruling could change anything. None lifts the Fact Checker's marks."""
-    if not {"approve", "reject"} <= {vote.verdict for vote in votes}:
-        return False
+    """Whether a ruling could change anything. The Arbiter cannot overrule the Fact Checker."""
     rejecting = {vote.member for vote in votes if vote.verdict == "reject"}
-    return rejecting != {FACT_CHECKER.id} or not workflow.patched("no-idle-rulings")
-
-
-def _unmet(vote: Vote, revised: DraftCard) -> Vote:
-    left = tuple(o for o in vote.objections if o.statement not in revised.replaced)
-    return vote.but(objections=left)
+    return bool(rejecting - {FACT_CHECKER.id}) and any(vote.verdict == "approve" for vote in votes)

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Coroutine
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 from temporalio import workflow
@@ -11,7 +10,6 @@ from temporalio import workflow
 from activities.tasks.coordinating import AdoptOutline, Opening, Playbook, ProposeOutline
 from activities.tasks.planning import PlanReport, Reconsider
 from activities.tasks.remembering import NoteFeedback, Recall
-from activities.tasks.searching import Known
 from masthead.agents.editor import default_query
 from masthead.agents.roster import EDITOR
 from masthead.models.brief import Brief
@@ -20,6 +18,7 @@ from masthead.models.outline import Outline
 from memory import collections
 from workflows import policies
 from workflows.background import BackgroundJob, Prefetch
+from workflows.commissions import Plan
 from workflows.indexing import index
 from workflows.research import Research
 from workflows.sections import child_id
@@ -29,15 +28,9 @@ from workflows.user_input import UserInput
 
 
 class NoEvidence(Exception):
-    pass
-
-
-@dataclass(frozen=True)
-class Planned:
-    outline: Outline
-    playbook: Playbook
-    sources: list[str]  # Read in the survey. Every section may draw on them.
-    known: Known
+    def __init__(self, searched: list[str]) -> None:
+        super().__init__()
+        self.searched = searched
 
 
 class Planning:
@@ -49,7 +42,7 @@ class Planning:
         self._late_pages: asyncio.Task[list[str]] | None = None
         self.searched: list[str] = []
 
-    async def plan(self, opening: Opening) -> Planned:
+    async def plan(self, opening: Opening) -> Plan:
         steps, research = self._steps, Research(self._steps, opening.playbook)
         named = research.read([*self._brief.urls, *opening.cited_urls], every_one=True)
         _, (passages, pages) = await asyncio.gather(
@@ -66,15 +59,19 @@ class Planning:
             outline = await self._reconsider(outline, request, reading, ahead, opening.playbook)
         playbook = await steps.do(AdoptOutline(outline=outline, edited=edited))
         await reading
-        return Planned(outline, playbook, sorted(research.sources), ahead.known)
+        return Plan(
+            outline=outline,
+            playbook=playbook,
+            sources=tuple(sorted(research.sources)),
+            known=ahead.known,
+            previous=opening.previous,
+            redo=opening.redo_part,
+        )
 
     def _may_change_outline(self, opening: Opening) -> bool:
         """An outline that the user has seen, or that sections were written to, stays."""
-        playbook = opening.playbook
         is_settled = opening.outline is not None or self._brief.approve
-        return playbook.looks_again and not (
-            is_settled or playbook.small or playbook.depth == "quick"
-        )
+        return opening.playbook.profile.reconsiders_outline and not is_settled
 
     async def _first_reading(
         self, research: Research, pages: list[str], *, sample: bool
@@ -92,7 +89,7 @@ class Planning:
         ahead: Research,
         playbook: Playbook,
     ) -> Outline:
-        """Few outlines change, so their searches and pages start meanwhile."""
+        """The Editor may plan again after the first reading. Meanwhile the searches start."""
 
         async def follow(query: str) -> None:
             self._steps.on_the_side(ahead.read(await ahead.search(query)))
@@ -125,18 +122,18 @@ class Planning:
         if self._brief.redo:  # There is nothing to plan.
             await named
             return (), []
-        if playbook.has_project_evidence and playbook.depth != "deep":
+        if playbook.has_project_evidence and playbook.profile.project_may_suffice:
             known = await research.rank([query])
             if not known.thin:
                 return await at_hand(), []
         self.searched = research.searched
-        search = research.search(query, wide=True)
-        if playbook.hurries and playbook.lanes and not self._brief.approve:
+        search = research.search(query, playbook.profile.survey_width)
+        if playbook.lanes and not (playbook.profile.plan_waits_for_survey or self._brief.approve):
             self._late_pages = self._steps.on_the_side(search)  # The Editor does without it.
             return await at_hand(), []
         passages, pages = await asyncio.gather(at_hand(), search)
         if not (playbook.lanes or playbook.has_tools or research.sources or playbook.has_documents):
-            raise NoEvidence
+            raise NoEvidence(self.searched)
         return passages, pages
 
     async def _index_documents(self, opening: Opening) -> None:

@@ -15,8 +15,6 @@ from workflows import policies
 from workflows.steps import StepFailed, Steps
 
 MOST_RESULTS = 20  # Engines give no more at once.
-SURVEY_WIDTH = 4  # Times the results of other searches.
-MOST_FURTHER_SEARCHES = 4
 
 
 class Research:
@@ -66,15 +64,15 @@ class Research:
         read = {url: page for url, page in self.pages.items() if page.source}
         return Known(found=self._known.found | self._found, pages=self._known.pages | read)
 
-    async def gather(self, *, wider: str) -> Evidence:
+    async def gather(self, wider: str) -> Evidence:
         """Evidence for one section. `wider` is the query to add if that is thin."""
-        playbook = self._playbook
-        if playbook.has_project_evidence and playbook.depth != "deep":
+        profile = self._playbook.profile
+        if self._playbook.has_project_evidence and profile.project_may_suffice:
             # The survey's few pages must not pass for research that earlier runs have done.
             known = await self._rank(Rank(pool=self._pool().but(sources=())))
             if not (known.thin or known.lacking):
                 return await self.rank() if self.sources else known
-        if playbook.hurries and self.sources and not self._everything:
+        if profile.survey_may_suffice and self.sources and not self._everything:
             surveyed = await self.rank()
             if not (surveyed.thin or surveyed.lacking):
                 return surveyed
@@ -84,9 +82,9 @@ class Research:
             evidence = await self.rank()
         further = [*evidence.lacking, *([wider] if evidence.thin else [])]
         further = [q for q in dict.fromkeys(further) if q not in self.queries]
-        if further and playbook.depth == "standard":
-            self.queries += further[:MOST_FURTHER_SEARCHES]
-            await self.look_up(further[:MOST_FURTHER_SEARCHES])
+        if further := further[: profile.further_searches]:
+            self.queries += further
+            await self.look_up(further)
             evidence = await self.rank()
         return evidence
 
@@ -118,10 +116,9 @@ class Research:
         found = await asyncio.gather(*(follow(query) for query in queries))
         return list(dict.fromkeys(source for sources in found for source in sources))
 
-    async def search(self, query: str, *, wide: bool = False) -> list[str]:
+    async def search(self, query: str, width: int = 1) -> list[str]:
         """The pages that are worth reading now. Others become leads."""
-        wide = wide and self._playbook.looks_again and not self._playbook.small
-        return (await self._results(query, SURVEY_WIDTH if wide else 1))[0]
+        return (await self._results(query, width))[0]
 
     async def read(self, urls: Iterable[str], *, every_one: bool = False) -> None:
         new = [url for url in dict.fromkeys(urls) if url not in self.pages]
@@ -168,9 +165,8 @@ class Research:
         abstracts: list[str] = []
         answers = await asyncio.gather(*map(self._search, searches))
         for search, found in zip(searches, answers, strict=True):
-            # A deep search asks for more than is read at once, and leaves the rest to choice.
-            choosy = self._playbook.depth == "deep" and width == 1
-            now = max(1, search.results // 2 if choosy else search.results)
+            share = self._playbook.profile.share_of_results_read if width == 1 else 1
+            now = max(1, int(search.results * share))
             urls += found.urls[:now]
             abstracts += found.sources
             self._leads += found.urls[now:]

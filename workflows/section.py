@@ -8,17 +8,16 @@ from typing import Any
 from temporalio import workflow
 from temporalio.exceptions import FailureError
 
-from activities.tasks.drafting import Distil, DraftCard, FindStale, Frame, Translate, Write
-from activities.tasks.editing import Contender
+from activities.tasks.drafting import Distil, DraftCard, SumUp, Translate, Write
 from activities.tasks.ranking import Evidence
 from activities.tasks.searching import Trail
 from masthead.agents.roster import CHIEF_EDITOR
-from masthead.models.messages import Envelope, MessageType
-from masthead.models.parts import ANSWER, FRAMING, Gap, GapKind, SectionResult
+from masthead.models.parts import ANSWER, Gap, GapKind, Part, SectionResult
+from workflows.commissions import Commission, Delivery, Filed
 from workflows.inquiry import HistoryIsLong, Inquiry
-from workflows.memos import Commission, Filed, Memo
 from workflows.panel import Panel
 from workflows.research import Research
+from workflows.status import envelope
 from workflows.steps import StepFailed, Steps
 
 
@@ -41,49 +40,44 @@ class SectionWorkflow:
             queries=commission.queries,
             sources=commission.sources,
             # Follow-up work has no survey, and starts from all that the run has read.
-            everything=commission.playbook.looks_again and bool(commission.instruction),
+            everything=bool(commission.instruction),
         )
         self._research = Research(self._steps, commission.playbook, trail, commission.known)
         self._inquiry = Inquiry(self._steps, commission.playbook, self._research, commission.turns)
-        self._panel = Panel(self._steps, commission.playbook, self._research, self._name_contender)
-        self._has_contender = False
-        self._rests_on = commission.findings if commission.part in FRAMING else ()
+        self._panel = Panel(self._steps, commission.playbook, self._research)
         self._lack = Gap(kind="late")  # Why there is no draft, for as long as there is none.
-        self._final_findings: tuple[SectionResult, ...] | None = None
         self._out_of_time = False
         self._ended_because = ""
 
     @workflow.run
     async def run(self, commission: Commission) -> Filed:
-        is_framing = commission.part in FRAMING
+        """Write the part and have it reviewed. Whatever goes wrong, file the best that there is."""
         try:
-            await self._until_wrap_up(self._frame() if is_framing else self._write())
-            if is_framing:
-                await self._catch_up()
+            await self._until_deadline(self._write_and_review())
         except HistoryIsLong:
             if not self._out_of_time:
-                trail, turns, resumes = (
-                    self._research.trail,
-                    self._inquiry.turns,
-                    self._steps.resumes,
-                )
-                workflow.continue_as_new(commission.but(trail=trail, turns=turns, resumes=resumes))
+                self._continue_as_new()
         except StepFailed as failure:
             kind: GapKind = "needs_attention" if failure.needs_attention else "failed"
             self._lack = Gap(kind=kind, detail=str(failure))
-        return self._decide()
+        return self._file()
+
+    async def _write_and_review(self) -> None:
+        commission = self._commission
+        if commission.part.sums_up:
+            sum_up = SumUp(findings=commission.findings, earlier=commission.earlier)
+            await self._review(await self._steps.do(sum_up))
+        elif (evidence := await self._find_evidence()).passages or commission.findings:
+            await self._review(await self._draft(evidence))
+        else:
+            self._lack = Gap(kind="no_evidence", detail=self._research.failure)
 
     @workflow.signal(name="deliver")
-    def deliver(self, memo: Memo) -> None:
-        match memo.envelope.type:
-            case "resume":
-                self._steps.resumes = max(self._steps.resumes, memo.resumes)
-            case "findings":
-                self._final_findings = memo.findings
-            case "wrap_up":
-                self._out_of_time = True
+    def deliver(self, delivery: Delivery) -> None:
+        self._steps.resumes = max(self._steps.resumes, delivery.resumes)
+        self._out_of_time |= delivery.envelope.type == "wrap_up"
 
-    async def _until_wrap_up(self, work: Coroutine[Any, Any, None]) -> None:
+    async def _until_deadline(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)
         try:
             await workflow.wait_condition(lambda: task.done() or self._out_of_time)
@@ -94,25 +88,19 @@ class SectionWorkflow:
         else:
             self._panel.adjourn()
 
-    async def _write(self) -> None:
-        commission = self._commission
-        evidence = await self._find_evidence()
-        if not evidence.passages and not commission.findings:
-            self._lack = Gap(kind="no_evidence", detail=self._research.failure)
-            return
-        draft = await self._draft(evidence)
-        proposed = (SectionResult(part=commission.part, draft=draft.id),)
-        await asyncio.gather(self._tell("proposal", findings=proposed), self._review(draft))
+    def _continue_as_new(self) -> None:
+        so_far = self._commission.but(
+            trail=self._research.trail, turns=self._inquiry.turns, resumes=self._steps.resumes
+        )
+        workflow.continue_as_new(so_far)
 
     async def _find_evidence(self) -> Evidence:
         commission, research = self._commission, self._research
-        first = (
-            research.rank() if commission.trail else research.gather(wider=commission.wider_query)
-        )
+        first = research.rank() if commission.trail else research.gather(commission.wider_query)
         evidence = await self._inquiry.pursue(await first)
-        if commission.playbook.looks_again and not (evidence.passages or commission.findings):
-            return await research.look_everywhere([commission.wider_query, *commission.questions])
-        return evidence
+        if evidence.passages or commission.findings:
+            return evidence
+        return await research.look_everywhere([commission.wider_query, *commission.questions])
 
     async def _draft(self, evidence: Evidence) -> DraftCard:
         write = Write(
@@ -127,6 +115,12 @@ class SectionWorkflow:
             return await self._steps.do(write.but(passages=found, notes=None, again=True))
         return draft
 
+    async def _distil(self, evidence: Evidence) -> str | None:
+        if evidence.reserve:
+            with suppress(StepFailed):
+                return (await self._steps.do(Distil(passages=evidence.reserve))).notes
+        return None
+
     async def _review(self, draft: DraftCard) -> None:
         if draft.untranslated:
             draft = await self._steps.try_to(Translate(draft=draft.id)) or draft
@@ -134,78 +128,30 @@ class SectionWorkflow:
         self._lack = Gap(kind="nothing_held" if draft.sound or draft.failing else "no_evidence")
         self._ended_because = await self._panel.review(draft)
 
-    async def _distil(self, evidence: Evidence) -> str | None:
-        if evidence.reserve:
-            with suppress(StepFailed):
-                return (await self._steps.do(Distil(passages=evidence.reserve))).notes
-        return None
-
-    async def _frame(self) -> None:
-        """Write from the sections' first drafts, while those are in review."""
-        if not self._commission.keep_earlier:
-            draft = await self._steps.do(Frame(findings=self._commission.findings))
-            self._name_contender(draft)
-            await self._review(draft)
-            if (best := self._panel.best) and best.draft.failing:
-                self._name_contender(None)
-
-    async def _catch_up(self) -> None:
-        """Mend what rests on a finding that review has changed. Past a deadline, just drop it."""
-        commission, best = self._commission, self._panel.best
-        kept = commission.earlier if commission.keep_earlier else None
-        if draft := best.draft.id if best else kept:
-            await workflow.wait_condition(lambda: self._final_findings is not None)
-            after = self._final_findings or ()
-            stale = FindStale(draft=draft, before=commission.findings, after=after)
-            self._panel.take_up(await self._steps.do(stale))
-            self._lack, self._rests_on = Gap(kind="nothing_held"), ()
-            await self._until_wrap_up(self._panel.mend())
-
-    def _decide(self) -> Filed:
-        """Publish the best that there is, and name what it lacks."""
+    def _file(self) -> Filed:
+        """The best draft with its open points, or the reason why there is none."""
         part, best = self._commission.part, self._panel.best
+        filed = left_out(part, self._lack)
         if best and best.draft.sound:
             gaps = tuple(self._panel.open_points(best))
-            result = SectionResult(part=part, draft=best.draft.id, gaps=gaps)
             filed = Filed(
-                result=result, decision=_acceptance(best.draft, gaps, self._ended_because)
+                result=SectionResult(part=part, draft=best.draft.id, gaps=gaps),
+                decision=_acceptance(best.draft, gaps, self._ended_because),
             )
-        else:
-            filed = left_out(part, self._lack)
         return filed.but(searched=tuple(self._research.searched))
 
-    def _name_contender(self, draft: DraftCard | None) -> None:
-        """Lets the edit of the whole report start beside this part's last checks."""
-        contender = None
-        if draft and draft.sound and not (draft.failing or draft.open):
-            result = SectionResult(part=self._commission.part, draft=draft.id)
-            contender = Contender(result=result, rests_on=self._rests_on)
-        if self._commission.names_contenders and (contender or self._has_contender):
-            self._has_contender = contender is not None
-            self._steps.on_the_side(self._tell("revision", contender=contender))
-
     async def _report_parked(self, reason: str) -> None:
-        await self._tell("parked", reason)
-
-    async def _tell(self, type: MessageType, content: str = "", **enclosed: Any) -> None:
-        parent, part = workflow.info().parent, self._commission.part
-        if parent is None or part == ANSWER:
-            return
-        envelope = Envelope(
-            id=str(workflow.uuid4()),
-            sender=f"section {part}",
-            recipient=CHIEF_EDITOR.id,
-            type=type,
-            content=content,
-            context={"part": part},
-        )
-        memo = Memo(envelope=envelope, resumes=self._steps.resumes, **enclosed)
-        chief = workflow.get_external_workflow_handle(parent.workflow_id, run_id=parent.run_id)
-        with suppress(FailureError):  # It has ended, and this section is about to be.
-            await chief.signal("deliver", memo)
+        if parent := workflow.info().parent:
+            part = self._commission.part
+            said = envelope(
+                "parked", reason, part=part, sender=f"section {part}", recipient=CHIEF_EDITOR.id
+            )
+            chief = workflow.get_external_workflow_handle(parent.workflow_id, run_id=parent.run_id)
+            with suppress(FailureError):  # The run has ended, and this section is about to.
+                await chief.signal("deliver", Delivery(envelope=said, resumes=self._steps.resumes))
 
 
-def left_out(part: str, gap: Gap) -> Filed:
+def left_out(part: Part, gap: Gap) -> Filed:
     decision = f"Left out ({gap.kind.replace('_', ' ')}). {gap.detail}".strip()
     return Filed(result=SectionResult(part=part, gaps=(gap,)), decision=decision)
 

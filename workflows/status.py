@@ -10,6 +10,7 @@ from masthead.agents.roster import CHIEF_EDITOR
 from masthead.models.brief import Status
 from masthead.models.jobs import PROJECT_ATTRIBUTE, STATE_ATTRIBUTE
 from masthead.models.messages import Envelope, MessageType
+from masthead.models.parts import Part
 from masthead.text import one_line
 from workflows.steps import Steps
 
@@ -34,10 +35,6 @@ class StatusBoard:
         self.status, self.message = status, message
         self._unsaid = self._unsaid.but(status=status, message=message)
         mark_state(status)
-
-    def repeat(self) -> None:
-        """Write the status again. Saved histories do so after a signal that changed nothing."""
-        self.announce(self.status, self.message)
 
     async def stored(self) -> None:
         """Until Postgres has the status that was last announced."""
@@ -88,9 +85,10 @@ def envelope(
     type: MessageType,
     content: str = "",
     *,
-    part: str = "",
+    part: Part | None = None,
     sender: str = CHIEF_EDITOR.id,
     recipient: str = "",
+    **context: str,
 ) -> Envelope:
     return Envelope(
         id=str(workflow.uuid4()),
@@ -98,5 +96,5 @@ def envelope(
         recipient=recipient or (f"section {part}" if part else "user"),
         type=type,
         content=one_line(content, 1000),
-        context={"part": part} if part else {},
+        context=({"part": str(part)} if part else {}) | context,
     )

@@ -82,8 +82,6 @@ class UserInput:
         if self._proposal and approval.outline_id in {"", self._proposal.id}:
             self._approval, self._proposal = approval, None
             self._board.announce("running")
-        else:
-            self._board.repeat()
 
     async def park(self, reason: str) -> None:
         if self._board.status == "running":
@@ -100,8 +98,6 @@ class UserInput:
         if self._board.status == "parked":
             self._board.post(envelope("resume", sender="user", recipient=CHIEF_EDITOR.id))
             self._board.announce("running")
-        else:
-            self._board.repeat()
 
 
 def _refusal(kind: str, message: str) -> ApplicationError:

@@ -20,6 +20,7 @@ from activities.tasks.coordinating import (
 from masthead.agents.roster import RESEARCHER, REVIEWER, REVISER
 from masthead.errors import Rejected
 from masthead.models.brief import DEFAULT_PROJECT, Brief, Publication
+from masthead.models.profile import profile_for
 from masthead.models.team import Team
 from masthead.text import digest
 from memory import collections
@@ -57,13 +58,13 @@ async def open_run(task: OpenRun, step: Step) -> Opening:
         outline=run.outline,
         outline_accepted=run.outline is not None and run.outline_state != "proposed",
         previous=previous.results if previous else (),
-        redo_part=published[brief.redo.section].part if brief.redo else "",
+        redo_part=published[brief.redo.section].part if brief.redo else None,
         cited_urls=tuple(cited[:MAX_PAGES_READ_AGAIN]) if brief.web else (),
     )
 
 
 async def consult(task: Consult, step: Step) -> Playbook:
-    return await _playbook(step, step.brief, step.team)
+    return await _playbook(step, step.brief.but(depth=task.depth), step.team)
 
 
 async def next_edition(task: NextEdition, step: Step) -> Brief:
@@ -129,17 +130,15 @@ async def _playbook(step: Step, brief: Brief, team: Team) -> Playbook:
     # A small Reviser could not mend what the Reviewer objects to.
     reviewer = [] if REVISER.is_small(team) else [REVIEWER.id]
     return Playbook(
-        depth=brief.depth,
+        profile=profile_for(brief.depth, small_model=RESEARCHER.is_small(team)),
         lanes=await searching.lanes_for(step, brief, team),
         reviewers=(*reviewer, *(specialist.name for specialist in team.specialists)),
         review_rounds=brief.review_rounds,
         section_seconds=brief.section_seconds,
-        looks_again=True,
         research_seconds=min(MOST_RESEARCH_SECONDS, (brief.deadline_seconds or inf) / 3),
         has_tools=bool(team.tools)
         or await document_tables.any_in(db, collections.documents_of(step.run.id, project)),
         has_documents=brief.documents
         or bool(await evidence.held(db, collections.library(project))),
         has_project_evidence=reuses and bool(await evidence.held(db, collections.project(project))),
-        small=RESEARCHER.is_small(team),
     )

@@ -19,10 +19,9 @@ from activities.tasks.drafting import (
     Distil,
     Distilled,
     DraftCard,
-    FindStale,
-    Frame,
     OpenQuestion,
     Revise,
+    SumUp,
     Translate,
     Write,
 )
@@ -32,7 +31,7 @@ from masthead.agents.roster import FACT_CHECKER, REVISER
 from masthead.agents.small import confirming, translating, writing
 from masthead.agents.small.reading import language_to_write_in
 from masthead.checking.claims import check_draft, results_of
-from masthead.checking.settling import settle, stale
+from masthead.checking.settling import settle
 from masthead.drafts.limits import looked_up, open_limits, with_limits
 from masthead.drafts.markup import apply_patches, draft_words, parse_draft
 from masthead.errors import SpoiledReply
@@ -49,7 +48,6 @@ from memory.sources.evidence import hold
 
 LENGTH_TOLERANCE = 0.15
 _BORROWED_PASSAGES = 20
-_STALE = "It rests on a finding that review has since changed or removed."
 
 
 class Shown(NamedTuple):
@@ -76,7 +74,7 @@ async def write(task: Write, step: Step) -> DraftCard:
         e.but(passage=e.passage.but(text=notes[key])) if key in notes else e
         for key, e in evidence.items()
     ]
-    earlier = await step.load(Draft, task.earlier) if task.earlier else []
+    earlier = await _earlier_text(step, task.earlier)
     report = _as_read(step, task.builds_on, built_on) if task.part == ANSWER else ""
 
     def build(briefing: Briefing) -> tuple[Prompt, Shown]:
@@ -92,7 +90,7 @@ async def write(task: Write, step: Step) -> DraftCard:
                 excerpts,
                 findings="" if report else "\n".join(s.text for each in found for s in each),
                 report=report,
-                earlier="\n".join(s.text for draft in earlier for s in settle(draft).statements),
+                earlier=earlier,
             )
         return prompt, Shown([excerpt.passage.id for excerpt in shown], language)
 
@@ -110,10 +108,11 @@ async def write(task: Write, step: Step) -> DraftCard:
     return _propose(step, draft, shortfalls=_shortfalls(draft, assignment, step.brief.language))
 
 
-async def frame(task: Frame, step: Step) -> DraftCard:
+async def sum_up(task: SumUp, step: Step) -> DraftCard:
     assignment, outline = assignment_of(task, step), outline_of(step)
-    drafts = await drafts_of(step, task.findings)
-    headings = [outline.sections[int(result.part) - 1].heading for result in task.findings]
+    drafts = [*map(settle, await drafts_of(step, task.findings))]
+    earlier = await _earlier_text(step, task.earlier)
+    headings = [result.part.plan_in(outline).heading for result in task.findings]
     sections = list(zip(headings, drafts, strict=True))
     cited = [passage for draft in drafts for passage in _cited(writer.findings_of(draft))]
     evidence = await excerpts_of(step, cited)
@@ -127,10 +126,7 @@ async def frame(task: Frame, step: Step) -> DraftCard:
                 replace(briefing, language=language), assignment, originals
             )
         else:
-            words, criteria = assignment.words, assignment.criteria
-            prompt, shown = writer.prompt(
-                briefing, task.part, sections, words=words, criteria=criteria
-            )
+            prompt, shown = writer.prompt(briefing, assignment, sections, earlier=earlier)
         return prompt, Shown(shown, language)
 
     async def read(text: str, shown: Shown) -> tuple[Draft, Draft | None]:
@@ -186,17 +182,7 @@ async def revise(task: Revise, step: Step) -> DraftCard:
     gone = before - {statement.id for statement in revised.statements}
     summary = f"Replaced {len(gone)} sentences with {len(new)}."
     step.say("revision", "\n".join([summary, *new]), to="panel")
-    return card_of(step, revised).but(replaced=tuple(sorted(gone)))
-
-
-async def find_stale(task: FindStale, step: Step) -> DraftCard:
-    (draft,) = await step.load(Draft, task.draft)
-    before, after = await drafts_of(step, task.before), await drafts_of(step, task.after)
-    lost = set(stale(draft, before, [settle(final) for final in after]))
-    # What failed its own review has had its rounds, and is settled now.
-    draft = settle(draft)
-    marked = tuple(s.but(doubt=_STALE) if s.id in lost else s for s in draft.statements)
-    return card_of(step, draft.but(statements=marked))
+    return card_of(step, revised)
 
 
 async def distil(task: Distil, step: Step) -> Distilled:
@@ -225,6 +211,11 @@ def card_of(step: Step, draft: Draft, shortfalls: Sequence[Objection] = ()) -> D
             for limit in ([] if REVISER.is_small(step.team) else open_limits(draft))
         ),
     )
+
+
+async def _earlier_text(step: Step, draft_id: str | None) -> str:
+    drafts = await step.load(Draft, draft_id) if draft_id else []
+    return "\n".join(statement.text for draft in drafts for statement in settle(draft).statements)
 
 
 async def _keep_sources(step: Step, excerpts: Sequence[Excerpt]) -> None:
@@ -294,10 +285,10 @@ def _shortfalls(draft: Draft, assignment: Assignment, language: str) -> list[Obj
 
 def _as_read(step: Step, parts: Sequence[SectionResult], drafts: Sequence[Draft]) -> str:
     """The published report, as the text that the user's question may be about."""
-    plans, lines = outline_of(step).sections, []
+    lines = []
     for each, draft in zip(parts, drafts, strict=True):
-        is_body = each.part.isdigit()
-        heading = f"{each.part}. {plans[int(each.part) - 1].heading}" if is_body else each.part
+        number, heading = each.part.number, each.part.plan_in(outline_of(step)).heading
+        heading = f"{number}. {heading}" if number else heading
         lines += [f"## {heading}", *(s.text for s in settle(draft).statements if s.kind != "limit")]
     return "\n".join(lines)
 

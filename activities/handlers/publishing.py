@@ -7,7 +7,7 @@ from activities.runtime import pools
 from activities.runtime.assignments import drafts_of, excerpts_of, outline_of
 from activities.runtime.step import Step, in_thread
 from activities.tasks.base import Nothing
-from activities.tasks.publishing import Assemble, Assembled, ComposeAnswer, Publish, WarmPress
+from activities.tasks.publishing import Assemble, Assembled, ComposeAnswer, LoadFonts, Publish
 from masthead.agents import chief_editor
 from masthead.checking.changes import changes
 from masthead.drafts.proof import MergedLimits
@@ -28,20 +28,9 @@ _AS_WRITTEN = MergedLimits()
 
 async def assemble(task: Assemble, step: Step) -> Assembled:
     (limits,) = await step.load(MergedLimits, task.limits) if task.limits else [_AS_WRITTEN]
-    drafts = await drafts_of(step, task.results)
-    report, parts, shown = await report_of(step, task.parts(outline_of(step)), drafts, limits)
-    # All that the writers were shown is kept, so that a section can be taken up again.
-    await evidence.hold(step.db, collections.report(step.run.id), {e.source.id for e in shown})
-    version = await reports.add(step.db, report, parts, digest(task.identity()))
-    return Assembled(version=version, gaps=report.gaps)
-
-
-async def report_of(
-    step: Step, parts: ReportParts, drafts: Sequence[Draft], limits: MergedLimits
-) -> tuple[Report, ReportParts, Sequence[Excerpt]]:
-    """The report in all but its version, what it is made of, and what its writers were shown."""
     db, run = step.db, step.run
-    report, parts, shown = await _compose(step, parts, [*map(limits.applied_to, drafts)])
+    drafts = [*map(limits.applied_to, await drafts_of(step, task.results))]
+    report, parts, shown = await _compose(step, task.parts(outline_of(step)), drafts)
     if not report.claims:
         raise Rejected("No claim passed the checks.")
     last = await reports.report_before(db, run.id, parts.edition)
@@ -52,7 +41,10 @@ async def report_of(
         models=await calls.models(db, run.id),
         usage=await calls.usage(db, run.id),
     )
-    return report, parts, shown
+    # All that the writers were shown is kept, so that a section can be taken up again.
+    await evidence.hold(db, collections.report(run.id), {excerpt.source.id for excerpt in shown})
+    version = await reports.add(db, report, parts, digest(task.identity()))
+    return Assembled(version=version, gaps=report.gaps)
 
 
 async def compose_answer(task: ComposeAnswer, step: Step) -> Answer:
@@ -84,7 +76,7 @@ async def publish(task: Publish, step: Step) -> Nothing:
     return Nothing()
 
 
-async def warm_press(task: WarmPress, step: Step) -> Nothing:
+async def load_fonts(task: LoadFonts, step: Step) -> Nothing:
     """Chinese fonts may have to be downloaded, and that need not wait for the sections."""
     if "pdf" in step.brief.formats:
         await in_thread(step.resources.printing, lambda: formats.warm(step.brief.language))

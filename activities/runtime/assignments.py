@@ -11,7 +11,7 @@ from masthead.errors import Rejected
 from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
 from masthead.models.outline import Outline, SectionPlan
-from masthead.models.parts import ANSWER, FRAMING, SectionResult
+from masthead.models.parts import ANSWER, SectionResult
 from masthead.text import one_line
 from memory.sources import evidence
 
@@ -36,11 +36,13 @@ def assignment_of(task: SectionTask[Any], step: Step) -> Assignment:
             ),
         )
         return Assignment(plan, outline.but(sections=(plan,), criteria=()), ANSWER_WORDS)
-    if task.part in FRAMING:
-        words = writer.framing_words(body_words)
+    if task.part is None:
+        raise Rejected(f"{task.activity} was given no part of the report.")
+    if task.part.sums_up:
+        words = writer.summary_words(body_words)
         return Assignment(writer.PLANS[task.part], outline, words, task.instruction)
     words = min(max(30, body_words // len(outline.sections)), LONGEST_SECTION_WORDS)
-    return Assignment(outline.sections[int(task.part) - 1], outline, words, task.instruction)
+    return Assignment(task.part.plan_in(outline), outline, words, task.instruction)
 
 
 async def excerpts_of(step: Step, passages: Iterable[str]) -> dict[str, Excerpt]:

@@ -131,7 +131,7 @@ def _row(step: Step) -> steps.RecordedStep:
     return steps.RecordedStep(
         key=step.key,
         task=task.activity,
-        part=task.part,
+        part=task.part or "",
         agent=task.performer(),
         capability=task.capability,
         summary=task.summary(),

@@ -120,7 +120,7 @@ class Step:
     ) -> None:
         """Log an envelope. With `once`, the same words from another step are not logged again."""
         origin = str(self.task.edition) if once else self.key
-        part = {"part": self.task.part} if self.task.part and not once else {}
+        part = {"part": str(self.task.part)} if self.task.part and not once else {}
         envelope = Envelope(
             id=digest(origin, type, content),
             sender=self.task.performer(),

@@ -5,6 +5,7 @@ from typing import ClassVar, Generic, TypeVar
 from masthead.agents.roster import Agent, Capability
 from masthead.models.base import Frozen
 from masthead.models.outline import Outline
+from masthead.models.parts import Part
 from masthead.text import digest
 
 R = TypeVar("R", bound=Frozen)
@@ -19,7 +20,7 @@ class Nothing(Frozen):
 class Task(Frozen, Generic[R]):
     run_id: str = ""
     edition: int = 1
-    part: str = ""
+    part: Part | None = None  # None: it is for the run as a whole.
 
     # The name that histories and records know it by. It stays when the class is renamed.
     activity: ClassVar[str]

@@ -6,7 +6,8 @@ from masthead.models.base import Frozen
 from masthead.models.brief import Brief, Clarification, Depth, Publication, Status
 from masthead.models.messages import Envelope
 from masthead.models.outline import Outline
-from masthead.models.parts import SectionResult
+from masthead.models.parts import Part, SectionResult
+from masthead.models.profile import Profile
 
 
 class Lane(Frozen):
@@ -17,25 +18,17 @@ class Lane(Frozen):
 
 
 class Playbook(Frozen):
-    """What a section's workflow must know of the run, in less room than the brief takes."""
+    """What a workflow needs to know of the run's settings. It is smaller than the brief."""
 
-    depth: Depth = "quick"
+    profile: Profile = Profile()
     lanes: tuple[Lane, ...] = ()  # Empty: the web is not searched.
     reviewers: tuple[str, ...] = ()
     review_rounds: int = 2
     section_seconds: float = 1800
-    # Off only in the histories of 0.1.0, which must replay without the steps that this adds.
-    looks_again: bool = False
     research_seconds: float = 900  # After this, a deep section writes from what it has.
     has_tools: bool = False
     has_documents: bool = False
     has_project_evidence: bool = False
-    small: bool = False
-
-    @property
-    def hurries(self) -> bool:
-        """A quick run waits for little but its writers. With a small one, nothing else counts."""
-        return self.depth == "quick" and self.looks_again and not self.small
 
 
 class Opening(Frozen):
@@ -44,7 +37,7 @@ class Opening(Frozen):
     outline: Outline | None  # From an earlier execution or edition.
     outline_accepted: bool
     previous: tuple[SectionResult, ...] = ()  # What the last edition was made of.
-    redo_part: str = ""
+    redo_part: Part | None = None
     cited_urls: tuple[str, ...] = ()  # For a refresh to read again.
 
 
@@ -68,6 +61,7 @@ class NextEdition(Task[Brief]):
 class Consult(Task[Playbook]):
     activity = "Consult"
     agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
+    depth: Depth
 
     def summary(self) -> str:
         return "Look up the run's settings"
@@ -79,7 +73,6 @@ class Log(Task[Nothing]):
     envelopes: tuple[Envelope, ...] = ()
     status: Status | None = None
     message: str = ""
-    nudge: int = 0  # Not used. The first release's histories hold it.
 
     def summary(self) -> str:
         return f"Note that the run is {self.status}" if self.status else "Log messages"

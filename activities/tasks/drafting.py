@@ -2,7 +2,6 @@
 
 from activities.tasks.base import SectionTask
 from masthead.agents.roster import (
-    CHIEF_EDITOR,
     DISTILLER,
     RESEARCHER,
     REVISER,
@@ -28,7 +27,6 @@ class DraftCard(Frozen):
     unchecked: int  # Statements that the Fact Checker has yet to see.
     untranslated: int = 0  # Claims that a small model wrote in its sources' language.
     shortfalls: tuple[Objection, ...] = ()  # Of length or form. They are worth one revision.
-    replaced: tuple[int, ...] = ()  # Statements that the revision which made it rewrote or cut.
     open: tuple[OpenQuestion, ...] = ()  # What it says is missing, and has yet to be looked up.
 
 
@@ -51,10 +49,11 @@ class Write(SectionTask[DraftCard]):
         return super().identity() + ("".join(self.passages) if self.part == ANSWER else "")
 
 
-class Frame(SectionTask[DraftCard]):
-    activity = "Frame"
+class SumUp(SectionTask[DraftCard]):
+    activity = "SumUp"
     agent, capability = WRITER, "write"
     findings: tuple[SectionResult, ...]
+    earlier: str | None = None  # Its draft in the last version of the report.
 
     def summary(self) -> str:
         return f"Writer: draft the {self.part}"
@@ -67,17 +66,6 @@ class Translate(SectionTask[DraftCard]):
 
     def summary(self) -> str:
         return "Writer: translate the confirmed sentences"
-
-
-class FindStale(SectionTask[DraftCard]):
-    activity = "FindStale"
-    agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
-    draft: str
-    before: tuple[SectionResult, ...]
-    after: tuple[SectionResult, ...]
-
-    def summary(self) -> str:
-        return "See whether review changed what it rests on"
 
 
 class Revise(SectionTask[DraftCard]):

@@ -1,72 +1,33 @@
-"""The edit of the whole report."""
+"""The Copy Editor's pass over the body of a report."""
 
-from activities.tasks.base import Nothing, SectionTask, Task
+from activities.tasks.base import SectionTask, Task
 from activities.tasks.drafting import DraftCard
-from masthead.agents.roster import CHIEF_EDITOR, COPY_EDITOR, PUBLISHER
+from masthead.agents.roster import CHIEF_EDITOR, COPY_EDITOR
 from masthead.models.base import Frozen
-from masthead.models.parts import SectionResult
-
-
-class Contender(Frozen):
-    """A draft that is before the panel, and will be its part's last if it passes."""
-
-    result: SectionResult
-    rests_on: tuple[SectionResult, ...] = ()  # First drafts, which review may have changed since.
-
-
-class Fingerprint(Frozen):
-    value: str = ""  # Alike for reports that read alike. Empty: this one is sure to change.
-
-
-class TakeFingerprint(Task[Fingerprint]):
-    activity = "TakeFingerprint"
-    agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
-    results: tuple[SectionResult, ...]
-    contenders: tuple[Contender, ...] = ()  # Those of `results` that are taken to pass.
-
-    def summary(self) -> str:
-        return "See how the report will read" if self.contenders else "See how the report reads"
+from masthead.models.parts import Part, SectionResult
 
 
 class ProposedEdits(Frozen):
     edits: str  # Their id.
-    trial: DraftCard  # The whole report with the edits in it, for the Fact Checker.
+    trial: DraftCard  # The whole body with the edits in it, for the Fact Checker.
 
 
-class EditReport(SectionTask[ProposedEdits]):
-    activity = "EditReport"
+class EditBody(SectionTask[ProposedEdits]):
+    activity = "EditBody"
     agent, capability = COPY_EDITOR, "write"
-    # It is the same task whether it starts before or after the last checks have passed.
-    incidental = frozenset({"results", "contenders"})
-    fingerprint: str
     results: tuple[SectionResult, ...]
-    contenders: tuple[Contender, ...] = ()
-    redone: str = ""  # The part that a `redo` wrote again.
+    redone: Part | None = None  # The part that a `redo` wrote again. The others are left alone.
 
     def summary(self) -> str:
         return "Copy Editor: edit the whole report"
 
 
-class TypesetAhead(Task[Nothing]):
-    """Lays out the PDF as it will be if its last checks pass. Nothing is stored or published."""
-
-    activity = "TypesetAhead"
-    agent, capability, recorded = PUBLISHER, "publish", False
-    results: tuple[SectionResult, ...]
-    contenders: tuple[Contender, ...] = ()
-    edits: str = ""
-    trial: str = ""
-
-    def summary(self) -> str:
-        return "Publisher: lay out the pages during the last checks"
-
-
-class EditedReport(Frozen):
+class EditedBody(Frozen):
     results: tuple[SectionResult, ...]
     limits: str | None = None  # The id of their merged wording.
 
 
-class AdoptEdits(Task[EditedReport]):
+class AdoptEdits(Task[EditedBody]):
     activity = "AdoptEdits"
     agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
     results: tuple[SectionResult, ...]

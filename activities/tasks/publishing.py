@@ -40,8 +40,8 @@ class Publish(Task[Nothing]):
         return f"Publisher: write report.{self.format}"
 
 
-class WarmPress(Task[Nothing]):
-    activity = "WarmPress"
+class LoadFonts(Task[Nothing]):
+    activity = "LoadFonts"
     agent, capability, recorded = PUBLISHER, "publish", False
 
     def summary(self) -> str:

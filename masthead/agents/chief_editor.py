@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from masthead.checking.assembling import Part, compose
+from masthead.checking.assembling import HeadedDraft, compose
 from masthead.checking.grounding import is_grounded, scrub
 from masthead.checking.quotations import mask_addresses
 from masthead.checking.settling import drop_repeats, settle
@@ -10,22 +10,12 @@ from masthead.languages import is_largely_foreign
 from masthead.models.brief import Brief
 from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
-from masthead.models.parts import (
-    ANSWER,
-    CONCLUSION,
-    FRAMING,
-    INTRODUCTION,
-    Gap,
-    ReportParts,
-    SectionResult,
-)
-from masthead.models.report import Report, Role
+from masthead.models.parts import ANSWER, Gap, Part, ReportParts, SectionResult
+from masthead.models.report import Report
 from masthead.publishing.gaps import describe_gap
 from masthead.publishing.labels import label
 from masthead.text import one_line
 from masthead.wording import plain
-
-_ROLES: dict[str, Role] = {INTRODUCTION: "introduction", CONCLUSION: "conclusion"}
 
 
 def assemble(
@@ -51,16 +41,14 @@ def assemble(
     known = [brief.question, *brief.guidelines, *(evidence[p].passage.text for p in sorted(cited))]
     titles = [evidence[passage].source.title for passage in sorted(cited)]
 
-    def heading(part: str) -> str:
-        if part in FRAMING:
+    def heading(part: Part) -> str:
+        if part.sums_up:
             return label(part, brief.language)
-        planned = (
-            ANSWER.title() if part == ANSWER else parts.outline.sections[int(part) - 1].heading
-        )
+        planned = part.plan_in(parts.outline).heading
         return planned if trust_headings else scrub(planned, known)
 
     sections = [
-        Part(heading=heading(r.part), role=_ROLES.get(r.part, "body"), draft=final[r.part])
+        HeadedDraft(heading=heading(r.part), role=r.part.role, draft=final[r.part])
         for r in results
         if r.draft
     ]
@@ -88,18 +76,18 @@ def assemble(
     return report, parts.but(results=results)
 
 
-def as_published(drafts: Mapping[str, Draft]) -> dict[str, Draft]:
+def as_published(drafts: Mapping[Part, Draft]) -> dict[Part, Draft]:
     """The drafts, by part, with only what passed, and each fact told once in the body."""
     settled = {part: _owning_up(settle(draft)) for part, draft in drafts.items()}
-    body = _told_once({part: draft for part, draft in settled.items() if part not in FRAMING})
-    framing = {part: draft for part, draft in settled.items() if part in FRAMING}
-    for part, draft in zip(list(framing), drop_repeats(list(framing.values())), strict=True):
+    body = _told_once({part: draft for part, draft in settled.items() if not part.sums_up})
+    summaries = {part: draft for part, draft in settled.items() if part.sums_up}
+    for part, draft in zip(list(summaries), drop_repeats(list(summaries.values())), strict=True):
         # To sum up is to repeat, so a conclusion is better kept than emptied.
-        framing[part] = draft if _has_claims(draft) else framing[part]
-    return {part: draft for part, draft in (body | framing).items() if _has_claims(draft)}
+        summaries[part] = draft if _has_claims(draft) else summaries[part]
+    return {part: draft for part, draft in (body | summaries).items() if _has_claims(draft)}
 
 
-def _told_once(drafts: dict[str, Draft]) -> dict[str, Draft]:
+def _told_once(drafts: dict[Part, Draft]) -> dict[Part, Draft]:
     """The first telling stays, except that a section which would lose all keeps its opening."""
     told = dict(zip(drafts, drop_repeats(list(drafts.values())), strict=True))
     openings = {}
@@ -130,19 +118,19 @@ def _has_claims(draft: Draft) -> bool:
     return any(statement.is_claim for statement in draft.statements)
 
 
-def _searches(parts: ReportParts, final: Mapping[str, Draft]) -> tuple[str, ...]:
+def _searches(parts: ReportParts, final: Mapping[Part, Draft]) -> tuple[str, ...]:
     """What was tried for all that the report says it did not find."""
     tried = [s.search for draft in final.values() for s in draft.statements if s.kind == "limit"]
     for result in parts.results:
-        if result.part.isdecimal() and any(gap.kind == "no_evidence" for gap in result.gaps):
-            tried += parts.outline.sections[int(result.part) - 1].queries
+        if any(gap.kind == "no_evidence" for gap in result.gaps):
+            tried += result.part.plan_in(parts.outline).queries
     return tuple(dict.fromkeys(mask_addresses(query) for query in tried if query))
 
 
 def _gaps(
     results: Sequence[SectionResult],
     language: str,
-    heading: Callable[[str], str],
+    heading: Callable[[Part], str],
     known: Sequence[str],
 ) -> tuple[str, ...]:
     worded = (

@@ -1,4 +1,4 @@
-"""The Copy Editor reads the whole report once, and patches what shows only from there."""
+"""The Copy Editor reads all body sections together, and patches the faults between them."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,13 +8,12 @@ from pydantic import BaseModel
 from masthead.agents.briefing import Briefing, bullets, fitting, lines, paragraphs, tagged
 from masthead.agents.chief_editor import as_published
 from masthead.agents.rules import CITING
-from masthead.checking.findings import fact_of
 from masthead.drafts.markup import show_draft
 from masthead.drafts.mending import points_back
 from masthead.drafts.proof import Proof
 from masthead.languages import is_foreign
 from masthead.models.draft import Statement
-from masthead.models.parts import FRAMING
+from masthead.models.parts import Part
 from masthead.models.prompt import Prompt
 from masthead.text import estimate_tokens, one_line
 from masthead.wording import plain
@@ -23,11 +22,9 @@ INSTRUCTIONS = f"""\
 You are the Copy Editor. The sections of this report were written apart, and every sentence has \
 been checked. Read it whole, and mend only these faults, with as few patches as will do:
 
-1. The introduction or conclusion disagrees with the sections, misses the answer that they give, \
-or calls unknown what they tell.
-2. One thing has two names, or one figure two forms. If sections disagree, say so.
-3. The sections tell a fact twice: keep it where it belongs. The introduction and conclusion may \
-restate the sections, but not each other.
+1. One thing has two names, or one figure two forms.
+2. Two sections disagree: say so.
+3. The sections tell a fact twice: keep it where it belongs.
 4. A word such as "it", "these" or "the latter" points at nothing: name the thing. A line marked \
 (cut) will not be printed, and its claim must not come back.
 5. The [unknown] lines of all sections are printed together, and tell one gap several times: merge \
@@ -61,7 +58,7 @@ class CopyEdit(BaseModel):
 @dataclass(frozen=True)
 class ProofLine:
     statement: Statement
-    part: str
+    part: Part
     text: str
     is_open: bool  # To patches.
     is_urgent: bool
@@ -70,7 +67,7 @@ class ProofLine:
 def prompt(
     briefing: Briefing,
     found: Sequence[ProofLine],
-    headings: Mapping[str, str],
+    headings: Mapping[Part, str],
     *,
     instruction: str = "",
 ) -> tuple[Prompt, set[int]]:
@@ -99,7 +96,7 @@ def patches_of(reply: CopyEdit) -> list[tuple[Sequence[int], str]]:
     return [(patch.lines, patch.text) for patch in reply.patches]
 
 
-def lines_of(proof: Proof, language: str, redone: str = "") -> list[ProofLine]:
+def lines_of(proof: Proof, language: str, redone: Part | None = None) -> list[ProofLine]:
     """What the reader would get, with the cuts that a sentence may have leant on.
 
     After a `redo`, the other body sections have no numbers: they are read, and not changed.
@@ -107,16 +104,13 @@ def lines_of(proof: Proof, language: str, redone: str = "") -> list[ProofLine]:
     return list(_lines(proof, language, redone))
 
 
-def _lines(proof: Proof, language: str, redone: str) -> Iterator[ProofLine]:
+def _lines(proof: Proof, language: str, redone: Part | None) -> Iterator[ProofLine]:
     published = as_published(proof.parts)
     printed = {s.id: s for draft in published.values() for s in draft.statements}
-    findings = [
-        fact_of(s) for s in printed.values() if s.is_claim and proof.part_of[s.id] not in FRAMING
-    ]
     for part in published:
         statements = proof.parts[part].statements
         for old, following in zip(statements, [*statements[1:], None], strict=True):
-            is_open = redone in ("", part) or part in FRAMING or old.kind == "limit"
+            is_open = redone in (None, part) or old.kind == "limit"
             is_sound = not (old.fault or old.doubt)
             statement, note = printed.get(old.id, old), ""
             if old.id not in printed:
@@ -128,11 +122,9 @@ def _lines(proof: Proof, language: str, redone: str) -> Iterator[ProofLine]:
                 note = "(cut too, unless you name what it points at)"
             elif is_open and old.kind != "math" and is_foreign(plain(old.text), language):
                 note = "(translate)"
-            elif part in FRAMING and (extra := fact_of(old).figures_beyond(*findings)):
-                note = f"(no section gives {extra[0].text})"
             text = show_draft(proof.whole.but(statements=(statement,)))
             text = f"{text} {note}".rstrip() if is_open else text.partition(": ")[2]
-            is_urgent = bool(note) or part in FRAMING or old.kind == "limit"
+            is_urgent = bool(note) or old.kind == "limit"
             yield ProofLine(statement, part, text, is_open, is_urgent)
 
 
@@ -146,7 +138,7 @@ def _fitting(found: Sequence[ProofLine], room: int) -> list[ProofLine]:
     return sorted(chosen, key=lambda line: line.statement.id)
 
 
-def _paragraphed(shown: Sequence[ProofLine], part: str) -> Iterator[str]:
+def _paragraphed(shown: Sequence[ProofLine], part: Part) -> Iterator[str]:
     block = None
     for line in shown:
         if line.part == part:

@@ -20,7 +20,7 @@ _MOST_CORROBORATIONS = 3
 _OPENS_A_BLOCK = re.compile(r"^(?:\d+(?=[.)] )|(?=[#>|]|[-+*] |~~~|```|\$\$))")
 
 
-class Part(Frozen):
+class HeadedDraft(Frozen):
     heading: str
     role: Role
     draft: Draft
@@ -36,7 +36,7 @@ class Composition(Frozen):
     removed: tuple[Removal, ...]
 
 
-def compose(parts: Sequence[Part], evidence: Evidence) -> Composition:
+def compose(parts: Sequence[HeadedDraft], evidence: Evidence) -> Composition:
     """Each part is settled first, so nothing with a fault or a doubt can be published."""
     drafts = [settle(part.draft) for part in parts]
     shown = dict.fromkeys(name for draft in drafts for name in draft.evidence)
@@ -69,7 +69,7 @@ class _Composer:
         self._evidence = evidence
         self._shown = shown
 
-    def write(self, section: int, part: Part, draft: Draft) -> str:
+    def write(self, section: int, part: HeadedDraft, draft: Draft) -> str:
         blocks = []
         tables = 0
         for (_, kind), run in groupby(draft.statements, block_of):

@@ -50,17 +50,6 @@ class Fact:
             return False  # Each has words from the source that the other lacks: males, females.
         return share >= (0.6 if not own and self.quote == earlier.quote else 0.85)
 
-    def rewords(self, old: "Fact") -> bool:
-        """Whether this keeps the substance of `old`."""
-        if self.opposes(old) or old.figures_beyond(self):
-            return False
-        if old.names - self.terms and self.names - old.terms:
-            return False
-        share = old.share_in(self)
-        if self.passages & old.passages and (old.figures or self.quote == old.quote != ""):
-            return share >= 0.3
-        return share >= 0.7
-
 
 def fact_of(statement: Statement) -> Fact:
     return _fact(statement.text, statement.quote, statement.passages)

@@ -13,8 +13,6 @@ _UNREAD = "Code could not tell whether it holds, and the Fact Checker did not re
 _RAREST_TERMS = 12
 _LATEST_PER_TERM = 40
 _CANDIDATES = 8
-_RESTS_ON = 0.25
-_NOTICEABLE_LOSS = 0.15
 
 
 def settle(draft: Draft) -> Draft:
@@ -49,57 +47,6 @@ def drop_repeats(drafts: Sequence[Draft]) -> list[Draft]:
         told.forget({(len(settled), s.id) for s in draft.statements if s.id not in left})
         settled.append(shorter)
     return settled
-
-
-def stale(summary: Draft, before: Sequence[Draft], after: Sequence[Draft]) -> list[int]:
-    """The summary's claims that rest on a finding which review has since removed or changed."""
-    old, new = _findings(before), _findings(after)
-    current = _Told()
-    for place, fact in enumerate(new):
-        current.add(fact, (0, place))
-    texts = {fact.text for fact in new}
-    gone = [
-        fact
-        for fact in old
-        if fact.text not in texts and not any(each.rewords(fact) for each in current.like(fact))
-    ]
-    lost = {fact.text for fact in gone}
-    standing = [fact for fact in old if fact.text not in lost]
-    return [
-        statement.id
-        for statement in summary.statements
-        if statement.is_claim
-        and not is_lead_in(statement)
-        and any(_rested_on(fact_of(statement), fact, standing, new) for fact in gone)
-    ]
-
-
-def _findings(drafts: Sequence[Draft]) -> list[Fact]:
-    return [
-        fact_of(statement)
-        for draft in drafts
-        for statement in draft.statements
-        if statement.is_claim and not (statement.fault or statement.doubt)
-    ]
-
-
-def _rested_on(claim: Fact, gone: Fact, standing: list[Fact], current: list[Fact]) -> bool:
-    if claim.passages and gone.passages and not claim.passages & gone.passages:
-        return claim.repeats(gone) and not any(map(claim.repeats, current))
-    others = [
-        fact
-        for fact in (*standing, *current)
-        if (not claim.passages or fact.passages & claim.passages)
-        and not (fact.opposes(gone) and gone.share_in(fact) >= 0.5)
-    ]
-    if len(claim.figures_beyond(*others)) > len(claim.figures_beyond(gone, *others)):
-        return True
-    if max(claim.share_in(gone), gone.share_in(claim)) < _RESTS_ON:
-        return False
-    if claim.names & gone.names - frozenset().union(*(fact.terms for fact in others)):
-        return True
-    closest = sorted(others, key=claim.share_in, reverse=True)[:3]
-    return claim.share_in(gone, *closest) - claim.share_in(*closest) >= _NOTICEABLE_LOSS
 
 
 class _Told:

@@ -1,4 +1,4 @@
-"""The whole report as one draft, and the edits to it that may stand.
+"""The body of a report as one draft, and the edits to it that may stand.
 
 An edit is tried on a copy. Only when it has passed every check does it take the place of the
 sentences that it names, so a bad edit costs nothing.
@@ -17,8 +17,7 @@ from masthead.drafts.markup import apply_patches
 from masthead.models.base import Frozen
 from masthead.models.draft import Draft, Patch, Statement
 from masthead.models.evidence import Excerpt
-from masthead.models.parts import FRAMING
-from masthead.text import digest
+from masthead.models.parts import Part
 from masthead.wording import fold, plain
 
 CUT = "The Copy Editor cut it, as told twice or at odds with the sections."
@@ -57,7 +56,7 @@ class MergedLimits(Frozen):
 
 @dataclass(frozen=True)
 class Outcome:
-    drafts: dict[str, Draft]  # Of the parts that changed.
+    drafts: dict[Part, Draft]  # Of the parts that changed.
     limits: MergedLimits
     made: list[Edit]
     set_aside: list[tuple[Edit, str]]  # Each with the reason.
@@ -65,13 +64,13 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Proof:
-    parts: dict[str, Draft]  # No two of their statements share an id, nor two parts a block.
+    parts: dict[Part, Draft]  # No two of their statements share an id, nor two parts a block.
     whole: Draft
-    part_of: dict[int, str]
+    part_of: dict[int, Part]
     by_id: dict[int, Statement]
 
     @classmethod
-    def of(cls, drafts: Mapping[str, Draft]) -> Self:
+    def of(cls, drafts: Mapping[Part, Draft]) -> Self:
         statements: list[Statement] = []
         parts = {}
         for part, draft in drafts.items():
@@ -94,11 +93,6 @@ class Proof:
         )
         part_of = {s.id: part for part, draft in parts.items() for s in draft.statements}
         return cls(parts, whole, part_of, {s.id: s for s in statements})
-
-    def fingerprint(self) -> str:
-        """Of all that an edit rests on. The words that the Fact Checker quoted do not count."""
-        whole = self.whole.model_dump_json(exclude={"statements": {"__all__": {"quote"}}})
-        return digest(whole, *self.part_of.values())
 
     def read(
         self, patches: Sequence[tuple[Sequence[int], str]], open_to: Collection[int]
@@ -148,7 +142,7 @@ class Proof:
         parts, wording = dict(self.parts), dict[str, str]()
         made, set_aside = [], []
         # Cuts come last and from the end, when what pointed back at them has been mended or cut.
-        for edit in sorted(edits, key=_turn):
+        for edit in sorted(edits, key=_cutting_order):
             new = tuple(verdicts[s.id] for s in edit.new)
             old = [self.by_id[number] for number in edit.replaces]
             if reason := _failure(old, new):
@@ -166,7 +160,7 @@ class Proof:
         drafts = {part: draft for part, draft in parts.items() if draft is not self.parts[part]}
         return Outcome(drafts, MergedLimits(wording=wording), made, set_aside)
 
-    def _changed(self, parts: Mapping[str, Draft], edit: Edit) -> dict[str, Draft]:
+    def _changed(self, parts: Mapping[Part, Draft], edit: Edit) -> dict[Part, Draft]:
         def replaced(statement: Statement) -> tuple[Statement, ...]:
             if edit.new and statement.id == edit.replaces[0]:
                 return tuple(statement if s.id == statement.id else s for s in edit.new)
@@ -184,21 +178,21 @@ class Proof:
             )
         return changed
 
-    def _loss(self, parts: Mapping[str, Draft], changed: Mapping[str, Draft], edit: Edit) -> str:
+    def _loss(self, parts: Mapping[Part, Draft], changed: Mapping[Part, Draft], edit: Edit) -> str:
         """What the report would lose by an edit, beyond a second telling."""
         after = {part: _claims(draft) for part, draft in {**parts, **changed}.items()}
         for part in changed:
             left = {s.id for s in after[part]}
             if any(s.id not in left and s.id not in edit.replaces for s in _claims(parts[part])):
                 return "A sentence that points back at it would go too."
-            if not left or (part not in FRAMING and len(left) * 2 < len(_claims(self.parts[part]))):
+            if not left or len(left) * 2 < len(_claims(self.parts[part])):
                 return "Too little of its section would be left."
         standing = {s.id for claims in after.values() for s in claims}
         if any(s.is_claim and s.passages and s.id not in standing for s in edit.new):
             return "It points back at a sentence that was removed."
-        body = [fact_of(s) for part, claims in after.items() if part not in FRAMING for s in claims]
+        body = [fact_of(s) for claims in after.values() for s in claims]
         for number in edit.replaces:
-            is_finding = self.part_of[number] not in FRAMING and self.by_id[number].is_claim
+            is_finding = self.by_id[number].is_claim
             if is_finding and (lost := fact_of(self.by_id[number]).figures_beyond(*body)):
                 return f"No section would give the figure {lost[0].text} any more."
         return ""
@@ -208,7 +202,7 @@ def _claims(draft: Draft) -> list[Statement]:
     return [statement for statement in settle(draft).statements if statement.is_claim]
 
 
-def _turn(edit: Edit) -> tuple[bool, int]:
+def _cutting_order(edit: Edit) -> tuple[bool, int]:
     cuts = edit.replaces[1:] if edit.new else edit.replaces
     return bool(cuts), -max(cuts, default=0)
 

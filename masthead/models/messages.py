@@ -15,7 +15,6 @@ MessageType = Literal[
     "ruling",  # By the Arbiter.
     "revision",
     "decision",  # A section is accepted, or its loop is ended.
-    "findings",  # The body sections as they stand after review.
     "feedback",  # From the user.
     "parked",
     "resume",

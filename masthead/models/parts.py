@@ -1,12 +1,77 @@
-"""What a report is made of, by id. Follow-up work starts from this."""
+"""The parts of a report, and which draft each one was made from."""
 
-from typing import Literal
+from typing import Literal, Self
+
+from pydantic import GetCoreSchemaHandler
+from pydantic_core import CoreSchema, core_schema
 
 from masthead.models.base import Frozen
-from masthead.models.outline import Outline
+from masthead.models.outline import Outline, SectionPlan
+from masthead.models.report import Role
 
-INTRODUCTION, CONCLUSION, ANSWER = "introduction", "conclusion", "answer"
-FRAMING = (INTRODUCTION, CONCLUSION)
+_ROLES: dict[str, Role] = {"introduction": "introduction", "conclusion": "conclusion"}
+
+
+class Part(str):
+    """A body section, the introduction, the conclusion, or the answer to a follow-up question.
+
+    It is stored and shown as its name, which for a body section is its number from 1.
+    """
+
+    __slots__ = ()
+
+    def __new__(cls, name: str) -> Self:
+        if not (name.isdecimal() or name in (*_ROLES, "answer")):
+            raise ValueError(f"{name!r} is not a part of a report")
+        return super().__new__(cls, name)
+
+    @classmethod
+    def section(cls, number: int) -> Self:
+        return cls(str(number))
+
+    @property
+    def number(self) -> int | None:
+        """A body section's place in the outline, counted from 1."""
+        return int(self) if self.isdecimal() else None
+
+    @property
+    def role(self) -> Role:
+        return _ROLES.get(self, "body")
+
+    @property
+    def sums_up(self) -> bool:
+        """Whether it is written from the body's findings, and not from sources."""
+        return self.role != "body"
+
+    def plan_in(self, outline: Outline) -> SectionPlan:
+        """Only body sections are planned. Any other part has just its name as a heading."""
+        if self.number is None:
+            return SectionPlan(heading=self.title())
+        return outline.sections[self.number - 1]
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _: type, __: GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.no_info_after_validator_function(cls, core_schema.str_schema())
+
+
+INTRODUCTION, CONCLUSION, ANSWER = Part("introduction"), Part("conclusion"), Part("answer")
+
+
+def body_of(outline: Outline) -> tuple[Part, ...]:
+    return tuple(Part.section(number) for number in range(1, len(outline.sections) + 1))
+
+
+class Shape(Frozen):
+    """Which parts a report has around its body."""
+
+    before: tuple[Part, ...] = (INTRODUCTION,)
+    after: tuple[Part, ...] = (CONCLUSION,)
+
+    def parts(self, outline: Outline) -> tuple[Part, ...]:
+        """All parts, in the order in which they are printed."""
+        return (*self.before, *body_of(outline), *self.after)
+
+
 GapKind = Literal[
     "failed",
     "needs_attention",
@@ -30,12 +95,14 @@ class Gap(Frozen):
 
 
 class SectionResult(Frozen):
-    part: str  # A body section's number in the outline, from "1", or one of the names above.
+    part: Part
     draft: str | None = None  # The id of its final draft. None: it could not be written.
     gaps: tuple[Gap, ...] = ()
 
 
 class ReportParts(Frozen):
+    """What one version of a report was made from. Follow-up work starts from this."""
+
     edition: int = 1
     outline: Outline
     results: tuple[SectionResult, ...]  # In the order of the report.

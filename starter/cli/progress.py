@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from masthead.agents.roster import name_of
 from masthead.models.messages import Envelope
 from masthead.models.outline import Outline
+from masthead.models.parts import Part
 from masthead.models.report import Usage
 from masthead.text import count, one_line
 from memory.history.runs import Run
@@ -20,9 +21,10 @@ _SENTENCE_END = re.compile(r"[.!?]\s|[。！？\n]")
 
 
 def part_name(outline: Outline | None, part: str) -> str:
-    if outline and part.isdigit() and 0 < int(part) <= len(outline.sections):
-        return f"{part}. {one_line(outline.sections[int(part) - 1].heading, 60)}"
-    return f"Section {part}" if part.isdigit() else part.capitalize()
+    number = Part(part).number if part else None
+    if outline and number and number <= len(outline.sections):
+        return f"{number}. {one_line(Part(part).plan_in(outline).heading, 60)}"
+    return f"Section {number}" if number else part.capitalize()
 
 
 def about(outline: Outline | None, part: str, text: str) -> str:

@@ -12,7 +12,7 @@ from masthead.agents.briefing import Briefing
 from masthead.drafts.proof import Proof
 from masthead.models.brief import Brief
 from masthead.models.outline import Outline, SectionPlan
-from masthead.models.parts import ReportParts, SectionResult
+from masthead.models.parts import Part, ReportParts, SectionResult
 from masthead.text import estimate_tokens
 from tests.checking.evidence import EVIDENCE, checked
 
@@ -36,9 +36,11 @@ def approved(draft, doubting=None):
 class Desk:
     """Sections by part, with the Fact Checker's approval."""
 
-    def __init__(self, sections, language="en", redone=""):
+    def __init__(self, sections, language="en", redone=None):
         self.language = language
-        self.proof = Proof.of({part: approved(checked(text)) for part, text in sections.items()})
+        self.proof = Proof.of(
+            {Part(part): approved(checked(text)) for part, text in sections.items()}
+        )
         self.lines = copy_editor.lines_of(self.proof, language, redone)
         headings = {part: part for part in sections}
         prompt, self.open_to = copy_editor.prompt(BRIEFING, self.lines, headings)
@@ -77,17 +79,6 @@ def told(report, section=None):
     return [claim.text for claim in report.claims if section in (None, claim.section)]
 
 
-def test_the_introduction_is_made_to_agree_with_what_review_left_of_the_sections():
-    desk = Desk({"introduction": STAFF, "1": SALES, "2": WIDGETS})
-    assert "people in Ohio. [1] (no section gives 8,450" in desk.shown
-
-    rewritten = f"Beta Corp's widgets brought in $300 million in 2023 {desk.label('p2')}."
-    report = desk.edit(("8,450", rewritten))
-
-    assert told(report, 0) == ["Beta Corp's widgets brought in $300 million in 2023."]
-    assert (report.claims[0].status, report.claims[0].passages) == ("supported", ("p2",))
-
-
 @pytest.mark.parametrize(
     ("text", "check"),
     [
@@ -111,11 +102,11 @@ def test_an_edit_that_fails_or_loses_a_figure_is_set_aside_and_the_sentence_stay
 
 def test_an_edit_may_reuse_a_result_that_a_section_worked_out():
     total = "Together they sold $1,500 million [1][2] [calc: 1200 + 300]."
-    desk = Desk({"introduction": STAFF, "1": total})
+    desk = Desk({"1": f"Staff are many [1]. {LOBSTERS}", "2": total})
 
-    report = desk.edit(("8,450", "The two firms' sales came to $1,500 million [1][2]."))
+    report = desk.edit(("Staff are", "The two firms' sales came to $1,500 million [1][2]."))
 
-    assert told(report, 0) == ["The two firms' sales came to $1,500 million."]
+    assert told(report)[0] == "The two firms' sales came to $1,500 million."
     assert report.claims[0].status == "derived"
 
 
@@ -201,7 +192,7 @@ def test_an_english_section_of_a_chinese_report_is_translated_or_named_as_a_gap(
 
 
 def test_after_a_redo_the_other_sections_are_read_and_not_changed():
-    desk = Desk({"introduction": STAFF, **LIMITED}, redone="2")
+    desk = Desk(LIMITED, redone="2")
 
     assert "\nAcme's sales rose" in desk.shown
     assert {desk.proof.by_id[number].text for number in desk.open_to} == {
@@ -213,17 +204,17 @@ def test_after_a_redo_the_other_sections_are_read_and_not_changed():
 
 def test_a_report_too_long_for_the_window_keeps_its_ends_and_limits_in_view():
     body = " ".join(f"Lobster number{'x' * n} lives on rocky bottoms [3]." for n in range(150))
-    desk = Desk({"1": f"{body}\n\n[unknown] Their age.", "conclusion": STAFF})
+    desk = Desk({"1": f"{body}\n\n[unknown] Their age.", "2": STAFF})
 
     small = replace(BRIEFING, window=4096)
-    prompt, open_to = copy_editor.prompt(small, desk.lines, {"1": "", "conclusion": ""})
+    prompt, open_to = copy_editor.prompt(small, desk.lines, {"1": "", "2": ""})
 
     assert estimate_tokens(prompt.system + prompt.user) + prompt.max_tokens < 4096
     assert {1, desk.number("Their age"), desk.number("8,450")} <= open_to
 
 
 TABLE = "| Firm | Sales |\n|---|---|\n| Beta Corp | $300 million [2] |"
-FULL = Desk({"introduction": SALES, "1": f"{SALES} {STAFF}\n\n{TABLE}", "2": LIMITED["2"]})
+FULL = Desk({"1": f"{SALES} {STAFF}\n\n{TABLE}", "2": LIMITED["2"]})
 TEXTS = ["", "[1]", "It is 99 [1].", "- Item [2]", "| a | b |", "[unknown] Why.", LOBSTERS, PLANT]
 
 
@@ -232,25 +223,7 @@ TEXTS = ["", "[1]", "It is 99 [1].", "- Item [2]", "| a | b |", "[unknown] Why."
 def test_no_reply_costs_a_section_or_a_figure(patches):
     report = FULL.edit(*((*numbers, text) for numbers, text in patches))
 
-    body = " ".join(claim.text for claim in report.claims if claim.section)
+    body = " ".join(claim.text for claim in report.claims)
     assert all(figure in body for figure in ("4.2%", "$1,200", "8,450", "$300"))
     assert "99" not in " ".join(told(report))
-    assert len(report.sections) == 3
-
-
-def test_an_early_edit_stands_only_for_the_very_report_that_it_read():
-    def fingerprint(draft, part="1"):
-        return Proof.of({part: draft}).fingerprint()
-
-    both = approved(checked(f"{SALES} {STAFF}"))
-    quoted = both.but(statements=tuple(s.but(quote="sales") for s in both.statements))
-    others = [
-        fingerprint(both),
-        fingerprint(both, part="2"),
-        fingerprint(checked(f"{SALES} {STAFF}")),
-        fingerprint(approved(both, doubting="Ohio")),
-        fingerprint(approved(checked(f"{SALES} {WIDGETS}"))),
-    ]
-
-    assert fingerprint(quoted) == others[0]
-    assert len(set(others)) == len(others)
+    assert len(report.sections) == 2

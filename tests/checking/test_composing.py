@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from masthead.checking.assembling import Part, compose
+from masthead.checking.assembling import HeadedDraft, compose
 from masthead.checking.claims import check_draft
 from masthead.checking.copies import independent_groups
 from masthead.drafts.markup import apply_patches
@@ -13,7 +13,9 @@ from tests.checking.evidence import ACME, BETA, EVIDENCE, checked, evidence_of, 
 
 
 def composed(markdown, evidence=EVIDENCE, role="body"):
-    return compose([Part(heading="H", role=role, draft=checked(markdown, evidence))], evidence)
+    return compose(
+        [HeadedDraft(heading="H", role=role, draft=checked(markdown, evidence))], evidence
+    )
 
 
 def test_a_section_with_its_claims_and_evidence():
@@ -47,7 +49,7 @@ def test_a_paraphrase_that_no_model_checked_says_so():
     draft = checked("销售额达12亿美元[1]。需求空前旺盛[1]。")
     first, second = draft.statements
     draft = draft.but(statements=(first.but(fact_checked=True), second))
-    result = compose([Part(heading="H", role="body", draft=draft)], EVIDENCE)
+    result = compose([HeadedDraft(heading="H", role="body", draft=draft)], EVIDENCE)
     assert [claim.status for claim in result.claims] == ["supported", "unchecked"]
     assert result.sections[0].markdown == "销售额达12亿美元。[^c1]需求空前旺盛。[^c2]"
 
@@ -61,7 +63,7 @@ def test_inventions_in_a_draft_and_its_revision_are_never_published():
     )
     revised = apply_patches(checked(inventions), [Patch(id=1, text=inventions)])
     result = compose(
-        [Part(heading="H", role="body", draft=check_draft(revised, EVIDENCE))], EVIDENCE
+        [HeadedDraft(heading="H", role="body", draft=check_draft(revised, EVIDENCE))], EVIDENCE
     )
     assert {claim.text for claim in result.claims} == {"Lobsters eat fish."}
     assert not re.search(r"73\.9|belief|77", result.but(removed=()).model_dump_json())

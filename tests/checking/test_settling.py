@@ -2,9 +2,8 @@ import re
 
 import pytest
 
-from masthead.checking.settling import drop_repeats, settle, stale
-from masthead.drafts.markup import apply_patches, show_draft
-from masthead.models.draft import Patch
+from masthead.checking.settling import drop_repeats, settle
+from masthead.drafts.markup import show_draft
 from tests.checking.evidence import checked, evidence_of, parsed, texts
 
 
@@ -86,28 +85,3 @@ def test_facts_that_only_look_alike_are_both_kept(facts):
     evidence = evidence_of(" ".join(facts))
     drafts = [checked(f"{fact} [1]", evidence) for fact in facts]
     assert drop_repeats(drafts) == drafts
-
-
-BODY = (
-    "Acme's sales rose 4.2% in 2023 [1]. Acme employs 8,450 people [1]. "
-    "Lobsters eat fish and worms [3]."
-)
-SUMMARY = "Sales were up 4.2% [1]. The staff numbers 8,450 [1]. Lobsters feed on worms [3]."
-
-
-@pytest.mark.parametrize(
-    ("number", "text", "expected"),
-    [
-        (1, "", [1]),
-        (3, "", [3]),
-        (1, "In 2023 Acme grew its sales by 4.2% [1].", []),
-        (1, "Acme's sales reached $1.2 billion in 2023 [1].", [1]),
-        (3, "Fish and worms are what lobsters eat [3].", []),
-        (3, "Lobsters do not eat fish and worms [3].", [3]),
-        (0, "Beta Corp sold widgets [2].", []),
-    ],
-)
-def test_a_summary_is_stale_only_where_its_finding_changed(number, text, expected):
-    before = checked(BODY)
-    after = apply_patches(before, [Patch(id=number, text=text)])
-    assert stale(checked(SUMMARY), [before], [after]) == expected

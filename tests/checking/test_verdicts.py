@@ -7,13 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from masthead.agents import copy_editor, fact_checker, researcher, reviser, writer
-from masthead.agents.briefing import Briefing
+from masthead.agents.briefing import Assignment, Briefing
 from masthead.agents.rules import CITING
-from masthead.checking.assembling import Part, compose
+from masthead.checking.assembling import HeadedDraft, compose
 from masthead.checking.claims import check_draft, results_of
 from masthead.checking.settling import settle
 from masthead.drafts.markup import apply_patches, parse_draft
 from masthead.models.draft import Draft, Patch
+from masthead.models.outline import Outline
 from masthead.models.parts import INTRODUCTION
 from tests.checking.evidence import checked, evidence_of, excerpt
 
@@ -210,7 +211,7 @@ def judged(markdown, *quotes):
 
 
 def published(draft):
-    return compose([Part(heading="", role="body", draft=draft)], EVIDENCE).claims
+    return compose([HeadedDraft(heading="", role="body", draft=draft)], EVIDENCE).claims
 
 
 def test_what_code_cannot_tell_is_published_only_with_words_that_code_finds():
@@ -241,7 +242,9 @@ def test_every_agent_that_writes_is_told_the_rules(agent):
 def test_the_writer_is_told_the_date_and_a_chinese_length_in_characters():
     briefing = Briefing("Why?", "zh-Hans", date(2024, 3, 5), 32_000)
     sections = [("Margins", checked(MARGIN, EVIDENCE))]
-    prompt, _ = writer.prompt(briefing, INTRODUCTION, sections, words=200)
+    plan = writer.PLANS[INTRODUCTION]
+    assignment = Assignment(plan, Outline(title="Why", sections=(plan,)), 200)
+    prompt, _ = writer.prompt(briefing, assignment, sections)
     assert "2024-03-05" in prompt.user and "300 Chinese characters" in prompt.user
 
 
@@ -269,7 +272,7 @@ def test_independent_sources_are_those_that_carry_it_all(markdown, count):
         "Beta closed a mine in Peru.",
         "In Ohio, a new plant was opened by Acme last spring, the governor said.",
     )
-    part = Part(heading="", role="body", draft=checked(markdown, evidence))
+    part = HeadedDraft(heading="", role="body", draft=checked(markdown, evidence))
     assert compose([part], evidence).claims[0].independent_sources == count
 
 

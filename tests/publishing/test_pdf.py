@@ -82,7 +82,8 @@ def test_text_can_be_copied_as_it_was_written():
 
 def test_a_machine_without_pango_gets_conda_forges():
     script = (
-        "from masthead.publishing import formats, pango; pango._system_has = lambda names: False\n"
+        "from masthead.publishing import formats; from masthead.publishing.pdf import pango\n"
+        "pango._system_has = lambda names: False\n"
         "import psutil; from tests.publishing.samples import CHINESE\n"
         "assert formats.publish(CHINESE, 'pdf').startswith(b'%PDF')\n"
         "print(*{m.path for m in psutil.Process().memory_maps() if 'libpango' in m.path})"

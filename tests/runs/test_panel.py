@@ -67,7 +67,7 @@ def test_a_true_sentence_under_the_wrong_label_also_cites_its_passage(masthead, 
     assert all(claim["text"] in passages[claim["passages"][-1]] for claim in claims)
 
 
-def test_what_the_fact_checker_fails_is_removed_and_the_summaries_follow(masthead, world):
+def test_what_the_fact_checker_fails_is_removed_before_the_summaries_are_written(masthead, world):
     doomed = []
 
     def check(reply, user):
@@ -84,7 +84,7 @@ def test_what_the_fact_checker_fails_is_removed_and_the_summaries_follow(masthea
     assert masthead.run(sections=1).code == 0
 
     report = masthead.report()
-    assert doomed[0] in world.asked("introduction")[0]
+    assert doomed[0] not in world.asked("introduction")[0] + world.asked("conclusion")[0]
     assert doomed[0] not in [claim["text"] for claim in report["claims"]]
     assert doomed[0] in [removal["text"] for removal in report["removed"]]
 

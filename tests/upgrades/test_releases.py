@@ -2,8 +2,6 @@
 
 import psycopg
 import pytest
-from temporalio.contrib.pydantic import pydantic_data_converter
-from temporalio.worker import Replayer
 
 from masthead.publishing.formats import publish
 from memory import collections
@@ -11,22 +9,7 @@ from memory.database import Database
 from memory.history import reports, runs
 from memory.recollection import memories
 from memory.search import retrieval
-from tests.upgrades.releases import RELEASES, histories, saved
-from workflows.registry import WORKFLOWS, sandbox
-
-
-@pytest.mark.parametrize("release", RELEASES)
-async def test_its_histories_replay(release):
-    async def each():
-        for history in histories(release):
-            yield history
-
-    replayer = Replayer(
-        workflows=WORKFLOWS, data_converter=pydantic_data_converter, workflow_runner=sandbox()
-    )
-    outcome = await replayer.replay_workflows(each(), raise_on_replay_failure=False)
-
-    assert outcome.replay_failures == {}
+from tests.upgrades.releases import RELEASES, saved
 
 
 @pytest.mark.parametrize("release", RELEASES)

@@ -25,11 +25,10 @@ REJECTS = CONDITIONS.but(verdict="reject")
 class Sitting(Steps):
     """The Reviewer casts `votes` in turn, where None is a failure to vote."""
 
-    def __init__(self, votes, facts="approve", ruling="uphold", replaced=()):
+    def __init__(self, votes, facts="approve", ruling="uphold"):
         super().__init__()
         self.asked = []
         self._votes, self._facts, self._ruling = list(votes), facts, ruling
-        self._replaced = replaced
 
     async def do(self, task, *, may_park=True):
         self.asked.append(task.activity)
@@ -38,7 +37,7 @@ class Sitting(Steps):
                 vote = Vote(member=FACT_CHECKER.id, verdict=self._facts)
                 return Checked(draft=card(task.draft).but(unchecked=0), vote=vote)
             case "Revise":
-                return card(f"{task.draft}+").but(replaced=self._replaced)
+                return card(f"{task.draft}+")
             case "Arbitrate":
                 return Ruling(ruling=self._ruling, reason="")
         if vote := self._votes.pop(0):
@@ -57,10 +56,10 @@ CASES = {}
 class Review:
     @workflow.run
     async def run(self, case: str) -> list[list[str]]:
-        small, script = CASES[case]
+        script = CASES[case]
         steps = Sitting(**script)
-        playbook = Playbook(reviewers=("reviewer",), review_rounds=1, small=small)
-        panel = Panel(steps, playbook, Research(steps, playbook), lambda draft: None)
+        playbook = Playbook(reviewers=("reviewer",), review_rounds=1)
+        panel = Panel(steps, playbook, Research(steps, playbook))
         await panel.review(card("draft"))
         published = [gap.detail for gap in panel.open_points(panel.best) if gap.kind == "objection"]
         return [published, steps.asked]
@@ -71,8 +70,8 @@ async def review(servers):
     """Gives the objections that would be published, and the tasks that were paid for."""
     client, queue = await Client.connect(servers.temporal), uuid.uuid4().hex
 
-    async def run(small=False, **script):
-        CASES[case := uuid.uuid4().hex] = small, script
+    async def run(**script):
+        CASES[case := uuid.uuid4().hex] = script
         return await client.execute_workflow(Review.run, case, id=case, task_queue=queue)
 
     async with Worker(
@@ -93,13 +92,6 @@ async def test_an_objection_stands_until_it_is_met_or_overruled(review):
     assert met == overruled == []
     assert "Revise" not in asked
     assert member_fell_silent == ["Vague.", "Stale."]
-
-
-async def test_a_small_models_conditions_are_met_only_where_the_sentence_changed(review):
-    published, asked = await review(small=True, votes=[CONDITIONS], replaced=(1,))
-
-    assert published == ["Stale."]
-    assert asked.count("Review") == 1
 
 
 async def test_the_arbiter_is_asked_only_where_a_ruling_can_change_the_outcome(review):

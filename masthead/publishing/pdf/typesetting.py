@@ -2,7 +2,7 @@
 
 import re
 import threading
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 from masthead.publishing.document.tree import Document, Text
@@ -33,23 +33,12 @@ class _Printed(Markup):
 
 
 def render(document: Document) -> bytes:
-    report = document.report
     with _typesetting:
-        return _written(_Printed(document).page(), report.language, report.paper)
-
-
-def is_busy() -> bool:
-    return _typesetting.locked()
+        return bytes(lay_out(document).write_pdf())
 
 
 def lay_out(document: Document) -> Any:
     return _pages(_Printed(document).page(), document.report.language, document.report.paper)
-
-
-@lru_cache(maxsize=4)
-def _written(html: str, language: str, paper: str) -> bytes:
-    """A run lays its report out ahead, and asks again when the last check has passed."""
-    return bytes(_pages(html, language, paper).write_pdf())
 
 
 def _pages(html: str, language: str, paper: str) -> Any:

@@ -10,7 +10,7 @@ from masthead.models.base import Frozen
 from masthead.models.brief import Status
 from masthead.models.messages import Envelope
 from masthead.models.outline import Outline
-from masthead.models.parts import CONCLUSION, INTRODUCTION
+from masthead.models.parts import CONCLUSION, INTRODUCTION, Part, body_of
 from masthead.models.report import Usage
 from memory.history.pulse import SourceRead
 from memory.history.runs import Run
@@ -45,7 +45,7 @@ class WorkInHand(Frozen):
 
 
 class SectionProgress(Frozen):
-    part: str  # "1", "2"…, "introduction" or "conclusion".
+    part: Part
     heading: str
     stage: SectionStage
     doing: tuple[WorkInHand, ...]
@@ -83,7 +83,7 @@ def sections_of(
 ) -> tuple[SectionProgress, ...]:
     if not run.outline:
         return ()
-    headings = {str(number): plan.heading for number, plan in enumerate(run.outline.sections, 1)}
+    headings = {part: part.plan_in(run.outline).heading for part in body_of(run.outline)}
     last = {e.context.get("part"): e for e in said if e.type in _AFTER_MESSAGE}
     return tuple(
         _section(part, heading, [step for step in steps if step.part == part], last.get(part))
@@ -120,11 +120,11 @@ def draft_of(step: RecordedStep) -> str:
 
 
 def _section(
-    part: str, heading: str, steps: Sequence[RecordedStep], last: Envelope | None
+    part: Part, heading: str, steps: Sequence[RecordedStep], last: Envelope | None
 ) -> SectionProgress:
     stage = _AFTER_MESSAGE[last.type] if last else "waiting"
     decision = last.content if last and last.type == "decision" else ""
-    if decision.startswith("Left out"):
+    if last and last.context.get("verdict") == "left_out":
         stage = "left_out"
     elif any(step.agent == REVISER.id for step in steps):
         stage = "revising"
