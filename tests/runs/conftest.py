@@ -33,6 +33,7 @@ def world(worlds):
     worlds.append(World())
     yield worlds[-1]
     worlds[-1].faults()
+    worlds[-1].script.clear()  # A worker that this test started may go on using its world.
 
 
 class Masthead(forking.Installation):
