@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import model_validator
 
 from masthead.models.base import Frozen
-from masthead.models.report import Derivation, Removal
+from masthead.models.report import ClaimStatus, Derivation, Removal, RemovalCause, Span
 
 CLAIM_KINDS = frozenset({"sentence", "item", "row"})
 
@@ -25,6 +25,14 @@ class Statement(Frozen):
     calculations: tuple[str, ...] = ()  # As the model wrote them.
     derivations: tuple[Derivation, ...] = ()  # As code redid them, and those that they rest on.
     quote: str = ""  # The words of a cited passage that carry it, verbatim.
+    spans: tuple[Span, ...] = ()  # What the Fact Checker pointed at, or what was copied verbatim.
+    independent_sources: int = (
+        0  # Those that the Fact Checker found to carry all of it, each alone.
+    )
+    assumption: bool = False  # It sets figures of the writer's or the user's own, and says so.
+    assumed: bool = False  # It is an assumption, or rests on one.
+    cause: RemovalCause = "unknown"  # Of its fault or doubt.
+    detail: str = ""  # What the reader is told with that cause.
     fault: str = ""  # Why code finds it wrong. No vote overrides this.
     needs_quote: bool = False  # Code cannot tell, so the Fact Checker must point at its words.
     unplaced: tuple[str, ...] = ()  # The figures of which code cannot tell.
@@ -37,6 +45,19 @@ class Statement(Frozen):
     @property
     def is_claim(self) -> bool:
         return self.kind in CLAIM_KINDS
+
+    @property
+    def status(self) -> ClaimStatus:
+        """What a reader is told of a claim that was not removed."""
+        if not (self.fact_checked or self.spans):
+            return "analysis" if self.analysis and not self.derivations else "unchecked"
+        if self.disputed:
+            return "disputed"
+        if self.assumed:
+            return "assumed"
+        if self.derivations:
+            return "derived"
+        return "analysis" if self.analysis or not self.passages else "supported"
 
     @model_validator(mode="before")
     @classmethod

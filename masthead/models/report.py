@@ -9,7 +9,22 @@ Role = Literal["introduction", "body", "conclusion"]
 Format = Literal["md", "pdf", "docx", "html", "xlsx", "bib"]
 Paper = Literal["a4", "letter"]
 PrintedEdition = Literal["full", "brief"]
-ClaimStatus = Literal["supported", "derived", "analysis", "disputed", "unchecked"]
+ClaimStatus = Literal["supported", "derived", "analysis", "assumed", "disputed", "unchecked"]
+# Why a statement was taken out. The comment says what a removal's `detail` then holds.
+RemovalCause = Literal[
+    "uncited",
+    "figure_not_found",  # The figure.
+    "figure_differs",  # The figure as the passage gives it.
+    "miscalculated",  # The calculation.
+    "quotation_not_found",  # The quotation.
+    "address_not_found",
+    "malformed",  # It breaks off, or has a source's table or heading run into it.
+    "not_supported",  # The Fact Checker's reason, in the report's language. It may be empty.
+    "not_checked",  # Only the Fact Checker could have confirmed it, and it gave no verdict.
+    "lost_referent",  # It depends on a sentence, header or assumption that was taken out.
+    "repeat",  # The report says it elsewhere. This is no failure.
+    "unknown",  # An earlier release stored no cause.
+]
 
 
 class Usage(Frozen):
@@ -19,10 +34,29 @@ class Usage(Frozen):
     cost_usd: float | None = None  # Of models and embeddings. None if a price is unknown.
 
 
+class Span(Frozen):
+    """A sentence, row or figure of a passage: `text[start:end]`."""
+
+    passage: str
+    start: int
+    end: int
+
+
+class Operand(Frozen):
+    """An input of a calculation, and where it comes from."""
+
+    text: str  # With its scale and unit, such as "$16,047 million".
+    origin: Literal["passage", "result", "assumption"]
+    span: Span | None = None  # Where a passage has it.
+
+
 class Derivation(Frozen):
-    expression: str  # Such as "1,200 + 300". Each input is in a cited passage, or is a result.
-    inputs: tuple[str, ...]
+    expression: str  # Such as "1,200 + 300".
+    inputs: tuple[str, ...]  # As they stand in the expression.
     result: str
+    # Earlier releases stored neither of these.
+    operands: tuple[Operand, ...] = ()  # One for each input.
+    working: str = ""  # The expression with its inputs' units: "$1,200m + $300m".
 
 
 class Claim(Frozen):
@@ -65,6 +99,9 @@ class Chart(Frozen):
 class Removal(Frozen):
     text: str
     reason: str
+    cause: RemovalCause = "unknown"
+    detail: str = ""
+    passages: tuple[str, ...] = ()  # Those that it cited.
 
 
 class Skipped(Frozen):
