@@ -4,6 +4,8 @@ import asyncio
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import timedelta
+from functools import partial
 
 from activities.runtime.asking import ask
 from activities.runtime.assignments import assignment_of, excerpts_of
@@ -23,8 +25,9 @@ from masthead.models.team import ToolCard
 from masthead.providers.models.replies import parse_reply
 from masthead.providers.tools import endpoints
 from masthead.tabular import describing
-from masthead.text import one_line
+from masthead.text import digest, one_line
 from memory import collections
+from memory.coordination import cache
 from memory.history import calls
 from memory.sources import document_tables, evidence
 from memory.sql import user_databases
@@ -144,8 +147,20 @@ async def _query(action: Action, step: Step) -> Reading:
     if action.tool == "mcp":
         from masthead.providers.tools import mcp_tools  # Its SDK takes a second to import.
 
-        return await mcp_tools.call(action.name, action.input, access)
+        return await mcp_tools.call(
+            action.name, action.input, access, partial(_is_first_call, step)
+        )
     raise Rejected(f"There is no {action.tool} tool named {action.name!r}.")
+
+
+async def _is_first_call(step: Step) -> bool:
+    """Notes in Postgres that this step calls its tool, so that a retry after a crash knows."""
+    key = f"tool-called-{digest(step.run.id, step.key)}"
+    if await cache.get(step.db, key):
+        return False
+    async with step.db.begin() as connection:
+        await cache.put(connection, key, True, timedelta(days=30), step.run.id)
+    return True
 
 
 async def _query_documents(sql: str, step: Step) -> Reading:

@@ -33,15 +33,17 @@ async def billed_chat(
                 if isinstance(error, Transient) and not probe:
                     await _stop_paying(step, error)
             raise
-        charge(step, bill, model, reply.tokens_in, reply.tokens_out, reply.cached_tokens)
+        cache = (reply.cached_tokens, reply.cache_write_tokens)
+        charge(step, bill, model, reply.tokens_in, reply.tokens_out, *cache)
     return reply
 
 
 def charge(
-    step: Step, bill: Bill, model: str, tokens_in: int, tokens_out: int, cached: int = 0
+    step: Step, bill: Bill, model: str, tokens_in: int, tokens_out: int, *cache: int
 ) -> None:
+    """`cache` is the tokens read from the provider's cache, and then those written to it."""
     bill.tokens_in, bill.tokens_out = tokens_in, tokens_out
-    bill.cost_usd = cost(model, tokens_in, tokens_out, cached, prices=step.team.prices)
+    bill.cost_usd = cost(model, tokens_in, tokens_out, *cache, prices=step.team.prices)
 
 
 async def _stop_paying(step: Step, error: Transient) -> None:

@@ -21,8 +21,8 @@ class KeysAwaited(Exception):
 
     def __init__(self) -> None:
         super().__init__(
-            "The worker has restarted, and waits for this work's own keys and addresses. "
-            "`masthead resume ID` gives it those of a run."
+            "The worker has restarted, and no longer has the keys and addresses that this run "
+            "began with. `masthead resume ID` gives it your present ones."
         )
 
 

@@ -12,6 +12,7 @@ from temporalio import activity
 
 from activities.runtime import failures, telemetry
 from activities.runtime.keyring import KeysAwaited
+from activities.runtime.patience import Patience
 from activities.runtime.step import DATABASE_IS_AWAY, Resources, Step, persistently
 from activities.tasks.base import Task
 from masthead.errors import MastheadError, Rejected, Transient
@@ -41,6 +42,7 @@ class Runner:
         self._handlers = handlers
         self._flights: dict[str, _Flight] = {}
         self._strikes: dict[str, int] = {}  # Of steps that belong to no run, and so have no row.
+        self._patience = Patience()
 
     def activities(self, capability: str) -> list[Callable[..., Any]]:
         return [self._define(kind) for kind in self._handlers if kind.capability == capability]
@@ -100,7 +102,9 @@ class Runner:
         try:
             result = await self._handlers[type(task)](task, step)
         except Exception as error:
-            setback = _setback(error, step)
+            info = activity.info()
+            activity_id = f"{info.workflow_run_id}/{info.activity_id}"
+            setback = _setback(self._patience.judge(activity_id, error), step)
             outcome.state, outcome.reason = setback.state, setback.reason
             outcome.strikes = setback.strikes
             if not step.owner and setback.state == "retrying":

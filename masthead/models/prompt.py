@@ -11,7 +11,7 @@ class Prompt:
     user: str
     max_tokens: int
     schema: type[BaseModel] | None = None  # None: the reply is prose.
-    small: bool = False  # For a small model, whose sampling is then held in.
+    small: bool = False  # For a small model, which gets a low temperature and a bounded reply.
 
 
 @dataclass(frozen=True)
@@ -22,5 +22,6 @@ class Completion:
     tokens_in: int
     tokens_out: int
     cached_tokens: int = 0  # The part of `tokens_in` that the provider's cache held.
+    cache_write_tokens: int = 0  # The part that was written to that cache, at a higher price.
     cut: bool = False  # It ended at the token limit.
     refusal: str = ""  # Why the model, or a filter, withheld its answer.

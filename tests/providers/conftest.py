@@ -8,7 +8,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from masthead.models.access import Access
-from masthead.providers.models import chat_requests, embeddings
+from masthead.providers.models import chat_requests, cut_prompts, embeddings
 from masthead.providers.models.model_clients import close_clients
 from tests.memory.conftest import db  # noqa: F401
 
@@ -72,3 +72,4 @@ async def model_server():
     # A later server may be given the same port.
     for learned in (chat_requests._refused, chat_requests._ceilings, embeddings._largest_batches):
         learned.clear()
+    cut_prompts._read_whole.clear()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from masthead.errors import NeedsAttention, Rejected, Transient
+from masthead.errors import NeedsAttention, Rejected, SpoiledReply, Transient
 from masthead.models.access import Access
 from masthead.providers.models.chat import Prompt, complete, reasoning_allowance
 from masthead.providers.models.embeddings import embed
@@ -187,3 +187,66 @@ async def test_a_list_of_models_vouches_for_a_key_and_a_name(model_server, liste
     model_server.will_answer({"data": listed}, status)
     endpoint = endpoint_for("openai:m", access := model_server.access())
     assert is_among(endpoint, await offered(endpoint, access)) is vouches
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Your project has exceeded its monthly spending cap.",
+        "you (ann) have reached your weekly usage limit, upgrade for higher limits",
+        "The team's allowance per month is used up.",
+    ],
+)
+async def test_a_limit_for_a_week_or_a_month_parks_the_run(model_server, message):
+    model_server.will_answer(error(message), 429)
+    with pytest.raises(NeedsAttention, match="quota"):
+        await ask(model_server)
+
+
+async def test_a_402_that_names_a_short_wait_is_retried(model_server):
+    refusal = error("Retry later.", code=402, metadata={"reason": "in_flight_budget_exhausted"})
+    model_server.will_answer(refusal, 402, {"Retry-After": "20"})
+    model_server.will_answer(refusal, 402)
+    with pytest.raises(Transient) as caught:
+        await ask(model_server)
+    assert caught.value.retry_after == 20
+    with pytest.raises(NeedsAttention):
+        await ask(model_server)
+
+
+@pytest.mark.parametrize("status", [400, 200])
+async def test_json_that_the_server_refused_to_pass_on_is_a_spoiled_reply(model_server, status):
+    refusal = error(
+        "Failed to generate JSON.",
+        "invalid_request_error",
+        code="json_validate_failed",
+        failed_generation='{"text": "The spend limit and the context window',
+    )
+    model_server.will_answer(refusal, status)
+    with pytest.raises(SpoiledReply) as caught:
+        await ask(model_server)
+    assert all(caught.value.billed)
+
+
+async def test_deepseek_is_asked_to_think_little(model_server):
+    model_server.will_say("Because.")
+    access = model_server.access(DEEPSEEK_BASE_URL=model_server.url, DEEPSEEK_API_KEY="k")
+    await complete("deepseek:deepseek-flash", PROMPT, access, timeout=10)
+    assert model_server.bodies[0]["reasoning_effort"] == "low"
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("gpt-6-luna", {"mode": "explicit"}), ("gpt-5.6", {"mode": "explicit"}), ("gpt-5.1", None)],
+)
+async def test_no_prompt_is_written_to_a_cache_that_charges_for_it(model_server, name, options):
+    model_server.will_say("Because.")
+    await complete(f"openai:{name}", PROMPT, model_server.access(), timeout=10)
+    assert model_server.bodies[0].get("prompt_cache_options") == options
+
+
+async def test_a_prompt_is_billed_if_its_model_began_and_then_fell_silent(model_server):
+    model_server.will_stream(piece(""), 1.0)
+    with pytest.raises(Transient, match="silent") as caught:
+        await complete("openai:m", PROMPT, model_server.access(), timeout=0.3)
+    assert caught.value.billed[0] > 0

@@ -10,10 +10,11 @@ from activities.runtime import billing
 from activities.runtime.asking import ask
 from activities.runtime.step import Resources, Step
 from activities.tasks.searching import Search
-from masthead.errors import NeedsAttention, SpoiledReply, Transient
+from masthead.errors import ContextOverflow, NeedsAttention, SpoiledReply, Transient
 from masthead.models.brief import Brief
 from masthead.models.prompt import Prompt
 from masthead.models.team import Team
+from masthead.providers.models.prices import cost
 from masthead.providers.search.engines import MIN_INTERVAL
 from memory.history import calls, runs, steps
 
@@ -69,6 +70,33 @@ async def test_a_model_that_thought_until_it_was_cut_gets_more_room(attempt, mod
         await attempt(asking)
     assert await attempt(asking, 2, strikes=1) == "Because."
     assert [body["max_tokens"] for body in model_server.bodies[1:]] == [4100, 8200]
+
+
+async def test_tokens_written_to_the_providers_cache_cost_a_quarter_more(attempt, model_server, db):
+    usage = {"prompt_tokens": 100_000, "completion_tokens": 1}
+    usage["prompt_tokens_details"] = {"cache_write_tokens": 100_000}
+    model_server.will_say("Because.", {"choices": [], "usage": usage})
+    model, prompt = "openai:gpt-6-luna", Prompt("", "Why?", 100)
+    await attempt(lambda step: billing.billed_chat(step, model, prompt, timeout=10))
+    usual = cost(model, 100_000, 1, prices={})
+    assert (await calls.usage(db, "r")).cost_usd == pytest.approx(1.25 * usual, rel=0.01)
+
+
+async def test_after_a_silent_cut_the_next_prompt_is_fitted(attempt, model_server, db):
+    async def fill_the_window(step):
+        async def read(text, _):
+            return text
+
+        return await ask(step, lambda b: (Prompt("", "word " * (b.window // 2), 100), None), read)
+
+    will_list(model_server)
+    for count in (4096, 20, 4096, 2100):
+        model_server.will_say(f"Read {count}.", {"usage": {"prompt_tokens": count}})
+    with pytest.raises(ContextOverflow):
+        await attempt(fill_the_window)
+    assert await attempt(fill_the_window, 2) == "Read 2100."
+    assert model_server.bodies[-1]["messages"][0]["content"].count("word") == 2048
+    assert (await calls.usage(db, "r")).tokens_in == 4096 + 20 + 4096 + 2100
 
 
 async def test_a_wrong_name_parks_the_run_before_it_searches(attempt, model_server, db):

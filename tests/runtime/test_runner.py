@@ -10,13 +10,14 @@ from sqlalchemy.exc import OperationalError
 from temporalio.exceptions import ApplicationError
 from temporalio.testing import ActivityEnvironment
 
+from activities.runtime import patience
 from activities.runtime.failures import MAX_STRIKES
 from activities.runtime.keyring import Keyring, KeysAwaited
 from activities.runtime.runner import Runner
 from activities.runtime.step import Resources
 from activities.tasks.base import NEEDS_ATTENTION, Task
 from masthead.agents.roster import EDITOR
-from masthead.errors import NeedsAttention, SpoiledReply
+from masthead.errors import NeedsAttention, SpoiledReply, Transient
 from masthead.models.base import Frozen
 from masthead.models.brief import Brief
 from masthead.settings.loading import load
@@ -105,6 +106,32 @@ async def test_only_a_steps_own_failures_count_against_it(bench):
 
         own = [await bench.failure(task, SpoiledReply("No."), 50) for _ in range(MAX_STRIKES)]
         assert [failure.non_retryable for failure in own] == [False] * (MAX_STRIKES - 1) + [True]
+
+
+@pytest.mark.parametrize(
+    ("error", "minutes", "remedy"),
+    [
+        (Transient("m answered 429 (Nope).", rate_limited=True), 30, "429 (Nope)"),
+        (Transient("m answered 503."), 360, "503"),
+        (KeysAwaited(), 0.5, "masthead resume"),
+    ],
+)
+async def test_no_failure_is_retried_for_ever(bench, monkeypatch, error, minutes, remedy):
+    def after(seconds):
+        monkeypatch.setattr(patience, "monotonic", lambda: seconds)
+        return bench.failure(Speak(run_id="lake"), error)
+
+    waiting = [await after(0), await after(minutes * 60 - 1)]
+    parked, resumed = await after(minutes * 60 + 1), await after(minutes * 60 + 2)
+
+    assert not any(failure.non_retryable for failure in [*waiting, resumed])
+    assert (parked.type, parked.non_retryable) == (NEEDS_ATTENTION, True)
+    assert remedy in parked.message
+
+
+async def test_a_wait_of_a_day_parks_at_once(bench):
+    error = Transient("m answered 429.", retry_after=86_400, rate_limited=True)
+    assert (await bench.failure(Speak(run_id="lake"), error)).type == NEEDS_ATTENTION
 
 
 async def test_what_needs_a_person_parks_and_a_bug_is_told_without_the_key(bench, caplog):

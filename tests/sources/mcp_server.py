@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 
 def build():
@@ -33,9 +34,19 @@ def build():
     def surroundings() -> str:
         return f"In {Path.cwd()} with {' '.join(os.environ.values())} {' '.join(sys.argv)}"
 
-    @server.tool()
+    @server.tool(annotations=ToolAnnotations(read_only_hint=True))
     async def stall() -> str:
         await asyncio.Event().wait()
+
+    @server.tool()
+    async def order_nets() -> str:
+        await asyncio.Event().wait()
+
+    @server.tool()
+    def boats() -> CallToolResult:
+        rows = [{"name": "Tern", "tonnes": 41}, {"name": "Skua", "tonnes": 57}]
+        line = TextContent(type="text", text="Found 2 boats.")
+        return CallToolResult(content=[line], structured_content={"rows": rows})
 
     @server.tool()
     def erase() -> str:

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 import uvicorn
+from mcp import ClientSession, MCPError
 
 from masthead.errors import InputError, NeedsAttention, Rejected, Transient
 from masthead.providers.tools.mcp_tools import call, describe
@@ -73,6 +74,61 @@ async def test_mistakes_go_back_to_the_model_and_a_missing_tool_to_the_user(decl
         await describe("fishery.catchs", access)
     with pytest.raises(Transient, match=r"within 0\.3 s"):
         await call("fishery.stall", "{}", declare(f"{url}\ntimeout = 0.3"))
+
+
+async def test_rows_beside_a_line_of_text_are_kept_and_repeated_rows_count_once(declare, url):
+    access = declare(url, ["boats", "catches"])
+    text = text_of(await call("fishery.boats", "{}", access))
+    assert all(fact in text for fact in ("Found 2 boats.", "name: Skua", "tonnes: 57"))
+    assert text_of(await call("fishery.catches", '{"fish": "perch"}', access)).count("48213") == 1
+
+
+async def test_a_tool_that_may_write_is_not_called_again_after_a_timeout(declare, url):
+    with pytest.raises(Rejected, match="may have been carried out"):
+        await call("fishery.order_nets", "{}", declare(f"{url}\ntimeout = 1", ["order_nets"]))
+
+
+async def test_after_a_crash_only_a_tool_that_is_safe_to_repeat_is_called_again(declare, url):
+    async def is_first_call():
+        return False
+
+    access = declare(f"{url}\ntimeout = 1", ["catches", "stall"])
+    with pytest.raises(Rejected, match="was interrupted"):
+        await call("fishery.catches", '{"fish": "perch"}', access, is_first_call)
+    with pytest.raises(Transient):
+        await call("fishery.stall", "{}", access, is_first_call)
+
+
+PICKY_SERVER = """
+import json, sys
+RESULTS = {
+    "initialize": {
+        "protocolVersion": "2024-11-05",
+        "capabilities": {"tools": {}},
+        "serverInfo": {"name": "old", "version": "1.6.0"},
+    },
+    "tools/list": {"tools": [{"name": "catches", "description": "Old.", "inputSchema": SCHEMA}]},
+}
+for request in map(json.loads, sys.stdin):
+    if "id" in request:
+        reply = {"jsonrpc": "2.0", "id": request["id"], "result": RESULTS[request["method"]]}
+        print(json.dumps(reply), flush=True)
+""".replace("SCHEMA", '{"type": "object"}')
+
+
+async def test_a_server_that_dies_of_an_unknown_method_connects(declare, tmp_path):
+    """Servers that are built on mcp 1.6 do."""
+    (tmp_path / "old.py").write_text(PICKY_SERVER)
+    access = declare(f'command = "{sys.executable}"\nargs = ["old.py"]')
+    assert (await describe("fishery.catches", access)).startswith("Old.")
+
+
+async def test_a_server_that_has_dropped_the_old_handshake_connects(declare, url, monkeypatch):
+    async def refuse(_):
+        raise MCPError(-32601, "Method not found")
+
+    monkeypatch.setattr(ClientSession, "initialize", refuse)
+    assert "Tonnes landed" in await describe("fishery.catches", declare(url))
 
 
 async def test_a_program_gets_its_own_keys_alone_and_none_comes_back(

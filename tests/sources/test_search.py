@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from masthead.errors import NeedsAttention, Rejected, Transient
+from masthead.errors import Blocked, NeedsAttention, Rejected, Transient
 from masthead.models.access import Access
 from masthead.models.brief import SourceFilter
 from masthead.providers.search.engines import ENGINES, missing_setting, search
@@ -95,6 +95,13 @@ async def test_the_filter_is_passed_on_in_each_engines_words(ask, server, engine
     assert {name: server.requests[0].query[name] for name in sent} == sent
 
 
+async def test_searxng_gets_the_headers_that_its_limiter_asks_for(ask, server):
+    await ask("searx", PLAIN)
+    headers = server.requests[0].headers
+    assert headers["Accept-Language"]
+    assert "text/html" in headers["Accept"]
+
+
 async def test_tavily_is_asked_within_its_limits(ask, server):
     await ask("tavily", PLAIN, query="high tides " * 99, limit=50, domains=("*.a.test", "gov"))
     [request] = server.requests
@@ -136,6 +143,7 @@ def tavily(status):
         ("tavily", tavily(432), NeedsAttention, "limit"),
         ("tavily", tavily(500), Transient, "500"),
         ("tavily", {"text": "<html>"}, Transient, "no list"),
+        ("searx", {"status": 429}, Blocked, "limiter.*pass_ip"),
         ("searx", {"status": 403}, NeedsAttention, "search.formats"),
         (
             "searx",

@@ -4,16 +4,24 @@ import asyncio
 import json
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import httpx2
 import openai
 
-from masthead.errors import NeedsAttention, ProviderError, Rejected, Transient
+from masthead.errors import (
+    ContextOverflow,
+    NeedsAttention,
+    ProviderError,
+    Rejected,
+    SpoiledReply,
+    Transient,
+)
 from masthead.models.access import Access
 from masthead.models.prompt import Completion, Prompt
 from masthead.providers.models.chat_requests import learn_refusal, request_body
+from masthead.providers.models.cut_prompts import window_if_cut
 from masthead.providers.models.model_clients import client_for
 from masthead.providers.models.model_endpoints import Endpoint, endpoint_for, reasoning_allowance
 from masthead.providers.models.model_errors import fault_of, sort_fault, unreachable
@@ -41,8 +49,11 @@ class _Reply:
     tokens_in: int = 0
     tokens_out: int = 0
     cached_tokens: int = 0
+    cache_write_tokens: int = 0
+    has_begun: bool = False
 
     def add(self, chunk: dict[str, Any]) -> None:
+        self.has_begun = True
         for choice in (chunk.get("choices") or [])[:1]:
             part = choice.get("delta") or choice.get("message") or {}
             self._add_content(part.get("content") or "")
@@ -59,6 +70,7 @@ class _Reply:
             self.tokens_out = max(int(usage.get("completion_tokens") or 0), rest)
             cached = details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens")
             self.cached_tokens = int(cached or 0)
+            self.cache_write_tokens = int(details.get("cache_write_tokens") or 0)
 
     def _add_content(self, content: str | list[Any]) -> None:
         for part in content if isinstance(content, list) else [content]:
@@ -71,7 +83,7 @@ class _Reply:
                 self.thinking += str(part.get("thinking") or "")
 
     def end(self, limit: int) -> None:
-        """The server says that it has sent everything. Some never give a reason."""
+        """Called when the stream is complete. Supplies a finish reason if the server gave none."""
         if not self.finish and (self.text or self.thinking or self.refusal):
             self.finish = "length" if self.tokens_out >= limit or not self.text else "stop"
 
@@ -84,6 +96,7 @@ class _Reply:
             tokens_in=self.tokens_in or estimate_tokens("".join(sent)),
             tokens_out=self.tokens_out or estimate_tokens(self.thinking + self.text + self.refusal),
             cached_tokens=min(self.cached_tokens, self.tokens_in),
+            cache_write_tokens=min(self.cache_write_tokens, self.tokens_in),
             cut=self.finish in {"length", "max_tokens"},
             refusal=one_line(self.refusal) or (filtered if self.finish == "content_filter" else ""),
         )
@@ -100,8 +113,38 @@ async def complete(
     """Ask once. `timeout` is the longest silence, and `on_text` gets the text so far.
 
     A reply that was cut or refused is returned and not raised, because it was billed.
+    If the server read only a part of the prompt, ContextOverflow is raised.
     """
     endpoint = endpoint_for(model, access)
+    reply, counted = await _request(endpoint, prompt, access, timeout, on_text)
+    tokens_in, tokens_out = reply.tokens_in, reply.tokens_out
+
+    async def count(trial: Prompt) -> int:
+        nonlocal tokens_in, tokens_out
+        answer, counted = await _request(endpoint, trial, access, timeout, None)
+        tokens_in, tokens_out = tokens_in + answer.tokens_in, tokens_out + answer.tokens_out
+        return counted
+
+    try:
+        if window := await window_if_cut(endpoint, prompt, counted, count):
+            raise ContextOverflow(
+                f"{model} read only {counted:,} tokens of a longer prompt.", window=window
+            )
+    except ProviderError as error:
+        error.billed = (error.billed[0] + tokens_in, error.billed[1] + tokens_out)
+        raise
+    return replace(reply, tokens_in=tokens_in, tokens_out=tokens_out)
+
+
+async def _request(
+    endpoint: Endpoint,
+    prompt: Prompt,
+    access: Access,
+    timeout: float,
+    on_text: Callable[[str], None] | None,
+) -> tuple[Completion, int]:
+    """The reply, and the server's own count of the prompt's tokens, or 0 if it gave none."""
+    model = endpoint.model
     body = request_body(endpoint, prompt)
     is_slow = endpoint.self_hosted or prompt.small
     pace = SLOWEST_LOCAL_TOKENS_PER_SECOND if is_slow else SLOWEST_TOKENS_PER_SECOND
@@ -142,17 +185,17 @@ async def complete(
     except (ValueError, TypeError, AttributeError, KeyError):
         failure = Transient(f"{model} sent something that is not a chat reply.")
     if reply.finish:  # Whatever broke after that, the reply is whole, and paid for.
-        return reply.completion(body)
-    if reply.text or reply.thinking or reply.tokens_out:
+        return reply.completion(body), reply.tokens_in
+    if reply.has_begun or isinstance(failure, SpoiledReply):
         so_far = reply.completion(body)
-        failure.billed = (so_far.tokens_in, so_far.tokens_out)
-    raise failure  # Outside the handlers, so that it keeps no hold on an error that quotes a key.
+        failure.billed = (so_far.tokens_in, max(so_far.tokens_out, failure.billed[1]))
+    raise failure  # Not in a handler, where it would be chained to an error that quotes a key.
 
 
 async def _chunks(
     endpoint: Endpoint, body: dict[str, Any], access: Access
 ) -> AsyncGenerator[Any, None]:
-    # Plain dictionaries: servers differ in their fields, and a model a token would cost CPU.
+    # Chunks stay plain dictionaries: servers differ in their fields, and validation is slow.
     stream = await client_for(endpoint, access).post(
         "/chat/completions",
         body=body,
@@ -172,8 +215,8 @@ async def _chunks(
             yield _parsed(await response.aread(), response)
             yield _DONE
             return
-        # The client's own reader hides [DONE], which alone tells a whole reply from a broken one
-        # where no reason for its end is given. Not every server labels its stream.
+        # We read the events ourselves because the openai library hides [DONE]. If a server gives
+        # no finish reason, only [DONE] shows that the reply is whole. Some omit the content type.
         response.headers["content-type"] = "text/event-stream"
         async for event in httpx2.EventSource(response):
             if event.data.startswith("[DONE]"):

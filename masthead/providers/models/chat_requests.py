@@ -1,4 +1,4 @@
-"""The body of a chat request, in the dialect that its server has been found to accept."""
+"""Builds a chat request, leaving out the parameters that its server has refused before."""
 
 import json
 import re
@@ -22,11 +22,12 @@ _TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
 _NOT_UNDERSTOOD = re.compile(
     r"unsupported|not support|unknown|unrecogni[sz]ed|unexpected|not permitted|not allowed", re.I
 )
-# What a request can do without, and how servers speak of it when they refuse it.
+# The parameters that a request can do without, each with the words of an error that refuses it.
 _OPTIONAL = {
     "response_format": r"response.format|json.schema|json.object|grammar|requested parameters",
     "stream_options": r"stream_options|include_usage",
     "reasoning_effort": r"reasoning|think",
+    "prompt_cache_options": r"prompt.cache",
     "enable_thinking": r"enable_thinking",
     "temperature": r"temperature",
     "stream": r"verified to stream|'param': 'stream'|streaming is not",
@@ -35,7 +36,7 @@ _TOO_HIGH = re.compile(r"too large|less than|at most|range|maximum|exceed|<=|>",
 _LOWEST_CEILING = 2048
 
 _refused: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
-_ceilings: dict[tuple[str, str], int] = {}  # On a reply's tokens, where a server has named one.
+_ceilings: dict[tuple[str, str], int] = {}  # The highest token limit that each model accepts.
 
 
 def request_body(endpoint: Endpoint, prompt: Prompt) -> dict[str, Any]:
@@ -48,14 +49,14 @@ def request_body(endpoint: Endpoint, prompt: Prompt) -> dict[str, Any]:
         "stream_options": {"include_usage": True},
         **endpoint.provider.extras,
     }
-    # Ollama's own temperature is meant for chat, and its grammar can bound a reply.
-    is_held_in = endpoint.self_hosted or prompt.small
-    if is_held_in:
+    # Local models ramble at Ollama's default temperature, and obey length limits in a schema.
+    is_local = endpoint.self_hosted or prompt.small
+    if is_local:
         body["temperature"] = LOW_TEMPERATURE
 
     system = prompt.system
     if prompt.schema:
-        schema = strict_schema(prompt.schema, bounded=is_held_in)
+        schema = strict_schema(prompt.schema, bounded=is_local)
         if endpoint.provider.structure == "json_schema" and "json_schema" not in refused:
             body["response_format"] = {
                 "type": "json_schema",
@@ -75,7 +76,7 @@ def request_body(endpoint: Endpoint, prompt: Prompt) -> dict[str, Any]:
 
 
 def learn_refusal(endpoint: Endpoint, body: dict[str, Any], fault: Fault) -> str | None:
-    """If the server objects to a part that later requests can avoid, note it and name it."""
+    """If the server refused an optional parameter, remember that and return its name."""
     if fault.status not in {400, 404, 422} or (
         fault.status == 404 and "requested parameters" not in fault.details  # From OpenRouter.
     ):
@@ -108,7 +109,7 @@ def learn_refusal(endpoint: Endpoint, body: dict[str, Any], fault: Fault) -> str
 
 @lru_cache(maxsize=256)
 def strict_schema(model: type[BaseModel], *, bounded: bool = False) -> dict[str, Any]:
-    """The least that describes a reply's shape: every word of it is paid for in every call."""
+    """The reply's JSON schema without titles or descriptions, since each call pays for them."""
     whole = model.model_json_schema()
     kept = _SHAPE | _BOUNDS if bounded else _SHAPE
 

@@ -1,4 +1,4 @@
-"""How a prompt is fitted to its model, and what of a reply is usable, whoever makes the call."""
+"""Sets a prompt's token limit, window and timeout, and takes the usable text from its reply."""
 
 import json
 from dataclasses import replace
@@ -15,14 +15,15 @@ HOSTED_SILENCE_SECONDS, LOCAL_SILENCE_SECONDS = 90, 900
 
 
 def with_room(model: str, prompt: Prompt, window: int, failures: int) -> Prompt:
-    """A reply that was cut gets more room the next time, and thinking needs room of its own."""
+    """Raises the token limit to allow for thinking, and doubles it after each failed attempt."""
     wanted = (prompt.max_tokens + reasoning_allowance(model)) * min(2**failures, 6)
     spare = window - int(prompt_tokens(prompt) * 1.15)
     return replace(prompt, max_tokens=max(prompt.max_tokens, min(wanted, spare)))
 
 
 def smaller_window(model: str, prompt: Prompt, window: int, overflow: ContextOverflow) -> int:
-    # If the server names a window that this prompt was fitted to, our count of it was low.
+    # If the prompt was already fitted to the window that the server names, we counted its tokens
+    # too low, and must shrink it further.
     sent = prompt_tokens(prompt) + prompt.max_tokens
     named = overflow.window if overflow.window and overflow.window < window else None
     smaller = named or min(window, sent) * 2 // 3

@@ -14,10 +14,12 @@ SELF_HOSTED = frozenset({"local", "ollama"})
 THINKING_TOKENS = 4000
 
 _OPENAI_REASONER = re.compile(r"(gpt-([5-9]|\d\d(?!-turbo))|o[1-9])(?!.*-chat)", re.I)
-# Any other model is assumed to think: room that it does not use costs nothing.
+# From 5.6 on, OpenAI caches each prompt unless told not to, and charges a quarter more for it.
+_CHARGES_FOR_CACHING = re.compile(r"gpt-(5\.([6-9]|\d\d)|[6-9]|\d\d(?!-turbo))", re.I)
+# Any other model is assumed to think, and gets a higher token limit. Unused tokens cost nothing.
 _NEVER_THINKS = re.compile(r"gpt-(3|4)|claude-3-(5|haiku)|gemini-(1|2\.0)", re.I)
 _AZURE_HOSTS = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com")
-# The portal shows a deployment's whole target, or a project's address.
+# Azure's portal shows addresses with one of these endings, which we replace with our own.
 _AZURE_TAIL = re.compile(r"/(openai|models|api/projects)(/.*)?$")
 _OPERATION = re.compile(r"/(chat/completions|responses|embeddings)$")
 
@@ -26,7 +28,7 @@ _OPERATION = re.compile(r"/(chat/completions|responses|embeddings)$")
 class Provider:
     url_setting: str
     default_url: str = ""
-    path: str = ""  # Users give some addresses without it.
+    path: str = ""  # Added to an address that does not already end in it.
     key_setting: str = ""
     needs_key: bool = True
     price_list: str | None = None  # Its name in genai-prices.
@@ -34,7 +36,7 @@ class Provider:
     structure: Literal["json_schema", "json_object", "prompt"] = "json_schema"
     extras: Mapping[str, object] = field(default_factory=dict)
     embedding_batch: int = 64
-    list_needs_key: bool = True  # Otherwise its list of models says nothing about our key.
+    list_needs_key: bool = True  # If anyone may list its models, listing cannot test our key.
 
 
 _OLLAMA = Provider(
@@ -85,6 +87,7 @@ PROVIDERS = {
         key_setting="DEEPSEEK_API_KEY",
         price_list="deepseek",
         structure="json_object",
+        extras={"reasoning_effort": "low"},
     ),
     "google_genai": Provider(
         "GOOGLE_GENAI_BASE_URL",
@@ -176,8 +179,12 @@ def endpoint_for(model: str, access: Access) -> Endpoint:
     if reasons or (kind == "google_genai" and reasoning_allowance(model)):
         provider = replace(provider, extras={"reasoning_effort": "low"})
     elif kind == "openai" and not _is_openai(url):
-        # Some compatible servers ignore the newer name without a word, and never stop writing.
+        # Some compatible servers silently ignore max_completion_tokens, and never stop writing.
         provider = replace(provider, token_limit="max_tokens")
+    if kind in {"openai", "azure_openai"} and _CHARGES_FOR_CACHING.match(name):
+        # Each of our prompts has its own passages, so no later request would read it back.
+        no_caching = {"prompt_cache_options": {"mode": "explicit"}}
+        provider = replace(provider, extras={**provider.extras, **no_caching})
     return Endpoint(
         model=model,
         name=served_name(name) if kind == "local" else name,
@@ -189,7 +196,7 @@ def endpoint_for(model: str, access: Access) -> Endpoint:
 
 
 def _base_of(url: str, kind: str) -> str:
-    """The address under which the API lies, from one as a provider's console shows it."""
+    """The API's base address, from an address that may be copied from a provider's console."""
     parts = urlsplit(url)
     path, ending = _OPERATION.sub("", parts.path.rstrip("/")), PROVIDERS[kind].path
     if kind == "azure_openai" or (parts.hostname or "").endswith(_AZURE_HOSTS):

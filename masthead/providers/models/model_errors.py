@@ -6,12 +6,19 @@ from dataclasses import dataclass
 
 import openai
 
-from masthead.errors import ContextOverflow, NeedsAttention, ProviderError, Rejected, Transient
+from masthead.errors import (
+    ContextOverflow,
+    NeedsAttention,
+    ProviderError,
+    Rejected,
+    SpoiledReply,
+    Transient,
+)
 from masthead.models.access import Access
 from masthead.providers.http import retry_after
 from masthead.providers.models.model_endpoints import Endpoint, provider_of
 from masthead.providers.network import obstacle
-from masthead.text import one_line
+from masthead.text import estimate_tokens, one_line
 
 _UNPAID = re.compile(
     r"insufficient_quota|credit_balance_exhausted|billing_not_active|spend_limit_exceeded"
@@ -19,11 +26,12 @@ _UNPAID = re.compile(
     r"|spend(ing)?[ _]limit|API usage limits|FreeTierOnly|free allocated quota",
     re.I,
 )
-# DashScope gives its limit on tokens a minute the code of a spent quota, with this link or name.
+# DashScope reports its tokens-a-minute limit as a spent quota. Only these words tell them apart.
 _PER_MINUTE = re.compile(r"#token-limit|Throttling\.|Allocated quota exceeded", re.I)
-_PER_DAY = re.compile(r"PerDay|per[-_ ]day|daily (quota|limit)", re.I)
-_LONGEST_WAIT_FOR_A_DAY = 900
-_RETRY_DELAY = re.compile(r"retryDelay\W+(\d{1,6})[\d.]*s")  # Gemini's, in place of a header.
+_LONG_PERIOD = re.compile(r"per[-_ ]?(day|week|month)|\b(daily|weekly|monthly)\b", re.I)
+_SHORT_WAIT_SECONDS = 900
+_BAD_JSON = re.compile(r"json_validate_failed|failed_generation")
+_RETRY_DELAY = re.compile(r"retryDelay\W+(\d{1,6})[\d.]*s")  # Gemini sends this, not a header.
 _BAD_KEY = re.compile(r"invalid_api_key|api key (not valid|expired)|valid api key", re.I)
 _NO_MODEL = re.compile(
     r"model_not_found|model_decommissioned|deploymentnotfound|model not exist|not a valid model"
@@ -65,7 +73,7 @@ def fault_in(
     body: object, access: Access, status: int | None = None, wait: float | None = None
 ) -> Fault:
     details = access.redact(str(body or ""))[:4000]
-    if isinstance(body, list) and body:  # Gemini wraps its errors so.
+    if isinstance(body, list) and body:  # Gemini puts its error in a list.
         body = body[0]
     if isinstance(body, Mapping):
         body = body.get("error") or body
@@ -85,19 +93,26 @@ def sort_fault(fault: Fault, endpoint: Endpoint, access: Access) -> ProviderErro
     )
     key = provider.key_setting or provider.url_setting
 
+    # This comes first because the error quotes the model's reply, which may hold any words.
+    if _BAD_JSON.search(details):
+        spoiled = SpoiledReply(answer)
+        spoiled.billed = (0, estimate_tokens(details))
+        return spoiled
     if status == 429 and _PER_MINUTE.search(details) and "free alloc" not in details.lower():
         return Transient(answer, retry_after=fault.retry_after, rate_limited=True)
-    # Groq's day is a moving window, and its header may say that there will soon be room.
-    soon = fault.retry_after is not None and fault.retry_after <= _LONGEST_WAIT_FOR_A_DAY
-    if status == 429 and _PER_DAY.search(details) and not soon:
-        return NeedsAttention(
-            f"{answer} The daily quota is spent: wait for the next day, raise the quota, "
-            "or choose another model."
-        )
+    # A server that names a short wait expects to accept the request then, even at a daily limit.
+    soon = fault.retry_after is not None and fault.retry_after <= _SHORT_WAIT_SECONDS
+    if status == 402 and soon:
+        return Transient(answer, retry_after=fault.retry_after, rate_limited=True)
     if status == 402 or _UNPAID.search(details):
         return NeedsAttention(
             f"{answer} The quota or credit is spent: add to the account, raise its spend limit, "
             f"or change {key}."
+        )
+    if status == 429 and _LONG_PERIOD.search(details) and not soon:
+        return NeedsAttention(
+            f"{answer} A daily, weekly or monthly quota is spent: wait until it is renewed, "
+            "raise it, or choose another model."
         )
     if status == 413 or (status in {400, 422, 429, 500} and _OVERFLOW.search(details)):
         named = _WINDOW.search(details)

@@ -1,10 +1,11 @@
-"""One conversation with an MCP server, with its failures sorted and its keys left out of them."""
+"""Connects to an MCP server, and turns its failures into our errors, with any keys masked."""
 
 import logging
 import os
 import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import IO, TextIO, TypeVar, cast
@@ -45,21 +46,44 @@ class Conversation:
         self._greeted = False
 
     async def hold(self, talk: Callable[[Client], Awaitable[T]]) -> T:
-        """A program is started for this alone, so that none outlives its keys or keeps state."""
-        # What it prints stays out of the worker's log, in a file that has no name.
+        """Connects, calls `talk`, and disconnects. A server that is a program is started anew
+        each time, so that it holds keys no longer than needed and keeps no state between runs.
+        """
+        # Its error output may hold keys, so it goes to a temporary file and not to our log.
         with tempfile.TemporaryFile() as printed:
             try:
                 with anyio.fail_after(self._server.timeout):
-                    async with self._client(printed) as client:
-                        self._greeted = True
-                        return await talk(client)
+                    return await self._in_either_protocol(talk, printed)
             except Exception as error:
                 failure = self._sorted(_first(error), printed)
-        raise failure  # Outside the handler: the original may quote a key.
+        raise failure  # In the handler, it would be chained to an error that may quote a key.
+
+    async def _in_either_protocol(
+        self, talk: Callable[[Client], Awaitable[T]], printed: IO[bytes]
+    ) -> T:
+        """The older handshake goes first: a new server can refuse it, but an old server may
+        crash when it is sent the newer one.
+        """
+
+        async def connect_and_talk(mode: str) -> T:
+            async with self._client(printed, mode) as client:
+                self._greeted = True
+                return await talk(client)
+
+        try:
+            return await connect_and_talk("legacy")
+        except Exception as error:
+            cause = _first(error)
+            answered = isinstance(cause, MCPError) and not isinstance(cause, ConnectionClosedError)
+            unwelcome = self._refusal is not None and self._refusal.status_code not in (400, 404)
+            if self._greeted or unwelcome or not answered:
+                raise
+        return await connect_and_talk("auto")
 
     @asynccontextmanager
-    async def _client(self, printed: IO[bytes]) -> AsyncIterator[Client]:
+    async def _client(self, printed: IO[bytes], mode: str) -> AsyncIterator[Client]:
         server, us = self._server, Implementation(name=ROBOT_NAME, version="0.1")
+        connect = partial(Client, client_info=us, mode=mode, validate_tool_results=False)
         if server.command:
             program = StdioServerParameters(
                 command=os.path.expanduser(server.command),  # noqa: PTH111 (Path drops a "./")
@@ -68,7 +92,7 @@ class Conversation:
                 cwd=server.cwd or None,
             )
             transport = stdio_client(program, cast(TextIO, printed))
-            async with Client(transport, client_info=us, validate_tool_results=False) as client:
+            async with connect(transport) as client:
                 yield client
             return
         async with httpx2.AsyncClient(
@@ -80,11 +104,11 @@ class Conversation:
             event_hooks={"response": [self._note_status]},
         ) as http:
             transport = streamable_http_client(server.url, http_client=http)
-            async with Client(transport, client_info=us, validate_tool_results=False) as client:
+            async with connect(transport) as client:
                 yield client
 
     async def _note_status(self, response: httpx2.Response) -> None:
-        """The SDK's errors leave the status out."""
+        """Remembers a failed response, because the SDK's errors leave out its HTTP status."""
         if response.request.method == "POST":
             seen = httpx.Response(response.status_code, headers=response.headers.raw)
             self._refusal = None if seen.is_success else seen
@@ -127,7 +151,7 @@ class Conversation:
 
 
 def _named_values(server: McpServer) -> list[tuple[str, str]]:
-    """Paths are left out, as they can look like keys."""
+    """The headers, variables and arguments that may be keys. Paths look like keys, but are not."""
     options = [(name, value) for name, value in pairwise(server.args) if name.startswith("-")]
     options += [(arg.partition("=")[0], arg.partition("=")[2]) for arg in server.args]
     values = [*server.env.items(), *options]
