@@ -40,7 +40,7 @@ class Statement(Frozen):
     doubt: str = ""  # Why the Fact Checker failed it.
     search: str = ""  # For a limit: the query that might find what is missing.
     looked_up: bool = False  # For a limit: it stands though the Reviser saw what that found.
-    original: str = ""  # A small model's sentence as code confirmed it, before its translation.
+    original: str = ""  # The sentence of which this is a translation. Nothing checks its wording.
 
     @property
     def is_claim(self) -> bool:
@@ -49,7 +49,7 @@ class Statement(Frozen):
     @property
     def status(self) -> ClaimStatus:
         """What a reader is told of a claim that was not removed."""
-        if not (self.fact_checked or self.spans):
+        if self.original or not (self.fact_checked or self.spans):
             return "analysis" if self.analysis and not self.derivations else "unchecked"
         if self.disputed:
             return "disputed"
@@ -86,6 +86,7 @@ class Draft(Frozen):
     brief: str = ""  # The user's own words, and the date.
     strict: bool = False  # Its Fact Checker is a small model, so code leaves it no figure to place.
     headings: tuple[str, ...] = ()  # The outline's, whose names it may repeat.
+    extractive: bool = False  # Code copied its sentences from the sources. Nothing may edit them.
     written_in: str = ""  # Its sources' language, while it has yet to be put into the report's.
 
 
