@@ -5,11 +5,16 @@ import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from masthead.errors import InputError
 from masthead.folders import expanded
 from starter.app.runs.ids import check_run_id
 from starter.cli import terminal
+
+if TYPE_CHECKING:
+    from masthead.models.report import Report
+    from masthead.publishing.output_folder import Written
 
 
 @dataclass(frozen=True)
@@ -65,8 +70,22 @@ def refuse_to_overwrite(folder: Path, formats: Iterable[str], given: Iterable[Pa
         )
 
 
-def save_all(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
-    """`files` is by format."""
-    from masthead.publishing.saving import save
+def save_report(
+    folder: Path,
+    files: Mapping[str, bytes],
+    report: "Report",
+    *,
+    earlier: "Mapping[str, Written] | None" = None,
+    spared: Iterable[Path | None] = (),
+    keep_others: bool = False,
+) -> list[Path]:
+    """Saves `files`, which is by format, and takes other reports' files away, except `spared`."""
+    from masthead.publishing.output_folder import Origin, OutputFolder
 
-    return [save(folder, f"report.{format}", data) for format, data in files.items()]
+    output = OutputFolder(folder, terminal.warn, earlier)
+    origin = Origin(run_id=report.run_id, version=report.version)
+    named = {f"report.{format}": data for format, data in files.items()}
+    if named and not keep_others:
+        given = [expanded(path) for path in spared if path]
+        output.clear_other_reports(origin, [*given, *(folder / name for name in named)])
+    return output.write(named, origin)

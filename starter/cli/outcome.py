@@ -8,13 +8,14 @@ from masthead.models.brief import Status
 from masthead.models.report import Report, Usage
 from masthead.settings.options import RunOptions
 from masthead.text import count
+from starter.app.reports.earlier_files import earlier_files
 from starter.app.reports.files import export
 from starter.app.reports.stored import get_report
 from starter.app.runs import inspection
 from starter.app.runs.inspection import RunStatus
 from starter.app.session import Session
 from starter.cli import outlines, questions, terminal
-from starter.cli.delivery import Delivery, save_all
+from starter.cli.delivery import Delivery, save_report
 from starter.cli.exits import Exit
 from starter.cli.running import on_interrupt
 
@@ -52,7 +53,9 @@ async def conclude(session: Session, run_id: str, delivery: Delivery) -> int:
     if state.status in {"complete", "partial"} and state.version:
         report = await get_report(session, run_id, state.version)
         published = await export(session, run_id, state.version, RunOptions(formats=state.formats))
-        files = save_all(delivery.folder(run_id), published.files)
+        folder = delivery.folder(run_id)
+        earlier = await earlier_files(session, folder)
+        files = save_report(folder, published.files, report, earlier=earlier)
     return tell_outcome(state, delivery, report, files)
 
 

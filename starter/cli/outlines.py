@@ -9,6 +9,7 @@ from pathlib import Path
 from masthead.errors import InputError
 from masthead.models.messages import Approval
 from masthead.models.outline import Outline
+from masthead.publishing.output_folder import Origin, OutputFolder
 from masthead.publishing.saving import save
 from masthead.settings.outline_files import OUTLINE_FILE, as_yaml, read_outline
 from masthead.text import clean, one_line
@@ -31,7 +32,8 @@ def display(outline: Outline) -> None:
 def offer(run_id: str, outline: Outline, delivery: Delivery) -> None:
     """For a user who will answer with another command."""
     display(outline)
-    path = save(delivery.folder(run_id), OUTLINE_FILE, as_yaml(outline).encode())
+    folder = OutputFolder(delivery.folder(run_id), terminal.warn)
+    [path] = folder.write({OUTLINE_FILE: as_yaml(outline).encode()}, Origin(run_id=run_id))
     approve = f"{delivery.command('approve', run_id)} --of {outline.id}"
     terminal.say(f"To accept it:      {approve}")
     terminal.say(f'To ask for change: {approve} --feedback "..."')

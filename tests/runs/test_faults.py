@@ -133,4 +133,7 @@ def test_a_dead_page_and_a_failed_format_are_named_and_spare_the_rest(masthead, 
     assert [skipped["name"] for skipped in masthead.report()["skipped"]] == [dead]
     (gap,) = masthead.report()["gaps"]
     assert "report.docx could not be written" in gap
-    assert sorted(path.name for path in masthead.file("").iterdir()) == ["report.json", "report.md"]
+    assert sorted(path.name for path in masthead.file("").glob("r*")) == [
+        "report.json",
+        "report.md",
+    ]

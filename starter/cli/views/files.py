@@ -9,19 +9,29 @@ from starter.app.reports import rendering
 from starter.app.reports.rendering import USUAL_FORMATS, Rendering
 from starter.app.session import Session
 from starter.cli import terminal
-from starter.cli.delivery import Delivery, check_folder, overwritten, refuse_to_overwrite, save_all
+from starter.cli.delivery import (
+    Delivery,
+    check_folder,
+    overwritten,
+    refuse_to_overwrite,
+    save_report,
+)
 from starter.cli.exits import Exit
 
 
 async def export(
     session: Session, run_id: str, version: int | None, look: RunOptions, delivery: Delivery
 ) -> int:
-    from starter.app.reports import files
+    from starter.app.reports import files, stored
+    from starter.app.reports.earlier_files import earlier_files
 
     delivery.check(run_id)
-    made = await files.export(session, run_id, version, look)
-    refuse_to_overwrite(delivery.folder(run_id), made.files, [look.template])
-    return _deliver(made, delivery.folder(run_id), delivery)
+    folder, report = delivery.folder(run_id), await stored.get_report(session, run_id, version)
+    made = await files.export(session, run_id, report.version, look)
+    refuse_to_overwrite(folder, made.files, [look.template])
+    earlier = await earlier_files(session, folder)
+    paths = save_report(folder, made.files, report, earlier=earlier, spared=[look.template])
+    return _tell(made, paths, delivery)
 
 
 async def render(session: Session, file: Path, look: RunOptions, delivery: Delivery) -> int:
@@ -45,11 +55,12 @@ async def render(session: Session, file: Path, look: RunOptions, delivery: Deliv
     made = await rendering.render(session, report, look.but(formats=formats))
     if report.claims and not (beside or overwritten(folder, ["json"], [file])):
         made = made.but(files={"json": rendering.report_json(report)} | made.files)
-    return _deliver(made, folder, delivery)
+    given = [file, file.resolve().with_name("report.json"), look.template]
+    paths = save_report(folder, made.files, report, spared=given, keep_others=beside)
+    return _tell(made, paths, delivery)
 
 
-def _deliver(made: Rendering, folder: Path, delivery: Delivery) -> int:
-    paths = save_all(folder, made.files)
+def _tell(made: Rendering, paths: list[Path], delivery: Delivery) -> int:
     for gap in made.gaps:
         terminal.warn(gap)
     for path in paths:

@@ -42,7 +42,8 @@ async def list_runs(session: Session, project: str | None, limit: int, as_json: 
 
 async def status(session: Session, run_id: str, delivery: Delivery) -> None:
     state = await inspection.status(session, run_id)
-    files = sorted(delivery.folder(run_id).glob("report.*")) if state.versions else []
+    saved = delivery.folder(run_id).glob("report.*") if state.versions else ()
+    files = sorted(path for path in saved if path.stem == "report")  # Not report.yours.md.
     if delivery.as_json:
         terminal.show_json(summary(state, files))
         return

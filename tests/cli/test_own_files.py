@@ -1,0 +1,93 @@
+"""Masthead replaces only files that it wrote and that nobody has changed since."""
+
+from pathlib import Path
+
+import pytest
+
+from masthead.models.outline import Outline, SectionPlan
+from starter.cli import outlines
+from starter.cli.delivery import Delivery
+
+
+def names(folder):
+    return sorted(path.name for path in Path(folder).glob("[!.]*"))
+
+
+def test_an_edit_is_moved_aside_and_a_second_one_does_not_replace_the_first(
+    masthead, run_id, published
+):
+    report = Path("outputs", run_id, "report.md")
+    masthead("export", run_id)
+    for command, kept in [("export", "yours"), ("resume", "yours-2"), ("watch", "yours-3")]:
+        report.write_text(f"Before {command}")
+        result = masthead(command, run_id)
+        assert result.code == 0 and f"report.{kept}.md" in result.err
+        assert report.with_name(f"report.{kept}.md").read_text() == f"Before {command}"
+        assert report.read_text() == "Second"
+    assert "yours" not in masthead("export", run_id, "--version", 1).err
+    assert len(masthead("status", run_id, "--json").json["files"]) == 2
+
+
+def test_an_edit_keeps_its_evidence_when_a_new_version_arrives(masthead, run_id, published):
+    masthead("export", run_id, "--out", "o", "--version", 1, "--paper", "letter")
+    report, evidence = Path("o/report.md"), Path("o/report.json").read_bytes()
+    report.write_text(report.read_text().replace("The Moon causes", "Wind causes", 1))
+
+    masthead("export", run_id, "--out", "o", "--version", 1, "--paper", "letter")
+    masthead("export", run_id, "--out", "o")
+
+    assert Path("o/report.yours.json").read_bytes() == evidence
+    assert "1 edited sentence" in masthead("render", "o/report.yours.md", "--format", "md").err
+
+
+@pytest.mark.parametrize("command", ["export ID --out o", "render o/report.md"])
+def test_the_users_own_file_is_kept(masthead, run_id, published, command):
+    Path("o").mkdir()
+    Path("o/report.md").write_text("# Mine\n\nText.")
+    Path("o/report.html").write_text("My own page")
+    Path("o/report.xlsx").write_text("My own sheet")
+
+    result = masthead(*command.replace("ID", run_id).split(), "--format", "html")
+
+    assert result.code == 0 and "report.yours.html" in result.err
+    assert Path("o/report.yours.html").read_text() == "My own page"
+    assert {"report.md", "report.xlsx"} < set(names("o"))
+
+
+@pytest.mark.parametrize("written_by_an_earlier_release", [False, True])
+def test_a_folder_holds_one_runs_files(masthead, run_id, published, written_by_an_earlier_release):
+    masthead("export", run_id, "--out", "latest", "--format", "md,bib")
+    if written_by_an_earlier_release:
+        Path("latest/.masthead-files.json").unlink(missing_ok=True)
+    Path("latest/report.bib").write_text("Edited")
+    Path("latest/notes.txt").write_text("Mine")
+
+    result = masthead("export", run_id, "--out", "latest", "--version", 1, "--format", "html")
+
+    assert result.code == 0 and "report.md" in result.err
+    assert names("latest") == ["notes.txt", "report.html", "report.json", "report.yours.bib"]
+
+
+def test_another_reports_files_leave_but_never_a_file_that_was_given(masthead, run_id, published):
+    masthead("export", run_id, "--out", "o", "--format", "md,docx,bib")
+    Path("draft.md").write_text("# Draft\n\nText.")
+    masthead("render", "draft.md", "--out", "o", "--format", "html", "--template", "o/report.docx")
+    assert names("o") == ["report.docx", "report.html"]
+
+
+def test_a_damaged_record_costs_no_file(masthead, run_id, published):
+    masthead("export", run_id, "--out", "o")
+    Path("o/.masthead-files.json").write_text('{"../gone": {"run": "x", "sha256": ""}, "a": 1')
+    Path("o/report.md").write_text("Edited")
+    assert masthead("export", run_id, "--out", "o").code == 0
+    assert Path("o/report.yours.md").read_text() == "Edited"
+
+
+def test_an_edited_outline_is_kept_when_it_is_offered_again(masthead):
+    outline = Outline(title="Tides", sections=(SectionPlan(heading="Causes"),))
+    outlines.offer("r", outline, Delivery(Path("o")))
+    Path("o/outline.yaml").write_text("Edited")
+    outlines.offer("r", outline, Delivery(Path("o")))
+    outlines.offer("r", outline.but(title="Waves"), Delivery(Path("o")))
+    assert names("o") == ["outline.yaml", "outline.yours.yaml"]
+    assert Path("o/outline.yours.yaml").read_text() == "Edited"
