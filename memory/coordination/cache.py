@@ -18,6 +18,14 @@ async def get(db: Database, key: str) -> Any:
         return await connection.scalar(query)
 
 
+async def keys_starting(db: Database, prefix: str) -> list[str]:
+    # The range lets Postgres use the index, which LIKE alone may not.
+    nearby = cache.c.key.between(prefix, f"{prefix}zzzz")
+    query = select(cache.c.key).where(nearby, cache.c.key.startswith(prefix))
+    async with db.begin() as connection:
+        return list(await connection.scalars(query.where(cache.c.expires_at > func.now())))
+
+
 async def put(
     connection: AsyncConnection, key: str, value: Any, lifetime: timedelta, run_id: str | None
 ) -> None:

@@ -1,4 +1,4 @@
-"""What a route is given besides its request."""
+"""Gives each route the server's Session."""
 
 from typing import Annotated, cast
 

@@ -1,4 +1,4 @@
-"""Every refusal has one shape, which OpenAI's clients also understand."""
+"""Turns every error into the same JSON body, which OpenAI's clients also understand."""
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -25,6 +25,7 @@ _CODES = {
 class FailureDetail(Frozen):
     message: str  # What happened and what to do, written for the user.
     code: str
+    type: str  # The same as `code`. Some of OpenAI's clients show no error that lacks it.
 
 
 class FailureBody(Frozen):
@@ -32,7 +33,8 @@ class FailureBody(Frozen):
 
 
 def failure(status: int, message: str) -> JSONResponse:
-    detail = FailureDetail(message=message, code=_CODES.get(status, "failed"))
+    code = _CODES.get(status, "failed")
+    detail = FailureDetail(message=message, code=code, type=code)
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
     return JSONResponse(FailureBody(error=detail).model_dump(), status, headers)
 

@@ -1,4 +1,4 @@
-"""How much a request may send."""
+"""Limits the size of a request's body."""
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException

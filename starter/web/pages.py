@@ -28,7 +28,7 @@ class _Files(StaticFiles):
 def add_pages(site: FastAPI, admission: Admission) -> None:
     @site.get("/", include_in_schema=False)
     async def app(request: Request, token: str | None = None) -> Response:
-        """The printed link's token is exchanged for a cookie, and leaves the address at once."""
+        """Exchanges a link's token for a cookie, and redirects to an address without it."""
         if token is None:
             return FileResponse(STATIC / "index.html")
         response = RedirectResponse("./", 303)
@@ -50,8 +50,8 @@ def add_pages(site: FastAPI, admission: Admission) -> None:
         admission.sign_in(request, response)
 
     @site.delete("/api/session", status_code=204, include_in_schema=False)
-    async def sign_out(response: Response) -> None:
-        admission.sign_out(response)
+    async def sign_out(request: Request, response: Response) -> None:
+        admission.sign_out(request, response)
 
     fonts = _Files()
     fonts.all_directories = [_inside(f"font_source_{f}_pro", "files") for f in ("sans", "serif")]
@@ -61,7 +61,7 @@ def add_pages(site: FastAPI, admission: Admission) -> None:
 
 
 def _inside(package: str, folder: str) -> Path:
-    """Found without the cost of importing the package."""
+    """The path of a folder in an installed package, which is not imported."""
     spec = find_spec(package)
     assert spec
     assert spec.origin

@@ -15,7 +15,7 @@ from starter.app import notices, workforce
 from starter.app.operations import services
 from starter.app.session import Session
 from starter.web import tokens
-from starter.web.guards import HOSTS_SETTING, Admission
+from starter.web.guards import HOSTS_SETTING, URL_SETTING, Admission
 from starter.web.site import Extension, create_site
 
 _EVERYWHERE = ("0.0.0.0", "::")
@@ -31,11 +31,12 @@ def listen(host: str, port: int) -> socket.socket:
         ) from None
 
 
-def admission_for(session: Session, host: str) -> Admission:
+def admission_for(session: Session, host: str, listener: socket.socket) -> Admission:
     named = session.environment.get(HOSTS_SETTING, "").replace(",", " ").lower().split()
     own = ["0.0.0.0", socket.gethostname()] if host in _EVERYWHERE else [host]
     hosts = frozenset(name.lower() for name in [*named, *own])
-    return Admission(tokens.token_for(session.environment), hosts)
+    url = session.environment.get(URL_SETTING) or link_to(listener, None)
+    return Admission(tokens.token_for(session.environment), hosts, f"{url.rstrip('/')}/")
 
 
 def link_to(listener: socket.socket, token: str | None) -> str:
@@ -46,9 +47,11 @@ def link_to(listener: socket.socket, token: str | None) -> str:
 
 class _Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        # Or the event streams, which may never end, would hold the server up.
-        cast(FastAPI, self.config.app).state.run_watcher.close()
+        # Event streams may never end by themselves, and the shutdown would wait for them.
+        state = cast(FastAPI, self.config.app).state
+        state.run_watcher.close()
         await super().shutdown(sockets)
+        await state.admission.sign_outs.share(state.session)
 
 
 async def serve(
@@ -58,22 +61,25 @@ async def serve(
     extensions: Iterable[Extension],
     ready: Callable[[str], None],
 ) -> None:
-    """Starts what is not running. `ready` gets the link, without a token that the user chose."""
+    """Starts the services, calls `ready` with the link to open, and serves until it is stopped."""
     with listen(host, port) as listener:
-        admission = admission_for(session, host)
+        admission = admission_for(session, host, listener)
         await services.up(session)
         await session.db()
+        await admission.sign_outs.share(session)
         site = create_site(session, admission, extensions)
-        # The access log would hold the link's token.
+        # There is no access log, because it would record the token in the link.
         config = uvicorn.Config(
             site, access_log=False, log_level="warning", ws="none", timeout_graceful_shutdown=3
         )
         chosen = session.environment.get(tokens.SETTING, "").strip()
         ready(link_to(listener, None if chosen else admission.token))
-        gc.freeze()  # Or each full collection would stall every request, to walk the imports.
+        gc.freeze()  # Otherwise requests stall while the collector scans every imported module.
         patrol = asyncio.create_task(workforce.keep_watch(session))
+        sharing = asyncio.create_task(admission.sign_outs.keep_sharing(session))
         try:
-            with notices.listening(lambda _: None):  # What a request is told is for its sender.
+            with notices.listening(lambda _: None):  # Requests' warnings stay off our terminal.
                 await _Server(config).serve([listener])
         finally:
             patrol.cancel()
+            sharing.cancel()

@@ -26,7 +26,7 @@ _ABOUT = (
 def create_site(
     session: Session, admission: Admission, extensions: Iterable[Extension] = ()
 ) -> FastAPI:
-    """An extension adds the routes of another face, which then stand behind the same guards."""
+    """An extension, such as the MCP server, adds its own routes. The same guards protect them."""
     site = FastAPI(
         title="Masthead",
         version=metadata.version("masthead"),
@@ -36,9 +36,10 @@ def create_site(
         generate_unique_id_function=lambda route: route.name,
     )
     site.state.session, site.state.run_watcher = session, RunWatcher(session)
+    site.state.admission = admission
     failures.explain(site)
     add_pages(site, admission)
-    # The guard asks for the token. This only tells the API's reference so.
+    # Guard checks the token. HTTPBearer is here only so that the API's reference mentions it.
     api = APIRouter(
         prefix="/api",
         dependencies=[Depends(HTTPBearer(auto_error=False))],

@@ -13,13 +13,13 @@ SETTING = "MASTHEAD_TOKEN"
 
 
 def token_for(environment: Mapping[str, str]) -> str:
-    """The user's own, or else this home's, which is made on first need."""
+    """MASTHEAD_TOKEN if it is set. Otherwise the token in the home, which is made on first use."""
     if given := environment.get(SETTING, "").strip():
         if not (given.isascii() and given.isprintable()):
             raise InputError(f"{SETTING} travels in a header, so it must be plain ASCII.")
         return given
     kept = folders.private(folders.home(environment)) / "token"
-    # A link appears whole or not at all, so two servers that start together agree.
+    # Making a hard link is atomic, so two servers that start together get the same token.
     with NamedTemporaryFile("w", dir=kept.parent) as draft, suppress(FileExistsError):
         draft.write(secrets.token_urlsafe(24))
         draft.flush()

@@ -40,6 +40,7 @@ import pytest
         (["approve", "r", "--feedback", "x", "--outline", "y"], "not both"),
         (["ask", "r", ""], "question is empty"),
         (["refresh", "r", "--every", "7"], "needs a unit"),
+        (["refresh", "r", "--every", "1s"], "at least 15m"),
         (["refresh", "r", "--every", "7d", "--stop"], "not both"),
         (["library", "add", "nowhere"], "nowhere"),
         (["memory", "add", " "], "empty"),

@@ -285,3 +285,22 @@ async def test_a_program_starts_once_follows_and_pages(api, installed):
     assert (await api.delete("/runs/waiting")).status_code == 204
     for rest in ("", "/events", "/progress", "/reading", "/report.md"):
         assert (await api.get(f"/runs/waiting{rest}")).status_code == 404
+
+
+async def test_signing_out_clears_every_tab_and_outlasts_the_server(browser, server):
+    context = await browser.new_context()
+    audit, health = await context.new_page(), await context.new_page()
+    await audit.goto(server.link)
+    await audit.goto(f"{server.url}/#/audit")
+    await audit.locator("textarea").fill("A private draft.")
+    copied = {cookie["name"]: cookie["value"] for cookie in await context.cookies()}
+
+    await health.goto(f"{server.url}/#/health")
+    await press(health, "Sign out")
+
+    await expect(audit.locator("textarea")).to_have_value("")
+    await context.close()
+    server.process.terminate()
+    server.process.communicate()
+    server.start()
+    assert httpx.get(f"{server.url}/api/runs", cookies=copied).status_code == 401

@@ -51,6 +51,26 @@ async def test_the_link_gives_a_cookie_that_is_not_the_token(client):
     assert (await client.delete("/api/session")).status_code == 401
 
 
+async def test_signing_out_ends_a_copy_of_that_cookie_and_no_other(client):
+    async def sign_in():
+        answer = await client.post("/api/session", headers=BEARER)
+        client.cookies.clear()
+        return {"Cookie": answer.headers["set-cookie"].partition(";")[0]}
+
+    first, second = await sign_in(), await sign_in()
+    assert (await client.delete("/api/session", headers=first)).status_code == 204
+    assert (await client.post("/api/session", headers=first)).status_code == 401
+    assert (await client.delete("/api/session", headers=second)).status_code == 204
+
+
+@pytest.mark.parametrize("host", ["host.docker.internal:8400", "web:8400"])
+async def test_a_program_with_the_token_may_call_the_server_by_any_name(client, host):
+    assert (await client.get("/v1/models", headers=BEARER | {"Host": host})).status_code == 200
+    assert (await client.get("/v1/models", headers={"Host": host})).status_code == 403
+    wrong = {"Authorization": "Bearer wrong", "Host": host}
+    assert (await client.get("/v1/models", headers=wrong)).status_code == 403
+
+
 @pytest.mark.parametrize(
     ("headers", "status"),
     [
@@ -63,11 +83,11 @@ async def test_the_link_gives_a_cookie_that_is_not_the_token(client):
         ({"Origin": "null"}, 403),
         ({"Sec-Fetch-Site": "same-site"}, 403),
         ({"Host": "other.example:8400", "Origin": "http://other.example:8400"}, 403),
-        ({"Host": "127.0.0.1.other.example"}, 403),
-        ({"Host": "[nonsense"}, 403),
+        ({"Host": "127.0.0.1.other.example", "Sec-Fetch-Site": "same-origin"}, 403),
+        ({"Host": "[nonsense", "Sec-Fetch-Site": "same-origin"}, 403),
     ],
 )
-async def test_a_foreign_origin_or_host_is_refused_even_with_the_token(client, headers, status):
+async def test_a_browser_on_another_site_is_refused_even_with_the_token(client, headers, status):
     answer = await client.post("/api/session", headers=BEARER | headers)
     assert answer.status_code == status
     assert "access-control-allow-origin" not in answer.headers

@@ -25,7 +25,8 @@ from starter.app.runs.resuming import reopen, until_closed
 from starter.app.session import Session
 from starter.app.workforce import Workforce
 
-SHORTEST_INTERVAL_SECONDS = 1
+# Each refresh is a paid run. This also catches "1m" or "6m" typed for months.
+SHORTEST_INTERVAL_MINUTES = 15
 
 
 @operation
@@ -142,7 +143,12 @@ def _interval(text: str) -> int:
     try:
         if text.strip().isdigit():  # "7" taken as seconds would run up a bill.
             raise ValueError(f"{text} needs a unit, as in {text}d or {text}h")
-        return max(SHORTEST_INTERVAL_SECONDS, round(values.seconds(text)))
+        if (seconds := round(values.seconds(text))) < SHORTEST_INTERVAL_MINUTES * 60:
+            raise ValueError(
+                f"each refresh is a paid run, so give at least {SHORTEST_INTERVAL_MINUTES}m "
+                "(m is minutes; a month is 30d)"
+            )
+        return seconds
     except ValueError as error:
         raise InputError(f"--every: {error}.") from None
 

@@ -4,6 +4,20 @@ import { t } from "./words.js";
 
 let pending;
 
+// Each tab has its own store of what was typed and found, so every tab must hear of a sign-out.
+const signOuts = new BroadcastChannel("masthead:sign-out");
+signOuts.onmessage = clearThisTab;
+
+export function clearEveryTab() {
+  signOuts.postMessage(null);
+  clearThisTab();
+}
+
+function clearThisTab() {
+  sessionStorage.clear();
+  location.reload();
+}
+
 /** Covers the page until the token is given. Every request that waits shares the one form. */
 export function signIn() {
   return (pending ??= new Promise((done) => {

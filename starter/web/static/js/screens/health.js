@@ -2,6 +2,7 @@ import { get, post, remove } from "../api.js";
 import { h, icon, outward } from "../dom.js";
 import { button } from "../forms.js";
 import { entitle } from "../places.js";
+import { clearEveryTab } from "../sign-in.js";
 import { attempt, heading, load } from "../widgets.js";
 import { named, t } from "../words.js";
 
@@ -23,7 +24,7 @@ function findings({ checks, temporal_ui }) {
       h("p.what.quiet", detail),
       h("span.badge", { class: ok ? "complete" : "failed" }, t(ok ? "health.ok" : "health.mend")),
     );
-  const signOut = attempt(() => remove("session").then(reloadPage));
+  const signOut = attempt(() => remove("session").then(clearEveryTab));
   return [
     faults.length
       ? h("p.notice.warn", icon("alert"), t("health.faults", { n: faults.length }))
@@ -36,9 +37,4 @@ function findings({ checks, temporal_ui }) {
       button("", t("health.leave"), signOut),
     ),
   ];
-}
-
-function reloadPage() {
-  sessionStorage.clear();
-  location.reload();
 }
