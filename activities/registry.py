@@ -56,7 +56,6 @@ _HANDLERS: list[Handler] = [
     indexing.read,
     indexing.embed_documents,
     remembering.recall,
-    remembering.note_feedback,
     remembering.remember,
     remembering.reflect,
     remembering.tidy,

@@ -2,7 +2,7 @@
 
 
 def run(run_id: str) -> str:
-    """A run's blackboard: everything that its sections have read."""
+    """The pages and query results that a run has read. All its sections share them."""
     return f"run:{run_id}"
 
 
@@ -12,13 +12,18 @@ def docs(run_id: str) -> str:
 
 
 def report(run_id: str) -> str:
-    """The sources that a run's published reports cite."""
+    """The sources that the writers of a run's published reports were shown."""
     return f"report:{run_id}"
 
 
 def library(project: str) -> str:
     """A project's documents."""
     return f"library:{project}"
+
+
+def project_of_library(collection: str) -> str:
+    """The project whose library this is. Empty for any other collection."""
+    return collection.removeprefix(library("")) if collection.startswith(library("")) else ""
 
 
 def documents_of(run_id: str, project: str) -> tuple[str, str]:

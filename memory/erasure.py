@@ -9,7 +9,7 @@ from sqlalchemy.dialects.postgresql import ARRAY
 
 from memory import collections
 from memory.database import Database
-from memory.recollection import memories
+from memory.recollection import forgetting
 from memory.search import vectors
 from memory.sources import evidence, library
 from memory.tables.knowledge import blobs, documents, holdings, sources
@@ -18,7 +18,7 @@ from memory.tables.runs import runs
 
 async def delete_run(db: Database, run_id: str) -> None:
     """Remove a run with its reports, records, memories, documents and what it has read."""
-    await memories.forget_run(db, run_id)
+    await forgetting.forget_run(db, run_id)
     await library.drop(db, collections.docs(run_id))
     its = holdings.c.collection.in_([collections.run(run_id), collections.report(run_id)])
     async with db.begin() as connection:
@@ -49,7 +49,7 @@ async def delete_run(db: Database, run_id: str) -> None:
 
 
 async def drop_unclaimed_documents(db: Database, older_than: timedelta) -> None:
-    """Those of a command that was stopped before it had made its run."""
+    """Delete the documents that a command uploaded for a run, if it never created that run."""
     prefix = collections.docs("")
     unclaimed = (
         select(documents.c.collection)
@@ -66,13 +66,14 @@ async def drop_unclaimed_documents(db: Database, older_than: timedelta) -> None:
 
 
 async def erase_loose_documents(db: Database) -> None:
-    """The bytes, tables, passages and vectors of files that no collection has any more."""
+    """Delete the bytes, tables, passages, vectors and memories of files that have been removed."""
+    await forgetting.forget_removed_files(db)
     await evidence.discard(db, sources.c.kind == "document")
     unused = ~blobs.c.kept & ~exists().where(documents.c.blob == blobs.c.id)
     async with db.begin() as connection:
         free = select(blobs.c.id).where(unused).with_for_update(skip_locked=True)
         locked = evidence.any_of(await connection.scalars(free))
-        # Asked again, since an upload may have taken one just before it was locked.
+        # Checked again, since an upload may have begun to use one just before it was locked.
         await connection.execute(delete(blobs).where(blobs.c.id == locked, unused))
     await vectors.delete_unused(db)
 

@@ -9,7 +9,7 @@ from temporalio import workflow
 
 from activities.tasks.coordinating import AdoptOutline, Opening, Playbook, ProposeOutline
 from activities.tasks.planning import PlanReport, Reconsider
-from activities.tasks.remembering import NoteFeedback, Recall
+from activities.tasks.remembering import Recall
 from masthead.agents.editor import default_query
 from masthead.agents.roster import EDITOR
 from masthead.models.brief import Brief
@@ -153,7 +153,6 @@ class Planning:
                 return outline, answer.outline is not None
             said = envelope("feedback", answer.feedback, sender="user", recipient=EDITOR.id)
             self._board.post(said)
-            self._steps.on_the_side(self._steps.try_to(NoteFeedback(feedback=answer.feedback)))
             request = request.but(previous=outline, feedback=(*request.feedback, answer.feedback))
             outline = await self._steps.do(request)
             if limit is not None and len(request.feedback) >= limit:

@@ -10,7 +10,6 @@ from activities.runtime.asking import ask
 from activities.runtime.step import Step, persistently
 from activities.tasks.base import Nothing
 from activities.tasks.remembering import (
-    NoteFeedback,
     Recall,
     Recalled,
     Reflect,
@@ -23,14 +22,14 @@ from masthead.agents.roster import EDITOR
 from masthead.agents.small import measures
 from masthead.errors import NeedsAttention
 from masthead.models.brief import DEFAULT_PROJECT
-from masthead.models.report import MemoryNote
+from masthead.models.report import MemoryNote, Report
 from masthead.providers.models.replies import parse_reply
 from masthead.text import one_line
 from memory import collections, erasure
 from memory.coordination import cache
 from memory.history import messages, reports, runs
-from memory.recollection import memories, memory_upkeep
-from memory.sources import evidence
+from memory.recollection import forgetting, memories, memory_upkeep
+from memory.sources import document_uses, evidence
 
 RECALL_TOKENS = 500
 WORKING_MEMORY_LIFETIME = timedelta(days=7)
@@ -58,19 +57,13 @@ async def recall(task: Recall, step: Step) -> Recalled:
     return Recalled(memories=len(notes))
 
 
-async def note_feedback(task: NoteFeedback, step: Step) -> Nothing:
-    # With its occasion, so that a later Editor can tell whether it applies.
-    occasion = f"Of the outline for “{one_line(step.brief.question, 120)}”, the user said"
-    await _add(step, "long-term", "preference", [f"{occasion}: {one_line(task.feedback, 600)}"])
-    return Nothing()
-
-
 async def remember(task: Remember, step: Step) -> Nothing:
     run = step.run
     report = await reports.get(step.db, run.id, task.version)
     if report and report.status == "complete":
         await memories.reward(step.db, [memory.id for memory in run.memories])
-    if report and run.outline and run.brief.project != DEFAULT_PROJECT:
+    files = await _files_behind(step, report)
+    if report and run.outline and run.brief.project != DEFAULT_PROJECT and files is not None:
         title = f"“{report.title}” ({report.date})"
         headings = "; ".join(plan.heading for plan in run.outline.sections)
         findings = [claim for claim in report.claims if claim.key_finding] or report.claims
@@ -81,15 +74,19 @@ async def remember(task: Remember, step: Step) -> Nothing:
         }
         await _vectors(step, [t for each in texts.values() for t in each[:_FINDINGS_REMEMBERED]])
         for kind, each in texts.items():
-            await _add(step, "short-term", kind, each[:_FINDINGS_REMEMBERED])
+            await _add(step, kind, each[:_FINDINGS_REMEMBERED], files)
+        await forgetting.forget_removed_files(step.db)  # One may have been removed meanwhile.
     return Nothing()
 
 
 async def reflect(task: Reflect, step: Step) -> Recalled:
-    if EDITOR.is_small(step.team):  # It is shown no lessons.
+    if EDITOR.is_small(step.team):  # A small Editor is shown no lessons, so none is drawn.
         return Recalled(memories=0)
     run = step.run
     report = await reports.get(step.db, run.id, run.version) if run.version else None
+    files = await _files_behind(step, report)
+    if files is None:
+        return Recalled(memories=0)
     hosts = Counter(urlsplit(s.url).hostname for s in (report.sources if report else ()) if s.url)
     votes = [
         logged.envelope
@@ -116,7 +113,8 @@ async def reflect(task: Reflect, step: Step) -> Recalled:
     )
     for lesson in lessons:  # They get their vectors when they are first recalled.
         add = partial(memories.add, step.db, tier="long-term", kind="lesson", text=lesson)
-        await persistently(partial(add, project=run.brief.project, run_id=run.id))
+        await persistently(partial(add, project=run.brief.project, run_id=run.id, files=files))
+    await persistently(partial(forgetting.forget_removed_files, step.db))
     return Recalled(memories=len(lessons))
 
 
@@ -135,20 +133,28 @@ async def tidy(task: Tidy, step: Step) -> Tidied:
 async def _vectors(step: Step, texts: list[str]) -> dict[str, list[float]]:
     try:
         return await embedding.vector_of(step, texts)
-    except NeedsAttention:  # Memory works by keywords too. The sections will raise the alarm.
+    except NeedsAttention:  # Memory works by keywords too, and a section will report the fault.
         return {}
 
 
-async def _add(step: Step, tier: memories.Tier, kind: memories.Kind, texts: list[str]) -> None:
+async def _files_behind(step: Step, report: Report | None) -> list[str] | None:
+    """The slots of the documents that a report drew on. None if it cites one that is now gone."""
+    stored = await document_uses.of_run(step.db, step.run.id, step.brief.project)
+    cited = {s.file for s in (report.sources if report else ()) if s.kind == "document"}
+    return list(stored) if cited <= set(stored.values()) else None
+
+
+async def _add(step: Step, kind: memories.Kind, texts: list[str], files: list[str]) -> None:
     known = await _vectors(step, texts)
     for text in texts:
         await memories.add(
             step.db,
-            tier=tier,
+            tier="short-term",
             kind=kind,
             text=text,
             project=step.brief.project,
             run_id=step.run.id,
+            files=files,
             model=step.team.embedding if text in known else None,
             vector=known.get(text),
         )

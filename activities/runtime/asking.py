@@ -23,6 +23,7 @@ from masthead.providers.models.prices import cost
 from masthead.text import digest
 from memory.coordination import cache
 from memory.history import runs, steps
+from memory.recollection import memories
 
 T = TypeVar("T")
 X = TypeVar("X")
@@ -45,7 +46,7 @@ async def ask(
     """
 
     async def ask_model(model: str) -> T:
-        briefing = briefing_for(step, model)
+        briefing = replace(briefing_for(step, model), preferences=preferences)
         prompt, shown = build(briefing)
         prompt = replace(prompt, small=briefing.small)
         key = _cache_key(step, model, prompt)
@@ -67,6 +68,8 @@ async def ask(
         await _send(step, model, greeting(), probe=True)
 
     await require_models(step)
+    recalled = [memory.id for memory in step.run.memories if memory.kind == "preference"]
+    preferences = await memories.texts(step.db, recalled)
     return await first_answer(step, step.agent.models(step.team), ask_model, probe)
 
 
@@ -85,7 +88,6 @@ def briefing_for(step: Step, model: str) -> Briefing:
         window=min(window, run.windows.get(model, window)),
         small=team.is_small(model),
         guidelines=run.brief.requirements,
-        preferences=[memory.text for memory in run.memories if memory.kind == "preference"],
     )
 
 

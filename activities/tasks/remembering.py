@@ -18,15 +18,6 @@ class Recall(Task[Recalled]):
         return "Recall preferences and lessons"
 
 
-class NoteFeedback(Task[Nothing]):
-    activity = "NoteFeedback"
-    agent, capability = REFLECTOR, "remember"
-    feedback: str
-
-    def summary(self) -> str:
-        return "Remember the user's feedback"
-
-
 class Remember(Task[Nothing]):
     activity = "Remember"
     agent, capability = REFLECTOR, "remember"

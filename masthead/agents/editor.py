@@ -1,5 +1,6 @@
 """The Editor turns a brief into an outline."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -69,6 +70,7 @@ QUERIES_PER_SECTION: dict[Depth, tuple[int, int]] = {
 }
 _MOST_QUERIES, _MOST_QUESTIONS, _MOST_THINGS = 8, 8, 12
 _DOCUMENTS_LISTED = 40
+_SHORTEST_QUOTED_MEMORY = 15  # Characters. Fewer could stand in a plan by chance.
 _ADDED_ANYWAY = re.compile(
     r"introduction|conclusions?|(executive )?summary|references|引言|[结結][论論]|摘要", re.I
 )
@@ -205,6 +207,17 @@ def outline_of(plan: Plan, question: str, sections: int, depth: Depth) -> Outlin
         criteria=_tidy(plan.criteria, 30),
         sections=tuple(kept),
     )
+
+
+def without_quoted(memories: Sequence[str], reply: str) -> str:
+    """The reply with any memory that it copies taken out.
+
+    An outline is stored and partly published, so a copy in it could not be forgotten later.
+    """
+    for memory in (each for each in memories if len(each) >= _SHORTEST_QUOTED_MEMORY):
+        for escaped in (True, False):
+            reply = reply.replace(json.dumps(memory, ensure_ascii=escaped)[1:-1], "")
+    return reply
 
 
 def default_query(subject: str, heading: str = "") -> str:

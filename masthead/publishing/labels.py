@@ -145,7 +145,6 @@ _LABELS = {
         "未能完整读取的资料",
         "未能完整讀取的資料",
     ),
-    "memories": ("Memories that shaped it", "影响本报告的记忆", "影響本報告的記憶"),
     "changes": ("Changes since the last version", "与上一版相比的变化", "與上一版相比的變化"),
     "changed": ("Changed", "修改", "修改"),
     "added": ("Added", "新增", "新增"),

@@ -6,6 +6,7 @@ from sqlalchemy import cast, func, select, update
 from sqlalchemy.dialects.postgresql import JSONPATH, insert
 
 from masthead.models.base import Frozen
+from masthead.models.evidence import Source
 from masthead.models.parts import ReportParts
 from masthead.models.report import Report
 from memory.database import Database
@@ -23,7 +24,7 @@ class Citing(Frozen):
     run_id: str
     version: int
     title: str
-    urls: tuple[str, ...]
+    urls: tuple[str, ...]  # The pages' addresses, or the documents' names.
 
 
 async def add(db: Database, report: Report, parts: ReportParts, key: str) -> int:
@@ -86,7 +87,7 @@ async def parts(db: Database, run_id: str, version: int | None = None) -> Report
 
 
 async def parts_before(db: Database, run_id: str, edition: int) -> ReportParts | None:
-    """What follow-up work starts from, even if it has itself published once and is resumed."""
+    """The last version from before this edition, which is what follow-up work starts from."""
     stored = await _column(db, "makeup", run_id, before_edition=edition)
     return ReportParts.model_validate(stored) if stored else None
 
@@ -137,24 +138,32 @@ async def formats(db: Database, run_id: str, version: int) -> tuple[str, ...]:
 
 
 async def published_files(db: Database, run_id: str, version: int) -> dict[str, bytes]:
-    """By format. `report.json` is not among them: it is the stored report itself."""
-    query = select(files).where(files.c.run_id == run_id, files.c.version == version)
+    """The stored files, by format. `report.json` is not among them: it is the report itself."""
+    query = select(files).where(
+        files.c.run_id == run_id, files.c.version == version, files.c.data.is_not(None)
+    )
     async with db.begin() as connection:
         return {row.format: row.data for row in await connection.execute(query)}
 
 
 async def citing(db: Database, rule: str) -> list[Citing]:
-    """The reports that cite a page or site, named as `blocklist` takes it."""
+    """The reports that cite what a rule of the blocklist covers."""
+    names = await blocklist.documents_covered(db, rule)
     query = select(
         reports.c.run_id,
         reports.c.version,
         reports.c.report["title"].astext,
-        func.jsonb_path_query_array(reports.c.report, cast("$.sources[*].url", JSONPATH)),
+        func.jsonb_path_query_array(reports.c.report, cast("$.sources[*]", JSONPATH)),
     ).order_by(reports.c.created_at)
     async with db.begin() as connection:
         rows = await connection.execute(query)
-    return [
-        Citing(run_id=run_id, version=version, title=title, urls=bad)
-        for run_id, version, title, urls in rows
-        if (bad := tuple(url for url in urls if url and blocklist.covers(rule, url)))
-    ]
+
+    def is_covered(source: Source) -> bool:
+        return blocklist.covers(rule, source.url) if source.url else source.file in names
+
+    found = []
+    for run_id, version, title, sources in rows:
+        covered = filter(is_covered, map(Source.model_validate, sources))
+        if cited := tuple(dict.fromkeys(source.url or source.file for source in covered)):
+            found.append(Citing(run_id=run_id, version=version, title=title, urls=cited))
+    return found

@@ -10,7 +10,6 @@ from typing import Any, Literal
 from sqlalchemy import (
     ColumnElement,
     Row,
-    any_,
     cast,
     delete,
     exists,
@@ -29,9 +28,9 @@ from masthead.ranking.duplicates import restates
 from masthead.ranking.keywords import fold
 from masthead.text import clean, digest, estimate_tokens
 from memory.database import Database, lock
+from memory.recollection.forgetting import LOCK
 from memory.recollection.memory_search import Match, indexed_words, matches
-from memory.recollection.memory_upkeep import ACTIVE, LOCK
-from memory.recollection.memory_upkeep import upkeep as upkeep
+from memory.recollection.memory_upkeep import ACTIVE
 from memory.search import nearest
 from memory.sources.evidence import any_of
 from memory.tables.knowledge import memories, memory_vectors
@@ -43,7 +42,7 @@ MOST_CHARACTERS = 4000
 REWARD = 0.5
 HIGHEST_VALUE = 5.0
 RELATED_COSINE = 0.35
-LESSONS_ASSURED = 5  # Of a project's own, however the question is worded.
+LESSONS_ASSURED = 5  # So many of a project's lessons are recalled, whatever the question.
 
 _CANDIDATES = 50
 _RETRY_WINDOW = timedelta(minutes=10)
@@ -71,21 +70,23 @@ async def add(
     text: str,
     project: str | None,
     run_id: str | None = None,
+    files: Sequence[str] = (),
     model: str | None = None,
     vector: Sequence[float] | None = None,
 ) -> Memory:
     """Remember a text, or strengthen the memory that already says it.
 
-    What the user has forgotten comes back with the state "forgotten" and is not stored, unless it
-    is a preference, which only the user can state.
+    `files` are the slots of the documents that it was learned from. A text that the user has
+    had forgotten is not stored again, and is returned with the state "forgotten". A preference is
+    the exception, since only the user adds those.
     """
     text = clean(text).strip()
     if not 0 < len(text) <= MOST_CHARACTERS:
         raise InputError(f"A memory must have 1 to {MOST_CHARACTERS:,} characters of text.")
     fingerprint = digest(kind, " ".join(fold(text).split()).rstrip(".!。"), length=32)
-    # A report belongs to its run, however alike those of two runs are.
-    private = kind == "report"
-    id_ = digest(fingerprint, ascii(project), f"{tier} {run_id}" if private else "", length=12)
+    # The memory of a report is never merged with that of another run's, however alike they are.
+    is_report = kind == "report"
+    id_ = digest(fingerprint, ascii(project), f"{tier} {run_id}" if is_report else "", length=12)
     if model is not None and vector is not None:
         await nearest.ensure_index(db, memory_vectors, model, len(vector))
 
@@ -98,7 +99,7 @@ async def add(
         this = memories.c.id == id_
         await connection.execute(delete(memories).where(this, ~ACTIVE))
         row = (await connection.execute(select(memories).where(this))).first()
-        if row is None and not private and kind != "preference":
+        if row is None and not is_report and kind != "preference":
             row = await _restated(connection, kind, text, project, model, vector)
         if row is None:
             new = insert(memories).values(
@@ -109,6 +110,7 @@ async def add(
                 state="active",
                 project=project,
                 runs=[run_id] if run_id else [],
+                files=sorted(set(files)),
                 value=1.0,
                 keywords=indexed_words(text),
                 text=text,
@@ -132,7 +134,7 @@ async def recall(
     vector: Sequence[float] | None,
     token_budget: int,
 ) -> list[Memory]:
-    """What a run should know: preferences, the project's best lessons, then whatever is related."""
+    """Fill the budget with preferences, then the project's best lessons, then related memories."""
     among = _applies_to(project)
     is_preference = memories.c.kind == "preference"
     async with db.begin() as connection:
@@ -179,7 +181,7 @@ async def search(
     vector: Sequence[float] | None,
     limit: int,
 ) -> list[Memory]:
-    """The closest memories that apply to a project or, with None, of all projects."""
+    """The memories closest to a text. With no project, those of all projects are searched."""
     among = ACTIVE if project is None else _applies_to(project)
     async with db.begin() as connection:
         found = await matches(
@@ -189,41 +191,25 @@ async def search(
 
 
 async def listing(db: Database, project: str | None) -> list[Memory]:
-    """The memories that apply to a project or, with None, all of them; oldest first."""
+    """A project's memories, oldest first. With no project, those of all projects."""
     query = select(memories).where(ACTIVE if project is None else _applies_to(project))
     async with db.begin() as connection:
         rows = await connection.execute(query.order_by(memories.c.created_at, memories.c.id))
     return [_memory(row) for row in rows]
 
 
-async def forget(db: Database, id: str) -> bool:
-    """Erase a memory. Only a hash of its wording stays, so that it is not learned again."""
-    id = clean(id).strip().lower()
+async def texts(db: Database, ids: Sequence[str]) -> list[str]:
+    """The texts of these memories, in this order. One that has been erased is left out."""
+    if not ids:
+        return []
+    query = select(memories.c.id, memories.c.text).where(memories.c.id == any_of(ids))
     async with db.begin() as connection:
-        await lock(connection, LOCK)
-        await connection.execute(delete(memory_vectors).where(memory_vectors.c.memory == id))
-        erased = await connection.execute(
-            update(memories)
-            .where(memories.c.id == id, memories.c.state != "forgotten")
-            .values(state="forgotten", text="", keywords=indexed_words(""), runs=[])
-        )
-    return erased.rowcount > 0
-
-
-async def forget_run(db: Database, run_id: str) -> None:
-    """Delete what only this run learned. The user's preferences stay."""
-    its = literal(run_id) == any_(memories.c.runs)
-    only_its = its & (func.cardinality(memories.c.runs) == 1) & (memories.c.kind != "preference")
-    async with db.begin() as connection:
-        await lock(connection, LOCK)
-        await connection.execute(delete(memories).where(only_its))
-        await connection.execute(
-            update(memories).where(its).values(runs=func.array_remove(memories.c.runs, run_id))
-        )
+        found = {row.id: row.text for row in await connection.execute(query)}
+    return [found[id_] for id_ in ids if found.get(id_)]
 
 
 async def reward(db: Database, ids: Iterable[str]) -> None:
-    """Raise the value of memories that were of use. A repeat within minutes is a retry."""
+    """Raise the value of memories that were of use. A retry within minutes does not count again."""
     rested = func.coalesce(memories.c.rewarded_at < func.now() - _RETRY_WINDOW, true())
     async with db.begin() as connection:
         await lock(connection, LOCK)

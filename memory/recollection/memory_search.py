@@ -48,7 +48,7 @@ async def matches(
     wanted: int,
     also: Sequence[str] = (),
 ) -> list[Match]:
-    """The nearest by each measure, and those named in `also`, best first."""
+    """The best matches by keywords and by vector, with the memories in `also`. Best first."""
     words = list(dict.fromkeys(keywords(text)))[:MOST_QUERY_WORDS]
     ids = {*also, *await _by_keywords(connection, words, among, wanted)}
     cosine: ColumnElement[Any] = null()
@@ -100,7 +100,7 @@ async def _by_keywords(
 
 
 async def _common(connection: AsyncConnection, words: Sequence[str]) -> list[str]:
-    """The words that very many memories hold, by the planner's statistics; the rarest first."""
+    """Those of the words that Postgres's statistics find in very many memories, rarest first."""
     found = await connection.scalars(
         sql("""
             SELECT word FROM pg_stats, unnest(

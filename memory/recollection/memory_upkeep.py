@@ -8,6 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from memory import collections
 from memory.database import Database, lock
+from memory.recollection.forgetting import LOCK, erase
 from memory.sources import evidence
 from memory.tables.knowledge import holdings, memories, memory_vectors
 
@@ -15,11 +16,10 @@ IDLE_AFTER = timedelta(days=30)
 HALF_LIFE = timedelta(days=90)
 ARCHIVE_BELOW = 0.2
 ARCHIVE_LIFE = timedelta(days=365)
-FINDINGS_KEPT = 20  # Of an idle project's, the most valuable.
-LOCK = "memories"  # Every writer holds it. Writes are few, and merging must see the last one.
+FINDINGS_KEPT = 20  # An idle project keeps so many of its most valuable findings.
 
 ACTIVE = memories.c.state == "active"
-_MORTAL = memories.c.kind != "preference"
+_FADES = memories.c.kind != "preference"
 _DECAY_STEP = timedelta(days=1)
 
 
@@ -32,32 +32,32 @@ class UpkeepCounts(NamedTuple):
 
 async def upkeep(db: Database, now: datetime) -> UpkeepCounts:
     """Age the memories up to `now`. Doing so twice changes nothing."""
-    shelved = (memories.c.state == "archived") & (memories.c.decayed_at < now - ARCHIVE_LIFE)
+    long_archived = (memories.c.state == "archived") & (memories.c.decayed_at < now - ARCHIVE_LIFE)
     elapsed = extract("epoch", literal(now) - memories.c.decayed_at)
     # Capped, since Postgres calls a result too close to zero an error.
     halvings = func.least(elapsed / HALF_LIFE.total_seconds(), 50)
     async with db.begin() as connection:
         await lock(connection, LOCK)
-        expired = await connection.execute(delete(memories).where(_MORTAL, shelved))
+        expired = await erase(connection, _FADES & long_archived)
         idle = await _idle_projects(connection, now - IDLE_AFTER)
         surplus = sum([await _compact(connection, project, now) for project in idle])
         decayed = await connection.execute(
             update(memories)
-            .where(ACTIVE, _MORTAL, memories.c.decayed_at <= now - _DECAY_STEP)
+            .where(ACTIVE, _FADES, memories.c.decayed_at <= now - _DECAY_STEP)
             .values(value=memories.c.value * func.power(0.5, halvings), decayed_at=now)
         )
         faded = await connection.execute(
             update(memories)
-            .where(ACTIVE, _MORTAL, memories.c.value < ARCHIVE_BELOW)
+            .where(ACTIVE, _FADES, memories.c.value < ARCHIVE_BELOW)
             .values(state="archived")
         )
         inactive = exists().where(memories.c.id == memory_vectors.c.memory, ~ACTIVE)
         await connection.execute(delete(memory_vectors).where(inactive))
-    return UpkeepCounts(expired.rowcount, decayed.rowcount, faded.rowcount + surplus, len(idle))
+    return UpkeepCounts(expired, decayed.rowcount, faded.rowcount + surplus, len(idle))
 
 
 async def _idle_projects(connection: AsyncConnection, since: datetime) -> list[str]:
-    """Those with short-term memories or evidence, and no sign of a run for a while."""
+    """The projects that have short-term memories or evidence, and no run since that time."""
     prefix = collections.project("")
     signs = (
         select(
@@ -82,7 +82,7 @@ async def _idle_projects(connection: AsyncConnection, since: datetime) -> list[s
 
 
 async def _compact(connection: AsyncConnection, project: str, now: datetime) -> int:
-    """Keep what was decided and reported and the best findings, and count the findings archived."""
+    """Make a project's memories long-term, but archive its lesser findings. Returns how many."""
     own = ACTIVE & (memories.c.project == project) & (memories.c.tier == "short-term")
     surplus = (
         select(memories.c.id)

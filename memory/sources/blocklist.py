@@ -1,20 +1,42 @@
-"""Pages and sites that the user never wants cited."""
+"""Pages, sites and documents that the user never wants cited.
+
+A rule is a web address without its scheme, or `FILE` followed by a document's or folder's path.
+"""
 
 import re
 from urllib.parse import unquote, urlsplit
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from masthead.errors import InputError
 from masthead.text import clean, one_line
 from memory.database import Database
-from memory.tables.knowledge import blocked_sources
+from memory.tables.knowledge import blocked_sources, documents
 
 LONGEST_RULE_BYTES = 2000
+FILE = "file:"
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://", re.IGNORECASE)
 _HOST = re.compile(r"[\w-]+(\.[\w-]+)*|[0-9a-f:.]+")
+_DOCUMENT_RULE = FILE + documents.c.path + "/"
+
+# The numbers of the sources that blocked documents were read into.
+DOCUMENT_SOURCES = (
+    select(documents.c.source)
+    .where(
+        # Usually there is no such rule, and this spares Postgres a look at each document.
+        select(blocked_sources)
+        .where(blocked_sources.c.rule.startswith(FILE))
+        .exists()
+        .correlate(None),
+        documents.c.source.is_not(None),
+        select(blocked_sources)
+        .where(func.starts_with(_DOCUMENT_RULE, blocked_sources.c.rule + "/"))
+        .exists(),
+    )
+    .correlate(None)
+)
 
 
 async def block(db: Database, url: str) -> None:
@@ -38,9 +60,25 @@ async def blocked(db: Database) -> list[str]:
         return sorted(await connection.scalars(select(blocked_sources.c.rule)))
 
 
-def covers(rule: str, url: str) -> bool:
-    """A rule covers its page or, if it has no path, its whole site with the subdomains."""
-    return any(own in addresses(url) for own in addresses(rule)[:1])
+async def documents_covered(db: Database, rule: str) -> set[str]:
+    """The names of the stored documents that a rule covers."""
+    query = select(documents.c.name).where(func.starts_with(_DOCUMENT_RULE, f"{rule}/"))
+    async with db.begin() as connection:
+        return set(await connection.scalars(query))
+
+
+async def paths_named(db: Database, name: str) -> list[str]:
+    """The paths of the stored documents that have this name, in any project or run."""
+    query = select(documents.c.path).where(documents.c.name == clean(name)).distinct()
+    async with db.begin() as connection:
+        return sorted(await connection.scalars(query))
+
+
+def covers(rule: str, target: str) -> bool:
+    """A rule covers a page, a site with its subdomains, a file, or a folder with all in it."""
+    if rule.startswith(FILE) or target.startswith(FILE):
+        return f"{target}/".startswith(f"{rule}/")
+    return any(own in addresses(target) for own in addresses(rule)[:1])
 
 
 def addresses(url: str) -> list[str]:
@@ -63,7 +101,7 @@ def addresses(url: str) -> list[str]:
 
 
 def _spelling(part: str) -> str:
-    """One spelling, whether or not it was percent-encoded, and one that reads back the same."""
+    """The same spelling whether or not the part was percent-encoded. Safe to apply twice."""
     return re.sub(
         r"[%?#\s\x00-\x1f\x7f-\x9f\ufffe\uffff]",
         lambda found: "".join(f"%{byte:02X}" for byte in found[0].encode()),
@@ -72,11 +110,11 @@ def _spelling(part: str) -> str:
 
 
 def _rule(url: str) -> str:
-    found = addresses(url)
+    found = [clean(url)] if url.startswith(FILE) else addresses(url)
     if not found:
         raise InputError(
-            f"{one_line(url, 80)!r} is not a web address. "
-            "Give a page (https://example.com/page) or a site (example.com)."
+            f"{one_line(url, 80)!r} is not a web address or a document. "
+            "Give a page (https://example.com/page), a site (example.com) or a file's path."
         )
     if len(found[0].encode()) > LONGEST_RULE_BYTES:
         raise InputError(

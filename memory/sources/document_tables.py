@@ -13,6 +13,7 @@ from masthead.models.tables import DataTable
 from masthead.tabular.datasets import Dataset
 from masthead.tabular.names import sql_name, unique
 from memory.database import Database
+from memory.sources import blocklist
 from memory.sql.scratch_database import Answered, answer
 from memory.tables.knowledge import data_tables, documents
 
@@ -24,7 +25,7 @@ Key = tuple[str, str, int]
 async def store(
     connection: AsyncConnection, blob: str, file: str, datasets: Sequence[Dataset]
 ) -> None:
-    """Within the caller's transaction. They last as long as the file's bytes do."""
+    """Store a file's tables in the caller's transaction. They are deleted with the file."""
     own = (data_tables.c.blob == blob) & (data_tables.c.file == file)
     await connection.execute(data_tables.delete().where(own))
     rows = [
@@ -45,7 +46,7 @@ async def listed(db: Database, collections: Sequence[str]) -> list[DataTable]:
 
 
 async def query(db: Database, collections: Sequence[str], sql: str, most: int) -> Answered:
-    """Rejected says what is wrong with the query."""
+    """Run one SELECT. Raises Rejected, with the reason, if the query is wrong."""
     catalogue = await _catalogue(db, collections)
     words = sql.lower()
     named = {key: table for key, table in catalogue.items() if table.name in words}
@@ -66,6 +67,7 @@ def _in_view(collections: Sequence[str]) -> Select[str, str, int, object]:
         select(*_KEY, data_tables.c.record)
         .join(documents, same_file)
         .where(documents.c.collection.in_(collections), documents.c.state == "indexed")
+        .where(documents.c.source.not_in(blocklist.DOCUMENT_SOURCES))
     )
 
 

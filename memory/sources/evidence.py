@@ -35,8 +35,9 @@ from memory.tables import knowledge as tables
 _SWEEP_BATCH = 200
 
 _sources, _passages, _holdings = tables.sources, tables.passages, tables.holdings
+_NOT_A_BLOCKED_FILE = _sources.c.number.not_in(blocklist.DOCUMENT_SOURCES)
 _rules = func.array(select(tables.blocked_sources.c.rule).scalar_subquery())
-NOT_BLOCKED = ~_sources.c.addresses.overlap(_rules)
+NOT_BLOCKED = ~_sources.c.addresses.overlap(_rules) & _NOT_A_BLOCKED_FILE
 EXCERPTS: Select[Any] = select(_passages, _sources.c.record).join_from(_passages, _sources)
 
 
@@ -114,15 +115,16 @@ async def release(db: Database, collection: str) -> None:
 
 
 async def empty(connection: AsyncConnection, collection: str) -> None:
-    """Release within the caller's transaction."""
+    """Empty a collection, within the caller's transaction."""
     await lock(connection, collection)
     await connection.execute(delete(_holdings).where(_holdings.c.collection == collection))
 
 
 async def held(db: Database, collection: str) -> list[str]:
+    """The ids of a collection's sources, without the documents that are blocked."""
     query = select(_sources.c.id).join(_holdings).where(_holdings.c.collection == collection)
     async with db.begin() as connection:
-        return sorted(await connection.scalars(query))
+        return sorted(await connection.scalars(query.where(_NOT_A_BLOCKED_FILE)))
 
 
 async def excerpts(db: Database, passage_ids: Iterable[str]) -> dict[str, Excerpt]:
@@ -159,7 +161,7 @@ async def whole(db: Database, source_ids: Iterable[str], most: int) -> list[Exce
 
 
 async def size(db: Database, source_ids: Iterable[str]) -> int:
-    """How many passages they have together."""
+    """How many passages these sources have together."""
     query = select(func.sum(_sources.c.passages)).where(_sources.c.id == any_of(source_ids))
     async with db.begin() as connection:
         return int(await connection.scalar(query) or 0)
@@ -319,7 +321,7 @@ async def _discard_some(db: Database, which: ColumnElement[bool]) -> int:
     async with db.begin() as connection:
         await lock(connection, postings.LOCK)
         numbers = (await connection.scalars(stale)).all()
-        # Asked again, since a collection may have taken one just before it was locked.
+        # Checked again, since one may have joined a collection just before it was locked.
         gone = delete(_sources).where(_sources.c.number.in_(numbers), unheld)
         segments = (await connection.scalars(gone.returning(_sources.c.segment))).all()
         for segment in set(segments):

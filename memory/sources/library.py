@@ -1,11 +1,15 @@
-"""The user's files: their bytes, and how far each has got on its way to being searchable."""
+"""Stores the user's files, and records which have been read.
+
+A file has one slot in its collection. A new version of a file that has been read waits beside the
+old one, and takes the slot only once it has been read too. So a damaged copy replaces nothing.
+"""
 
 import asyncio
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, delete, exists, func, select, update
+from sqlalchemy import ColumnElement, Row, delete, exists, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -22,8 +26,9 @@ from memory.sources import document_tables, evidence
 from memory.tables import knowledge as tables
 
 _blobs, _documents, _holdings = tables.blobs, tables.documents, tables.holdings
+_NEXT = "+next"  # Ends the slot of a version that waits to replace another.
 _DOCUMENTS = select(_documents, func.coalesce(tables.sources.c.passages, 0).label("passages"))
-_DOCUMENTS = _DOCUMENTS.outerjoin(tables.sources).order_by(_documents.c.path)
+_DOCUMENTS = _DOCUMENTS.outerjoin(tables.sources).order_by(_documents.c.path, _documents.c.slot)
 
 
 class StoredDocument(Frozen):
@@ -33,6 +38,12 @@ class StoredDocument(Frozen):
     state: Literal["pending", "indexed", "skipped"]
     reason: str = ""  # Why it was skipped, what was left unread, or how far reading has got.
     passages: int = 0
+    is_outdated: bool = False  # A newer copy could not be read, and `reason` says why.
+
+    @property
+    def is_upload(self) -> bool:
+        """An upload's path is only its name. Any other file's is absolute."""
+        return not self.path.startswith("/")
 
 
 class UploadCounts(NamedTuple):
@@ -43,34 +54,41 @@ class UploadCounts(NamedTuple):
 async def upload(
     db: Database, collection: str, files: Iterable[tuple[str, str, bytes]]
 ) -> UploadCounts:
-    """Add each path, name and content. A changed file replaces its earlier version."""
+    """Add files, each as its path, name and content. Returns how many were new or changed."""
     outcomes = [await _upload(db, collection, path, name, data) for path, name, data in files]
     return UploadCounts(new=outcomes.count(True), unchanged=outcomes.count(False))
 
 
 async def refuse(db: Database, collection: str, files: Mapping[str, Skipped]) -> None:
-    """Note by path the files that could not even be uploaded, so that reports can name them."""
-    rows = [
-        {
-            "id": digest(_slot(collection, path), length=32),
-            "slot": _slot(collection, path),
-            "path": clean(path),
-            "name": clean(file.name),
-            "reason": file.reason,
-        }
-        for path, file in files.items()
-    ]
-    if rows:
-        async with db.begin() as connection:
-            await lock(connection, collection)
-            earlier = _documents.c.slot == evidence.any_of(row["slot"] for row in rows)
-            await _remove(connection, collection, earlier)
-            skipped = insert(_documents).values(collection=collection, blob="", state="skipped")
-            await connection.execute(skipped, rows)
+    """Record, by path, the files that could not even be uploaded, so that reports can name them."""
+    rows = {
+        _slot(collection, path): {"path": clean(path), "name": clean(f.name), "reason": f.reason}
+        for path, f in files.items()
+    }
+    if not rows:
+        return
+    async with db.begin() as connection:
+        await lock(connection, collection)
+        for slot in await _read_already(connection, rows):
+            await _keep_earlier(connection, collection, slot, rows.pop(slot)["reason"])
+        if rows:
+            await _remove(connection, collection, _documents.c.slot == evidence.any_of(rows))
+            await connection.execute(
+                insert(_documents).values(collection=collection, blob="", state="skipped"),
+                [{"id": digest(slot, length=32), "slot": slot} | row for slot, row in rows.items()],
+            )
+
+
+async def fingerprints(db: Database, collection: str) -> dict[str, str]:
+    """The SHA-256 of each file, by path. Files that could not be read are left out."""
+    query = select(_documents.c.path, _documents.c.blob).order_by(_documents.c.slot)
+    usable = (_documents.c.collection == collection) & (_documents.c.state != "skipped")
+    async with db.begin() as connection:
+        return {row.path: row.blob for row in await connection.execute(query.where(usable))}
 
 
 async def backlog(db: Database, collection: str) -> tuple[int, list[str]]:
-    """How many documents wait to be read, and how far the long ones have got."""
+    """How many documents wait to be read, and a line of progress for each long one."""
     told = func.array_agg(_documents.c.name + ": " + _documents.c.reason + ".")
     query = select(func.count(), told.filter(_documents.c.reason != "")).where(
         _documents.c.collection == collection, _documents.c.state == "pending"
@@ -116,37 +134,38 @@ async def finish(
             update(_documents)
             .where(this)
             .values(state="indexed", source=number, reason=one_line(reading.note, 500))
-            .returning(_documents.c.blob, _documents.c.name)
+            .returning(_documents.c.blob, _documents.c.name, _documents.c.slot)
         )
-        blob, name = marked.one()
+        blob, name, slot = marked.one()
+        await _take_the_slot(connection, collection, slot)
         await document_tables.store(connection, blob, name, datasets)
     await postings.merge(db)
 
 
 async def skip(db: Database, document_id: str, reason: str) -> None:
-    await _while_pending(db, document_id, state="skipped", reason=one_line(reason, 500))
+    """Record that a document cannot be read. An earlier version of it stays in use."""
+    waiting = (_documents.c.id == document_id) & (_documents.c.state == "pending")
+    async with db.begin() as connection:
+        collection = await connection.scalar(select(_documents.c.collection).where(waiting))
+        if collection is None:
+            return
+        await lock(connection, collection)
+        skipped = update(_documents).values(state="skipped", reason=one_line(reason, 500))
+        slot = await connection.scalar(skipped.where(waiting).returning(_documents.c.slot))
+        if slot and slot.endswith(_NEXT):
+            await _keep_earlier(connection, collection, slot.removesuffix(_NEXT), reason)
 
 
 async def note_progress(db: Database, document_id: str, told: str) -> None:
-    await _while_pending(db, document_id, reason=one_line(told))
+    waiting = (_documents.c.id == document_id) & (_documents.c.state == "pending")
+    async with db.begin() as connection:
+        await connection.execute(update(_documents).where(waiting).values(reason=one_line(told)))
 
 
-async def remove(db: Database, collection: str, path_or_name: str) -> int:
-    """Remove the files with that path or name, or in that folder, and count them."""
-    wanted = clean(path_or_name)
-    if not wanted:
-        return 0
-    named = (_documents.c.path == wanted) | (_documents.c.name == wanted)
-    inside = _documents.c.path.startswith(wanted.rstrip("/") + "/", autoescape=True)
+async def remove(db: Database, collection: str, paths: Iterable[str]) -> None:
     async with db.begin() as connection:
         await lock(connection, collection)
-        return await _remove(connection, collection, named | inside)
-
-
-async def remove_all(db: Database, collection: str, ids: Iterable[str]) -> None:
-    async with db.begin() as connection:
-        await lock(connection, collection)
-        await _remove(connection, collection, _documents.c.id == evidence.any_of(ids))
+        await _remove(connection, collection, _documents.c.path == evidence.any_of(paths))
 
 
 async def drop(db: Database, collection: str) -> None:
@@ -173,37 +192,33 @@ async def get_blob(db: Database, id: str) -> bytes:
     return bytes(data)
 
 
-async def _while_pending(db: Database, document_id: str, **values: str) -> None:
-    waiting = (_documents.c.id == document_id) & (_documents.c.state == "pending")
-    async with db.begin() as connection:
-        await connection.execute(update(_documents).where(waiting).values(**values))
-
-
 def _slot(collection: str, path: str) -> str:
     return digest(collection, ascii(path), length=32)
 
 
 async def _upload(db: Database, collection: str, path: str, name: str, data: bytes) -> bool:
-    """Whether the file is new to the collection."""
+    """Returns whether the file is new or changed."""
+    if len(data) > MAX_FILE_BYTES:
+        await refuse(db, collection, {path: Skipped(name=name, reason=TOO_LARGE)})
+        return True
     blob = hashlib.sha256(data).hexdigest()
     slot, name = _slot(collection, path), clean(name)
     id_ = digest(slot, name, blob, str(READER_VERSION), length=32)
+    this, waiting = _documents.c.id == id_, _documents.c.slot == slot + _NEXT
     async with db.begin() as connection:
         await lock(connection, collection)
-        if await connection.scalar(select(exists().where(_documents.c.id == id_))):
-            # What stopped it may have passed: a failed download of OCR, or a busy machine.
-            skipped = (_documents.c.id == id_) & (_documents.c.state == "skipped")
-            if len(data) <= MAX_FILE_BYTES:
-                await connection.execute(
-                    update(_documents).where(skipped).values(state="pending", reason="")
-                )
+        await _remove(connection, collection, waiting & ~this)
+        known = update(_documents).where(this).values(newer_unread="")
+        if state := await connection.scalar(known.returning(_documents.c.state)):
+            if state == "skipped":  # The cause may have passed, such as a failed download of OCR.
+                await connection.execute(known.values(state="pending", reason=""))
             return False
-        await _remove(connection, collection, _documents.c.slot == slot)
-        if len(data) > MAX_FILE_BYTES:
-            progress: dict[str, object] = {"state": "skipped", "reason": TOO_LARGE}
+        if await _read_already(connection, [slot]):
+            slot += _NEXT
         else:
-            await _store(connection, blob, data, kept=False)
-            progress = await _adopt(connection, collection, name, blob)
+            await _remove(connection, collection, _documents.c.slot == slot)
+        await _store(connection, blob, data, kept=False)
+        progress = await _adopt(connection, collection, name, blob)
         await connection.execute(
             insert(_documents).values(
                 id=id_,
@@ -216,13 +231,41 @@ async def _upload(db: Database, collection: str, path: str, name: str, data: byt
                 **progress,
             )
         )
+        if progress["state"] == "indexed":
+            await _take_the_slot(connection, collection, slot)
     return True
+
+
+async def _read_already(connection: AsyncConnection, slots: Iterable[str]) -> Sequence[str]:
+    """Those of the slots whose document has been read."""
+    read = (_documents.c.slot == evidence.any_of(slots)) & (_documents.c.state == "indexed")
+    return (await connection.scalars(select(_documents.c.slot).where(read))).all()
+
+
+async def _take_the_slot(connection: AsyncConnection, collection: str, slot: str) -> None:
+    """If this version waited beside an earlier one, it now replaces that."""
+    if slot.endswith(_NEXT):
+        own = slot.removesuffix(_NEXT)
+        await _remove(connection, collection, _documents.c.slot == own)
+        moved = update(_documents).where(_documents.c.slot == slot).values(slot=own)
+        await connection.execute(moved)
+
+
+async def _keep_earlier(
+    connection: AsyncConnection, collection: str, slot: str, reason: str
+) -> None:
+    await _remove(connection, collection, _documents.c.slot == slot + _NEXT)
+    await connection.execute(
+        update(_documents)
+        .where(_documents.c.slot == slot)
+        .values(newer_unread=one_line(reason, 500))
+    )
 
 
 async def _adopt(
     connection: AsyncConnection, collection: str, name: str, blob: str
 ) -> dict[str, object]:
-    """Take over an earlier reading of the same file, if there is one."""
+    """Reuse another collection's reading of this file, if it has one. Returns columns to set."""
     earlier = await connection.execute(
         select(_documents.c.source, _documents.c.reason)
         .join(tables.sources)
@@ -273,4 +316,12 @@ async def _listed(
 ) -> list[StoredDocument]:
     async with db.begin() as connection:
         rows = await connection.execute(_DOCUMENTS.where(which).limit(limit))
-    return [StoredDocument.model_validate(dict(row)) for row in rows.mappings()]
+    return [_document(row) for row in rows]
+
+
+def _document(row: Row[Any]) -> StoredDocument:
+    document = StoredDocument.model_validate(row._asdict())
+    if not row.newer_unread:
+        return document
+    note = f"A newer copy could not be read, so the earlier one is used. {row.newer_unread}"
+    return document.but(reason=f"{note} {row.reason}".strip(), is_outdated=True)

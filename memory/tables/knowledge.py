@@ -49,13 +49,15 @@ sources = Table(
     "sources",
     metadata,
     Column("id", Text, primary_key=True),
-    Column("number", Integer, Identity(), unique=True),  # Its short name in the postings.
+    Column("number", Integer, Identity(), unique=True),  # Short, for the keyword index.
     Column("kind", Text, nullable=False),
     Column("url", Text, nullable=False),
-    Column("addresses", ARRAY(Text), nullable=False),  # Each rule that would block it.
+    Column("addresses", ARRAY(Text), nullable=False),  # The blocklist rules that match it.
     Column("passages", Integer, nullable=False),
     Column("length", BigInteger, nullable=False),  # In keywords, over all its passages.
     Column("segment", ForeignKey("segments.id"), index=True),
+    # Known to be on the public web. Any other source is private.
+    Column("is_public", Boolean, nullable=False, server_default="false"),
     _time("seen_at"),
     Column("record", JSONB, nullable=False),
     Index("ix_sources_url", "url", postgresql_using="hash"),
@@ -131,6 +133,8 @@ documents = Table(
     Column("blob", Text, nullable=False, index=True),
     Column("state", Text, nullable=False),
     Column("reason", Text, nullable=False),
+    # Why a newer copy of the file could not be read. This earlier one stays in use meanwhile.
+    Column("newer_unread", Text, nullable=False, server_default=""),
     Column("reader", Integer, nullable=False, server_default="1"),  # The version that read it.
     Column("source", ForeignKey("sources.number", ondelete="CASCADE"), index=True),
     Index("ix_documents_collection", "collection", "state"),
@@ -156,6 +160,8 @@ memories = Table(
     Column("state", Text, nullable=False),
     Column("project", Text),
     Column("runs", ARRAY(Text), nullable=False),  # Those that learned it, earliest first.
+    # The slots of the documents that it was learned from. It is erased with any of them.
+    Column("files", ARRAY(Text), nullable=False, server_default="{}"),
     Column("value", Double, nullable=False),
     _time("created_at"),
     _time("used_at"),

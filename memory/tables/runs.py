@@ -141,7 +141,7 @@ files = Table(
     Column("run_id", Text, primary_key=True),
     Column("version", Integer, primary_key=True),
     Column("format", Text, primary_key=True),
-    Column("data", LargeBinary, nullable=False),
+    Column("data", LargeBinary),  # Null: the file is made from the report at each export.
     ForeignKeyConstraint(
         ["run_id", "version"], ["reports.run_id", "reports.version"], ondelete="CASCADE"
     ),

@@ -1,7 +1,10 @@
 """Finds the user's files for upload. Workers share no disk, so files travel through Postgres."""
 
 import asyncio
+import functools
 import os
+import shlex
+from collections import Counter
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
@@ -20,6 +23,7 @@ from starter.app.session import Session
 
 if TYPE_CHECKING:  # `render` reads its template here, and needs no database.
     from memory.database import Database
+    from memory.sources.library import StoredDocument
 
 MAX_FILES = 100_000
 _MOST_NAMED = 50
@@ -52,11 +56,11 @@ class FoundFiles:
         return list(self.refused.values())
 
     def lacks(self, path: Path, name: str) -> bool:
-        """Whether a document that was stored from these folders can no longer be had from them."""
+        """Whether a document that was stored from these folders was not found in them now."""
         tops = [top for top in self.folders if path.is_relative_to(top)]
         if path in self.outputs and path not in self.files:  # Unless it was once named itself.
             return any(top / name == path for top in tops)
-        return bool(tops) and (path in self.refused or _size(path) is None)
+        return bool(tops) and path not in self.refused and _size(path) is None
 
     def paths(self) -> set[str]:
         """What each is known by in a collection."""
@@ -100,23 +104,66 @@ def find(session: Session, paths: Iterable[Path], uploads: Iterable[Upload] = ()
 
 
 async def store(db: "Database", collection: str, found: FoundFiles) -> Stored:
-    """Bring a collection up to date. What has left a folder leaves the collection too."""
-    from memory.sources import library
+    """Bring a collection up to date. A file that was deleted from a folder is dropped."""
+    from memory.sources import blocklist, library
 
     counts = [await library.upload(db, collection, [file]) async for file in found.contents()]
     held = await library.documents(db, collection) if found.folders else []
-    held = [d for d in held if not (d.state == "skipped" and Path(d.path) in found.refused)]
-    left = await asyncio.to_thread(lambda: [d for d in held if found.lacks(Path(d.path), d.name)])
-    if left:
-        await library.remove_all(db, collection, [document.id for document in left])
-        names = one_line(", ".join(document.name for document in left), 600)
-        notices.tell(f"Dropped {count(len(left), 'document')} that left the folder: {names}")
+    deleted, out_of_reach = await asyncio.to_thread(_missing, found, held)
+    if deleted:
+        await library.remove(db, collection, [document.path for document in deleted])
+        names = one_line(", ".join(document.name for document in deleted), 600)
+        notices.tell(f"Dropped {count(len(deleted), 'document')} that left the folder: {names}")
+    for folder, kept in out_of_reach.items():
+        notices.warn(
+            f"{folder} is empty or cannot be read, so its {count(kept, 'stored document')} "
+            f"will stay in use. {_how_to_remove(collection, folder)}"
+        )
     await library.refuse(db, collection, {str(p): why for p, why in found.refused.items()})
+    for rule in await blocklist.blocked(db):
+        if any(blocklist.covers(rule, blocklist.FILE + path) for path in found.paths()):
+            path = rule.removeprefix(blocklist.FILE)
+            notices.warn(f"{path} is blocked, so no run will use it. See: masthead source list")
     if outputs := found.outputs - found.files.keys():
         notices.tell(
             f"Left out {count(len(outputs), 'file')} that Masthead wrote. Name one to have it read."
         )
-    return Stored(sum(c.new for c in counts), sum(c.unchanged for c in counts), len(left))
+    return Stored(sum(c.new for c in counts), sum(c.unchanged for c in counts), len(deleted))
+
+
+def _missing(
+    found: FoundFiles, held: Sequence["StoredDocument"]
+) -> tuple[list["StoredDocument"], Counter[Path]]:
+    """The stored documents that were deleted, and how many are out of reach, by folder.
+
+    A share that is not mounted looks like an empty folder. So a file counts as deleted only if the
+    nearest folder above it can be read and holds something else.
+    """
+    deleted, out_of_reach, shows_files = [], Counter[Path](), functools.cache(_shows_files)
+    for document in (each for each in held if found.lacks(Path(each.path), each.name)):
+        folder = next(filter(os.path.lexists, Path(document.path).parents))
+        if document.state == "skipped" or shows_files(folder):
+            deleted.append(document)
+        else:
+            out_of_reach[folder] += 1
+    return deleted, out_of_reach
+
+
+def _shows_files(folder: Path) -> bool:
+    try:
+        return any(not each.name.startswith(_UNSEEN) and each.lstat() for each in folder.iterdir())
+    except OSError:
+        return False
+
+
+def _how_to_remove(collection: str, folder: Path) -> str:
+    from memory import collections
+
+    if project := collections.project_of_library(collection):
+        return "To remove them: " + shlex.join(
+            ["masthead", "library", "remove", str(folder), "--project", project]
+        )
+    return f"To keep them out of every run: masthead source block {shlex.quote(str(folder))}"
 
 
 def warn_of(skipped: list[Skipped]) -> None:

@@ -1,5 +1,7 @@
 """A document is read only where it was given, as it is now, and for as long as it is wanted."""
 
+import os
+import shlex
 import shutil
 from datetime import timedelta
 
@@ -8,9 +10,12 @@ import pytest
 from sqlalchemy import text
 
 from masthead.reading.documents import read_document
+from masthead.tabular.files import read_with_tables
 from memory import collections, erasure
 from memory.history import runs
-from memory.sources import evidence, library
+from memory.sources import document_tables, evidence, library
+from starter.app.documents import Upload
+from starter.app.errors import Conflict
 from starter.app.knowledge import library as shelves
 
 
@@ -31,10 +36,11 @@ def held(served):
 
     async def read(session, collection):
         db, texts = await session.db(), {}
-        for document in await library.documents(db, collection):
+        for document in await library.pending(db, collection, 100):
             data = await library.content(db, document.id)
             await library.finish(db, document.id, read_document(document.name, data))
-            texts[document.name] = data.decode()
+        for document in await library.documents(db, collection):
+            texts[document.name] = (await library.content(db, document.id)).decode()
         return texts
 
     return lambda collection: served(read, collection)
@@ -69,18 +75,101 @@ def test_documents_that_no_run_claimed_go_in_time(run_id, published, stored, hel
 def test_adding_a_folder_again_drops_the_files_that_left_it(served, run_id, papers, held, tmp_path):
     kept, renamed, deleted = papers("kept.md"), papers("deep/old.md"), papers("gone.md")
     hidden, beside = papers(".private/named.md"), papers("../papers-2/other.md")
-    served(shelves.shelve, [tmp_path / "papers", hidden, beside])
+    served(shelves.store, [tmp_path / "papers", hidden, beside])
     renamed.rename(renamed.with_name("new.md"))
     deleted.unlink()
     beside.unlink()
-    served(shelves.shelve, [tmp_path / "papers"])
+    served(shelves.store, [tmp_path / "papers"])
     shelf = collections.library("default")
     assert set(held(shelf)) == {kept.name, "deep/new.md", "named.md", "other.md"}
 
-    shutil.rmtree(tmp_path / "papers")
-    (tmp_path / "papers").mkdir()
-    served(shelves.shelve, [tmp_path / "papers"])
-    assert set(held(shelf)) == {"other.md"}
+
+@pytest.mark.parametrize("folder", ["papers", "papers/deep"])
+@pytest.mark.parametrize("fault", ["empty", "closed"])
+def test_a_folder_that_is_out_of_reach_keeps_its_documents(
+    masthead, served, run_id, papers, held, tmp_path, monkeypatch, capsys, folder, fault
+):
+    papers("top.md"), papers("deep/er/low.md")
+    served(shelves.store, [tmp_path / "papers"])
+    shelf, away = collections.library("default"), tmp_path / folder
+    before = held(shelf)
+    shutil.rmtree(away)
+    away.mkdir()
+    if fault == "closed":  # Permissions would not stop a test that runs as root.
+        (away / "unseen.md").write_text("Text.")
+        for name in ("scandir", "listdir"):
+            monkeypatch.setattr(os, name, refusing(getattr(os, name), away))
+
+    served(shelves.store, [tmp_path / "papers"])
+
+    heard = capsys.readouterr().err.splitlines()
+    documents = served(shelves.listing)
+    assert {d.name for d in documents if d.state == "indexed"} == set(before)
+    [command] = [line.partition("masthead ")[2] for line in heard if "To remove" in line]
+    assert masthead(*shlex.split(command)).code == 0
+    assert "deep/er/low.md" not in {d.name for d in served(shelves.listing)}
+
+
+def refusing(listing, folder):
+    def refuse(path="."):
+        if str(path) == str(folder):
+            raise PermissionError(13, "Permission denied", str(path))
+        return listing(path)
+
+    return refuse
+
+
+def test_an_upload_replaces_another_of_its_name_only_if_the_user_says_so(served, run_id, held):
+    def upload(words, *if_exists):
+        served(shelves.store, [], [Upload("memo.txt", words.encode())], None, *if_exists)
+        return held(collections.library("default"))
+
+    assert upload("First.") == upload("First.") == {"memo.txt": "First."}
+    with pytest.raises(Conflict, match=r"another memo\.txt"):
+        upload("Second.")
+    both = {"memo.txt": "First.", "memo (2).txt": "Second."}
+    assert upload("Second.", "keep_both") == upload("Second.", "keep_both") == both
+    assert upload("Third.", "replace") == both | {"memo.txt": "Third."}
+
+
+def test_two_documents_of_one_name_are_told_apart(masthead, served, run_id, papers):
+    on_disk = papers("../memo.txt").resolve()
+
+    def left_after_removing(name):
+        served(shelves.store, [on_disk], [Upload("memo.txt", b"Uploaded.")])
+        return masthead("library", "remove", name), [d.path for d in served(shelves.listing)]
+
+    refused, left = left_after_removing("memo.txt")
+    assert (refused.code, len(left)) == (2, 2)
+    assert "uploaded:memo.txt" in refused.err
+    assert "uploaded:memo.txt" in masthead("library", "list", COLUMNS="300").out
+    assert left_after_removing("uploaded:memo.txt")[1] == [str(on_disk)]
+    assert left_after_removing("./memo.txt")[1] == ["memo.txt"]
+
+
+@pytest.mark.parametrize("typed", ["papers/costs.csv", "./papers", "costs.csv"])
+def test_a_blocked_document_is_used_by_no_run(masthead, served, run_id, papers, typed):
+    shelf = collections.library("default")
+    served(shelves.store, [papers("costs.csv", "Item,Cost\nRope,4\n"), papers("../a.md", "Rope.")])
+
+    async def in_use(session):
+        db = await session.db()
+        for each in await library.pending(db, shelf, 9):
+            read = read_with_tables(each.name, await library.content(db, each.id))
+            await library.finish(db, each.id, *read)
+        return (
+            {hit.source for hit in await shelves.search(session, "rope")},
+            len(await evidence.held(db, shelf)),
+            await document_tables.any_in(db, [shelf]),
+        )
+
+    everything = served(in_use)
+    assert everything == ({"costs.csv", "a.md"}, 2, True)
+    assert masthead("source", "block", typed).code == 0
+    assert served(in_use) == ({"a.md"}, 1, False)
+    assert masthead("source", "unblock", typed).code == 0
+    assert served(in_use) == everything
+    assert masthead("source", "block", "papers/misspelt.csv").code == 2
 
 
 def test_refresh_reads_the_paths_again(masthead, run_id, publish, papers, held):
@@ -129,7 +218,7 @@ def test_delete_leaves_only_what_something_else_holds(
 ):
     docx.Document().save(tmp_path / "style.docx")
     papers("own.md", "Only this run has it.")
-    served(shelves.shelve, [papers("shared.md", "The library has it too.")])
+    served(shelves.store, [papers("shared.md", "The library has it too.")])
     options = ["--project", "sea", "--docs", "papers", "--template", "style.docx", "--detach"]
     masthead("run", "Why?", "--id", run_id, *options)
     held(collections.docs(run_id)), held(collections.library("default"))

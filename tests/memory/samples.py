@@ -1,5 +1,7 @@
 """Small sources for the tests of knowledge and ranking."""
 
+import json
+
 from sqlalchemy import text
 
 from masthead.models.evidence import Excerpt, Passage, Reading, Source
@@ -31,3 +33,11 @@ async def sql(db, statement):
     async with db.begin() as connection:
         result = await connection.execute(text(statement))
         return result.scalar() if result.returns_rows else None
+
+
+def tables_holding(query, words):
+    """The tables in which these words stand anywhere. `query` runs SQL and returns its rows."""
+    spellings = [words, words.encode().hex(), json.dumps(words)[1:-1].replace("\\", "\\\\")]
+    holds = "SELECT FROM {} AS t, unnest(%s::text[]) AS s WHERE strpos(to_jsonb(t)::text, s) > 0"
+    tables = query("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+    return [name for (name,) in tables if query(holds.format(name), spellings)]

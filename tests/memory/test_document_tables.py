@@ -30,7 +30,9 @@ async def test_tables_are_seen_through_their_documents_and_leave_with_them(db):
 
     await add(db, "a", "Sales 2024.csv", SALES.replace(b"South,5", b"South,6"))
     assert await rows(db, "SELECT max(amount) FROM Sales_2024") == [(6,)]
-    await library.remove(db, "a", "Sales 2024.csv")
+    await library.remove(
+        db, "a", [d.path for d in await library.documents(db, "a") if d.name == "Sales 2024.csv"]
+    )
     assert not await document_tables.any_in(db, ["a"])
     assert await document_tables.any_in(db, ["a", "b"])
 

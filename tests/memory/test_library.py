@@ -7,6 +7,7 @@ from masthead.errors import InputError, Unreadable
 from masthead.models.evidence import PageBox
 from masthead.models.report import Skipped
 from masthead.reading.passages import Block, Content
+from memory import erasure
 from memory.search.retrieval import Query, Scope, search
 from memory.sources import evidence, library
 from tests.memory.samples import document, sql, texts
@@ -74,18 +75,34 @@ async def test_skipped_files_are_listed_with_their_reasons(db, monkeypatch):
     ]
 
 
-async def test_removing_by_path_name_or_folder(db):
-    paths = ["/a/plan.txt", "/b/plan.txt", "/b_c/plan.txt"]
-    await library.upload(db, OURS, [(path, *PLAN[1:]) for path in paths])
+async def test_a_copy_under_another_path_outlasts_the_removal_of_a_file(db):
+    await library.upload(db, OURS, [(path, *PLAN[1:]) for path in ("/a/plan.txt", "/b/plan.txt")])
     await index(db, OURS)
-    for nothing in ("", "%", "plan"):
-        assert await library.remove(db, OURS, nothing) == 0
-    assert await library.remove(db, THEIRS, "plan.txt") == 0
-    assert await library.remove(db, OURS, "/a/plan.txt") == 1
-    assert await library.remove(db, OURS, "/b") == 1
+    await library.remove(db, THEIRS, ["/b/plan.txt"])
+    await library.remove(db, OURS, ["/a/plan.txt"])
     assert await budgets(db, OURS) == ["The budget is 40."]
-    assert await library.remove(db, OURS, "plan.txt") == 1
+    await library.remove(db, OURS, ["/b/plan.txt"])
     assert await budgets(db, OURS) == []
+
+
+@pytest.mark.parametrize("fault", ["damaged", "refused"])
+async def test_a_copy_that_cannot_be_read_replaces_nothing(db, fault):
+    await library.upload(db, OURS, [PLAN])
+    await index(db, OURS)
+    if fault == "refused":
+        await library.refuse(db, OURS, {PLAN[0]: Skipped(name=PLAN[1], reason="It is broken.")})
+    else:
+        await library.upload(db, OURS, [(*PLAN[:2], b"\0\0")])
+        [damaged] = await library.pending(db, OURS, 9)
+        await library.skip(db, damaged.id, "It is broken.")
+    await erasure.erase_loose_documents(db)
+
+    assert await budgets(db, OURS) == ["The budget is 40."]
+    [kept] = await library.documents(db, OURS)
+    assert await library.content(db, kept.id) == PLAN[2]
+    assert kept.is_outdated and "It is broken." in kept.reason
+    await library.upload(db, OURS, [PLAN])
+    assert [(d.state, d.reason) for d in await library.documents(db, OURS)] == [("indexed", "")]
 
 
 async def test_a_template_outlives_the_sweep_and_a_removed_file_does_not(db):
@@ -138,7 +155,7 @@ async def test_a_passage_keeps_its_id_and_gains_its_place_when_it_is_read_again(
     assert [(e.passage.boxes, e.passage.table) for e in found.values()] == [(boxes, 3)] * 2
 
 
-async def test_a_skipped_file_is_tried_again_and_a_refused_one_replaces_its_old_text(db):
+async def test_a_skipped_file_is_tried_again_and_a_refused_one_is_listed_once(db):
     file = ("/a.txt", "a.txt", b"Sales rose.")
     await library.upload(db, "a", [file])
     [document] = await library.pending(db, "a", 9)

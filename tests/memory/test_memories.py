@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from masthead.errors import InputError
-from memory.recollection import memories, memory_search, memory_upkeep
+from memory.recollection import forgetting, memories, memory_search, memory_upkeep
 from memory.search import nearest
 from memory.sources import evidence
 from tests.memory.samples import page, sql
@@ -95,8 +95,8 @@ async def test_a_model_may_merge_a_rewording_but_never_a_preference(db):
 
 async def test_a_forgotten_lesson_is_erased_and_not_learned_again(db):
     lesson = await add(db, LESSON, run_id="r1", model="m", vector=[1, 0])
-    assert await memories.forget(db, lesson.id)
-    assert not await memories.forget(db, lesson.id)
+    assert await forgetting.forget(db, lesson.id)
+    assert not await forgetting.forget(db, lesson.id)
     assert (await add(db, LESSON, run_id="r2")).state == "forgotten"
     assert await recall(db, LESSON, vector=[1, 0]) == await memories.listing(db, None) == []
     assert await sql(db, "SELECT text || keywords FROM memories") == ""
@@ -104,7 +104,7 @@ async def test_a_forgotten_lesson_is_erased_and_not_learned_again(db):
 
 
 async def test_a_forgotten_preference_can_be_stated_again(db):
-    await memories.forget(db, (await add(db, "Be brief.", "preference")).id)
+    await forgetting.forget(db, (await add(db, "Be brief.", "preference")).id)
     assert await recall(db, "anything") == []
     await add(db, "Be brief.", "preference")
     assert await recall(db, "anything") == ["Be brief."]
@@ -118,11 +118,11 @@ async def test_an_empty_or_endless_memory_is_refused(db, text):
 
 async def test_deleting_a_run_spares_preferences_and_what_others_confirmed(db):
     await add(db, "Only ours.", run_id="r1")
-    await add(db, "Be brief.", "preference", run_id="r1")
+    await add(db, "Be brief.", "preference")
     for run in ("r1", "r2"):
         await add(db, LESSON, run_id=run)
         await add(db, "A report on tides.", "report", tier="short-term", run_id=run)
-    await memories.forget_run(db, "r1")
+    await forgetting.forget_run(db, "r1")
     assert [(m.text, m.run_id) for m in await memories.listing(db, "p")] == [
         ("Be brief.", None),
         (LESSON, "r2"),
@@ -137,13 +137,13 @@ async def test_unused_memories_fade_useful_ones_last_and_preferences_never_do(db
     for _ in range(2):
         await memories.reward(db, [useful.id])
 
-    assert (await memories.upkeep(db, after(90))).decayed == 2
-    assert await memories.upkeep(db, after(90)) == (0, 0, 0, 0)
+    assert (await memory_upkeep.upkeep(db, after(90))).decayed == 2
+    assert await memory_upkeep.upkeep(db, after(90)) == (0, 0, 0, 0)
     values = {memory.text: memory.value for memory in await memories.listing(db, "p")}
     assert values == pytest.approx({"Be brief.": 1, "Unused.": 0.5, "Useful.": 0.75}, abs=0.01)
-    assert (await memories.upkeep(db, after(230))).archived == 1
+    assert (await memory_upkeep.upkeep(db, after(230))).archived == 1
     assert await recall(db, "unused") == ["Be brief.", "Useful."]
-    assert (await memories.upkeep(db, after(9000))).expired == 1
+    assert (await memory_upkeep.upkeep(db, after(9000))).expired == 1
     assert await recall(db, "useful") == ["Be brief."]
 
 
@@ -155,9 +155,9 @@ async def test_an_idle_project_is_compacted_and_its_evidence_released(db, monkey
     await add(db, "Waves fell.", "finding", tier="short-term")
     await memories.reward(db, [best.id])
 
-    assert (await memories.upkeep(db, after(29))).compacted == 0
-    assert (await memories.upkeep(db, after(31))).compacted == 1
-    assert (await memories.upkeep(db, after(32))).compacted == 0
+    assert (await memory_upkeep.upkeep(db, after(29))).compacted == 0
+    assert (await memory_upkeep.upkeep(db, after(31))).compacted == 1
+    assert (await memory_upkeep.upkeep(db, after(32))).compacted == 0
     assert [(m.text, m.tier) for m in await memories.listing(db, "p")] == [
         ("Leave out Asia.", "long-term"),
         ("Tides rose.", "long-term"),

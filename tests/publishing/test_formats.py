@@ -41,7 +41,6 @@ def test_a_reader_learns_what_the_report_rests_on(format):
         "Sentences removed by the checks: 1",
         "openai:example-large",
         "It asks for a password.",
-        "Prefer official statistics.",
         "Sales rose 19%.",
     ):
         assert expected.lower() in text(ENGLISH, format).lower()

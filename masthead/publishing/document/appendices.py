@@ -174,7 +174,6 @@ def about(report: Report, citations: list[Citation]) -> Inset:
     }
     lists = {
         "skipped": [unread(skipped, language) for skipped in report.skipped],
-        "memories": [memory.text for memory in report.memories],
         "changes": [
             label(change.kind, language)
             + colon

@@ -1,11 +1,14 @@
-"""A project's documents."""
+"""Adds, searches, lists and removes the documents of a project's library."""
 
 import asyncio
+import hashlib
+import itertools
 import secrets
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, Literal
 
 from masthead.errors import InputError
 from masthead.models.base import Frozen
@@ -15,16 +18,20 @@ from masthead.providers.models.model_endpoints import name_of
 from masthead.settings.briefs import checked_text
 from masthead.text import count, one_line
 from memory import collections, erasure
-from memory.sources import library
+from memory.sources import document_uses, library
 from memory.sources.library import StoredDocument
 from starter.app import documents, notices
 from starter.app.documents import FoundFiles, Stored, Upload
-from starter.app.errors import NotFound, operation
+from starter.app.errors import Conflict, NotFound, operation
 from starter.app.knowledge.vectors import vector_of
 from starter.app.session import Session
 
 if TYPE_CHECKING:  # Only adding needs Temporal.
     from starter.app.workforce import Workforce
+
+# What to do with an upload that has the name of an earlier one, but other content.
+IfExists = Literal["refuse", "replace", "keep_both"]
+UPLOADED = "uploaded:"
 
 _PROGRESS_SECONDS = 2
 
@@ -34,9 +41,9 @@ class Added(Frozen):
     passages: int
     new: int
     unchanged: int
-    dropped: int  # They had left a folder that was added again.
+    dropped: int  # Files that had been deleted from a folder that was added again.
     skipped: tuple[Skipped, ...]
-    needs_attention: bool  # They have no vectors, until the user mends what a warning names.
+    needs_attention: bool  # No vectors could be made. A warning says what to mend.
 
 
 class LibraryHit(Frozen):
@@ -46,7 +53,7 @@ class LibraryHit(Frozen):
 
 
 @dataclass(frozen=True)
-class Shelved:
+class StoredBatch:
     """Documents that are stored, and wait to be indexed."""
 
     job: IndexJob
@@ -61,18 +68,20 @@ async def add(
     paths: Sequence[Path] = (),
     uploads: Sequence[Upload] = (),
     project: str | None = None,
+    if_exists: IfExists = "refuse",
 ) -> Added:
-    return await index(session, await shelve(session, paths, uploads, project))
+    return await index(session, await store(session, paths, uploads, project, if_exists))
 
 
 @operation
-async def shelve(
+async def store(
     session: Session,
     paths: Sequence[Path] = (),
     uploads: Sequence[Upload] = (),
     project: str | None = None,
-) -> Shelved:
-    """The quick half of `add`."""
+    if_exists: IfExists = "refuse",
+) -> StoredBatch:
+    """The first, quick step of `add`: copy the files into Postgres."""
     from starter.app.workforce import Workforce
 
     collection = collections.library(session.project(project))
@@ -82,6 +91,7 @@ async def shelve(
         documents.warn_of(found.skipped)
         given = ", ".join([*map(str, paths), *(upload.name for upload in uploads)])
         raise InputError(f"No document to read was found in {one_line(given) or 'the request'}.")
+    await _settle_names(session, collection, found, if_exists)
     named = (*(str(session.path(path).resolve()) for path in paths), *found.uploads)
     job = IndexJob(collection=collection, embedding=embedding, paths=named)
     job_id = f"library:{secrets.token_hex(4)}"
@@ -89,27 +99,26 @@ async def shelve(
     await workforce.engage()
     counts = await documents.store(await session.db(), collection, found)
     notices.tell(f"{count(counts.new, 'document')} new or changed, {counts.unchanged:,} unchanged.")
-    return Shelved(job, job_id, found, counts, workforce)
+    return StoredBatch(job, job_id, found, counts, workforce)
 
 
 @operation
-async def index(session: Session, shelved: Shelved) -> Added:
-    """The slow half of `add`. The work goes on if its caller stops waiting."""
-    collection, given = shelved.job.collection, shelved.found.paths()
-    progress = asyncio.create_task(_tell_progress(session, collection, shelved.counts.new))
+async def index(session: Session, batch: StoredBatch) -> Added:
+    """The second step of `add`: a worker reads and embeds them, even if nobody waits for it."""
+    collection, given = batch.job.collection, batch.found.paths()
+    progress = asyncio.create_task(_tell_progress(session, collection, batch.counts.new))
     try:
-        indexed = await shelved.workforce.execute(
-            INDEX_WORKFLOW, shelved.job, shelved.job_id, Indexed
-        )
+        indexed = await batch.workforce.execute(INDEX_WORKFLOW, batch.job, batch.job_id, Indexed)
     finally:
         progress.cancel()
-    # Only now, since an edited file takes over the vectors of its unchanged passages.
+    # Not sooner, since an edited file reuses the vectors of its unchanged passages.
     await erasure.erase_loose_documents(await session.db())
 
     held = [d for d in await library.documents(await session.db(), collection) if d.path in given]
-    read = [document for document in held if document.state == "indexed"]
-    unread = [Skipped(name=d.name, reason=d.reason) for d in held if d.state == "skipped"]
-    skipped = list(dict.fromkeys([*shelved.found.skipped, *unread]))
+    read = [d for d in held if d.state == "indexed" and not d.is_outdated]
+    failed = [d for d in held if d.state == "skipped" or d.is_outdated]
+    unread = [Skipped(name=d.name, reason=d.reason) for d in failed]
+    skipped = list(dict.fromkeys([*batch.found.skipped, *unread]))
     documents.warn_of(skipped)
     for note in filter(None, [*(d.reason and f"{d.name}: {d.reason}" for d in read), indexed.note]):
         notices.warn(note)
@@ -118,7 +127,7 @@ async def index(session: Session, shelved: Shelved) -> Added:
         passages=sum(document.passages for document in read),
         skipped=tuple(skipped),
         needs_attention=indexed.needs_attention,
-        **shelved.counts._asdict(),
+        **batch.counts._asdict(),
     )
 
 
@@ -126,7 +135,7 @@ async def index(session: Session, shelved: Shelved) -> Added:
 async def search(
     session: Session, text: str, project: str | None = None, limit: int = 10
 ) -> list[LibraryHit]:
-    """Best first."""
+    """The passages that match, best first."""
     from masthead.ranking import reranking
     from memory.search import retrieval
 
@@ -157,17 +166,71 @@ async def listing(session: Session, project: str | None = None) -> list[StoredDo
 
 
 @operation
-async def remove(session: Session, path_or_name: str, project: str | None = None) -> int:
-    """Take out a file, a folder's files or those with a name, and count them."""
-    collection, db = collections.library(session.project(project)), await session.db()
-    # A file's name may begin with a tilde, too.
-    is_path = path_or_name.strip() and not (path_or_name[0] == "~" and "/" not in path_or_name)
-    whole = str(session.path(path_or_name).resolve()) if is_path else ""
-    for wanted in (whole, path_or_name):
-        if removed := await library.remove(db, collection, wanted):
-            await erasure.erase_loose_documents(db)
-            return removed
-    raise NotFound(f"The library has no '{one_line(path_or_name)}'. See: masthead library list")
+async def paths_named(session: Session, given: str, project: str | None = None) -> list[str]:
+    """The stored paths of what the user typed: a file's path or name, or a folder."""
+    held = await listing(session, project)
+    if given.startswith(UPLOADED):
+        found = [d for d in held if d.is_upload and label_of(d) == given]
+    else:
+        # A file's name may begin with a tilde, too.
+        is_path = given.strip() and not (given[0] == "~" and "/" not in given)
+        whole = str(session.path(given).resolve()) if is_path else None
+        if whole and (inside := [d.path for d in held if Path(whole) in Path(d.path).parents]):
+            return list(dict.fromkeys(inside))
+        by_path = [d for d in held if d.path in (whole, given)]
+        found = by_path or [d for d in held if d.name == given]
+    choices = {document.path: label_of(document) for document in found}
+    if len(choices) > 1:
+        listed = ", ".join(map(shlex.quote, choices.values()))
+        raise InputError(f"Several documents are called {given}. Name one of: {listed}")
+    if not choices:
+        raise NotFound(f"The library has no '{one_line(given)}'. See: masthead library list")
+    return list(choices)
+
+
+def label_of(document: StoredDocument) -> str:
+    """How the command line tells a document from others of the same name."""
+    return UPLOADED + document.path if document.is_upload else document.path
+
+
+@operation
+async def runs_using(
+    session: Session, paths: Sequence[str], project: str | None = None
+) -> list[str]:
+    """The runs that keep passages of these documents until they are themselves deleted."""
+    return await document_uses.runs_using(await session.db(), session.project(project), paths)
+
+
+@operation
+async def remove(session: Session, paths: Sequence[str], project: str | None = None) -> None:
+    """Remove the documents with these stored paths, and what was remembered from them."""
+    db = await session.db()
+    await library.remove(db, collections.library(session.project(project)), paths)
+    await erasure.erase_loose_documents(db)
+
+
+async def _settle_names(
+    session: Session, collection: str, found: FoundFiles, if_exists: IfExists
+) -> None:
+    """Deal with each upload that has the name of an earlier upload, but other content."""
+    if if_exists == "replace" or not found.uploads:
+        return
+    stored = await library.fingerprints(await session.db(), collection)
+
+    def is_taken(name: str, data: bytes) -> bool:
+        return name in stored and stored[name] != hashlib.sha256(data).hexdigest()
+
+    taken = [name for name, data in found.uploads.items() if is_taken(name, data)]
+    if taken and if_exists == "refuse":
+        raise Conflict(
+            f"The library already has another {one_line(', '.join(taken), 600)}. Nothing was "
+            "added. Send it again with if_exists=replace or if_exists=keep_both."
+        )
+    for name in taken:
+        data, path = found.uploads.pop(name), PurePosixPath(name)
+        numbered = (f"{path.stem} ({number}){path.suffix}" for number in itertools.count(2))
+        free = next(n for n in numbered if n not in found.uploads and not is_taken(n, data))
+        found.uploads[free] = data
 
 
 async def _holds_any_from(session: Session, collection: str, folders: list[Path]) -> bool:

@@ -1,8 +1,8 @@
-"""What is remembered between runs. Without a project, these speak of every project."""
+"""Adds, finds and forgets memories. If no project is named, an operation covers all projects."""
 
 from masthead.settings.briefs import checked_text
 from masthead.text import one_line
-from memory.recollection import memories
+from memory.recollection import forgetting, memories
 from memory.recollection.memories import Memory
 from starter.app.errors import NotFound, operation
 from starter.app.knowledge.vectors import vector_of
@@ -42,7 +42,7 @@ async def listing(session: Session, project: str | None = None) -> list[Memory]:
 
 @operation
 async def forget(session: Session, memory_id: str) -> None:
-    if not await memories.forget(await session.db(), memory_id):
+    if not await forgetting.forget(await session.db(), memory_id):
         raise NotFound(f"There is no memory {one_line(memory_id)}. See: masthead memory list")
 
 

@@ -1,4 +1,4 @@
-"""The tables of a project's documents."""
+"""Lists and queries the tables in a project's documents."""
 
 import math
 
@@ -27,7 +27,7 @@ async def listing(session: Session, project: str | None = None) -> list[DataTabl
 
 @operation
 async def query(session: Session, sql: str, project: str | None = None) -> QueryResult:
-    """One SELECT, in SQLite's SQL."""
+    """Run one SELECT, written in SQLite's SQL."""
     library = collections.library(session.project(project))
     try:
         found, read = await document_tables.query(await session.db(), [library], sql, MAX_ROWS + 1)

@@ -6,7 +6,7 @@ from starter.app.session import Session
 
 
 async def vector_of(session: Session, text: str) -> tuple[str | None, list[float] | None]:
-    """The embedding model and the text's vector. With neither, a search goes by keywords."""
+    """The embedding model and the text's vector, or (None, None) to search by keywords alone."""
     model = session.settings.team(web=False).embedding
     if model is None:
         return None, None

@@ -13,7 +13,7 @@ from starter.app.session import Session
 
 
 async def read_again(session: Session, run_id: str) -> None:
-    """A path that has gone may only be on another machine, so what it held is kept."""
+    """If a path no longer exists, its stored copy is kept: it may be on another machine."""
     db, collection = await session.db(), collections.docs(run_id)
     given = await runs.document_paths(db, run_id)
     names = {Path(d.path): d.name for d in await library.documents(db, collection)}

@@ -10,13 +10,15 @@ from starter.cli.commands.shared import AsJson, Limit, Project, perform
 app = Typer()
 library = Typer(help="Add, search, list and remove your documents, and query their tables.")
 memory = Typer(help="Add, search, list and forget what is remembered.")
-source = Typer(help="Block and unblock pages and sites.")
+source = Typer(help="Block and unblock pages, sites and documents.")
 app.add_typer(library, name="library")
 app.add_typer(memory, name="memory")
 app.add_typer(source, name="source")
 
 Text = Annotated[str, Argument(metavar="TEXT")]
-Url = Annotated[str, Argument(metavar="URL", help="A page, or a whole site such as example.com.")]
+Url = Annotated[
+    str, Argument(metavar="URL", help="A page, a site such as example.com, or a file or folder.")
+]
 OneProject = Annotated[str | None, Option(metavar="NAME", help="Default: every project.")]
 
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from masthead.errors import InputError
 from masthead.text import count, one_line
-from starter.app.errors import NotFound
 from starter.app.knowledge import library
 from starter.app.session import Session
 from starter.cli import terminal
@@ -12,9 +12,9 @@ from starter.cli.running import on_interrupt
 
 
 async def add(session: Session, paths: list[Path], project: str | None, as_json: bool) -> int:
-    shelved = await library.shelve(session, paths, project=project)
+    batch = await library.store(session, paths, project=project)
     on_interrupt(lambda: terminal.say("\nIndexing goes on. See: masthead library list"))
-    added = await library.index(session, shelved)
+    added = await library.index(session, batch)
     if as_json:
         terminal.show_json(added.model_dump())
     else:
@@ -47,21 +47,28 @@ async def listing(session: Session, project: str | None, as_json: bool) -> None:
     if as_json:
         terminal.show_json([document.model_dump() for document in held])
     elif held:
-        rows = [[d.state, d.passages, d.path, d.reason] for d in held]
+        rows = [[d.state, d.passages, library.label_of(d), d.reason] for d in held]
         terminal.show_table(["State", "Passages", "File", "Note"], rows)
     else:
         name = session.project(project)
         terminal.say(f"The project {name} has no documents. Add some: masthead library add PATH")
 
 
-async def remove(session: Session, paths: list[str], project: str | None) -> None:
-    unknown = []
-    for given in paths:
+async def remove(session: Session, names: list[str], project: str | None) -> None:
+    problems = []
+    for given in names:
         try:
-            removed = await library.remove(session, given, project)
-        except NotFound:
-            unknown.append(given)
-        else:
-            terminal.show(f"Removed {count(removed, 'document')}: {given}")
-    if unknown:
-        raise NotFound(f"The library has no '{', '.join(unknown)}'. See: masthead library list")
+            paths = await library.paths_named(session, given, project)
+        except InputError as error:
+            problems.append(str(error))
+            continue
+        runs = await library.runs_using(session, paths, project)
+        await library.remove(session, paths, project)
+        terminal.show(f"Removed {count(len(paths), 'document')}: {given}")
+        if runs:
+            terminal.show(
+                "These runs drew on it, and keep its passages until you delete them with "
+                f"`masthead delete ID`: {', '.join(runs)}"
+            )
+    if problems:
+        raise InputError(" ".join(problems))

@@ -7,8 +7,9 @@ from starter.cli import terminal
 
 
 async def block(session: Session, url: str, as_json: bool) -> None:
-    citing = await sources.block(session, url)
-    terminal.say(f"{one_line(url)} is blocked. No later run will use it.")
+    rule = await sources.rule_for(session, url)
+    citing = await sources.block(session, rule)
+    terminal.say(f"{one_line(rule)} is blocked. No later run will use it.")
     if as_json:
         terminal.show_json([report.model_dump() for report in citing])
     elif citing:
@@ -22,7 +23,7 @@ async def block(session: Session, url: str, as_json: bool) -> None:
 
 
 async def unblock(session: Session, url: str) -> None:
-    removed = await sources.unblock(session, url)
+    removed = await sources.unblock(session, await sources.rule_for(session, url))
     terminal.say(f"{one_line(url)} {'may be used again' if removed else 'was not blocked'}.")
 
 

@@ -9,7 +9,7 @@ from memory.recollection.memories import Memory
 from memory.sources.library import StoredDocument
 from starter.app import notices
 from starter.app.knowledge import library, memories, tables
-from starter.app.knowledge.library import Added, LibraryHit
+from starter.app.knowledge.library import Added, IfExists, LibraryHit
 from starter.app.knowledge.tables import QueryResult
 from starter.app.reports import checking
 from starter.web.api.bodies import NewPreference, ReportToAudit, TableQuery
@@ -39,16 +39,33 @@ async def list_documents(
 
 @router.post("/library", tags=["Library"])
 async def add_documents(
-    session: InSession, files: list[UploadFile], project: str | None = None
+    session: InSession,
+    files: list[UploadFile],
+    project: str | None = None,
+    if_exists: IfExists = "refuse",
 ) -> Added:
-    """Waits until they are read. A file replaces an earlier one of the same name."""
-    return await library.add(session, uploads=await uploads_in(files), project=project)
+    """Waits until they are read. `if_exists` is for a file whose name another upload has."""
+    return await library.add(session, (), await uploads_in(files), project, if_exists)
 
 
 @router.delete("/library", status_code=204, tags=["Library"])
 async def remove_document(session: InSession, document: str, project: str | None = None) -> None:
     """`document` is its `path` in the list."""
-    await library.remove(session, document, project)
+    await library.remove(session, await _paths_of(session, document, project), project)
+
+
+@router.get("/library/runs", tags=["Library"])
+async def list_runs_using(
+    session: InSession, document: str, project: str | None = None
+) -> list[str]:
+    """The runs that drew on a document. They keep its passages until they are deleted."""
+    return await library.runs_using(session, await _paths_of(session, document, project), project)
+
+
+async def _paths_of(session: InSession, document: str, project: str | None) -> list[str]:
+    if any(stored.path == document for stored in await library.listing(session, project)):
+        return [document]
+    return await library.paths_named(session, document, project)
 
 
 @router.get("/library/search", tags=["Library"])

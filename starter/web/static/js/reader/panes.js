@@ -57,6 +57,5 @@ export function openPane(report) {
       h("p.hint", reason),
     ]),
     group("skipped", report.skipped, ({ name, reason }) => [plain(name), h("p.hint", reason)]),
-    group("memories", report.memories, ({ text }) => plain(text)),
   ];
 }
