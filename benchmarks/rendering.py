@@ -23,8 +23,8 @@ from masthead.models.evidence import Passage, Source
 from masthead.models.report import Chart, Claim, Format, Report, Section
 from masthead.publishing.document.composing import compose
 from masthead.publishing.formats import publish, warm
-from masthead.publishing.inputs import load_report
 from masthead.publishing.labels import label
+from masthead.publishing.loading.files import load_report
 from masthead.publishing.pdf import typesetting
 from masthead.sentences import split_sentences
 from masthead.text import CJK, count_words

@@ -9,7 +9,6 @@ from activities.runtime.step import Step, in_thread
 from activities.tasks.base import Nothing
 from activities.tasks.publishing import Assemble, Assembled, ComposeAnswer, LoadFonts, Publish
 from masthead.agents import chief_editor
-from masthead.checking.changes import changes
 from masthead.drafts.proof import MergedLimits
 from masthead.errors import MastheadError, Rejected
 from masthead.models.draft import Draft
@@ -18,6 +17,7 @@ from masthead.models.jobs import Answer
 from masthead.models.parts import ReportParts
 from masthead.models.report import Report, Skipped
 from masthead.publishing import formats
+from masthead.publishing.changes import changes
 from masthead.text import digest
 from memory import collections
 from memory.history import calls, reports, steps

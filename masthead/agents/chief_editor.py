@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from masthead.checking.assembling import HeadedDraft, compose
 from masthead.checking.grounding import is_grounded, scrub
 from masthead.checking.quotations import mask_addresses
 from masthead.checking.settling import drop_repeats, settle
@@ -12,6 +11,7 @@ from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
 from masthead.models.parts import ANSWER, Gap, Part, ReportParts, SectionResult
 from masthead.models.report import Report
+from masthead.publishing.assembling import HeadedDraft, compose
 from masthead.publishing.gaps import describe_gap
 from masthead.publishing.labels import label
 from masthead.text import one_line

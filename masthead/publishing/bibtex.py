@@ -5,7 +5,7 @@ import unicodedata
 from urllib.parse import quote
 
 from masthead.publishing.document.references import name_of, person
-from masthead.publishing.document.tree import Document, Reference
+from masthead.publishing.elements import Document, Reference
 from masthead.publishing.labels import date_parts
 from masthead.text import one_line
 

@@ -10,7 +10,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 from masthead.publishing.document.appendices import place_of, working
 from masthead.publishing.document.excerpts import quotation
 from masthead.publishing.document.references import name_of
-from masthead.publishing.document.tree import Document, Support
+from masthead.publishing.elements import Document, Support
 from masthead.publishing.labels import label
 from masthead.text import clean
 

@@ -10,7 +10,7 @@ from masthead.models.report import Chart, Claim, Format, Report, Section
 from masthead.publishing.labels import label
 
 if TYPE_CHECKING:
-    from masthead.publishing.document.tree import Document
+    from masthead.publishing.elements import Document
 
 _RENDERERS: dict[Format, str] = {
     "md": "markdown.writing",

@@ -13,7 +13,7 @@ from pydantic import Field
 from masthead.errors import MastheadError
 from masthead.models.brief import Depth
 from masthead.models.report import Report
-from masthead.publishing.markdown.message import as_message
+from masthead.publishing.message import as_message
 from masthead.settings.files import validated
 from masthead.settings.options import RunOptions
 from starter.app import errands

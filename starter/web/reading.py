@@ -11,7 +11,7 @@ from masthead.models.base import Frozen
 from masthead.models.report import Report
 from masthead.publishing.document.composing import compose
 from masthead.publishing.document.printed_rows import as_tables, rows_of
-from masthead.publishing.document.tree import Citation, Inline, Inset, Span
+from masthead.publishing.elements import Citation, Inline, Inset, Span
 from masthead.publishing.html.hypertext import Markup
 from starter.app.reports.evidence import Backing, SectionReview, backing_of
 

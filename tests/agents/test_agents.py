@@ -6,13 +6,13 @@ from hypothesis import strategies as st
 
 from masthead.agents import editor, fact_checker, researcher, reviewer
 from masthead.agents.briefing import Assignment, Briefing, cut
-from masthead.checking.changes import changes
 from masthead.checking.claims import check_draft
 from masthead.drafts.markup import parse_draft
 from masthead.errors import SpoiledReply
 from masthead.models.evidence import Excerpt, Passage, Source
 from masthead.models.outline import Outline, SectionPlan
 from masthead.models.report import Claim
+from masthead.publishing.changes import changes
 from masthead.text import estimate_tokens
 
 SOURCE = Source(id="s", title="Gazette", retrieved_at="2026-01-01T00:00:00Z")

@@ -4,11 +4,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from masthead.checking.assembling import HeadedDraft, compose
 from masthead.checking.claims import check_draft
 from masthead.checking.copies import independent_groups
 from masthead.drafts.markup import apply_patches
 from masthead.models.draft import Patch
+from masthead.publishing.assembling import HeadedDraft, compose
 from tests.checking.evidence import ACME, BETA, EVIDENCE, checked, evidence_of, excerpt
 
 

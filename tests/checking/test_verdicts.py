@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from masthead.agents import copy_editor, fact_checker, researcher, reviser, writer
 from masthead.agents.briefing import Assignment, Briefing
 from masthead.agents.rules import CITING
-from masthead.checking.assembling import HeadedDraft, compose
 from masthead.checking.claims import check_draft, results_of
 from masthead.checking.settling import settle
 from masthead.drafts.markup import apply_patches, parse_draft
 from masthead.models.draft import Draft, Patch
 from masthead.models.outline import Outline
 from masthead.models.parts import INTRODUCTION
+from masthead.publishing.assembling import HeadedDraft, compose
 from tests.checking.evidence import checked, evidence_of, excerpt
 
 ACCOUNTS = """In thousands of dollars, except per share

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from masthead.models.report import Chart
+from masthead.publishing.document.drawing import svg
 from masthead.publishing.document.plots import plots_of
 from masthead.publishing.formats import publish
-from masthead.publishing.html.drawing import svg
 from masthead.publishing.markdown.parsing import parse
 from masthead.publishing.word.charts import chart
 from tests.publishing.reading import find, page_of, text_of

@@ -9,7 +9,7 @@ from masthead.models.report import Claim
 from masthead.publishing.document.carrying import supporting_words
 from masthead.publishing.document.excerpts import quoted
 from masthead.publishing.document.printed_rows import rows_of
-from masthead.publishing.document.tree import lines, plain
+from masthead.publishing.elements import lines, plain
 from tests.publishing.reading import READABLE, page_of, text_of
 from tests.publishing.samples import report_of
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from masthead.checking.citations import parse_report
 from masthead.errors import InputError
 from masthead.publishing.formats import publish
-from masthead.publishing.inputs import load_report
+from masthead.publishing.loading.files import load_report
 from masthead.publishing.markdown.fences import with_web_links
 from tests.publishing.reading import page_of, text_of
 from tests.publishing.samples import CHINESE, ENGLISH, PASSAGES, report_of

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from masthead.models.evidence import Passage, Source
 from masthead.models.report import Claim, Report, Section
-from masthead.publishing.markdown.message import as_message
+from masthead.publishing.message import as_message
 
 PAGE = "http://127.0.0.1/#/runs/r"
 

@@ -10,7 +10,7 @@ import pytest
 from masthead.models.evidence import Passage
 from masthead.models.report import Derivation, Skipped
 from masthead.publishing.formats import publish
-from masthead.publishing.inputs import load_report
+from masthead.publishing.loading.files import load_report
 from masthead.publishing.markdown.fences import with_web_links
 from tests.publishing.reading import READABLE, page_of, pdf_pages, text_of
 from tests.publishing.samples import CHINESE, ENGLISH, PASSAGES, report_of

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from masthead.publishing.document.excerpts import excerpt
-from masthead.publishing.document.tree import Math, Paragraph, Text, plain
+from masthead.publishing.elements import Math, Paragraph, Text, plain
 from masthead.publishing.formats import publish
 from masthead.publishing.html.formulas import formula_html
 from masthead.publishing.markdown.parsing import parse

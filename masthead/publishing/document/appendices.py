@@ -10,7 +10,7 @@ from masthead.publishing.document.citing import ABOUT, anchor_of, position_of
 from masthead.publishing.document.excerpts import quoted
 from masthead.publishing.document.opening import unread
 from masthead.publishing.document.references import name_of
-from masthead.publishing.document.tree import (
+from masthead.publishing.elements import (
     Block,
     Citation,
     Heading,

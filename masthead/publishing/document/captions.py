@@ -6,9 +6,9 @@ from itertools import count, zip_longest
 
 from masthead.models.report import Report
 from masthead.publishing.document.citing import Citations, citations_in
-from masthead.publishing.document.layout import width_of
+from masthead.publishing.document.drawing import legible
 from masthead.publishing.document.plots import plots_of
-from masthead.publishing.document.tree import (
+from masthead.publishing.elements import (
     Block,
     Caption,
     ChartBlock,
@@ -20,8 +20,8 @@ from masthead.publishing.document.tree import (
     lines,
     plain,
 )
-from masthead.publishing.html.drawing import legible
 from masthead.publishing.labels import label
+from masthead.publishing.layout import width_of
 from masthead.publishing.markdown.parsing import parse_line
 from masthead.text import one_line
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from masthead.models.report import Claim
 from masthead.publishing.document.printed_rows import rows_of
-from masthead.publishing.document.tree import Span
+from masthead.publishing.elements import Span
 from masthead.sentences import sentence_spans
 from masthead.wording import fold, stems
 

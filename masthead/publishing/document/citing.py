@@ -7,7 +7,7 @@ from dataclasses import replace
 from masthead.models.report import Claim, Report
 from masthead.publishing.document.carrying import supporting_words
 from masthead.publishing.document.references import AUTHOR_FIRST, format_references
-from masthead.publishing.document.tree import (
+from masthead.publishing.elements import (
     Block,
     Citation,
     Inline,

@@ -4,9 +4,9 @@ import re
 
 from masthead.models.brief import MAX_MARK_CHARACTERS
 from masthead.models.report import Report, Section
-from masthead.publishing.document import appendices, captions, opening
+from masthead.publishing.document import appendices, captions, linking, opening
 from masthead.publishing.document.citing import Citations, citations_in
-from masthead.publishing.document.tree import (
+from masthead.publishing.elements import (
     Block,
     Contents,
     Document,
@@ -21,7 +21,6 @@ from masthead.publishing.document.tree import (
     walk,
 )
 from masthead.publishing.labels import label
-from masthead.publishing.markdown import linking
 from masthead.publishing.markdown.parsing import parse, parse_line
 from masthead.publishing.preflight import check_style
 from masthead.text import one_line

@@ -2,7 +2,7 @@
 
 from masthead.models.report import Report, Skipped
 from masthead.publishing.document.citing import ABOUT, ANALYSIS_MARK
-from masthead.publishing.document.tree import (
+from masthead.publishing.elements import (
     Block,
     Citation,
     Inset,

@@ -7,7 +7,7 @@ from itertools import cycle, pairwise
 from typing import Literal, NamedTuple
 
 from masthead.checking.figures.quantities import read_figures
-from masthead.publishing.document.tree import Plot, Series, Table, plain
+from masthead.publishing.elements import Plot, Series, Table, plain
 from masthead.text import one_line
 
 _COLOURS = ("1F4E79", "D9822B", "3E9C8F", "8C5FA8", "B3400F", "7D8791")

@@ -8,7 +8,7 @@ from itertools import groupby, takewhile, zip_longest
 from typing import NamedTuple
 
 from masthead.drafts.blocks import cells
-from masthead.publishing.document.tree import Span
+from masthead.publishing.elements import Span
 
 Column = tuple[str, int]  # Its header, and how many columns before it have the same one.
 

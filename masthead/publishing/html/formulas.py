@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 
-from masthead.publishing.document.layout import WIDE
+from masthead.publishing.layout import WIDE
 from masthead.text import clean
 
 _LONGEST = 2000

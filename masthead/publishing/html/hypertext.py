@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from html import escape
 from importlib.resources import files
 
-from masthead.publishing.document.layout import SHORT_TABLE, cut_to, grid_of, width_of
-from masthead.publishing.document.tree import (
+from masthead.publishing.document.drawing import svg
+from masthead.publishing.elements import (
     Block,
     BlockQuote,
     ChartBlock,
@@ -26,7 +26,7 @@ from masthead.publishing.document.tree import (
     Text,
     plain,
 )
-from masthead.publishing.html.drawing import svg
+from masthead.publishing.layout import SHORT_TABLE, cut_to, grid_of, width_of
 
 NO_BREAK, MAY_BREAK = "\u2060", "\u200b"
 _GROUP_EMS, _GROUP_EMS_IN_A_CELL = 28, 0

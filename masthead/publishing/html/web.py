@@ -5,7 +5,7 @@ import hashlib
 from html import escape
 
 from masthead.publishing.document.appendices import heading_of, quoted_by, whereabouts, working
-from masthead.publishing.document.tree import Citation, Document, Inset, Paragraph, Text
+from masthead.publishing.elements import Citation, Document, Inset, Paragraph, Text
 from masthead.publishing.html.hypertext import Markup, asset
 from masthead.publishing.labels import label
 from masthead.publishing.markdown.parsing import safe_link

@@ -7,8 +7,7 @@ from itertools import groupby, pairwise
 
 from markdown_it.token import Token
 
-from masthead.publishing.document.layout import WIDE
-from masthead.publishing.document.tree import (
+from masthead.publishing.elements import (
     Block,
     BlockQuote,
     Code,
@@ -24,6 +23,7 @@ from masthead.publishing.document.tree import (
     Table,
     Text,
 )
+from masthead.publishing.layout import WIDE
 from masthead.publishing.markdown.syntax import PARSER
 from masthead.text import clean, one_line
 

@@ -10,7 +10,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.rules_inline.state_inline import Delimiter
 from mdit_py_plugins.footnote import footnote_plugin
 
-from masthead.publishing.document.layout import WIDE
+from masthead.publishing.layout import WIDE
 from masthead.text import CJK
 
 MAX_NESTING = 40  # A list in a list counts twice: once for the list, once for its item.

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import groupby, pairwise
 
-from masthead.publishing.document.tree import (
+from masthead.publishing.elements import (
     Block,
     BlockQuote,
     ChartBlock,

@@ -12,8 +12,8 @@ import uharfbuzz
 
 from masthead import programs
 from masthead.errors import MastheadError
-from masthead.publishing.document.layout import WIDE
 from masthead.publishing.labels import variant
+from masthead.publishing.layout import WIDE
 
 log = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ import threading
 from functools import cache
 from typing import Any
 
-from masthead.publishing.document.tree import Document, Text
+from masthead.publishing.elements import Document, Text
 from masthead.publishing.html.hypertext import MAY_BREAK, NO_BREAK, Markup, asset
 from masthead.publishing.pdf import fonts, pango
 

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable
 from itertools import count
 
-from masthead.publishing.document.layout import SHORT_TABLE, grid_of
-from masthead.publishing.document.tree import (
+from masthead.publishing.elements import (
     Block,
     BlockQuote,
     Caption,
@@ -24,6 +23,7 @@ from masthead.publishing.document.tree import (
     Text,
     plain,
 )
+from masthead.publishing.layout import SHORT_TABLE, grid_of
 from masthead.publishing.word.numbering import INDENT, Numbering
 from masthead.publishing.word.spans import END_OF_FIELD, Runs, bookmark_name, field
 

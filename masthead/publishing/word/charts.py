@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from html import escape
 
 from masthead.publishing.claim_table import Row, saved, workbook
-from masthead.publishing.document.layout import width_of
+from masthead.publishing.document.drawing import has_room_for_values, label_share
 from masthead.publishing.document.plots import ticks
-from masthead.publishing.document.tree import ChartBlock, Plot
-from masthead.publishing.html.drawing import has_room_for_values, label_share
+from masthead.publishing.elements import ChartBlock, Plot
+from masthead.publishing.layout import width_of
 
 CHART = "http://schemas.openxmlformats.org/drawingml/2006/chart"
 DRAWING = "http://schemas.openxmlformats.org/drawingml/2006/main"

@@ -14,8 +14,8 @@ from docx.oxml.ns import nsdecls, qn
 from docx.parts.numbering import NumberingPart
 from docx.shared import Mm
 
-from masthead.publishing.document.layout import cut_to
-from masthead.publishing.document.tree import ChartBlock, Document
+from masthead.publishing.elements import ChartBlock, Document
+from masthead.publishing.layout import cut_to
 from masthead.publishing.word.body import Body
 from masthead.publishing.word.numbering import Numbering
 from masthead.publishing.word.spans import END_OF_FIELD, AnnotatedRuns, field

@@ -10,18 +10,10 @@ from docx.opc.constants import RELATIONSHIP_TYPE
 from masthead.publishing.document.appendices import place_of, whereabouts, working
 from masthead.publishing.document.citing import ANALYSIS_MARK, pinpoint
 from masthead.publishing.document.excerpts import quotation
-from masthead.publishing.document.layout import cut_to
 from masthead.publishing.document.references import name_of
-from masthead.publishing.document.tree import (
-    Citation,
-    Document,
-    Footnote,
-    Inline,
-    Math,
-    Support,
-    Text,
-)
+from masthead.publishing.elements import Citation, Document, Footnote, Inline, Math, Support, Text
 from masthead.publishing.labels import label, variant
+from masthead.publishing.layout import cut_to
 from masthead.publishing.markdown.parsing import safe_link
 from masthead.publishing.preflight import DEFAULT_STYLE, check_style
 from masthead.text import digest

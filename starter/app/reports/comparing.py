@@ -2,9 +2,9 @@
 
 import asyncio
 
-from masthead.checking.changes import changes
 from masthead.models.base import Frozen
 from masthead.models.report import Change
+from masthead.publishing.changes import changes
 from starter.app.errors import operation
 from starter.app.reports.stored import get_report
 from starter.app.session import Session

@@ -9,7 +9,7 @@ from masthead.models.messages import Envelope
 from masthead.models.parts import SectionResult
 from masthead.models.report import ClaimStatus, Derivation, Report
 from masthead.publishing.document.carrying import is_among, numbers_in
-from masthead.publishing.document.tree import Citation, Span, Support
+from masthead.publishing.elements import Citation, Span, Support
 from masthead.publishing.labels import locator_in
 from memory.history import messages, reports
 from starter.app.errors import operation

@@ -27,7 +27,7 @@ class Rendering(Frozen):
 
 def load(session: Session, file: Path) -> Report:
     """From a report.json, or from Markdown that the user has edited or written."""
-    from masthead.publishing.inputs import load_report
+    from masthead.publishing.loading.files import load_report
 
     if file.suffix.lower() in {".html", ".htm", ".pdf", ".docx", ".xlsx", ".bib"}:
         raise InputError(f"{file.name} is a finished format. Give the report's .md or .json file.")

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from masthead.errors import MastheadError
 from masthead.models.report import Usage
-from masthead.publishing.markdown.message import ChatMessage
+from masthead.publishing.message import ChatMessage
 from starter.app import errands
 from starter.app.session import Session
 from starter.web.context import InSession

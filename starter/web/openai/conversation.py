@@ -14,7 +14,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 
 from masthead.errors import InputError
-from masthead.publishing.markdown.message import ChatMessage, CitedSpan, as_message
+from masthead.publishing.message import ChatMessage, CitedSpan, as_message
 from masthead.settings.files import validated
 from masthead.settings.options import MAX_GUIDELINE_CHARACTERS, RunOptions
 from masthead.text import one_line

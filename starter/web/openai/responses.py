@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
 from masthead.errors import MastheadError
-from masthead.publishing.markdown.message import ChatMessage
+from masthead.publishing.message import ChatMessage
 from starter.app import errands
 from starter.app.errands import ErrandState
 from starter.app.session import Session

@@ -10,7 +10,7 @@ from masthead.errors import InputError
 from masthead.models.report import Chart, Report, Role, Section
 from masthead.publishing.document.captions import written_caption
 from masthead.publishing.document.citing import EVIDENCE_LINK
-from masthead.publishing.document.tree import (
+from masthead.publishing.elements import (
     Block,
     Code,
     Heading,
@@ -22,7 +22,7 @@ from masthead.publishing.document.tree import (
     plain,
     walk,
 )
-from masthead.publishing.markdown.edits import Reconciler
+from masthead.publishing.loading.edits import Reconciler
 from masthead.publishing.markdown.fences import FENCE, stretches
 from masthead.publishing.markdown.parsing import parse, parse_line
 from masthead.publishing.markdown.syntax import MAX_NESTING, PARSER

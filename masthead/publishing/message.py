@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from masthead.models.base import Frozen
 from masthead.models.report import Report
+from masthead.publishing.document import linking
 from masthead.publishing.document.citing import ANALYSIS_MARK
 from masthead.publishing.document.composing import compose
 from masthead.publishing.document.references import name_of
-from masthead.publishing.document.tree import (
+from masthead.publishing.elements import (
     Block,
     ChartBlock,
     Citation,
@@ -20,7 +21,7 @@ from masthead.publishing.document.tree import (
     lines,
 )
 from masthead.publishing.labels import label
-from masthead.publishing.markdown import linking, writing
+from masthead.publishing.markdown import writing
 from masthead.publishing.markdown.fences import FENCE
 from masthead.publishing.markdown.parsing import safe_link
 from masthead.publishing.preflight import DEFAULT_STYLE

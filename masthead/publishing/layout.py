@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from unicodedata import east_asian_width
 
-from masthead.publishing.document.tree import Citation, Inline, Table, Text, plain
+from masthead.publishing.elements import Citation, Inline, Table, Text, plain
 from masthead.publishing.labels import label
 from masthead.text import CJK
 

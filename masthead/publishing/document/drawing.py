@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import accumulate, pairwise
 
-from masthead.publishing.document.layout import width_of
 from masthead.publishing.document.plots import ticks
-from masthead.publishing.document.tree import Plot
+from masthead.publishing.elements import Plot
+from masthead.publishing.layout import width_of
 from masthead.text import CJK
 
 _WIDTH = 600

@@ -10,7 +10,7 @@ from masthead.drafts.mending import is_lead_in
 from masthead.models.draft import Statement
 from masthead.models.report import Claim, Report
 from masthead.publishing.document.citing import anchor_of
-from masthead.publishing.document.tree import (
+from masthead.publishing.elements import (
     Block,
     Inline,
     Marker,

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from urllib.parse import unquote
 
-from masthead.publishing.document.tree import (
+from masthead.publishing.elements import (
     Block,
     Footnote,
     Heading,

@@ -1,0 +1,1 @@
+"""Reads reports from files: a report.json, our own edited Markdown, or anybody else's."""
