@@ -11,23 +11,9 @@ from pydantic import BaseModel, ValidationError
 
 from masthead.errors import InputError
 from masthead.text import one_line
-
-MAX_FILE_BYTES = 1_000_000
+from masthead.text_files import read_text
 
 T = TypeVar("T", bound=BaseModel)
-
-
-def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES) -> str:
-    try:
-        with path.open("rb") as file:
-            content = file.read(most_bytes + 1)
-        if len(content) > most_bytes:
-            raise InputError(f"{path} is over {most_bytes // 1_000_000} MB. Is it the right file?")
-        return content.decode("utf-8-sig")
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def read_mapping(path: Path) -> dict[str, Any]:

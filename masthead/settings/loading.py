@@ -20,11 +20,12 @@ from masthead.providers.models.model_endpoints import PROVIDERS
 from masthead.providers.search.engines import ENGINES
 from masthead.settings import values
 from masthead.settings.config import CONFIG_FILE, AgentSettings, Config, read_config
-from masthead.settings.files import read_text, validated
+from masthead.settings.files import validated
 from masthead.settings.gpt_researcher import unsupported_variables
 from masthead.settings.languages import is_gettext_setting
 from masthead.settings.network import network_variables
 from masthead.settings.staffing import build_team, unsupported_engines
+from masthead.text_files import read_text
 
 # The variables that overrule keys of masthead.toml, table by table.
 MODEL_VARIABLES = {

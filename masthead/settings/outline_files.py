@@ -6,8 +6,9 @@ from typing import Any
 
 from masthead.errors import InputError
 from masthead.models.outline import Outline
-from masthead.settings.files import read_mapping, read_text, validated
+from masthead.settings.files import read_mapping, validated
 from masthead.text import clean
+from masthead.text_files import read_text
 
 OUTLINE_FILE = "outline.yaml"
 

@@ -28,8 +28,8 @@ from masthead.publishing.markdown.parsing import parse, parse_line
 from masthead.publishing.markdown.syntax import MAX_NESTING, PARSER
 from masthead.publishing.markdown.writing import write, write_line
 from masthead.publishing.preflight import check_style
-from masthead.settings.files import read_text
 from masthead.text import CJK, count_words, one_line
+from masthead.text_files import read_text
 
 MAX_MEGABYTES = {"json": 50, "md": 2}
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from masthead.checking.audit import Finding
 from masthead.errors import InputError
 from masthead.folders import expanded
-from masthead.settings.files import read_text
 from masthead.text import count, one_line
+from masthead.text_files import read_text
 from starter.app.reports import checking
 from starter.app.session import Session
 from starter.cli import terminal
