@@ -55,6 +55,7 @@ class Brief(Strict):
     """What to write. Only the question is required."""
 
     question: Question
+    run_id: str = ""  # Empty: the run is named by its workflow's id.
     project: str = DEFAULT_PROJECT
     language: str = "en"  # A BCP 47 tag.
     sections: int = Field(default=5, ge=1, le=MAX_SECTIONS)
@@ -107,6 +108,9 @@ class Brief(Strict):
     @property
     def bypasses_caches(self) -> bool:
         return self.refresh or (self.fresh and self.redo is None)
+
+    def next_refresh(self) -> "Brief":
+        return self.but(edition=self.edition + 1, refresh=True, redo=None, approve=False)
 
 
 class Publication(Frozen):

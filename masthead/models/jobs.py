@@ -9,6 +9,8 @@ CHIEF_EDITOR_WORKFLOW = "ChiefEditor"
 INDEX_WORKFLOW = "IndexLibrary"
 ASK_WORKFLOW = "Ask"
 REFRESH_WORKFLOW = "Refresh"
+UPKEEP_WORKFLOW = "Upkeep"
+UPKEEP_ID = "masthead-upkeep"  # Of its schedule, and the start of its workflows' ids.
 
 PROJECT_ATTRIBUTE = "MastheadProject"
 STATE_ATTRIBUTE = "MastheadState"

@@ -6,6 +6,7 @@ from datetime import timedelta
 from sqlalchemy import delete, func, select
 from sqlalchemy.dialects.postgresql import insert
 
+from masthead import RELEASE
 from memory.database import Database
 from memory.tables.runs import workers
 
@@ -14,7 +15,7 @@ LIVE_FOR = timedelta(seconds=8)
 
 
 async def beat(db: Database, worker_id: str, capabilities: Sequence[str]) -> None:
-    entry = {"capabilities": list(capabilities), "beat_at": func.now()}
+    entry = {"capabilities": list(capabilities), "release": RELEASE, "beat_at": func.now()}
     statement = insert(workers).values(id=worker_id, **entry)
     async with db.begin() as connection:
         await connection.execute(statement.on_conflict_do_update(index_elements=["id"], set_=entry))
@@ -32,3 +33,10 @@ async def live(db: Database) -> dict[str, list[str]]:
     query = select(workers).where(workers.c.beat_at > func.now() - LIVE_FOR)
     async with db.begin() as connection:
         return {row.id: row.capabilities for row in await connection.execute(query)}
+
+
+async def of_other_releases(db: Database) -> list[str]:
+    """The ids of the live workers that run other code than this."""
+    live_ones = select(workers.c.id).where(workers.c.beat_at > func.now() - LIVE_FOR)
+    async with db.begin() as connection:
+        return sorted(await connection.scalars(live_ones.where(workers.c.release != RELEASE)))

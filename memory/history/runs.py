@@ -77,6 +77,12 @@ async def running(db: Database) -> list[Run]:
     return [Run.model_validate(row._asdict()) for row in rows]
 
 
+async def open_ids(db: Database) -> list[str]:
+    query = select(runs.c.id).where(runs.c.status.in_(OPEN_STATUSES)).order_by(runs.c.created_at)
+    async with db.begin() as connection:
+        return list(await connection.scalars(query))
+
+
 async def complete_for(db: Database, age: timedelta) -> list[str]:
     """The runs that were completed at least so long ago."""
     old = (runs.c.status == "complete") & (runs.c.updated_at < func.now() - age)

@@ -49,7 +49,6 @@ runs = Table(
     Column("brief", JSONB, nullable=False),
     Column("status", Text, nullable=False, server_default="running"),
     _text("message"),
-    _count("nudge"),  # Not used. Commands of the first release still read it.
     Column("outline", JSONB),
     Column("outline_state", Text, nullable=False, server_default="proposed"),
     Column("memories", JSONB, nullable=False, server_default="[]"),
@@ -162,6 +161,7 @@ workers = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("capabilities", ARRAY(Text), nullable=False),
+    _text("release"),
     _now("beat_at"),
 )
 
