@@ -21,10 +21,11 @@ SEARCH_SETTINGS = ("RETRIEVER", "TAVILY_BASE_URL", "TAVILY_API_KEY", "MASTHEAD_A
 
 
 def drafted_by_the_model(masthead, run_id):
-    """The sentences of its first drafts, without those that code copied in."""
+    """The sentences of its first drafts."""
     drafts = masthead.sql(
         "SELECT value FROM records WHERE run_id = %s AND key IN "
-        "(SELECT envelope->'context'->>'written' FROM messages WHERE run_id = %s)",
+        "(SELECT envelope->'context'->>'draft' FROM messages "
+        "WHERE run_id = %s AND envelope->>'type' = 'proposal')",
         run_id,
         run_id,
     )
@@ -52,7 +53,7 @@ def score(report, topic, drafted):
         "status": report["status"],
         "drafted": len(drafted),
         "published": len(claims),
-        "kept": round(kept.total() / len(drafted), 2),
+        "kept": round(kept.total() / len(drafted), 2) if drafted else None,
         "removed_share": round(len(report["removed"]) / (len(claims) + len(report["removed"])), 2),
         "figures_without_passage": len(unbacked),
         "gold_recall": round(sum(recalled) / len(recalled), 2),

@@ -200,6 +200,11 @@ def reflect(user):
     return {"lessons": [f"For {field(user, 'Question')[:60]}, put the subject in every query."]}
 
 
+def pick(user):
+    """The first six sentences that are whole."""
+    return {"sentences": [n for n, text in passages(user).items() if sentences(text)][:6]}
+
+
 def translate(user):
     """It knows no Chinese, so each sentence comes back as it was."""
     return dict(re.findall(r"^(s\d+): (.*)$", block(user, "claims"), re.M))
@@ -211,6 +216,7 @@ ROLES = {
     "You are the Editor, holding": ("reconsider", lambda _: {"flaw": ""}),
     "You are the Editor": ("plan", plan),
     "You are the Researcher, deciding": ("tools", choose_tools),
+    "You are the Researcher, picking": ("pick", pick),
     "You are the Researcher": ("draft", draft),
     "You are the Writer": ("framing", framing),
     "You are the Translator": ("translate", translate),

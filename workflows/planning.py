@@ -8,6 +8,7 @@ from typing import Any
 from temporalio import workflow
 
 from activities.tasks.coordinating import AdoptOutline, Opening, Playbook, ProposeOutline
+from activities.tasks.extracting import SplitQuestion
 from activities.tasks.planning import PlanReport, Reconsider
 from activities.tasks.remembering import Recall
 from masthead.agents.editor import default_query
@@ -48,7 +49,8 @@ class Planning:
         _, (passages, pages) = await asyncio.gather(
             steps.try_to(Recall()), self._survey(research, opening, named)
         )
-        request = PlanReport(snippets=tuple(research.snippets), passages=passages)
+        task = SplitQuestion if opening.playbook.profile.extractive else PlanReport
+        request = task(snippets=tuple(research.snippets), passages=passages)
         may_change = self._may_change_outline(opening)
         reading = steps.on_the_side(self._first_reading(research, pages, sample=may_change))
         outline, edited = opening.outline or await steps.do(request), False

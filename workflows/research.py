@@ -69,7 +69,7 @@ class Research:
         profile = self._playbook.profile
         if self._playbook.has_project_evidence and profile.project_may_suffice:
             # The survey's few pages must not pass for research that earlier runs have done.
-            known = await self._rank(Rank(pool=self._pool().but(sources=())))
+            known = await self._rank(Rank(pool=self.pool().but(sources=())))
             if not (known.thin or known.lacking):
                 return await self.rank() if self.sources else known
         if profile.survey_may_suffice and self.sources and not self._everything:
@@ -102,7 +102,7 @@ class Research:
         queries = tuple(dict.fromkeys(question.search for question in draft.open))
         await self.look_up(query for query in queries if query not in self.searched)
         questions = tuple(question.text for question in draft.open)
-        pool = self._pool().but(queries=queries, questions=questions, everything=True)
+        pool = self.pool().but(queries=queries, questions=questions, everything=True)
         return (await self._rank(Rank(pool=pool, beyond=draft.id))).passages
 
     async def look_up(self, queries: Iterable[str]) -> list[str]:
@@ -130,13 +130,13 @@ class Research:
     async def rank(
         self, queries: Sequence[str] = (), *, independent_of: str | None = None
     ) -> Evidence:
-        playbook, pool = self._playbook, self._pool()
+        playbook, pool = self._playbook, self.pool()
         if not (pool.sources or pool.project or pool.everything or playbook.has_documents):
             return Evidence()
         pool = pool.but(queries=tuple(queries), questions=()) if queries else pool
         return await self._rank(Rank(pool=pool, independent_of=independent_of))
 
-    def _pool(self) -> Pool:
+    def pool(self) -> Pool:
         return Pool(
             queries=tuple(self.queries),
             questions=self._questions,

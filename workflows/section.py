@@ -8,7 +8,8 @@ from typing import Any
 from temporalio import workflow
 from temporalio.exceptions import FailureError
 
-from activities.tasks.drafting import Distil, DraftCard, SumUp, Translate, Write
+from activities.tasks.drafting import Distil, DraftCard, SumUp, Write
+from activities.tasks.extracting import ChoosePassages, Extract, PickSentences, Translate
 from activities.tasks.ranking import Evidence
 from activities.tasks.searching import Trail
 from masthead.agents.roster import CHIEF_EDITOR
@@ -45,6 +46,7 @@ class SectionWorkflow:
         self._research = Research(self._steps, commission.playbook, trail, commission.known)
         self._inquiry = Inquiry(self._steps, commission.playbook, self._research, commission.turns)
         self._panel = Panel(self._steps, commission.playbook, self._research)
+        self._extract = Extract()
         self._lack = Gap(kind="late")  # Why there is no draft, for as long as there is none.
         self._out_of_time = False
         self._ended_because = ""
@@ -64,13 +66,25 @@ class SectionWorkflow:
 
     async def _write_and_review(self) -> None:
         commission = self._commission
-        if commission.part.sums_up:
+        if commission.playbook.profile.extractive:
+            await self._quote_the_sources()
+        elif commission.part.sums_up:
             sum_up = SumUp(findings=commission.findings, earlier=commission.earlier)
             await self._review(await self._steps.do(sum_up))
         elif (evidence := await self._find_evidence()).passages or commission.findings:
             await self._review(await self._draft(evidence))
         else:
             self._lack = Gap(kind="no_evidence", detail=self._research.failure)
+
+    async def _quote_the_sources(self) -> None:
+        """The model writes no sentence, so there is nothing for a panel to check."""
+        await self._find_evidence()
+        chosen = await self._steps.do(ChoosePassages(pool=self._research.pool()))
+        self._extract = picked = await self._steps.do(PickSentences(passages=chosen.passages))
+        self._lack = Gap(kind="no_evidence", detail=self._research.failure)
+        if picked.draft and picked.foreign:
+            translate = Translate(draft=picked.draft, statements=picked.foreign)
+            self._extract = await self._steps.try_to(translate) or picked
 
     @workflow.signal(name="deliver")
     def deliver(self, delivery: Delivery) -> None:
@@ -122,8 +136,6 @@ class SectionWorkflow:
         return None
 
     async def _review(self, draft: DraftCard) -> None:
-        if draft.untranslated:
-            draft = await self._steps.try_to(Translate(draft=draft.id)) or draft
         # A writer may find that none of its passages bears on the section, and say only that.
         self._lack = Gap(kind="nothing_held" if draft.sound or draft.failing else "no_evidence")
         self._ended_because = await self._panel.review(draft)
@@ -132,7 +144,10 @@ class SectionWorkflow:
         """The best draft with its open points, or the reason why there is none."""
         part, best = self._commission.part, self._panel.best
         filed = left_out(part, self._lack)
-        if best and best.draft.sound:
+        if self._extract.draft:
+            result = SectionResult(part=part, draft=self._extract.draft)
+            filed = Filed(result=result, decision="Quoted from the sources, without a review.")
+        elif best and best.draft.sound:
             gaps = tuple(self._panel.open_points(best))
             filed = Filed(
                 result=SectionResult(part=part, draft=best.draft.id, gaps=gaps),

@@ -17,7 +17,7 @@ from activities.tasks.coordinating import (
     Playbook,
     ProposeOutline,
 )
-from masthead.agents.roster import RESEARCHER, REVIEWER, REVISER
+from masthead.agents.roster import REVIEWER
 from masthead.errors import Rejected
 from masthead.models.brief import DEFAULT_PROJECT, Brief, Publication
 from masthead.models.profile import profile_for
@@ -33,7 +33,7 @@ MOST_RESEARCH_SECONDS = 1200
 
 async def open_run(task: OpenRun, step: Step) -> Opening:
     db, run_id, brief = step.db, task.run_id, task.brief
-    team = brief.team or step.resources.keyring.own_team(web=brief.web)
+    team = (brief.team or step.resources.keyring.own_team(web=brief.web)).for_a_run()
     brief = brief.but(team=team)
     if not (brief.documents or await runs.get(db, run_id)):
         # A command that was stopped may have left some under this id.
@@ -50,6 +50,9 @@ async def open_run(task: OpenRun, step: Step) -> Opening:
     published = previous.published if previous else ()
     if brief.redo and not 0 <= brief.redo.section < len(published):
         raise Rejected(f"The report has no section {brief.redo.section}.")
+    redo_part = published[brief.redo.section].part if brief.redo else None
+    if redo_part and redo_part.sums_up and profile_for(brief).extractive:
+        raise Rejected(f"A small model writes no {redo_part}. Choose another section.")
     last = await reports.report_before(db, run_id, brief.edition) if brief.refresh else None
     cited = [source.url for source in last.sources if source.url] if last else []
     return Opening(
@@ -58,7 +61,7 @@ async def open_run(task: OpenRun, step: Step) -> Opening:
         outline=run.outline,
         outline_accepted=run.outline is not None and run.outline_state != "proposed",
         previous=previous.results if previous else (),
-        redo_part=published[brief.redo.section].part if brief.redo else None,
+        redo_part=redo_part,
         cited_urls=tuple(cited[:MAX_PAGES_READ_AGAIN]) if brief.web else (),
     )
 
@@ -127,12 +130,10 @@ async def close_run(task: CloseRun, step: Step) -> Publication:
 async def _playbook(step: Step, brief: Brief, team: Team) -> Playbook:
     db, project = step.db, brief.project
     reuses = brief.web and not brief.bypasses_caches and project != DEFAULT_PROJECT
-    # A small Reviser could not mend what the Reviewer objects to.
-    reviewer = [] if REVISER.is_small(team) else [REVIEWER.id]
     return Playbook(
-        profile=profile_for(brief.depth, small_model=RESEARCHER.is_small(team)),
+        profile=profile_for(brief),
         lanes=await searching.lanes_for(step, brief, team),
-        reviewers=(*reviewer, *(specialist.name for specialist in team.specialists)),
+        reviewers=(REVIEWER.id, *(specialist.name for specialist in team.specialists)),
         review_rounds=brief.review_rounds,
         section_seconds=brief.section_seconds,
         research_seconds=min(MOST_RESEARCH_SECONDS, (brief.deadline_seconds or inf) / 3),

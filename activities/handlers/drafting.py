@@ -1,10 +1,7 @@
 """Writing and revising. Whatever a model writes is checked in code before it is stored."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from functools import partial
 from itertools import zip_longest
-from typing import NamedTuple
 
 from activities.runtime.asking import ask
 from activities.runtime.assignments import (
@@ -22,14 +19,10 @@ from activities.tasks.drafting import (
     OpenQuestion,
     Revise,
     SumUp,
-    Translate,
     Write,
 )
 from masthead.agents import distiller, fact_checker, researcher, reviser, writer
 from masthead.agents.briefing import Assignment, Briefing, length_in, lines
-from masthead.agents.roster import FACT_CHECKER, REVISER
-from masthead.agents.small import confirming, translating, writing
-from masthead.agents.small.reading import language_to_write_in
 from masthead.checking.claims import check_draft, results_of
 from masthead.checking.settling import settle
 from masthead.drafts.limits import looked_up, open_limits, with_limits
@@ -50,11 +43,6 @@ LENGTH_TOLERANCE = 0.15
 _BORROWED_PASSAGES = 20
 
 
-class Shown(NamedTuple):
-    passages: list[str]  # In the order of their labels.
-    small_in: str = ""  # For a small model: the language that it was asked to write in.
-
-
 class DistilledNotes(Frozen):
     by_passage: dict[str, str]
 
@@ -66,7 +54,7 @@ async def write(task: Write, step: Step) -> DraftCard:
     found = [writer.findings_of(draft) for draft in built_on]
     share = _BORROWED_PASSAGES // max(1, len(found)) + 1
     borrowed = [list(_cited(each))[:share] for each in found]
-    # In turns, so that a small window still shows something of each.
+    # Taken in turns, so that a narrow context window still holds some of each list.
     mixed = [passage for lap in zip_longest(task.passages, *borrowed) for passage in lap if passage]
     evidence = await excerpts_of(step, [*mixed, *notes])
     await _keep_sources(step, list(evidence.values()))
@@ -77,35 +65,24 @@ async def write(task: Write, step: Step) -> DraftCard:
     earlier = await _earlier_text(step, task.earlier)
     report = _as_read(step, task.builds_on, built_on) if task.part == ANSWER else ""
 
-    def build(briefing: Briefing) -> tuple[Prompt, Shown]:
-        language = language_to_write_in(excerpts, briefing.language) if briefing.small else ""
-        if language:
-            prompt, shown = writing.section(
-                replace(briefing, language=language), assignment, excerpts
-            )
-        else:
-            prompt, shown = researcher.prompt(
-                briefing,
-                assignment,
-                excerpts,
-                findings="" if report else "\n".join(s.text for each in found for s in each),
-                report=report,
-                earlier=earlier,
-            )
-        return prompt, Shown([excerpt.passage.id for excerpt in shown], language)
+    def build(briefing: Briefing) -> tuple[Prompt, list[str]]:
+        prompt, shown = researcher.prompt(
+            briefing,
+            assignment,
+            excerpts,
+            findings="" if report else "\n".join(s.text for each in found for s in each),
+            report=report,
+            earlier=earlier,
+        )
+        return prompt, [excerpt.passage.id for excerpt in shown]
 
-    async def read(text: str, shown: Shown) -> tuple[Draft, Draft | None]:
-        draft = await _first_draft(step, text, shown.passages, evidence, built_on, task.instruction)
-        if not shown.small_in:
-            return draft, None
-        held = await _held(step, draft, evidence, shown.small_in)
-        # That the passages do not answer a user's question is an answer too.
-        return draft, held if task.part == ANSWER else confirming.filled(held, evidence)
+    async def read(text: str, shown: list[str]) -> Draft:
+        return await _first_draft(step, text, shown, evidence, built_on, task.instruction)
 
-    draft, held = await ask(step, build, read, stream=True)
-    if held or task.part == ANSWER:
-        return _propose(step, draft, held)
-    return _propose(step, draft, shortfalls=_shortfalls(draft, assignment, step.brief.language))
+    draft = await ask(step, build, read, stream=True)
+    if task.part == ANSWER:
+        return _propose(step, draft)
+    return _propose(step, draft, _shortfalls(draft, assignment, step.brief.language))
 
 
 async def sum_up(task: SumUp, step: Step) -> DraftCard:
@@ -116,37 +93,14 @@ async def sum_up(task: SumUp, step: Step) -> DraftCard:
     sections = list(zip(headings, drafts, strict=True))
     cited = [passage for draft in drafts for passage in _cited(writer.findings_of(draft))]
     evidence = await excerpts_of(step, cited)
-    originals = list(map(translating.as_written, drafts))
 
-    def build(briefing: Briefing) -> tuple[Prompt, Shown]:
-        language = ""
-        if briefing.small:
-            language = language_to_write_in(evidence.values(), briefing.language)
-            prompt, shown = writing.summary(
-                replace(briefing, language=language), assignment, originals
-            )
-        else:
-            prompt, shown = writer.prompt(briefing, assignment, sections, earlier=earlier)
-        return prompt, Shown(shown, language)
+    def build(briefing: Briefing) -> tuple[Prompt, list[str]]:
+        return writer.prompt(briefing, assignment, sections, earlier=earlier)
 
-    async def read(text: str, shown: Shown) -> tuple[Draft, Draft | None]:
-        draft = await _first_draft(step, text, shown.passages, evidence, drafts, task.instruction)
-        if not shown.small_in:
-            return draft, None
-        held = await _held(step, draft, evidence, shown.small_in)
-        return draft, writing.with_every_section(held, originals)
+    async def read(text: str, shown: list[str]) -> Draft:
+        return await _first_draft(step, text, shown, evidence, drafts, task.instruction)
 
-    return _propose(step, *await ask(step, build, read, stream=True))
-
-
-async def translate(task: Translate, step: Step) -> DraftCard:
-    (draft,) = await step.load(Draft, task.draft)
-
-    async def read(text: str, _: None) -> Draft:
-        reply = parse_reply(text, translating.schema(draft))
-        return translating.translated(draft, reply.model_dump())
-
-    return card_of(step, await ask(step, lambda b: (translating.prompt(b, draft), None), read))
+    return _propose(step, await ask(step, build, read, stream=True))
 
 
 async def revise(task: Revise, step: Step) -> DraftCard:
@@ -155,10 +109,7 @@ async def revise(task: Revise, step: Step) -> DraftCard:
     await _keep_sources(step, [evidence[passage] for passage in task.found])
     objections = reviser.objections_to(draft, task.objections)
 
-    if step.agent.is_small(step.team) and not task.objections:
-        return card_of(step, settle(draft))  # It would take a minute to say the same again.
-
-    def build(briefing: Briefing) -> tuple[Prompt, bool]:
+    def build(briefing: Briefing) -> tuple[Prompt, None]:
         return reviser.prompt(
             briefing,
             assignment,
@@ -167,14 +118,13 @@ async def revise(task: Revise, step: Step) -> DraftCard:
             evidence,
             independent=task.independent,
             found=task.found,
-        ), briefing.small
+        ), None
 
-    async def read(text: str, small: bool) -> Draft:
+    async def read(text: str, _: None) -> Draft:
         patches = reviser.patches_of(parse_reply(text, reviser.Revision))
         patched = apply_patches(looked_up(draft) if task.found else draft, patches)
         patched = with_limits(patched, outline_of(step).title)
-        checked = await in_thread(step.resources.checking, lambda: check_draft(patched, evidence))
-        return await _held(step, checked, evidence, step.language) if small else checked
+        return await in_thread(step.resources.checking, lambda: check_draft(patched, evidence))
 
     revised = await ask(step, build, read)
     before = {statement.id for statement in draft.statements}
@@ -204,11 +154,10 @@ def card_of(step: Step, draft: Draft, shortfalls: Sequence[Objection] = ()) -> D
         sound=sum(statement.is_claim for statement in settle(draft).statements),
         failing=len(failing),
         unchecked=len(fact_checker.unchecked(draft)),
-        untranslated=len(translating.waiting(draft)),
         shortfalls=tuple(shortfalls),
         open=tuple(
             OpenQuestion(text=one_line(limit.text, 300), search=limit.search)
-            for limit in ([] if REVISER.is_small(step.team) else open_limits(draft))
+            for limit in open_limits(draft)
         ),
     )
 
@@ -240,7 +189,6 @@ async def _first_draft(
         results=results,
         brief=lines(brief.question, *brief.guidelines, instruction, str(step.run.started_on)),
         headings=tuple(plan.heading for plan in outline_of(step).sections),
-        strict=FACT_CHECKER.is_small(step.team),
     )
     draft = await in_thread(
         step.resources.checking, lambda: check_draft(written, {**evidence, **more})
@@ -250,30 +198,18 @@ async def _first_draft(
     return draft
 
 
-async def _held(step: Step, draft: Draft, evidence: Mapping[str, Excerpt], language: str) -> Draft:
-    hold_to_sources = partial(confirming.held_to_sources, draft, evidence, language)
-    held = await in_thread(step.resources.checking, hold_to_sources)
-    return held if language == step.language else held.but(written_in=language)
-
-
-def _propose(
-    step: Step, written: Draft, filled: Draft | None = None, shortfalls: Sequence[Objection] = ()
-) -> DraftCard:
-    """`filled` is what the model has `written`, with sentences that code has copied in."""
-    draft = filled or written
+def _propose(step: Step, draft: Draft, shortfalls: Sequence[Objection] = ()) -> DraftCard:
+    """Store a first draft, and tell the panel of it."""
     card = card_of(step, draft, shortfalls)
     claims = sum(s.is_claim for s in draft.statements)
-    added = sum(s.is_claim and s.id >= written.next_id for s in draft.statements)
-    copied = [f"Code copied in {added} of them."] if added else []
     faults = [f"S{s.id} fails in code: {s.fault}" for s in draft.statements if s.fault]
     size = f"A draft of {length_in(card.words, step.brief.language)}, with {claims} claims."
-    told = lines(size, *copied, *faults)
-    step.say("proposal", told, to="panel", draft=card.id, written=step.keep("draft", written))
+    step.say("proposal", lines(size, *faults), to="panel", draft=card.id)
     return card
 
 
 def _shortfalls(draft: Draft, assignment: Assignment, language: str) -> list[Objection]:
-    """A short draft is none: asked for more, a writer whose evidence is spent would pad it."""
+    """Faults of length or form. Being short is no fault: asked for more, a writer would pad."""
     words, problems = draft_words(draft), []
     if words > assignment.words * (1 + LENGTH_TOLERANCE):
         excess = length_in(words - assignment.words, language)

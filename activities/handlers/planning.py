@@ -9,7 +9,6 @@ from activities.runtime.step import Step
 from activities.tasks.planning import Clarify, PlanReport, Queried, Reconsider, Reconsidered
 from masthead.agents import clarifier, editor, second_thoughts
 from masthead.agents.briefing import Briefing, fitting
-from masthead.agents.small import planning
 from masthead.models.outline import Outline
 from masthead.models.prompt import Prompt
 from masthead.providers.models.replies import parse_reply
@@ -29,11 +28,7 @@ async def plan_report(task: PlanReport, step: Step) -> Outline:
     survey = await _survey(task, step)
     means = editor.Means(brief.web, await documents_of(step), await schemas(step))
 
-    def build(briefing: Briefing) -> tuple[Prompt, bool]:
-        if briefing.small:
-            return planning.prompt(
-                briefing, brief.sections, means.documents, task.previous, task.feedback
-            ), True
+    def build(briefing: Briefing) -> tuple[Prompt, None]:
         prompt = editor.prompt(
             briefing,
             sections=brief.sections,
@@ -45,14 +40,10 @@ async def plan_report(task: PlanReport, step: Step) -> Outline:
             feedback=task.feedback,
             flaw=task.flaw,
         )
-        return prompt, False
+        return prompt, None
 
-    async def read(text: str, small: bool) -> Outline:
-        reply = (
-            planning.widened(parse_reply(text, planning.Plan), brief, means.documents)
-            if small
-            else parse_reply(text, editor.Plan)
-        )
+    async def read(text: str, _: None) -> Outline:
+        reply = parse_reply(text, editor.Plan)
         return editor.outline_of(reply, brief.question, brief.sections, brief.depth)
 
     return await ask(step, build, read)

@@ -12,7 +12,6 @@ from activities.runtime.step import Step, in_thread
 from activities.tasks.ranking import Embed, Evidence, Pool, Rank, Shortlist
 from masthead.agents.editor import default_query
 from masthead.agents.roster import RESEARCHER
-from masthead.agents.small import measures, reading, versions
 from masthead.checking.copies import independent_groups
 from masthead.models.brief import WORDS_PER_SECTION
 from masthead.models.draft import Draft
@@ -22,7 +21,7 @@ from masthead.models.parts import ANSWER
 from masthead.ranking import budgets
 from masthead.ranking.completion import completed
 from masthead.ranking.coverage import is_thin, without_asking
-from masthead.ranking.selection import Sections, in_turns, select
+from masthead.ranking.selection import in_turns, select
 from masthead.ranking.subject import about, names
 from masthead.text import estimate_tokens
 from memory.search import retrieval, vectors
@@ -60,25 +59,7 @@ async def rank(task: Rank, step: Step) -> Evidence:
         return await _beyond(pool_search, task.beyond)
     if task.independent_of or not task.part:
         return await _sample(pool_search, task.independent_of)
-    if RESEARCHER.is_small(step.team):
-        return await _for_a_small_writer(pool_search, task)
     return await _for_a_writer(pool_search, task)
-
-
-async def _for_a_small_writer(pool_search: PoolSearch, task: Rank) -> Evidence:
-    step, pool = pool_search.step, pool_search.pool
-    assignment = assignment_of(task, step)
-    room = measures.passage_tokens(assignment.words)
-    outdated = versions.superseded(await pools.documents_of(step), step.brief.question)
-    asked = dict.fromkeys([*pool.questions, *pool.queries])
-    lists = [await pool_search.search(text, _FEWEST_CANDIDATES) for text in asked]
-    lists = [reading.readable([e for e in each if e.source.id not in outdated]) for each in lists]
-    sections = Sections([*map(_subject, (assignment.plan, *assignment.outline.sections))])
-    # It tells all that it is shown, so it is shown nothing that is another section's to tell.
-    lists = [sections.share_of(_subject(assignment.plan), each) for each in lists]
-    chosen = in_turns(lists, token_budget=room)
-    shown = [*chosen, *await _query_rows(step, pool, room // 2)]
-    return Evidence(passages=_ids(shown), thin=is_thin(pool.queries, shown, assignment.words))
 
 
 async def _for_a_writer(pool_search: PoolSearch, task: Rank) -> Evidence:

@@ -18,10 +18,9 @@ from activities.tasks.remembering import (
     Tidy,
 )
 from masthead.agents import reflector
-from masthead.agents.roster import EDITOR
-from masthead.agents.small import measures
 from masthead.errors import NeedsAttention
 from masthead.models.brief import DEFAULT_PROJECT
+from masthead.models.profile import profile_for
 from masthead.models.report import MemoryNote, Report
 from masthead.providers.models.replies import parse_reply
 from masthead.text import one_line
@@ -38,6 +37,8 @@ _MEMORIES_EMBEDDED_AT_ONCE = 64
 
 
 async def recall(task: Recall, step: Step) -> Recalled:
+    if not profile_for(step.brief).uses_lessons:
+        return Recalled(memories=0)
     db, brief, model = step.db, step.brief, step.team.embedding
     question = one_line(brief.question, 2000)
     vector = None
@@ -48,9 +49,8 @@ async def recall(task: Recall, step: Step) -> Recalled:
         vector = known.get(question)
         for memory in (memory for memory in waiting if memory.text in known):
             await memories.set_vector(db, memory.id, model, known[memory.text])
-    budget = measures.MEMORY_TOKENS if EDITOR.is_small(step.team) else RECALL_TOKENS
     found = await memories.recall(
-        db, question, project=brief.project, model=model, vector=vector, token_budget=budget
+        db, question, project=brief.project, model=model, vector=vector, token_budget=RECALL_TOKENS
     )
     notes = tuple(MemoryNote(id=m.id, tier=m.tier, kind=m.kind, text=m.text) for m in found)
     await runs.set_memories(db, step.run.id, notes)
@@ -80,7 +80,7 @@ async def remember(task: Remember, step: Step) -> Nothing:
 
 
 async def reflect(task: Reflect, step: Step) -> Recalled:
-    if EDITOR.is_small(step.team):  # A small Editor is shown no lessons, so none is drawn.
+    if not profile_for(step.brief).uses_lessons:
         return Recalled(memories=0)
     run = step.run
     report = await reports.get(step.db, run.id, run.version) if run.version else None

@@ -8,13 +8,12 @@ from datetime import timedelta
 from functools import partial
 
 from activities.runtime.asking import ask
-from activities.runtime.assignments import assignment_of, excerpts_of
+from activities.runtime.assignments import assignment_of
 from activities.runtime.leads import standing_of
 from activities.runtime.step import Step, persistently
 from activities.tasks.tools import Actions, ChooseTools, ToolResult, UseTool
 from masthead.agents import tool_choice
 from masthead.agents.briefing import Briefing
-from masthead.agents.small import totals
 from masthead.agents.tool_choice import Action, NextSteps
 from masthead.checking.figures.arithmetic import Miscalculated, calculate
 from masthead.errors import NeedsAttention, Rejected, Transient, Unreadable
@@ -50,9 +49,6 @@ async def choose_tools(task: ChooseTools, step: Step) -> Actions:
     deep = step.brief.depth == "deep"
     if deep and task.turn > 1 and await _has_spent_its_share(step):
         return Actions(actions=())
-    sums = await _sums(task, step) if step.agent.is_small(step.team) else None
-    if sums is not None and not (deep or step.team.tools):
-        return Actions(actions=sums)
     web, job = step.brief.web and deep, assignment.describe()
     standing = await standing_of(task, step, job, web=web)
     addresses = {*task.leads, *(link.url for link in standing.links)}
@@ -77,21 +73,11 @@ async def choose_tools(task: ChooseTools, step: Step) -> Actions:
             for action in reply.actions
         ]
         return Actions(
-            actions=(*(sums or ()), *filter(is_permitted, actions))[: tool_choice.MAX_ACTIONS],
+            actions=tuple(filter(is_permitted, actions))[: tool_choice.MAX_ACTIONS],
             open=tuple(one_line(question, 300) for question in reply.open[:_MOST_OPEN]),
         )
 
     return await ask(step, build, read)
-
-
-async def _sums(task: ChooseTools, step: Step) -> tuple[Action, ...]:
-    held = collections.documents_of(step.run.id, step.brief.project)
-    tables, found = (
-        await document_tables.listed(step.db, held),
-        await excerpts_of(step, task.passages),
-    )
-    queries = totals.queries(tables, assignment_of(task, step).plan, list(found.values()))
-    return tuple(Action(tool="sql", name=_name_of_tables(step), input=sql) for sql in queries)
 
 
 def _name_of_tables(step: Step) -> str:
@@ -137,7 +123,7 @@ async def _query(action: Action, step: Step) -> Reading:
         database = access.databases[action.name]
         return await asyncio.to_thread(user_databases.query, action.name, database, action.input)
     if action.tool == "sql" and (action.name.startswith(DOCUMENTS) or not access.databases):
-        return await _query_documents(action.input, step)
+        return await query_documents(action.input, step)
     if action.tool == "http" and action.name in access.endpoints:
         with suppress(ValueError, AttributeError):
             arguments = {name: str(value) for name, value in json.loads(action.input).items()}
@@ -163,7 +149,7 @@ async def _is_first_call(step: Step) -> bool:
     return True
 
 
-async def _query_documents(sql: str, step: Step) -> Reading:
+async def query_documents(sql: str, step: Step) -> Reading:
     held = collections.documents_of(step.run.id, step.brief.project)
     found, tables = await document_tables.query(step.db, held, sql, _MOST_ROWS + 1)
     if not tables:  # Its rows would be the model's own words, cited as a document's.

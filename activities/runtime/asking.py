@@ -48,7 +48,7 @@ async def ask(
     async def ask_model(model: str) -> T:
         briefing = replace(briefing_for(step, model), preferences=preferences)
         prompt, shown = build(briefing)
-        prompt = replace(prompt, small=briefing.small)
+        prompt = fitting.with_sampling(step.team, model, prompt)
         key = _cache_key(step, model, prompt)
         if not step.brief.bypasses_caches and (text := await cache.get(step.db, key)):
             with suppress(SpoiledReply):
@@ -86,7 +86,6 @@ def briefing_for(step: Step, model: str) -> Briefing:
         language=step.language,
         today=run.started_on,
         window=min(window, run.windows.get(model, window)),
-        small=team.is_small(model),
         guidelines=run.brief.requirements,
     )
 
@@ -114,9 +113,10 @@ async def _send(
     probe: bool = False,
 ) -> Completion:
     team = step.team
-    small = team.is_small(model)
     most_in = int(fitting.prompt_tokens(prompt) * _TOKEN_MARGIN)
-    async with slots.at_service(step, provider_of(model), at_once=1 if small else None):
+    async with slots.at_service(
+        step, provider_of(model), at_once=fitting.calls_at_once(team, model)
+    ):
         if step.brief.budget_usd or step.brief.max_tokens:
             most = cost(model, most_in, prompt.max_tokens, prices=team.prices)
             await slots.reserve(step, tokens=most_in + prompt.max_tokens, usd=most)

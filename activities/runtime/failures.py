@@ -54,7 +54,7 @@ class Setback:
         )
 
 
-def sort(error: Exception, strikes: int, *, small: bool = False) -> Setback:
+def sort(error: Exception, strikes: int) -> Setback:
     reason, kind = str(error), type(error).__name__
 
     def counted(more: int, delay: float) -> Setback:
@@ -69,8 +69,7 @@ def sort(error: Exception, strikes: int, *, small: bool = False) -> Setback:
         case Transient():
             return Setback("retrying", reason, strikes, kind, error.retry_after)
         case SpoiledReply():
-            # A local model is slow, and apt to spoil its next reply in the same way.
-            return counted(2 if small else 1, _AT_ONCE)
+            return counted(1, _AT_ONCE)
         case ContextOverflow():  # Each one lowers the window, until nothing fits.
             return Setback("retrying", reason, strikes, kind, _AT_ONCE)
         case MastheadError():

@@ -146,7 +146,7 @@ def _row(step: Step) -> steps.RecordedStep:
 
 
 def _setback(error: Exception, step: Step) -> failures.Setback:
-    setback = failures.sort(error, step.outcome.strikes, small=step.agent.is_small(step.team))
+    setback = failures.sort(error, step.outcome.strikes)
     if isinstance(error, MastheadError) or failures.passing_cause(error):
         return setback
     try:

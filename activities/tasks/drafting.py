@@ -25,7 +25,6 @@ class DraftCard(Frozen):
     sound: int  # Claims that have failed no check.
     failing: int
     unchecked: int  # Statements that the Fact Checker has yet to see.
-    untranslated: int = 0  # Claims that a small model wrote in its sources' language.
     shortfalls: tuple[Objection, ...] = ()  # Of length or form. They are worth one revision.
     open: tuple[OpenQuestion, ...] = ()  # What it says is missing, and has yet to be looked up.
 
@@ -57,15 +56,6 @@ class SumUp(SectionTask[DraftCard]):
 
     def summary(self) -> str:
         return f"Writer: draft the {self.part}"
-
-
-class Translate(SectionTask[DraftCard]):
-    activity = "Translate"
-    agent, capability = WRITER, "write"
-    draft: str
-
-    def summary(self) -> str:
-        return "Writer: translate the confirmed sentences"
 
 
 class Revise(SectionTask[DraftCard]):

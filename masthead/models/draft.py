@@ -87,7 +87,6 @@ class Draft(Frozen):
     strict: bool = False  # Its Fact Checker is a small model, so code leaves it no figure to place.
     headings: tuple[str, ...] = ()  # The outline's, whose names it may repeat.
     extractive: bool = False  # Code copied its sentences from the sources. Nothing may edit them.
-    written_in: str = ""  # Its sources' language, while it has yet to be put into the report's.
 
 
 class Patch(Frozen):

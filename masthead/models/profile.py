@@ -1,7 +1,9 @@
 """Which steps a run takes, and how many of each. Workflows read these, and never a depth."""
 
+from math import ceil
+
 from masthead.models.base import Frozen
-from masthead.models.brief import Depth
+from masthead.models.brief import Brief, Depth
 from masthead.models.parts import Shape
 
 
@@ -23,6 +25,7 @@ class Profile(Frozen):
     research_turns_with_tools: int = 2
 
     copy_edits: bool = True
+    uses_lessons: bool = True  # It recalls memories before planning, and reflects afterwards.
 
 
 _BY_DEPTH: dict[Depth, Profile] = {
@@ -42,17 +45,30 @@ _BY_DEPTH: dict[Depth, Profile] = {
         research_turns_with_tools=12,
     ),
 }
-# Each call takes a small model about a minute, and it does the later steps badly.
-_SMALL = Profile(
-    shape=Shape(after=()),
+# For a small model. Each call takes it about a minute, and it does the other steps badly.
+_EXTRACTIVE = Profile(
+    shape=Shape(before=(), after=()),
     extractive=True,
     survey_width=1,
     reconsiders_outline=False,
     further_searches=0,
-    research_turns_with_tools=1,
+    research_turns_with_tools=0,
     copy_edits=False,
+    uses_lessons=False,
 )
+EXTRACTIVE_DEFAULTS = {"sections": 2, "words_per_section": 120, "depth": "quick"}
 
 
-def profile_for(depth: Depth, *, small_model: bool) -> Profile:
-    return _SMALL if small_model else _BY_DEPTH[depth]
+def profile_for(brief: Brief) -> Profile:
+    return _EXTRACTIVE if brief.team and brief.team.is_extractive else _BY_DEPTH[brief.depth]
+
+
+def tokens_to_pick_from(words: int) -> int:
+    """How much of the sources the model reads for an extractive section of so many words."""
+    return max(500, min(1800, words * 7))
+
+
+def extractive_minutes(brief: Brief) -> int:
+    """How long SmolLM3-3B takes on two cores, where it reads about 25 tokens a second."""
+    section = 20 + tokens_to_pick_from(brief.words_per_section) / 25
+    return ceil((60 + brief.sections * section) / 60)

@@ -1,6 +1,6 @@
 """Who works on a run, with which models and sources. It holds no key and no address."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import ConfigDict, PositiveFloat, PositiveInt
 
@@ -74,8 +74,25 @@ class Team(Strict):
     prices: dict[str, Price] = {}
 
     def is_small(self, model: str) -> bool:
-        """Whether it gets short prompts, one at a time, and less trust: see `agents.small`."""
+        """Whether it is slow, and too weak to be trusted with writing or checking."""
         return self.profile == "local" if self.profile else model.startswith("local:")
+
+    @property
+    def is_extractive(self) -> bool:
+        """Whether its runs only quote their sources. The Researcher's first model decides."""
+        return any(map(self.is_small, self.models_for("researcher", "smart")[:1]))
+
+    def for_a_run(self) -> Self:
+        """If a strong model writes, it also takes over whatever small models were to do."""
+        if self.is_extractive:
+            return self
+
+        def strong(models: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(model for model in models if not self.is_small(model))
+
+        smart = strong(self.smart) or strong(self.models_for("researcher", "smart"))
+        agents = {name: own.but(models=strong(own.models)) for name, own in self.agents.items()}
+        return self.but(smart=smart, fast=strong(self.fast) or smart, agents=agents)
 
     def window_of(self, model: str) -> int:
         """What its prompts are fitted to, until its server says that it is less."""

@@ -109,14 +109,6 @@ class Sections:
 
         return max(self._words, key=claim)
 
-    def share_of(self, description: str, ranked: Sequence[Excerpt]) -> list[Excerpt]:
-        """Strictly its own passages, and in any case the best that has a word of its own."""
-        words = {word for word in self._words[description] if self._telling[word]}
-        apt = [e for e in ranked if words & set(keywords(f"{e.passage.locator} {e.passage.text}"))]
-        rest = apt[1:] if apt else ranked
-        own = [e for e in rest if self.owner(e.passage) == description]
-        return [*apt[:1], *own] or [*ranked[:1]]
-
 
 class _Chosen:
     def __init__(self, room: int) -> None:

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from masthead.agents.roster import RESEARCHER
-from masthead.agents.small import measures
 from masthead.errors import InputError
 from masthead.folders import expanded
 from masthead.models.brief import MAX_QUESTION_CHARACTERS, Brief, SourceFilter
+from masthead.models.profile import EXTRACTIVE_DEFAULTS
 from masthead.models.team import Team
 from masthead.publishing.preflight import check_style
 from masthead.settings.files import read_mapping, validated
@@ -17,7 +16,7 @@ from masthead.settings.gpt_researcher import TASK_KEYS, translate_task
 from masthead.settings.languages import is_gettext_setting, language_of
 from masthead.settings.loading import Settings
 from masthead.settings.options import RunOptions
-from masthead.settings.staffing import OPENAI_SMART, names_a_model, require_prices
+from masthead.settings.staffing import OPENAI_SMART, chat_models, names_a_model, require_prices
 from masthead.text import clean
 
 RUN_VARIABLES = {
@@ -85,11 +84,17 @@ def prepare(
         warnings.append('DOC_PATH is read only with --no-web, or a source of "local" or "hybrid".')
 
     _check(options)
-    team = settings.team(options.model, web=options.web is not False)
+    configured = settings.team(options.model, web=options.web is not False)
+    team = configured.for_a_run()
+    if unused := [model for model in chat_models(configured) if model not in chat_models(team)]:
+        warnings.append(
+            f"Too small to write or check a report, and so not used: {', '.join(unused)}. "
+            f"{team.fast[0]} does that work."
+        )
     if options.budget:
         require_prices(team)
     chosen = options.model or names_a_model(settings.config) or team.smart == (OPENAI_SMART,)
-    defaults = measures.DEFAULTS if RESEARCHER.is_small(team) else {}
+    defaults = EXTRACTIVE_DEFAULTS if team.is_extractive else {}
     documents = bool(options.docs) or has_uploads
     return PreparedBrief(
         brief=_brief(options, defaults).but(team=team, documents=documents),

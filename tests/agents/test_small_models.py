@@ -1,131 +1,154 @@
+"""A small model picks sentences, and code prints them."""
+
 from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from masthead.agents import fact_checker
-from masthead.agents.small import confirming, totals, translating, versions, writing
-from masthead.checking.claims import check_draft
-from masthead.checking.settling import settle
-from masthead.drafts.markup import parse_draft
-from masthead.models.evidence import Excerpt, Passage
-from masthead.models.outline import SectionPlan
+from masthead.agents.small import picking, translating
+from masthead.agents.small.quoting import quotes_of
+from masthead.models.evidence import Excerpt, Passage, Source
 from masthead.models.tables import DataTable, TableColumn
-from tests.agents.test_agents import ASSIGNMENT, SOURCE, briefing, excerpts
+from masthead.models.team import AgentSetting, Team
+from masthead.reading.documents import read_document
+from masthead.wording import plain
+from tests.agents.test_agents import briefing
 
-COSTS = [
-    "The new bridge will cost $8.4 million in all.",
-    "The county has awarded a grant of $2.5 million, which leaves $5.9 million for the town.",
-    "Lighting for the bridge will cost $41,000 a year.",
-    "Upkeep will fall by $12,000 a year.",
-    "The toll booth will not be rebuilt after the flood.",
+FILLER = "The river has been surveyed many times by the engineers of the county. " * 6
+
+
+def passages(*texts, title="Bridge", published=None):
+    source = Source(id=title, kind="document", title=title, published=published, retrieved_at="")
+    return [
+        Excerpt(
+            passage=Passage(id=f"{title}{n}", source=title, text=text), source=source, position=n
+        )
+        for n, text in enumerate(texts)
+    ]
+
+
+def document(name, text):
+    read = read_document(name, text.encode())
+    return [Excerpt(passage=p, source=read.source, position=n) for n, p in enumerate(read.passages)]
+
+
+def draft_with(words, excerpts, language="en"):
+    offered = [quote for quote in quotes_of(excerpts) if quote.stands_alone]
+    return picking.draft_of([q for q in offered if words in q.text], offered, language)
+
+
+def printed(words, excerpts):
+    return [plain(s.text) for s in draft_with(words, excerpts).statements if s.is_claim]
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        ([f"{FILLER}The bridge costs 8 million."], ["The bridge costs 8 million."]),
+        (
+            [f"{FILLER}A tunnel was ruled out. It costs 8 million."],
+            ["A tunnel was ruled out.", "It costs 8 million."],
+        ),
+        (
+            ["隧道方案已被否决。", "其造价为 8 million 元。"],
+            ["隧道方案已被否决。", "其造价为 8 million 元。"],
+        ),
+        (
+            ["The town will never pay", "the 8 million it owes."],
+            ["The town will never pay", "the 8 million it owes."],
+        ),
+        (["It costs 8 million."], []),
+        (
+            ["The grant does not cover:\n\n- the lamps\n- 8 million of debt"],
+            ["The grant does not cover:", "the lamps", "8 million of debt"],
+        ),
+        (
+            ["Upkeep falls by 8 million. Lighting costs more.\n\nWork starts in May."],
+            ["Upkeep falls by 8 million.", "Lighting costs more."],
+        ),
+        (["## The 8 million plan\n\n```\ncost = 8 million\n```"], []),
+    ],
+)
+def test_a_sentence_is_printed_with_what_it_depends_on_or_not_at_all(texts, expected):
+    assert printed("8 million", passages(*texts)) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("a.md", "| Pier | Fare |\n|---|---|\n| North | 4 |\n| South | 7 |", []),
+        ("a.csv", "Pier,Fare\nNorth,4\nSouth,7", []),
+        ("a.csv", "Fares in cents,\nPier,Fare\nNorth,4\nSouth,7", ["Fares in cents"]),
+    ],
+)
+def test_a_row_is_printed_with_its_column_names_and_its_tables_title(name, text, expected):
+    assert printed("South", document(name, text)) == [*expected, "Pier: South; Fare: 7"]
+
+
+def test_rows_whose_header_is_in_another_passage_are_not_offered():
+    assert not quotes_of(passages("| North | 4 |\n| South | 7 |"))
+
+
+def test_each_source_is_named_and_dated_and_the_newest_comes_first():
+    sources = [
+        *passages("The bridge costs 4 million.", title="Memo"),
+        *passages("The bridge costs 5 million.", title="Plan", published="2026-03-12"),
+        *passages("The bridge costs 6 million.", title="Quote", published="2026-09"),
+    ]
+
+    assert [s.text for s in draft_with("costs", sources).statements] == [
+        "Quote · September 2026",
+        "The bridge costs 6 million.",
+        "Plan · 12 March 2026",
+        "The bridge costs 5 million.",
+        "Memo",
+        "The bridge costs 4 million.",
+    ]
+
+
+PIECES = [
+    "The toll is $4.",
+    "It rose.",
+    "桥长四百米。",
+    " ",
+    "\n",
+    "\n\n",
+    "- ",
+    "a_b <i>",
+    "Note:",
+    "# ",
 ]
 
 
-def published(written, passages=(), language="en"):
-    evidence = excerpts(passages or [" ".join(COSTS)])
-    draft = check_draft(parse_draft(written, list(evidence)).but(strict=True), evidence)
-    return settle(
-        confirming.filled(confirming.held_to_sources(draft, evidence, language), evidence)
-    )
+@given(st.lists(st.lists(st.sampled_from(PIECES)).map("".join), max_size=3))
+def test_whatever_is_printed_is_a_span_of_its_passage_and_is_not_called_fact_checked(texts):
+    excerpts = passages(*texts)
+    by_id = {each.passage.id: each.passage.text for each in excerpts}
 
+    statements = draft_with("", excerpts).statements
 
-def texts(draft):
-    return [statement.text for statement in draft.statements]
-
-
-@pytest.mark.parametrize(
-    "written",
-    [
-        "The bridge will cost a total of $8.4 million.",
-        "Lighting will cost $41,000 annually, while upkeep will fall by $12,000 per year.",
-        "Upkeep costs will drop by $12,000 a year.",
-        "The toll booth will not be rebuilt.",
-    ],
-)
-def test_a_sentence_that_code_confirms_is_cited_and_needs_no_small_checker(written):
-    draft = published(written)
-
-    assert [(s.text, s.passages) for s in draft.statements] == [(written, ("p0",))]
-    assert not fact_checker.unchecked(draft)
+    assert len({s.id for s in statements}) == len(statements)
+    for claim in (s for s in statements if s.is_claim):
+        (span,) = claim.spans
+        assert plain(claim.text).split() == by_id[span.passage][span.start : span.end].split()
+        assert (claim.status, claim.fact_checked) == ("supported", False)
 
 
 @pytest.mark.parametrize(
-    ("written", "meant"),
-    [
-        ("Lighting will save $41,000 a year.", [2]),
-        ("Upkeep will rise by $12,000 a year.", [3]),
-        ("Upkeep will cost $12,000 a year.", [3]),
-        ("The bridge will cost $8.4 million, which includes a grant of $2.5 million.", [0, 1]),
-        ("The county has awarded a grant of $5.9 million.", [1]),
-        ("The saving is $12,000 (upkeep) minus $41,000 (lighting).", [3, 2]),
-        ("The grant is $2.5 million, so the new bridge will cost $10.9 million.", [1, 0]),
-        ("It leaves $2.5 million for the town.", [1]),
-        ("The toll booth will be rebuilt after the flood.", [4]),
-    ],
+    ("translation", "is_printed"),
+    [("新桥将耗资840万美元。", True), ("新桥将耗资8400万美元。", False), ("", False)],
 )
-def test_a_sentence_that_bends_its_source_gives_way_to_the_sources_own(written, meant):
-    draft = published(written)
+def test_a_translation_is_unchecked_and_follows_its_sentence(translation, is_printed):
+    sentence = "The bridge will cost $8.4 million."
+    draft = draft_with("bridge", passages(sentence))
 
-    assert texts(draft) == [COSTS[number] for number in meant]
-    assert [removal.text for removal in draft.removed] == [written]
+    after = translating.with_translations(draft, {"s2": translation})
 
-
-@pytest.mark.parametrize(
-    ("passages", "told"),
-    [([" ".join(COSTS)], [1, 2, 3]), ([" ".join(COSTS[:3]), " ".join(COSTS[3:])], [1, 3])],
-)
-def test_an_amount_between_two_told_sentences_of_a_passage_is_told_too(passages, told):
-    draft = published(f"{COSTS[1]} {COSTS[3]}", passages)
-
-    assert texts(draft) == [COSTS[number] for number in told]
-
-
-def test_a_total_that_it_miscalculates_gives_way_to_the_sources_total():
-    source = ["改造后每年电费为520万元，维护费用从每年130万元降到70万元。", "合计每年节省350万元。"]
-    written = "每年节省电费520万元-130万元=390万元，合计节省390万元+60万元=450万元。"
-
-    assert texts(published(written, ["".join(source)], "zh")) == source
-
-
-@given(st.permutations(["$8.4 million", "$2.5 million", "$5.9 million", "$41,000", "$12,000"]))
-def test_no_figure_is_published_of_the_wrong_thing(figures):
-    forms = [
-        "The new bridge will cost {} in all.",
-        "The county has awarded a grant of {}, which leaves {} for the town.",
-        "Lighting for the bridge will cost {} a year.",
-        "Upkeep will fall by {} a year.",
+    assert [(plain(s.text), s.status) for s in after.statements[1:]] == [
+        (sentence, "supported"),
+        *[(translation, "unchecked")] * is_printed,
     ]
-    assert set(texts(published(" ".join(forms).format(*figures)))) <= set(COSTS)
-
-
-def test_a_sentence_in_another_language_than_its_passage_is_left_to_the_fact_checker():
-    draft = published("新桥总共将耗资840万美元[1]。", language="zh")
-
-    assert [s.text for s in fact_checker.unchecked(draft)] == ["新桥总共将耗资840万美元。"]
-
-
-@pytest.mark.parametrize(
-    ("sentence", "translation", "holds"),
-    [
-        (0, "新桥总共将耗资8,400,000美元", True),
-        (0, "新桥总共将耗资840万美元。", True),
-        (0, "新桥总共将耗资8400万美元。", False),
-        (3, "维护费每年将增加12,000美元。", False),
-        (4, "洪水过后，收费亭将重建。", False),
-        (4, "", False),
-    ],
-)
-def test_a_translation_that_code_can_fault_is_not_published(sentence, translation, holds):
-    draft = published(COSTS[sentence]).but(written_in="en")
-    (key,) = translating.schema(draft).model_fields
-
-    after = translating.translated(draft, {key: translation})
-
-    assert texts(after) == [translation.removesuffix("。") + "。" if holds else COSTS[sentence]]
-    assert texts(translating.as_written(after)) == [COSTS[sentence]]
-    assert after.statements[0].quote == draft.statements[0].quote
 
 
 @pytest.mark.parametrize(
@@ -136,110 +159,32 @@ def test_a_translation_that_code_can_fault_is_not_published(sentence, translatio
         ("新桥总共将耗资840万元，明年开工。", "en", "8.4 million元"),
     ],
 )
-def test_a_small_translator_is_given_each_sum_in_its_new_scale(sentence, language, shown):
-    written_in = "zh" if language == "en" else "en"
-    draft = published(sentence, [sentence], written_in).but(written_in=written_in)
+def test_the_translator_is_given_each_sum_in_its_new_scale(sentence, language, shown):
+    claims = draft_with("", passages(sentence)).statements[1:]
 
-    assert shown in translating.prompt(replace(briefing(4096), language=language), draft).user
-
-
-def test_a_sources_we_is_never_copied_into_a_report():
-    page = "We hired the ferry Petrel in March. The ferry crosses the lake twice daily."
-
-    assert texts(published("Zebras rule 77 islands.", [page])) == [page.partition(". ")[2]]
+    assert shown in translating.prompt(replace(briefing(4096), language=language), claims).user
 
 
-def test_where_nothing_holds_sentences_are_copied_with_what_they_refer_to():
-    ferry = "The ferry crosses the lake twice daily. It carries cars as well as people."
-    page = f"The old mill. Its wheel has not turned since the flood. {ferry}"
+def test_code_adds_up_the_columns_that_the_subject_names():
+    headers = {"Crew": "", "Fuel (litres)": "", "Fuel cost": "$", "Fuel share": "%"}
+    columns = [
+        TableColumn(name=f"c{n}", type="number", header=header, unit=unit)
+        for n, (header, unit) in enumerate(headers.items())
+    ]
 
-    assert " ".join(texts(published("Zebras rule 77 islands.", [page]))) == ferry
+    queries = picking.sums([DataTable(name="t", rows=9, columns=columns)], "What does fuel cost?")
 
-
-def test_a_small_writer_reads_only_prose_and_totals_in_words():
-    table = "| Pier | Fare |\n|---|---|\n| North | 4 |"
-    page = f"## Fares\n\n```sh\nfares --all\n```\n\nThe **ferry** has [two fares](f.md):\n\n{table}"
-    rows = Passage(id="q", source="t", text="From a table of 9 rows.\nTotal fuel cost ($): 52000")
-    total = Excerpt(passage=rows, source=SOURCE.but(id="t", kind="query", file="fuel.csv"))
-
-    prompt, _ = writing.section(briefing(4096), ASSIGNMENT, [*excerpts([page]).values(), total])
-
-    assert "[1] The ferry has two fares.\n[2] The total fuel cost in fuel.csv is $52,000.\n" in (
-        prompt.user
-    )
+    assert [query.partition("SUM(")[2][:2] for query in queries] == ["c2", "c1"]
 
 
-@pytest.mark.parametrize(
-    ("names", "question", "outdated"),
-    [
-        (["Plan, version 9", "Plan, Version 10", "Budget v1"], "What will it cost?", [0]),
-        (["plan_v2.1", "plan_v2"], "What will it cost?", [1]),
-        (["改造方案（第1版）", "改造方案（第2版）"], "要花多少钱？", [0]),
-        (["Plan, version 1", "Plan, version 2"], "What changed between the versions?", []),
-        (["Report 2024", "Report 2025", "Report"], "What will it cost?", []),
-    ],
-)
-def test_only_an_earlier_version_of_the_same_document_is_superseded(names, question, outdated):
-    documents = [SOURCE.but(id=str(n), title=name) for n, name in enumerate(names)]
+def test_the_researchers_model_decides_a_mixed_teams_profile():
+    small, strong = "local:a/b", "openai:big"
+    checker = {"fact_checker": AgentSetting(models=(small,))}
 
-    assert list(versions.superseded(documents, question)) == list(map(str, outdated))
+    writes = Team(smart=(strong, small), fast=(small,), agents=checker).for_a_run()
+    quotes = Team(smart=(small,), fast=(strong,))
 
-
-@pytest.mark.parametrize(
-    ("question", "summed"),
-    [("What does fuel cost?", ["c1"]), ("What is the fuel price?", ["c0"]), ("Who sails?", [])],
-)
-def test_code_adds_up_the_amounts_that_a_question_names(question, summed):
-    headers = ["Fuel (litres)", "Fuel cost ($)", "Fuel price ($)"]
-    columns = [TableColumn(name=f"c{n}", type="number", header=h) for n, h in enumerate(headers)]
-    table = DataTable(name="fuel", rows=9, columns=columns)
-
-    queries = totals.queries([table], SectionPlan(heading="Lake", questions=[question]), [])
-
-    assert [query.partition("SUM(")[2][:2] for query in queries] == summed
-
-
-@pytest.mark.parametrize(
-    ("problem", "fails"),
-    [
-        ("The boat took 140 people across.", False),
-        ("The source says cars, not people.", True),
-    ],
-)
-def test_a_small_checker_that_repeats_a_claim_has_not_failed_it(problem, fails):
-    evidence = excerpts(["Each morning the boat took 140 people across the lake."])
-    draft = check_draft(parse_draft("The boat took 140 people across [1].", ["p0"]), evidence)
-    seen = fact_checker.unchecked(draft)
-    reply = fact_checker.FactCheck(failures=[{"claim": seen[0].id, "problem": problem}])
-
-    assert fact_checker.marked(draft, seen, reply, evidence).statements[0].doubt
-    small = fact_checker.marked(draft, seen, reply, evidence, small=True)
-    assert bool(small.statements[0].doubt) == fails
-
-
-@pytest.mark.parametrize(
-    ("quote", "holds"),
-    [("the boat took people across", True), ("Owls nest in the old mill", False)],
-)
-def test_a_small_checkers_quote_must_bear_on_the_claim(quote, holds):
-    evidence = excerpts(["Each morning the boat took people across. Owls nest in the old mill."])
-    written = "Daily, a wooden boat ferried local people over [1]."
-    draft = check_draft(parse_draft(written, ["p0"]), evidence)
-    (claim,) = seen = fact_checker.unchecked(draft)
-    reply = fact_checker.FactCheck(failures=[], quotes=[{"claim": claim.id, "quote": quote}])
-
-    assert claim.needs_quote
-    (judged,) = fact_checker.marked(draft, seen, reply, evidence, small=True).statements
-    assert (not judged.doubt) == holds
-
-
-@pytest.mark.parametrize(("river", "fails"), [("Meuse", True), ("Rhine", False)])
-def test_with_a_small_checker_a_name_that_no_passage_has_fails(river, fails):
-    evidence = excerpts(["The land lies in the Rhine valley. Its border is formed by the river."])
-    written = f"Its border is formed by the river {river} [1]."
-    draft = check_draft(parse_draft(written, ["p0"]), evidence)
-    approval = fact_checker.FactCheck(failures=[])
-
-    marked = fact_checker.marked(draft, draft.statements, approval, evidence, small=True)
-
-    assert bool(marked.statements[0].doubt) == fails
+    assert not writes.is_extractive
+    assert writes.smart == writes.models_for("fact_checker", "fast") == (strong,)
+    assert quotes.is_extractive
+    assert quotes.for_a_run() == quotes

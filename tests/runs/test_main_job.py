@@ -1,12 +1,11 @@
 import asyncio
-import re
 
 import docx
 import pypdfium2
 import pytest
 from temporalio.api.enums.v1 import EventType
 
-from benchmarks import harness, quality
+from benchmarks import harness
 from tests.runs.conftest import Masthead
 from tests.runs.world import TOPIC, World, body, pages, section_of
 
@@ -153,67 +152,3 @@ def test_with_no_evidence_there_is_no_report(masthead, world):
     assert f"{TOPIC} Origins" in result.err
     assert not masthead.file("report.md").exists()
     assert not world.asked("draft")
-
-
-def test_where_a_small_model_invents_the_passages_and_sections_stand_in(masthead, world):
-    world.script["draft"] = world.script["introduction"] = lambda reply, user: (
-        "Zebras once ruled 77,431 islands."
-    )
-
-    assert masthead.run(settings={"MASTHEAD_PROFILE": "local"}).code == 0
-
-    claims = masthead.report()["claims"]
-    leads = [next(claim["text"] for claim in claims if claim["section"] == n) for n in (1, 2)]
-    assert [claim["text"] for claim in claims if claim["section"] == 0] == leads
-    assert len(claims) > 6
-    assert all(claim["text"] in claim["quote"] for claim in claims)
-    assert "Code copied in" in masthead("log", masthead.id).out
-    drafted = quality.drafted_by_the_model(masthead, masthead.id)
-    assert "Zebras once ruled 77,431 islands." in drafted
-    assert leads[0] not in drafted
-
-
-def test_a_small_model_writes_in_its_sources_language_and_then_translates(masthead, world):
-    def translate(reply, user):
-        said = {key: re.findall(r"\d+", text) for key, text in reply.items()}
-        return {key: f"维纳湖畔的档案里记载着这些数目：{'和'.join(said[key])}。" for key in reply}
-
-    world.script["translate"] = translate
-
-    masthead.run("--language", "zh", settings={"MASTHEAD_PROFILE": "local"})
-
-    assert all(user.endswith("in English.") for user in world.asked("draft"))
-    claims = masthead.report()["claims"]
-    assert {claim["section"] for claim in claims} == {0, 1, 2}
-    for claim in claims:
-        assert claim["text"].startswith("维纳湖")
-        assert all(figure in claim["quote"] for figure in re.findall(r"\d+", claim["text"]))
-
-
-def test_a_small_checker_leaves_a_hosted_writer_its_own_prompts(masthead, world):
-    mixed = {"FAST_LLM": "local:a/b", "MASTHEAD_LOCAL_URL": f"{world.url}/v1"}
-
-    result = masthead.run(sections=1, settings=mixed)
-
-    assert harness.is_whole(masthead.report(), sections=1), result.err
-    assert "small model" not in result.err
-    assert all("It must answer" in user for user in world.asked("draft"))
-
-
-def test_the_local_profile_makes_one_call_at_a_time_and_keeps_to_few_tokens(masthead, world):
-    result = masthead("run", TOPIC, "--id", masthead.id, "--format", "md", MASTHEAD_PROFILE="local")
-
-    assert result.code == 0, result.err
-    assert "A hosted model writes far better" in result.err
-    assert "expect about 4 minutes" in result.err
-    assert [each["role"] for each in masthead.report()["sections"]] == [
-        "introduction",
-        "body",
-        "body",
-    ]
-    asked = {request["label"] for request in world.requests("chat")}
-    assert asked - {"probe"} == {"plan", "draft", "introduction"}
-    chat = world.ledger()["totals"]["chat"]
-    assert chat["peak_concurrency"] == 1
-    assert chat["tokens_in"] < 3000
-    assert chat["tokens_out"] < 1000

@@ -83,7 +83,7 @@ def test_an_option_overrules_the_task_which_overrules_the_settings(folder):
 def test_the_local_profile_only_changes_defaults(folder):
     assignment = folder.prepare(sections=3)
     brief = assignment.brief
-    assert (brief.sections, brief.words_per_section, brief.review_rounds) == (3, 120, 1)
+    assert (brief.sections, brief.words_per_section, brief.depth) == (3, 120, "quick")
     assert (assignment.for_any_team.words_per_section, assignment.for_any_team.team) == (600, None)
 
 

@@ -1,5 +1,4 @@
-"""What a small model needs, and a strong one does not. `Team.is_small` says which is which.
+"""What a small model is asked. It cannot be trusted to write, so it picks the sources' sentences.
 
-It reads about 30 tokens a second on two cores, writes 7, and cannot be trusted with a figure. So
-it is asked little, and code does whatever code can.
+On two cores it reads about 30 tokens a second and writes 7, so prompts and replies are short.
 """

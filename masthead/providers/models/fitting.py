@@ -32,6 +32,16 @@ def smaller_window(model: str, prompt: Prompt, window: int, overflow: ContextOve
     return smaller
 
 
+def with_sampling(team: Team, model: str, prompt: Prompt) -> Prompt:
+    """A small model is sampled at a low temperature, and its server bounds the reply's length."""
+    return replace(prompt, small=team.is_small(model))
+
+
+def calls_at_once(team: Team, model: str) -> int | None:
+    """A small model's calls share one processor, so they take turns. None: no limit."""
+    return 1 if team.is_small(model) else None
+
+
 def silence_seconds(team: Team, model: str, attempt: int) -> float:
     """How long a model may say nothing."""
     hosted = HOSTED_SILENCE_SECONDS * min(attempt, 3)

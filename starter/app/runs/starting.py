@@ -3,10 +3,10 @@
 import asyncio
 
 from masthead.agents.roster import RESEARCHER
-from masthead.agents.small import measures
 from masthead.errors import InputError
 from masthead.models.base import Frozen
 from masthead.models.brief import Brief
+from masthead.models.profile import extractive_minutes
 from masthead.settings.briefs import PreparedBrief
 from masthead.settings.staffing import require_keys
 from masthead.text import count, one_line
@@ -109,10 +109,12 @@ def _announce(brief: Brief) -> None:
         notices.warn(
             "Queries drawn from your documents will reach a search engine. --no-web prevents that."
         )
-    if brief.team and RESEARCHER.is_small(brief.team):
+    if brief.team and brief.team.is_extractive:
         notices.tell(
-            f"{RESEARCHER.models(brief.team)[0]} is a small model, so the report will be short and "
-            f"plain. On two cores, expect about {measures.minutes(brief)} minutes after any "
-            "downloads. A hosted model writes far better, in a minute or two: set OPENAI_API_KEY "
-            "or SMART_LLM."
+            f"{RESEARCHER.models(brief.team)[0]} is a small model, so the report will only quote "
+            f"its sources. On two cores, expect about {extractive_minutes(brief)} minutes after "
+            "any downloads. A hosted model writes far better, in a minute or two: set "
+            "OPENAI_API_KEY or SMART_LLM."
         )
+        if brief.team.tools:
+            notices.warn("A small model does not query your databases, endpoints or MCP servers.")
