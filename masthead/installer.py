@@ -1,4 +1,7 @@
-"""The process behind `masthead.programs`: `install NAME CACHE` a program, or `pin` them all."""
+"""The helper process of `masthead.programs`.
+
+`install NAME CACHE` installs one program. `pin` records the exact builds of them all.
+"""
 
 import asyncio
 import json

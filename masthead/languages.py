@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from masthead.text import count_words, has_cjk, is_mostly_cjk
 
 _CJK_LANGUAGES = ("zh", "ja", "ko", "yue")
-_LONGEST_NAME = 5  # Fewer words than a sentence has. A name keeps its own script.
+_LONGEST_NAME = 5  # In words. Text this short may be a name, which keeps its own script.
 
 
 def is_foreign(text: str, language: str) -> bool:
@@ -17,6 +17,6 @@ def is_foreign(text: str, language: str) -> bool:
 
 
 def is_largely_foreign(sentences: Iterable[str], language: str) -> bool:
-    """More of it than a quotation or two would explain."""
+    """Whether over a third of the sentences are foreign, which a few quotations cannot explain."""
     verdicts = [is_foreign(sentence, language) for sentence in sentences]
     return sum(verdicts) * 3 > len(verdicts)

@@ -10,10 +10,10 @@ from typing import Any
 from masthead.errors import InputError, MastheadError
 
 DEFAULT_LOCAL_MODEL = "HuggingFaceTB/SmolLM3-3B"  # Apache-2.0. It writes English and Chinese.
-# A third of the download, and nothing to convert. A mirror of the hub may not have them.
+# Ready-made GGUF files are a third of the size and need no conversion. A mirror may lack them.
 _PUBLISHED_GGUFS = {DEFAULT_LOCAL_MODEL: "ggml-org/SmolLM3-3B-GGUF"}
 
-# Best trade of size for quality first.
+# In order of preference: the best balance of size and quality comes first.
 _QUANTISATIONS = ("q4_k_m", "q4_0", "q5_k_m", "q6_k", "q8_0", "")
 _NOT_A_WHOLE_MODEL = re.compile(r"mmproj|-\d+-of-\d+\.gguf$", re.IGNORECASE)
 _SAFETENSORS_FILES = ("model*.safetensors", "*.json", "tokenizer.model", "chat_template.jinja")
@@ -34,7 +34,7 @@ def served_name(repo: str) -> str:
 
 
 def receipt(repo: str, cache: Path) -> Path:
-    """A file that exists once the model has been made."""
+    """The path of a file that is written once the model has been made."""
     return cache / "ollama" / "made" / served_name(repo).replace("/", "--")
 
 
@@ -47,7 +47,7 @@ def source_of(repo: str, environment: Mapping[str, str]) -> tuple[str, dict[str,
 
 
 def needed_files(names: list[str]) -> list[str]:
-    """One GGUF file if there is one, else the safetensors weights and what describes them."""
+    """Choose one GGUF file if there is one, or else the safetensors weights and their settings."""
     ggufs = [n for n in sorted(names) if n.endswith(".gguf") and not _NOT_A_WHOLE_MODEL.search(n)]
     for quantisation in _QUANTISATIONS:
         if matching := [name for name in ggufs if quantisation in name.lower()]:
@@ -79,7 +79,7 @@ def file_sizes(repo: str, environment: Mapping[str, str]) -> dict[str, int]:
 def download(
     repo: str, sizes: dict[str, int], into: Path, environment: Mapping[str, str], say: Say
 ) -> None:
-    """Fetch the files that are not there yet, with a line for each tenth."""
+    """Fetch the files that are still missing, and report progress at every 10%."""
     import huggingface_hub as hub
     from huggingface_hub.utils.tqdm import tqdm
 
@@ -107,7 +107,7 @@ def download(
 
 
 def _explained(repo: str, error: Exception) -> MastheadError:
-    """The hub's client lets its HTTP library's errors through, so they share no base class."""
+    """Turn any download error into a message. The hub's errors have no common base class."""
     from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 
     if isinstance(error, HFValidationError):

@@ -35,14 +35,14 @@ PROGRAMS: dict[Name, Program] = {
 }
 
 PINS = Path(__file__).with_suffix(".json")
-# Written last, so a prefix without it was interrupted.
+# This file is written last, so a folder without it holds an interrupted installation.
 FINISHED = ".installed"
 # conda-forge's binaries leave this much room for the path that they are installed at.
 _LONGEST_PREFIX = 255
 
 
 def installed(name: Name, cache: Path | None = None) -> Path | None:
-    """The program's prefix, if it is completely installed."""
+    """The program's folder, or None unless it is completely installed."""
     prefix = prefix_of(name, cache or folders.cache())
     finished = prefix / FINISHED
     # The prefix is written into the binaries, so a cache that has moved must be linked again.
@@ -50,7 +50,7 @@ def installed(name: Name, cache: Path | None = None) -> Path | None:
 
 
 def ensure(name: Name, say: Say = lambda _: None, cache: Path | None = None) -> Path:
-    """The program's prefix, after installing it if need be."""
+    """Install the program if it is missing, and return its folder."""
     cache = cache or folders.cache()
     if found := installed(name, cache):
         return found
@@ -86,6 +86,6 @@ def pins() -> dict[str, list[dict[str, Any]]]:
 
 
 def prefix_of(name: Name, cache: Path) -> Path:
-    """Named after its pins, so an upgrade never changes files under a running server."""
+    """The program's folder. It is named after its builds, so an upgrade spares a running server."""
     digest = hashlib.sha256(json.dumps(pins()[name]).encode()).hexdigest()
     return cache / "programs" / f"{name}-{digest[:8]}"

@@ -5,7 +5,7 @@ import re
 from masthead.text import CJK
 
 _OPENERS = {"“": "”", "「": "」", "『": "』", "（": "）", "《": "》", "(": ")"}
-# An opener that is never closed must not swallow the rest of a page.
+# In characters. A quotation mark that is never closed must not hide every later sentence's end.
 _LONGEST_QUOTATION = 400
 _EVENT = re.compile(
     rf"""(?=[.!?。！？"\n{"".join(_OPENERS)}])
@@ -111,6 +111,9 @@ def _is_end(text: str, start: int, stop: re.Match[str], end: int) -> bool:
 
 
 def without_last_sentence(text: str) -> str:
-    """For text that was cut off. One that stops after "in the U.S." looks whole, and is not."""
+    """Drop the last sentence of a text that was cut off, even one that looks complete.
+
+    A text that stops after "in the U.S." ends in a full stop, and is still unfinished.
+    """
     spans = sentence_spans(text)
     return text[: spans[-1][0]] if spans else ""

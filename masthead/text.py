@@ -11,7 +11,7 @@ _CJK_CHARACTER = re.compile(f"[{CJK}]")
 _RUN = re.compile(rf"([{CJK}]+)|([^\W_{CJK}]+)")
 _ASCII_RUN = re.compile("[a-z0-9]+")
 _WORD = re.compile(rf"[^\W_{CJK}][^\s{CJK}]*")
-# Postgres refuses NUL and lone surrogates; XML refuses, and terminals obey, the other controls.
+# Postgres refuses NUL and lone surrogates. Other control characters break XML or steer a terminal.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _STOP_WORDS_TEXT = """
 a about also an and any are as at be been being but by can could did do does for from had has have
@@ -44,7 +44,7 @@ def digest(*parts: str, length: int = 16) -> str:
 
 
 def estimate_tokens(text: str) -> int:
-    """A tokenizer-free estimate. Those who need a bound add their own margin."""
+    """Estimate without a tokenizer. Callers that need an upper bound add their own margin."""
     rest, cjk = _CJK_CHARACTER.subn("", text)
     return cjk + math.ceil(len(rest) / 4)
 
@@ -63,7 +63,7 @@ def is_mostly_cjk(text: str) -> bool:
 
 
 def terms(text: str) -> list[str]:
-    """Lower-case content words, and bigrams of scripts that are written without spaces."""
+    """Lower-case content words. Chinese and Japanese give overlapping pairs of characters."""
     if text.isascii():  # The usual case, which a simpler pattern reads faster.
         return [word for word in _ASCII_RUN.findall(text.lower()) if word not in STOP_WORDS]
     found: list[str] = []

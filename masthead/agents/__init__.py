@@ -1,1 +1,1 @@
-"""The team. An agent is its instructions, its reply and the function that builds its prompt."""
+"""The agents. Each module holds one agent's instructions, its prompt and the form of its reply."""

@@ -53,7 +53,7 @@ def prompt(
     *,
     independent: Sequence[Excerpt] | None,
 ) -> Prompt:
-    """`independent` is what the fresh search found, once there has been one."""
+    """`independent` holds the passages that the Arbiter's own search found, or None before one."""
     reply_tokens = briefing.reply_tokens(600)
     opinions = [
         lines(f"{name_of(vote.member)}: {vote.verdict}", *show_objections(vote.objections[:6]))
@@ -67,7 +67,7 @@ def prompt(
     )
     room = briefing.room(reply_tokens, INSTRUCTIONS, request)
     found = fitting_excerpts(independent or [], room // 2)
-    # Their labels follow on from the draft's own, so that the two are not confused.
+    # The new passages are numbered after the draft's own, so that no label has two meanings.
     sources = show_sources(dict(enumerate(found, len(draft.evidence) + 1)))
     text = cut(show_draft(draft), room // 2 if found else room)
     user = paragraphs(sources, tagged("section", text), request)

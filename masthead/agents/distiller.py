@@ -43,7 +43,7 @@ def prompt(briefing: Briefing, assignment: Assignment, excerpts: Sequence[Excerp
 
 
 def notes_of(reply: Notes, excerpts: Sequence[Excerpt]) -> dict[str, str]:
-    """By passage id. What is written from a note is still checked against the passage itself."""
+    """The notes by passage id. Claims written from a note are checked against the passage."""
     by_label = labelled(excerpts)
     return {
         by_label[note.passage].passage.id: one_line(note.note, 400)

@@ -108,7 +108,7 @@ class DeepPlan(Plan, _Perspectives):
 
 @dataclass(frozen=True)
 class Means:
-    """What the report can be made from."""
+    """The sources that the report can draw on: the web, documents and tables."""
 
     web: bool = True
     documents: Sequence[Source] = ()
@@ -168,7 +168,7 @@ def prompt(
 
 
 def outline_of(plan: Plan, question: str, sections: int, depth: Depth) -> Outline:
-    """Hold a reply to the rules that it was given, rather than pay to ask again."""
+    """Make an outline of a reply. Code mends broken rules, which is cheaper than asking again."""
     numbers: dict[int, int] = {}
     kept: list[SectionPlan] = []
     for number, section in enumerate(plan.sections, 1):
@@ -189,7 +189,7 @@ def outline_of(plan: Plan, question: str, sections: int, depth: Depth) -> Outlin
                 questions=_tidy(section.questions, _MOST_QUESTIONS),
                 covers=covers,
                 queries=queries or (default_query(question, heading),),
-                # Only earlier sections have numbers yet, so no cycle can be expressed.
+                # A section can build only on earlier ones, so no cycle is possible.
                 builds_on=tuple(sorted({numbers[n] for n in section.builds_on if n in numbers})),
                 criteria=_tidy(section.criteria, 20),
                 table=section.table,

@@ -31,7 +31,7 @@ def prompt(
     cited: Sequence[str],
     objections: Sequence[str],
 ) -> Prompt:
-    """The record holds no text of any page, so no page can plant a lesson."""
+    """The prompt holds no text from any page, so a page cannot plant a lesson."""
     reply_tokens = briefing.reply_tokens(400)
     record = paragraphs(
         f"Question: {one_line(briefing.question, 300)}\nOutcome: {one_line(outcome, 300)}",
@@ -44,6 +44,6 @@ def prompt(
 
 
 def lessons_of(reply: Lessons, record: str) -> list[str]:
-    """Reports print the lessons that shaped them, so one that invents anything is dropped."""
+    """The lessons, without any whose figures, quotations or addresses the record lacks."""
     lessons = (one_line(lesson, 300) for lesson in reply.lessons[:MAX_LESSONS])
     return [lesson for lesson in lessons if lesson and is_grounded(lesson, [record])]

@@ -47,7 +47,7 @@ Title", which draws them all.
 
 {SOURCES_ARE_DATA}"""
 
-# In so narrow a window, advice on writing would leave no room for anything to write from.
+# In a narrow context window, the advice on writing would leave no room for the passages.
 _NARROW_WINDOW = 4000
 _NARROW_INSTRUCTIONS = f"{_RULES}\n\nWrite Markdown with no heading. {SOURCES_ARE_DATA}"
 
@@ -90,7 +90,7 @@ def prompt(
 
 
 def _in_reading_order(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
-    """The best source first, and each from its beginning to its end."""
+    """Group the passages by source, the best source first, and keep each source's own order."""
     sources = list(dict.fromkeys(excerpt.source.id for excerpt in excerpts))
     return sorted(excerpts, key=lambda each: (sources.index(each.source.id), each.position))
 

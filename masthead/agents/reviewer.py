@@ -108,7 +108,7 @@ def show_objections(objections: Sequence[Objection]) -> list[str]:
 
 
 def _touched(draft: Draft, earlier: Sequence[Objection]) -> set[int] | None:
-    """What a second reading needs, if it was only sentences that were objected to."""
+    """The statements to review again: the paragraphs that were faulted or changed. None: all."""
     faulted = {objection.statement for objection in earlier}
     if not faulted or None in faulted:
         return None

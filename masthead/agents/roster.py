@@ -27,7 +27,7 @@ class Agent:
         return team.models_for(self.id, self.tier) if self.tier else ()
 
     def is_small(self, team: Team) -> bool:
-        """Of the model that it asks first."""
+        """Whether the model that this agent asks first is small."""
         return any(map(team.is_small, self.models(team)[:1]))
 
 

@@ -1,4 +1,4 @@
-"""The Editor holds its outline against the first pages that were read."""
+"""The Editor checks whether its outline still fits, once the first pages have been read."""
 
 from collections.abc import Sequence
 

@@ -65,14 +65,14 @@ class NextSteps(BaseModel):
 
 @dataclass(frozen=True)
 class Standing:
-    """Where the research stands."""
+    """What a section's research has found and tried so far."""
 
     excerpts: Sequence[Excerpt] = ()  # The best first.
     tried: Sequence[str] = ()
     latest: Mapping[str, Sequence[Excerpt]] = field(default_factory=dict)  # By an action's input.
     open: Sequence[str] = ()
-    leads: Sequence[Link] = ()  # Results of searches.
-    links: Sequence[Link] = ()  # In the pages that were read.
+    leads: Sequence[Link] = ()  # Search results that have not been read.
+    links: Sequence[Link] = ()  # Links in the pages that were read.
 
 
 def prompt(

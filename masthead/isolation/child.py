@@ -31,7 +31,7 @@ def serve(scratch: str, *modules: str) -> None:
     jobs: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     requests, replies = _private_pipes()
     threading.Thread(target=_listen, args=(requests, jobs, scratch), daemon=True).start()
-    with suppress(OSError):  # If the machine runs out of memory first, Linux is to take this one.
+    with suppress(OSError):  # If memory runs out, Linux should kill this process before any other.
         Path("/proc/self/oom_score_adj").write_text("1000")
     gc.set_threshold(50_000)  # Parsers make many objects, and little garbage.
     for module in modules:
@@ -66,7 +66,7 @@ def _do(job: bytes, replies: BinaryIO) -> None:
 
 
 def _private_pipes() -> tuple[BinaryIO, BinaryIO]:
-    """Whatever a library prints or a converter reads must not touch the messages."""
+    """Move the messages off stdin and stdout, which libraries and converters may also use."""
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)

@@ -1,4 +1,4 @@
-"""Parsers' processes, kept between files, since starting one costs more than reading a page."""
+"""A pool of parser processes. They are reused, since starting one takes longer than a page."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -13,10 +13,10 @@ T = TypeVar("T")
 DOCUMENT_CAPS = Caps(quiet_seconds=90, seconds=4 * 3600, memory_bytes=2_000_000_000)
 PAGE_CAPS = Caps(quiet_seconds=30, seconds=180, memory_bytes=1_000_000_000)
 
-_TRIES = 2  # The first death may not be the file's doing.
-_SECONDS_BEFORE_ANOTHER = 1.0  # Most pages take less than a process takes to start.
+_TRIES = 2  # A process may die for a reason that has nothing to do with the file.
+_SECONDS_BEFORE_ANOTHER = 1.0  # Wait this long for a busy process before starting another.
 _IDLE_SECONDS = 60
-_BLOATED_BYTES = 300_000_000  # Python gives little back, and the next file would be charged for it.
+_BLOATED_BYTES = 300_000_000  # Python seldom frees memory, so a process this large is replaced.
 
 
 class ParserPool:
@@ -33,7 +33,7 @@ class ParserPool:
         self._burials: set[asyncio.Task[None]] = set()
 
     async def warm(self) -> None:
-        """Have one process ready from now on."""
+        """Keep one process ready from now on."""
         self._kept = 1
         self._idle.put_nowait(await self._start())
 
@@ -61,7 +61,7 @@ class ParserPool:
         await asyncio.gather(*self._burials, return_exceptions=True)
 
     async def _take(self) -> ParserProcess:
-        async with self._starting:  # One at a time, so that a crowd does not start a process each.
+        async with self._starting:  # Callers take turns, or each would start its own process.
             if self._living:
                 with suppress(TimeoutError):
                     async with asyncio.timeout(_SECONDS_BEFORE_ANOTHER):
@@ -100,5 +100,5 @@ def for_documents() -> ParserPool:
 
 
 def for_pages() -> ParserPool:
-    """Apart from documents, so that no run's pages wait behind a long scan."""
+    """Pages have their own pool, so that they never wait behind a long scanned document."""
     return ParserPool(PAGE_CAPS, most=4, modules=["masthead.reading.web.pages", "trafilatura"])

@@ -1,4 +1,4 @@
-"""One parser's process, as its parent watches it."""
+"""The parent's side of one parser process: it sends jobs and enforces the limits."""
 
 import asyncio
 import os
@@ -23,13 +23,13 @@ _WATCH_SECONDS = 0.1
 
 @dataclass(frozen=True)
 class Caps:
-    quiet_seconds: float  # Without progress, such as a page read.
+    quiet_seconds: float  # The longest time without progress, such as finishing a page.
     seconds: float  # In all.
-    memory_bytes: int  # With that of any program that the parser starts.
+    memory_bytes: int  # Including any program that the parser starts.
 
 
 class ParserDied(Exception):
-    """It crashed, or something else on the machine killed it."""
+    """The parser crashed, or something else on the machine killed it."""
 
 
 class ParserProcess:

@@ -7,6 +7,6 @@ listener: ContextVar[Callable[[str, float], None] | None] = ContextVar("listener
 
 
 def advance(told: str = "", *, seconds: float = 0) -> None:
-    """A step is done. `told` is for the user, and `seconds` is more time for the next step."""
+    """Report progress. `told` is shown to the user. `seconds` gives the next step more time."""
     if hear := listener.get():
         hear(told, seconds)

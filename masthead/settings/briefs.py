@@ -44,12 +44,12 @@ _BRIEF_FIELDS = {
 
 @dataclass(frozen=True)
 class PreparedBrief:
-    """A brief, and what must be seen to before it is handed over."""
+    """A brief, with the files to upload and the warnings to show before the run starts."""
 
     brief: Brief
     team: Team
     options: RunOptions  # From the command line and the task file.
-    # If nothing here chose a model: the same brief for workers that have their own settings.
+    # The same brief without a team, for workers that choose their own. None if a model was named.
     for_any_team: Brief | None
     documents: tuple[Path, ...]
     template: Path | None
@@ -67,7 +67,7 @@ def from_command_line(**given: Any) -> RunOptions:
 def prepare(
     settings: Settings, options: RunOptions, task: Path | None = None, *, has_uploads: bool = False
 ) -> PreparedBrief:
-    """Everything that can be wrong with a request is found here, before anything is spent."""
+    """Build the brief, and find every mistake in the request before anything is spent."""
     warnings = list(settings.warnings)
     doc_path = settings.folder / expanded(settings.environment.get("DOC_PATH", _DEFAULT_DOC_PATH))
     if task:
@@ -109,7 +109,7 @@ def prepare(
 
 
 def standing_options(settings: Settings, warnings: list[str]) -> RunOptions:
-    """What the variables and masthead.toml say of every run."""
+    """The options that the environment and masthead.toml set for every run."""
     given = {key: settings.environment.get(name) for key, name in RUN_VARIABLES.items()}
     if given["language"] and is_gettext_setting(given["language"]):
         given["language"] = None
@@ -122,7 +122,7 @@ def standing_options(settings: Settings, warnings: list[str]) -> RunOptions:
 
 
 def checked_text(text: str | None, what: str) -> str:
-    """A question, an instruction or the like, as the user typed it."""
+    """Clean a question or an instruction, and refuse it if it is empty or too long."""
     words = clean(text or "").strip()
     if not words:
         raise InputError(f"The {what} is empty.")

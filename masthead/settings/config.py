@@ -14,7 +14,7 @@ from masthead.settings.options import Duration, Names, RunOptions
 CONFIG_FILE = "masthead.toml"
 SMALLEST_WINDOW = 2048
 
-# Its tools are called SERVER.TOOL, and a tool's own name may hold a dot.
+# Tools are named SERVER.TOOL and split at the first dot, so a server's name may hold none.
 McpName = Annotated[str, Field(pattern=r"^[^.]+$")]
 
 

@@ -32,12 +32,12 @@ def read_mapping(path: Path) -> dict[str, Any]:
 
 
 def validated(model: type[T], values: Mapping[str, Any], name: Callable[[str], str]) -> T:
-    """`name` turns a key such as "run.depth" into the place where the user wrote it."""
+    """Validate, or raise InputError. `name` turns a key into the place where the user wrote it."""
     try:
         return model.model_validate(values)
     except ValidationError as error:
         problems = error.errors()
-    # A misspelt key also shows as a missing one, and the misspelling is the one to name.
+    # A misspelt key is reported both as unknown and as missing. The first is more helpful.
     problem = min(problems, key=lambda found: found["type"] != "extra_forbidden")
     path = [str(step) for step in problem["loc"] if not isinstance(step, int)]
     place = name(".".join(path))
@@ -49,7 +49,7 @@ def validated(model: type[T], values: Mapping[str, Any], name: Callable[[str], s
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """A sentence to add to the message about a name that is not known."""
+    """A hint at what the user meant by an unknown name, to add to an error message."""
     names = list(known)
     close = difflib.get_close_matches(word.lower().replace("-", "_")[:60], names, n=1)
     return f" Did you mean {close[0]}?" if close else f" Choose from {', '.join(names)}."

@@ -1,4 +1,4 @@
-"""GPT Researcher's `task.json` and `.env`, in our terms."""
+"""Translates GPT Researcher's `task.json` and `.env` into Masthead's options."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -15,7 +15,7 @@ TASK_KEYS = {
     "source_urls": "urls",
     "query_domains": "domains",
 }
-# Its web server and its single agent take these.
+# Keys of GPT Researcher's web server and single agent, which Masthead ignores with a warning.
 _UNSUPPORTED_TASK_KEYS = """
     agent complement_source_urls config_path document_urls headers max_fact_check_revisions
     max_search_results max_subtopics mcp_configs mcp_enabled mcp_strategy report_format report_type
@@ -35,7 +35,7 @@ _UNSUPPORTED_VARIABLES = """
     SEARCHAPI_API_KEY SERPER_API_KEY SIMILARITY_THRESHOLD SMART_LLM_MODEL SMART_TOKEN_LIMIT
     STRATEGIC_TOKEN_LIMIT SUMMARY_TOKEN_LIMIT TEMPERATURE USER_AGENT VERBOSE XQUIK_API_KEY
 """
-# Outside `.env`, these are more likely meant for another program.
+# Other programs use these variables too, so they count only if they stand in `.env`.
 _SHARED_NAMES = ("LANGCHAIN_", "CONFIG_PATH", "USER_AGENT", "VERBOSE")
 UNSUPPORTED_ENGINES = frozenset(
     {"bocha", "brave", "custom", "exa", "mcp", "pubmed_central", "searchapi"}

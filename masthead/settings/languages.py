@@ -11,7 +11,7 @@ _NAMES = {
     "zh-Hant": "zh-tw|zh-hk|zh-mo|zh-hant(-..)?|traditional chinese|chinese traditional|cantonese"
     "|[繁正][體体](中文)?|繁中|中文 繁[體体]|漢語",
 }
-# Scripts that tell the language. Japanese comes before Chinese, whose characters it shares.
+# Scripts that identify a language. Japanese is tried first, since it also uses Chinese characters.
 _SCRIPTS = {
     "ja": "[\u3041-\u3096\u30a1-\u30fa]",
     "ko": "[\uac00-\ud7af]",
@@ -37,7 +37,7 @@ _FEWEST_COMMON_WORDS = 3  # Fewer may be a name, such as "Tour de la Provence".
 
 
 def is_gettext_setting(value: str) -> bool:
-    """gettext keeps the desktop's languages in LANGUAGE too, as in `en_US:en`."""
+    """Whether LANGUAGE holds the desktop's own setting, such as `en_US:en`, and not a report's."""
     return bool(re.fullmatch(r"C|POSIX|C\..*|.*:.*|[a-z]{2,3}_[A-Z]{2}([.@].*)?", value))
 
 
@@ -81,7 +81,7 @@ def language_of(question: str) -> str:
 
 
 def _chinese_script(text: str) -> str:
-    """Each script's own old encoding lacks the characters that only the other one has."""
+    """Simplified or Traditional, by whether GB2312 or Big5 can encode more of the characters."""
     characters = "".join(re.findall(_SCRIPTS["zh"], text))
     simplified, traditional = (
         len(characters.encode(name, "ignore")) for name in ("gb2312", "big5")

@@ -54,8 +54,8 @@ T = TypeVar("T", bound=Strict)
 @dataclass(frozen=True)
 class Settings:
     folder: Path
-    environment: dict[str, str] = field(repr=False)  # The process's own, over `.env`.
-    config: Config = field(repr=False)  # masthead.toml, under the variables that overrule it.
+    environment: dict[str, str] = field(repr=False)  # The process's variables overrule `.env`.
+    config: Config = field(repr=False)  # masthead.toml, with the variables applied.
     warnings: tuple[str, ...] = ()
 
     def access(self) -> Access:
@@ -75,7 +75,7 @@ class Settings:
                 raise InputError(
                     f"{CONFIG_FILE} uses ${{{name}}}. Set it in the environment or in .env."
                 )
-            # Noted under a name that marks it as a secret, so that messages leave it out.
+            # The prefix marks the value as a secret, so that it is removed from messages.
             variables[f"TOOL_SECRET_{name}"] = self.environment[name]
             return self.environment[name]
 
@@ -150,7 +150,7 @@ def read_dotenv(folder: Path) -> dict[str, str]:
 
 
 def merge_environment(in_file: Mapping[str, str], exported: Mapping[str, str]) -> dict[str, str]:
-    """An empty variable counts as unset: templates and Compose files leave many so."""
+    """Combine the variables. An empty one counts as unset, since templates leave many empty."""
     merged = dict(in_file)
     for name, value in exported.items():
         if value and not (name == "LANGUAGE" and is_gettext_setting(value)):

@@ -14,7 +14,7 @@ _TYPED_MARK = re.compile(r"(?:•|(?:\d{1,3}|[一二三四五六七八九十]{1,
 
 
 class _Kind(IntEnum):
-    """From the highest down."""
+    """The kinds of line, from the highest rank to the lowest."""
 
     HEADING = 0
     BOLD = 1
@@ -44,7 +44,7 @@ def read_headings(text: str) -> tuple[str, list[tuple[str, str]]]:
 
     marked = [line.kind for line in lines if line.kind in {_Kind.BOLD, _Kind.ITEM}]
     if _Kind.ITEM in marked and (marked[0] == _Kind.ITEM or marked.count(_Kind.BOLD) == 1):
-        # A label above a list, or a remark below it.
+        # Here a bold line only labels the list or remarks on it, so it is no section.
         lines = [x._replace(kind=_Kind.PLAIN) if x.kind == _Kind.BOLD else x for x in lines]
 
     ranks = [line[:2] for line in lines]
@@ -72,13 +72,13 @@ def _lines(tokens: Sequence[Token], text: str) -> Iterator[_Line]:
             continue
         opening, rows = tokens[place - 1], list(_rows(token.children or []))
         if opening.type == "heading_open" and rows:
-            # An underline is meant for one line, though Markdown gives it those above as well.
+            # Markdown makes a heading of all the lines above an underline. People mean the last.
             yield from (_Line(_Kind.PLAIN, 0, words) for words, _ in rows[:-1])
             yield _Line(_Kind.HEADING, int(opening.tag[1]), rows[-1][0])
             continue
         begins_item = tokens[place - 2].type == "list_item_open"
         for number, (words, is_bold) in enumerate(rows):
-            # Markdown forgets how far a line was indented, which in plain text is its rank.
+            # In plain text the indent shows a line's rank. The parser drops it, so look it up.
             row = source[min(token.map[0] + number, len(source) - 1)].expandtabs(4)
             indent = len(row) - len(row.lstrip())
             if begins_item and number == 0:

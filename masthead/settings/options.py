@@ -47,7 +47,7 @@ _Url = Annotated[str, AfterValidator(values.web_address)]
 
 
 class RunOptions(Strict):
-    """None leaves the matter to the next place that may speak of it."""
+    """None means not set here, so the next source of options or the default applies."""
 
     question: str | None = None
     model: Names | None = None
@@ -91,12 +91,12 @@ class RunOptions(Strict):
         return {name: value for name, value in self if value is not None}
 
     def over(self, weaker: "RunOptions") -> Self:
-        # A length holds however it is said, so it also overrules the other way of saying it.
+        # `words` would win over `words_per_section`, so a weaker source's total is dropped.
         inherited = weaker.but(words=None) if self.words_per_section else weaker
         return self.but(**inherited.given() | self.given())
 
     def within(self, folder: Path) -> Self:
-        """A path that is written in a file starts from that file's folder."""
+        """Resolve relative paths against the folder of the file that they were written in."""
         return self.but(
             docs=self.docs and tuple(folder / expanded(path) for path in self.docs),
             template=self.template and folder / expanded(self.template),

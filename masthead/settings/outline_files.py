@@ -26,7 +26,7 @@ def as_yaml(outline: Outline) -> str:
 
 
 def read_outline(path: Path, proposed: Outline) -> Outline:
-    """From YAML, JSON or TOML, or from Markdown headings or a list. `proposed` fills the blanks."""
+    """Read YAML, JSON, TOML, Markdown headings or a list. Missing fields come from `proposed`."""
     if path.suffix.lower() in {".md", ".markdown", ".txt"}:
         # Pasted text has no-break and wide spaces, which Markdown does not take for spaces.
         lines = (re.sub(r"[^\S\t]", " ", line) for line in read_text(path).splitlines())

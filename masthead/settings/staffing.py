@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 
 def build_team(config: Config, access: Access, chosen: Sequence[str], *, web: bool) -> Team:
-    """`config` has the environment laid over it. `chosen` overrules all its chat models."""
+    """Choose the models, engines and tools. Models in `chosen` replace all chat models."""
     models = config.models
     smart = _models(models.smart or models.fast, "SMART_LLM" if models.smart else "FAST_LLM")
     fast = _models(models.fast, "FAST_LLM") or smart
@@ -95,7 +95,7 @@ def chat_models(team: Team) -> list[str]:
 
 
 def require_keys(team: Team, access: Access) -> None:
-    """Name what is missing now, and not after part of the run has been paid for."""
+    """Refuse now if a key is missing, and not after part of the run has been paid for."""
     models = filter(None, [*chat_models(team), team.embedding])
     needs = {model: missing_setting(model, access) for model in models}
     needs |= {name: engines.missing_setting(name, access) for lane in team.engines for name in lane}
@@ -141,7 +141,7 @@ def _model(text: str, setting: str, usual: str = "openai") -> str:
 
 def _encoders(config: Config, *, openai: bool) -> tuple[str | None, str | None]:
     embedding, reranker = config.models.embedding, config.models.reranker
-    # Whoever keeps their prompts from OpenAI does not expect their documents to go there.
+    # A user whose chat models are not OpenAI's does not expect documents to be embedded there.
     if not embedding and openai:
         embedding = OPENAI_EMBEDDING
     elif not embedding and local_encoders.multilingual_installed():
@@ -168,7 +168,11 @@ def _reranker(text: str | None) -> str | None:
 
 
 def _lanes(items: Sequence[str], access: Access) -> tuple[tuple[str, ...], ...]:
-    """Web engines stand in for each other. A scholarly index, or one after a +, adds to them."""
+    """Group the engines into lanes, each of which is searched.
+
+    Web engines share a lane, as fallbacks for each other. A scholarly index, or an engine
+    written after a +, gets a lane of its own.
+    """
     if not items:
         return (("tavily",),) if access.get("TAVILY_API_KEY") else (("duckduckgo",),)
     web: list[str] = []

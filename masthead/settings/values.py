@@ -18,7 +18,7 @@ _HOST = re.compile(r"[\w-]+(\.[\w-]+)*")
 
 
 def seconds(value: object) -> float:
-    """From "90s", "10m", "1h30m", "7 days" or a number of seconds."""
+    """Read a duration such as "90s", "10m", "1h30m", "7 days" or a number of seconds."""
     text = _short(value).lower()
     if re.fullmatch(r"\d+(\.\d+)?", text):
         text += "s"
@@ -43,7 +43,7 @@ def split(lists: Iterable[str]) -> tuple[str, ...]:
 
 
 def listed(value: object) -> object:
-    """A list, from a comma list or a list of them."""
+    """Split a string, or each string of a list, at its commas."""
     items = [value] if isinstance(value, str) else value
     if isinstance(items, list | tuple) and all(isinstance(item, str) for item in items):
         return split(items)
@@ -51,7 +51,7 @@ def listed(value: object) -> object:
 
 
 def one_or_more(value: object) -> object:
-    """A list whose items may hold commas."""
+    """Turn a single string into a list of one, without splitting it at commas."""
     return (value,) if isinstance(value, str) else value
 
 

@@ -31,7 +31,7 @@ class BackgroundWorker(Service):
         if len(bytes(path)) > _LONGEST_SOCKET_PATH:
             from tempfile import mkdtemp
 
-            # Not TMPDIR, which may be just as long.
+            # A socket's path must be short, and TMPDIR may be as long as the home's.
             path = Path(mkdtemp(prefix="masthead-", dir="/tmp"), path.name)
         write_privately(self._socket_note, str(path))
         # -P keeps files in the working folder from being imported as modules.
@@ -61,7 +61,7 @@ class BackgroundWorker(Service):
         with suppress(OSError):
             path, is_in_use = self._socket_path(), self.answers()
             self._socket_note.unlink()
-            if is_in_use:  # By the worker of the home that this one is a copy of.
+            if is_in_use:  # This home is a copy, and the original's worker uses the socket.
                 return
             path.unlink(missing_ok=True)
             if path.parent != self._notes:
@@ -72,7 +72,7 @@ class BackgroundWorker(Service):
 
     def _connect(self) -> socket.socket:
         path = self._socket_path()
-        # Keys go down this socket, and a folder in /tmp can be swept away and made by another.
+        # Keys are sent over this socket, and another user could have recreated its folder in /tmp.
         if path.parent.stat().st_uid != os.geteuid():
             raise PermissionError(f"{path.parent} belongs to another user")
         connection = socket.socket(socket.AF_UNIX)
@@ -86,7 +86,7 @@ class BackgroundWorker(Service):
 
 
 def stamp(settings: Mapping[str, str]) -> str:
-    """Changes when the worker's code or these settings do, and so calls for a new worker."""
+    """A hash of the worker's code and settings. When it changes, a new worker is needed."""
     files = [_SOURCE / "worker.py"]
     for package in _PACKAGES:
         files += (_SOURCE / package).rglob("*.py")

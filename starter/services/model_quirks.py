@@ -22,12 +22,12 @@ _WITHOUT_THINKING = {
     "enable_thinking": ("", "<think>\n\n</think>\n\n"),  # Qwen3
 }
 _WORD_RULE = b"tokenizer.ggml.pre\x08\0\0\0" + struct.pack("<Q", 7)
-# Of llama.cpp's names for GPT-2's rule, the one as long as "default", so that no byte need move.
+# "jina-es" is one of llama.cpp's names for GPT-2's rule. It overwrites "default" byte for byte.
 _NO_RULE, _GPT2_RULE = _WORD_RULE + b"default", _WORD_RULE + b"jina-es"
 
 
 def chat_format(files: list[Path]) -> dict[str, Any]:
-    """Ollama guesses a template by likeness, and misses most ChatML ones. It is told those."""
+    """The template for a ChatML model. Ollama guesses templates, and misses most of these."""
     original = "".join(map(_chat_template, files))
     if "<|im_start|>" not in original or "<|im_sep|>" in original:
         return {}

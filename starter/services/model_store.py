@@ -37,9 +37,9 @@ class ModelStore:
         """Have the Ollama at `server` make the model, unless it is in the store."""
         receipt = local_models.receipt(repo, self._cache)
         parameters = {
-            # Ollama would count the host's cores, and spinning threads crawl on fewer.
+            # Ollama would start a thread for each of the host's cores, and crawl if it has fewer.
             "num_thread": usable_cores(),
-            # Its default penalises words just read, which drives a writer off its passage's own.
+            # Ollama's default penalises repeated words, such as names and figures to be copied.
             "repeat_penalty": 1.0,
         }
         if receipt.exists() and receipt.read_text() == json.dumps(parameters):
@@ -97,7 +97,7 @@ class ModelStore:
         return self.folder / "blobs" / Path(source).name
 
     def _add_blob(self, file: Path) -> str:
-        """A hard link, where an upload through the API would copy gigabytes."""
+        """Add a file to Ollama's store as a hard link. An upload would copy gigabytes."""
         with file.open("rb") as content:
             digest = hashlib.file_digest(content, "sha256").hexdigest()
         blob = folders.private(self.folder / "blobs") / f"sha256-{digest}"
@@ -131,7 +131,7 @@ def usable_cores() -> int:
 
 
 def _require_chat_format(server: str, repo: str) -> None:
-    """Without one, the model would be sent bare text and answer with nonsense."""
+    """Refuse a model that has no chat template. It would answer with nonsense."""
     model = _ask(server, "show", repo, {})
     if model.get("template") == "{{ .Prompt }}" and "\nRENDERER " not in model["modelfile"]:
         _ask(server, "delete", repo, {})

@@ -14,7 +14,7 @@ class Ollama(Service):
         return f"http://{LOOPBACK}:{self.port()}"
 
     def serves(self, context_window: int) -> bool:
-        """A larger window will do, so that two models with different ones share a server."""
+        """Whether it runs with a context window at least this large."""
         record = self.record()
         return bool(record and self.alive(record.stamp) and int(record.stamp) >= context_window)
 

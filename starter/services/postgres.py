@@ -45,7 +45,7 @@ class Postgres(Service):
         return f"postgresql://{_USER}:{password}@{LOOPBACK}:{self.port()}/postgres"
 
     def prepare(self) -> None:
-        """Settle the URL, so that clients can be started before the server is."""
+        """Choose the port and password now, so that clients can start before the server does."""
         self.make_way()
         self.reserve_port()
         if not self._data.exists():
@@ -58,7 +58,7 @@ class Postgres(Service):
         self._hand_over(account.uid)
         if not self._data.exists():
             self._initialise(prefix, account)
-        # Its owner is known to be dead, but PostgreSQL would take a zombie for a live server.
+        # The old server is dead, but PostgreSQL would take its zombie process for a live one.
         (self._data / "postmaster.pid").unlink(missing_ok=True)
         settings = {**_SETTINGS, "port": self.port()}
         options = [f"--{name}={value}" for name, value in settings.items()]
@@ -73,7 +73,7 @@ class Postgres(Service):
             return False
 
     def _hand_over(self, uid: int) -> None:
-        """Give the cluster to the server's account. A restored backup belongs to root."""
+        """Make the server's account own the data folder. A restored backup belongs to root."""
         cluster = folders.private(folders.private(self.folder) / self._cluster.name)
         if cluster.stat().st_uid != uid:
             for path in (*cluster.rglob("*"), cluster):

@@ -32,7 +32,7 @@ _DETACH = 'exec 3<&0; (read -r _ <&3 && exec "$@" 3<&-) >&2 & echo $!'
 
 @dataclass(frozen=True)
 class Record:
-    """What is known of a started service. `born` tells it from a later process with its pid."""
+    """What is stored about a started service. `born` tells it from a later process with its pid."""
 
     pid: int
     born: float
@@ -63,14 +63,14 @@ class Service(ABC):
         """Whether the live process can serve requests yet."""
 
     def record(self) -> Record | None:
-        """None in a copy of a running home, too: that record is of the original's process."""
+        """The stored record. None if this home is a copy and the record is of the original."""
         try:
             record = Record(**json.loads(self._record_file.read_bytes()))
         except (OSError, ValueError):  # a power cut can leave the file empty
             return None
         with suppress(psutil.Error):
             process = _process(record)
-            # One that is dying has no folder.
+            # A process that is exiting has no working folder.
             if process and process.cwd() and not self._works_here(process):
                 return None
         return record
@@ -80,7 +80,7 @@ class Service(ABC):
         return record.pid if record and _process(record) else None
 
     def alive(self, stamp: str = "") -> bool:
-        """Whether it is ready or on its way, and was started with this stamp."""
+        """Whether it is starting or ready, and was started with this stamp."""
         record = self.record()
         return bool(
             record and record.state != "stopping" and record.stamp == stamp and _process(record)
@@ -167,7 +167,7 @@ class Service(ABC):
         return process is not None
 
     def make_way(self) -> None:
-        """Clear the ground for a new process. A crash stays on record until that one starts."""
+        """Stop or clean up the old process. A crash stays on record until the new one starts."""
         if self.pid():
             self.stop()
         else:

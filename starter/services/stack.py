@@ -109,7 +109,7 @@ class Stack:
         return [self._worker, self._ollama, self._temporal, self._postgres]
 
     def _servers(self) -> list[Temporal | Postgres]:
-        """The servers that the user has not brought."""
+        """The embedded servers: those for which the user has given no address of their own."""
         servers: list[Temporal | Postgres] = [] if self._given_temporal else [self._temporal]
         return servers if self._given_database else [*servers, self._postgres]
 
@@ -156,7 +156,7 @@ class Stack:
 
     def _worker_settings(self, addresses: Addresses) -> dict[str, str]:
         """What a worker reads only once, at its start."""
-        # Credentials for another Temporal would make it speak TLS to the embedded one.
+        # Credentials meant for another Temporal would make the worker use TLS with this one.
         credentials = {
             # The worker runs in another folder.
             name: str(Path(value).absolute()) if name.endswith(("_PATH", "_FILE")) else value

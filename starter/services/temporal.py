@@ -30,7 +30,7 @@ class Temporal(Service):
         return f"http://{LOOPBACK}:{self.port('ui-port')}"
 
     def prepare(self) -> None:
-        """Settle the addresses, so that clients can be started before the server is."""
+        """Choose the ports now, so that clients can start before the server does."""
         self.make_way()
         self.reserve_port()
         self.reserve_port("ui-port")
@@ -48,7 +48,7 @@ class Temporal(Service):
             # Relative, because it is read as a URL, in which a path's ? or % would be syntax.
             "--db-filename=temporal.db",
             *_FAST,
-            # A run that a bug has stalled would otherwise wait up to ten minutes for its cure.
+            # Otherwise a run stalled by a bug waits up to ten minutes for the mended worker.
             '--dynamic-config-value=history.workflowTaskRetryMaxInterval="10s"',
             *(f"--search-attribute={name}=Keyword" for name in SEARCH_ATTRIBUTES),
         ]
@@ -56,7 +56,7 @@ class Temporal(Service):
         self.spawn(command, environment)
 
     def answers(self) -> bool:
-        """Setting the retention is harmless to repeat, and works only once the server does."""
+        """Ask by setting the retention, which is safe to repeat and needs a ready server."""
         if not listening(self.port()):
             return False
         command = ["operator", "namespace", "update", f"--retention={RETENTION}"]

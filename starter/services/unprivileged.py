@@ -19,7 +19,7 @@ class Account(NamedTuple):
 
 
 def account() -> Account:
-    """The user themselves or, for root, the least privileged way that this machine allows."""
+    """The account to run PostgreSQL as: the user, or for root the least privileged one."""
     if os.geteuid() != 0:
         return Account((), os.geteuid())
     for candidate in (
