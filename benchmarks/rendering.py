@@ -19,12 +19,15 @@ import pypdfium2
 from markdown_it import MarkdownIt
 
 from benchmarks import data
+from masthead.models.claims import Claim, Span
 from masthead.models.evidence import Passage, Source
-from masthead.models.report import Chart, Claim, Format, Report, Section
+from masthead.models.report import Format, Report
+from masthead.models.report_json import PlacedChart, ReportJson, SectionText
 from masthead.publishing.document.composing import compose
 from masthead.publishing.formats import publish, warm
 from masthead.publishing.labels import label
 from masthead.publishing.loading.files import load_report
+from masthead.publishing.loading.folding import Folder
 from masthead.publishing.pdf import typesetting
 from masthead.sentences import split_sentences
 from masthead.text import CJK, count_words
@@ -41,7 +44,7 @@ def sample(documents: list[dict[str, Any]], words: int, language: str) -> Report
     claims: list[Claim] = []
     passages: dict[str, Passage] = {}
     sources: dict[str, Source] = {}
-    sections: list[Section] = []
+    sections: list[SectionText] = []
     supply = _sentences(documents)
     space = " " if language == "en" else ""
 
@@ -49,6 +52,7 @@ def sample(documents: list[dict[str, Any]], words: int, language: str) -> Report
         source, passage, sentence = next(supply)
         sources[source.id], passages[passage.id] = source, passage
         name = f"c{len(claims) + 1}"
+        start = passage.text.index(sentence)
         claims.append(
             Claim(
                 id=name,
@@ -56,6 +60,7 @@ def sample(documents: list[dict[str, Any]], words: int, language: str) -> Report
                 text=text or sentence,
                 passages=(passage.id,),
                 quote=sentence,
+                spans=(Span(passage=passage.id, start=start, end=start + len(sentence)),),
                 status="supported",
                 independent_sources=1,
                 **details,
@@ -68,7 +73,7 @@ def sample(documents: list[dict[str, Any]], words: int, language: str) -> Report
 
     findings = paragraph() + "\n" + "".join(f"\n- {claim(key_finding=True)}" for _ in range(3))
     sections.append(
-        Section(heading=label("introduction", language), role="introduction", markdown=findings)
+        SectionText(heading=label("introduction", language), role="introduction", markdown=findings)
     )
     charts = []
     while (left := words - sum(count_words(each.text) for each in claims)) > 50:
@@ -76,12 +81,12 @@ def sample(documents: list[dict[str, Any]], words: int, language: str) -> Report
         if len(sections) % 3 == 1:
             rows = (f"| {claim(f'{2019 + n} | {40 + n * n * 7}')} |\n" for n in range(5))
             blocks.append(f"| Year | Units |\n|---|---|\n{''.join(rows)}")
-            charts.append(Chart(section=len(sections), table=0, kind="line", title="Units"))
+            charts.append(PlacedChart(section=len(sections), table=0, kind="line", title="Units"))
         while sum(count_words(each.text) for each in claims[start:]) < min(500, left - 150):
             blocks.append(paragraph())
         heading = list(sources.values())[-1].title
-        sections.append(Section(heading=heading, role="body", markdown="\n\n".join(blocks)))
-    return Report(
+        sections.append(SectionText(heading=heading, role="body", markdown="\n\n".join(blocks)))
+    flat = ReportJson(
         title=documents[0]["title"],
         language=language,
         date="2026-01-15",
@@ -91,6 +96,7 @@ def sample(documents: list[dict[str, Any]], words: int, language: str) -> Report
         sources=tuple(sources.values()),
         charts=tuple(charts),
     )
+    return Folder(claims).report(flat)
 
 
 def _sentences(documents: list[dict[str, Any]]) -> Iterator[tuple[Source, Passage, str]]:

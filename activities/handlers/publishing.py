@@ -18,6 +18,7 @@ from masthead.models.parts import ReportParts
 from masthead.models.report import Report, Skipped
 from masthead.publishing import formats
 from masthead.publishing.changes import changes
+from masthead.publishing.lasting_ids import with_lasting_ids
 from masthead.text import digest
 from memory import collections
 from memory.history import calls, reports, steps
@@ -34,7 +35,7 @@ async def assemble(task: Assemble, step: Step) -> Assembled:
     if not report.claims:
         raise Rejected("No claim passed the checks.")
     last = await reports.report_before(db, run.id, parts.edition)
-    report = report.but(
+    report = with_lasting_ids(report, await reports.sentences(db, run.id)).but(
         skipped=await _skipped(step, report),
         memories=run.memories,
         changes=changes(last.claims, report.claims) if last and run.brief.refresh else (),

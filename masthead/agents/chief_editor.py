@@ -26,9 +26,10 @@ def assemble(
     *,
     trust_headings: bool,
 ) -> tuple[Report, ReportParts]:
-    """`drafts` are those of `parts.published`. The parts that comes back matches the report.
+    """The report, and its parts without those that were left out for repeating others.
 
-    Headings and objections are a model's words too, so they get no figure that the evidence lacks.
+    `drafts` are those of `parts.published`. Headings and objections are a model's words too, so
+    any figure that the evidence lacks is taken out of them.
     """
     final = as_published({r.part: d for r, d in zip(parts.published, drafts, strict=True)})
     results = tuple(
@@ -56,10 +57,11 @@ def assemble(
         SectionResult(part=part, gaps=(Gap(kind="language"),))
         for part, draft in final.items()
         if is_largely_foreign(_prose_of(draft), brief.language)
+        and not any(statement.original for statement in draft.statements)
     ]
     gaps = _gaps([*results, *foreign], brief.language, heading, known)
     title = parts.outline.title
-    report = Report(
+    report = compose(sections, evidence).but(
         question=brief.question,
         title=title if trust_headings or is_grounded(title, known) else one_line(brief.question),
         language=brief.language,
@@ -71,24 +73,28 @@ def assemble(
         paper=brief.paper,
         mark=brief.mark,
         edition=brief.report_edition,
-        **dict(compose(sections, evidence)),
+        extractive=bool(final) and all(draft.extractive for draft in final.values()),
     )
     return report, parts.but(results=results)
 
 
 def as_published(drafts: Mapping[Part, Draft]) -> dict[Part, Draft]:
     """The drafts, by part, with only what passed, and each fact told once in the body."""
-    settled = {part: _owning_up(settle(draft)) for part, draft in drafts.items()}
+    # Sentences that were copied from the sources stand as they are.
+    copied = {part: draft for part, draft in drafts.items() if draft.extractive}
+    settled = {part: settle(draft) for part, draft in drafts.items() if part not in copied}
     body = _told_once({part: draft for part, draft in settled.items() if not part.sums_up})
     summaries = {part: draft for part, draft in settled.items() if part.sums_up}
     for part, draft in zip(list(summaries), drop_repeats(list(summaries.values())), strict=True):
-        # To sum up is to repeat, so a conclusion is better kept than emptied.
+        # A summary repeats by nature, so one that would be emptied is kept whole.
         summaries[part] = draft if _has_claims(draft) else summaries[part]
-    return {part: draft for part, draft in (body | summaries).items() if _has_claims(draft)}
+    return {
+        part: draft for part, draft in (copied | body | summaries).items() if _has_claims(draft)
+    }
 
 
 def _told_once(drafts: dict[Part, Draft]) -> dict[Part, Draft]:
-    """The first telling stays, except that a section which would lose all keeps its opening."""
+    """Drops repeats. A section that would lose every claim keeps its first block instead."""
     told = dict(zip(drafts, drop_repeats(list(drafts.values())), strict=True))
     openings = {}
     for part, draft in drafts.items():
@@ -104,12 +110,6 @@ def _told_once(drafts: dict[Part, Draft]) -> dict[Part, Draft]:
     return dict(zip(again, drop_repeats(list(again.values())), strict=True))
 
 
-def _owning_up(draft: Draft) -> Draft:
-    """Without a quote, a claim that the Fact Checker never saw is published as unchecked."""
-    statements = (s if s.fact_checked else s.but(quote="") for s in draft.statements)
-    return draft.but(statements=tuple(statements))
-
-
 def _prose_of(draft: Draft) -> list[str]:
     return [plain(s.text) for s in draft.statements if s.kind in ("sentence", "item")]
 
@@ -119,7 +119,7 @@ def _has_claims(draft: Draft) -> bool:
 
 
 def _searches(parts: ReportParts, final: Mapping[Part, Draft]) -> tuple[str, ...]:
-    """What was tried for all that the report says it did not find."""
+    """The queries that were tried for what the report says it did not find."""
     tried = [s.search for draft in final.values() for s in draft.statements if s.kind == "limit"]
     for result in parts.results:
         if any(gap.kind == "no_evidence" for gap in result.gaps):

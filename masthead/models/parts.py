@@ -7,7 +7,7 @@ from pydantic_core import CoreSchema, core_schema
 
 from masthead.models.base import Frozen
 from masthead.models.outline import Outline, SectionPlan
-from masthead.models.report import Role
+from masthead.models.tree import Role
 
 _ROLES: dict[str, Role] = {"introduction": "introduction", "conclusion": "conclusion"}
 

@@ -1,180 +1,166 @@
-"""Turns checked drafts into the sections, claims and evidence of a report."""
+"""Builds a report's tree from checked drafts, and gathers the evidence that it cites."""
 
 import re
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import count, groupby, takewhile
 
-from masthead.checking.attribution import Attribution, Evidence, particulars_of
-from masthead.checking.copies import independent_groups
 from masthead.checking.quotations import ADDRESS, mask_addresses
 from masthead.checking.settling import settle
-from masthead.drafts.blocks import as_row, cells
+from masthead.drafts.blocks import cells
 from masthead.drafts.mending import block_of, is_lead_in
+from masthead.models import tree
 from masthead.models.base import Frozen
+from masthead.models.claims import Grounds
 from masthead.models.draft import Draft, Statement
-from masthead.models.evidence import Excerpt, Passage, Source
-from masthead.models.report import Chart, Claim, ClaimStatus, Removal, Role, Section
+from masthead.models.evidence import Excerpt
+from masthead.models.report import Report
+from masthead.publishing.elements import as_runs, merged
+from masthead.publishing.markdown.parsing import parse_line
 from masthead.wording import letters, plain
 
-_MOST_CORROBORATIONS = 3
-_OPENS_A_BLOCK = re.compile(r"^(?:\d+(?=[.)] )|(?=[#>|]|[-+*] |~~~|```|\$\$))")
+_CHINESE_END = re.compile(r"[。！？：][”」』）]*$")
 
 
 class HeadedDraft(Frozen):
     heading: str
-    role: Role
+    role: tree.Role
     draft: Draft
 
 
-class Composition(Frozen):
-    sections: tuple[Section, ...]
-    claims: tuple[Claim, ...]
-    passages: tuple[Passage, ...]
-    sources: tuple[Source, ...]
-    charts: tuple[Chart, ...]
-    limits: tuple[str, ...]
-    removed: tuple[Removal, ...]
+def compose(parts: Sequence[HeadedDraft], evidence: Mapping[str, Excerpt]) -> Report:
+    """A report with no title yet, whose claims are numbered from c1.
 
-
-def compose(parts: Sequence[HeadedDraft], evidence: Evidence) -> Composition:
-    """Each part is settled first, so nothing with a fault or a doubt can be published."""
-    drafts = [settle(part.draft) for part in parts]
-    shown = dict.fromkeys(name for draft in drafts for name in draft.evidence)
-    composer = _Composer(evidence, [evidence[name] for name in shown if name in evidence])
-    sections = [
-        Section(heading=part.heading, role=part.role, markdown=composer.write(place, part, draft))
-        for place, (part, draft) in enumerate(zip(parts, drafts, strict=True))
+    Each draft is settled first, so nothing that failed a check can be published.
+    """
+    parts = [
+        part if part.draft.extractive else part.but(draft=settle(part.draft)) for part in parts
     ]
-    cited = {name: evidence[name] for claim in composer.claims for name in claim.passages}
-    limits = [plain(s.text) for draft in drafts for s in draft.statements if s.kind == "limit"]
-    return Composition(
-        sections=tuple(sections),
-        claims=tuple(composer.claims),
-        passages=tuple(excerpt.passage for excerpt in cited.values()),
-        sources=tuple({excerpt.source.id: excerpt.source for excerpt in cited.values()}.values()),
-        charts=tuple(composer.charts),
+    builder = _Builder(evidence)
+    sections = tuple(map(builder.section, parts))
+    limits = [plain(s.text) for part in parts for s in part.draft.statements if s.kind == "limit"]
+    removed = (
+        removal.but(text=mask_addresses(removal.text), reason=mask_addresses(removal.reason))
+        for part in parts
+        for removal in part.draft.removed
+    )
+    cited = builder.cited.values()
+    return Report(
+        title="",
+        sections=sections,
+        passages=tuple(excerpt.passage for excerpt in cited),
+        sources=tuple({excerpt.source.id: excerpt.source for excerpt in cited}.values()),
         limits=tuple({letters(limit): limit for limit in limits}.values()),
-        removed=tuple(
-            Removal(text=mask_addresses(removal.text), reason=mask_addresses(removal.reason))
-            for draft in drafts
-            for removal in draft.removed
-        ),
+        removed=tuple(removed),
     )
 
 
-class _Composer:
-    def __init__(self, evidence: Evidence, shown: list[Excerpt]) -> None:
-        self.claims: list[Claim] = []
-        self.charts: list[Chart] = []
+class _Builder:
+    def __init__(self, evidence: Mapping[str, Excerpt]) -> None:
+        self.cited: dict[str, Excerpt] = {}
         self._evidence = evidence
-        self._shown = shown
+        self._ids = (f"c{number}" for number in count(1))
 
-    def write(self, section: int, part: HeadedDraft, draft: Draft) -> str:
-        blocks = []
-        tables = 0
-        for (_, kind), run in groupby(draft.statements, block_of):
-            block = list(run)
-            is_key = part.role == "introduction" and kind == "item"
-            marked = [(s, self._mark(s, section, is_key)) for s in block]
-            if kind == "chart":
-                title = plain(block[0].text)
-                shape = "line" if block[0].prefix == "line" else "bar"
-                self.charts.append(
-                    Chart(section=section, table=tables - 1, kind=shape, title=title)
-                )
-            elif kind == "row":
-                blocks.append(_table(marked))
-                tables += 1
-            elif kind == "sentence":
-                blocks.append(_paragraph(marked))
+    def section(self, part: HeadedDraft) -> tree.Section:
+        blocks: list[tree.Block] = []
+        for (_, kind), run in groupby(part.draft.statements, block_of):
+            group = list(run)
+            if kind == "sentence":
+                blocks.append(self._paragraph(group))
             elif kind == "item":
-                blocks.append("\n".join(f"{s.prefix} {_prose(s.text)}{mark}" for s, mark in marked))
+                blocks += self._listings(group, is_key=part.role == "introduction")
+            elif kind == "row":
+                blocks.append(self._table(group))
             elif kind == "heading":
-                blocks += [f"### {_prose(s.text)}" for s in block]
+                blocks += [tree.Heading(level=3, runs=_runs(each.text)) for each in group]
             elif kind == "math":
-                blocks += [f"$$\n{s.text}\n$$" for s in block]
-        return "\n\n".join(blocks)
+                blocks += [tree.Formula(tex=each.text) for each in group]
+            elif kind == "chart" and blocks and isinstance(blocks[-1], tree.Table):
+                shape, title = group[0].prefix, plain(group[0].text)
+                chart = tree.Chart(kind="line" if shape == "line" else "bar", title=title)
+                blocks[-1] = blocks[-1].but(chart=chart)
+        return tree.Section(heading=part.heading, role=part.role, blocks=tuple(blocks))
 
-    def _mark(self, statement: Statement, section: int, is_key: bool) -> str:
-        """Records a claim, and gives the marker that follows it."""
-        if not statement.is_claim or is_lead_in(statement):
-            return ""
-        cited = [self._evidence[name] for name in statement.passages if name in self._evidence]
-        status = _status(statement, cited)
-        if is_key and status == "supported":
-            cited += self._corroboration(statement, cited)
-        text = statement.text
-        if statement.kind == "row":
-            text = " | ".join(filter(None, cells(text)))
-        claim = Claim(
-            id=f"c{len(self.claims) + 1}",
-            section=section,
-            text=plain(text),
-            passages=tuple(excerpt.passage.id for excerpt in cited),
-            quote=statement.quote,
-            status=status,
+    def _paragraph(self, group: list[Statement], *, is_key: bool = False) -> tree.Paragraph:
+        statements: list[tree.Statement] = []
+        for each in group:
+            before = tree.words_of(statements[-1].runs) if statements else ""
+            statements.append(
+                tree.Statement(
+                    **dict(self._standing(each, is_key=is_key)),
+                    runs=_runs(each.text),
+                    spaced=bool(before) and not _CHINESE_END.search(before),
+                )
+            )
+        return tree.Paragraph(statements=tuple(statements))
+
+    def _listings(self, group: list[Statement], *, is_key: bool) -> list[tree.Listing]:
+        """One list, or several where bullets and numbers take turns."""
+        items, place = [], 0
+        while place < len(group):
+            item, below = group[place], _items_below(group, place)
+            blocks = (self._paragraph([item], is_key=is_key), *self._listings(below, is_key=is_key))
+            number = item.prefix.strip(" .")
+            items.append(tree.Item(blocks=blocks, number=int(number) if number.isdigit() else None))
+            place += 1 + len(below)
+        alike = groupby(items, lambda item: item.number is None)
+        return [tree.Listing(items=tuple(run)) for _, run in alike]
+
+    def _table(self, group: list[Statement]) -> tree.Table:
+        header = cells(group.pop(0).text) if group[0].kind == "header" else []
+        body = [cells(row.text) for row in group]
+        # A column that held only citations is empty now, and is left out.
+        filled = sorted({place for row in body for place, cell in enumerate(row) if cell}) or [0]
+
+        def kept(row: list[str]) -> tuple[tree.Statement, ...]:
+            texts = (row[place] if place < len(row) else "" for place in filled)
+            return tuple(tree.Statement(runs=_runs(text.replace(r"\|", "|"))) for text in texts)
+
+        rows = (
+            tree.Row(**dict(self._standing(statement)), cells=kept(row))
+            for statement, row in zip(group, body, strict=True)
+        )
+        return tree.Table(
+            header=tree.Row(cells=kept(header)), rows=tuple(rows), alignments=("",) * len(filled)
+        )
+
+    def _standing(self, statement: Statement, *, is_key: bool = False) -> tree.Authored:
+        """The id and the grounds of a claim. A lead-in such as "The risks are:" has neither."""
+        if is_lead_in(statement):
+            return tree.Authored()
+        cited = {p: self._evidence[p] for p in statement.passages if p in self._evidence}
+        self.cited |= cited
+        grounds = Grounds(
+            status=statement.status,
+            passages=tuple(cited),
+            spans=tuple(span for span in statement.spans if span.passage in cited),
+            quote=statement.quote if statement.fact_checked or statement.spans else "",
             derivation=next(iter(statement.derivations), None),
             further_derivations=statement.derivations[1:],
-            independent_sources=Attribution(particulars_of(statement.text)).witnesses(cited),
+            assumption=statement.assumption,
+            independent_sources=statement.independent_sources,
             key_finding=is_key,
-            code_verdict="cannot_tell" if statement.needs_quote or statement.unplaced else "holds",
+            code_verdict="cannot_tell" if statement.unplaced else "holds",
             fact_checked=statement.fact_checked,
         )
-        self.claims.append(claim)
-        return f"[^{claim.id}]"
-
-    def _corroboration(self, statement: Statement, cited: list[Excerpt]) -> list[Excerpt]:
-        """One passage from each further independent source that says the same."""
-        claim = Attribution(particulars_of(statement.text))
-        others = [each for each in self._shown if each not in cited and claim.is_confirmed_by(each)]
-        groups = independent_groups([*cited, *others])
-        fresh = [group[0] for group in groups if not any(each in cited for each in group)]
-        return fresh[:_MOST_CORROBORATIONS]
+        return tree.Authored(id=next(self._ids), grounds=grounds)
 
 
-def _status(statement: Statement, cited: list[Excerpt]) -> ClaimStatus:
-    if statement.derivations:
-        return "derived"
-    if statement.analysis or (statement.fact_checked and not statement.passages):
-        return "analysis"
-    # With neither a quote nor the Fact Checker's word, nothing shows that a passage says it.
-    if not cited or not (statement.quote or statement.fact_checked):
-        return "unchecked"
-    return "disputed" if statement.disputed else "supported"
+def _items_below(items: list[Statement], place: int) -> list[Statement]:
+    """Those that follow an item and are indented further."""
+
+    def indent(item: Statement) -> int:
+        return len(item.prefix) - len(item.prefix.lstrip())
+
+    return list(takewhile(lambda item: indent(item) > indent(items[place]), items[place + 1 :]))
 
 
-def _inline(text: str) -> str:
-    """An address that a passage really gives is shown as code, which no renderer links."""
+def _runs(text: str) -> tuple[tree.Run, ...]:
+    """A draft links to nothing. An address that a passage really gives is shown as code."""
     pieces = text.split("`")
     pieces[::2] = [
         ADDRESS.sub(lambda at: f"`{at[0]}`" if re.search(r"[/@]|^www", at[0]) else at[0], piece)
         for piece in pieces[::2]
     ]
-    return "`".join(pieces)
-
-
-def _prose(text: str) -> str:
-    return _OPENS_A_BLOCK.sub(r"\g<0>\\", _inline(text))
-
-
-def _paragraph(marked: list[tuple[Statement, str]]) -> str:
-    text = ""
-    for statement, mark in marked:
-        is_spaced = text and not re.search(r"[。！？：][”」』）]*(?:\[\^c\d+\])?$", text[-16:])
-        gap = " " if is_spaced or (text and statement.text[0] in "([:") else ""
-        text += gap + (_inline(statement.text) if text else _prose(statement.text)) + mark
-    return text
-
-
-def _table(marked: list[tuple[Statement, str]]) -> str:
-    rows = [(cells(_inline(statement.text)), mark) for statement, mark in marked]
-    if marked[0][0].kind != "header":
-        rows.insert(0, ([], ""))
-    # A column that held only citations is empty now.
-    filled = {place for row, _ in rows[1:] for place, cell in enumerate(row) if cell}
-    lines = []
-    for row, mark in rows:
-        kept = [row[place] if place < len(row) else "" for place in sorted(filled)]
-        lines.append(as_row([*kept[:-1], kept[-1] + mark]))
-    lines.insert(1, as_row(["---"] * len(filled)))
-    return "\n".join(lines)
+    runs = parse_line("`".join(pieces))
+    return as_runs(merged([replace(r, link="") if isinstance(r, tree.Text) else r for r in runs]))

@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from masthead.checking.grounding import is_grounded
-from masthead.models.report import Change, Claim
+from masthead.models.claims import Claim
+from masthead.models.report import Change
 from masthead.wording import is_negated, stems, trend
 
 _SAME_SUBJECT = 0.5  # The share of their words, figures aside, that two tellings of a fact share.

@@ -49,6 +49,8 @@ def render(document: Document) -> bytes:
         ]
         start += [claim.independent_sources or None, working(citation, language)]
         rows += [start + _evidence(support) for support in citation.supports] or [start]
+    if document.report.extractive:
+        rows.append([None, None, label("extractive", language)])
     book, sheet = workbook(rows)
     sheet.title = label("claims", language)
     wrapped = Alignment(wrap_text=True, vertical="top")

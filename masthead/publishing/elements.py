@@ -1,37 +1,19 @@
-"""The document tree. It is built once for a report, and renderers only read it."""
+"""The elements of a page: a report's text with its citations, captions and appendices.
+
+They are composed once for a report, and renderers only read them.
+"""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Literal
 
+from masthead.models.claims import Claim
 from masthead.models.evidence import Passage, Source
-from masthead.models.report import Claim, Report
+from masthead.models.report import Report
+from masthead.models.tree import Chart, Marker, Math, Run, Text
 
 Span = tuple[int, int]
-
-
-@dataclass(frozen=True, slots=True)
-class Text:
-    text: str  # A newline in it is a line break.
-    bold: bool = False
-    italic: bool = False
-    struck: bool = False
-    code: bool = False
-    marked: bool = False
-    link: str = ""  # A web or mail address, or "#anchor".
-
-
-@dataclass(frozen=True, slots=True)
-class Math:
-    tex: str
-    display: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Marker:
-    """`[^label]`: the end of a claim, or a footnote in somebody else's Markdown."""
-
-    label: str
 
 
 @dataclass(slots=True)
@@ -118,6 +100,7 @@ class Table:
     alignments: list[str]  # "left", "center", "right", or empty where the author did not say.
     caption: Caption | None = None
     is_excerpt: bool = False  # Rows of a cited passage.
+    chart: tuple[int, Chart] | None = None  # With its place among the report's charts.
 
 
 @dataclass(slots=True)
@@ -165,7 +148,7 @@ class Plot:
 
 @dataclass(slots=True)
 class ChartBlock:
-    index: int  # In `Report.charts`.
+    index: int  # Its place among the report's charts.
     caption: Caption
     plots: tuple[Plot, ...]  # Figures that cannot share an axis each have a panel.
     credit: list[Inline]
@@ -177,7 +160,16 @@ class Contents:
 
 
 PartKind = Literal[
-    "gaps", "findings", "limits", "legend", "contents", "notes", "references", "evidence", "about"
+    "notice",
+    "gaps",
+    "findings",
+    "limits",
+    "legend",
+    "contents",
+    "notes",
+    "references",
+    "evidence",
+    "about",
 ]
 
 
@@ -247,3 +239,21 @@ def plain(runs: Iterable[Inline]) -> str:
         run.text if isinstance(run, Text) else f"${run.tex}$" if isinstance(run, Math) else ""
         for run in runs
     )
+
+
+def merged(runs: list[Inline]) -> list[Inline]:
+    """The same runs, with neighbours that look alike joined."""
+    joined: list[Inline] = []
+    for look, group in groupby(
+        runs, lambda r: replace(r, text="") if isinstance(r, Text) else None
+    ):
+        if not isinstance(look, Text):
+            joined.extend(group)
+        elif text := "".join(run.text for run in group if isinstance(run, Text)):
+            joined.append(replace(look, text=text))
+    return joined
+
+
+def as_runs(runs: Iterable[Inline]) -> tuple[Run, ...]:
+    """Those that a report's tree can hold. Parsed Markdown has no others."""
+    return tuple(run for run in runs if isinstance(run, Text | Math | Marker))

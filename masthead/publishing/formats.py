@@ -5,8 +5,10 @@ from functools import lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from masthead.models import tree
+from masthead.models.claims import Grounds
 from masthead.models.evidence import Passage, Source
-from masthead.models.report import Chart, Claim, Format, Report, Section
+from masthead.models.report import Format, Report
 from masthead.publishing.labels import label
 
 if TYPE_CHECKING:
@@ -36,14 +38,19 @@ def publish(report: Report, format: Format, template: bytes | None = None) -> by
 def warm(language: str = "en") -> None:
     """Import the renderers and find the fonts, so that no report has to wait for them."""
     word = label("report", language)
+    header, *rows = (
+        tree.Row(cells=tuple(tree.Statement(runs=(tree.Text(cell),)) for cell in row))
+        for row in ("ab", "c1", "d2")
+    )
+    rows[0] = rows[0].but(id="c1", grounds=Grounds(status="supported", passages=("p",)))
+    chart = tree.Chart(kind="bar", title=word)
+    table = tree.Table(header=header, rows=tuple(rows), alignments=("", ""), chart=chart)
     sample = Report(
         title=word,
         language=language,
-        sections=(Section(heading=word, role="body", markdown="a|b\n-|-\nc|1[^c1]\nd|2"),),
-        claims=(Claim(id="c1", section=0, text="c | 1", passages=("p",), status="supported"),),
+        sections=(tree.Section(heading=word, role="body", blocks=(table,)),),
         passages=(Passage(id="p", source="s", text=word),),
         sources=(Source(id="s", title=word, retrieved_at=""),),
-        charts=(Chart(section=0, table=0, kind="bar", title=word),),
     )
     for format in _RENDERERS:
         publish(sample, format)
@@ -51,7 +58,7 @@ def warm(language: str = "en") -> None:
 
 @lru_cache(maxsize=2)
 def _document(report: Report) -> "Document":
-    """A report's formats are asked for together, and share one tree."""
+    """A report's formats are asked for together, and share one composed document."""
     from masthead.publishing.document.composing import compose
 
     return compose(report)

@@ -51,10 +51,16 @@ _LABELS = {
     "supported_by": ("Supported by {}", "依据：{}", "依據：{}"),
     "supported": ("supported", "有来源支持", "有來源支持"),
     "derived": ("calculated", "推算", "推算"),
+    "assumed": ("assumed", "假设", "假設"),
     "disputed": ("disputed", "有分歧", "有分歧"),
     "analysis": ("analysis", "分析", "分析"),
     "unchecked": ("unchecked", "未核对", "未核對"),
     "derived_note": ("Calculated from cited figures", "由所引数字推算", "由所引數字推算"),
+    "assumed_note": (
+        "Gives or rests on a figure that is assumed, and not from a source",
+        "给出或依据假设的数字，该数字并非出自来源",
+        "給出或依據假設的數字，該數字並非出自來源",
+    ),
     "disputed_note": ("The sources disagree", "各来源说法不一", "各來源說法不一"),
     "analysis_note": (
         "Analysis: the report's own reasoning",
@@ -78,9 +84,14 @@ _LABELS = {
     ),
     "brief_legend": (
         "This is the brief edition. The full report gives the analysis, and the passage behind "
-        "each citation. It was written with language models and checked against those passages.",
-        "本文为简报版，完整的分析及每处引注的原文见完整报告。报告借助语言模型撰写，并已与原文核对。",
-        "本文為簡報版，完整的分析及每處引註的原文見完整報告。報告借助語言模型撰寫，並已與原文核對。",
+        "each citation.",
+        "本文为简报版，完整的分析及每处引注的原文见完整报告。",
+        "本文為簡報版，完整的分析及每處引註的原文見完整報告。",
+    ),
+    "brief_method": (
+        " It was written with language models and checked against those passages.",
+        "报告借助语言模型撰写，并已与原文核对。",
+        "報告借助語言模型撰寫，並已與原文核對。",
     ),
     "ocr_legend": (
         " OCR marks a passage that was read from a picture, where a letter or digit may be wrong.",
@@ -88,10 +99,14 @@ _LABELS = {
         "OCR 表示該段原文由影像辨識得到，個別文字或數字可能有誤。",
     ),
     "read_as": ("Read as: {}", "对问题的理解：{}", "對問題的理解：{}"),
-    "latest": (
-        "about {}. Earlier versions are superseded, and are left out.",
-        "以{}为准。更早的版本已被取代，未予采用。",
-        "以{}為準。更早的版本已被取代，未予採用。",
+    "extractive": (
+        "This report quotes its sources. A small language model chose the sentences, which are "
+        "printed word for word under each source, newest first. Nobody has checked that they "
+        "answer the question in full, or that they are still current.",
+        "本报告为原文摘录。语句由小型语言模型选出，按来源逐字列出，较新的来源在前。"
+        "这些语句是否完整回答了问题、是否仍然有效，均未经核对。",
+        "本報告為原文摘錄。語句由小型語言模型選出，按來源逐字列出，較新的來源在前。"
+        "這些語句是否完整回答了問題、是否仍然有效，均未經核對。",
     ),
     "not_found": (
         "Not found in the {} sources read:",

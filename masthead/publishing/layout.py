@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from unicodedata import east_asian_width
 
-from masthead.publishing.elements import Citation, Inline, Table, Text, plain
+from masthead.models.tree import Text
+from masthead.publishing.elements import Citation, Inline, Table, plain
 from masthead.publishing.labels import label
 from masthead.text import CJK
 
@@ -50,10 +51,10 @@ def cut_to(text: str, ems: float) -> str:
 def grid_of(table: Table, language: str) -> SetTable:
     """Citations get a column of their own, so that figures line up and none looks like a power."""
     rows, alignments = table.rows, table.alignments
-    ends = [row[-1][-1] if row[-1] else None for row in rows]
-    if any(isinstance(end, Citation) for end in ends[1:]):
+    ends = [row_citation(row) for row in rows]
+    if any(ends):
         rows = [
-            [*row[:-1], row[-1][:-1], [end]] if isinstance(end, Citation) else [*row, []]
+            [*row[:-1], row[-1][:-1], [end]] if end else [*row, []]
             for row, end in zip(rows, ends, strict=True)
         ]
         rows[0][-1] = [Text(label("source", language))]
@@ -79,6 +80,12 @@ def grid_of(table: Table, language: str) -> SetTable:
     # Across a whole page, the eye would lose the row between a name and its figure.
     breadth = _NARROW if 2 * sum(wanted) * points < _PAGE_POINTS else 1
     return SetTable(rows, alignments, [width / sum(widths) for width in widths], breadth, points)
+
+
+def row_citation(row: list[list[Inline]]) -> Citation | None:
+    """The citation of a whole row, which ends its last cell. A cell's own stays in the cell."""
+    end = row[-1][-1] if row[-1] else None
+    return end if isinstance(end, Citation) and end.claim.column is None else None
 
 
 def _are_figures(texts: list[str]) -> bool:

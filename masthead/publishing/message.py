@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from masthead.models.base import Frozen
 from masthead.models.report import Report
+from masthead.models.tree import Text
 from masthead.publishing.document import linking
 from masthead.publishing.document.citing import ANALYSIS_MARK
 from masthead.publishing.document.composing import compose
@@ -17,7 +18,6 @@ from masthead.publishing.elements import (
     Inline,
     Inset,
     Paragraph,
-    Text,
     lines,
 )
 from masthead.publishing.labels import label

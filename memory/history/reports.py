@@ -1,14 +1,17 @@
 """Every version of every report, and its published files."""
 
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import cast, func, select, update
 from sqlalchemy.dialects.postgresql import JSONPATH, insert
 
 from masthead.models.base import Frozen
+from masthead.models.claims import NamedSentence
 from masthead.models.evidence import Source
 from masthead.models.parts import ReportParts
 from masthead.models.report import Report
+from masthead.models.report_json import ReportJson
 from memory.database import Database
 from memory.sources import blocklist
 from memory.tables.runs import files, reports, runs
@@ -44,7 +47,7 @@ async def add(db: Database, report: Report, parts: ReportParts, key: str) -> int
                 run_id=report.run_id,
                 version=version,
                 key=key,
-                report=report.but(version=version).model_dump(mode="json"),
+                report=_record(report.but(version=version)),
                 makeup=parts.model_dump(mode="json"),
             )
         )
@@ -63,14 +66,52 @@ async def amend(db: Database, report: Report) -> None:
         await connection.execute(
             update(reports)
             .where(reports.c.run_id == report.run_id, reports.c.version == report.version)
-            .values(report=report.model_dump(mode="json"), key="")
+            .values(report=_record(report), key="")
         )
 
 
 async def get(db: Database, run_id: str, version: int | None = None) -> Report | None:
     """The latest version, unless one is named."""
     stored = await _column(db, "report", run_id, version)
-    return Report.model_validate(stored) if stored else None
+    return from_record(stored) if stored else None
+
+
+async def get_json(db: Database, run_id: str, version: int) -> ReportJson | None:
+    """A version as the release that made it wrote its `report.json`."""
+    from masthead.publishing.report_json import as_json
+
+    if not (stored := await _column(db, "report", run_id, version)):
+        return None
+    return ReportJson.model_validate(stored) if _is_flat(stored) else as_json(from_record(stored))
+
+
+async def sentences(db: Database, run_id: str) -> list[NamedSentence]:
+    """The claims of all versions, with those of the latest first."""
+    query = select(reports.c.report["claims"]).where(reports.c.run_id == run_id)
+    async with db.begin() as connection:
+        listed = await connection.scalars(query.order_by(reports.c.version.desc()))
+    return [NamedSentence.model_validate(claim) for claims in listed for claim in claims]
+
+
+def from_record(record: Any) -> Report:
+    """Releases up to 0.2.0 stored `report.json` itself, which is read into a tree here."""
+    if not _is_flat(record):
+        return Report.model_validate(record)
+
+    from masthead.publishing.loading.folding import Folder
+
+    flat = ReportJson.model_validate(record)
+    return Folder(flat.claims).report(flat)
+
+
+def _is_flat(record: Any) -> bool:
+    return any("markdown" in section for section in record["sections"])
+
+
+def _record(report: Report) -> dict[str, Any]:
+    """The tree, and a list of its sentences, so that `sentences` need not read every tree."""
+    claims = [claim.model_dump(include=set(NamedSentence.model_fields)) for claim in report.claims]
+    return report.model_dump(mode="json") | {"claims": claims}
 
 
 async def gaps(db: Database, run_id: str, version: int) -> tuple[str, ...]:
@@ -94,7 +135,7 @@ async def parts_before(db: Database, run_id: str, edition: int) -> ReportParts |
 
 async def report_before(db: Database, run_id: str, edition: int) -> Report | None:
     stored = await _column(db, "report", run_id, before_edition=edition)
-    return Report.model_validate(stored) if stored else None
+    return from_record(stored) if stored else None
 
 
 async def _column(
@@ -104,7 +145,7 @@ async def _column(
     version: int | None = None,
     *,
     before_edition: int | None = None,
-) -> object:
+) -> Any:
     query = select(reports.c[name]).where(reports.c.run_id == run_id)
     if version is not None:
         query = query.where(reports.c.version == version)

@@ -9,10 +9,12 @@ from lxml import html
 
 from masthead.models.base import Frozen
 from masthead.models.report import Report
+from masthead.models.report_json import ReportJson
 from masthead.publishing.document.composing import compose
 from masthead.publishing.document.printed_rows import as_tables, rows_of
 from masthead.publishing.elements import Citation, Inline, Inset, Span
 from masthead.publishing.html.hypertext import Markup
+from masthead.publishing.report_json import as_json
 from starter.app.reports.evidence import Backing, SectionReview, backing_of
 
 # The side panel and the toolbar take the place of these.
@@ -35,7 +37,7 @@ class QuotedTable(Frozen):
 
 
 class ReaderView(Frozen):
-    report: Report
+    report: ReportJson
     title: str
     question: str
     understood_as: str
@@ -75,7 +77,7 @@ def view_of(report: Report) -> ReaderView:
     root = html.fragment_fromstring(_Article(document).blocks(document.blocks), "div")
     body = iter(range(1, len(report.sections) + 1))
     return ReaderView(
-        report=report,
+        report=as_json(report),
         title=document.title,
         question=document.question,
         understood_as=document.reading,

@@ -9,9 +9,9 @@ from masthead.agents.briefing import Assignment, Briefing, cut
 from masthead.checking.claims import check_draft
 from masthead.drafts.markup import parse_draft
 from masthead.errors import SpoiledReply
+from masthead.models.claims import Claim
 from masthead.models.evidence import Excerpt, Passage, Source
 from masthead.models.outline import Outline, SectionPlan
-from masthead.models.report import Claim
 from masthead.publishing.changes import changes
 from masthead.text import estimate_tokens
 

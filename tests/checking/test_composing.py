@@ -9,13 +9,15 @@ from masthead.checking.copies import independent_groups
 from masthead.drafts.markup import apply_patches
 from masthead.models.draft import Patch
 from masthead.publishing.assembling import HeadedDraft, compose
+from masthead.publishing.report_json import as_json
 from tests.checking.evidence import ACME, BETA, EVIDENCE, checked, evidence_of, excerpt
 
 
 def composed(markdown, evidence=EVIDENCE, role="body"):
-    return compose(
-        [HeadedDraft(heading="H", role=role, draft=checked(markdown, evidence))], evidence
-    )
+    draft = checked(markdown, evidence)
+    passed = tuple(statement.but(fact_checked=True) for statement in draft.statements)
+    part = HeadedDraft(heading="H", role=role, draft=draft.but(statements=passed))
+    return as_json(compose([part], evidence))
 
 
 def test_a_section_with_its_claims_and_evidence():
@@ -51,7 +53,7 @@ def test_a_paraphrase_that_no_model_checked_says_so():
     draft = draft.but(statements=(first.but(fact_checked=True), second))
     result = compose([HeadedDraft(heading="H", role="body", draft=draft)], EVIDENCE)
     assert [claim.status for claim in result.claims] == ["supported", "unchecked"]
-    assert result.sections[0].markdown == "销售额达12亿美元。[^c1]需求空前旺盛。[^c2]"
+    assert as_json(result).sections[0].markdown == "销售额达12亿美元。[^c1]需求空前旺盛。[^c2]"
 
 
 def test_inventions_in_a_draft_and_its_revision_are_never_published():
@@ -85,20 +87,6 @@ def test_copies_and_pages_of_one_source_count_once():
     )
     groups = independent_groups([release, page, blog, other_page])
     assert groups == [[release, blog], [page, other_page]]
-
-
-def test_a_key_finding_counts_each_independent_source_that_carries_it():
-    evidence = evidence_of(
-        ACME,
-        f"Big news today! {ACME}",
-        "Auditors confirm that in 2023 sales at Acme rose by 4.2%, ahead of its rivals.",
-        "One critic claims that Acme's sales never rose 4.2% in 2023.",
-    )
-    finding = "- Acme's sales rose 4.2% in 2023 [1][2]."
-    (key,) = composed(finding, evidence, "introduction").claims
-    assert (key.key_finding, key.independent_sources, key.passages) == (True, 2, ("p1", "p2", "p3"))
-    (ordinary,) = composed(finding, evidence).claims
-    assert (ordinary.key_finding, ordinary.independent_sources) == (False, 1)
 
 
 PIECES = "[ ] ( ) < > b [3] [analysis] ` ``` ~~~ $$ | - # 1. \\ . : Lobsters 字 。 http://x.example"

@@ -15,11 +15,11 @@ from masthead.models.brief import Brief
 from masthead.models.evidence import Passage, Source
 from masthead.models.outline import Outline, SectionPlan
 from masthead.models.parts import ReportParts
-from masthead.models.report import Claim, Report, Section
 from memory.coordination import workers
 from memory.history import reports, runs
 from starter.cli.program import execute
 from starter.cli.running import in_session
+from tests.publishing.samples import report_of
 
 URL = "https://example.org/tides"
 _INHERITED = ("PATH", "HOME", "TMPDIR", "HF_", "SSL_")
@@ -110,13 +110,10 @@ def publish(stored, run_id):
     outline = Outline(title="Tides", sections=(SectionPlan(heading="Causes"),))
 
     async def add(db, _, title):
-        report = Report(
+        report = report_of(
+            [("Causes", "body", f"⟦{passage.text}¦p⟧")],
             run_id=run_id,
             title=title,
-            sections=(Section(heading="Causes", role="body", markdown=f"{passage.text}[^c1]"),),
-            claims=(
-                Claim(id="c1", section=0, text=passage.text, passages=("p",), status="supported"),
-            ),
             passages=(passage,),
             sources=(Source(id="s", title="Tides", url=URL, retrieved_at="2026-01-01T00:00:00Z"),),
         )

@@ -2,18 +2,11 @@
 
 import re
 
+from masthead.models.claims import Claim, Derivation, Removal
 from masthead.models.evidence import Passage, Source
-from masthead.models.report import (
-    Change,
-    Chart,
-    Claim,
-    Derivation,
-    MemoryNote,
-    Removal,
-    Report,
-    Section,
-    Skipped,
-)
+from masthead.models.report import Change, MemoryNote, Skipped
+from masthead.models.report_json import PlacedChart, ReportJson, SectionText
+from masthead.publishing.loading.folding import Folder
 from masthead.wording import plain
 
 RETRIEVED = "2026-03-04T09:30:00Z"
@@ -67,15 +60,16 @@ def report_of(sections, passages=(), sources=SOURCES, details=None, **fields):
 
     for heading, role, text in sections:
         markdown = re.sub(r"⟦([^⟦⟧]*)¦([\w,]*)⟧", mark, text)
-        written.append(Section(heading=heading, role=role, markdown=markdown))
+        written.append(SectionText(heading=heading, role=role, markdown=markdown))
     fields.setdefault("title", "A report")
-    return Report(
+    flat = ReportJson(
         sections=tuple(written),
         claims=tuple(claims),
         passages=tuple(passages),
         sources=tuple(sources),
         **fields,
     )
+    return Folder(claims).report(flat)
 
 
 PASSAGES = (
@@ -117,8 +111,8 @@ DETAILS = {
     },
 }
 CHARTS = (
-    Chart(section=1, table=0, kind="line", title="Sales have tripled since 2018"),
-    Chart(section=2, table=0, kind="bar", title="Orders by region"),
+    PlacedChart(section=1, table=0, kind="line", title="Sales have tripled since 2018"),
+    PlacedChart(section=2, table=0, kind="bar", title="Orders by region"),
 )
 
 ENGLISH = report_of(

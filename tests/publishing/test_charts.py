@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from masthead.models.report import Chart
+from masthead.models.report_json import PlacedChart
 from masthead.publishing.document.drawing import svg
 from masthead.publishing.document.plots import plots_of
 from masthead.publishing.formats import publish
@@ -28,7 +28,7 @@ def plot(header, *rows, kind="bar"):
 
 
 def charted(header, *rows, kind="bar", title="Title"):
-    chart = Chart(section=0, table=0, kind=kind, title=title)
+    chart = PlacedChart(section=0, table=0, kind=kind, title=title)
     return report_of([("A", "body", table(header, *rows))], charts=(chart,))
 
 

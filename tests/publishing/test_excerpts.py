@@ -4,8 +4,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from masthead.models.claims import Claim
 from masthead.models.evidence import Passage
-from masthead.models.report import Claim
 from masthead.publishing.document.carrying import supporting_words
 from masthead.publishing.document.excerpts import quoted
 from masthead.publishing.document.printed_rows import rows_of

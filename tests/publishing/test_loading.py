@@ -1,6 +1,7 @@
 """`masthead render`: a report.json, our own Markdown after editing, and anybody's."""
 
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -11,6 +12,7 @@ from masthead.errors import InputError
 from masthead.publishing.formats import publish
 from masthead.publishing.loading.files import load_report
 from masthead.publishing.markdown.fences import with_web_links
+from masthead.publishing.report_json import as_json
 from tests.publishing.reading import page_of, text_of
 from tests.publishing.samples import CHINESE, ENGLISH, PASSAGES, report_of
 
@@ -53,7 +55,7 @@ def load(folder, name, text, **writing):
 
 
 def edited(folder, report, *replacements):
-    (folder / "report.json").write_text(report.model_dump_json(), encoding="utf-8")
+    (folder / "report.json").write_text(as_json(report).model_dump_json(), encoding="utf-8")
     text = publish(report, "md").decode()
     for old, new in replacements:
         assert old in text
@@ -67,7 +69,8 @@ def unchecked(report):
 
 @pytest.mark.parametrize("report", [ENGLISH, CHINESE])
 def test_an_untouched_report_json_is_the_same_report(tmp_path, report):
-    assert load(tmp_path, "report.json", report.model_dump_json()) == report
+    flat = as_json(report)
+    assert as_json(load(tmp_path, "report.json", flat.model_dump_json())) == flat
 
 
 @pytest.mark.parametrize("style", ["numeric", "apa"])
@@ -80,7 +83,7 @@ def test_untouched_markdown_keeps_its_evidence_and_doubles_nothing(tmp_path, rep
 
 
 def test_in_json_an_edited_sentence_and_a_new_one_are_unchecked(tmp_path):
-    data = ENGLISH.model_dump(mode="json")
+    data = as_json(ENGLISH).model_dump(mode="json")
     text = data["sections"][0]["markdown"]
     data["sections"][0]["markdown"] = text.replace("rose 24%", "rose 42%").replace(
         " Installers and", " Prices fell. Installers and"
@@ -149,10 +152,11 @@ def test_exactly_the_edited_sentence_loses_its_standing(tmp_path_factory, senten
     report = report_of([("A", "body", " ".join(f"⟦{s}¦sales⟧" for s in sentences))], PASSAGES)
     assert edited(folder, report).claims == report.claims
     place = data.draw(st.integers(0, len(sentences) - 1))
-    marker = f"{sentences[place]}[^c{place + 1}]"
-    section = report.sections[0]
-    changed = section.but(markdown=section.markdown.replace(marker, f"Not so.[^c{place + 1}]"))
-    loaded = load(folder, "report.json", report.but(sections=(changed,)).model_dump_json())
+    flat = as_json(report)
+    stretches = re.split(r"(\[\^c\d+\] ?)", flat.sections[0].markdown)
+    stretches[2 * place] = "Not so."
+    changed = flat.sections[0].but(markdown="".join(stretches))
+    loaded = load(folder, "report.json", flat.but(sections=(changed,)).model_dump_json())
     assert [c.status == "unchecked" for c in loaded.claims] == [
         n == place for n in range(len(sentences))
     ]
@@ -203,9 +207,17 @@ def test_the_language_is_found_and_the_files_name_stands_for_a_title(tmp_path, t
         ("a.json", b"[" * 100_000, "not valid JSON"),
         ("a.json", b'{"title": "x"}', "sections: Field required"),
         ("a.json", b'{"format": 2}', "newer Masthead"),
-        ("a.json", ENGLISH.but(passages=()).model_dump_json().encode(), "c1 cites passage sales"),
-        ("a.json", ENGLISH.but(style="x").model_dump_json().encode(), "no reference style"),
-        ("a.json", ENGLISH.but(date="5/3/2026").model_dump_json().encode(), "YYYY-MM-DD"),
+        (
+            "a.json",
+            as_json(ENGLISH.but(passages=())).model_dump_json().encode(),
+            "c1 cites passage sales",
+        ),
+        (
+            "a.json",
+            as_json(ENGLISH.but(style="x")).model_dump_json().encode(),
+            "no reference style",
+        ),
+        ("a.json", as_json(ENGLISH.but(date="5/3/2026")).model_dump_json().encode(), "YYYY-MM-DD"),
         ("a.md", b" \n", "is empty"),
         ("a.md", "中文报告".encode("gbk"), "Save it as UTF-8"),
         ("a.md", b"x" * 2_000_001, "over 2 MB"),

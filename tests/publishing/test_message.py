@@ -1,8 +1,10 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from masthead.models.claims import Claim
 from masthead.models.evidence import Passage, Source
-from masthead.models.report import Claim, Report, Section
+from masthead.models.report_json import ReportJson, SectionText
+from masthead.publishing.loading.folding import Folder
 from masthead.publishing.message import as_message
 
 PAGE = "http://127.0.0.1/#/runs/r"
@@ -10,10 +12,10 @@ PAGE = "http://127.0.0.1/#/runs/r"
 
 def report(words="Tides rose", title="Tides"):
     text = f"{words} twice[^c1]\n\nPort|Ships\n-|-\nOslo|12[^c2]\n\nSo ports matter.[^c3]"
-    return Report(
+    flat = ReportJson(
         title=title,
         gaps=("“Costs” could not be written.",),
-        sections=(Section(heading="Tides", role="body", markdown=text),),
+        sections=(SectionText(heading="Tides", role="body", markdown=text),),
         claims=(
             Claim(id="c1", section=0, text=words, passages=("p1", "p2"), status="supported"),
             Claim(id="c2", section=0, text="Oslo | 12", passages=("p2",), status="disputed"),
@@ -28,6 +30,7 @@ def report(words="Tides rose", title="Tides"):
             Source(id="file", kind="document", title="Ports", file="ports.pdf", retrieved_at=""),
         ),
     )
+    return Folder(flat.claims).report(flat)
 
 
 def test_a_message_keeps_its_gaps_and_warnings_and_cites_files_by_number():

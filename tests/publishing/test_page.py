@@ -7,11 +7,13 @@ import docx
 import pypdfium2
 import pytest
 
+from masthead.models.claims import Derivation
 from masthead.models.evidence import Passage
-from masthead.models.report import Derivation, Skipped
+from masthead.models.report import Skipped
 from masthead.publishing.formats import publish
 from masthead.publishing.loading.files import load_report
 from masthead.publishing.markdown.fences import with_web_links
+from masthead.publishing.report_json import as_json
 from tests.publishing.reading import READABLE, page_of, pdf_pages, text_of
 from tests.publishing.samples import CHINESE, ENGLISH, PASSAGES, report_of
 
@@ -22,7 +24,7 @@ def pdf_lines(report):
 
 
 def rendered_again(folder, report):
-    (folder / "report.json").write_text(report.model_dump_json())
+    (folder / "report.json").write_text(as_json(report).model_dump_json())
     (folder / "report.md").write_bytes(publish(report, "md"))
     return load_report(folder / "report.md")
 
@@ -48,7 +50,7 @@ def test_a_group_of_citations_stays_on_the_line_of_the_word_before_it(ending, gr
     sources = "\n\n[1] One\n\n[2] Two\n\n[3] Three"
     report = report_of([("A", "body", "\n\n".join(paragraphs) + sources)], PASSAGES)
 
-    lines = [line.replace(" ", "") for line in pdf_lines(report)]
+    lines = ["".join(line.split()) for line in pdf_lines(report)]
 
     assert sum(group in line for line in lines) == 24
     assert any(line.startswith(("end", "末")) for line in lines), (

@@ -3,8 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
 
+from masthead.models.tree import Math, Text
 from masthead.publishing.document.excerpts import excerpt
-from masthead.publishing.elements import Math, Paragraph, Text, plain
+from masthead.publishing.elements import Paragraph, plain
 from masthead.publishing.formats import publish
 from masthead.publishing.html.formulas import formula_html
 from masthead.publishing.markdown.parsing import parse

@@ -8,7 +8,8 @@ from lxml import html
 from markdown_it import MarkdownIt
 
 from masthead.models.evidence import Passage, Source
-from masthead.models.report import Chart, MemoryNote
+from masthead.models.report import MemoryNote
+from masthead.models.report_json import PlacedChart
 from masthead.publishing.document.composing import compose
 from masthead.publishing.formats import publish
 from masthead.publishing.pdf import typesetting
@@ -56,7 +57,7 @@ def report(site, tmp_path_factory):
         searches=(text,),
         limits=(text,),
         memories=(MemoryNote(id="m", tier="long", text=text),),
-        charts=(Chart(section=0, table=0, kind="bar", title=text),),
+        charts=(PlacedChart(section=0, table=0, kind="bar", title=text),),
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import psycopg
 
@@ -144,6 +145,13 @@ def test_redo_and_refresh_work_on_a_finished_report(masthead, world):
     assert masthead("redo", masthead.id, "1", "Start again").code == 3
     assert "its earlier text stands" in masthead.report()["gaps"][0]
     assert told(third, 1)[0] in told(masthead.report(), 1)[0]
+
+    versions = [first, second, third, masthead.report()]
+    named = [{(c["id"], c["text"]) for c in version["claims"]} for version in versions]
+    assert len(dict(set().union(*named))) == len(set().union(*named)), "An id was used again."
+    for before, after in pairwise(named):
+        still_there = {text for _, text in before} & {text for _, text in after}
+        assert still_there == {text for _, text in before & after} != set()
 
     assert (
         masthead("export", masthead.id, "--version", 1, "--out", "v1", "--format", "md").code == 0

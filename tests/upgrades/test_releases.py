@@ -1,21 +1,45 @@
 """What earlier releases stored, and the runs that they left in flight, must go on working."""
 
+import json
+
 import psycopg
 import pytest
 
 from masthead.publishing.formats import publish
+from masthead.publishing.lasting_ids import with_lasting_ids
+from masthead.publishing.loading.files import load_report
+from masthead.publishing.report_json import as_json
 from memory import collections
 from memory.database import Database
 from memory.history import reports, runs
 from memory.recollection import memories
 from memory.search import retrieval
+from tests.publishing.samples import report_of
 from tests.upgrades.releases import RELEASES, saved
 
 
+def check_opens_whole(record, report):
+    view = as_json(report).model_dump(mode="json")
+    assert (view["sections"], view["charts"]) == (record["sections"], record["charts"])
+    for claim, stored in zip(view["claims"], record["claims"], strict=True):
+        assert {key: claim[key] for key in stored} == stored
+
+
+async def check_ids_outlast_the_release(db):
+    earlier = await reports.sentences(db, "finished")
+    latest = (await reports.get(db, "finished")).claims
+    kept = latest[-1]
+    following = report_of([("A", "body", f"⟦New.¦⟧ ⟦{kept.text}¦⟧")])
+    new, same = with_lasting_ids(following, earlier).claims
+    assert same.id in {claim.id for claim in latest if claim.text == kept.text}
+    assert new.id not in {sentence.id for sentence in earlier}
+
+
 @pytest.mark.parametrize("release", RELEASES)
-async def test_its_database_opens_whole(release, database_url):
+async def test_its_database_opens_whole(release, database_url, tmp_path):
     with psycopg.connect(database_url) as connection:
         connection.execute(saved(release, "database.sql.gz"))
+        records = [record for (record,) in connection.execute("SELECT report FROM public.reports")]
 
     db = await Database.open(database_url)
     try:
@@ -27,6 +51,11 @@ async def test_its_database_opens_whole(release, database_url):
         assert len(await reports.versions(db, "finished")) == 3
         report = await reports.get(db, "finished", 1)
         assert report.claims[0].text in publish(report, "md").decode()
+        for record in records:
+            check_opens_whole(record, await reports.get(db, record["run_id"], record["version"]))
+            (tmp_path / "report.json").write_text(json.dumps(record))
+            check_opens_whole(record, load_report(tmp_path / "report.json"))
+        await check_ids_outlast_the_release(db)
         assert (await reports.parts(db, "finished")).published
         assert "Give sums in crowns." in [m.text for m in await memories.listing(db, None)]
         scope = retrieval.Scope((collections.project("lake"),))

@@ -5,7 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import get_args
 
-from masthead.models.report import ClaimStatus, Report
+from masthead.models.claims import ClaimStatus
+from masthead.models.report import Report
+from masthead.models.tree import Text
 from masthead.publishing.document.citing import ABOUT, anchor_of, position_of
 from masthead.publishing.document.excerpts import quoted
 from masthead.publishing.document.opening import unread
@@ -22,7 +24,6 @@ from masthead.publishing.elements import (
     Reference,
     Support,
     Table,
-    Text,
     plain,
 )
 from masthead.publishing.labels import label, locator_in, long_date
@@ -183,7 +184,9 @@ def about(report: Report, citations: list[Citation]) -> Inset:
     }
     blocks: list[Block] = [
         _heading("about", language),
-        Paragraph([Text(label("method", language))], anchor=ABOUT),
+        Paragraph(
+            [Text(label("extractive" if report.extractive else "method", language))], anchor=ABOUT
+        ),
         _bullets([label(name, language) + colon + fact for name, fact in facts.items() if fact]),
     ]
     for name, entries in lists.items():

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import count, zip_longest
 
 from masthead.models.report import Report
+from masthead.models.tree import Text
 from masthead.publishing.document.citing import Citations, citations_in
 from masthead.publishing.document.drawing import legible
 from masthead.publishing.document.plots import plots_of
@@ -16,7 +17,6 @@ from masthead.publishing.elements import (
     Inline,
     Paragraph,
     Table,
-    Text,
     lines,
     plain,
 )
@@ -39,20 +39,22 @@ def written_caption(block: Block) -> str:
     return ""
 
 
-def caption_tables(report: Report, sections: list[list[Block]]) -> None:
+def caption_tables(report: Report, sections: list[list[Block]], *, is_ours: bool) -> None:
     texts = (plain(runs) for blocks in sections for runs in lines(blocks))
-    if not report.claims and any(map(_MENTION.search, texts)):
+    if not is_ours and any(map(_MENTION.search, texts)):
         return  # Somebody else's Markdown, whose author has numbered them.
     numbers = count(1)
     for blocks in sections:
-        blocks[:] = _captioned(blocks, numbers, report)
+        blocks[:] = _captioned(blocks, numbers, report, is_ours)
 
 
-def _captioned(blocks: list[Block], numbers: Iterator[int], report: Report) -> Iterator[Block]:
+def _captioned(
+    blocks: list[Block], numbers: Iterator[int], report: Report, is_ours: bool
+) -> Iterator[Block]:
     heading, title = plain(parse_line(report.title)), ""
     for block, following in zip_longest(blocks, blocks[1:]):
         # In our own reports, a caption may have lost its table to the checks.
-        if (isinstance(following, Table) or report.claims) and (found := written_caption(block)):
+        if (isinstance(following, Table) or is_ours) and (found := written_caption(block)):
             title = found
             continue
         if isinstance(block, Heading):
@@ -75,21 +77,19 @@ def _from_header(table: Table, heading: str, language: str) -> str:
     return title if width_of(title) <= _WIDEST_TITLE else heading
 
 
-def add_charts(report: Report, sections: list[list[Block]], citations: Citations) -> None:
-    asked = {(chart.section, chart.table): index for index, chart in enumerate(report.charts)}
+def add_charts(sections: list[list[Block]], citations: Citations, language: str) -> None:
     numbers = count(1)
-    for number, blocks in enumerate(sections):
-        tables = [block for block in blocks if isinstance(block, Table)]
-        for place, table in enumerate(tables):
-            if (index := asked.get((number, place))) is None:
+    for blocks in sections:
+        for table in [block for block in blocks if isinstance(block, Table)]:
+            if not table.chart:
                 continue
-            chart = report.charts[index]
+            index, chart = table.chart
             title = plain(parse_line(chart.title)) or (table.caption.title if table.caption else "")
             # Bars lie on their sides, so they have room for labels that a line has not.
             forms = (plots_of(table, kind, title) for kind in (chart.kind, "bar"))
             if plots := next(filter(legible, forms), None):
-                caption = Caption(label("figure", report.language), next(numbers), title)
-                credit = _credit(table, citations, report.language)
+                caption = Caption(label("figure", language), next(numbers), title)
+                credit = _credit(table, citations, language)
                 after = next(i for i, block in enumerate(blocks, 1) if block is table)
                 blocks.insert(after, ChartBlock(index, caption, plots, credit))
 

@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from masthead.models.report import Claim
+from masthead.models.claims import Claim
 from masthead.publishing.document.printed_rows import rows_of
 from masthead.publishing.elements import Span
 from masthead.sentences import sentence_spans

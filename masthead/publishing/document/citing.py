@@ -4,19 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from masthead.models.report import Claim, Report
+from masthead.models.claims import Claim
+from masthead.models.report import Report
+from masthead.models.tree import Marker, Text
 from masthead.publishing.document.carrying import supporting_words
 from masthead.publishing.document.references import AUTHOR_FIRST, format_references
-from masthead.publishing.elements import (
-    Block,
-    Citation,
-    Inline,
-    Marker,
-    Reference,
-    Support,
-    Text,
-    lines,
-)
+from masthead.publishing.elements import Block, Citation, Inline, Reference, Support, lines
 from masthead.publishing.labels import label
 from masthead.text import digest
 

@@ -1,9 +1,10 @@
-"""Builds the document tree of a report."""
+"""Composes a report's pages from its tree: the opening, the sections and the appendices."""
 
 import re
 
 from masthead.models.brief import MAX_MARK_CHARACTERS
-from masthead.models.report import Report, Section
+from masthead.models.report import Report
+from masthead.models.tree import Marker, Role
 from masthead.publishing.document import appendices, captions, linking, opening
 from masthead.publishing.document.citing import Citations, citations_in
 from masthead.publishing.elements import (
@@ -14,17 +15,18 @@ from masthead.publishing.elements import (
     Inline,
     Inset,
     Listing,
-    Marker,
     Paragraph,
     lines,
     plain,
     walk,
 )
 from masthead.publishing.labels import label
-from masthead.publishing.markdown.parsing import parse, parse_line
+from masthead.publishing.markdown.parsing import parse_line
 from masthead.publishing.preflight import check_style
+from masthead.publishing.unfolding import unfold
 from masthead.text import one_line
 
+_SUMMARIES: tuple[Role, ...] = ("introduction", "conclusion")
 _FEWEST_CONTENTS = 3
 _MOST_CONTENTS = 24  # With more entries than this, subheadings are left out.
 _FINDINGS = re.compile(
@@ -37,8 +39,15 @@ _CONTENTS = re.compile(r"(table of )?contents|目\s*[录錄]", re.IGNORECASE)
 
 def compose(report: Report) -> Document:
     language, is_brief = report.language, report.edition == "brief"
-    report = _abridged(report) if is_brief else report
-    sections = [_section(section) for section in report.sections]
+    unfolded = unfold(report.sections)
+    roles = [section.role for section in report.sections]
+    # The brief edition prints the introduction, which has the answer, or else the conclusion.
+    summary = next((roles.index(role) for role in _SUMMARIES if role in roles), None)
+    if is_brief and summary is not None:
+        sections, has_introduction = [_section("", unfolded[summary])], True
+    else:
+        sections = [_section(s.heading, b) for s, b in zip(report.sections, unfolded, strict=True)]
+        has_introduction = roles[:1] == ["introduction"]
     marked = (run for blocks in sections for runs in lines(blocks) for run in runs)
     order = [run.label for run in marked if isinstance(run, Marker)]
     citations = Citations(report, check_style(report.style), order)
@@ -46,12 +55,12 @@ def compose(report: Report) -> Document:
     for blocks in sections:
         for runs in lines(blocks):
             citations.place(runs)
-    captions.caption_tables(report, sections)
-    captions.add_charts(report, sections, citations)
+    captions.caption_tables(report, sections, is_ours=bool(cited))
+    captions.add_charts(sections, citations, language)
 
-    has_introduction = bool(sections) and report.sections[0].role == "introduction"
     answer = _with_findings(sections.pop(0), language) if has_introduction else []
     front = [
+        *opening.notice(report),
         *opening.gaps(report),
         *answer,
         *opening.limits(report),
@@ -90,26 +99,14 @@ def compose(report: Report) -> Document:
     )
 
 
-def _abridged(report: Report) -> Report:
-    """The introduction, which has the answer and the key findings, or else what is nearest."""
-    for role in ("introduction", "conclusion"):
-        for place, section in enumerate(report.sections):
-            if section.role == role:
-                charts = (chart.but(section=0) for chart in report.charts if chart.section == place)
-                answer = section.but(role="introduction", heading="")
-                return report.but(sections=(answer,), charts=tuple(charts))
-    return report
-
-
-def _section(section: Section) -> list[Block]:
-    """A section's blocks, with its subheadings at the levels below its own."""
-    blocks = parse(section.markdown)
+def _section(title: str, blocks: list[Block]) -> list[Block]:
+    """A section's heading and blocks, with its subheadings at the levels below its own."""
     headings = [block for block in walk(blocks) if isinstance(block, Heading)]
     headings = [heading for heading in headings if not captions.written_caption(heading)]
     levels = sorted({heading.level for heading in headings})
     for heading in headings:
-        heading.level = min(6, levels.index(heading.level) + (3 if section.heading else 2))
-    return [Heading(2, parse_line(section.heading)), *blocks] if section.heading else blocks
+        heading.level = min(6, levels.index(heading.level) + (3 if title else 2))
+    return [Heading(2, parse_line(title)), *blocks] if title else blocks
 
 
 def _with_findings(blocks: list[Block], language: str) -> list[Block]:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from masthead.models.tree import Text
 from masthead.publishing.document.printed_rows import PrintedRow, as_tables, rows_of, table_start
-from masthead.publishing.elements import Block, Inline, Paragraph, Span, Table, Text
+from masthead.publishing.elements import Block, Inline, Paragraph, Span, Table
 from masthead.text import clean, is_mostly_cjk
 
 _OPENING = 240  # What is shown of a passage in which no words stand out, as in a translation.

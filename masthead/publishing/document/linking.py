@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from urllib.parse import unquote
 
+from masthead.models.tree import Marker, Text
 from masthead.publishing.elements import (
     Block,
     Footnote,
@@ -12,16 +13,15 @@ from masthead.publishing.elements import (
     Inline,
     Inset,
     Listing,
-    Marker,
     NoteDefinition,
     Paragraph,
-    Text,
     lines,
+    merged,
     plain,
     walk,
 )
 from masthead.publishing.labels import label
-from masthead.publishing.markdown.parsing import NUMBERED_ENTRY, merged
+from masthead.publishing.markdown.parsing import NUMBERED_ENTRY
 
 _REFERENCES = re.compile(
     r"references|sources|citations|bibliography|works cited|参考|參考|来源|來源|引用", re.IGNORECASE

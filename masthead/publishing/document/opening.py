@@ -1,17 +1,9 @@
 """What stands before the body: the date of the evidence, the gaps, the limits and the legend."""
 
 from masthead.models.report import Report, Skipped
+from masthead.models.tree import Text
 from masthead.publishing.document.citing import ABOUT, ANALYSIS_MARK
-from masthead.publishing.elements import (
-    Block,
-    Citation,
-    Inset,
-    Item,
-    Listing,
-    Paragraph,
-    Reference,
-    Text,
-)
+from masthead.publishing.elements import Block, Citation, Inset, Item, Listing, Paragraph, Reference
 from masthead.publishing.labels import date_parts, label, long_date
 from masthead.publishing.markdown.parsing import parse_line, safe_link
 from masthead.text import one_line
@@ -30,6 +22,12 @@ def as_of(report: Report, references: list[Reference]) -> str:
     if published:
         parts.append(label("newest", language).format(long_date(max(published), language)))
     return " · ".join(parts)
+
+
+def notice(report: Report) -> list[Block]:
+    """A report of copied sentences says so before anything else."""
+    note = Paragraph([Text(label("extractive", report.language))], "note")
+    return [Inset("notice", [note])] if report.extractive else []
 
 
 def gaps(report: Report) -> list[Block]:
@@ -66,6 +64,7 @@ def legend(report: Report, cited: list[Citation]) -> list[Block]:
     is_brief = report.edition == "brief"
     due = {
         "brief_legend" if is_brief else "legend": bool(supports),
+        "brief_method": is_brief and bool(supports) and not report.extractive,
         "analysis_legend": any(citation.claim.status == "analysis" for citation in cited),
         "ocr_legend": any(support.passage.ocr for support in supports),
     }

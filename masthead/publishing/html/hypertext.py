@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from html import escape
 from importlib.resources import files
 
+from masthead.models.tree import Math, Text
 from masthead.publishing.document.drawing import svg
 from masthead.publishing.elements import (
     Block,
@@ -18,12 +19,10 @@ from masthead.publishing.elements import (
     Inline,
     Inset,
     Listing,
-    Math,
     NoteDefinition,
     Paragraph,
     Rule,
     Table,
-    Text,
     plain,
 )
 from masthead.publishing.layout import SHORT_TABLE, cut_to, grid_of, width_of

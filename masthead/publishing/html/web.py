@@ -4,8 +4,9 @@ import base64
 import hashlib
 from html import escape
 
+from masthead.models.tree import Text
 from masthead.publishing.document.appendices import heading_of, quoted_by, whereabouts, working
-from masthead.publishing.elements import Citation, Document, Inset, Paragraph, Text
+from masthead.publishing.elements import Citation, Document, Inset, Paragraph
 from masthead.publishing.html.hypertext import Markup, asset
 from masthead.publishing.labels import label
 from masthead.publishing.markdown.parsing import safe_link

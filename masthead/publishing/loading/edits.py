@@ -2,96 +2,84 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import count
+from collections.abc import Iterator, Sequence
 
 from masthead.drafts.mending import is_lead_in
+from masthead.models import tree
+from masthead.models.claims import Claim, Grounds
 from masthead.models.draft import Statement
-from masthead.models.report import Claim, Report
+from masthead.models.report_json import ReportJson
+from masthead.models.tree import Marker, Text
 from masthead.publishing.document.citing import anchor_of
-from masthead.publishing.elements import (
-    Block,
-    Inline,
-    Marker,
-    NoteDefinition,
-    Paragraph,
-    Table,
-    Text,
-    plain,
-    walk,
-)
-from masthead.publishing.markdown.parsing import merged, parse_line
+from masthead.publishing.elements import Inline, plain
+from masthead.publishing.lasting_ids import unused_ids
+from masthead.publishing.loading.folding import Folder, cut, standing, statement, with_standing
+from masthead.publishing.markdown.parsing import parse_line
 from masthead.publishing.markdown.writing import write_line
 from masthead.sentences import sentence_spans
 from masthead.wording import plain as without_markup
 
 _MOST_SENTENCES = 8  # In one claim, such as a list item.
+_COLON = re.compile("[:：]")
 _OUR_LABEL = re.compile(r"c\d+|e-[0-9a-f]{8}|e-about")
 
 
-def _wording(text: str) -> str:
-    return re.sub(
-        r" ?\| ?| (?=[^\x00-\x7f])|(?<=[^\x00-\x7f]) ",
-        lambda m: m[0].strip(),
-        " ".join(text.split()),
-    )
+class Reconciler(Folder):
+    """Builds the tree of a text that the user may have edited.
 
-
-class Reconciler:
-    """Marks each sentence of some blocks with its old claim, or with a new and unchecked one.
-
-    A marker in the blocks may name a claim, or the anchor of a passage. It is only a hint: the
-    wording decides.
+    A sentence whose words are those of a claim is that claim. Any other is the user's, and is
+    unchecked. A marker may name a claim or the anchor of a passage, but it is only a hint.
     """
 
-    def __init__(self, report: Report) -> None:
-        self.claims: list[Claim] = []
-        self.found_edits = False
-        self._old = {claim.id: claim for claim in report.claims}
-        self._passages = {anchor_of(passage.id): passage.id for passage in report.passages}
+    def __init__(self, original: ReportJson) -> None:
+        super().__init__(original.claims)
+        self._passages = {anchor_of(passage.id): passage.id for passage in original.passages}
         self._by_wording: dict[str, list[Claim]] = defaultdict(list)
-        for claim in report.claims:
+        for claim in original.claims:
             for wording in {_wording(claim.text), _wording(plain(parse_line(claim.text)))}:
                 self._by_wording[wording].append(claim)
         self._used: set[str] = set()
-        self._ids = (f"c{n}" for n in count(len(self._old) + 1) if f"c{n}" not in self._old)
+        self._ids = unused_ids(self.claims)
 
-    def mark(self, blocks: list[Block], section: int) -> None:
-        for block in walk(b for b in blocks if not isinstance(b, NoteDefinition)):
-            if isinstance(block, Paragraph):
-                block.runs = self._paragraph(block.runs, section)
-            elif isinstance(block, Table):
-                for row in block.rows[1:]:
-                    hints = [
-                        run.label
-                        for cell in row
-                        for run in cell
-                        if self._is_hint(run) and isinstance(run, Marker)
-                    ]
-                    row[:] = [[run for run in cell if not self._is_hint(run)] for cell in row]
-                    whole = [run for cell in row for run in (Text(" | "), *cell)][1:]
-                    row[-1].append(self._claim(whole, hints, section))
+    def is_ours(self, label: str) -> bool:
+        return label in self.claims or bool(_OUR_LABEL.fullmatch(label))
 
-    def _is_hint(self, run: Inline) -> bool:
-        return isinstance(run, Marker) and (
-            run.label in self._old or bool(_OUR_LABEL.fullmatch(run.label))
-        )
+    def row(self, header: tree.Row, cells: list[list[Inline]]) -> tree.Row:
+        row, hints = self.without_markers(cells)
+        whole = [run for cell in row.cells if cell.runs for run in (Text(" | "), *cell.runs)][1:]
+        known = [claim for claim in self._known(whole) if claim.column is None]
+        own_cells = {
+            column: [Text(tree.cell_text(header, row, column))] for column in range(len(cells))
+        }
+        is_by_cell = [
+            any(claim.column is not None for claim in [*self._known(text), *self._named(own)])
+            for text, own in zip(own_cells.values(), hints, strict=True)
+        ]
+        # A marker in the last cell may be the row's. In any other it can only be the cell's.
+        has_row_claim = bool(known) or not (any(is_by_cell) or any(hints[:-1]))
+        for column, text in own_cells.items():
+            if is_by_cell[column] or (hints[column] and not has_row_claim):
+                own = self._standing(self._known(text), hints[column])
+                row = with_standing(row, column, own)
+        if has_row_claim:
+            all_hints = [hint for own in hints for hint in own]
+            row = with_standing(row, None, self._standing(known, all_hints))
+        return row
 
-    def _paragraph(self, runs: list[Inline], section: int) -> list[Inline]:
+    def statements(self, runs: list[Inline]) -> Iterator[tree.Statement]:
         hints: list[tuple[int, str]] = []
         kept: list[Inline] = []
         length = 0
         for run in runs:
-            if isinstance(run, Marker) and self._is_hint(run):
+            if isinstance(run, Marker) and self.is_ours(run.label):
                 hints.append((length, run.label))
             else:
                 kept.append(run)
                 length += len(plain([run]))
         text = plain(kept)
-        spans = _sentences(text, [offset for offset, _ in hints])
-        pieces = _cut(kept, [end for _, end in spans])
-        marked: list[Inline] = []
+        sentences = _sentences(text, [offset for offset, _ in hints])
+        spans = [part for span in sentences for part in self._without_lead_in(text, *span)]
+        pieces = cut(kept, [end for _, end in spans])
         index = 0
         while index < len(spans):
             lengths = range(min(_MOST_SENTENCES, len(spans) - index), 1, -1)
@@ -103,47 +91,65 @@ class Reconciler:
                 for offset, label in hints
                 if start < offset <= end or (offset > end and not text[end:offset].strip())
             ]
-            marked += sentence
-            if own or self._known(sentence) or _states_something(sentence):
-                marked.append(self._claim(sentence, own, section))
+            known = self._known(sentence)
+            is_claim = own or known or _states_something(sentence)
+            yield statement(sentence, self._standing(known, own) if is_claim else None)
             index += taken
-        return merged(marked + pieces[-1])
+        if pieces[-1]:
+            yield statement(pieces[-1])
 
-    def _known(self, runs: list[Inline]) -> list[Claim]:
-        text = plain(runs)
-        found = self._by_wording.get(_wording(text))
+    def _without_lead_in(self, text: str, start: int, end: int) -> list[tuple[int, int]]:
+        """A sentence, or its two parts if a claim follows a lead-in such as "Key findings:"."""
+        colon = _COLON.search(text, start, end)
+        if not colon or self._known([Text(text[start:end])]):
+            return [(start, end)]
+        is_claim = self._known([Text(text[colon.end() : end])])
+        return [(start, colon.end()), (colon.end(), end)] if is_claim else [(start, end)]
+
+    def _named(self, hints: list[str]) -> list[Claim]:
+        return [self.claims[hint] for hint in hints if hint in self.claims]
+
+    def _known(self, runs: Sequence[Inline]) -> list[Claim]:
+        """The claims that have these words."""
+        found = self._by_wording.get(_wording(plain(runs)))
         if not found and not all(isinstance(run, Text) and not run.link for run in runs):
-            # A claim's text keeps a formula or a link much as it was written.
+            # Earlier releases kept a formula or a link in a claim's text much as it was written.
             found = self._by_wording.get(_wording(without_markup(write_line(runs))))
         return found or []
 
-    def _claim(self, runs: list[Inline], hints: list[str], section: int) -> Marker:
-        if known := self._known(runs):
-            cited = {self._passages.get(hint) for hint in hints}
-            claim = min(
-                known,
-                key=lambda c: (c.id not in hints, cited.isdisjoint(c.passages), c.id in self._used),
-            )
-            self.found_edits |= hints != [claim.id] or claim.section != section
-        else:
-            # What it cited before stays within reach, for the reader to compare.
-            before = [self._old[hint] for hint in hints if hint in self._old]
-            passages = [passage for old in before for passage in old.passages]
-            passages += [self._passages[hint] for hint in hints if hint in self._passages]
-            claim = Claim(
-                id=before[0].id if before else next(self._ids),
-                section=section,
-                text=" ".join(plain(runs).split()),
-                passages=tuple(dict.fromkeys(passages)),
+    def _standing(self, known: list[Claim], hints: list[str]) -> tree.Authored:
+        cited = [self._passages[hint] for hint in hints if hint in self._passages]
+        if not known:
+            # It keeps the passages that it cited before, so that a reader can compare them.
+            before = self._named(hints)
+            passages = [*(passage for old in before for passage in old.passages), *cited]
+            grounds = Grounds(
                 status="unchecked",
+                passages=tuple(dict.fromkeys(passages)),
                 key_finding=any(old.key_finding for old in before),
             )
-            self.found_edits = True
-        if claim.id in self._used:
-            claim, self.found_edits = claim.but(id=next(self._ids)), True
+            return tree.Authored(id=next(self._ids), author="user", grounds=grounds)
+        claim = min(
+            known,
+            key=lambda c: (
+                c.id not in hints,
+                set(cited).isdisjoint(c.passages),
+                c.id in self._used,
+            ),
+        )
+        if claim.id in self._used:  # The user has copied it.
+            claim = claim.but(id=next(self._ids))
         self._used.add(claim.id)
-        self.claims.append(claim.but(section=section))
-        return Marker(claim.id)
+        return standing(claim)
+
+
+def _wording(text: str) -> str:
+    """The text without the spaces that mean nothing: beside a cell's wall, or Chinese."""
+    return re.sub(
+        r" ?\| ?| (?=[^\x00-\x7f])|(?<=[^\x00-\x7f]) ",
+        lambda m: m[0].strip(),
+        " ".join(text.split()),
+    )
 
 
 def _states_something(sentence: list[Inline]) -> bool:
@@ -154,7 +160,7 @@ def _states_something(sentence: list[Inline]) -> bool:
 
 
 def _sentences(text: str, marks: list[int]) -> list[tuple[int, int]]:
-    """Sentences, which also end wherever a citation stood, unless only a full stop follows it."""
+    """Where the sentences are. One also ends where a citation stood, or at the stop after it."""
     ends = {offset + (text[offset : offset + 1] in (".", "。")) for offset in marks}
     spans: list[tuple[int, int]] = []
     start = 0
@@ -162,33 +168,6 @@ def _sentences(text: str, marks: list[int]) -> list[tuple[int, int]]:
         spans += [(start + first, start + last) for first, last in sentence_spans(text[start:end])]
         start = end
     return spans
-
-
-def _cut(runs: list[Inline], offsets: list[int]) -> list[list[Inline]]:
-    """The runs up to each offset into their text, and then the rest."""
-    pieces: list[list[Inline]] = [[] for _ in range(len(offsets) + 1)]
-    index = position = 0
-    for run in runs:
-        for part in _parts(run, position, offsets, index):
-            size = len(plain([part]))
-            while index < len(offsets) and position >= offsets[index] and size:
-                index += 1
-            pieces[index].append(part)
-            position += size
-    return pieces
-
-
-def _parts(run: Inline, position: int, offsets: list[int], index: int) -> Iterator[Inline]:
-    if not isinstance(run, Text):
-        yield run
-        return
-    start = 0
-    while index < len(offsets) and (cut := offsets[index] - position) < len(run.text):
-        if cut > start:
-            yield replace(run, text=run.text[start:cut])
-            start = cut
-        index += 1
-    yield replace(run, text=run.text[start:])
 
 
 def _flat(pieces: list[list[Inline]]) -> list[Inline]:

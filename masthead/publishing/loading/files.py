@@ -7,26 +7,19 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from masthead.errors import InputError
-from masthead.models.report import Chart, Report, Role, Section
+from masthead.models import tree
+from masthead.models.report import Report
+from masthead.models.report_json import ReportJson
+from masthead.models.tree import Marker, Text
 from masthead.publishing.document.captions import written_caption
 from masthead.publishing.document.citing import EVIDENCE_LINK
-from masthead.publishing.elements import (
-    Block,
-    Code,
-    Heading,
-    Listing,
-    Marker,
-    Table,
-    Text,
-    lines,
-    plain,
-    walk,
-)
+from masthead.publishing.elements import Block, Code, Heading, Listing, Table, lines, plain, walk
 from masthead.publishing.loading.edits import Reconciler
+from masthead.publishing.loading.folding import Folder
 from masthead.publishing.markdown.fences import FENCE, stretches
 from masthead.publishing.markdown.parsing import parse, parse_line
 from masthead.publishing.markdown.syntax import MAX_NESTING, PARSER
-from masthead.publishing.markdown.writing import write, write_line
+from masthead.publishing.markdown.writing import write_line
 from masthead.publishing.preflight import check_style
 from masthead.text import CJK, count_words, one_line
 from masthead.text_files import read_text
@@ -43,7 +36,8 @@ def load_report(path: Path) -> Report:
     kind = "json" if path.suffix.lower() == ".json" else "md"
     text = _read(path, kind)
     if kind == "json":
-        return _with_edits_unchecked(_from_json(text, path))
+        flat = _from_json(text, path)
+        return (Reconciler(flat) if flat.claims else Folder()).report(flat)
     _check_nesting(text, path)
     is_ours = FENCE.search(text) or EVIDENCE_LINK.search(text)
     beside = [
@@ -66,12 +60,12 @@ def _read(path: Path, kind: str) -> str:
     return text
 
 
-def _from_json(text: str, path: Path) -> Report:
+def _from_json(text: str, path: Path) -> ReportJson:
     try:
         data = json.loads(text)
         if isinstance(data, dict) and isinstance(data.get("format"), int) and data["format"] > 1:
             raise InputError(f"{path} was written by a newer Masthead. Upgrade to render it.")
-        report = Report.model_validate(data)
+        report = ReportJson.model_validate(data)
     except ValidationError as error:
         faults = [
             f"{'.'.join(map(str, e['loc'])) or 'the file'}: {e['msg']}" for e in error.errors()
@@ -106,18 +100,6 @@ def _check_nesting(markdown: str, path: Path) -> None:
             raise InputError(f"{path} nests lists or quotations more than {MAX_NESTING // 2} deep.")
 
 
-def _with_edits_unchecked(report: Report) -> Report:
-    if not report.claims:
-        return report
-    reconciler, sections = Reconciler(report), []
-    for index, section in enumerate(report.sections):
-        blocks = parse(section.markdown)
-        reconciler.found_edits = False
-        reconciler.mark(blocks, index)
-        sections.append(section.but(markdown=write(blocks)) if reconciler.found_edits else section)
-    return report.but(sections=tuple(sections), claims=tuple(reconciler.claims))
-
-
 def _from_any_markdown(text: str, path: Path) -> Report:
     """One section without a heading of its own, so that the author's structure is kept."""
     text = _ANCHOR.sub("", "\n".join(part for name, part in stretches(text) if name != "contents"))
@@ -139,12 +121,12 @@ def _from_any_markdown(text: str, path: Path) -> Report:
     return Report(
         title=title or write_line([Text(path.stem)]),
         language=_language(title + text),
-        sections=(Section(heading="", role="body", markdown=text),),
+        sections=(tree.Section(heading="", role="body", blocks=Folder().blocks(parse(text))),),
     )
 
 
 def _language(text: str) -> str:
-    """Enough to choose labels and the right form of Han characters."""
+    """A guess that is good enough to choose the labels and the form of Han characters."""
     prose = re.sub(r"https?://\S+", "", text)
     wide = "".join(re.findall(f"[{CJK}]", prose))
     if count_words(wide) * 3 <= count_words(prose):
@@ -156,7 +138,7 @@ def _language(text: str) -> str:
     return "zh-Hant" if traditional > simplified else "zh-Hans"
 
 
-def _from_our_markdown(text: str, original: Report) -> Report:
+def _from_our_markdown(text: str, original: ReportJson) -> Report:
     parts = list(stretches(text))
     generated = dict(parts)
     # A chart leaves a placeholder, which says which table it belongs to.
@@ -183,46 +165,40 @@ def _from_our_markdown(text: str, original: Report) -> Report:
             groups = groups or [("", [])]
             groups[-1][1].append(block)
 
-    reconciler, sections, charts = Reconciler(original), [], []
+    reconciler, sections = Reconciler(original), []
     for index, (heading, content) in enumerate(groups):
-        charts += _take_charts(content, index, original)
-        content = [_caption_as_heading(block) for block in content]
-        before = len(reconciler.claims)
-        reconciler.mark(content, index)
-        role = _role(heading, [claim.id for claim in reconciler.claims[before:]], index, original)
-        sections.append(Section(heading=heading, role=role, markdown=write(content)))
-    return original.but(
-        title=title,
-        sections=tuple(sections),
-        claims=tuple(reconciler.claims),
-        charts=tuple(charts),
-        limits=_entries(generated.get("limits", "")),
-        gaps=_entries(generated.get("gaps", "")),
-    )
+        folded = reconciler.blocks(map(_caption_as_heading, _with_charts(content, original)))
+        ids = [each.id for block in tree.walk(folded) for each, _, _ in tree.statements_of(block)]
+        role = _role(heading, ids, index, original)
+        sections.append(tree.Section(heading=heading, role=role, blocks=folded))
+    edited = {
+        "title": title,
+        "limits": _entries(generated.get("limits", "")),
+        "gaps": _entries(generated.get("gaps", "")),
+    }
+    return Report(**original.facts | edited, sections=tuple(sections))
 
 
 def _caption_as_heading(block: Block) -> Block:
-    """As a writer gives it, so that it is not taken for a sentence."""
+    """A table's bold title becomes a heading, so that it is not taken for a sentence."""
     title = written_caption(block)
     return Heading(3, [Text(f"Table: {title}")]) if title else block
 
 
-def _take_charts(blocks: list[Block], section: int, original: Report) -> list[Chart]:
-    """Remove the charts' placeholders. Each belongs to the table before it."""
-    known = {f"chart-{index}": chart for index, chart in enumerate(original.charts)}
-    charts, kept, tables = [], [], 0
+def _with_charts(blocks: list[Block], original: ReportJson) -> list[Block]:
+    """Takes out the charts' placeholders, and gives each chart to the table before it."""
+    known = {f"chart-{index}": (index, chart) for index, chart in enumerate(original.charts)}
+    kept: list[Block] = []
     for block in blocks:
-        tables += isinstance(block, Table)
         if not isinstance(block, Code) or block.language != _CHART:
             kept.append(block)
-        elif block.text in known and kept and isinstance(kept[-1], Table):
-            charts.append(known[block.text].but(section=section, table=tables - 1))
-    blocks[:] = kept
-    return charts
+        elif kept and isinstance(kept[-1], Table):
+            kept[-1].chart = known.get(block.text)
+    return kept
 
 
-def _role(heading: str, claims: list[str], index: int, original: Report) -> Role:
-    """That of the section with this heading or, if renamed, of the one its claims were in."""
+def _role(heading: str, claims: list[str], index: int, original: ReportJson) -> tree.Role:
+    """The role of the section with this heading or, if it was renamed, of its claims' section."""
     homes = {claim.id: claim.section for claim in original.claims}
     home = next((homes[claim] for claim in claims if claim in homes), index and -1)
     named = (

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from markdown_it.token import Token
 
+from masthead.models.tree import Marker, Math, Text
 from masthead.publishing.elements import (
     Block,
     BlockQuote,
@@ -15,13 +16,11 @@ from masthead.publishing.elements import (
     Inline,
     Item,
     Listing,
-    Marker,
-    Math,
     NoteDefinition,
     Paragraph,
     Rule,
     Table,
-    Text,
+    merged,
 )
 from masthead.publishing.layout import WIDE
 from masthead.publishing.markdown.syntax import PARSER
@@ -46,19 +45,6 @@ def parse_line(markdown: str) -> list[Inline]:
 def safe_link(address: str) -> str:
     """The address, if a reader may be sent there."""
     return PARSER.normalizeLink(clean(address)) if _LINKABLE.match(address) else ""
-
-
-def merged(runs: list[Inline]) -> list[Inline]:
-    """The same runs, with neighbours that look alike joined."""
-    joined: list[Inline] = []
-    for look, group in groupby(
-        runs, lambda r: replace(r, text="") if isinstance(r, Text) else None
-    ):
-        if not isinstance(look, Text):
-            joined.extend(group)
-        elif text := "".join(run.text for run in group if isinstance(run, Text)):
-            joined.append(replace(look, text=text))
-    return joined
 
 
 def _blocks(tokens: Iterator[Token]) -> list[Block]:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import groupby, pairwise
 
+from masthead.models.tree import Marker, Math, Text
 from masthead.publishing.elements import (
     Block,
     BlockQuote,
@@ -19,14 +20,11 @@ from masthead.publishing.elements import (
     Inset,
     Item,
     Listing,
-    Marker,
-    Math,
     NoteDefinition,
     Paragraph,
     Plot,
     Rule,
     Table,
-    Text,
     plain,
 )
 from masthead.publishing.markdown.fences import fenced

@@ -2,21 +2,28 @@
 
 import re
 import threading
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from masthead.publishing.elements import Document, Text
+from masthead.models.tree import Text
+from masthead.publishing.elements import Document, Inline
 from masthead.publishing.html.hypertext import MAY_BREAK, NO_BREAK, Markup, asset
 from masthead.publishing.pdf import fonts, pango
 
 _NUMBERED = re.compile(r"(\[\d{1,3}\])")
+_SPACE_BEFORE_A_CITATION = re.compile(rf" (?=(?:</?\w[^<>]*>)*{NO_BREAK}\[)")
 # Pango is not made for threads, and layout holds the interpreter's lock anyway.
 _typesetting = threading.Lock()
 
 
 class _Printed(Markup):
+    def runs(self, runs: Iterable[Inline]) -> str:
+        """Pango 1.58 breaks at a space even if a word joiner follows, which 1.50 does not."""
+        return _SPACE_BEFORE_A_CITATION.sub("\u00a0", super().runs(runs))
+
     def spelling(self, run: Text) -> str:
-        """With invisible hints of where a line may break, which do not reach the PDF's text."""
+        """The text with invisible hints of where a line may break. The PDF's text has none."""
         if run.link and run.text.startswith("http"):
             # A hyphen at the end of a line would be taken for the typesetter's.
             return run.text.replace("-", f"{MAY_BREAK}-{NO_BREAK}")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from itertools import count
 
+from masthead.models.tree import Math, Text
 from masthead.publishing.elements import (
     Block,
     BlockQuote,
@@ -15,12 +16,10 @@ from masthead.publishing.elements import (
     Inline,
     Inset,
     Listing,
-    Math,
     NoteDefinition,
     Paragraph,
     Rule,
     Table,
-    Text,
     plain,
 )
 from masthead.publishing.layout import SHORT_TABLE, grid_of

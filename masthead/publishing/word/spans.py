@@ -7,11 +7,12 @@ from typing import Any
 
 from docx.opc.constants import RELATIONSHIP_TYPE
 
+from masthead.models.tree import Math, Text
 from masthead.publishing.document.appendices import place_of, whereabouts, working
 from masthead.publishing.document.citing import ANALYSIS_MARK, pinpoint
 from masthead.publishing.document.excerpts import quotation
 from masthead.publishing.document.references import name_of
-from masthead.publishing.elements import Citation, Document, Footnote, Inline, Math, Support, Text
+from masthead.publishing.elements import Citation, Document, Footnote, Inline, Support
 from masthead.publishing.labels import label, variant
 from masthead.publishing.layout import cut_to
 from masthead.publishing.markdown.parsing import safe_link

@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 from typing import get_args
 
-from masthead.models.report import Format, Report
+from masthead.models.report import Format
+from masthead.models.report_json import ReportJson
 from masthead.publishing.output_folder import Origin, Written, checksum, record_in
 from memory.history import reports
 from starter.app.errors import operation
@@ -22,16 +23,16 @@ async def earlier_files(session: Session, folder: Path) -> dict[str, Written]:
         return {}
     try:
         data = (folder / "report.json").read_bytes()
-        found = Report.model_validate_json(data)
+        found = ReportJson.model_validate_json(data)
     except (OSError, ValueError):
         return {}
     db, origin = await session.db(), Origin(run_id=found.run_id, version=found.version)
     published = await reports.published_files(db, found.run_id, found.version)
-    stored = await reports.get(db, found.run_id, found.version)
+    stored = await reports.get_json(db, found.run_id, found.version)
     if (
         stored
         and stored.model_dump(exclude=_MAY_DIFFER) == found.model_dump(exclude=_MAY_DIFFER)
-        and json.loads(data).keys() <= Report.model_fields.keys() | _MAY_DIFFER
+        and json.loads(data).keys() <= ReportJson.model_fields.keys() | _MAY_DIFFER
     ):
         published["json"] = data
     return {

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from masthead.models.base import Frozen
+from masthead.models.claims import ClaimStatus, Derivation
 from masthead.models.messages import Envelope
 from masthead.models.parts import SectionResult
-from masthead.models.report import ClaimStatus, Derivation, Report
+from masthead.models.report import Report
 from masthead.publishing.document.carrying import is_among, numbers_in
 from masthead.publishing.elements import Citation, Span, Support
 from masthead.publishing.labels import locator_in

@@ -55,7 +55,7 @@ async def prepare_ask(
 
 async def with_report(session: Session, run_id: str, answer: Answer) -> Answer:
     recorded = await steps.recorded(await session.db(), run_id, answer.record)
-    return answer.but(report=Report.model_validate(recorded[answer.record])) if recorded else answer
+    return answer.but(report=reports.from_record(recorded[answer.record])) if recorded else answer
 
 
 @operation
@@ -155,7 +155,10 @@ def _interval(text: str) -> int:
 
 def numbered(report: Report) -> tuple[str, list[str]]:
     """The text with numbered citations, and the id of the passage behind each number."""
-    claims = {claim.id: claim for claim in report.claims}
+    from masthead.publishing.report_json import as_json
+
+    flat = as_json(report)
+    claims = {claim.id: claim for claim in flat.claims}
     numbers: dict[str, int] = {}
 
     def cite(marker: re.Match[str]) -> str:
@@ -165,5 +168,5 @@ def numbered(report: Report) -> tuple[str, list[str]]:
         labels = [f"[{numbers.setdefault(p, len(numbers) + 1)}]" for p in claim.passages]
         return "".join(labels) + ("" if claim.status == "supported" else f" ({claim.status})")
 
-    text = "\n\n".join(section.markdown for section in report.sections)
+    text = "\n\n".join(section.markdown for section in flat.sections)
     return re.sub(r"\[\^(\w+)\]", cite, text), list(numbers)

@@ -67,7 +67,9 @@ def template_of(session: Session, look: RunOptions) -> bytes | None:
 
 
 def report_json(report: Report) -> bytes:
-    return report.model_dump_json(indent=1).encode() + b"\n"
+    from masthead.publishing.report_json import as_json
+
+    return as_json(report).model_dump_json(indent=1).encode() + b"\n"
 
 
 def _publish(report: Report, name: Format, template: bytes | None) -> bytes:

@@ -2,6 +2,7 @@
 
 from masthead.errors import InputError
 from masthead.models.report import Report
+from masthead.publishing import report_json
 from masthead.text import one_line
 from starter.app.reports import followups
 from starter.app.session import Session
@@ -21,7 +22,7 @@ async def ask(
         evidence = {"claims", "passages", "sources", "gaps"}
         terminal.show_json(
             {"answer": text, "message": answer.message}
-            | (report.model_dump(include=evidence) if report else {})
+            | (report_json.as_json(report).model_dump(include=evidence) if report else {})
         )
     elif report:
         _show_answer(report)
