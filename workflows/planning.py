@@ -53,16 +53,18 @@ class Planning:
         request = task(snippets=tuple(research.snippets), passages=passages)
         may_change = self._may_change_outline(opening)
         reading = steps.on_the_side(self._first_reading(research, pages, sample=may_change))
-        outline, edited = opening.outline or await steps.do(request), False
+        outline = opening.outline or await steps.do(request)
+        adoption = AdoptOutline(outline=outline)
         ahead = Research(steps, opening.playbook, known=research.known)
         if self._brief.approve and not opening.outline_accepted:
-            outline, edited = await self._await_approval(outline, request, opening.playbook)
+            adoption = await self._await_approval(outline, request, opening.playbook)
         elif may_change:
             outline = await self._reconsider(outline, request, reading, ahead, opening.playbook)
-        playbook = await steps.do(AdoptOutline(outline=outline, edited=edited))
+            adoption = AdoptOutline(outline=outline)
+        playbook = await steps.do(adoption)
         await reading
         return Plan(
-            outline=outline,
+            outline=adoption.outline,
             playbook=playbook,
             sources=tuple(sorted(research.sources)),
             known=ahead.known,
@@ -128,7 +130,7 @@ class Planning:
             known = await research.rank([query])
             if not known.thin:
                 return await at_hand(), []
-        self.searched = research.searched
+        self.searched = research.sent
         search = research.search(query, playbook.profile.survey_width)
         if playbook.lanes and not (playbook.profile.plan_waits_for_survey or self._brief.approve):
             self._late_pages = self._steps.on_the_side(search)  # The Editor does without it.
@@ -145,21 +147,23 @@ class Planning:
 
     async def _await_approval(
         self, outline: Outline, request: PlanReport, playbook: Playbook
-    ) -> tuple[Outline, bool]:
-        """The outline that the user settles on, and whether its words are their own."""
+    ) -> AdoptOutline:
+        """The outline that the user settles on."""
         limit = self._brief.plan_revisions
         while True:
             answer = await self._propose(outline, playbook, len(request.feedback))
             outline = answer.outline or outline
             if not answer.feedback.strip():
-                return outline, answer.outline is not None
+                return AdoptOutline(
+                    outline=outline, state="edited" if answer.outline else "approved"
+                )
             said = envelope("feedback", answer.feedback, sender="user", recipient=EDITOR.id)
             self._board.post(said)
             request = request.but(previous=outline, feedback=(*request.feedback, answer.feedback))
             outline = await self._steps.do(request)
             if limit is not None and len(request.feedback) >= limit:
                 self._board.post(envelope("note", "That was the last revision of the outline."))
-                return outline, False
+                return AdoptOutline(outline=outline)
 
     async def _propose(self, outline: Outline, playbook: Playbook, revision: int) -> Approval:
         await self._steps.do(ProposeOutline(outline=outline))

@@ -37,6 +37,7 @@ class Research:
         self.queries = list(trail.queries)
         self.sources = dict.fromkeys(trail.sources)
         self.searched = list(trail.searched)
+        self.sent = list(trail.sent)  # Those queries as the engines got them.
         self.snippets = list(trail.snippets)
         self.failure = ""  # Why a search could not be made, if one could not.
 
@@ -52,6 +53,7 @@ class Research:
             questions=self._questions,
             queries=tuple(self.queries),
             searched=tuple(self.searched),
+            sent=tuple(self.sent),
             snippets=tuple(self.snippets),
             leads=self.leads,
             pages=self.pages,
@@ -169,6 +171,7 @@ class Research:
             now = max(1, int(search.results * share))
             urls += found.urls[:now]
             abstracts += found.sources
+            self.sent += [found.sent] if found.sent else []
             self._leads += found.urls[now:]
             self.snippets += [found.snippets] if found.snippets else []
         self.sources |= dict.fromkeys(abstracts)

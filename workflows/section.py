@@ -153,7 +153,7 @@ class SectionWorkflow:
                 result=SectionResult(part=part, draft=best.draft.id, gaps=gaps),
                 decision=_acceptance(best.draft, gaps, self._ended_because),
             )
-        return filed.but(searched=tuple(self._research.searched))
+        return filed.but(searched=tuple(self._research.sent))
 
     async def _report_parked(self, reason: str) -> None:
         if parent := workflow.info().parent:

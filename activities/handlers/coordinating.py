@@ -93,8 +93,10 @@ async def propose_outline(task: ProposeOutline, step: Step) -> Nothing:
 
 
 async def adopt_outline(task: AdoptOutline, step: Step) -> Playbook:
-    edited = task.edited or step.run.outline_state == "edited"
-    await runs.set_outline(step.db, task.run_id, task.outline, "edited" if edited else "accepted")
+    # A later execution adopts the stored outline again, which does not undo the user's approval.
+    is_again = task.state == "accepted" and step.run.outline_state != "proposed"
+    state = step.run.outline_state if is_again else task.state
+    await runs.set_outline(step.db, task.run_id, task.outline, state)
     return await _playbook(step, step.brief, step.team)
 
 

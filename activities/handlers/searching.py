@@ -84,6 +84,7 @@ async def search(task: Search, step: Step) -> Found:
     lines = tuple(one_line(f"{hit.title}: {hit.snippet or hit.abstract}", 600) for hit in hits)
     urls = tuple(normal_url(hit.url) for hit in hits)
     return Found(
+        sent=task.query,
         urls=tuple(normal_url(hit.url) for hit in hits if not hit.abstract),
         sources=await _save_abstracts(step, hits),
         snippets=step.keep("snippets", Snippets(lines=lines, urls=urls)) if lines else None,

@@ -1,5 +1,7 @@
 """Opening, steering and closing a run."""
 
+from typing import Literal
+
 from activities.tasks.base import Nothing, Task
 from masthead.agents.roster import CHIEF_EDITOR
 from masthead.models.base import Frozen
@@ -103,7 +105,8 @@ class AdoptOutline(Task[Playbook]):
     activity = "AdoptOutline"
     agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
     outline: Outline
-    edited: bool = False
+    # "accepted": the user has not seen it. "approved": they have. "edited": they wrote it.
+    state: Literal["accepted", "approved", "edited"] = "accepted"
 
     def summary(self) -> str:
         return "Adopt the outline"

@@ -9,10 +9,19 @@ from masthead.models.base import Frozen
 from masthead.text import one_line
 
 
+class Snippets(Frozen):
+    """What an engine said of each page that it listed."""
+
+    lines: tuple[str, ...]
+    urls: tuple[str, ...] = ()  # One for each line.
+    query: str = ""
+
+
 class Found(Frozen):
+    sent: str = ""  # The query without its private words. Empty if no search was made.
     urls: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()  # Abstracts, which need no fetch.
-    snippets: str | None = None  # The id of what the engine said of each page.
+    snippets: str | None = None  # The id of its `Snippets`.
 
 
 class Trail(Frozen):
@@ -23,6 +32,7 @@ class Trail(Frozen):
     everything: bool = False  # It draws on all that the run has stored, not only on `sources`.
     sources: tuple[str, ...] = ()
     searched: tuple[str, ...] = ()
+    sent: tuple[str, ...] = ()
     snippets: tuple[str, ...] = ()
     leads: tuple[str, ...] = ()
     pages: dict[str, Page] = {}
@@ -48,9 +58,12 @@ class Search(Task[Found]):
     engines: tuple[str, ...]
     results: int
     lane: int = 0  # Only the first is waited for through an outage.
+    # Words of the user's that are not in the brief, and that the gate is to let out.
+    instruction: str = ""  # From `redo`, or the question put to `ask`.
+    own_words: tuple[str, ...] = ()  # Any others, such as the name of a row to research.
 
     def summary(self) -> str:
-        return f"Search: {one_line(self.query, 120)}"
+        return f"Look for: {one_line(self.query, 120)}"
 
     def identity(self) -> str:
         return super().identity() + ",".join(sorted(self.engines))

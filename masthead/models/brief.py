@@ -65,6 +65,7 @@ class Brief(Strict):
     guidelines: tuple[str, ...] = Field(default=(), max_length=100)
 
     web: bool = True
+    share: tuple[str, ...] = Field(default=(), max_length=200)  # Private terms that may go out.
     urls: tuple[str, ...] = Field(default=(), max_length=200)
     filter: SourceFilter = SourceFilter()
     documents: bool = False  # Files were uploaded to this run's collection.
@@ -98,6 +99,11 @@ class Brief(Strict):
     def subject(self) -> str:
         """The question, with the user's answers about what it means."""
         return " ".join([self.question, *(each.answer for each in self.clarifications)]).strip()
+
+    @property
+    def own_words(self) -> tuple[str, ...]:
+        """What the user said for this run. These words may go to a search engine."""
+        return (self.subject, *self.share, *self.urls, *self.filter.domains)
 
     @property
     def requirements(self) -> tuple[str, ...]:

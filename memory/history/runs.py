@@ -15,7 +15,7 @@ from masthead.text import clean
 from memory.database import Database
 from memory.tables.runs import reports, runs, steps
 
-OutlineState = Literal["proposed", "accepted", "edited"]
+OutlineState = Literal["proposed", "accepted", "approved", "edited"]
 FOLLOW_UP_CANCELLED = "Further work on the report was cancelled. Its last version stands."
 
 
@@ -29,7 +29,7 @@ class Run(Frozen):
     memories: tuple[MemoryNote, ...]
     windows: dict[str, int]  # Context windows, by model, that providers' errors have revealed.
     version: int | None  # Of the latest published report.
-    started_on: date  # Of this edition. Prompts call it today, however late the run is resumed.
+    started_on: date  # Of this edition. Prompts give it as today's date, even after a resume.
     created_at: datetime
     updated_at: datetime
 
@@ -91,7 +91,7 @@ async def complete_for(db: Database, age: timedelta) -> list[str]:
 
 
 async def reopen(db: Database, run_id: str, brief: Brief, *, keeping: str = "") -> None:
-    """Make way for a new execution: what the last one left unfinished is not under way."""
+    """Prepare for a new execution, by deleting the steps that the last one left unfinished."""
     stored = brief.model_dump(mode="json")
     same_edition = runs.c.brief["edition"].as_integer() == brief.edition
     started_on = case((same_edition, runs.c.started_on), else_=date.today())
@@ -157,7 +157,7 @@ async def set_status(
 
 
 async def correct_status(db: Database, seen: Run, status: Status, message: str) -> None:
-    """Unless the workflow has itself said something since the run was `seen`."""
+    """Set the status, unless the workflow has changed it since the run was `seen`."""
     unchanged = (runs.c.id == seen.id) & (runs.c.status == seen.status)
     async with db.begin() as connection:
         await connection.execute(
