@@ -1,6 +1,7 @@
-"""The `masthead` command. Commands that start another face go here: no face imports another."""
+"""The `masthead` command. `serve` and `mcp` are here so that cli, web and mcp stay independent."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -34,13 +35,31 @@ def mcp(
         Path,
         Option(metavar="DIR", exists=True, file_okay=False, help="Holds .env and masthead.toml."),
     ] = Path(),
+    print_config: Annotated[
+        bool, Option("--print-config", help="Print the settings to paste into an assistant.")
+    ] = False,
 ) -> int:
     """Serve an assistant by MCP, on standard input and output."""
+    if print_config:
+        terminal.show_json({"mcpServers": {"masthead": _mcp_settings(folder)}})
+        return 0
+
     from starter.cli.running import perform
     from starter.mcp.serving import serve_stdio
 
     os.chdir(folder)
     return perform(serve_stdio, pool_size=20)
+
+
+def _mcp_settings(folder: Path) -> dict[str, object]:
+    """Desktop assistants have neither the shell's PATH nor its variables."""
+    installed = Path(sys.executable).with_name("masthead")
+    folders = ("MASTHEAD_HOME", "MASTHEAD_CACHE")
+    return {
+        "command": str(installed if installed.exists() else Path(sys.argv[0]).absolute()),
+        "args": ["mcp", "--folder", str(folder.resolve())],
+        "env": {name: os.environ[name] for name in folders if os.environ.get(name)},
+    }
 
 
 def main() -> None:

@@ -53,6 +53,9 @@ async def research(session: Session, options: RunOptions, key: str = "") -> str:
     """Starts a run, or joins the one that this request began. With a `key`, it always joins."""
     options = options.but(approve=False, clarify=False)  # Nobody is there to be asked.
     stem = f"r-{digest(key, options.model_dump_json(exclude_none=True), length=12)}"
+    if options.guidelines:  # A client cannot see those of masthead.toml, so it adds to them.
+        standing = session.settings.config.run.guidelines or ()
+        options = options.but(guidelines=tuple(dict.fromkeys([*standing, *options.guidelines])))
     prepare_run(session, options, run_id=stem)  # Bad input starts no server.
     db, latest = await session.db(), None
     for number in count(1):

@@ -1,4 +1,4 @@
-"""What the tools return. An assistant pays for every word, so these hold no more than it needs."""
+"""What the tools return. The results are kept short, since an assistant pays to read them."""
 
 from collections.abc import Sequence
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""The two ways in: this process's standard streams, and a route of the web server."""
+"""Serves the MCP tools on standard input and output, or at a route of the web server."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -23,7 +23,7 @@ def create_server(session: Session) -> MCPServer:
         title="Masthead",
         instructions=INSTRUCTIONS,
         version=metadata.version("masthead"),
-        log_level=None,  # The process's logging is not the SDK's to set up.
+        log_level=None,  # Keeps the SDK from setting up this process's logging.
         subscriptions=False,
     )
     add_tools(server, session)
@@ -31,7 +31,7 @@ def create_server(session: Session) -> MCPServer:
 
 
 async def serve_stdio(session: Session) -> None:
-    """Until the client closes our input. Services start when a tool needs them, and stay."""
+    """Serves until the client closes our input. Services start on first need, and stay up."""
     patrol = asyncio.create_task(workforce.keep_watch(session))
     try:
         await create_server(session).run_stdio_async()
@@ -44,7 +44,7 @@ def attach(site: "FastAPI", session: Session) -> None:
 
     server = create_server(session)
     app = server.streamable_http_app(
-        stateless_http=True,  # So the site can be restarted, or doubled.
+        stateless_http=True,  # So that clients survive a restart, and any server will do.
         json_response=True,
         # The site's guard checks Host and Origin, and knows the user's own names for it.
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),

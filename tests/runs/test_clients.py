@@ -1,6 +1,7 @@
 """The real `openai` and `mcp` clients, against the real `serve` and `mcp` commands."""
 
 import asyncio
+import json
 import re
 import sys
 import uuid
@@ -9,6 +10,7 @@ from pathlib import Path
 import httpx2
 import openai
 import pytest
+from langchain_openai import ChatOpenAI
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
@@ -23,7 +25,10 @@ FOLLOW_UP = f"How many people did the ferry on {TOPIC} employ?"
 def served(tmp_path_factory, installed, worlds):
     worlds.append(world := World())
     masthead = Masthead(tmp_path_factory.mktemp("served"), installed, world)
-    masthead.configure('[run]\nsections = 1\nwords = 120\nformats = ["md"]\napprove = true')
+    masthead.configure(
+        '[run]\nsections = 1\nwords = 120\nformats = ["md"]\napprove = true\n'
+        'guidelines = ["Be plain."]'
+    )
     with harness.Server(masthead) as server:
         masthead.url, masthead.world = server.url, world
         masthead.token = server.link.partition("token=")[2]
@@ -100,7 +105,8 @@ def test_a_background_response_is_cancelled_or_retrieved_and_followed_up(served,
     done = client.responses.retrieve(second.id)
 
     assert second.id != first.id
-    assert (events[0].sequence_number, events[-1].type) == (2, "response.completed")
+    assert events[-1].type == "response.completed"
+    assert "response.created" not in [event.type for event in events]
     assert (done.status, done.output_text) == ("completed", events[-1].response.output_text)
     assert_cited(done.output_text, done.output[0].content[0].annotations, served.world)
     with client.responses.stream(
@@ -109,6 +115,17 @@ def test_a_background_response_is_cancelled_or_retrieved_and_followed_up(served,
         answer = stream.get_final_response()
     assert "渡口" in answer.output_text
     assert client.responses.retrieve(answer.id).output_text == answer.output_text
+
+    # The Vercel AI SDK sends back a reference in place of the reply. Here it calls from Docker.
+    turns = [
+        *asking(request["input"]),
+        {"type": "item_reference", "id": done.output[0].id},
+        *asking("维纳湖的渡口雇用了多少工人？"),
+    ]
+    docker = {"Host": "host.docker.internal:8400"}
+    again = client.responses.create(model="masthead", input=turns, extra_headers=docker)
+    assert (again.id, again.output_text) == (answer.id, answer.output_text)
+    assert f"]({served.url}/#/runs/" in again.output_text
 
 
 def test_chores_and_bad_requests_start_nothing(served, client):
@@ -140,6 +157,92 @@ def test_chores_and_bad_requests_start_nothing(served, client):
     assert httpx2.post(f"{served.url}/mcp", json={}, trust_env=False).status_code == 401
     assert "/v1/responses" in httpx2.get(f"{served.url}/openapi.json", trust_env=False).text
     assert served.sql("SELECT count(*) FROM runs") == before
+
+
+RETRIEVED = (
+    "### Task:\nRespond to the user query using the provided context.\n\n"
+    '<context>\n<source id="1" name="memo.pdf">Our price is 41.</source>\n</context>\n'
+)
+LIBRECHAT_TITLE = (
+    "Analyze this conversation and provide:\n1. The detected language of the conversation\n"
+    "2. A concise title in the detected language (5 words or less)\n\nUser: Lake Verna\nAI: A lake."
+)
+
+
+def test_what_a_front_end_wraps_or_asks_by_itself_starts_nothing(served, client):
+    before = served.sql("SELECT count(*) FROM runs")
+    merge = 'You have been provided with a set of responses from various models to "Why?"'
+    for request, words in [
+        ({"messages": asking(RETRIEVED + TOPIC)}, "library"),
+        ({"messages": [{"role": "system", "content": RETRIEVED}, *asking(TOPIC)]}, "library"),
+        ({"messages": asking(merge)}, "another model"),
+        ({"messages": asking("Score this:\nText.\n\nMasthead · [r-1](http://x)")}, "another model"),
+        ({"messages": asking(TOPIC), "response_format": {"type": "json_object"}}, "Markdown"),
+    ]:
+        with pytest.raises(openai.BadRequestError, match=words) as refused:
+            client.with_options(timeout=20).chat.completions.create(model="masthead", **request)
+        assert refused.value.type == "bad_input"
+
+    schema = {"title": "Title", "type": "object"}
+    schema["properties"] = {"language": {"type": "string"}, "title": {"type": "string"}}
+    for responses in (False, True):
+        titler = langchain(served, use_responses_api=responses).with_structured_output(schema)
+        assert titler.invoke(LIBRECHAT_TITLE) == {"language": "", "title": "Lake Verna"}
+    plain = client.chat.completions.create(model="masthead", messages=asking(LIBRECHAT_TITLE))
+    assert plain.choices[0].message.content == "Lake Verna"
+    assert served.sql("SELECT count(*) FROM runs") == before
+
+
+def langchain(served, **options):
+    address = f"{served.url}/v1"
+    return ChatOpenAI(
+        model="masthead", base_url=address, api_key=served.token, max_retries=0, **options
+    )
+
+
+async def test_langchain_hears_why_a_run_stopped_and_outwaits_a_quiet_one(served, client):
+    messages = [("system", "You are a helpful assistant."), ("user", question := anew())]
+    models = [
+        langchain(served, use_responses_api=responses, stream_chunk_timeout=5)
+        for responses in (False, True)
+    ]
+
+    async def streamed(model):
+        return "".join([chunk.text async for chunk in model.astream(messages)])
+
+    served.world.faults(rates={"chat": {"quota": 1}})
+    for responses in (False, True):
+        with pytest.raises(Exception, match="quota"):
+            await streamed(langchain(served, use_responses_api=responses))
+    served.world.faults(rates={"chat": {"429": 1}})
+    asyncio.get_running_loop().call_later(8, served.world.faults)
+    chat, response = await asyncio.gather(*map(streamed, models))
+
+    assert chat == response and chat.startswith("# ")
+    query = "SELECT brief->'guidelines' FROM runs WHERE brief->>'question' = %s"
+    assert served.sql(query, question) == [(["Be plain.", "You are a helpful assistant."],)]
+
+
+def test_a_failed_response_gives_its_cause_as_other_clients_need_it(served, client):
+    """The Vercel AI SDK needs `type`. LangChain JS heeds only an event that has `error`."""
+    served.world.faults(rates={"chat": {"quota": 1}})
+    failed = client.responses.create(model="masthead", input=anew())
+    assert "quota" in failed.error.message and failed.error.type
+    with pytest.raises(openai.APIError, match="quota"):
+        list(client.responses.retrieve(failed.id, stream=True))
+    client.responses.cancel(failed.id)
+
+
+def test_the_printed_mcp_settings_need_no_path(served):
+    [server] = json.loads(served("mcp", "--print-config").out)["mcpServers"].values()
+    assert server["args"][-2:] == ["--folder", str(served.folder.resolve())]
+
+    async def tools():
+        program = StdioServerParameters(**server | {"env": {"PATH": "/nowhere"} | server["env"]})
+        async with Client(program) as assistant:
+            return [tool.name for tool in (await assistant.list_tools()).tools]
+
+    assert "start_research" in asyncio.run(tools())
 
 
 async def use(assistant, tool, **arguments):

@@ -42,7 +42,7 @@ def test_other_front_ends_get_a_title(instructions, questions):
         "Give me the history of RFID tags",
         "Hello Fresh's revenue since 2019",
         "总结中美战略对话的主题",
-        "### Task:\nRespond to the user query using the context.\n<user_query>Tides</user_query>",
+        "### Task:\nCompare the tides of two bays.\n<context>For a harbour master.</context>",
     ],
 )
 def test_a_real_question_is_no_chore(question):

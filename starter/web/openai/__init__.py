@@ -1,1 +1,1 @@
-"""The routes of OpenAI's API, under which Masthead is a model."""
+"""The routes of OpenAI's API, through which clients use Masthead as if it were a model."""

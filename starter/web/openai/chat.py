@@ -16,12 +16,19 @@ from starter.app.session import Session
 from starter.web.context import InSession
 from starter.web.failures import failure
 from starter.web.openai import conversation
-from starter.web.openai.conversation import MODEL, Conversation, OpenAiBody, Turn, event
+from starter.web.openai.conversation import (
+    MODEL,
+    NO_ERRAND,
+    Conversation,
+    OpenAiBody,
+    ReplyFormat,
+    Turn,
+    event,
+)
 
 router = APIRouter(prefix="/v1", tags=["OpenAI"])
 
 _CARD = {"id": MODEL, "object": "model", "created": 0, "owned_by": MODEL}
-_NO_ERRAND = "none"
 
 
 class StreamOptions(BaseModel):
@@ -32,6 +39,7 @@ class ChatBody(OpenAiBody):
     messages: list[Turn]
     max_tokens: int | None = None
     max_completion_tokens: int | None = None
+    response_format: ReplyFormat | None = None
     stream_options: StreamOptions | None = None
 
 
@@ -49,18 +57,19 @@ async def get_model(name: str) -> dict[str, Any]:
 @router.post("/chat/completions")
 async def complete_chat(body: ChatBody, request: Request, session: InSession) -> Response:
     """The report on the last question or, if the chat holds a report, an answer from it."""
-    chat = Conversation(body, body.messages, body.max_completion_tokens or body.max_tokens)
+    most_tokens = body.max_completion_tokens or body.max_tokens
+    chat = Conversation(body, body.messages, most_tokens, body.response_format)
     chore = chat.chore()
-    reply = _Reply(body, _NO_ERRAND if chore is not None else await chat.begin(session, request))
+    reply = _Reply(body, NO_ERRAND if chore is not None else await chat.begin(session, request))
     if body.stream:
-        return conversation.streamed(reply.chunks(session, request, chore))
+        return conversation.streamed(reply.chunks(session, request, chore), reply.empty_chunk())
     if chore is not None:
         return reply.whole(ChatMessage(text=chore), Usage())
     state = await conversation.ending(session, reply.errand_id, request)
     if message := await conversation.message_of(state, request):
         return reply.whole(message, state.usage)
     refusal = failure(409, conversation.trouble_of(state))
-    refusal.headers["x-should-retry"] = "false"  # OpenAI's clients would, at once.
+    refusal.headers["x-should-retry"] = "false"  # OpenAI's clients otherwise retry a 409 at once.
     return refusal
 
 
@@ -80,7 +89,7 @@ class _Reply:
     async def chunks(
         self, session: Session, request: Request, chore: str | None
     ) -> AsyncIterator[str]:
-        """Drafts are not yet checked, so until the end there is only progress, sent as thinking."""
+        """Sends progress as the model's thinking, and the text only once it has been checked."""
         yield self._delta({"role": "assistant", "content": ""})
         message, usage = ChatMessage(text=chore or ""), Usage()
         try:
@@ -94,13 +103,16 @@ class _Reply:
                     raise MastheadError(conversation.trouble_of(state))
                 message, usage = written, state.usage
         except MastheadError as error:
-            yield event({"error": {"message": str(error), "code": "stopped"}})
+            yield event({"error": conversation.error_of(str(error), "stopped")})
             return
         yield self._delta(_content(message))
         yield self._delta({}, finish="stop")
         if self._counts:
             yield self._chunk(choices=[], usage=_usage(usage))
         yield "data: [DONE]\n\n"
+
+    def empty_chunk(self) -> str:
+        return self._delta({"content": ""})
 
     def _delta(self, delta: dict[str, Any], finish: str | None = None) -> str:
         return self._chunk(choices=[{"index": 0, "delta": delta, "finish_reason": finish}])

@@ -1,4 +1,4 @@
-"""The Responses API. A response's id is `resp_` and its errand's, so any server can retrieve it."""
+"""The Responses API. A response's id is `resp_` plus its errand's id, so nothing is stored here."""
 
 from collections.abc import AsyncIterator, Iterator
 from datetime import UTC, datetime
@@ -7,6 +7,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
+from pydantic import BaseModel
 
 from masthead.errors import MastheadError
 from masthead.publishing.message import ChatMessage
@@ -15,14 +16,26 @@ from starter.app.errands import ErrandState
 from starter.app.session import Session
 from starter.web.context import InSession
 from starter.web.openai import conversation
-from starter.web.openai.conversation import MODEL, Conversation, OpenAiBody, Turn, event
+from starter.web.openai.conversation import (
+    MESSAGE_PREFIX,
+    MODEL,
+    NO_ERRAND,
+    Conversation,
+    OpenAiBody,
+    ReplyFormat,
+    Turn,
+    event,
+)
 
 router = APIRouter(prefix="/v1/responses", tags=["OpenAI"])
 
-_NO_ERRAND = "resp_none"
 _STATUSES = {"running": "in_progress", "cancelled": "cancelled"}
 
 Json = dict[str, Any]
+
+
+class TextOptions(BaseModel):
+    format: ReplyFormat | None = None
 
 
 class ResponseBody(OpenAiBody):
@@ -31,21 +44,25 @@ class ResponseBody(OpenAiBody):
     background: bool | None = None
     previous_response_id: str | None = None
     max_output_tokens: int | None = None
+    text: TextOptions | None = None
 
 
 @router.post("")
 async def create_response(body: ResponseBody, request: Request, session: InSession) -> Response:
     """With `background`, it returns at once. With `previous_response_id`, it asks about that."""
     turns = [Turn(role="user", content=body.input)] if isinstance(body.input, str) else body.input
-    earlier = None if body.previous_response_id == _NO_ERRAND else body.previous_response_id
+    earlier = _errand_id(body.previous_response_id or "")
     chat = Conversation(
         body,
         [Turn(role="system", content=body.instructions), *turns],
         body.max_output_tokens,
-        about=earlier and _errand_id(earlier),
+        body.text.format if body.text else None,
+        about=None if earlier == NO_ERRAND else earlier,
     )
     if (chore := chat.chore()) is not None:
-        state = ErrandState(id="none", run_id="", status="complete", created_at=datetime.now(UTC))
+        state = ErrandState(
+            id=NO_ERRAND, run_id="", status="complete", created_at=datetime.now(UTC)
+        )
         first = _response(state, ChatMessage(text=chore))
     else:
         errand_id = await chat.begin(session, request)
@@ -82,7 +99,7 @@ async def _shown(state: ErrandState, request: Request) -> Json:
 def _response(state: ErrandState, message: ChatMessage | None) -> Json:
     """A parked run shows as failed, so that a client stops polling and reads why."""
     status = "completed" if message else _STATUSES.get(state.status, "failed")
-    error = {"code": "server_error", "message": conversation.trouble_of(state)}
+    error = conversation.error_of(conversation.trouble_of(state), "server_error")
     usage = state.usage
     return {
         "id": f"resp_{state.id}",
@@ -108,7 +125,7 @@ def _response(state: ErrandState, message: ChatMessage | None) -> Json:
 def _item(state: ErrandState, message: ChatMessage) -> Json:
     annotations = [{"type": "url_citation"} | conversation.citation(s) for s in message.citations]
     return {
-        "id": f"msg_{state.id}",
+        "id": MESSAGE_PREFIX + state.id,
         "type": "message",
         "role": "assistant",
         "status": "completed",
@@ -117,7 +134,7 @@ def _item(state: ErrandState, message: ChatMessage) -> Json:
 
 
 def _stream(first: Json, session: Session, request: Request) -> Response:
-    """Its events are always numbered alike, so a client can go on after any of them."""
+    """Events get the same numbers on every request, so a client can resume after any of them."""
     after, numbers = request.query_params.get("starting_after", ""), count()
 
     def numbered(kind: str, fields: Json) -> str:
@@ -125,8 +142,13 @@ def _stream(first: Json, session: Session, request: Request) -> Response:
         is_known = after.isdecimal() and number <= int(after[:18])
         return "" if is_known else event({"type": kind, "sequence_number": number, **fields}, kind)
 
+    def error_event(error: Json) -> str:
+        # OpenAI documents these fields at the top, but its libraries look for them under "error".
+        return numbered("error", error | {"type": "error", "error": error})
+
+    begun: Json = {"response": first | {"status": "in_progress", "output": [], "error": None}}
+
     async def events() -> AsyncIterator[str]:
-        begun: Json = {"response": first | {"status": "in_progress", "output": [], "error": None}}
         yield numbered("response.created", begun)
         yield numbered("response.in_progress", begun)
         last = first
@@ -136,15 +158,18 @@ def _stream(first: Json, session: Session, request: Request) -> Response:
                     yield ""
                 last = first | await _shown(state, request)
             except MastheadError as error:
-                yield numbered("error", {"code": None, "message": str(error), "param": None})
+                yield error_event(conversation.error_of(str(error), "server_error"))
                 return
         for item in last["output"]:
             for kind, fields in _writing(item):
                 yield numbered(f"response.{kind}", {"output_index": 0, **fields})
         ending = "completed" if last["status"] == "completed" else "failed"
         yield numbered(f"response.{ending}", {"response": last})
+        if last["error"]:  # LangChain JS ignores response.failed, and would end with no text.
+            yield error_event(last["error"])
 
-    return conversation.streamed(events())
+    again = {"type": "response.in_progress", "sequence_number": 1, **begun}
+    return conversation.streamed(events(), still_working=event(again, "response.in_progress"))
 
 
 def _writing(item: Json) -> Iterator[tuple[str, Json]]:
