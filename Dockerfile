@@ -14,6 +14,9 @@ RUN --mount=type=bind,target=/source \
 USER masthead
 WORKDIR /home/masthead
 
+# Mount the folder that holds masthead.toml at /settings. With no such file, the defaults apply.
+RUN ln -s /settings/masthead.toml masthead.toml
+
 # The same Pango and fonts as on a laptop, so that a PDF does not depend on who published it.
 RUN python -c "from masthead.programs import ensure; ensure('pango', print); ensure('cjk-fonts', print)" \
     && rm -r "$MASTHEAD_CACHE/packages"

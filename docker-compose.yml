@@ -3,7 +3,7 @@
 # See docs/operations.md. Needs Compose 2.24 or newer.
 name: masthead
 
-x-password: &password ${POSTGRES_PASSWORD:-masthead}
+x-password: &password ${POSTGRES_PASSWORD:?Set it in .env, to letters and digits of your own}
 
 services:
   postgres:
@@ -95,7 +95,7 @@ services:
       interval: 10s
       retries: 12
 
-  # Workers have no volume: documents and reports travel through PostgreSQL.
+  # Workers keep no files: documents and reports travel through PostgreSQL.
   worker: &masthead
     build: .
     init: true
@@ -104,14 +104,19 @@ services:
       temporal-namespace: {condition: service_completed_successfully}
     env_file:
       - {path: .env, required: false}
+    # The image links to /settings/masthead.toml. The folder is mounted since the file is optional.
+    volumes: [".:/settings:ro"]
+    # A model server on the host is reached by this name, which Docker on Linux lacks by default.
+    extra_hosts: ["host.docker.internal:host-gateway"]
     # These win over .env, whose addresses and folders are the host's.
     environment: &addresses
       TEMPORAL_ADDRESS: temporal:7233
       TEMPORAL_NAMESPACE: default
-      DATABASE_URL: postgresql://masthead:${POSTGRES_PASSWORD:-masthead}@postgres:5432/masthead
+      DATABASE_URL: postgresql://masthead:${POSTGRES_PASSWORD}@postgres:5432/masthead
       MASTHEAD_HOME: /home/masthead/data
       MASTHEAD_CACHE: /home/masthead/cache
       MASTHEAD_CONTROL_SOCKET: /home/masthead/worker.sock
+      OLLAMA_BASE_URL: ${OLLAMA_BASE_URL:-http://host.docker.internal:11434}
     restart: unless-stopped
     healthcheck:
       test:
@@ -131,6 +136,7 @@ services:
     environment:
       <<: *addresses
       MASTHEAD_UI_URL: ${MASTHEAD_UI_URL:-http://127.0.0.1:8233}
+      MASTHEAD_SERVE_URL: ${MASTHEAD_SERVE_URL:-http://127.0.0.1:${MASTHEAD_PORT:-8400}}
     ports: ["127.0.0.1:${MASTHEAD_PORT:-8400}:8400"]
     healthcheck:
       test:
