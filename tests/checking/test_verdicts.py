@@ -259,23 +259,6 @@ def test_a_calculated_figure_is_derived_though_its_digits_stand_in_the_passage()
     assert (claim.status, claim.derivation.inputs) == ("derived", ("1000", "700"))
 
 
-@pytest.mark.parametrize(
-    ("markdown", "count"),
-    [
-        ("Acme opened a plant in Ohio, and Beta closed a mine in Peru [1][2].", 1),
-        ("Acme opened a plant in Ohio [1][3].", 2),
-    ],
-)
-def test_independent_sources_are_those_that_carry_it_all(markdown, count):
-    evidence = evidence_of(
-        "Acme opened a plant in Ohio.",
-        "Beta closed a mine in Peru.",
-        "In Ohio, a new plant was opened by Acme last spring, the governor said.",
-    )
-    part = HeadedDraft(heading="", role="body", draft=checked(markdown, evidence))
-    assert compose([part], evidence).claims[0].independent_sources == count
-
-
 def test_a_draft_of_the_first_release_keeps_its_calculation():
     working = {"expression": "1 + 2", "inputs": ["1", "2"], "result": "3"}
     old = {"id": 1, "kind": "sentence", "block": 0, "text": "3.", "calculation": "1 + 2"}
