@@ -1,7 +1,7 @@
 """The Chief Editor takes a brief from first survey to published report."""
 
 import asyncio
-from collections.abc import Coroutine, Sequence
+from collections.abc import Coroutine
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -12,6 +12,7 @@ from activities.tasks.coordinating import CloseRun, Opening, OpenRun
 from activities.tasks.editing import EditedBody
 from activities.tasks.publishing import Assemble, LoadFonts, Publish
 from masthead.models.brief import Brief, Publication
+from masthead.models.causes import Cause
 from masthead.models.jobs import CHIEF_EDITOR_WORKFLOW
 from masthead.models.messages import Answers, Approval
 from masthead.models.report import Format
@@ -23,7 +24,7 @@ from workflows.editing import copy_edit
 from workflows.planning import NoEvidence, Planning
 from workflows.sections import Results, Sections, child_id
 from workflows.status import StatusBoard, envelope, mark_state
-from workflows.steps import StepFailed, Steps, reason_of
+from workflows.steps import StepFailed, Steps, cause_of
 from workflows.user_input import UserInput
 
 T = TypeVar("T")
@@ -49,12 +50,12 @@ class ChiefEditor:
         try:
             ending = await self._make_report(brief)
         except NoEvidence as nothing:
-            ending = CloseRun(status="no_evidence", message=_searches_tried(nothing.searched))
+            ending = CloseRun(status="no_evidence", cause=nothing.cause)
         except (FailureError, asyncio.CancelledError) as error:
             if is_cancelled_exception(error):
-                await self._close(CloseRun(status="cancelled", message="The run was cancelled."))
+                await self._close(CloseRun(status="cancelled", cause=Cause(kind="cancelled")))
                 raise
-            ending = CloseRun(status="failed", message=reason_of(error))
+            ending = CloseRun(status="failed", cause=cause_of(error))
         publication = await self._close(ending)
         await self._start_reflection(publication)
         if publication.status == "failed":
@@ -113,8 +114,8 @@ class ChiefEditor:
     @workflow.signal(name="deliver")
     def deliver(self, delivery: Delivery) -> None:
         """A section has parked. That is stale if the run has been resumed since."""
-        if delivery.resumes == self._steps.resumes:
-            self._steps.on_the_side(self._park(delivery.envelope.content))
+        if delivery.cause and delivery.resumes == self._steps.resumes:
+            self._steps.on_the_side(self._park(delivery.cause))
 
     async def _open(self) -> Opening:
         self._board.open()
@@ -128,7 +129,7 @@ class ChiefEditor:
         planning = Planning(brief, self._steps, self._board, self._user)
         plan = await self._before_deadline(planning.plan(opening))
         if plan is None:
-            raise StepFailed("The deadline came before the outline was ready.")
+            raise StepFailed(Cause(kind="late_outline"))
         self._sections.searched += planning.searched
         return plan
 
@@ -138,9 +139,9 @@ class ChiefEditor:
             return body
         gaps = [gap for result in body for gap in result.gaps]
         if failure := next((gap for gap in gaps if gap.detail), None):
-            raise StepFailed(f"No section could be written. {failure.detail}")
+            raise StepFailed(Cause(kind="no_section", detail=failure.detail))
         if any(gap.kind == "late" for gap in gaps):
-            raise StepFailed("The deadline came before any section was drafted.")
+            raise StepFailed(Cause(kind="late_sections"))
         raise NoEvidence(self._sections.searched)
 
     async def _copy_edit(self, plan: Plan, body: Results) -> EditedBody:
@@ -190,8 +191,8 @@ class ChiefEditor:
             execution_timeout=policies.REFLECTION,
         )
 
-    async def _park(self, reason: str) -> None:
-        await self._user.park(reason)
+    async def _park(self, cause: Cause) -> None:
+        await self._user.park(cause)
 
     async def _keep_deadline(self) -> None:
         if self._brief.deadline_seconds is not None:
@@ -205,10 +206,3 @@ class ChiefEditor:
         task = self._steps.on_the_side(work)
         await workflow.wait_condition(lambda: task.done() or self._sections.out_of_time)
         return None if task.cancel() else task.result()
-
-
-def _searches_tried(queries: Sequence[str]) -> str:
-    if not queries:
-        return "No evidence was found. The web was not searched, and no document had any."
-    tried = [f"  {query}" for query in dict.fromkeys(queries)]
-    return "\n".join(["No evidence was found. These searches were tried:", *tried])

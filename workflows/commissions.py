@@ -4,6 +4,7 @@ from activities.tasks.coordinating import Playbook
 from activities.tasks.searching import Known, Trail
 from activities.tasks.tools import Turns
 from masthead.models.base import Frozen
+from masthead.models.causes import Cause
 from masthead.models.messages import Envelope
 from masthead.models.outline import Outline
 from masthead.models.parts import Part, SectionResult
@@ -66,4 +67,5 @@ class Delivery(Frozen):
     """An envelope sent as a signal, with how often its sender has seen the run resumed."""
 
     envelope: Envelope
+    cause: Cause | None = None  # Why a section has parked.
     resumes: int = 0

@@ -28,7 +28,8 @@ class IndexLibrary:
                     EmbedDocuments(collection=job.collection, model=job.embedding, paths=job.paths)
                 )
             except StepFailed as failure:
-                return Indexed(note=str(failure), needs_attention=failure.needs_attention)
+                cause = failure.why if failure.needs_attention else None
+                return Indexed(note=str(failure), cause=cause)
             if not batch.size:
                 return Indexed(note=batch.note)
             _keep_history_short(job)
@@ -43,9 +44,9 @@ async def index(steps: Steps, collection: str, embedding: str | None) -> None:
         indexed = await workflow.execute_child_workflow(
             IndexLibrary.run, job, id=child_id("documents"), static_summary="Index the documents"
         )
-        if not indexed.needs_attention:
+        if not indexed.cause:
             return
-        await steps.park(indexed.note, resumes)
+        await steps.park(indexed.cause, resumes)
 
 
 def _keep_history_short(job: IndexJob) -> None:

@@ -14,6 +14,7 @@ from activities.tasks.remembering import Recall
 from masthead.agents.editor import default_query
 from masthead.agents.roster import EDITOR
 from masthead.models.brief import Brief
+from masthead.models.causes import Cause
 from masthead.models.messages import Approval
 from masthead.models.outline import Outline
 from memory import collections
@@ -31,7 +32,8 @@ from workflows.user_input import UserInput
 class NoEvidence(Exception):
     def __init__(self, searched: list[str]) -> None:
         super().__init__()
-        self.searched = searched
+        tried = "\n".join(f"  {query}" for query in dict.fromkeys(searched))
+        self.cause = Cause(kind="no_evidence" if tried else "no_sources", detail=tried)
 
 
 class Planning:

@@ -13,6 +13,7 @@ from activities.tasks.extracting import ChoosePassages, Extract, PickSentences, 
 from activities.tasks.ranking import Evidence
 from activities.tasks.searching import Trail
 from masthead.agents.roster import CHIEF_EDITOR
+from masthead.models.causes import Cause
 from masthead.models.parts import ANSWER, Gap, GapKind, Part, SectionResult
 from workflows.commissions import Commission, Delivery, Filed
 from workflows.inquiry import HistoryIsLong, Inquiry
@@ -155,15 +156,17 @@ class SectionWorkflow:
             )
         return filed.but(searched=tuple(self._research.sent))
 
-    async def _report_parked(self, reason: str) -> None:
+    async def _report_parked(self, cause: Cause) -> None:
         if parent := workflow.info().parent:
             part = self._commission.part
             said = envelope(
-                "parked", reason, part=part, sender=f"section {part}", recipient=CHIEF_EDITOR.id
+                "parked", part=part, sender=f"section {part}", recipient=CHIEF_EDITOR.id
             )
             chief = workflow.get_external_workflow_handle(parent.workflow_id, run_id=parent.run_id)
             with suppress(FailureError):  # The run has ended, and this section is about to.
-                await chief.signal("deliver", Delivery(envelope=said, resumes=self._steps.resumes))
+                await chief.signal(
+                    "deliver", Delivery(envelope=said, cause=cause, resumes=self._steps.resumes)
+                )
 
 
 def left_out(part: Part, gap: Gap) -> Filed:

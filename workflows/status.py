@@ -8,6 +8,7 @@ from temporalio.common import SearchAttributeKey, SearchAttributePair, TypedSear
 from activities.tasks.coordinating import Log
 from masthead.agents.roster import CHIEF_EDITOR
 from masthead.models.brief import Status
+from masthead.models.causes import Cause
 from masthead.models.jobs import PROJECT_ATTRIBUTE, STATE_ATTRIBUTE
 from masthead.models.messages import Envelope, MessageType
 from masthead.models.parts import Part
@@ -26,14 +27,13 @@ class StatusBoard:
         self._writer: asyncio.Task[None] | None = None
         self.is_closing = False
         self.status: Status = "running"
-        self.message = ""
 
     def open(self) -> None:
         self._writer = asyncio.create_task(self._write())
 
-    def announce(self, status: Status, message: str = "") -> None:
-        self.status, self.message = status, message
-        self._unsaid = self._unsaid.but(status=status, message=message)
+    def announce(self, status: Status, cause: Cause | None = None) -> None:
+        self.status = status
+        self._unsaid = self._unsaid.but(status=status, cause=cause)
         mark_state(status)
 
     async def stored(self) -> None:

@@ -10,6 +10,8 @@ from temporalio.exceptions import ActivityError, ApplicationError, is_cancelled_
 
 from activities.tasks.base import NEEDS_ATTENTION, R, Task
 from masthead.agents.roster import queue_of
+from masthead.cause_wording import describe_cause
+from masthead.models.causes import Cause
 from masthead.text import one_line
 from workflows import policies
 
@@ -17,10 +19,11 @@ T = TypeVar("T")
 
 
 class StepFailed(ApplicationError):
-    """A task that will not succeed by being tried again. The message says why."""
+    """Work that will not succeed by being tried again."""
 
-    def __init__(self, message: str, *, needs_attention: bool = False) -> None:
-        super().__init__(message, non_retryable=True)
+    def __init__(self, why: Cause, run_id: str = "", *, needs_attention: bool = False) -> None:
+        super().__init__(describe_cause(why, run_id), non_retryable=True)
+        self.why = why
         self.needs_attention = needs_attention
 
 
@@ -62,7 +65,7 @@ class Steps:
     def __init__(
         self,
         *,
-        on_park: Callable[[str], Awaitable[None]] | None = None,
+        on_park: Callable[[Cause], Awaitable[None]] | None = None,
         resumes: int = 0,
         **context: Any,
     ) -> None:
@@ -71,6 +74,7 @@ class Steps:
         self.resumes = resumes
         self._on_park = on_park
         self._context = context
+        self.run_id: str = context.get("run_id", "")
         self._side_work: list[asyncio.Task[Any]] = []
 
     async def do(self, task: Task[R], *, may_park: bool = True) -> R:
@@ -83,7 +87,7 @@ class Steps:
             except StepFailed as failure:
                 if not (failure.needs_attention and may_park and self._on_park):
                     raise
-                await self.park(str(failure), resumes)
+                await self.park(failure.why, resumes)
 
     async def try_to(self, task: Task[R]) -> R | None:
         """For work that a report can do without."""
@@ -101,10 +105,10 @@ class Steps:
         for task in self._side_work:
             task.cancel()
 
-    async def park(self, reason: str, resumes: int) -> None:
+    async def park(self, cause: Cause, resumes: int) -> None:
         """`resumes` is the count when the failed work began: a later one may have mended it."""
         if self._on_park and self.resumes == resumes:
-            await self._on_park(reason)
+            await self._on_park(cause)
             await self.until_resumed(resumes)
 
     async def until_resumed(self, resumes: int) -> None:
@@ -127,11 +131,17 @@ async def _execute(task: Task[R]) -> R:
     except ActivityError as error:
         if is_cancelled_exception(error):
             raise asyncio.CancelledError from None
-        attention = (
-            isinstance(error.cause, ApplicationError) and error.cause.type == NEEDS_ATTENTION
-        )
-        raise StepFailed(reason_of(error), needs_attention=attention) from None
+        if isinstance(failure := error.cause, ApplicationError) and failure.type == NEEDS_ATTENTION:
+            why = Cause.model_validate(failure.details[0])
+            raise StepFailed(why, task.run_id, needs_attention=True) from None
+        raise StepFailed(cause_of(error)) from None
     return result
+
+
+def cause_of(error: BaseException) -> Cause:
+    if isinstance(error, StepFailed):
+        return error.why
+    return Cause(kind="step_failed", detail=reason_of(error))
 
 
 def reason_of(error: BaseException) -> str:

@@ -6,7 +6,9 @@ from temporalio.exceptions import ApplicationError
 from activities.tasks.coordinating import NoteClarifications
 from activities.tasks.planning import Clarify
 from masthead.agents.roster import CHIEF_EDITOR, EDITOR
+from masthead.cause_wording import describe_cause
 from masthead.models.brief import Brief, Clarification
+from masthead.models.causes import Cause
 from masthead.models.messages import Answers, Approval
 from masthead.models.outline import Outline
 from workflows.status import StatusBoard, envelope
@@ -31,7 +33,7 @@ class UserInput:
         if asked:
             await self._steps.do(NoteClarifications(clarifications=asked, settled=False))
             self._questions = questions
-            self._board.announce("awaiting_approval", "The Editor's questions await your answers.")
+            self._board.announce("awaiting_approval", Cause(kind="questions"))
             with self._steps.clock.paused():
                 await workflow.wait_condition(lambda: not self._questions)
         answered = tuple(
@@ -60,7 +62,7 @@ class UserInput:
 
     def propose(self, outline: Outline) -> None:
         self._proposal = outline
-        self._board.announce("awaiting_approval", "The outline awaits your approval.")
+        self._board.announce("awaiting_approval", Cause(kind="outline"))
 
     async def approval(self) -> Approval:
         with self._steps.clock.paused():
@@ -83,10 +85,10 @@ class UserInput:
             self._approval, self._proposal = approval, None
             self._board.announce("running")
 
-    async def park(self, reason: str) -> None:
+    async def park(self, cause: Cause) -> None:
         if self._board.status == "running":
-            self._board.post(envelope("parked", reason))
-            self._board.announce("parked", reason)
+            self._board.post(envelope("parked", describe_cause(cause, self._steps.run_id)))
+            self._board.announce("parked", cause)
             self._steps.on_the_side(self._steps.until_resumed(self._steps.resumes))
 
     def check_resume(self) -> None:

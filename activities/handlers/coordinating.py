@@ -18,6 +18,7 @@ from activities.tasks.coordinating import (
     ProposeOutline,
 )
 from masthead.agents.roster import REVIEWER
+from masthead.cause_wording import describe_cause
 from masthead.errors import Rejected
 from masthead.models.brief import DEFAULT_PROJECT, Brief, Publication
 from masthead.models.profile import profile_for
@@ -77,7 +78,7 @@ async def next_edition(task: NextEdition, step: Step) -> Brief:
 async def log(task: Log, step: Step) -> Nothing:
     step.outcome.envelopes += task.envelopes
     if task.status:
-        await runs.set_status(step.db, task.run_id, task.status, task.message)
+        await runs.set_status(step.db, task.run_id, task.status, task.cause)
     return Nothing()
 
 
@@ -117,14 +118,14 @@ async def close_run(task: CloseRun, step: Step) -> Publication:
         if task.status == "cancelled":
             await runs.cancel(db, run_id)
         else:
-            await runs.set_status(db, run_id, task.status, task.message, version=task.version)
+            await runs.set_status(db, run_id, task.status, task.cause, version=task.version)
     return Publication(
         run_id=run_id,
         status=task.status,
         version=task.version,
         formats=await reports.formats(db, run_id, task.version) if task.version else (),
         gaps=report.gaps if report else (),
-        message=task.message,
+        message=describe_cause(task.cause, run_id),
         usage=await calls.usage(db, run_id),
     )
 

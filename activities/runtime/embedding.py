@@ -5,6 +5,7 @@ from functools import partial
 
 from activities.runtime import slots
 from activities.runtime.billing import charge
+from activities.runtime.halting import blamed_on
 from activities.runtime.preflight import require_models
 from activities.runtime.step import Step, persistently
 from masthead.errors import ProviderError, Rejected, Transient
@@ -33,7 +34,8 @@ async def embed(
     for start in range(0, len(items), size):
         batch = items[start : start + size]
         texts = [item if isinstance(item, str) else item.text for item in batch]
-        found = await _request(step, model, texts)
+        with blamed_on("ranking_model"):
+            found = await _request(step, model, texts)
         asked = [item for item in batch if isinstance(item, str)]
         read = [item for item in batch if isinstance(item, Passage)]
         if asked:

@@ -7,6 +7,7 @@ from psycopg.errors import DiskFull
 from sqlalchemy.exc import DBAPIError
 from temporalio.exceptions import ApplicationError
 
+from activities.runtime.halting import Halted
 from activities.runtime.keyring import KeysAwaited
 from activities.runtime.step import DATABASE_IS_AWAY
 from activities.tasks.base import NEEDS_ATTENTION
@@ -19,6 +20,7 @@ from masthead.errors import (
     Transient,
     is_full_disk,
 )
+from masthead.models.causes import Cause
 from memory.history.steps import StepState
 
 # Failures that are the request's own fault count against it; those of an outage never do.
@@ -42,12 +44,14 @@ class Setback:
     strikes: int
     type: str
     delay: float | None = None
+    cause: Cause | None = None  # Of a parked step.
 
     def error(self) -> ApplicationError:
         # Temporal reads a delay of zero as none given.
         delay = None if self.delay is None else timedelta(seconds=max(self.delay, _AT_ONCE))
         return ApplicationError(
             self.reason,
+            *([self.cause] if self.cause else []),
             type=self.type,
             non_retryable=self.state != "retrying",
             next_retry_delay=delay,
@@ -63,7 +67,10 @@ def sort(error: Exception, strikes: int) -> Setback:
 
     match error:
         case NeedsAttention() | InputError():
-            return Setback("parked", reason, strikes, NEEDS_ATTENTION)
+            cause = (
+                error.cause if isinstance(error, Halted) else Cause(kind="settings", detail=reason)
+            )
+            return Setback("parked", reason, strikes, NEEDS_ATTENTION, cause=cause)
         case FailsAlone():
             return counted(error.strikes, _SHORTLY)
         case Transient():

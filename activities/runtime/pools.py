@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from itertools import groupby
 
+from activities.runtime.halting import blamed_on
 from activities.runtime.step import Step
 from activities.tasks.ranking import Pool
 from masthead.models.evidence import Excerpt, Source
@@ -54,7 +55,8 @@ class PoolSearch:
         ]
         if team.reranker:
             repo = team.reranker.removeprefix("local:")
-            found = await asyncio.to_thread(reranked, repo, text, found)
+            with blamed_on("ranking_model"):
+                found = await asyncio.to_thread(reranked, repo, text, found)
         title = step.run.outline.title if step.run.outline else ""
         return on_subject(found, text, f"{step.brief.question} {title}")
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 from activities.runtime.billing import billed_chat
+from activities.runtime.halting import blamed_on
 from activities.runtime.step import Step
 from masthead.errors import ContextOverflow, NeedsAttention, Rejected, Transient
 from masthead.providers.models import model_checks
@@ -31,7 +32,8 @@ async def require_models(step: Step) -> None:
     if identity in _cleared:
         return
     for chain in filter(None, dict.fromkeys(chains)):
-        await _require_one(step, chain)
+        with blamed_on("chat_model"):
+            await _require_one(step, chain)
     if len(_cleared) > _RUNS_REMEMBERED:
         _cleared.clear()
     _cleared.add(identity)

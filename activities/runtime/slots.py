@@ -7,8 +7,10 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import timedelta
 
+from activities.runtime.halting import Halted
 from activities.runtime.step import DATABASE_IS_AWAY, Step
 from masthead.errors import NeedsAttention
+from masthead.models.causes import Cause
 from memory.coordination import leases
 from memory.database import Database
 from memory.history import calls
@@ -75,16 +77,11 @@ async def reserve(step: Step, *, tokens: int, usd: float | None) -> None:
         )
         if verdict == "granted":
             return
-        if verdict == "over_budget":
-            raise NeedsAttention(
-                f"The next call could take the run past its budget of ${brief.budget_usd:g}. "
-                f"Raise it: masthead resume {step.run.id} --budget USD"
+        if verdict in ("over_budget", "over_tokens"):
+            limit = (
+                f"${brief.budget_usd:g}" if verdict == "over_budget" else f"{brief.max_tokens:,}"
             )
-        if verdict == "over_tokens":
-            raise NeedsAttention(
-                f"The next call could take the run past its limit of {brief.max_tokens:,} tokens. "
-                f"Raise it: masthead resume {step.run.id} --max-tokens N"
-            )
+            raise Halted(Cause(kind=verdict, detail=limit), step.run.id)
         await asyncio.sleep(_LONGEST_POLL_SECONDS)
 
 

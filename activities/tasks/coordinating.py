@@ -6,6 +6,7 @@ from activities.tasks.base import Nothing, Task
 from masthead.agents.roster import CHIEF_EDITOR
 from masthead.models.base import Frozen
 from masthead.models.brief import Brief, Clarification, Depth, Publication, Status
+from masthead.models.causes import Cause
 from masthead.models.messages import Envelope
 from masthead.models.outline import Outline
 from masthead.models.parts import Part, SectionResult
@@ -74,7 +75,7 @@ class Log(Task[Nothing]):
     agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
     envelopes: tuple[Envelope, ...] = ()
     status: Status | None = None
-    message: str = ""
+    cause: Cause | None = None
 
     def summary(self) -> str:
         return f"Note that the run is {self.status}" if self.status else "Log messages"
@@ -116,7 +117,7 @@ class CloseRun(Task[Publication]):
     activity = "CloseRun"
     agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
     status: Status
-    message: str = ""
+    cause: Cause | None = None
     version: int | None = None
     question: str = ""  # Its hash. A workflow that was refused this id must not close its run.
     failed_formats: tuple[str, ...] = ()  # Each as a gap to add to the report.

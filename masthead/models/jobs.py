@@ -2,6 +2,7 @@
 
 from masthead.models.access import Access
 from masthead.models.base import Frozen
+from masthead.models.causes import Cause
 from masthead.models.parts import SectionResult
 from masthead.models.report import Report
 
@@ -27,7 +28,7 @@ class IndexJob(Frozen):
 
 class Indexed(Frozen):
     note: str = ""  # Why passages were left without vectors, if any were.
-    needs_attention: bool = False
+    cause: Cause | None = None  # Set if a person must mend that.
 
 
 class AskJob(Frozen):

@@ -7,8 +7,10 @@ from typing import Any, Literal
 from sqlalchemy import case, delete, func, select, type_coerce, update
 from sqlalchemy.dialects.postgresql import JSONB, insert
 
+from masthead.cause_wording import describe_cause
 from masthead.models.base import Frozen
 from masthead.models.brief import OPEN_STATUSES, Brief, Status
+from masthead.models.causes import Cause, CauseKind
 from masthead.models.outline import Outline
 from masthead.models.report import MemoryNote
 from masthead.text import clean
@@ -16,14 +18,13 @@ from memory.database import Database
 from memory.tables.runs import reports, runs, steps
 
 OutlineState = Literal["proposed", "accepted", "approved", "edited"]
-FOLLOW_UP_CANCELLED = "Further work on the report was cancelled. Its last version stands."
 
 
 class Run(Frozen):
     id: str
     brief: Brief
     status: Status
-    message: str
+    cause: Cause | None  # Why it waits or has stopped.
     outline: Outline | None
     outline_state: OutlineState
     memories: tuple[MemoryNote, ...]
@@ -32,6 +33,13 @@ class Run(Frozen):
     started_on: date  # Of this edition. Prompts give it as today's date, even after a resume.
     created_at: datetime
     updated_at: datetime
+
+    @property
+    def message(self) -> str:
+        return describe_cause(self.cause, self.id)
+
+    def is_held_by(self, *kinds: CauseKind) -> bool:
+        return self.cause is not None and self.cause.kind in kinds
 
 
 async def create(
@@ -95,7 +103,7 @@ async def reopen(db: Database, run_id: str, brief: Brief, *, keeping: str = "") 
     stored = brief.model_dump(mode="json")
     same_edition = runs.c.brief["edition"].as_integer() == brief.edition
     started_on = case((same_edition, runs.c.started_on), else_=date.today())
-    await _change(db, run_id, brief=stored, status="running", message="", started_on=started_on)
+    await _change(db, run_id, brief=stored, status="running", cause=None, started_on=started_on)
     unfinished = (steps.c.run_id == run_id) & (steps.c.state != "done") & (steps.c.key != keeping)
     async with db.begin() as connection:
         await connection.execute(delete(steps).where(unfinished))
@@ -113,7 +121,11 @@ async def claim_edition(db: Database, run_id: str, brief: Brief) -> bool:
     async with db.begin() as connection:
         claimed = await connection.scalar(
             claim.values(
-                brief=stored, status="running", started_on=date.today(), updated_at=func.now()
+                brief=stored,
+                status="running",
+                cause=None,
+                started_on=date.today(),
+                updated_at=func.now(),
             )
         )
     return claimed is not None
@@ -128,8 +140,8 @@ async def cancel(db: Database, run_id: str) -> None:
         db,
         run_id,
         status=func.coalesce(published.scalar_subquery(), "cancelled"),
-        message=case(
-            (runs.c.version.is_(None), "The run was cancelled."), else_=FOLLOW_UP_CANCELLED
+        cause=func.jsonb_build_object(
+            "kind", case((runs.c.version.is_(None), "cancelled"), else_="follow_up_cancelled")
         ),
     )
 
@@ -143,7 +155,7 @@ async def set_status(
     db: Database,
     run_id: str,
     status: Status,
-    message: str = "",
+    cause: Cause | None = None,
     *,
     version: int | None = None,
 ) -> None:
@@ -151,17 +163,17 @@ async def set_status(
         db,
         run_id,
         status=status,
-        message=message,
+        cause=cause and cause.model_dump(),
         version=func.coalesce(version, runs.c.version),
     )
 
 
-async def correct_status(db: Database, seen: Run, status: Status, message: str) -> None:
+async def correct_status(db: Database, seen: Run, status: Status, cause: Cause | None) -> None:
     """Set the status, unless the workflow has changed it since the run was `seen`."""
     unchanged = (runs.c.id == seen.id) & (runs.c.status == seen.status)
     async with db.begin() as connection:
         await connection.execute(
-            update(runs).where(unchanged).values(status=status, message=message)
+            update(runs).where(unchanged).values(status=status, cause=cause and cause.model_dump())
         )
 
 

@@ -48,7 +48,7 @@ runs = Table(
     Column("id", Text, primary_key=True),
     Column("brief", JSONB, nullable=False),
     Column("status", Text, nullable=False, server_default="running"),
-    _text("message"),
+    Column("cause", JSONB(none_as_null=True)),
     Column("outline", JSONB),
     Column("outline_state", Text, nullable=False, server_default="proposed"),
     Column("memories", JSONB, nullable=False, server_default="[]"),

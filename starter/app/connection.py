@@ -5,28 +5,19 @@ from collections.abc import Awaitable, Callable, Mapping
 from functools import cache
 from typing import TypeVar
 
-from sqlalchemy.exc import InterfaceError, OperationalError
 from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.envconfig import ClientConfig
 from temporalio.runtime import Runtime, TelemetryConfig
-from temporalio.service import RPCError, RPCStatusCode
 
-from masthead.errors import InputError, Transient
+from masthead.errors import InputError
 from masthead.text import one_line
 from starter.app import notices
 from starter.app.errors import Unavailable
+from starter.app.outages import is_outage, server_of
 
 CONNECT_SECONDS = 15
 _RETRY_SECONDS = 0.25
-_PASSING = {
-    RPCStatusCode.UNAVAILABLE,
-    RPCStatusCode.DEADLINE_EXCEEDED,
-    RPCStatusCode.CANCELLED,
-    RPCStatusCode.UNKNOWN,
-    RPCStatusCode.INTERNAL,
-    RPCStatusCode.RESOURCE_EXHAUSTED,
-}
 
 T = TypeVar("T")
 
@@ -57,16 +48,6 @@ async def connect(address: str, namespace: str, environment: Mapping[str, str]) 
 def _quiet_runtime() -> Runtime:
     """The default one logs each retry to standard error, in colour."""
     return Runtime(telemetry=TelemetryConfig(logging=None))
-
-
-def is_outage(error: Exception) -> bool:
-    if isinstance(error, RPCError):
-        return error.status in _PASSING
-    return isinstance(error, OperationalError | InterfaceError | Transient)
-
-
-def server_of(error: Exception) -> str:
-    return "Temporal" if isinstance(error, RPCError) or "Temporal" in str(error) else "Postgres"
 
 
 async def patiently(attempt: Callable[[], Awaitable[T]]) -> T:

@@ -23,6 +23,10 @@ class Conflict(InputError):
 class Unavailable(Transient):
     """Temporal or Postgres does not answer."""
 
+    def __init__(self, message: str, server: str = "Temporal") -> None:
+        super().__init__(message)
+        self.server = server
+
 
 class Stopped(MastheadError):
     """The user stopped the services while an operation was waiting on them."""
@@ -49,10 +53,11 @@ def explained() -> Iterator[None]:
         # Slow to load, and many an operation needs neither server.
         from temporalio.service import RPCError
 
-        from starter.app.connection import is_outage, server_of
+        from starter.app.outages import is_outage, server_of
 
         if is_outage(error):
-            raise Unavailable(f"{server_of(error)} stopped answering. Try again.") from error
+            server = server_of(error)
+            raise Unavailable(f"{server} stopped answering. Try again.", server) from error
         if isinstance(error, RPCError):
             refusal = one_line(error.message)
             raise MastheadError(f"Temporal refused the request: {refusal}") from error

@@ -18,10 +18,11 @@ from masthead.text import one_line
 from memory.coordination import workers
 from memory.history import runs
 from starter.app import notices
-from starter.app.connection import is_outage, patiently
+from starter.app.connection import patiently
 from starter.app.disk import lack_of_room
 from starter.app.errors import Stopped, Unavailable
 from starter.app.handover import access_for, hand_over, local_repos
+from starter.app.outages import is_outage
 from starter.app.runs import executions
 from starter.app.session import Session
 

@@ -7,7 +7,7 @@ from functools import partial
 from masthead.models.brief import OPEN_STATUSES
 from masthead.models.report import Usage
 from memory.history.messages import Logged
-from memory.history.runs import FOLLOW_UP_CANCELLED, Run
+from memory.history.runs import Run
 from starter.app.errors import Stopped
 from starter.app.runs import control, inspection
 from starter.app.runs.following import Snapshot, follow, outlasting_outages
@@ -23,7 +23,9 @@ from starter.cli.running import on_interrupt
 async def attend(session: Session, run: Run, delivery: Delivery) -> int:
     if delivery.detach and run.status != "complete":
         state = await inspection.status(session, run.id)
-        return tell_outcome(state.but(status="running", message="", remedy=None), delivery)
+        return tell_outcome(
+            state.but(status="running", cause=None, message="", remedy=None), delivery
+        )
     if run.status not in OPEN_STATUSES:
         return await conclude(session, run.id, delivery)
 
@@ -35,7 +37,7 @@ async def attend(session: Session, run: Run, delivery: Delivery) -> int:
             if not (terminal.can_ask() and await _has_replied(session, run)):
                 concluding = partial(conclude, session, run.id, delivery)
                 code = await outlasting_outages(session, run, concluding)
-                return Exit.FAILED if run.message == FOLLOW_UP_CANCELLED else code
+                return Exit.FAILED if run.is_held_by("follow_up_cancelled") else code
     except Stopped:
         audience.leave("The services were stopped. To go on with the run")
         return Exit.FAILED

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from masthead.models.brief import Brief
+from masthead.models.causes import Cause
 from masthead.models.outline import Outline, SectionPlan
 from memory import collections
 from memory.history import runs, steps
@@ -70,12 +71,12 @@ def test_cancel_needs_no_worker(masthead, run_id, workflow):
 
 def test_resume_replaces_only_what_stopped_the_run(masthead, run_id, stored):
     masthead("run", "Why?", "--id", run_id, "--model", "ollama:mistyped", "--detach")
-    stored(runs.set_status, "parked", "The token limit is reached.")
+    stored(runs.set_status, "parked", Cause(kind="over_tokens", detail="ollama:mistyped"))
     masthead("resume", run_id, "--max-tokens", 9000, "--detach")
     brief = stored(runs.get).brief
     assert (brief.max_tokens, brief.team.smart) == (9000, ("ollama:mistyped",))
 
-    stored(runs.set_status, "parked", "ollama:mistyped answered 404.")
+    stored(runs.set_status, "parked", Cause(kind="chat_model", detail="No such model."))
     masthead("resume", run_id, "--detach", SMART_LLM="ollama:mended")
     assert stored(runs.get).brief.team.smart == ("ollama:mended",)
 

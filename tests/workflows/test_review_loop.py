@@ -11,6 +11,7 @@ from activities.tasks.coordinating import Playbook
 from activities.tasks.drafting import DraftCard
 from activities.tasks.reviewing import Checked, Ruling
 from masthead.agents.roster import FACT_CHECKER
+from masthead.models.causes import Cause
 from masthead.models.messages import Objection, Vote
 from workflows.panel import Panel
 from workflows.research import Research
@@ -42,7 +43,7 @@ class Sitting(Steps):
                 return Ruling(ruling=self._ruling, reason="")
         if vote := self._votes.pop(0):
             return vote
-        raise StepFailed("The model gave no vote.")
+        raise StepFailed(Cause(kind="step_failed", detail="The model gave no vote."))
 
 
 def card(name):

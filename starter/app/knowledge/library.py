@@ -126,7 +126,7 @@ async def index(session: Session, batch: StoredBatch) -> Added:
         indexed=len(read),
         passages=sum(document.passages for document in read),
         skipped=tuple(skipped),
-        needs_attention=indexed.needs_attention,
+        needs_attention=indexed.cause is not None,
         **batch.counts._asdict(),
     )
 

@@ -12,15 +12,10 @@ from masthead.providers.search import engines
 from masthead.settings.briefs import standing_options
 from masthead.settings.staffing import chat_models
 from starter.app.errors import operation
+from starter.app.operations.checks import Check
 from starter.app.session import Session
 
 LEAST_FREE_BYTES = 10**9
-
-
-class Check(Frozen):
-    name: str
-    detail: str
-    ok: bool = True
 
 
 class RunningService(Frozen):

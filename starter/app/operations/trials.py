@@ -12,7 +12,7 @@ from masthead.providers.models import chat, embeddings, model_checks
 from masthead.providers.models.model_endpoints import provider_of
 from masthead.providers.search import engines
 from masthead.settings.staffing import chat_models
-from starter.app.operations.doctor import Check
+from starter.app.operations.checks import Check
 from starter.app.session import Session
 
 SILENCE_SECONDS = 30

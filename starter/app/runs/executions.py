@@ -20,6 +20,7 @@ from temporalio.service import RPCError, RPCStatusCode
 
 from masthead.agents.roster import WORKFLOW_QUEUE
 from masthead.models.brief import OPEN_STATUSES, Brief
+from masthead.models.causes import Cause
 from masthead.models.jobs import CHIEF_EDITOR_WORKFLOW, PROJECT_ATTRIBUTE, STATE_ATTRIBUTE
 from masthead.text import one_line
 from memory.history import runs
@@ -113,7 +114,8 @@ async def reconciled(session: Session, client: Client, run: Run) -> Run:
         stall = await stall_in(client, execution)
         if bool(stall) == is_stalled(run):
             return run
-        await runs.correct_status(await session.db(), run, "parked" if stall else "running", stall)
+        cause = Cause(kind="stalled", detail=stall) if stall else None
+        await runs.correct_status(await session.db(), run, "parked" if stall else "running", cause)
         return await find(session, run.id)
     run = await find(session, run.id)  # It may have finished since it was read.
     closed_since = execution and execution.close_time and execution.close_time > run.updated_at
@@ -123,12 +125,8 @@ async def reconciled(session: Session, client: Client, run: Run) -> Run:
     ending = (
         execution.status.name.lower().replace("_", " ") if execution and execution.status else ""
     )
-    message = (
-        f"Its workflow ended in Temporal ({ending})."
-        if ending
-        else "Temporal has no workflow for it."
-    )
-    await runs.set_status(await session.db(), run.id, "failed", message)
+    cause = Cause(kind="workflow_lost", detail=ending or "not found")
+    await runs.set_status(await session.db(), run.id, "failed", cause)
     return await find(session, run.id)
 
 

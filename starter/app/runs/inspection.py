@@ -9,6 +9,7 @@ from temporalio.service import RPCError
 
 from masthead.models.base import Frozen
 from masthead.models.brief import OPEN_STATUSES, Status
+from masthead.models.causes import Cause
 from masthead.models.outline import Outline
 from masthead.models.report import Usage
 from memory.history import calls, messages, reports, runs, steps
@@ -26,13 +27,12 @@ from starter.app.workforce import vacancies
 # What the user must do for the run to go on. After "raise_limit" and "mend" comes a resume.
 Remedy = Literal["answer", "approve", "raise_limit", "mend", "resume"]
 
-_LIMIT_OPTIONS = ("--budget", "--max-tokens")
-
 
 class RunStatus(Frozen):
     run_id: str
     status: Status
-    message: str  # Why it waits or has stopped, in words for the user.
+    cause: Cause | None  # Why it waits or has stopped.
+    message: str  # The same, in English.
     remedy: Remedy | None
     question: str
     project: str
@@ -76,6 +76,7 @@ async def status(session: Session, run_id: str) -> RunStatus:
     return RunStatus(
         run_id=run_id,
         status=run.status,
+        cause=run.cause,
         message=run.message,
         remedy=remedy_for(run) or ("resume" if is_open and not services_up else None),
         question=run.brief.question,
@@ -134,8 +135,7 @@ def remedy_for(run: Run) -> Remedy | None:
         case "awaiting_approval":
             return "answer" if questions_of(run) else "approve"
         case "parked":
-            is_capped = any(f"{run.id} {option}" in run.message for option in _LIMIT_OPTIONS)
-            return "raise_limit" if is_capped else "mend"
+            return "raise_limit" if run.is_held_by("over_budget", "over_tokens") else "mend"
         case "cancelled" | "failed":
             return "resume"
         case _:

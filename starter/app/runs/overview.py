@@ -8,6 +8,7 @@ from typing import Literal
 from masthead.agents.roster import CHIEF_EDITOR, REVISER
 from masthead.models.base import Frozen
 from masthead.models.brief import Status
+from masthead.models.causes import Cause
 from masthead.models.messages import Envelope
 from masthead.models.outline import Outline
 from masthead.models.parts import CONCLUSION, INTRODUCTION, Part, body_of
@@ -56,6 +57,7 @@ class SectionProgress(Frozen):
 class RunProgress(Frozen):
     run_id: str
     status: Status
+    cause: Cause | None
     message: str
     remedy: Remedy | None
     question: str

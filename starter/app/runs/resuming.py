@@ -116,14 +116,10 @@ def _mended(session: Session, run: Run, team: Team, now: Team) -> Team:
     """Only what stopped the run is replaced: a raised budget must not undo its --model."""
     config = session.settings.config
 
-    def at_fault(names: list[str]) -> bool:
-        return run.status == "failed" or any(name.lower() in run.message.lower() for name in names)
-
-    if names_a_model(config) and at_fault(chat_models(team)):
+    has_failed = run.status == "failed"
+    if names_a_model(config) and (has_failed or run.is_held_by("chat_model")):
         team = _with_models(team, now)
-    if config.models.embedding and at_fault(
-        [team.embedding or "EMBEDDING", team.reranker or "RERANKER"]
-    ):
+    if config.models.embedding and (has_failed or run.is_held_by("ranking_model")):
         team = team.but(embedding=now.embedding, reranker=now.reranker)
     if config.search.engines:
         team = team.but(engines=now.engines)

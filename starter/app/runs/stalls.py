@@ -10,7 +10,6 @@ from temporalio.service import RPCError
 from masthead.text import one_line
 from memory.history.runs import Run
 
-_STALLED = "The run is stalled by a fault in Masthead's own code, and waits for a mended worker."
 _BUGS = {
     WorkflowTaskFailedCause.WORKFLOW_TASK_FAILED_CAUSE_WORKFLOW_WORKER_UNHANDLED_FAILURE,
     WorkflowTaskFailedCause.WORKFLOW_TASK_FAILED_CAUSE_NON_DETERMINISTIC_ERROR,
@@ -19,14 +18,14 @@ _SUSPECTED_DEADLOCK = "TMPRL1101"  # A busy machine causes this one, and it pass
 
 
 def is_stalled(run: Run) -> bool:
-    return run.status == "parked" and run.message.startswith(_STALLED)
+    return run.is_held_by("stalled")
 
 
 async def stall_in(client: Client, execution: WorkflowExecutionDescription) -> str:
-    """What to tell the user, if this workflow or one below it is stalled."""
+    """The fault, if this workflow or one below it is stalled."""
     raw = execution.raw_description
     if raw.pending_workflow_task.attempt > 1 and (fault := await _fault_in(client, execution)):
-        return f"{_STALLED} Nothing is lost: upgrade Masthead, or go back a version. {fault}"
+        return fault
 
     async def in_child(child_id: str) -> str:
         try:

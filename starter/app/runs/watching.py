@@ -139,6 +139,7 @@ async def _read(session: Session, watched: dict[str, _Watched], vacant: Collecti
         each.progress = RunProgress(
             run_id=run.id,
             status=run.status,
+            cause=run.cause,
             message=run.message,
             remedy=inspection.remedy_for(run),
             question=run.brief.question,

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from masthead.settings.options import RunOptions
-from memory.history.runs import FOLLOW_UP_CANCELLED
 from starter.app.runs import control, inspection, resuming
 from starter.app.session import Session
 from starter.cli import terminal
@@ -46,8 +45,8 @@ async def cancel(session: Session, run_id: str) -> None:
     status = cancellation.run.status
     if not cancellation.was_open:
         terminal.say(f"The run {run_id} has already ended: {status.replace('_', ' ')}.")
-    elif cancellation.run.message == FOLLOW_UP_CANCELLED:
-        terminal.say(FOLLOW_UP_CANCELLED)
+    elif cancellation.run.is_held_by("follow_up_cancelled"):
+        terminal.say(cancellation.run.message)
     elif status != "cancelled":
         terminal.say(f"The run {run_id} was published before it could be cancelled.")
     else:

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 
 from masthead.models.base import Frozen
 from starter.app.operations import doctor, stats, team
-from starter.app.operations.doctor import Check
+from starter.app.operations.checks import Check
 from starter.app.operations.stats import Statistics
 from starter.app.operations.team import AgentState
 from starter.app.runs import catalogue

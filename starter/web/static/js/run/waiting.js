@@ -37,6 +37,11 @@ function questions(run) {
   );
 }
 
+/** The cause in the page's language. Its detail, such as a provider's own answer, is as it came. */
+function causeOf({ cause }) {
+  return cause && h("p.cause", t(`cause.${cause.kind}`, { detail: cause.detail }));
+}
+
 function stopped(run) {
   const isCapped = run.remedy === "raise_limit";
   const cause = isCapped ? "capped" : run.status;
@@ -54,7 +59,7 @@ function stopped(run) {
     "section.card.asking",
     { class: run.status !== "cancelled" && "halted" },
     h("h2", icon("alert"), t(`stopped.${cause}`)),
-    ["parked", "failed"].includes(cause) && run.message && h("p.cause", run.message),
+    ["parked", "failed"].includes(cause) && causeOf(run),
     h("p.quiet", t(`stopped.${cause}.text`)),
     form(
       resume,
@@ -75,7 +80,7 @@ function nothingFound(run) {
   return h(
     "section.card.asking",
     h("h2", t("stopped.no_evidence")),
-    h("p.cause", run.message),
+    causeOf(run),
     h("p.quiet", t("stopped.no_evidence.text")),
     h(".actions", button(".primary", t("stopped.reword"), reword)),
   );

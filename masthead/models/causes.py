@@ -1,0 +1,31 @@
+"""Why a run waits or has stopped. Code acts on the kind, and only an interface puts it in words."""
+
+from typing import Literal
+
+from masthead.models.base import Frozen
+
+CauseKind = Literal[
+    "questions",  # The Editor's questions await answers.
+    "outline",  # The outline awaits approval.
+    "over_budget",
+    "over_tokens",
+    "chat_model",  # A wrong key or name, or a spent quota.
+    "ranking_model",  # The same, of the embedding or reranking model.
+    "settings",  # Anything else that only a person can mend.
+    "stalled",  # A bug in workflow code.
+    "no_evidence",
+    "no_sources",  # There was neither the web nor a document to look in.
+    "no_section",
+    "late_outline",
+    "late_sections",
+    "step_failed",
+    "workflow_lost",
+    "cancelled",
+    "follow_up_cancelled",
+]
+
+
+class Cause(Frozen):
+    kind: CauseKind
+    # What the wording leaves a place for: a limit, the searches tried, or a service's own answer.
+    detail: str = ""
