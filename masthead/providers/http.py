@@ -1,4 +1,4 @@
-"""What every client of an outside service needs from HTTP."""
+"""HTTP helpers for every client of an outside service: headers, waits and bounded reading."""
 
 import math
 import zlib
@@ -48,7 +48,7 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
 
 
 def failure_of(error: Exception) -> str:
-    """Why a request got no answer. The error's own text may quote an address or a header."""
+    """Why a request got no answer. The error's own text is not used, as it may quote a key."""
     if isinstance(error, TimeoutError | httpx.TimeoutException):
         return "did not answer in time"
     if isinstance(error, httpx.ConnectError | httpx.ProxyError):
@@ -57,7 +57,7 @@ def failure_of(error: Exception) -> str:
 
 
 async def _unpacked(response: httpx.Response) -> AsyncGenerator[bytes, None]:
-    """A streamed body in small pieces. httpx's own decoder would inflate a bomb all at once."""
+    """Decompresses a body in small pieces. httpx would unpack even a huge one all at once."""
     coding = response.headers.get("content-encoding", "").lower()
     inflater = zlib.decompressobj(zlib.MAX_WBITS | 32) if coding in _COMPRESSED else None
     async for chunk in response.aiter_raw():
@@ -77,7 +77,7 @@ async def _unpacked(response: httpx.Response) -> AsyncGenerator[bytes, None]:
 async def read_body(
     response: httpx.Response, limit: Callable[[bytearray], int]
 ) -> tuple[bytes, bool]:
-    """The body, and whether it was cut. Its limit may depend on how it begins."""
+    """The body, and whether it was cut. `limit` gives the most bytes, from those read so far."""
     body = bytearray()
     async with aclosing(_unpacked(response)) as pieces:
         async for piece in pieces:

@@ -1,5 +1,8 @@
-"""The proxy and the certificates for a request. They come with the keys of each command, since
-the worker's own environment is that of whichever command started it."""
+"""Chooses the proxy and the trusted certificates for a request.
+
+Each command sends these settings to the worker along with its keys. The worker's own environment
+cannot be used, because it is that of whichever command happened to start the worker.
+"""
 
 import ssl
 import sys
@@ -19,7 +22,7 @@ TRUST_IT = "If you trust it, set SSL_CERT_FILE to the certificate of its authori
 
 _LOOPBACK = frozenset({"localhost", "127.0.0.1", "::1"})
 _PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
-# Where Linux distributions keep theirs. A Python built elsewhere looks in the wrong place.
+# Where Linux distributions keep certificates. A Python that was built elsewhere does not look here.
 _SYSTEM_BUNDLES = (
     "/etc/ssl/certs/ca-certificates.crt",
     "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
@@ -62,7 +65,7 @@ def ssl_context(access: Access) -> ssl.SSLContext:
 
 @lru_cache(maxsize=16)
 def _context(file: str, folder: str, _changed: int) -> ssl.SSLContext:
-    """Shared, since loading certificates blocks for tens of ms."""
+    """Cached, because loading certificates blocks for tens of milliseconds."""
     if sys.platform == "darwin":
         context: ssl.SSLContext = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # The keychain.
     else:
@@ -78,11 +81,11 @@ def _context(file: str, folder: str, _changed: int) -> ssl.SSLContext:
 
 
 def obstacle(error: BaseException, who: str) -> NeedsAttention | None:
-    """What stands between us and a server, if waiting will not remove it."""
-    story = _story(error)
+    """An error for the user if a certificate or a proxy is at fault, since no retry mends those."""
+    errors = _with_causes(error)
     if untrusted(error):
         return NeedsAttention(f"{who} has a certificate that is not trusted. {TRUST_IT}")
-    if "ProxyError" in story and ("407" in story or "username/password" in story):
+    if "ProxyError" in errors and ("407" in errors or "username/password" in errors):
         return NeedsAttention(
             f"The proxy wants a password before it will reach {who}. "
             "Check HTTPS_PROXY: it takes http://user:password@host:port."
@@ -91,9 +94,9 @@ def obstacle(error: BaseException, who: str) -> NeedsAttention | None:
 
 
 def untrusted(error: BaseException) -> bool:
-    story = _story(error)
-    return "CERTIFICATE_VERIFY_FAILED" in story or "SSLCertVerificationError" in story
+    errors = _with_causes(error)
+    return "CERTIFICATE_VERIFY_FAILED" in errors or "SSLCertVerificationError" in errors
 
 
-def _story(error: BaseException | None) -> str:
-    return f"{type(error).__name__} {error} {_story(error.__cause__)}" if error else ""
+def _with_causes(error: BaseException | None) -> str:
+    return f"{type(error).__name__} {error} {_with_causes(error.__cause__)}" if error else ""

@@ -1,4 +1,4 @@
-"""One request to a search engine or an endpoint, with its failures sorted."""
+"""Sends one request to a search engine or an endpoint, and turns failures into our errors."""
 
 import asyncio
 import json
@@ -25,7 +25,7 @@ logging.getLogger("httpx").setLevel(logging.WARNING)
 @dataclass(frozen=True)
 class RemoteService:
     name: str
-    settings: str  # What to check when it refuses us.
+    settings: str  # The settings that the user should check if it refuses us.
     access: Access
     seconds: float = 20
 
@@ -52,7 +52,7 @@ class RemoteService:
 
     @contextmanager
     def reaching(self) -> Iterator[None]:
-        """Sorts the ways of getting no reply. Their own errors may quote a key."""
+        """Replaces connection errors with our own, since the originals may quote a key."""
         failure: ProviderError
         try:
             yield
@@ -71,7 +71,7 @@ class RemoteService:
         raise failure from None
 
     def refusal(self, reply: httpx.Response, detail: str = "") -> ProviderError:
-        """What a status means at most services. Each adapter sorts its own exceptions first."""
+        """The error for a status, as most services mean it. Adapters handle special cases first."""
         status, message = reply.status_code, self.told(reply, detail)
         if status in (408, 409, 425, 429) or status >= 500:
             wait = retry_after(reply.headers)

@@ -10,7 +10,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from masthead.errors import MastheadError
+from masthead.errors import InputError, MastheadError
 from masthead.models.brief import Depth
 from masthead.models.report import Report
 from masthead.publishing.message import as_message
@@ -63,6 +63,19 @@ def _explaining(tool: Callable[..., Awaitable[Any]]) -> Callable[..., Awaitable[
     return explained
 
 
+def _keep_within(users: RunOptions, asked: RunOptions) -> None:
+    """A model chose what is `asked`, so it may tighten the user's limits but not loosen them."""
+    loosened = {
+        "web": users.web is False and asked.web,
+        "budget": users.budget and (asked.budget or 0) > users.budget,
+        "domains": users.domains
+        and asked.domains is not None
+        and not (asked.domains and set(asked.domains) <= set(users.domains)),
+    }
+    for name in filter(loosened.get, loosened):
+        raise InputError(f"The user's masthead.toml sets a stricter `{name}`. Leave it out.")
+
+
 class Tools:
     """No tool takes a path, a model or a command: an assistant must not choose those."""
 
@@ -85,7 +98,9 @@ class Tools:
     ) -> results.Research:
         """Start a cited research report, and return at once. The same call gives the same run."""
         given = {name: value for name, value in locals().items() if name != "self"}
-        run_id = await errands.research(self._session, validated(RunOptions, given, str))
+        options = validated(RunOptions, given, str)
+        _keep_within(self._session.settings.config.run, options)
+        run_id = await errands.research(self._session, options)
         return await self.get_research(run_id)
 
     async def get_research(

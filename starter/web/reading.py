@@ -1,4 +1,4 @@
-"""A report as the reader shows it: the published text, in which each claim can be chosen."""
+"""A report for the web app's reader: the published text, with each claim made clickable."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -52,7 +52,7 @@ class ReaderView(Frozen):
 
 class _Article(Markup):
     def runs(self, runs: Iterable[Inline]) -> str:
-        """A claim reaches back from its citation to the one before."""
+        """Wraps each claim in a span. A claim is the text since the previous citation."""
         done: list[str] = []
         pending: list[Inline] = []
         for run in runs:
@@ -107,7 +107,7 @@ def _tables(passage: str) -> list[QuotedTable]:
 
 
 def _nodes(element: Any) -> list[Any]:
-    """A tree in place of markup, so that the page never has to parse what a source wrote."""
+    """Turns HTML into nested lists, so that the page never parses markup from a source."""
     nodes = [element.text]
     for child in element:
         nodes += [[child.tag, dict(child.attrib), *_nodes(child)], child.tail]

@@ -30,12 +30,12 @@ from masthead.text import estimate_tokens
 
 TIMEOUT_SECONDS = 60
 SELF_HOSTED_TIMEOUT_SECONDS = 300
-# A text's start stands for it. This keeps a text, and a full batch, within providers' limits.
+# Only the start of a longer text is embedded, which keeps a full batch within providers' limits.
 MAX_TOKENS_A_TEXT = 1500
 _SHORTEST_START = 200  # In characters.
 _REMEDY = "Set EMBEDDING to another model, or to none."
 
-_largest_batches: dict[tuple[str, str], int] = {}  # Of servers that have refused a larger one.
+_largest_batches: dict[tuple[str, str], int] = {}  # Lowered when a server refuses a batch.
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ async def _request(endpoint: Endpoint, inputs: list[str], access: Access) -> Emb
         failure = _sorted(fault_of(error, access), endpoint, access)
     except (ValueError, TypeError, AttributeError, KeyError):
         failure = Transient(f"{model} sent something other than a vector for each text.")
-    raise failure  # Outside the handlers, so that it keeps no hold on an error that quotes a key.
+    raise failure  # Not in a handler, where it would be chained to an error that quotes a key.
 
 
 def _fitted(text: str) -> str:

@@ -49,13 +49,13 @@ def rerank(repo: str, query: str, texts: Sequence[str]) -> list[float]:
 
 
 def _batches(texts: Sequence[str]) -> Iterator[list[str]]:
-    """Small batches, so that a query never waits behind a whole document."""
+    """Works in small batches, so that a query never waits for a whole document."""
     for start in range(0, len(texts), _BATCH):
         yield [clean(text) for text in texts[start : start + _BATCH]]
 
 
 def _embed_with_onnx(text: str) -> list[float]:
-    """One text at a time: on a CPU, padding costs more than batching saves."""
+    """Takes one text at a time, because on a CPU padding costs more than batching saves."""
     import numpy as np
 
     tokenizer, session = _onnx_model()

@@ -1,4 +1,4 @@
-"""Finds a wrong key or model name at the least cost."""
+"""Cheap ways to find a wrong key or model name before a run pays for anything."""
 
 import asyncio
 import uuid
@@ -17,14 +17,15 @@ _ANY_NAME = "*"
 
 
 def greeting() -> Prompt:
-    """The smallest request, in words that no cache has seen."""
+    """A tiny request. Its random part keeps a cache from answering in the server's place."""
     return Prompt("Reply with one word.", f"Are you there? ({uuid.uuid4().hex[:8]})", 16)
 
 
 async def offered(endpoint: Endpoint, access: Access) -> list[str]:
-    """The names that the server's list, which is free, offers to this key.
+    """The models that the server lists for this key. Asking for the list is free.
 
-    Absence proves nothing: lists omit aliases and deployments, and some keys may not read them.
+    A model that is missing may still work: lists omit aliases and deployments, and some keys may
+    not read them.
     """
     if not endpoint.provider.list_needs_key:
         return []
@@ -47,4 +48,5 @@ def is_among(endpoint: Endpoint, names: Collection[str]) -> bool:
 
 
 def _plain(name: str) -> str:
-    return clean(name).removeprefix("models/").removesuffix(":latest")  # Gemini's, and Ollama's.
+    """The name without Gemini's prefix or Ollama's suffix."""
+    return clean(name).removeprefix("models/").removesuffix(":latest")

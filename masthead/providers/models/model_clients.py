@@ -9,7 +9,7 @@ from masthead.models.access import Access
 from masthead.providers.models.model_endpoints import Endpoint
 from masthead.providers.network import proxy_for, ssl_context
 
-# A connection belongs to the event loop that opened it, which comes first in its key.
+# A connection works only in the event loop that opened it, so each key starts with that loop.
 _clients: dict[tuple[object, ...], openai.AsyncOpenAI] = {}
 
 
@@ -26,7 +26,7 @@ def client_for(endpoint: Endpoint, access: Access) -> openai.AsyncOpenAI:
             # Given no key, the client would send OPENAI_API_KEY to whichever server this is.
             api_key=endpoint.key or "none",
             max_retries=0,
-            timeout=openai.Timeout(None, connect=10),  # Callers bound the rest.
+            timeout=openai.Timeout(None, connect=10),  # Callers set the other time limits.
             http_client=openai.DefaultAsyncHttpxClient(
                 proxy=proxy, verify=trusted, trust_env=False
             ),

@@ -20,7 +20,7 @@ _STRING_OR_BRACE = re.compile(r'"(?>(?:[^"\\]+|\\.)*)"?|[{}]', re.S)
 
 
 def without_thinking(text: str) -> str:
-    """The text after the thinking that opens it. While it is still thinking, that is nothing."""
+    """The reply without its opening <think> part. It is empty until the thinking has ended."""
     if "<thinking>".startswith(text.lstrip()):
         return ""
     if thinking := _THINKING.match(text):
@@ -53,7 +53,7 @@ def parse_reply(text: str, schema: type[T]) -> T:
 
 
 def _outermost_objects(text: str) -> Iterator[str]:
-    """Never an inner object: in a reply that was cut, one could pass for the whole."""
+    """The top-level JSON objects. An inner object of a cut reply could pass for the answer."""
     position = 0
     while start := _OBJECT_START.search(text, position):
         depth = 0

@@ -29,7 +29,7 @@ async def search(request: Request) -> list[SearchHit]:
             "sortBy": "relevance",
         },
     )
-    if reply.status_code == 406:  # Its way of throttling.
+    if reply.status_code == 406:  # arXiv answers so when it throttles us.
         raise Transient(service.told(reply), retry_after=_THROTTLED_WAIT, rate_limited=True)
     if reply.status_code != 200:
         raise service.refusal(reply)
@@ -46,7 +46,7 @@ async def search(request: Request) -> list[SearchHit]:
 
 
 def _query(request: Request) -> str:
-    """Any of the words, ranked by relevance: all of a question's words seldom occur together."""
+    """Searches for any of the words, since a paper seldom has all of a question's words."""
     words = dict.fromkeys(re.findall(r"\w+", request.short_query.lower()))
     query = " OR ".join([f"all:{word}" for word in words if word not in STOP_WORDS][:_MOST_WORDS])
     since, until = request.filter.since, request.filter.until

@@ -1,4 +1,4 @@
-"""Which addresses are the same page, and which pages a run may use, whatever an engine returns."""
+"""Normalises addresses, and applies a run's filters by domain and date to any engine's hits."""
 
 import re
 from contextlib import suppress
@@ -18,7 +18,7 @@ _PARTIAL_DATE = re.compile(r"\d{4}(-\d\d){0,2}")
 
 
 def normal_url(url: str) -> str:
-    """One spelling of a page's address, which can still be fetched."""
+    """The standard spelling of an address, so that one page is not fetched twice."""
     try:
         parts = urlsplit(url.strip())
         host, port = _ascii(parts.hostname or ""), parts.port

@@ -12,7 +12,7 @@ from masthead.providers.service_requests import RemoteService, json_object
 
 _FIELDS = "id,doi,title,publication_date,authorships,primary_location,abstract_inverted_index"
 _MOST_RESULTS = 100
-_BRIEF_WAIT = 60  # A 429 that ends within this many seconds is not the day's budget.
+_BRIEF_WAIT = 60  # A 429 with a longer wait, in seconds, means that the day's quota is spent.
 
 
 async def search(request: Request) -> list[SearchHit]:

@@ -1,4 +1,4 @@
-"""What every engine is asked, and how its loosely typed answers become hits."""
+"""The request that every engine gets, and helpers that turn its JSON into search hits."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

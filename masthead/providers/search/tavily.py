@@ -25,7 +25,7 @@ async def search(request: Request) -> list[SearchHit]:
     since, until = request.filter.since, request.filter.until
 
     async def check(reply: httpx.Response) -> None:
-        # Before the client sees the reply: its exceptions drop the status and Retry-After.
+        # We check the reply before Tavily's client does, as its errors drop status and Retry-After.
         await reply.aread()
         body = json_object(reply)
         if reply.status_code == 200:
@@ -57,7 +57,7 @@ async def search(request: Request) -> list[SearchHit]:
                 exclude_domains=list(map(_pattern, request.filter.exclude_domains)) or None,
                 start_date=since and since.isoformat(),
                 end_date=until and until.isoformat(),
-                timeout=2 * service.seconds,  # Ours ends the attempt first.
+                timeout=2 * service.seconds,  # Longer than our own timeout.
             )
     return [
         make_hit(r.get("url"), r.get("title"), r.get("content"), r.get("published_date")).but(

@@ -1,4 +1,4 @@
-"""The user's JSON endpoints, as a tool of the Researcher. A request and its rows are a source."""
+"""Lets the Researcher call the user's JSON endpoints. Each result becomes a source."""
 
 import json
 import re
@@ -21,7 +21,7 @@ _ORIGIN = re.compile(r"https?://[^/?#{}]+(?:[/?]|$)", re.IGNORECASE)
 
 
 def describe(tool: EndpointTool) -> str:
-    """What the model has to give. The address and the headers may hold keys, so it sees neither."""
+    """Tells the model the arguments. It never sees the address or headers, which may hold keys."""
     names = _placeholders(tool)
     return f"Arguments: {', '.join(names)}." if names else "It takes no arguments."
 
@@ -29,9 +29,9 @@ def describe(tool: EndpointTool) -> str:
 async def call(
     name: str, tool: EndpointTool, arguments: Mapping[str, str], access: Access | None = None
 ) -> Reading:
-    """Rejected says what was wrong with the arguments, for the model to correct.
+    """Raises Rejected if the arguments are wrong, with a message for the model to correct them.
 
-    The keys in `access` are masked in the answer, besides whatever in the tool looks like one.
+    The answer has all keys masked: those in `access`, and any in the tool's own settings.
     """
     settings = "its url and headers in masthead.toml"
     if not _ORIGIN.match(tool.url):

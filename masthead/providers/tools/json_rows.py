@@ -18,7 +18,7 @@ def parse(text: str | bytes) -> object:
 
 
 def rows(value: object, secrets: Access, most: int) -> tuple[str, list[Record]]:
-    """What describes the whole answer, such as its unit, and the rows."""
+    """Returns a line of the fields that describe the whole answer, such as a unit, and the rows."""
     about: list[tuple[str, object]] = []
     items: list[tuple[str, object]] = []
     _separate("", value, about, items)
@@ -40,7 +40,7 @@ def rows(value: object, secrets: Access, most: int) -> tuple[str, list[Record]]:
 def _separate(
     path: str, value: object, about: list[tuple[str, object]], items: list[tuple[str, object]]
 ) -> None:
-    """A list's objects are rows. Every other value describes them."""
+    """Puts the objects of each list into `items`, and every other value into `about`."""
     if isinstance(value, dict):
         for key, inner in value.items():
             _separate(f"{path}.{key}".lstrip("."), inner, about, items)

@@ -41,7 +41,7 @@ class Limits:
 
 
 class Fetcher:
-    """One to a worker: it holds the connections, each site's robots.txt and each site's queue."""
+    """A worker has one. It keeps each site's connections, robots.txt and queue of requests."""
 
     def __init__(self, limits: Limits | None = None) -> None:
         self._limits = limits or Limits()
@@ -66,7 +66,7 @@ class Fetcher:
     async def _fetch(
         self, url: httpx.URL, access: Access, allowed: Callable[[str], bool]
     ) -> Fetched:
-        cookies = httpx.Cookies()  # Journals redirect in circles until their cookie comes back.
+        cookies = httpx.Cookies()  # Some journals redirect for ever unless we keep cookies.
         for _ in range(self._limits.redirects + 1):
             async with self._follow(url, access, allowed, cookies) as response:
                 page = await self._read(response)
@@ -83,7 +83,7 @@ class Fetcher:
         allowed: Callable[[str], bool] | None,
         cookies: httpx.Cookies,
     ) -> AsyncIterator[httpx.Response]:
-        """The response after redirects. Only robots.txt is asked for with no `allowed`."""
+        """The response after any redirects. `allowed` is left out only to fetch robots.txt."""
         for _ in range(self._limits.redirects + 1):
             if allowed and not allowed(str(url)):
                 raise Unreadable(f"It leads to a source on {url.host} that is excluded.")

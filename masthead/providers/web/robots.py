@@ -25,7 +25,7 @@ class Robots:
             self._expires = time.monotonic() + KEPT_SECONDS
             self._rules = asyncio.create_task(self._load(download))
             self._rules.add_done_callback(self._forget_failure)
-        # Shielded, so that a cancelled page does not take the others' download with it.
+        # Other pages wait for the same download, so cancelling this one must not cancel it.
         rules = await asyncio.shield(self._rules)
         return bool(rules.can_fetch(url, ROBOT_NAME))
 

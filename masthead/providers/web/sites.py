@@ -15,10 +15,10 @@ _ADDRESSES_TRIED = 3
 
 
 class Site:
-    """A scheme, host and port.
+    """The connections to one scheme, host and port.
 
-    Requests name an address, so a pool shared among sites would send one site's request over
-    a connection whose certificate was checked for another. Each site has its own.
+    We connect by IP address, and several sites can share one. A shared pool could then send one
+    site's request over a connection whose certificate was checked for another.
     """
 
     def __init__(self, requests_at_once: int, proxy: str | None, trusted: ssl.SSLContext) -> None:
@@ -30,7 +30,7 @@ class Site:
         self._pools: dict[str | None, httpx.AsyncHTTPTransport] = {}
 
     async def locate(self, url: httpx.URL, allow_hosts: str) -> list[guard.Address]:
-        """The checked addresses to connect to. None of them means: ask the proxy, by name."""
+        """The checked IP addresses to connect to. If there are none, the proxy is given the name."""
         try:
             addresses = await guard.resolve(url)
         except (Transient, Unreadable):
@@ -72,7 +72,7 @@ class Site:
 
 
 def _pinned(request: httpx.Request, address: guard.Address) -> httpx.Request:
-    """The same request, sent to an address, so that a second DNS answer cannot move it."""
+    """The request aimed at a checked IP address, so that DNS is not asked a second time."""
     return httpx.Request(
         request.method,
         request.url.copy_with(host=str(address)),

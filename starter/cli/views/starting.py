@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from masthead.errors import InputError
 from masthead.settings.options import RunOptions
 from starter.app.runs.requesting import prepare_run
 from starter.app.session import Session
@@ -24,6 +25,11 @@ async def run(
     from starter.app.runs.starting import start
 
     started = await start(session, request)
+    if not prepared.brief.web and started.run.brief.web:
+        raise InputError(
+            f"The run {run_id} exists, and it searches the web. For a run without the web, "
+            "choose another --id."
+        )
     leaving = f"\nTo go on with the run: {delivery.command('resume', run_id)}"
     on_interrupt(lambda: terminal.say(leaving))
     if started.is_new:
