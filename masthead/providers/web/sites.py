@@ -30,7 +30,7 @@ class Site:
         self._pools: dict[str | None, httpx.AsyncHTTPTransport] = {}
 
     async def locate(self, url: httpx.URL, allow_hosts: str) -> list[guard.Address]:
-        """The checked IP addresses to connect to. If there are none, the proxy is given the name."""
+        """The checked IP addresses to connect to. With none, the proxy is given the name."""
         try:
             addresses = await guard.resolve(url)
         except (Transient, Unreadable):
