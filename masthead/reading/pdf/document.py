@@ -20,7 +20,7 @@ from masthead.reading.layout.headers import count_headers
 from masthead.reading.layout.tables import gather, joined, nearest, table_lines
 from masthead.reading.passages import Block, Content
 from masthead.reading.pdf.pages import PageTable, PrintedPage, read_parts
-from masthead.reading.pdf.ruled_tables import SLACK
+from masthead.reading.pdf.tables.grids import SLACK
 from masthead.reading.pdf.wrapping import full_line, paragraphs, printed_lines
 from masthead.reading.pictures import ocr
 from masthead.reading.pictures.scans import MOST_PIXELS

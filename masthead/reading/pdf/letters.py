@@ -17,7 +17,7 @@ import pypdfium2.raw as raw
 
 from masthead.reading.layout.symbols import as_drawn
 from masthead.reading.layout.typography import Level, shifted
-from masthead.reading.pdf.ruled_tables import RuledLine
+from masthead.reading.pdf.tables.grids import RuledLine
 
 # As shares of the height of the text around them.
 _LEAST_SHIFT, _MOST_SHIFT, _SMALLER, _NEAR = 0.08, 0.65, 0.9, 0.35

@@ -19,7 +19,7 @@ import pypdfium2.raw as raw
 from masthead.reading.layout.headers import is_figure
 from masthead.reading.pdf.annotations import Entry, annotations
 from masthead.reading.pdf.letters import Box, PageLetters
-from masthead.reading.pdf.ruled_tables import SLACK, Cell, Grid, RuledLine, find_grids
+from masthead.reading.pdf.tables.grids import SLACK, Cell, Grid, RuledLine, find_grids
 from masthead.reading.pdf.wrapping import join_lines
 
 _MOST_OBJECTS = 20_000  # Beyond these, a page is a map or a plot.
