@@ -51,7 +51,11 @@ def test_a_scanned_pdf_is_read_and_marked_with_progress_and_its_blank_page_named
 def test_a_tilted_table_is_read_by_rows():
     table = picture("Depot|Vans|Cost", "North|14|1,200.50", "South|9|300", "East|7|45%", ruled=True)
     [passage] = read_document("a.jpg", encoded("JPEG", table.rotate(1.5, fillcolor=255))).passages
-    assert passage.text == "Depot Vans Cost\nNorth 14 1,200.50\nSouth 9 300\nEast 7 45%"
+    assert passage.text.splitlines() == [
+        "Depot: North; Vans: 14; Cost: 1,200.50",
+        "Depot: South; Vans: 9; Cost: 300",
+        "Depot: East; Vans: 7; Cost: 45%",
+    ]
 
 
 def test_each_page_of_a_tiff_is_read_in_its_own_language():

@@ -8,7 +8,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from masthead.reading.layout.typography import checkbox
-from masthead.reading.pdf.letters import Box
+from masthead.reading.pdf.geometry import Box
 
 _MOST_ANNOTATIONS = 2000
 _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW

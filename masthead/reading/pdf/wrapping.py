@@ -9,8 +9,10 @@ from masthead.reading.layout.tables import MAX_LEAD_TOKENS, TableRow, gather, jo
 from masthead.reading.passages import plain
 from masthead.text import CJK, estimate_tokens
 
-_UNSPACED = re.compile(f"(?![\uac00-\ud7af])[{CJK}\u3000-\u303f\uff00-\uffef]")
-_BROKEN_WORD = re.compile(r"\b(\w++)[\x02\ufffe](\w*)")  # pdfium's marks for a line's last hyphen.
+UNSPACED = re.compile(f"(?![\uac00-\ud7af])[{CJK}\u3000-\u303f\uff00-\uffef]")
+BREAK_MARKS = "\x02\ufffe"  # What pdfium gives for a hyphen at the end of a line.
+
+_BROKEN_WORD = re.compile(rf"\b(\w++)[{BREAK_MARKS}](\w*)")
 _COMPOUND = re.compile(r"\b(\w++)-(?=(\w+))")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\xad": None})
 _ITEM = re.compile(r"[•▪●■◦–-]\s|\d{1,2}[.)]\s|[(（]?[\d一二三四五六七八九十]{1,2}[、）]")
@@ -19,25 +21,31 @@ _FEW_LINES = 12
 _SHORT = 0.75  # Of a full line.
 
 
+def normalised(text: str) -> str:
+    return plain(text).translate(_LIGATURES)
+
+
 def printed_lines(text: str) -> list[str]:
+    """The lines that hold anything. A word that was broken over two lines joins them."""
     compounds = set(_COMPOUND.findall(text.lower()))
 
     def mend(word: re.Match[str]) -> str:
         split = word[2][:1].islower() and (word[1].lower(), word[2].lower()) not in compounds
         return f"{word[1]}{'' if split else '-'}{word[2]}"
 
-    lines = plain(_BROKEN_WORD.sub(mend, text)).translate(_LIGATURES).split("\n")
+    lines = normalised(_BROKEN_WORD.sub(mend, text)).split("\n")
     return [" ".join(words) for line in lines if (words := line.split())]
 
 
 def join_lines(lines: list[str]) -> str:
-    """Wrapped lines as one. Chinese takes no space there, nor does a wrapped figure."""
-    if all(map(is_figure, lines)) and _is_one_figure("".join(lines)):
+    """Join wrapped lines with a space, except within Chinese text or within one figure."""
+    if is_wrapped_figure(lines):
         return "".join(lines)
     parts = lines[:1]
     for line in lines[1:]:
         end = parts[-1][-1:]
-        glued = end in "-\x02\ufffe" or _UNSPACED.match(end) or _UNSPACED.match(line)
+        hyphen = end in f"-{BREAK_MARKS}" and not parts[-1].endswith(" -")
+        glued = hyphen or UNSPACED.match(end) or UNSPACED.match(line)
         parts += [line] if glued else [" ", line]
     return " ".join(printed_lines("".join(parts)))
 
@@ -49,7 +57,10 @@ def full_line(lines: list[str]) -> int:
 
 
 def paragraphs(lines: list[str], usual_line: int) -> Iterator[str]:
-    """Prose is unwrapped. Rows of figures stay rows, and keep the line above them as a header."""
+    """Join the lines of prose into paragraphs.
+
+    Lines that end in figures, but form no columns, stay apart under the line that heads them.
+    """
     full = full_line(lines) if len(lines) > _FEW_LINES else max(usual_line, full_line(lines))
     runs = [(is_row, list(run)) for is_row, run in groupby(lines, key=_is_row)]
     prose: list[str] = []
@@ -86,5 +97,6 @@ def _is_row(line: str) -> bool:
     return len(words) > 1 and all(is_figure(word) or word in "—–-" for word in words[-2:])
 
 
-def _is_one_figure(text: str) -> bool:
-    return bool(re.fullmatch(r"-?\d{1,3}(,\d{3})+(\.\d+)?", text))
+def is_wrapped_figure(lines: list[str]) -> bool:
+    """Whether the lines are the pieces of one figure that was too long for its cell."""
+    return bool(re.fullmatch(r"-?\d{1,3}(,\d{3})+(\.\d+)?", "".join(lines)))

@@ -6,8 +6,8 @@ from PIL import Image, ImageOps, ImageSequence
 
 from masthead.errors import Unreadable
 from masthead.isolation.progress import advance
-from masthead.reading.passages import Block, Content
-from masthead.reading.pdf.wrapping import paragraphs
+from masthead.reading.passages import Content
+from masthead.reading.pdf.blocks import page_blocks
 from masthead.reading.pictures import ocr
 from masthead.text import one_line
 
@@ -16,7 +16,7 @@ _TOO_LARGE = f"It has over {_MOST_PIXELS // 10**6} million pixels. Save a smalle
 
 
 def read(data: bytes) -> Content:
-    blocks, unread = [], []
+    printed = []
     try:
         picture = Image.open(BytesIO(data), formats=("PNG", "JPEG", "TIFF", "WEBP"))
     except Image.DecompressionBombError:
@@ -27,15 +27,14 @@ def read(data: bytes) -> Content:
         if page.width * page.height > _MOST_PIXELS:
             raise Unreadable(_TOO_LARGE)
         advance(f"OCR, page {number} of {total}")
-        lines = ocr.read_lines(_on_white(ImageOps.exif_transpose(page)))
-        blocks.append(Block("\n\n".join(paragraphs(lines, 0)), f"page {number}", ocr=True))
-        unread += [] if lines else [str(number)]
+        printed.append(ocr.read_page(_on_white(ImageOps.exif_transpose(page)), number))
+    unread = [str(page.frame.page) for page in printed if not page.parts]
     if len(unread) == len(pages):
         raise Unreadable(ocr.NOTHING_FOUND)
     notes = [f"No text could be read on page {one_line(', '.join(unread))}."] if unread else []
     if total > len(pages):
         notes.append(f"Only the first {len(pages)} of its {total} pages were read.")
-    return Content(blocks, note=" ".join(notes))
+    return Content(page_blocks(printed), note=" ".join(notes))
 
 
 def _on_white(picture: Image.Image) -> Image.Image:

@@ -5,17 +5,21 @@ import re
 import subprocess
 from collections.abc import Sequence
 from io import BytesIO
-from itertools import groupby, pairwise
+from itertools import groupby
 from statistics import fmean, median
 from typing import NamedTuple
 
+import numpy as np
 from PIL import Image, ImageOps
 
 from masthead import programs
 from masthead.errors import MastheadError, Transient
 from masthead.isolation.progress import advance
 from masthead.reading.layout.headers import is_figure
-from masthead.reading.pictures.scans import MOST_PIXELS, is_blank, straightened, without_rules
+from masthead.reading.pdf.geometry import RuledLine, Rules, Word
+from masthead.reading.pdf.layout import PrintedPage, lay_out
+from masthead.reading.pdf.places import Frame
+from masthead.reading.pictures.scans import MOST_PIXELS, Scan, is_blank, straightened, without_rules
 from masthead.text import CJK
 
 MAX_PAGES = 500
@@ -29,9 +33,9 @@ _SURE, _DOUBTFUL, _NOISE = 85, 60, 50
 _FEW_WORDS = 50
 _SMALLEST_LETTERS = 18  # Pixels. Below that, as in a screenshot, decimal points get lost.
 _FIGURE = re.compile(r"\d[\d.,/:]*%?(?<![.,/:])")
-_BULLET = re.compile(r"^[¢©«®] ")
-_CHINESE = f"[{CJK}\u3000-\u303f\uff00-\uffef]"
-_NEEDLESS_SPACE = re.compile(f"(?<={_CHINESE}) | (?={_CHINESE})")
+_USUAL_POINTS = 10
+_BULLETS = {"¢", "©", "«", "®"}  # What Tesseract takes a bullet for.
+_CHINESE = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uffef]")
 
 
 class _Word(NamedTuple):
@@ -42,35 +46,44 @@ class _Word(NamedTuple):
     text: str
 
 
-def read_lines(page: Image.Image) -> list[str]:
-    """The lines of a grey picture. A figure that may have been misread is followed by (?)."""
-    if is_blank(page):
-        return []
-    page = without_rules(straightened(page))
-    page, language, words = _best_reading(page)
+def read_page(picture: Image.Image, number: int) -> PrintedPage:
+    """Read a grey picture. A figure that may have been misread is followed by (?)."""
+    nothing = PrintedPage(Frame(number, np.eye(3)), [], by_ocr=True)
+    if is_blank(picture):
+        return nothing
+    scan = straightened(picture)
+    cleaned, rules = without_rules(scan.picture)
+    level = scan._replace(picture=cleaned)
+    scan, language, words = _best_reading(level)
     height = median(word.box[3] - word.box[1] for word in words) if words else _SMALLEST_LETTERS
-    if height < _SMALLEST_LETTERS and 6 * page.width * page.height < MOST_PIXELS:
-        page, language, words = _best_reading(ImageOps.scale(page, 2.5))
+    if height < _SMALLEST_LETTERS and 6 * cleaned.width * cleaned.height < MOST_PIXELS:
+        scan, language, words = _best_reading(scan.scaled(2.5))
     if _is_tabular(words):
-        words = _words([page], language, _ROWS)
+        words = _words([scan.picture], language, _ROWS)
     if _confidence(words) < _NOISE:
-        return []
-    words = _with_figures_checked(page, words)
-    return [_line(list(line)) for _, line in groupby(words, key=lambda word: word.line)]
+        return nothing
+    words = _with_figures_checked(scan.picture, words)
+    # Tables are found in points, so measure the page as if its type were of the usual size.
+    pixels = _type_size(words) / _USUAL_POINTS
+    to_shares = scan.to_shares @ np.diag([pixels, pixels, 1])
+    rules = _moved(rules, np.linalg.inv(to_shares) @ level.to_shares)
+    page = lay_out(_placed(words, pixels), rules, Frame(number, to_shares))
+    return page._replace(by_ocr=True)
 
 
-def _best_reading(page: Image.Image) -> tuple[Image.Image, str, list[_Word]]:
-    """One language at a time: given all three, Tesseract mixes the two scripts of Chinese."""
-    detected = _run([page], "osd", _ORIENTATION)
+def _best_reading(page: Scan) -> tuple[Scan, str, list[_Word]]:
+    """Try one language at a time: given all three, Tesseract mixes the two scripts of Chinese."""
+    detected = _run([page.picture], "osd", _ORIENTATION)
     turn = re.search(r"Rotate: ([1-9]\d+)", detected)
     is_english = "Script: Latin" in detected
     chinese = [_SIMPLIFIED, _TRADITIONAL]
     languages = [_ENGLISH, *chinese] if is_english else [*chinese, _ENGLISH]
     tried = []
-    for picture in [page.rotate(-int(turn[1]), expand=True), page] if turn else [page]:
+    for scan in [page.turned(int(turn[1])), page] if turn else [page]:
+        picture = scan.picture
         for language in languages:
             words = _words([picture], language, _COLUMNS) or _words([picture], language, _ROWS)
-            tried.append((picture, language, words))
+            tried.append((scan, language, words))
             advance()
             foreign = (
                 any(word.confidence < _NOISE / 2 for word in words) and len(words) <= _FEW_WORDS
@@ -87,7 +100,7 @@ def _confidence(words: list[_Word]) -> float:
 
 
 def _is_tabular(words: list[_Word]) -> bool:
-    """Looking for columns of prose, Tesseract reads a table's columns one after another."""
+    """Whether to read the page again by rows, since Tesseract reads a table column by column."""
     lines = [[word.text for word in line] for _, line in groupby(words, key=lambda w: w.line)]
     figures = sum(is_figure(line[-1]) and (len(line) == 1 or is_figure(line[-2])) for line in lines)
     short = sum(len("".join(line)) < 25 for line in lines)
@@ -113,12 +126,47 @@ def _with_figures_checked(page: Image.Image, words: list[_Word]) -> list[_Word]:
     return [word._replace(text=checked.get(word, word.text)) for word in words]
 
 
-def _line(words: list[_Word]) -> str:
-    text = words[0].text
-    for before, word in pairwise(words):
-        wide = word.box[0] - before.box[2] > 1.5 * (word.box[3] - word.box[1])
-        text += ("\t" if wide else " ") + word.text
-    return _NEEDLESS_SPACE.sub("", _BULLET.sub("• ", text)).replace("\t", " ")
+def _type_size(words: list[_Word]) -> float:
+    """In pixels. Tesseract's boxes hold only the ink, and most words have no descender."""
+    heights = sorted(word.box[3] - word.box[1] for word in words)
+    return max(1, 1.2 * heights[len(heights) * 3 // 4])
+
+
+def _placed(words: list[_Word], pixels: float) -> list[Word]:
+    """The words in points, of which each has so many `pixels`. A line's words are equally high."""
+    placed: list[Word] = []
+    for _, group in groupby(words, key=lambda word: word.line):
+        line = list(group)
+        size = _type_size(line) / pixels
+        size = size if size > 1.4 * _USUAL_POINTS else _USUAL_POINTS
+        longer = [word for word in line if len(word.text) > 1] or line
+        middle = median(word.box[1] + word.box[3] for word in longer) / 2 / pixels
+        for word, following in zip(line, [*line[1:], None], strict=True):
+            left, right = word.box[0] / pixels, word.box[2] / pixels
+            text = "•" if word is line[0] and following and word.text in _BULLETS else word.text
+            after = _space(word, following) if following else "\n"
+            top, bottom = middle - size / 2, middle + size / 2
+            placed.append(Word(left, top, right, bottom, text, len(placed), after))
+    return placed
+
+
+def _space(word: _Word, following: _Word) -> str:
+    """Tesseract parts Chinese into words, though it is written without spaces."""
+    wide = following.box[0] - word.box[2] > 1.5 * (following.box[3] - following.box[1])
+    return "" if _CHINESE.search(word.text[-1] + following.text[0]) and not wide else " "
+
+
+def _moved(rules: Rules, matrix: np.ndarray) -> Rules:
+    """The rules after the picture was scaled, and perhaps turned on its side."""
+    ends = [[(start, at, 1), (end, at, 1)] for at, start, end in rules.across]
+    ends += [[(at, start, 1), (at, end, 1)] for at, start, end in rules.down]
+    moved = Rules([], [])
+    for (x0, y0, _), (x1, y1, _) in (np.reshape(ends, (-1, 2, 3)) @ matrix.T).tolist():
+        if abs(x1 - x0) > abs(y1 - y0):
+            moved.across.append(RuledLine(y0, min(x0, x1), max(x0, x1)))
+        else:
+            moved.down.append(RuledLine(x0, min(y0, y1), max(y0, y1)))
+    return moved
 
 
 def _words(pages: Sequence[Image.Image], language: str, layout: str) -> list[_Word]:

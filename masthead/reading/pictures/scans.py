@@ -1,9 +1,12 @@
 """Cleans a picture of a page for OCR."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps
+
+from masthead.reading.pdf.geometry import RuledLine, Rules
 
 MOST_PIXELS = 20_000_000  # An A3 page at 300 dots to the inch.
 
@@ -12,16 +15,41 @@ _TILTS = np.linspace(-3, 3, 61)  # Degrees.
 _THICKEST_RULE = 8
 
 
+class Scan(NamedTuple):
+    """A picture that remembers how it was scaled and turned."""
+
+    picture: Image.Image
+    to_shares: np.ndarray  # It takes a pixel (x, y, 1) to shares of the original picture.
+
+    @classmethod
+    def of(cls, picture: Image.Image) -> "Scan":
+        return cls(picture, np.diag([1 / picture.width, 1 / picture.height, 1]))
+
+    def scaled(self, factor: float) -> "Scan":
+        shrink = np.diag([1 / factor, 1 / factor, 1])
+        return Scan(ImageOps.scale(self.picture, factor), self.to_shares @ shrink)
+
+    def turned(self, degrees: float) -> "Scan":
+        """Turned clockwise about its middle."""
+        old = self.picture
+        new = old.rotate(-degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=255)
+        cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+        back = np.array([[cos, sin, old.width / 2], [-sin, cos, old.height / 2], [0, 0, 1]])
+        centred = np.array([[1, 0, -new.width / 2], [0, 1, -new.height / 2], [0, 0, 1]])
+        return Scan(new, self.to_shares @ back @ centred)
+
+
 def is_blank(page: Image.Image) -> bool:
     shades = np.asarray(page)
     return bool(shades.max() - shades.min() < 30)
 
 
-def straightened(page: Image.Image) -> Image.Image:
-    """Dark on light, no larger than OCR needs, and with its lines level."""
+def straightened(page: Image.Image) -> Scan:
+    """Make the page dark on light, no larger than OCR needs, and level."""
+    scan = Scan.of(page)
     if page.width * page.height > MOST_PIXELS:
-        page = ImageOps.scale(page, math.sqrt(MOST_PIXELS / (page.width * page.height)))
-    page = ImageOps.autocontrast(page)
+        scan = scan.scaled(math.sqrt(MOST_PIXELS / (page.width * page.height)))
+    page = ImageOps.autocontrast(scan.picture)
     if np.median(np.asarray(page)[::4, ::4]) < 100:
         page = ImageOps.invert(page)
     ys, xs = np.nonzero(np.asarray(page)[:, ::8] < _DARK)
@@ -32,22 +60,33 @@ def straightened(page: Image.Image) -> Image.Image:
         return float(np.square(np.bincount(rows)).sum())
 
     tilt = max(_TILTS, key=sharpness)
-    if sharpness(tilt) < 1.05 * sharpness(0):
-        return page
-    return page.rotate(-float(tilt), Image.Resampling.BICUBIC, fillcolor=255)
+    scan = scan._replace(picture=page)
+    return scan if sharpness(tilt) < 1.05 * sharpness(0) else scan.turned(float(tilt))
 
 
-def without_rules(page: Image.Image) -> Image.Image:
-    """A table's lines would be read as letters. Thick bars stay, as they may hold light text."""
+def without_rules(page: Image.Image) -> tuple[Image.Image, Rules]:
+    """Erase a table's lines, which OCR would read as letters, and say where they were.
+
+    Thick bars stay, as they may hold light text.
+    """
+    rules = Rules([], [])
     shades = np.array(page)
     dark = shades < _DARK + 40
     length = max(100, min(page.size) // 15)
-    for marks, view in ((dark, shades), (dark.T, shades.T)):
+    for marks, view, found in ((dark, shades, rules.across), (dark.T, shades.T, rules.down)):
         long = np.zeros(marks.shape, bool)
-        for row in np.flatnonzero(marks.sum(axis=1) >= length):
-            edges = np.flatnonzero(np.diff(marks[row], prepend=False, append=False)).reshape(-1, 2)
-            for start, end in edges[edges[:, 1] - edges[:, 0] >= length]:
+        for row in np.flatnonzero(marks.sum(axis=1) >= length).tolist():
+            for start, end in _runs(marks[row], length):
                 long[row, start:end] = True
         thin = long & ~np.roll(long, _THICKEST_RULE, 0) & ~np.roll(long, -_THICKEST_RULE, 0)
         view[thin | np.roll(thin, 1, 0) | np.roll(thin, -1, 0)] = 255
-    return Image.fromarray(shades)
+        for row in np.flatnonzero(thin.any(axis=1)).tolist():
+            found += [RuledLine(row, *run) for run in _runs(thin[row], length // 2)]
+    return Image.fromarray(shades), rules
+
+
+def _runs(marks: np.ndarray, length: int) -> list[list[int]]:
+    """The start and end of each unbroken run of marks that is at least so long."""
+    edges = np.flatnonzero(np.diff(marks, prepend=False, append=False)).reshape(-1, 2)
+    runs: list[list[int]] = edges[edges[:, 1] - edges[:, 0] >= length].tolist()
+    return runs

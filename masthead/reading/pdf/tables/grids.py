@@ -1,22 +1,14 @@
-"""Finds the tables among the lines drawn on a page. Here y grows downwards."""
+"""Finds the grids that the ruled lines of a page form."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
-SLACK = 3.0  # Points by which lines that were meant to meet may miss each other.
+from masthead.reading.pdf.geometry import SLACK, Box, RuledLine
+
 _MOST_CELLS = 20_000
 
 Cell = tuple[int, int]  # Row and column.
-
-
-class RuledLine(NamedTuple):
-    """A horizontal line at height `at`, or a vertical one at that distance from the left."""
-
-    at: float
-    start: float
-    end: float
 
 
 class Grid:
@@ -26,6 +18,7 @@ class Grid:
         self.xs = _edges(down, across)
         self._floors = _drawn(across, self.ys, self.xs)
         self._walls = _drawn(down, self.xs, self.ys)
+        self.box = Box(self.xs[0], self.ys[0], self.xs[-1], self.ys[-1])
 
     def cell_at(self, x: float, y: float) -> Cell | None:
         if self.xs[0] < x < self.xs[-1] and self.ys[0] < y < self.ys[-1]:
@@ -48,10 +41,10 @@ class Grid:
 
 def find_grids(across: Iterable[RuledLine], down: Iterable[RuledLine]) -> Iterator[Grid]:
     """Each group of lines that cross one another and make at least two columns."""
-    across = _merged(across)
+    across = merged_rules(across)
     heights = [rule.at for rule in across]
     groups: list[tuple[set[RuledLine], list[RuledLine]]] = []
-    for upright in _merged(down):
+    for upright in merged_rules(down):
         first = bisect_left(heights, upright.start - SLACK)
         level = across[first : bisect_right(heights, upright.end + SLACK)]
         crossed = {rule for rule in level if rule.start - SLACK <= upright.at <= rule.end + SLACK}
@@ -67,8 +60,8 @@ def find_grids(across: Iterable[RuledLine], down: Iterable[RuledLine]) -> Iterat
                 yield grid
 
 
-def _merged(rules: Iterable[RuledLine]) -> list[RuledLine]:
-    """Pieces of one line, as one line."""
+def merged_rules(rules: Iterable[RuledLine]) -> list[RuledLine]:
+    """Join the pieces in which a line was drawn. The result is sorted."""
     snapped: list[RuledLine] = []
     for rule in sorted(rules):
         near = snapped and rule.at - snapped[-1].at <= SLACK
@@ -91,7 +84,7 @@ def _edges(rules: list[RuledLine], crossing: list[RuledLine]) -> list[float]:
 
 
 def _drawn(rules: list[RuledLine], edges: list[float], others: list[float]) -> set[tuple[int, int]]:
-    """Which stretches of which edges have a line on them."""
+    """The sides of cells that have a line on them, as the edge's number and the cell's along it."""
     middles = [(a + b) / 2 for a, b in pairwise(others)]
     return {
         (edges.index(rule.at), stretch)
