@@ -91,6 +91,8 @@ class _Writer:
         else:
             from_last_page = self._since if self._since_page == page.frame.page - 1 else []
             title = caption(self._own(table.above) or from_last_page, table.shared)
+            if self._open and not self._since and self._open.last_page == page.frame.page:
+                title = title or self._open.caption  # Two panels under one title.
             self._open = LongTable.of(table, page.frame, title)
             self._pieces.append(self._open)
         self._open.ocr |= page.by_ocr

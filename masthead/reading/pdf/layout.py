@@ -45,18 +45,19 @@ def page_grids(rules: Rules) -> list[Grid]:
 def lay_out(words: list[Word], rules: Rules, frame: Frame) -> PrintedPage:
     """`words` are in their order of drawing."""
     words = without_line_numbers(words)
-    found = list(_tables(words, rules))
+    running = in_paragraphs(words)
+    found = list(_tables(words, running, rules))
     sure = [each for each in found if not (isinstance(each[0], PageTable) and each[0].is_fragment)]
     return PrintedPage(
         frame,
-        _parts(words, sure, frame),
+        _parts(words, running, sure, frame),
         letters=sum(len(word.text) for word in words),
-        if_continued=_parts(words, found, frame) if len(sure) < len(found) else (),
+        if_continued=_parts(words, running, found, frame) if len(sure) < len(found) else (),
     )
 
 
 def _parts(
-    words: list[Word], found: list[tuple[Found, list[Word]]], frame: Frame
+    words: list[Word], running: set[Word], found: list[tuple[Found, list[Word]]], frame: Frame
 ) -> list[Prose | Found]:
     taken = {word for _, own in found for word in own}
     boxes = [table.box for table, _ in found]
@@ -65,7 +66,7 @@ def _parts(
         for word in words
         if word not in taken and not (is_filler(word) and any(box.holds(word) for box in boxes))
     ]
-    found = [(replace(t, above=lines_over(t.box, prose, boxes)), own) for t, own in found]
+    found = [(replace(t, above=lines_over(t.box, prose, boxes, running)), own) for t, own in found]
     # Text belongs above or below a table that crosses the page, whenever it was drawn.
     wide = all(box.width > _WIDE * around(words).width for box in boxes)
     starts = [table.box.top if wide else min(word.order for word in own) for table, own in found]
@@ -82,9 +83,10 @@ def _parts(
     return parts
 
 
-def _tables(words: list[Word], rules: Rules) -> Iterator[tuple[Found, list[Word]]]:
+def _tables(
+    words: list[Word], running: set[Word], rules: Rules
+) -> Iterator[tuple[Found, list[Word]]]:
     """Each table with its words. Ruled lines are trusted first, and then alignment."""
-    running = in_paragraphs(words)
     for grid in page_grids(rules):
         inside = [word for word in words if grid.cell_at(word.x, word.y)]
         outside = [word for word in words if not grid.cell_at(word.x, word.y)]

@@ -129,7 +129,7 @@ class PageLetters:
         return self._strike(stretches, sorted(lines))
 
     def _upright(self) -> pdfium.PdfMatrix:
-        """The matrix that turns the page so that most of its text runs to the right, and y downwards."""
+        """The matrix that makes most of the text run to the right, and y grow downwards."""
         matrix, count = raw.FS_MATRIX(), len(self.texts)
         directions = [(1, 0)]
         for index in range(0, count, count // 20 + 1):
@@ -246,7 +246,7 @@ class PageLetters:
             self.texts[index] = ""
 
     def _right_to_left(self) -> None:
-        """Mend Arabic and Hebrew, where pdfium also reverses brackets and a glyph's two letters."""
+        """Mend Arabic and Hebrew, where pdfium reverses brackets and a glyph's two letters."""
         if not RIGHT_TO_LEFT.search(text := "".join(self.texts)) and not _SHAPED.search(text):
             return
         turned = [n for n, text in enumerate(self.texts) if RIGHT_TO_LEFT.match(text)]

@@ -15,6 +15,7 @@ from masthead.reading.pdf.wrapping import BREAK_MARKS, UNSPACED
 _WORD_GAP, _LINE_STEP, _ABOVE_BASELINE = 0.35, 0.5, 0.8
 _MOST_RULES = 500
 _LEADER = re.compile(r"[.·…]{4,}")  # Dots that lead the eye from a label to its figure.
+_NEXT_COLUMNS_SIGN = re.compile(r"(?<=[\d)%—])\$")
 
 
 def page_words(letters: PageLetters, down: list[RuledLine]) -> list[Word]:
@@ -61,6 +62,8 @@ def _breaks(
     text = "".join(letters.texts[index][0] for index in drawn)
     for leader in _LEADER.finditer(text):
         cuts[[end - 1 for end in leader.span() if 0 < end < len(drawn)]] = True
+    for sign in _NEXT_COLUMNS_SIGN.finditer(text):
+        cuts[sign.start() - 1] = True
     suspects = np.flatnonzero(cuts | (steps > _LINE_STEP) | (np.diff(drawn) > 1))
     breaks = {}
     for place in suspects.tolist():

@@ -50,6 +50,11 @@ def join_lines(lines: list[str]) -> str:
     return " ".join(printed_lines("".join(parts)))
 
 
+def printed_width(text: str) -> int:
+    """In Latin letters. A Chinese character is as wide as two."""
+    return len(text) + len(UNSPACED.findall(text))
+
+
 def full_line(lines: list[str]) -> int:
     """The tokens in a line that reaches the margin."""
     widths = sorted(map(estimate_tokens, lines))

@@ -5,7 +5,7 @@ from statistics import median
 
 from masthead.reading.pdf.geometry import Box
 from masthead.reading.pdf.tables.lines import Line, Phrase
-from masthead.reading.pdf.tables.values import TITLE, is_amount, is_period, is_value
+from masthead.reading.pdf.tables.values import INTRODUCES, TITLE, is_amount, is_period, is_value
 
 # Distances between the middles of lines, as multiples of the size of the type.
 _WIDEST_STEP, _WIDE_STEP = 4.5, 2.2
@@ -50,7 +50,7 @@ def _last_row(lines: list[Line], start: int) -> int:
         amounts = [phrase for row in rows[-_RECENT_ROWS:] for phrase in row.amounts]
         if distance > _WIDEST_STEP or index - last > _MOST_LINES_BETWEEN_ROWS:
             break
-        if TITLE.match(line.text) or _is_new_header(line, amounts, distance, len(rows)):
+        if _introduces_table(line) or _is_new_header(line, amounts, distance, len(rows)):
             break
         if line.has_amounts:
             interrupted = crossings or distance > _WIDE_STEP
@@ -67,6 +67,11 @@ def _last_row(lines: list[Line], start: int) -> int:
     return last
 
 
+def _introduces_table(line: Line) -> bool:
+    is_sentence = len(line.phrases) == 1 and len(line.words) > 5 and line.text[0].isupper()
+    return bool(TITLE.match(line.text) or (is_sentence and INTRODUCES.search(line.text)))
+
+
 def _under(phrases: list[Phrase], amounts: list[Phrase]) -> list[Phrase]:
     """Those of the phrases that stand in a column of the amounts."""
     return [one for one in phrases if any(one.overlap(other) > -one.height for other in amounts)]
@@ -77,7 +82,9 @@ def _is_new_header(line: Line, amounts: list[Phrase], distance: float, rows: int
     if line.has_amounts:
         return False
     left = min(phrase.left for phrase in amounts) - 4 * line.height
-    names = _under([phrase for phrase in line.phrases if phrase.left > left], amounts)
+    names = [phrase for phrase in line.phrases if phrase.left > left]
+    if not all(is_period(name.text) for name in names):
+        names = _under(names, amounts)
     labelled = line.phrases[0].left <= left
     years = [name for name in names if is_period(name.text)]
     if len(names) < 2:

@@ -23,6 +23,11 @@ class Column(Box):
         return cls(*around(phrases).edges(), phrases)
 
     @property
+    def extent(self) -> Box:
+        """Its box with its currency signs, which its name may be centred above."""
+        return around(word for phrase in self.phrases for word in phrase.words)
+
+    @property
     def is_numeric(self) -> bool:
         return 2 * sum(is_value(phrase.text) for phrase in self.phrases) > len(self.phrases)
 
@@ -65,29 +70,25 @@ def find_columns(lines: list[Line]) -> list[Column]:
 def fitted_to_header(columns: list[Column], header: Sequence[Line]) -> list[Column]:
     """Join columns that are halves of one, and add those that have a name but no values."""
     names = max(reversed(header), key=lambda line: len(line.phrases)).phrases if header else []
-    fitted = columns[:1]
-    for column in columns[1:]:
+    extents = [column.extent for column in columns]
+    named = {nearest(name, extents) for name in names}
+    fitted, last_named = columns[:1], 0 in named
+    for place, column in enumerate(columns[1:], 1):
         last = fitted[-1]
-        named = {nearest(name, columns) for name in names}
-        own_names = columns.index(column) in named and any(
-            columns[place].overlap(last) > 0 for place in named
-        )
         close = column.left - last.right < (6 if names else 1.5) * column.phrases[0].height
-        alike = last.is_numeric == column.is_numeric
-        if alike and close and not own_names and not _share_a_line(last, column):
+        halves = close and last.is_numeric == column.is_numeric and not _share_a_line(last, column)
+        if halves and not (last_named and place in named):
             fitted[-1] = Column.of(last.phrases + column.phrases)
+            last_named = last_named or place in named
         else:
             fitted.append(column)
-    if len(names) >= len(fitted):
-        taken = {
-            nearest(name, fitted) for name in names if any(name.overlap(c) > 0 for c in fitted)
-        }
-        spare = [
-            n
-            for n in names
-            if all(n.overlap(c) < 0 for c in fitted) and nearest(n, fitted) in taken
-        ]
-        fitted += [Column.of([name]) for name in spare if name.left > fitted[0].right]
+            last_named = place in named
+    names = [name for name in names if name.left > fitted[0].right]
+    if len(names) >= len(fitted) > 1:
+        extents = [column.extent for column in fitted[1:]]
+        spare = [name for name in names if all(name.overlap(box) < 0 for box in extents)]
+        spare.sort(key=lambda name: max(map(name.overlap, extents)))
+        fitted += [Column.of([name]) for name in spare[: len(names) - len(extents)]]
     return sorted(fitted, key=lambda column: column.left)
 
 

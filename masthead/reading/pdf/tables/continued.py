@@ -21,12 +21,15 @@ class LongTable:
     first: PageTable
     rows: list[list[str]]
     places: list[list[tuple[Frame, Box]]]  # Of each row.
+    label_runs_on: bool
     ocr: bool = False
 
     @classmethod
     def of(cls, table: PageTable, frame: Frame, caption: str) -> "LongTable":
         rows = [row.cells for row in table.rows]
-        return cls(caption, table, rows, [[(frame, row.box)] for row in table.rows])
+        return cls(
+            caption, table, rows, [[(frame, row.box)] for row in table.rows], table.label_runs_on
+        )
 
     @property
     def last_page(self) -> int:
@@ -44,11 +47,12 @@ class LongTable:
         header = self.rows[: max(1, count_headers(self.rows[:30]))]
         while rows and rows[0] in header:
             del rows[0], boxes[0]
-        if rows and _is_rest_of(self.rows[-1], rows[0]):
+        if rows and _is_rest_of(self.rows[-1], rows[0], self.label_runs_on):
             pairs = zip(self.rows[-1], rows.pop(0), strict=True)
             self.rows[-1] = [join_lines([a, b]) if a and b else a or b for a, b in pairs]
             self.places[-1].append((frame, boxes.pop(0)))
         self.rows += rows
+        self.label_runs_on = table.label_runs_on
         self.places += [[(frame, box)] for box in boxes]
         return True
 
@@ -96,9 +100,10 @@ def has_header(table: PageTable) -> bool:
     return bool(count_headers(rows) if table.header_rows is None else table.header_rows)
 
 
-def _is_rest_of(last: list[str], row: list[str]) -> bool:
+def _is_rest_of(last: list[str], row: list[str], label_runs_on: bool) -> bool:
     """Whether the first row on a page only finishes the texts of the last row before it."""
     filled = [(above, cell) for above, cell in zip(last, row, strict=True) if cell]
     if not filled or any(not above or is_value(above) or is_value(cell) for above, cell in filled):
         return False
-    return not row[0] or (row[0].strip()[:1].islower() and not last[0].strip()[:1].islower())
+    in_mid_sentence = row[0].strip()[:1].islower() and not last[0].strip()[:1].islower()
+    return not row[0] or in_mid_sentence or label_runs_on

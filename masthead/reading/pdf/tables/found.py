@@ -18,6 +18,7 @@ class PageTable:
     header_rows: int | None = None  # None if only the text of its rows can tell.
     shared: list[str] = field(default_factory=list)  # What its header says of all columns.
     above: list[str] = field(default_factory=list)  # The lines above it, where its title is.
+    label_runs_on: bool = False  # Its last label is Chinese, and fills its last line.
     is_fragment: bool = False  # Too short to be a table, unless it ends that of the page before.
 
 

@@ -43,20 +43,26 @@ def lines_above(
     return [], labels[-1:] if opens and len(labels[-1].words) < _LONGEST_NAME_WORDS else []
 
 
-def is_header_of_numbers(
+def header_lines_in(
     body: list[Line], header: list[Line], columns: list[Column], rules: list[RuledLine]
-) -> bool:
-    """Whether the body's first line names the columns with numbers, such as sizes or months."""
+) -> int:
+    """How many of the body's first lines name its columns, with numbers such as 1-3 or 747."""
+    for count, line in enumerate(body[:3], 1):
+        if not line.has_amounts and len(line.phrases) > 1 and count < len(body):
+            return count
+        if line.left < columns[0].right:
+            break
     named = any(len(line.phrases) >= max(2, 0.6 * (len(columns) - 1)) for line in header)
     first = body[0]
     if named or len(body) < 3 or len(first.amounts) < 2:
-        return False
+        return 0
     if first.left > columns[0].right:
-        return all(line.left < columns[0].right for line in body[1:3])
+        rows = [line for line in body[1:] if line.has_amounts]
+        return int(all(line.left < columns[0].right for line in rows[:2]))
     ruled = [rule_between(a, b, rules, columns[-1]) for a, b in pairwise(body[:4])]
     texts = [phrase.text for phrase in first.amounts]
     counts_up = len(texts) > 3 and texts == [str(n + 1) for n in range(len(texts))]
-    return counts_up or (bool(header) and ruled[0] and not any(ruled[1:]))
+    return int(counts_up or (bool(header) and ruled[0] and not any(ruled[1:])))
 
 
 def column_names(
@@ -64,8 +70,7 @@ def column_names(
 ) -> tuple[list[str], list[str]]:
     """The name of each column, and the texts that are true of them all, such as a unit."""
     stacks: list[list[Phrase]] = [[] for _ in columns]  # The phrases above each, from the top.
-    # A column reaches as far as its currency signs.
-    extents = [around(word for p in column.phrases for word in p.words) for column in columns]
+    extents = [column.extent for column in columns]
     underlines = any(
         (rule := _underline(phrase, line.phrases, rules))
         and rule.start > columns[0].right
@@ -82,7 +87,11 @@ def column_names(
         ]
         if len(phrases) > len(columns) or (least_gap < 0.2 and len(phrases) < len(columns) - 1):
             phrases = line.phrases
-        spans = _spans(phrases, extents, stacks, rules, underlines)
+        groups_above = any(
+            sum(phrase.left > columns[0].right for phrase in upper.phrases) == len(phrases) > 1
+            for upper in header[: header.index(line)]
+        )
+        spans = _spans(phrases, extents, stacks, rules, underlines or groups_above)
         for phrase, span in reversed(list(zip(phrases, spans, strict=True))):
             for place in span:
                 stacks[place].insert(0, phrase)
@@ -119,11 +128,17 @@ def _is_header(
     # A rule across the whole table is its top, unless names of columns stand above that too.
     named = any(len(each.phrases) > 1 for each in below) or len(columns) == 2
     if named and all(rule_between(line, below[0], rules, end) for end in (columns[0], columns[-1])):
-        return len(line.phrases) > 1 and line.left > columns[0].right
+        years = all(is_period(phrase.text) for phrase in line.phrases[1:])
+        return len(line.phrases) > (1 if years or line.left > columns[0].right else 2)
     if len(line.phrases) > 1:
         return True
     if _is_label(line, columns):
         return step(line, below[0]) < 1.4
+    wraps = step(line, below[0]) < 1.4 and len(below[0].phrases) > 1
+    if wraps and any(
+        _lines_up(line.phrases[0], p) and line.width < 2 * p.width for p in below[0].phrases
+    ):
+        return True
     centred_on_table = abs(line.x - table.x) < min(2 * line.height, abs(line.x - values.x))
     return not centred_on_table or _underline(line.phrases[0], line.phrases, rules) is not None
 
@@ -133,11 +148,12 @@ def _spans(
     columns: list[Box],
     stacks: list[list[Phrase]],
     rules: list[RuledLine],
-    underlines: bool,
+    narrow: bool,
 ) -> list[range]:
     """The columns that each phrase of a header's line names. `stacks` has the lines below it.
 
-    `underlines` says that this header underlines the names that span several columns.
+    `narrow` says that a phrase above a single column is likely to name only that one: the
+    header's wider names are underlined, or stand on a higher line.
     """
     if len(phrases) == len(columns):
         return [range(place, place + 1) for place in range(len(columns))]
@@ -160,9 +176,11 @@ def _spans(
         rule = _underline(phrase, phrases, rules)
         under = [n for n in free if rule and rule.start - SLACK < columns[n].x < rule.end + SLACK]
         lined_up = len(own) == 1 and _lines_up(phrase, columns[own.start])
-        if under:
+        if groups and is_period(phrase.text):
+            spans.append(groups[index])
+        elif under:
             spans.append(range(under[0], under[-1] + 1))
-        elif lined_up and (underlines or not _needs_more(names[own.start], names)):
+        elif lined_up and (narrow or not _needs_more(names[own.start], names)):
             spans.append(own)  # The first line of this column's own name.
         elif groups:
             spans.append(groups[index])
@@ -194,7 +212,8 @@ def _repeated_groups(phrases: list[Phrase], columns: list[Box], names: list[str]
             above = all(
                 1 + nearest(p, columns[1:]) in g for p, g in zip(phrases, groups, strict=True)
             )
-            if len(rounds) == 1 and all(*rounds) and above:
+            even = start == 1 and size * count == len(columns) - 1
+            if len(rounds) == 1 and (all(*rounds) or (even and not any(*rounds))) and above:
                 return groups
     return []
 

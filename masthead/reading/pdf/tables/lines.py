@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from masthead.reading.pdf.geometry import Box, RuledLine, Word, around, line_text
-from masthead.reading.pdf.tables.values import CLOSER, CURRENCY, NUMBER, is_amount
+from masthead.reading.pdf.tables.values import CLOSER, CURRENCY, NUMBER, UNIT_WORD, is_amount
 
 TYPED_RULE = re.compile(r"[-_=─━]{5,}")
 
@@ -16,6 +16,7 @@ _DOTS = re.compile(r"[.·…]+")
 _MARKER = re.compile(
     r"[•▪●■◦·○□☐☒✓➢\uf000-\uf0ff]|\(?(?:\d{1,2}|[a-zA-Z]|[ivx]{1,4})[.)]|[⁰¹²³⁴-⁹⁽⁾]+"
 )
+_NOTE_MARK = re.compile(r"(?:\(\w\) ?)+|[⁰¹²³⁴-⁹⁽⁾]+")
 _GROUP_START = re.compile(r"[-+−–(]?[$€£]?\d{1,3}")
 _GROUP = re.compile(r"\d{3}(?:[.,]\d+)?[%)]*")
 
@@ -107,50 +108,63 @@ def _groups(words: list[Word], walls: list[float]) -> list[list[Word]]:
     # A typewriter's space is wide, so measure gaps by the width of the letters too.
     latin = [word for word in words if word.text.isascii()]
     letter = sum(w.width for w in latin) / sum(len(w.text) for w in latin) if latin else 0
+    # A line that ends as in "1 200 €" puts all its currency signs after their figures.
+    signs_follow = len(words) > 1 and _is_sign(words[-1]) and is_amount(words[-2].text)
     groups = [[words[0]]]
     for before, word in pairwise(words):
         size = min(before.height, word.height)
         gap = word.left - before.right
         walled = gap > 0.1 * size and any(before.right - 1 < at < word.left + 1 for at in walls)
         wide = gap > _COLUMN_GAP * max(size, min(2.2 * letter, 1.4 * size))
-        if walled or wide or _begins_figure(groups[-1], word, gap / size):
+        apart = walled or wide or _begins_figure(groups[-1], word, gap / size)
+        if apart and not (signs_follow and _is_sign(word)):
             groups.append([])
         groups[-1].append(word)
-    return _with_signs_attached(groups)
+    return _with_signs_attached(groups, signs_follow)
+
+
+def _is_sign(word: Word) -> bool:
+    return bool(CURRENCY.fullmatch(word.text))
 
 
 def _begins_figure(group: list[Word], word: Word, gap: float) -> bool:
     """Whether `word` begins another figure after a figure, though the gap is narrow."""
-    texts = [each.text for each in group if not CURRENCY.fullmatch(each.text)]
-    if gap < 0.15 or not texts or not all(map(_is_part_of_figure, texts)):
+    texts = [each.text for each in (group[1:] if _is_sign(group[0]) else group)]
+    if not texts or not all(map(_is_part_of_figure, texts)):
         return False
+    if _is_sign(word):
+        return True
     if gap < _THIN_SPACE and _GROUP_START.fullmatch(texts[-1]) and _GROUP.fullmatch(word.text):
         return False  # 1 649 692
-    return (
-        bool(NUMBER.fullmatch(word.text) or CURRENCY.fullmatch(word.text))
-        and group[-1].text in texts
-    )
+    is_range = texts[-1] in "-–"
+    return gap > 0.15 and not is_range and bool(NUMBER.fullmatch(word.text))
 
 
 def _is_part_of_figure(text: str) -> bool:
-    return bool(NUMBER.fullmatch(text) or CLOSER.fullmatch(text)) or text == "—"
+    return bool(NUMBER.fullmatch(text) or CLOSER.fullmatch(text)) or text in "-–—"
 
 
-def _with_signs_attached(groups: list[list[Word]]) -> list[list[Word]]:
+def _with_signs_attached(groups: list[list[Word]], signs_follow: bool) -> list[list[Word]]:
     """Accounts print $, ) and % in columns of their own, and lists their bullets."""
     joined = [groups[0]]
     for group in groups[1:]:
         last, text = joined[-1], line_text(group)
-        gap = (group[0].left - last[-1].right) / group[0].height
-        if CURRENCY.fullmatch(last[-1].text) and is_amount(last[-1].text + text):
+        is_bullet = len(joined) == len(last) == 1 and _MARKER.fullmatch(last[0].text)
+        if not signs_follow and _is_sign(last[-1]) and is_amount(last[-1].text + text):
             sign = last.pop()
             joined[-1:] = [last, [sign, *group]] if last else [[sign, *group]]
-        elif (CLOSER.fullmatch(text) and gap < 2 and is_amount(line_text(last))) or (
-            len(joined) == len(last) == 1
-            and _MARKER.fullmatch(last[0].text)
-            and not is_amount(text)
-        ):
+        elif _ends_figure(last, group) or (is_bullet and not is_amount(text)):
             last += group
         else:
             joined.append(group)
     return joined
+
+
+def _ends_figure(figure: list[Word], group: list[Word]) -> bool:
+    """Whether `group` is the closing sign, unit or footnote mark of the figure before it."""
+    text, size = line_text(group), figure[-1].height
+    reach = 5 if text[0] in "%)" else 2
+    if group[0].left - figure[-1].right > reach * size or not is_amount(line_text(figure)):
+        return False
+    is_note = _NOTE_MARK.fullmatch(text) and (group[0].height < 0.85 * size or not text.isascii())
+    return bool(CLOSER.fullmatch(text) or UNIT_WORD.fullmatch(text) or is_note)

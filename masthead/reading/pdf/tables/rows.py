@@ -93,10 +93,10 @@ class _Wraps:
             return True  # Values stand halfway between the two lines of their label.
         if labels and line[0] and not row_valued and _UNFINISHED.search(labels[-1].text):
             return distance < 3.5 * box.height
-        if row_valued and index + 1 < len(self._lines) and self._valued[index + 1]:
-            ahead = self._boxes[index + 1].y - box.y
-            if ahead < 0.7 * distance and not self._lines[index + 1][0]:
-                return False  # It is the first line of the next row.
+        has_next = row_valued and index + 1 < len(self._lines) and self._valued[index + 1]
+        ahead = self._boxes[index + 1].y - box.y if has_next else distance
+        if ahead < 0.7 * distance and not self._lines[index + 1][0]:
+            return False  # It is the first line of the next row.
         if distance > max(1.3 * self._row_step, 1.8 * box.height):
             return False
         if labels and labels[-1].text.endswith((":", "：")) and not row_valued:
@@ -106,6 +106,13 @@ class _Wraps:
         if not labels:
             return not row_valued and self._valued[index] and self._has_text_above(row, line)
         if self._reads_on(labels[-1], line[0]) or distance < 0.8 * self._row_step:
+            return True
+        if distance < min(0.92 * ahead, 0.92 * (self._row_step or ahead), 1.4 * box.height):
+            return True  # It is set closer to the row above than rows are to each other.
+        texts = zip(self._lines[index - 1][1:], line[1:], strict=True)
+        if row_valued and any(
+            a and b and not is_value(a.text) and b.text.islower() for a, b in texts
+        ):
             return True
         return self._ran_out_of_room(row, labels[-1], line[0], index)
 

@@ -12,10 +12,11 @@ from masthead.reading.pdf.tables.lines import Line, Phrase, level_words, lines_o
 from masthead.reading.pdf.tables.rows import PrintedRow, join_rows, would_fit
 from masthead.reading.pdf.tables.values import CLOSER, CURRENCY, NUMBER, is_amount
 from masthead.reading.pdf.wrapping import is_wrapped_figure, join_lines
+from masthead.text import has_cjk
 
 _LEAST_FILLED = 0.2  # An emptier grid belongs to a chart.
 _EMPTY_LINE = 1.9  # Between the middles of the lines around it, in sizes of type.
-_SLIVER = 12  # Points.
+_SLIVER, _NEXT_LINE = 12, 22  # Points.
 
 
 def ruled_table(grid: Grid, inside: list[Word], outside: list[Word]) -> PageTable | None:
@@ -49,7 +50,9 @@ def ruled_table(grid: Grid, inside: list[Word], outside: list[Word]) -> PageTabl
     edges = list(grid.xs)
     _drop_slivers(rows, edges)
     _attach_signs(rows, edges)
-    return PageTable(grid.box, edges, rows, ruled=True)
+    last = lines.get((len(grid.ys) - 2, 0), [])[-1:]
+    full = any(line.right + 1.6 * line.height > grid.xs[1] and has_cjk(line.text) for line in last)
+    return PageTable(grid.box, edges, rows, ruled=True, label_runs_on=full)
 
 
 def _text(words: list[Word], lines: list[Line]) -> str:
@@ -79,13 +82,20 @@ def _hides_columns(cells: dict[Cell, list[Line]]) -> bool:
 
 
 def _goes_on_outside(grid: Grid, cells: dict[Cell, list[Line]], outside: list[Word]) -> bool:
-    """Whether only a table's header is ruled, or only its figures and not their labels."""
-    box = grid.box
+    """Whether the rules leave out a table's header, its labels or some of its rows."""
+    box, enough = grid.box, min(2, len(grid.xs) - 2)
     figures = [cell for cell, lines in cells.items() if any(is_amount(one.text) for one in lines)]
+    reach = _NEXT_LINE if figures else 2 * _NEXT_LINE
+    over = Box(box.left, box.top - reach, box.right, box.top)
+    under = Box(box.left, box.bottom, box.right, box.bottom + reach)
+    above, below = (lines_of(filter(area.holds, outside), []) for area in (over, under))
     if not figures:
-        beneath = Box(box.left, box.bottom, box.right, box.bottom + 45)
-        lines = lines_of(filter(beneath.holds, outside), [])
-        return len(grid.ys) <= 4 and sum(line.has_amounts for line in lines) > 1
+        return len(grid.ys) <= 4 and sum(line.has_amounts for line in below) > 1
+    if any(len(line.amounts) >= enough for line in above + below):
+        return True
+    unnamed = sum(row == 0 for row, _ in figures) >= enough
+    if unnamed and any(len(line.phrases) >= max(2, len(grid.xs) - 2) for line in above):
+        return True
     first = [line for cell in figures if cell[1] == 0 for line in cells[cell]]
     beside = [word for word in outside if word.right < box.left and box.top < word.y < box.bottom]
     labelled = sum(any(word.is_level_with(line) for word in beside) for line in first)

@@ -15,11 +15,12 @@ from masthead.reading.pdf.tables.columns import (
 )
 from masthead.reading.pdf.tables.found import AlignedText, Found, PageTable
 from masthead.reading.pdf.tables.grids import merged_rules
-from masthead.reading.pdf.tables.headers import column_names, is_header_of_numbers, lines_above
+from masthead.reading.pdf.tables.headers import column_names, header_lines_in, lines_above
 from masthead.reading.pdf.tables.lines import TYPED_RULE, Line, lines_of
 from masthead.reading.pdf.tables.rows import PrintedRow, join_rows, rule_between
 from masthead.reading.pdf.tables.values import UNIT, is_amount, is_value
-from masthead.text import count_words, has_cjk
+from masthead.reading.pdf.wrapping import printed_width
+from masthead.text import count_words
 
 _MOST_WORDS = 20_000  # Beyond these, a page is a map or a plot.
 _MOST_COLUMNS = 60
@@ -67,8 +68,8 @@ def _table_of_figures(
     if not 1 < len(columns) <= _MOST_COLUMNS:
         return _in_doubt([], body)
     header, labels = lines_above(above, body[0], columns, rules)
-    if not labels and is_header_of_numbers(body, header, columns, rules):
-        header, body = [*header, body[0]], body[1:]
+    if not labels and (depth := header_lines_in(body, header, columns, rules)):
+        header, body = [*header, *body[:depth]], body[depth:]
         columns = find_columns(body)
     if (stop := _before_repeat(header, body)) < len(body):
         body, below = body[:stop], []
@@ -79,19 +80,22 @@ def _table_of_figures(
     if len(columns) < 2:
         return _in_doubt(header, body)
     body = [*labels, *body]
+    units = [body.pop(0)] if header and _is_unit_of_all(body) else []
     placed = [into_cells(line, columns) for line in body]
     cells = [
         _heading_first(line, each, columns) for line, (each, _) in zip(body, placed, strict=True)
     ]
     if _is_chart(cells) or not _has_figures(cells):
         return None
-    if any(crowded for _, crowded in placed) or not _is_regular(cells, columns):
-        return _in_doubt(header, body)
+    if any(crowded for _, crowded in placed) or not _is_regular(cells, columns, header):
+        return _in_doubt([*header, *units], body)
     rows, body = _rows_with_last_wrap(body, cells, below, columns, rules)
     table = _table(header, body, rows, columns, rules)
+    table.shared += [line.text for line in units]
+    header = [*header, *units]
     count = sum(any(row.cells[1:]) for row in rows)
-    names = sum(map(bool, table.rows[0].cells[1:])) if header else 0
-    if count >= _FEWEST_ROWS or (names >= 0.6 * (len(columns) - 1) and count * names > 1):
+    names = len(set(table.rows[0].cells[1:]) - {""}) if table.header_rows else 0
+    if count >= _FEWEST_ROWS or (2 * names >= len(columns) - 1 and count * names > 1):
         return table, [*header, *body]
     if len(above) - len(header) < _TOP_LINES and (count > 1 or len(columns) > 2):
         table.is_fragment = True
@@ -181,6 +185,12 @@ def _ends_in_panel_heading(header: list[Line], body: list[Line], columns: list[C
     )
 
 
+def _is_unit_of_all(body: list[Line]) -> bool:
+    """Whether the first line gives a unit, and no later line gives another."""
+    units = [line for line in body if len(line.phrases) == 1 and UNIT.search(line.text)]
+    return units == body[:1] and len(body) > 1 and body[0].text.lower().startswith(("(", "in "))
+
+
 def _is_panel_heading(line: Line, columns: list[Column]) -> bool:
     """Whether a line is one text that stands above the figures, and heads the rows below it."""
     touched = [column for column in columns if line.overlap(column) > 0]
@@ -220,13 +230,14 @@ def _is_chart(lines: list[Cells]) -> bool:
     )
 
 
-def _is_regular(lines: list[Cells], columns: list[Column]) -> bool:
+def _is_regular(lines: list[Cells], columns: list[Column], header: list[Line]) -> bool:
     """Whether the rows have labels and the columns are straight, unlike the labels of a chart."""
     rows = [line for line in lines if any(cell and is_amount(cell.text) for cell in line[1:])]
     labels = sum(bool(line[0] or (line[1] and not is_amount(line[1].text))) for line in lines)
     straight = sum(column.is_aligned for column in columns[1:] if column.is_numeric)
     numeric = sum(column.is_numeric for column in columns[1:])
-    lonely = sum(len(column.phrases) == 1 for column in columns) if len(rows) > 3 else 0
+    named = any(len(line.phrases) >= len(columns) - 1 for line in header)
+    lonely = 0 if named or len(rows) < 4 else sum(len(column.phrases) == 1 for column in columns)
     return labels >= 0.4 * len(rows) and straight >= 0.8 * numeric and 3 * lonely <= len(columns)
 
 
@@ -236,7 +247,7 @@ def _in_doubt(header: list[Line], body: list[Line]) -> Taken | None:
         return None
     lines = [*header, *body]
     box = around(lines)
-    letter = median(word.width / _columns_wide(word.text) for line in lines for word in line.words)
+    letter = median(word.width / printed_width(word.text) for line in lines for word in line.words)
     texts = [_spaced(line, box.left, max(letter, 1)) for line in lines]
     if any(text.startswith(" ") for text in texts):
         texts = [f"| {text}" for text in texts]  # A passage would lose its leading spaces.
@@ -249,9 +260,5 @@ def _spaced(line: Line, margin: float, letter: float) -> str:
     text = ""
     for phrase in line.phrases:
         start = round((phrase.left - margin) / letter)
-        text += " " * max(start - _columns_wide(text), 2 if text else 0) + phrase.text
+        text += " " * max(start - printed_width(text), 2 if text else 0) + phrase.text
     return text
-
-
-def _columns_wide(text: str) -> int:
-    return len(text) + sum(map(has_cjk, text))

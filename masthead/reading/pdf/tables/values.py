@@ -5,6 +5,7 @@ from functools import lru_cache
 
 CURRENCY = re.compile(r"\(?(?:[A-Z]{0,3}[$€£¥￥₹₩]|RMB|USD|EUR|GBP|CHF)\(?")
 CLOSER = re.compile(r"[%)）]{1,2}|[*†‡§¶]+")  # Signs that belong to the figure before them.
+UNIT_WORD = re.compile(r"pts?\.?|bps?|years?|months?|days?|[mb]illion|x")
 NUMBER = re.compile(r"[-+−–(]{0,2}[$€£¥]?[-−(]?\.?\d(?:[\d,.]*\d)?[%)]{0,2}[*†‡§¶⁰¹²³⁴-⁹]{0,3}")
 TITLE = re.compile(
     r"(?:table|tab\.|exhibit|schedule|附?表)\s*[A-Z]{0,3}[-–.]?[\dIVX一二三四五]", re.I
@@ -15,13 +16,14 @@ UNIT = re.compile(
     r"|[单單]位 ?[:：] ?\S+",
     re.I,
 )
+INTRODUCES = re.compile(r"\b(?:following|table|below|follows)\b|如下|下表", re.I)
 
 _MISSING = re.compile(r"[$€£¥]? ?(?:[-–—−‒―]{1,3} ?%?|[*†‡#]{1,3}|n[/.]?[am]\.?|nil|不适用)", re.I)
 _YEAR = re.compile(r"(?<![\d,.$€£¥])(?:19|20)\d\d(?![\d%]|[,.]\d)")
 _DATE = re.compile(r"\d{1,2}([./])\d{1,2}\1\d{2,4}|\d{4}([./])\d{1,2}\2\d{1,2}")
 _AMOUNT = re.compile(
     r"[-+−–(（<>≤≥~±△▲\[ ]*(?:[A-Z]{0,3}[$€£¥￥₹₩]|RMB|USD|EUR|GBP|CHF)?[-−–( ]*\.?\d"
-    r"[\W\d⁰¹²³⁴-⁹]*(?:[eE][-+]?\d+|\^?[^\W\d]{1,3}\.?|[mb]illion|\(\w\))?"
+    r"[\W\d⁰¹²³⁴-⁹]*(?:[eE][-+]?\d+|\^?[^\W\d]{1,3}\.?|[mb]illion|years?|months?|days?|\(\w{1,3}\))?"
 )
 _THOUSANDS = re.compile(r"\W*000s?\W*")
 
