@@ -11,6 +11,9 @@ from masthead.isolation import progress
 from masthead.reading.documents import read_document
 from masthead.reading.web.fetched import Fetched
 from masthead.reading.web.pages import read_page
+from masthead.tabular.datasets import unpack
+from masthead.tabular.files import read_with_tables
+from tests.reading.boxes import extent, ink
 from tests.reading.files import PICTURE, pdf, words
 
 LINE = "The harbour fee is 55 euros a night."
@@ -87,3 +90,24 @@ def test_a_failed_install_is_not_the_files_fault(tmp_path, monkeypatch):
     monkeypatch.setenv("MASTHEAD_CACHE", str(tmp_path))
     with pytest.raises(Transient, match="Could not install Tesseract"):
         read_document("a.png", encoded("PNG", picture(LINE)))
+
+
+@pytest.mark.parametrize("ruled", [False, True])
+def test_a_scanned_table_can_be_queried(ruled):
+    table = picture("Depot|Vans|Cost", "North|14|1,200", "South||300", "East|27|450", ruled=ruled)
+    reading, [dataset] = read_with_tables("a.pdf", encoded("PDF", table))
+    assert list(unpack(dataset.packed)) == [
+        ["North", 14, 1200],
+        ["South", None, 300],
+        ["East", 27, 450],
+    ]
+    assert reading.passages[0].ocr
+
+
+@pytest.mark.parametrize("degrees", [2, 90])
+def test_boxes_lie_on_the_scan_as_it_was_given(degrees):
+    page = Image.new("L", (1500, 1100), 255)
+    page.paste(picture(*[LINE] * 6))
+    page = page.rotate(degrees, expand=True, fillcolor=255)
+    [passage] = read_document("a.png", encoded("PNG", page)).passages
+    assert extent(passage.boxes) == pytest.approx(ink(page), abs=0.015)
