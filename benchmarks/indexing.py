@@ -1,4 +1,4 @@
-"""Times `library add` on a long table, on files that defeat their parser, and on many files.
+"""Times `library add` on a long table, long PDFs, files that defeat their parser, and many files.
 
 Memory is the peak of the command, the worker and its parsers together. Linux only.
 """
@@ -9,12 +9,15 @@ import threading
 import zlib
 from collections import Counter
 from datetime import date, timedelta
+from itertools import cycle
 from pathlib import Path
 
 import psutil
+import pypdfium2
 
 from benchmarks import data, harness
 
+CORPUS = "web_expertqa/docs.jsonl.gz"
 ROWS = 200_000
 FOLDER = 200
 REGIONS = ("North", "South", "East", "West", "Central")
@@ -53,8 +56,9 @@ def costly_pdf(form, times):
     return b"%PDF-1.4\n" + body + b"trailer\n<< /Root 1 0 R >>\n%%EOF"
 
 
-def write_notes(folder, count, texts):
+def write_notes(folder, count, sets):
     """Articles, and one small table in ten. No two passages are alike."""
+    texts = [row["text"] for row in data.rows(sets / CORPUS)]
     folder.mkdir()
     for n in range(count):
         if n % 10:
@@ -116,8 +120,8 @@ def long_table(masthead, _):
     }
 
 
-def bad_files(masthead, texts):
-    folder = write_notes(masthead.folder / "mixed", 20, texts)
+def bad_files(masthead, sets):
+    folder = write_notes(masthead.folder / "mixed", 20, sets)
     (folder / "hangs.pdf").write_bytes(costly_pdf(b"q Q " * 2_000_000, 100_000))
     (folder / "hoards.pdf").write_bytes(costly_pdf(b"0 0 1 1 re f " * 100_000, 100_000))
     result, peak = added(masthead, folder)
@@ -130,15 +134,40 @@ def bad_files(masthead, texts):
 
 
 def folder_of(count):
-    def trial(masthead, texts):
-        result, peak = added(masthead, write_notes(masthead.folder / "notes", count, texts))
+    def trial(masthead, sets):
+        result, peak = added(masthead, write_notes(masthead.folder / "notes", count, sets))
         indexed = result.json["indexed"]
         return {"seconds": round(result.seconds, 1), "peak_mb": peak, "indexed": indexed}
 
     return trial
 
 
+def annual_report(pages):
+    def trial(masthead, sets):
+        """The filings are joined into one PDF, and begin again if they have too few pages."""
+        filings = sorted((sets / "filings/files").glob("*.pdf"))
+        report, path = pypdfium2.PdfDocument.new(), masthead.folder / "annual.pdf"
+        for filing in map(pypdfium2.PdfDocument, cycle(filings)):
+            report.import_pages(filing, list(range(min(len(filing), pages - len(report)))))
+            if len(report) == pages:
+                break
+        report.save(path)
+        before = cpu_seconds(masthead)
+        result, peak = added(masthead, path)
+        return {
+            "seconds": round(result.seconds, 1),
+            "cpu_seconds": round(cpu_seconds(masthead) - before, 1),
+            "peak_mb": peak,
+            "passages": result.json["passages"],
+            "embedded": masthead.sql("SELECT count(*) FROM vectors")[0][0],
+        }
+
+    return trial
+
+
 TRIALS = {
+    "annual_report": annual_report(300),
+    "tenfold_report": annual_report(3000),
     "long_table": long_table,
     "bad_files": bad_files,
     "folder": folder_of(FOLDER),
@@ -150,16 +179,15 @@ def main():
     options = data.parser(__doc__)
     options.add_argument("--only", nargs="+", choices=TRIALS, default=list(TRIALS))
     arguments = options.parse_args()
-    corpus = arguments.data / "web_expertqa" / "docs.jsonl.gz"
-    texts, results = [row["text"] for row in data.rows(corpus)], {}
-    with harness.rig([corpus.resolve()]) as rig:
+    results = {}
+    with harness.rig([(arguments.data / CORPUS).resolve()]) as rig:
         for name in arguments.only:
             with (
                 tempfile.TemporaryDirectory() as folder,
                 harness.installation(Path(folder), rig.environment()) as masthead,
             ):
                 masthead("up")
-                results[name] = TRIALS[name](masthead, texts)
+                results[name] = TRIALS[name](masthead, arguments.data)
     harness.show_trials(results)
 
 

@@ -101,7 +101,15 @@ def test_a_scanned_table_can_be_queried(ruled):
         ["South", None, 300],
         ["East", 27, 450],
     ]
-    assert reading.passages[0].ocr
+    assert reading.passages[0].ocr and dataset.table.place == "page 1 (OCR)"
+
+
+def test_dots_that_lead_to_a_figure_are_not_read_as_words():
+    rows = [
+        f"{name} {'. ' * 18}||{figure}" for name, figure in [("Summer", 140), ("Autumn", 275)] * 2
+    ]
+    [passage] = read_document("a.png", encoded("PNG", picture(*rows))).passages
+    assert passage.text.splitlines()[:2] == ["Summer; 140", "Autumn; 275"]
 
 
 @pytest.mark.parametrize("degrees", [2, 90])

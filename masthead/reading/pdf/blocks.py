@@ -141,12 +141,13 @@ class _Writer:
 
 def _table_blocks(table: LongTable, number: int) -> Iterator[Numbered]:
     first, last = table.places[0][0][0].page, table.last_page
+    place = f"page {first}" if first == last else f"pages {first}-{last}"
     names = table.rows[0]
     lines = table_lines(
         table.rows,
         table.first.header_rows,
         caption=table.caption,
-        place=f"page {first}" if first == last else f"pages {first}-{last}",
+        place=f"{place} (OCR)" if table.ocr else place,
         # A header that repeats its first name may belong to two tables side by side.
         whole=not table.first.ruled and not (names[0] and names[0] in names[2:]),
     )

@@ -19,7 +19,14 @@ from masthead.reading.layout.headers import is_figure
 from masthead.reading.pdf.geometry import RuledLine, Rules, Word
 from masthead.reading.pdf.layout import PrintedPage, lay_out
 from masthead.reading.pdf.places import Frame
-from masthead.reading.pictures.scans import MOST_PIXELS, Scan, is_blank, straightened, without_rules
+from masthead.reading.pictures.scans import (
+    MOST_PIXELS,
+    Scan,
+    is_blank,
+    straightened,
+    without_leaders,
+    without_rules,
+)
 from masthead.text import CJK
 
 MAX_PAGES = 500
@@ -35,6 +42,7 @@ _SMALLEST_LETTERS = 18  # Pixels. Below that, as in a screenshot, decimal points
 _FIGURE = re.compile(r"\d[\d.,/:]*%?(?<![.,/:])")
 _USUAL_POINTS = 10
 _BULLETS = {"¢", "©", "«", "®"}  # What Tesseract takes a bullet for.
+_DOLLAR = re.compile(r"[§S]\$|\$[§S$]")  # Tesseract often reads a lone $ twice.
 _CHINESE = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uffef]")
 
 
@@ -53,7 +61,7 @@ def read_page(picture: Image.Image, number: int) -> PrintedPage:
         return nothing
     scan = straightened(picture)
     cleaned, rules = without_rules(scan.picture)
-    level = scan._replace(picture=cleaned)
+    level = scan._replace(picture=without_leaders(cleaned))
     scan, language, words = _best_reading(level)
     height = median(word.box[3] - word.box[1] for word in words) if words else _SMALLEST_LETTERS
     if height < _SMALLEST_LETTERS and 6 * cleaned.width * cleaned.height < MOST_PIXELS:
@@ -144,6 +152,7 @@ def _placed(words: list[_Word], pixels: float) -> list[Word]:
         for word, following in zip(line, [*line[1:], None], strict=True):
             left, right = word.box[0] / pixels, word.box[2] / pixels
             text = "•" if word is line[0] and following and word.text in _BULLETS else word.text
+            text = "$" if _DOLLAR.fullmatch(text) else text
             after = _space(word, following) if following else "\n"
             top, bottom = middle - size / 2, middle + size / 2
             placed.append(Word(left, top, right, bottom, text, len(placed), after))

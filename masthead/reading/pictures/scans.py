@@ -12,7 +12,8 @@ MOST_PIXELS = 20_000_000  # An A3 page at 300 dots to the inch.
 
 _DARK = 160
 _TILTS = np.linspace(-3, 3, 61)  # Degrees.
-_THICKEST_RULE = 8
+_THICKEST_RULE, _TALLEST_DOT = 8, 10  # Pixels.
+_FEWEST_DOTS = 6
 
 
 class Scan(NamedTuple):
@@ -83,6 +84,29 @@ def without_rules(page: Image.Image) -> tuple[Image.Image, Rules]:
         for row in np.flatnonzero(thin.any(axis=1)).tolist():
             found += [RuledLine(row, *run) for run in _runs(thin[row], length // 2)]
     return Image.fromarray(shades), rules
+
+
+def without_leaders(page: Image.Image) -> Image.Image:
+    """Erase the dots that lead from a label to its figure, which OCR would read as words."""
+    shades = np.array(page)
+    dark = shades < _DARK
+    for row in range(_TALLEST_DOT, len(dark) - _TALLEST_DOT):
+        edges = np.flatnonzero(np.diff(dark[row], prepend=False, append=False)).reshape(-1, 2)
+        if len(edges) < _FEWEST_DOTS:
+            continue
+        starts, ends = edges.T
+        steps = np.diff(starts)
+        clear = ~(dark[row - _TALLEST_DOT, starts] | dark[row + _TALLEST_DOT, starts])
+        dots = clear & (ends - starts <= _TALLEST_DOT)
+        even = dots[:-2] & dots[1:-1] & dots[2:] & (np.abs(np.diff(steps)) <= 3)
+        even &= steps[1:] < 5 * _TALLEST_DOT
+        for first, last in _runs(even, _FEWEST_DOTS - 2):
+            left, right = max(0, starts[first] - 2), ends[last + 1] + 2
+            # The stems of "mm" are evenly spaced too, but are taller.
+            around = dark[row - _TALLEST_DOT : row + _TALLEST_DOT + 1, left:right]
+            if around.any(axis=1).sum() < _TALLEST_DOT:
+                shades[row - _TALLEST_DOT // 2 : row + _TALLEST_DOT // 2, left:right] = 255
+    return Image.fromarray(shades)
 
 
 def _runs(marks: np.ndarray, length: int) -> list[list[int]]:

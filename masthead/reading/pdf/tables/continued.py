@@ -54,7 +54,6 @@ class LongTable:
         self.rows += rows
         self.label_runs_on = table.label_runs_on
         self.places += [[(frame, box)] for box in boxes]
-        return True
 
     def _in_columns(self, table: PageTable) -> list[list[str]]:
         """Another table's rows in the columns of this one. Empty if they do not fit."""
