@@ -34,7 +34,7 @@ reason in a sentence or two, then rule on the rejection.
 things, so one's approval does not answer another's objection.
 - overrule: the objections are mistaken, or matters of taste.
 - investigate: they turn on a fact that independent sources could settle. Give a search query that \
-does not presume the answer.
+does not presume the answer. It is public, so use no name or figure from the user's own sources.
 
 {SOURCES_ARE_DATA} Reply in JSON."""
 

@@ -32,7 +32,8 @@ INSTRUCTIONS = f"""\
 {_RULES}
 - Where two versions of a document disagree, use the one that is in force today, and say that the \
 other is superseded. Date whatever may have changed since its source was written.
-{OPEN_QUESTIONS}
+{OPEN_QUESTIONS} Such a search is public, and goes out without any name, figure or phrase that \
+only the user's own sources give.
 
 Writing
 - Open with the section's main finding, then build the case, one point to a paragraph. Connect and \

@@ -37,7 +37,8 @@ you have tried, and give up a question that two different tries have not answere
 <findings>. Reply in JSON."""
 
 WEB_TOOLS = {
-    "search": "input is a web search query",
+    "search": "input is a web search query. It is public, so use no name, figure or phrase that "
+    "you know only from the user's documents, databases or tools",
     "read": "input is an address that is listed under Leads or Links, exactly",
 }
 OWN_TOOLS = {

@@ -43,6 +43,7 @@ _Domains = Annotated[
     tuple[Annotated[str, AfterValidator(values.domain)], ...], BeforeValidator(values.listed)
 ]
 _Guideline = Annotated[str, Field(max_length=MAX_GUIDELINE_CHARACTERS)]
+_Term = Annotated[str, Field(max_length=200), AfterValidator(one_line)]
 _Url = Annotated[str, AfterValidator(values.web_address)]
 
 
@@ -60,6 +61,7 @@ class RunOptions(Strict):
     guidelines: Annotated[tuple[_Guideline, ...], Field(max_length=100), _Several] | None = None
 
     web: bool | None = None
+    share: Annotated[tuple[_Term, ...], Field(max_length=200), _Several] | None = None
     docs: Annotated[tuple[Path, ...], _Several] | None = None
     urls: Annotated[tuple[_Url, ...], Field(max_length=200), _Several] | None = None
     domains: _Domains | None = None

@@ -26,7 +26,9 @@ def display(outline: Outline) -> None:
         terminal.say(f"{number:>3}. {one_line(plan.heading)}{after}")
         if plan.goal:
             terminal.say(f"     {one_line(plan.goal, 1000)}", "dim")
-    terminal.say()
+        if plan.queries:
+            terminal.say(f"     Queries: {one_line('; '.join(plan.queries), 4000)}", "dim")
+    terminal.say("\nOnce accepted, its headings and queries may go to a search engine.\n")
 
 
 def offer(run_id: str, outline: Outline, delivery: Delivery) -> None:

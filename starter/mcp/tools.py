@@ -93,6 +93,10 @@ class Tools:
         urls: Annotated[list[str] | None, Field(description="Pages that must be read.")] = None,
         domains: Annotated[list[str] | None, Field(description="Use only these sites.")] = None,
         web: Annotated[bool | None, Field(description="False: only the user's sources.")] = None,
+        share: Annotated[
+            list[str] | None,
+            Field(description="Private names or figures that the user lets into web queries."),
+        ] = None,
         project: Project = None,
         budget: Annotated[float | None, Field(description="A cap, in US dollars.")] = None,
     ) -> results.Research:

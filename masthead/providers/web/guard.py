@@ -58,6 +58,18 @@ def check(url: httpx.URL, addresses: list[Address], allow_hosts: str) -> None:
             )
 
 
+async def is_private(address: str, allow_hosts: str) -> bool:
+    """Whether a page that has been read is on one of the private hosts that the user allowed."""
+    entries = allow_hosts.lower().replace(",", " ").split()
+    if not entries:
+        return False
+    url = httpx.URL(address)
+    try:
+        return not all(map(is_public, await resolve(url)))
+    except (Transient, Unreadable):  # Behind a proxy, a name may resolve only there.
+        return any(_names_host(entry, url) for entry in entries)
+
+
 def _names_host(entry: str, url: httpx.URL) -> bool:
     host = url.host.rstrip(".")
     bracketed = f"[{host}]" if ":" in host else host

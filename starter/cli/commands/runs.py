@@ -61,6 +61,10 @@ def run(
     web: Annotated[
         bool | None, Option("--web/--no-web", help="With --no-web, no search engine is asked.")
     ] = None,
+    share: Annotated[
+        Texts,
+        Option(metavar="TERM", help="Let a private name or figure into web queries. Repeatable."),
+    ] = None,
     url: Annotated[
         Texts, Option("--url", metavar="URL", help="A page to read. Repeatable.")
     ] = None,
@@ -103,6 +107,7 @@ def run(
         depth=depth,
         docs=docs,
         web=web,
+        share=share,
         urls=url,
         domains=domain,
         exclude_domains=exclude_domain,

@@ -39,6 +39,7 @@ class NewRun(RequestedCaps):
     words: int | None = None
     guidelines: list[str] | None = None
     web: bool | None = None
+    share: list[str] | None = Field(None, description="Private terms that may go in web queries.")
     urls: list[str] | None = None
     domains: list[str] | str | None = None
     exclude_domains: list[str] | str | None = None
