@@ -3,12 +3,11 @@
 import hashlib
 import os
 import socket
-import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from starter.services.service import Service, write_privately
+from starter.services.service import Service, own_module, write_privately
 
 _SOURCE = Path(__file__).parents[2]
 _PACKAGES = ("workflows", "activities", "memory", "masthead")
@@ -34,10 +33,8 @@ class BackgroundWorker(Service):
             # A socket's path must be short, and TMPDIR may be as long as the home's.
             path = Path(mkdtemp(prefix="masthead-", dir="/tmp"), path.name)
         write_privately(self._socket_note, str(path))
-        # -P keeps files in the working folder from being imported as modules.
-        command = [sys.executable, "-P", "-u", "-m", "worker"]
         own = {"MASTHEAD_CONTROL_SOCKET": str(path), "MASTHEAD_KEY_LEDGER": str(self._ledger)}
-        self.spawn(command, {**environment, **own}, stamp)
+        self.spawn(own_module("worker"), {**environment, **own}, stamp)
 
     def answers(self) -> bool:
         try:

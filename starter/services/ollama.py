@@ -1,9 +1,10 @@
 """The embedded Ollama, which serves local models through the OpenAI API."""
 
+from contextlib import closing
 from pathlib import Path
 
 from masthead import folders
-from starter.services.service import LOOPBACK, Service, bare_environment, listening
+from starter.services.service import LOOPBACK, Service, bare_environment, own_module
 
 
 class Ollama(Service):
@@ -22,7 +23,6 @@ class Ollama(Service):
         self.make_way()
         environment = bare_environment(
             HOME=str(self.folder),
-            OLLAMA_HOST=f"{LOOPBACK}:{self.reserve_port()}",
             OLLAMA_MODELS=str(folders.private(store)),
             OLLAMA_CONTEXT_LENGTH=str(context_window),
             OLLAMA_NUM_PARALLEL="1",
@@ -31,7 +31,16 @@ class Ollama(Service):
             # Pruning at the start would delete the files of a model that another home is making.
             OLLAMA_NOPRUNE="1",
         )
-        self.spawn([prefix / "bin/ollama", "serve"], environment, stamp=str(context_window))
+        front = [*own_module("starter.services.ollama_front"), str(self.reserve_port())]
+        self.spawn([*front, prefix / "bin/ollama"], environment, stamp=str(context_window))
 
     def answers(self) -> bool:
-        return listening(self.port())
+        """The door is open before Ollama is, so only a whole request can tell."""
+        from http.client import HTTPConnection, HTTPException
+
+        try:
+            with closing(HTTPConnection(LOOPBACK, self.port(), timeout=1)) as connection:
+                connection.request("HEAD", "/")
+                return connection.getresponse().status == 200
+        except (OSError, HTTPException):
+            return False

@@ -6,6 +6,7 @@ import secrets
 import signal
 import socket
 import subprocess
+import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -16,7 +17,7 @@ from typing import ClassVar, Literal
 
 import psutil
 
-from masthead import folders
+from masthead import RELEASE, folders
 from masthead.errors import MastheadError
 
 LOOPBACK = "127.0.0.1"
@@ -39,6 +40,7 @@ class Record:
     group: int
     stamp: str
     state: Literal["starting", "ready", "stopping"] = "starting"
+    release: str = ""  # Of the Masthead that started it.
 
 
 class Service(ABC):
@@ -90,6 +92,10 @@ class Service(ABC):
         record = self.record()
         return bool(record and record.state == "ready" and self.alive(stamp))
 
+    def is_of_another_release(self) -> bool:
+        record = self.record()
+        return bool(record and record.release != RELEASE and _process(record))
+
     def crashed(self) -> bool:
         record = self.record()
         # Read twice, since `stop` may have begun between the reading and the look at the process.
@@ -136,7 +142,7 @@ class Service(ABC):
             assert shell.stdin and shell.stdout
             self.log.chmod(0o600)
             pid = int(shell.stdout.readline())
-            self._save(Record(pid, _birth(psutil.Process(pid)), shell.pid, stamp))
+            self._save(Record(pid, _birth(psutil.Process(pid)), shell.pid, stamp, release=RELEASE))
             shell.stdin.write(b"\n")
 
     def wait_until_ready(self) -> None:
@@ -207,6 +213,12 @@ def write_privately(path: Path, text: str) -> None:
 def bare_environment(**variables: str) -> dict[str, str]:
     """For servers, which need neither the user's keys nor settings meant for other servers."""
     return {"PATH": os.defpath, **variables}
+
+
+def own_module(name: str) -> list[str]:
+    """The command that runs one of Masthead's modules."""
+    # -P keeps files in the working folder from being imported as modules.
+    return [sys.executable, "-P", "-u", "-m", name]
 
 
 def listening(port: int) -> bool:

@@ -46,13 +46,17 @@ class Stack:
         self._ollama = Ollama(self._home)
         self._given_database = environment.get("DATABASE_URL")
         self._given_temporal = environment.get("TEMPORAL_ADDRESS")
+        if self._given_temporal == self._temporal.address():  # As `masthead client` exports it.
+            self._given_temporal = None
 
     def ensure_database(self) -> str:
+        self._replace_earlier_release()
         if not self._given_database:
             self._start([self._postgres])
         return self._database_url()
 
     def ensure_servers(self) -> Addresses:
+        self._replace_earlier_release()
         self._start(self._servers())
         return self._addresses()
 
@@ -64,6 +68,7 @@ class Stack:
 
     def ensure_all(self) -> Addresses:
         """Start the servers and the worker together. The worker retries until they answer."""
+        self._replace_earlier_release()
         self._start(self._servers(), meanwhile=lambda: self._launch_worker(self._addresses()))
         addresses = self._addresses()
         self.ensure_worker(addresses)
@@ -71,6 +76,7 @@ class Stack:
 
     def ensure_local_model(self, repo: str, context_window: int) -> LocalModel:
         """Serve a model from Hugging Face."""
+        self._replace_earlier_release()
         store = ModelStore(self._environment, self._say)
         with self._lock():
             if not self._ollama.serves(context_window):
@@ -87,7 +93,8 @@ class Stack:
 
     def addresses(self) -> Addresses | None:
         """Where the servers are, if all are up. Starts nothing."""
-        return self._addresses() if all(server.ready() for server in self._servers()) else None
+        is_up = all(server.ready() for server in self._servers())
+        return self._addresses() if is_up and not self._temporal.is_of_another_release() else None
 
     def running(self) -> dict[str, int]:
         return {service.name: pid for service in self._all() if (pid := service.pid())}
@@ -103,6 +110,22 @@ class Stack:
             return []
         with self._lock():
             return [service.name for service in self._all() if service.stop()]
+
+    def _replace_earlier_release(self) -> None:
+        """Restart what another release left running, before the database changes under it."""
+        services = [self._worker, self._ollama, self._temporal]
+        if not any(service.is_of_another_release() for service in services):
+            return
+        with self._lock():
+            outdated = [service for service in services if service.is_of_another_release()]
+            if outdated:
+                self._say("Replacing the services that an earlier release of Masthead started")
+            for service in outdated:
+                service.stop()
+        if self._worker in outdated:
+            self.ensure_all()
+        elif self._temporal in outdated:
+            self.ensure_servers()
 
     def _all(self) -> list[Service]:
         """In the order of stopping: clients before their servers."""

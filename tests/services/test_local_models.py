@@ -1,8 +1,11 @@
 import json
 import os
 import struct
+import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import httpx
 import psutil
@@ -147,10 +150,28 @@ def test_a_real_model_answers_and_comes_back_at_its_address_after_a_kill(tmp_pat
         assert read.json()["prompt_eval_count"] == len(tokenizer.encode(text).ids)
 
         server = psutil.Process(stack.running()["ollama"])
-        (runner,) = server.children()
+        door, runner = sorted(server.children(), key=psutil.Process.create_time)
+        only_the_owner_is_served(model, [server, runner])
         server.kill()
         eventually(lambda: stack.crashed() == ["ollama"])
         assert stack.ensure_local_model(SMALL_MODEL, 2048) == model
-        assert ended(runner)
+        assert ended(runner) and ended(door)
     finally:
         stack.down()
+
+
+def only_the_owner_is_served(model, processes):
+    models = f"{model.base_url}/models"
+    assert httpx.get(models).status_code == 200
+    for header in ({"Origin": "http://localhost:3000"}, {"Host": "rebound.localhost:80"}):
+        assert httpx.get(models, headers=header).status_code == 403
+    if sys.platform != "linux" or os.geteuid() != 0:
+        return
+    ask = 'exec 3<>/dev/tcp/127.0.0.1/$0; printf "GET / HTTP/1.0\\r\\n$1\\r\\n\\r\\n" >&3; cat <&3'
+    port = httpx.URL(models).port
+    command = ["bash", "-c", ask, str(port), f"Host: 127.0.0.1:{port}"]
+    assert b" 200 " in subprocess.check_output(command, cwd="/")
+    assert b" 403 " in subprocess.check_output(command, cwd="/", user="nobody")
+    if subprocess.call(["unshare", "--net", "true"]) == 0:
+        ours = Path("/proc/self/ns/net").readlink()
+        assert all(Path(f"/proc/{each.pid}/ns/net").readlink() != ours for each in processes)
