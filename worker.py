@@ -15,17 +15,20 @@ from pathlib import Path
 from typing import TypeVar
 
 from temporalio import client as temporal
-from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.envconfig import ClientConfig
 from temporalio.service import RPCError
-from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
+from temporalio.worker import PollerBehaviorSimpleMaximum, Worker, WorkflowRunner
 
 from activities.registry import HANDLERS
 from activities.runtime import telemetry
 from activities.runtime.keyring import Keyring
 from activities.runtime.runner import Runner
 from activities.runtime.step import DATABASE_IS_AWAY, Resources
-from masthead.agents.roster import CAPABILITIES, WORKFLOW_QUEUE, Capability, queue_of
+from activities.temporal import carrying_over, codec, schedules
+from activities.temporal.admission import Admission
+from activities.temporal.screening import ScreeningRunner
+from masthead import folders, sealing
+from masthead.agents.roster import CAPABILITIES, Capability, queue_of
 from masthead.errors import InputError, MastheadError, Transient
 from masthead.models.jobs import Handover
 from masthead.providers.models.prices import cost
@@ -33,12 +36,10 @@ from masthead.publishing import formats
 from masthead.settings.loading import load
 from memory.coordination import workers
 from memory.database import Database
-from workflows.background import Upkeep
 from workflows.registry import WORKFLOWS, sandbox
 
 T = TypeVar("T")
 
-UPKEEP_SCHEDULE = "masthead-upkeep"
 _CONNECT_RETRY_SECONDS = 0.2
 _LONGEST_HANDOVER = 2**22
 
@@ -49,9 +50,9 @@ def serve(environment: Mapping[str, str], capabilities: Sequence[Capability]) ->
     """Work until told to stop."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
     logger.setLevel(logging.INFO)
-    # Each failed attempt is in the run's own record, without a traceback.
+    # The run's own record has each failed attempt, so the log needs no traceback of it.
     logging.getLogger("temporalio.activity").setLevel(logging.ERROR)
-    # The event loop waits this long for the interpreter each time a typesetting thread has it.
+    # A busy typesetting thread then gives the event loop its turn after 1 ms, and not 5.
     sys.setswitchinterval(0.001)
     gc.set_threshold(50_000)  # Checking and typesetting make many objects, and little garbage.
     asyncio.run(_serve(environment, tuple(capabilities) or CAPABILITIES))
@@ -61,8 +62,8 @@ async def _serve(environment: Mapping[str, str], capabilities: Sequence[Capabili
     if not environment.get("DATABASE_URL"):
         raise InputError("Set DATABASE_URL, or run `masthead worker` to use the embedded servers.")
     loop, me = asyncio.get_running_loop(), f"{os.getpid()}@{socket.gethostname()}"
-    # os.environ, and not `environment`, which holds `.env` as it was at the start.
     ledger = environment.get("MASTHEAD_KEY_LEDGER")
+    # `load` reads the settings anew. `environment` holds `.env` as it was at the start.
     keyring = Keyring(load, Path(ledger) if ledger else None)
     db, client = await asyncio.gather(
         _once_up("Postgres", lambda: Database.open(environment["DATABASE_URL"], pool_size=12)),
@@ -82,7 +83,12 @@ async def _serve(environment: Mapping[str, str], capabilities: Sequence[Capabili
             await resources.page_parsers.warm()
         if path := environment.get("MASTHEAD_CONTROL_SOCKET"):
             await stack.enter_async_context(await _listen(Path(path), keyring))
-        team = [_worker(client, runner, capability) for capability in capabilities]
+        if not await _take_over(db, client, stop):
+            return
+        key = codec.key_of(client)
+        guards = [Admission(db, client, key)] if key else []
+        workflows = ScreeningRunner(sandbox(), key) if key else sandbox()
+        team = [_worker(client, runner, each, workflows, guards) for each in capabilities]
         working = asyncio.gather(*(worker.run() for worker in team))
         working.add_done_callback(lambda _: stop.set())
         chores = [_beat(db, me, capabilities), _schedule_upkeep(client)]
@@ -99,13 +105,35 @@ async def _serve(environment: Mapping[str, str], capabilities: Sequence[Capabili
         await working
 
 
-def _worker(client: temporal.Client, runner: Runner, capability: Capability) -> Worker:
+async def _take_over(db: Database, client: temporal.Client, stop: asyncio.Event) -> bool:
+    """Carry over what an earlier release left open. False if the worker is stopped first."""
+    said = ""
+    while not stop.is_set():
+        try:
+            await carrying_over.carry_over(db, client, logger.info)
+        except (carrying_over.OlderWorkers, RPCError, *DATABASE_IS_AWAY) as error:
+            if str(error) != said:
+                logger.warning("Waiting. %s", said := str(error))
+            await asyncio.sleep(_CONNECT_RETRY_SECONDS)
+        else:
+            return True
+    return False
+
+
+def _worker(
+    client: temporal.Client,
+    runner: Runner,
+    capability: Capability,
+    workflows: WorkflowRunner,
+    guards: Sequence[Admission],
+) -> Worker:
     return Worker(
         client,
         task_queue=queue_of(capability),
         activities=runner.activities(capability),
         workflows=WORKFLOWS if capability == "coordinate" else [],
-        workflow_runner=sandbox(),
+        workflow_runner=workflows,
+        interceptors=guards,
         # A dead worker's workflows pass to another after this long, not after ten seconds.
         sticky_queue_schedule_to_start_timeout=timedelta(seconds=2),
         max_heartbeat_throttle_interval=timedelta(seconds=2),
@@ -120,11 +148,12 @@ def _worker(client: temporal.Client, runner: Runner, capability: Capability) -> 
 async def _connect(environment: Mapping[str, str], identity: str) -> temporal.Client:
     config = ClientConfig.load_client_connect_config(override_env_vars=dict(environment))
     config.setdefault("target_host", "localhost:7233")
+    key = sealing.key_for(config["target_host"], folders.home(environment))
     try:
         return await temporal.Client.connect(
             **config,
             identity=identity,
-            data_converter=pydantic_data_converter,
+            data_converter=codec.converter(key, "worker"),
             runtime=telemetry.runtime(environment.get("MASTHEAD_METRICS_ADDRESS", "")),
             interceptors=telemetry.tracing(environment.get("OTEL_EXPORTER_OTLP_ENDPOINT", "")),
         )
@@ -165,14 +194,8 @@ async def _beat(db: Database, me: str, capabilities: Sequence[Capability]) -> No
 
 
 async def _schedule_upkeep(client: temporal.Client) -> None:
-    daily = temporal.ScheduleSpec(intervals=[temporal.ScheduleIntervalSpec(timedelta(days=1))])
-    action = temporal.ScheduleActionStartWorkflow(
-        Upkeep.run, id=UPKEEP_SCHEDULE, task_queue=WORKFLOW_QUEUE
-    )
     try:
-        await client.create_schedule(UPKEEP_SCHEDULE, temporal.Schedule(action, daily))
-    except temporal.ScheduleAlreadyRunningError:
-        pass
+        await schedules.keep_upkeep(client)
     except RPCError as error:
         logger.warning("The daily upkeep of memory could not be scheduled: %s", error)
 
@@ -182,7 +205,7 @@ def _warm(capabilities: Sequence[Capability]) -> None:
     if "search" in capabilities:
         importlib.import_module("masthead.providers.search.tavily")
     if "publish" in capabilities:
-        with suppress(MastheadError):  # A failed download is tried again, and told, by a run.
+        with suppress(MastheadError):  # A run tries a failed download again, and reports it.
             formats.warm()
     gc.freeze()
 

@@ -13,10 +13,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psycopg
+from temporalio.api.common.v1 import Payload
 from temporalio.client import Client
 
+from activities.temporal import codec, executions, schedules
 from benchmarks import data
-from masthead import folders
+from masthead import folders, sealing
 from starter.services.stack import Stack
 
 ROOT = Path(__file__).parent.parent
@@ -166,17 +168,54 @@ class Installation:
         listed = self.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
         return [table for (table,) in listed]
 
+    @property
+    def key(self):
+        """None if the Temporal is not this home's own."""
+        return sealing.key_for(self.stack.addresses().temporal, self.home)
+
     def temporal(self, action):
+        """Act with the owner's client."""
+
         async def connected():
-            return await action(await Client.connect(self.stack.addresses().temporal))
+            address, converter = (
+                self.stack.addresses().temporal,
+                codec.converter(self.key, "client"),
+            )
+            return await action(await Client.connect(address, data_converter=converter))
 
         return asyncio.run(connected())
 
-    def histories(self, query=None):
-        async def fetch(client):
-            return [history async for history in client.list_workflows(query).map_histories()]
+    handle = staticmethod(executions.handle)
 
-        return self.temporal(fetch)
+    def histories(self, query=None, *, of=None, sealed=False):
+        """`of` names a run, with all its children. Payloads are opened, as the owner sees them."""
+
+        async def fetch(client):
+            prefix = of and f"WorkflowId STARTS_WITH '{executions.workflow_id(client, of)}'"
+            listed = client.list_workflows(" AND ".join(filter(None, [prefix, query])))
+            return [history async for history in listed.map_histories()]
+
+        found, key = self.temporal(fetch), self.key
+        for event in (e for history in found for e in history.events if key and not sealed):
+            _unseal(event, key)
+        return found
+
+    def refresh_now(self, run_id):
+        """As if one more interval of the run's schedule had passed."""
+        earlier = "since - seconds * interval '1 second'"
+        self.sql(f"UPDATE schedules SET since = {earlier} WHERE run_id = %s", run_id)
+        self.temporal(lambda c: c.get_schedule_handle(schedules.id_of(c, run_id)).trigger())
+
+
+def _unseal(message, key):
+    if isinstance(message, Payload):
+        if opened := key.open(codec.parcel_of(message)):
+            message.CopyFrom(Payload(metadata=opened.content.metadata, data=opened.content.data))
+        return
+    for field, value in message.ListFields():
+        if field.message_type and not field.message_type.GetOptions().map_entry:
+            for inner in value if field.is_repeated else [value]:
+                _unseal(inner, key)
 
 
 @contextmanager

@@ -103,7 +103,7 @@ def long_report(folder, rig, sections):
         worker = psutil.Process(masthead.stack.running()["worker"])
         cpu, memory = sum(worker.cpu_times()[:2]), harness.peak_megabytes(worker.pid)
         result = masthead("run", "Abraham Lincoln", "--id", "long", "--sections", sections)
-        histories = masthead.histories("WorkflowId STARTS_WITH 'long'")
+        histories = masthead.histories(of="long", sealed=True)
         report = masthead.report("long")
         return {
             "whole": int(result.code == 0 and harness.is_whole(report, sections)),

@@ -11,6 +11,7 @@ from activities.tasks.remembering import Reflect, Remember, Tidied, Tidy
 from activities.tasks.searching import ProbeEngines
 from masthead.models.base import Frozen
 from masthead.models.brief import Status
+from masthead.models.jobs import UPKEEP_WORKFLOW
 from workflows.research import Research
 from workflows.steps import Steps
 
@@ -44,7 +45,7 @@ class Reflection:
         await asyncio.gather(*(steps.try_to(task) for task in tasks))
 
 
-@workflow.defn(name="Upkeep")
+@workflow.defn(name=UPKEEP_WORKFLOW)
 class Upkeep:
     """Started each day by a Schedule that workers create."""
 

@@ -37,7 +37,7 @@ class ChiefEditor:
     @workflow.init
     def __init__(self, brief: Brief) -> None:
         self._brief = brief
-        self._id = workflow.info().workflow_id
+        self._id = brief.run_id or workflow.info().workflow_id
         self._steps = Steps(on_park=self._park, run_id=self._id, edition=brief.edition)
         self._board = StatusBoard(self._steps)
         self._user = UserInput(self._steps, self._board)
@@ -64,6 +64,7 @@ class ChiefEditor:
 
     async def _make_report(self, brief: Brief) -> CloseRun:
         opening = await self._open()
+        await self._user.wait_as_before(brief, opening)
         brief = await self._user.clarified(brief)
         plan = await self._plan(brief, opening)
         body = await self._write_body(plan)
@@ -76,38 +77,32 @@ class ChiefEditor:
 
     @workflow.update(name="answer")
     async def answer(self, answers: Answers) -> None:
+        await self._caught_up()
         self._user.answer(answers)
         await self._board.stored()
 
-    @answer.validator
-    def _check_answers(self, answers: Answers) -> None:
-        self._user.check_answers(answers)
-
     @workflow.update(name="approve")
     async def approve(self, approval: Approval) -> None:
+        await self._caught_up()
+        self._user.check_approval(approval)
         self._user.approve(approval)
         await self._board.stored()
 
-    @approve.validator
-    def _check_approval(self, approval: Approval) -> None:
-        self._user.check_approval(approval)
-
     @workflow.update(name="resume")
     async def resume(self) -> None:
+        self._user.check_resume()
         await self.signal_resume()
         await self._board.stored()
 
-    @resume.validator
-    def _check_resume(self) -> None:
-        self._user.check_resume()
-
     @workflow.signal(name="approve")
-    def signal_approve(self, approval: Approval) -> None:
+    async def signal_approve(self, approval: Approval) -> None:
+        await self._caught_up()
         self._user.approve(approval)
 
     @workflow.signal(name="resume")
     async def signal_resume(self) -> None:
         """Wake everything that is parked."""
+        await self._caught_up()
         self._user.resume()
         await self._sections.tell_all("resume")
 
@@ -116,6 +111,13 @@ class ChiefEditor:
         """A section has parked. That is stale if the run has been resumed since."""
         if delivery.cause and delivery.resumes == self._steps.resumes:
             self._steps.on_the_side(self._park(delivery.cause))
+
+    async def _caught_up(self) -> None:
+        """Until the run is open, this execution cannot know what an earlier one was waiting for."""
+        board = self._board
+        await workflow.wait_condition(
+            lambda: self._is_open or board.status == "parked" or board.is_closing
+        )
 
     async def _open(self) -> Opening:
         self._board.open()

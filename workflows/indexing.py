@@ -38,7 +38,7 @@ class IndexLibrary:
 
 async def index(steps: Steps, collection: str, embedding: str | None) -> None:
     """Index a run's documents in a child workflow, and park the run if that needs a person."""
-    job = IndexJob(collection=collection, embedding=embedding, run_id=workflow.info().workflow_id)
+    job = IndexJob(collection=collection, embedding=embedding, run_id=steps.run_id)
     while True:
         resumes = steps.resumes
         indexed = await workflow.execute_child_workflow(

@@ -144,7 +144,7 @@ class Planning:
 
     async def _index_documents(self, opening: Opening) -> None:
         if self._brief.documents:
-            documents = collections.docs(workflow.info().workflow_id)
+            documents = collections.docs(self._steps.run_id)
             await index(self._steps, documents, opening.embedding)
 
     async def _await_approval(
@@ -168,11 +168,13 @@ class Planning:
                 return AdoptOutline(outline=outline)
 
     async def _propose(self, outline: Outline, playbook: Playbook, revision: int) -> Approval:
+        if answer := self._user.take_early_approval():
+            return answer
         await self._steps.do(ProposeOutline(outline=outline))
         self._user.propose(outline)
         if playbook.lanes and not playbook.has_project_evidence:
             job = BackgroundJob(
-                run_id=workflow.info().workflow_id,
+                run_id=self._steps.run_id,
                 edition=self._brief.edition,
                 playbook=playbook,
                 queries=_queries_of(outline),

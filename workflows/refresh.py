@@ -20,8 +20,8 @@ class Refresh:
         brief = await Steps(run_id=run_id).do(NextEdition())
         return await workflow.execute_child_workflow(
             ChiefEditor.run,
-            brief,
-            id=run_id,
+            brief.but(run_id=run_id),
+            id=workflow.info().workflow_id.partition("/")[0],
             static_summary=one_line(brief.question, 120),
             search_attributes=attributes_of_run(brief.project),
         )

@@ -1,7 +1,6 @@
 """Hands out the parts of a report as child workflows, and gathers their results."""
 
 import asyncio
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -22,10 +21,12 @@ Results = tuple[SectionResult, ...]
 
 
 def child_id(name: str) -> str:
-    """A readable id. Its suffix keeps it apart from an earlier execution's children."""
+    """Ids cannot be sealed, so `name` must hold no word of the user's or a model's.
+
+    The suffix keeps it apart from the children of an earlier execution.
+    """
     info = workflow.info()
-    slug = re.sub(r"\W+", "-", name.lower()).strip("-")[:40]
-    return f"{info.workflow_id}/{slug}@{info.run_id[-4:]}"
+    return f"{info.workflow_id}/{name.replace(' ', '-')}@{info.run_id[-4:]}"
 
 
 class Sections:
@@ -85,7 +86,7 @@ class Sections:
     def _commission(self, part: Part, plan: Plan) -> Commission:
         redo, earlier = self._brief.redo, plan.earlier(part)
         return Commission(
-            run_id=workflow.info().workflow_id,
+            run_id=self._steps.run_id,
             edition=self._brief.edition,
             part=part,
             playbook=plan.playbook,
@@ -119,7 +120,7 @@ class Sections:
         child = self._at_work[part] = await workflow.start_child_workflow(
             SectionWorkflow.run,
             commission.but(resumes=resumes),
-            id=child_id(name),
+            id=child_id(part),
             static_summary=one_line(name, 120),
         )
         # It has missed whatever was sent to all sections while it was starting.

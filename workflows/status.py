@@ -73,12 +73,10 @@ def mark_state(status: Status) -> None:
 
 
 def attributes_of_run(project: str) -> TypedSearchAttributes:
-    """For a run that this workflow starts, if its own attributes show that the cluster has them."""
-    if not workflow.info().typed_search_attributes.get(PROJECT):
-        return TypedSearchAttributes.empty
-    return TypedSearchAttributes(
-        [SearchAttributePair(PROJECT, project), SearchAttributePair(STATE, "running")]
-    )
+    """For a run that this workflow starts: those attributes that it was itself started with."""
+    own = workflow.info().typed_search_attributes
+    pairs = [SearchAttributePair(PROJECT, project), SearchAttributePair(STATE, "running")]
+    return TypedSearchAttributes(pairs if own.get(PROJECT) else pairs[1:] if own.get(STATE) else [])
 
 
 def envelope(

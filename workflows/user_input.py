@@ -3,7 +3,7 @@
 from temporalio import workflow
 from temporalio.exceptions import ApplicationError
 
-from activities.tasks.coordinating import NoteClarifications
+from activities.tasks.coordinating import NoteClarifications, Opening
 from activities.tasks.planning import Clarify
 from masthead.agents.roster import CHIEF_EDITOR, EDITOR
 from masthead.cause_wording import describe_cause
@@ -23,16 +23,28 @@ class UserInput:
         self._answers = Answers()
         self._proposal: Outline | None = None  # For as long as it awaits approval.
         self._approval = Approval()
+        self._early_approval: Approval | None = None
+
+    async def wait_as_before(self, brief: Brief, opening: Opening) -> None:
+        """If an earlier execution was parked or had proposed an outline, wait before any work."""
+        if opening.parked_by:
+            await self._steps.park(opening.parked_by, self._steps.resumes)
+        if brief.approve and opening.outline and not opening.outline_accepted:
+            self.propose(opening.outline)
+            self._early_approval = await self.approval()
+
+    def take_early_approval(self) -> Approval | None:
+        """The user's answer to the outline that an earlier execution proposed, once."""
+        approval, self._early_approval = self._early_approval, None
+        return approval
 
     async def clarified(self, brief: Brief) -> Brief:
         """The brief with the user's answers, if the Editor finds that it needs any."""
         if not brief.clarify:
             return brief
-        questions = (await self._steps.do(Clarify())).questions
-        asked = tuple(Clarification(question=question) for question in questions)
-        if asked:
-            await self._steps.do(NoteClarifications(clarifications=asked, settled=False))
-            self._questions = questions
+        # An earlier execution may have put its questions already.
+        if asked := brief.clarifications or await self._put_questions():
+            self._questions = tuple(each.question for each in asked)
             self._board.announce("awaiting_approval", Cause(kind="questions"))
             with self._steps.clock.paused():
                 await workflow.wait_condition(lambda: not self._questions)
@@ -44,7 +56,13 @@ class UserInput:
         await self._steps.do(NoteClarifications(clarifications=answered, settled=True))
         return brief.but(clarify=False, clarifications=answered)
 
-    def check_answers(self, answers: Answers) -> None:
+    async def _put_questions(self) -> tuple[Clarification, ...]:
+        questions = (await self._steps.do(Clarify())).questions
+        if asked := tuple(Clarification(question=question) for question in questions):
+            await self._steps.do(NoteClarifications(clarifications=asked, settled=False))
+        return asked
+
+    def answer(self, answers: Answers) -> None:
         if not self._questions:
             raise _refusal("NotWaiting", "The run has no questions that await answers.")
         if len(answers.answers) > len(self._questions):
@@ -53,8 +71,6 @@ class UserInput:
                 f"There are more answers ({len(answers.answers)}) than questions "
                 f"({len(self._questions)}). Put each answer in quotation marks.",
             )
-
-    def answer(self, answers: Answers) -> None:
         self._answers, self._questions = answers, ()
         said = " / ".join(answers.answers)
         self._board.post(envelope("feedback", said, sender="user", recipient=EDITOR.id))

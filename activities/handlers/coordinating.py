@@ -42,7 +42,10 @@ async def open_run(task: OpenRun, step: Step) -> Opening:
     run, _ = await runs.create(db, run_id, brief)
     if run.brief.question != brief.question:
         raise Rejected(f"The run {run_id} has another question. Choose another id.")
-    await runs.reopen(db, run_id, brief, keeping=step.key)
+    # Commands reopen a run before they start it, so one that still waits was carried over.
+    is_same = task.brief.but(run_id="") == run.brief.but(run_id="")
+    still_waits = is_same and run.status in ("parked", "awaiting_approval")
+    await runs.reopen(db, run_id, brief, keeping=step.key, still_waits=still_waits)
     step.owner = run
 
     previous = await reports.parts_before(db, run_id, brief.edition)
@@ -61,6 +64,7 @@ async def open_run(task: OpenRun, step: Step) -> Opening:
         embedding=team.embedding,
         outline=run.outline,
         outline_accepted=run.outline is not None and run.outline_state != "proposed",
+        parked_by=run.cause if still_waits and run.status == "parked" else None,
         previous=previous.results if previous else (),
         redo_part=redo_part,
         cited_urls=tuple(cited[:MAX_PAGES_READ_AGAIN]) if brief.web else (),
@@ -72,7 +76,7 @@ async def consult(task: Consult, step: Step) -> Playbook:
 
 
 async def next_edition(task: NextEdition, step: Step) -> Brief:
-    return step.brief.but(edition=step.brief.edition + 1, refresh=True, redo=None, approve=False)
+    return step.brief.next_refresh()
 
 
 async def log(task: Log, step: Step) -> Nothing:

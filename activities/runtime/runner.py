@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+from pydantic import ValidationError
 from temporalio import activity
 
 from activities.runtime import failures, telemetry
@@ -19,7 +20,9 @@ from masthead.errors import MastheadError, Rejected, Transient
 from masthead.models.access import Access
 from masthead.models.base import Frozen
 from masthead.text import digest, one_line
+from memory import collections
 from memory.history import runs, steps
+from memory.sources import evidence
 
 Handler = Callable[[Any, Step], Awaitable[Frozen]]
 HEARTBEAT_SECONDS = 1
@@ -66,7 +69,7 @@ class Runner:
         key = _key(task, run, info)
         flight = self._flights.get(key)
         if flight is None:
-            asker = info.workflow_id or ""
+            asker = _name_of_work(task, info.workflow_id or "")
             step = Step(self._resources, task, key, asker, info.attempt, info.scheduled_time, run)
             flight = self._flights[key] = _Flight(step, asyncio.create_task(self._attempt(step)))
             flight.work.add_done_callback(lambda work: self._land(key, work))
@@ -90,9 +93,8 @@ class Runner:
 
     async def _attempt(self, step: Step) -> Frozen:
         task, outcome = step.task, step.outcome
-        if task.recorded and (found := await steps.recorded(step.db, task.run_id, step.key)):
-            result: Frozen = task.result_type().model_validate(found[step.key])
-            return result
+        if task.recorded and (earlier := await _recorded_result(step)):
+            return earlier
         if step.owner:
             outcome.strikes = await steps.begin(step.db, task.run_id, _row(step))
         elif task.recorded:
@@ -122,6 +124,28 @@ class Runner:
         run_id = step.owner.id if step.owner else None
         await persistently(lambda: steps.end(step.db, run_id, step.key, step.outcome))
         telemetry.count(step.outcome.calls)
+
+
+async def _recorded_result(step: Step) -> Frozen | None:
+    """None if there is no record, or none that can still be used."""
+    task, db = step.task, step.db
+    try:
+        found = await steps.recorded(db, task.run_id, step.key)
+        result: Frozen = task.result_type().model_validate(found[step.key])
+    except (KeyError, ValidationError):  # An earlier release may have recorded another shape.
+        return None
+    if sources := task.sources_in(result):
+        # A week after a run has ended, the upkeep releases what it read, and may then sweep that.
+        await evidence.hold(db, collections.run(task.run_id), sources)
+        if not set(sources) <= set(await evidence.held(db, collections.run(task.run_id))):
+            return None
+    return result
+
+
+def _name_of_work(task: Task[Any], workflow_id: str) -> str:
+    """As commands name it when they hand over its keys: by its run's id, which Temporal lacks."""
+    own, slash, rest = workflow_id.partition("/")
+    return (task.run_id or own) + slash + rest
 
 
 def _key(task: Task[Any], run: runs.Run | None, info: activity.Info) -> str:

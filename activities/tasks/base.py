@@ -43,8 +43,12 @@ class Task(Frozen, Generic[R]):
         return self.activity + fields
 
     def record_key(self, outline: Outline | None) -> str:
-        """Where its result is recorded. A change here makes runs in flight pay again."""
+        """Where its result is recorded. A change here makes open runs pay again."""
         return f"{self.activity}-{digest(self.identity())}"
+
+    def sources_in(self, result: R) -> tuple[str, ...]:
+        """The saved sources that a result names. Its record is of no use once they are gone."""
+        return ()
 
     @classmethod
     def result_type(cls) -> type[R]:

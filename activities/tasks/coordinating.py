@@ -39,6 +39,7 @@ class Opening(Frozen):
     embedding: str | None
     outline: Outline | None  # From an earlier execution or edition.
     outline_accepted: bool
+    parked_by: Cause | None = None  # It was parked when it was carried over to this execution.
     previous: tuple[SectionResult, ...] = ()  # What the last edition was made of.
     redo_part: Part | None = None
     cited_urls: tuple[str, ...] = ()  # For a refresh to read again.

@@ -19,5 +19,8 @@ class Fetch(Task[Page]):
     url: str
     tries: int = 4
 
+    def sources_in(self, result: Page) -> tuple[str, ...]:
+        return (result.source,) if result.source else ()
+
     def summary(self) -> str:
         return f"Read: {one_line(self.url.partition('://')[2], 120)}"

@@ -65,6 +65,9 @@ class Search(Task[Found]):
     def summary(self) -> str:
         return f"Look for: {one_line(self.query, 120)}"
 
+    def sources_in(self, result: Found) -> tuple[str, ...]:
+        return result.sources
+
     def identity(self) -> str:
         return super().identity() + ",".join(sorted(self.engines))
 

@@ -57,5 +57,8 @@ class UseTool(Task[ToolResult]):
     incidental = frozenset({"part"})
     action: Action
 
+    def sources_in(self, result: ToolResult) -> tuple[str, ...]:
+        return (result.source,) if result.source else ()
+
     def summary(self) -> str:
         return one_line(f"Use {self.action.name or self.action.tool}: {self.action.input}", 120)

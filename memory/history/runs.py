@@ -98,12 +98,15 @@ async def complete_for(db: Database, age: timedelta) -> list[str]:
         return list(await connection.scalars(select(runs.c.id).where(old)))
 
 
-async def reopen(db: Database, run_id: str, brief: Brief, *, keeping: str = "") -> None:
+async def reopen(
+    db: Database, run_id: str, brief: Brief, *, keeping: str = "", still_waits: bool = False
+) -> None:
     """Prepare for a new execution, by deleting the steps that the last one left unfinished."""
     stored = brief.model_dump(mode="json")
     same_edition = runs.c.brief["edition"].as_integer() == brief.edition
     started_on = case((same_edition, runs.c.started_on), else_=date.today())
-    await _change(db, run_id, brief=stored, status="running", cause=None, started_on=started_on)
+    status = {} if still_waits else {"status": "running", "cause": None}
+    await _change(db, run_id, brief=stored, started_on=started_on, **status)
     unfinished = (steps.c.run_id == run_id) & (steps.c.state != "done") & (steps.c.key != keeping)
     async with db.begin() as connection:
         await connection.execute(delete(steps).where(unfinished))

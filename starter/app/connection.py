@@ -6,10 +6,11 @@ from functools import cache
 from typing import TypeVar
 
 from temporalio.client import Client
-from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.envconfig import ClientConfig
 from temporalio.runtime import Runtime, TelemetryConfig
 
+from activities.temporal import codec
+from masthead import folders, sealing
 from masthead.errors import InputError
 from masthead.text import one_line
 from starter.app import notices
@@ -25,6 +26,7 @@ T = TypeVar("T")
 async def connect(address: str, namespace: str, environment: Mapping[str, str]) -> Client:
     """The SDK's own settings, such as Cloud's key or mTLS, apply to a server given by address."""
     given = "TEMPORAL_ADDRESS" in environment
+    key = sealing.key_for(address, folders.home(environment))
     try:
         config = ClientConfig.load_client_connect_config(
             disable_file=not given, override_env_vars=environment if given else {}
@@ -32,7 +34,7 @@ async def connect(address: str, namespace: str, environment: Mapping[str, str]) 
         config["target_host"], config["namespace"] = address, namespace
         async with asyncio.timeout(CONNECT_SECONDS):
             return await Client.connect(
-                **config, data_converter=pydantic_data_converter, runtime=_quiet_runtime()
+                **config, data_converter=codec.converter(key, "client"), runtime=_quiet_runtime()
             )
     except (RuntimeError, ValueError, OSError) as error:
         reason = "the connection was refused" if "refused" in str(error) else one_line(str(error))

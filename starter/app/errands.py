@@ -10,10 +10,10 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 
 from temporalio.client import WorkflowExecutionStatus
-from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.service import RPCError
 
-from masthead.agents.roster import CHIEF_EDITOR, WORKFLOW_QUEUE
+from activities.temporal import executions
+from masthead.agents.roster import CHIEF_EDITOR
 from masthead.models.base import Frozen
 from masthead.models.brief import OPEN_STATUSES, Status
 from masthead.models.jobs import ASK_WORKFLOW, Answer
@@ -23,7 +23,7 @@ from masthead.text import digest
 from memory.history import calls, runs, steps
 from starter.app.errors import NotFound, Unavailable, operation
 from starter.app.reports import followups, stored
-from starter.app.runs import control, executions, inspection, resuming, starting
+from starter.app.runs import control, inspection, resuming, starting
 from starter.app.runs.requesting import prepare_run
 from starter.app.session import Session
 from starter.app.workforce import Workforce
@@ -74,15 +74,9 @@ async def research(session: Session, options: RunOptions, key: str = "") -> str:
 async def ask(session: Session, about: str, question: str) -> str:
     """`about` is an earlier errand. A question that is asked again reuses its recorded steps."""
     run, job = await followups.prepare_ask(session, about.partition("~")[0], question)
-    errand_id = f"{run.id}~ask-{digest(job.question, length=12)}"
+    errand_id = f"{run.id}~ask-{digest(run.id, job.question, length=12)}"
     await Workforce(session, _workflow_id(errand_id), run.brief.team).engage()
-    await (await session.client()).start_workflow(
-        ASK_WORKFLOW,
-        job,
-        id=_workflow_id(errand_id),
-        task_queue=WORKFLOW_QUEUE,
-        id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
-    )
+    await executions.start_job(await session.client(), ASK_WORKFLOW, job, _workflow_id(errand_id))
     return errand_id
 
 
@@ -139,7 +133,7 @@ async def cancel(session: Session, errand_id: str) -> ErrandState:
     if not state.is_answer:
         await control.cancel(session, errand_id)
     elif state.status == "running":
-        handle = (await session.client()).get_workflow_handle(_workflow_id(errand_id))
+        handle = executions.handle(await session.client(), _workflow_id(errand_id))
         with suppress(RPCError):  # It has ended meanwhile.
             await handle.terminate(reason="Cancelled by the user")
     return await look(session, errand_id)
@@ -167,7 +161,7 @@ async def _answer(session: Session, errand_id: str, run_id: str) -> ErrandState:
         return state.but(status="cancelled", message="The question was cancelled.")
     if found.status != WorkflowExecutionStatus.COMPLETED:
         return state.but(status="failed", message="No answer could be written. Ask again.")
-    result = await client.get_workflow_handle(workflow_id, result_type=Answer).result()
+    result = await executions.handle(client, workflow_id, Answer).result()
     answer = await followups.with_report(session, run_id, result)
     if answer.report:
         return state.but(status="complete", report=answer.report.but(title=""))

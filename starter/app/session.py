@@ -50,7 +50,7 @@ class Session:
         self._db: Database | None = None
         self._client: Client | None = None
         self._opening_db, self._connecting = asyncio.Lock(), asyncio.Lock()
-        # A lock on a run holds one connection and its owner needs another, so some must stay free.
+        # Whoever locks a run holds one connection and needs more, so only a few may do so at once.
         self._lock_slots = asyncio.Semaphore(self._pool_size // _LEAST_POOL)
 
     async def __aenter__(self) -> Self:
@@ -61,7 +61,7 @@ class Session:
 
     @property
     def settings(self) -> Settings:
-        """As the files are now. Read on use, so that a mistake in them cannot stop `down`."""
+        """What the files say now. They are read only when needed, so `down` works without them."""
         files = (self.folder / ".env", self.folder / CONFIG_FILE)
         written = [file.stat().st_mtime_ns if file.is_file() else 0 for file in files]
         if self._loaded is None or self._loaded[0] != written:
@@ -88,11 +88,12 @@ class Session:
         async with self._connecting:
             if self._client is None:
                 addresses = await self.servers()
+                from activities.temporal.carrying_over import carry_over
                 from starter.app.connection import connect
 
-                self._client = await connect(
-                    addresses.temporal, addresses.namespace, self.environment
-                )
+                client = await connect(addresses.temporal, addresses.namespace, self.environment)
+                await carry_over(await self.db(), client, notices.tell)
+                self._client = client
             return self._client
 
     async def client_if_up(self) -> "Client | None":
@@ -126,7 +127,7 @@ class Session:
             yield
 
     async def move_to(self, addresses: Addresses) -> None:
-        """A server that was started again may have found its old port taken."""
+        """Connect anew if a server has moved, as it does when it finds its old port taken."""
         moved, self.addresses = self.addresses not in (None, addresses), addresses
         if moved:
             await self.close()

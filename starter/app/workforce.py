@@ -10,7 +10,8 @@ from typing import Any, TypeVar, cast
 import psutil
 from temporalio.client import WorkflowFailureError
 
-from masthead.agents.roster import CAPABILITIES, WORKFLOW_QUEUE
+from activities.temporal.executions import handle, is_open, start_job
+from masthead.agents.roster import CAPABILITIES
 from masthead.errors import MastheadError
 from masthead.models.team import Team
 from masthead.settings.staffing import require_keys
@@ -34,7 +35,7 @@ T = TypeVar("T")
 
 
 async def live_workers(session: Session) -> dict[str, list[str]]:
-    """The registry, less those that have died on this machine since their last beat."""
+    """The registered workers, without those of this machine whose process has died."""
     registered = await workers.live(await session.db())
     return {
         name: capabilities
@@ -58,7 +59,7 @@ def describe_vacancies(capabilities: list[str]) -> str:
 
 
 async def served_by_others(session: Session) -> bool:
-    """Whether the user runs the workers. Those have their own keys, and we add none to them."""
+    """Whether the user runs the workers. Those use their own keys, and are sent none."""
     ours = [*session.stack.running(), *session.stack.crashed()]
     if "worker" in ours or not ("postgres" in ours or "DATABASE_URL" in session.environment):
         return False
@@ -69,14 +70,14 @@ class Workforce:
     """The workers of one piece of work."""
 
     def __init__(self, session: Session, owner: str | None, team: Team | None) -> None:
-        """`owner` is the workflow that is to use this session's keys. An onlooker names none."""
+        """`owner` names the work that is to use this session's keys. None, to only watch."""
         self._session = session
         self._owner = owner
         self._team = team
         self._briefed: int | None = None  # The process of the worker that was given the keys.
 
     async def engage(self) -> None:
-        # An onlooker may have no keys, and a live worker needs none from it.
+        # A command that only watches may have no keys, and a live worker needs none from it.
         is_looking_on = self._owner is None and "worker" in self._session.stack.running()
         if is_looking_on:
             await self._session.servers()
@@ -112,7 +113,7 @@ class Workforce:
             return await unless_failed(patrol, work)
 
     async def deliver(self, run_id: str, update: str, *values: object) -> bool:
-        """The user's say to a run. Says whether there was an open workflow to take it."""
+        """Send a run an answer, an approval or `resume`. False if its workflow is not open."""
         session = self._session
         client = await session.client()
         is_unstaffed = self._briefed is None and "coordinate" in await vacancies(session)
@@ -121,19 +122,17 @@ class Workforce:
         # An Update would wait for a worker. A signal is kept until one comes.
         if update not in executions.SIGNALS:
             raise Unavailable(describe_vacancies(["coordinate"]))
-        if is_open := await executions.is_open(client, run_id):
+        if can_take_it := await is_open(client, run_id):
             await runs.set_status(await session.db(), run_id, "running")
-            await client.get_workflow_handle(run_id).signal(update, args=values)
-        return is_open
+            await executions.signal(client, run_id, update, *values)
+        return can_take_it
 
     async def execute(self, workflow: str, job: object, id: str, result: type[T]) -> T:
         """Start a workflow that is not a run, and wait for its result."""
-        client = await self._session.client()
-        await client.start_workflow(workflow, job, id=id, task_queue=WORKFLOW_QUEUE)
+        await start_job(await self._session.client(), workflow, job, id)
 
         async def outcome() -> T:
-            handle = (await self._session.client()).get_workflow_handle(id, result_type=result)
-            return cast(T, await handle.result())
+            return cast(T, await handle(await self._session.client(), id, result).result())
 
         try:
             return await self.during(patiently(outcome))
@@ -158,7 +157,7 @@ class Workforce:
             running, crashed = stack.running(), stack.crashed()
             if not local_repos(self._team):
                 crashed = [name for name in crashed if name != "ollama"]
-            # A worker alone may be between two lives, as when another command renews it.
+            # If only the worker is gone, another command may be replacing it.
             gone = ours - {*running, *crashed}
             if ours and gone == ours and gone_before == ours:
                 raise Stopped("The services were stopped.")
@@ -192,7 +191,7 @@ class Workforce:
 
 
 async def unless_failed(patrol: "asyncio.Task[None]", work: Coroutine[Any, Any, T]) -> T:
-    """Await `work`, which would wait for ever on services that the patrol has given up."""
+    """Await `work`. If the patrol fails first, raise its error, or `work` would never end."""
     working = asyncio.create_task(work)
     try:
         await asyncio.wait([working, patrol], return_when=asyncio.FIRST_COMPLETED)
@@ -204,7 +203,7 @@ async def unless_failed(patrol: "asyncio.Task[None]", work: Coroutine[Any, Any, 
 
 
 async def keep_watch(session: Session) -> None:
-    """A server's one patrol, for all runs. It never returns."""
+    """Restart what crashes, for all the runs of a server. It never returns."""
     briefed, complaint = None, ""
     while True:
         await asyncio.sleep(PATROL_SECONDS)
@@ -225,7 +224,7 @@ async def keep_watch(session: Session) -> None:
 
 
 async def _offer_keys(session: Session) -> None:
-    """They serve only the runs that had the same before. Local models are started on the way."""
+    """Give a new worker this server's keys, for the runs that had them, and its local models."""
     teams = [run.brief.team for run in await runs.running(await session.db())]
     for team in {tuple(local_repos(team)): team for team in [None, *teams]}.values():
         await hand_over(session, None, team)

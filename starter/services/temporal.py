@@ -1,10 +1,20 @@
 """The embedded Temporal: its development server, with the web UI and a SQLite file."""
 
+import secrets
+import shlex
 import subprocess
+import sys
 from pathlib import Path
 from typing import Final
 
-from starter.services.service import LOOPBACK, Service, bare_environment, listening
+from starter.services.service import (
+    LOOPBACK,
+    Service,
+    bare_environment,
+    listening,
+    own_module,
+    write_privately,
+)
 
 NAMESPACE = "default"
 RETENTION = "90d"
@@ -34,18 +44,30 @@ class Temporal(Service):
         self.make_way()
         self.reserve_port()
         self.reserve_port("ui-port")
+        self.reserve_port("hidden-ui-port")
+        if not (self.folder / "key").exists():
+            write_privately(self.folder / "key", secrets.token_hex(32))
 
     def launch(self, prefix: Path) -> None:
         self._binary.unlink(missing_ok=True)
         self._binary.symlink_to(prefix / "bin/temporal")
+        ui_host, ui_port = _hidden_host(), self.port("hidden-ui-port")
+        front = own_module("starter.services.temporal_front")
+        front += [str(self.folder.parent), str(self.port("ui-port")), f"{ui_host}:{ui_port}"]
         command = [
+            # The front is in the server's process group, and so is stopped with it.
+            *("/bin/sh", "-c", f'{shlex.join(front)} & exec "$@"', self.name),
             str(self._binary),
             "server",
             "start-dev",
             f"--ip={LOOPBACK}",
             f"--port={self.port()}",
-            f"--ui-port={self.port('ui-port')}",
-            # Relative, because it is read as a URL, in which a path's ? or % would be syntax.
+            f"--ui-ip={ui_host}",
+            f"--ui-port={ui_port}",
+            "--ui-codec-endpoint=/codec",
+            # Its HTTP API cannot be turned off, and a web page could call that.
+            '--dynamic-config-value=frontend.httpAllowedHosts=["nobody.invalid"]',
+            # The name is read as a URL, so a ? or % in a whole path would be misread.
             "--db-filename=temporal.db",
             *_FAST,
             # Otherwise a run stalled by a bug waits up to ten minutes for the mended worker.
@@ -70,5 +92,12 @@ class Temporal(Service):
 
     @property
     def _binary(self) -> Path:
-        """A link to the binary in use, which is also the client for looking into this server."""
+        """A link to the program in use. It is also the `temporal` client for this server."""
         return self._notes / "temporal"
+
+
+def _hidden_host() -> str:
+    """Temporal's own UI server answers anyone, so it listens where no web page can find it."""
+    if sys.platform != "linux":  # Only there is all of 127.0.0.0/8 this machine's.
+        return LOOPBACK
+    return "127." + ".".join(str(1 + secrets.randbelow(254)) for _ in range(3))

@@ -4,6 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from activities.temporal import executions
+from activities.temporal.schedules import next_refresh
 from masthead.models.brief import Brief
 from masthead.models.causes import Cause
 from masthead.models.outline import Outline, SectionPlan
@@ -11,8 +13,6 @@ from memory import collections
 from memory.history import runs, steps
 from memory.history.calls import Call
 from memory.sources import library
-from starter.app.reports.schedules import next_refresh
-from starter.app.runs import executions
 from tests.cli.conftest import URL
 
 

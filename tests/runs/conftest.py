@@ -5,9 +5,8 @@ import signal
 import uuid
 
 import pytest
-from temporalio.api.common.v1 import WorkflowExecution
-from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
 
+from activities.temporal import executions
 from benchmarks import harness
 from tests.runs import forking
 from tests.runs.world import TOPIC, World
@@ -71,9 +70,8 @@ class Masthead(forking.Installation):
             harness.wait_for(lambda: "worker" not in self.stack.running(), "the worker to end")
 
     def delete_history(self):
-        execution = WorkflowExecution(workflow_id=self.id)
-        request = DeleteWorkflowExecutionRequest(namespace="default", workflow_execution=execution)
-        self.temporal(lambda client: client.workflow_service.delete_workflow_execution(request))
+        id = self.key.workflow_id(self.id)
+        self.temporal(lambda client: executions.delete_history(client, id, ""))
 
 
 @pytest.fixture

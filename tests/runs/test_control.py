@@ -102,7 +102,7 @@ def test_a_run_that_was_cancelled_or_terminated_resumes_without_paying_again(mas
     stall(world, at="revise")
     assert resume("--detach").code == 0
     harness.wait_for(lambda: masthead.steps("Revise"), "a revision")
-    masthead.temporal(lambda client: client.get_workflow_handle(masthead.id).terminate())
+    masthead.temporal(lambda client: masthead.handle(client, masthead.id).terminate())
     masthead.delete_history()  # As when it has expired.
 
     assert resume().code == 0

@@ -1,5 +1,3 @@
-import asyncio
-
 import docx
 import pypdfium2
 import pytest
@@ -71,13 +69,9 @@ def test_a_section_waits_for_those_it_builds_on_and_a_comparison_has_a_table(fin
 def test_the_history_names_its_children_and_labels_its_activities(finished):
     masthead, *_ = finished
 
-    async def look(client):
-        query = "MastheadProject = 'atlas' AND MastheadState = 'complete'"
-        while not [run async for run in client.list_workflows(query)]:
-            await asyncio.sleep(0.1)
-        return await client.get_workflow_handle(masthead.id).fetch_history()
-
-    events = masthead.temporal(lambda client: asyncio.wait_for(look(client), 30)).events
+    query = "WorkflowType = 'ChiefEditor' AND MastheadState = 'complete'"
+    found = harness.wait_for(lambda: masthead.histories(query, of=masthead.id), "the run", 30)
+    events = found[0].events
 
     def labels(kind):
         return [e.user_metadata.summary.data.decode() for e in events if e.event_type == kind]
@@ -130,16 +124,15 @@ def test_any_temporal_client_can_start_a_run(masthead, world):
     assert masthead("up").code == 0
     team = {"fast": ["openai:a"], "smart": ["openai:a"], "engines": [["tavily"]]}
     brief = {"question": TOPIC, "sections": 1, "words": 100, "formats": ["md"], "team": team}
+    id = masthead.key.workflow_id(masthead.id)
 
     publication = masthead.temporal(
-        lambda client: client.execute_workflow(
-            "ChiefEditor", brief, id=masthead.id, task_queue="masthead"
-        )
+        lambda client: client.execute_workflow("ChiefEditor", brief, id=id, task_queue="masthead")
     )
 
     assert (publication["status"], publication["formats"]) == ("complete", ["md"])
     assert publication["usage"]["cost_usd"] is None  # Unknown, and so not zero.
-    assert masthead("export", masthead.id, "--format", "md").code == 0
+    assert masthead("export", id, "--format", "md").code == 0
 
 
 def test_with_no_evidence_there_is_no_report(masthead, world):

@@ -6,6 +6,7 @@ import pypdfium2
 
 from benchmarks import harness, responder
 from benchmarks.rig.corpus import Doc
+from tests.runs.replaying import replay
 from tests.runs.world import TOPIC, body, pages, section_of
 
 PIKE = "Anglers landed a pike of 19 kilograms at the weir in 1951."
@@ -242,10 +243,15 @@ def test_a_deep_run_sees_what_it_found_follows_links_and_continues_as_new(masthe
     assert not [r for r in world.ledger()["requests"] if "made.up" in (r["label"] or "")]
     assert world.asked("distil")
     # Its turns ran out in a later execution, which knew all that the first had done.
-    continued = f"WorkflowId STARTS_WITH '{masthead.id}/1-' AND ExecutionStatus = 'ContinuedAsNew'"
-    harness.wait_for(lambda: masthead.histories(continued), "the first execution to be listed", 10)
+    continued = "ExecutionStatus = 'ContinuedAsNew'"
+    harness.wait_for(
+        lambda: masthead.histories(continued, of=masthead.id),
+        "the first execution to be listed",
+        10,
+    )
     assert len(turns) == 12
     assert "120 * 3 → 360" in turns[-1]
+    assert "Section" in replay(masthead, of=masthead.id)
     assert PIKE in shown_to(world, "draft")
     assert world.repeated() == 0
 

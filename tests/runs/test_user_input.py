@@ -16,7 +16,7 @@ def test_answers_shape_the_run_and_an_approval_names_its_outline(masthead, world
         return reply | {"title": "Second thoughts"} if "- think again" in user else reply
 
     def handle(client):
-        return client.get_workflow_handle(masthead.id)
+        return masthead.handle(client, masthead.id)
 
     world.script |= {"clarify": lambda reply, user: {"questions": QUESTIONS}, "plan": plan}
 
@@ -39,9 +39,7 @@ def test_answers_shape_the_run_and_an_approval_names_its_outline(masthead, world
         masthead.temporal(lambda c: handle(c).execute_update("approve", {"outline_id": seen}))
     assert not world.asked("draft")
 
-    # As a client of the first release would.
-    masthead.temporal(lambda client: handle(client).signal("resume", 7))
-    masthead.temporal(lambda client: handle(client).signal("approve", {"nudge": 8}))
+    masthead.temporal(lambda client: handle(client).signal("approve", {}))
     harness.wait_for(lambda: world.asked("draft"), "a draft")
     assert masthead("watch", masthead.id).code == 0
     assert masthead.report()["title"] == "Second thoughts"
@@ -66,7 +64,7 @@ def test_a_bug_in_a_workflow_stalls_the_run_until_a_mended_worker_finishes_it(
     assert masthead("resume", masthead.id).code == 0
     assert len(body(masthead.report())) == 1
     assert world.repeated() == 0
-    assert len(masthead.histories(f"WorkflowId = '{masthead.id}'")) == 1
+    assert len(masthead.histories("WorkflowType = 'ChiefEditor'", of=masthead.id)) == 1
 
     # Bad input is no bug: it fails at once.
     with pytest.raises(WorkflowFailureError):

@@ -32,7 +32,7 @@ def test_a_second_redo_is_refused_and_a_cancelled_one_leaves_the_report_complete
 
     answer = masthead("ask", masthead.id, f"How is the ferry on {TOPIC} painted?")
     assert "vermilion" in answer.out
-    histories = masthead.histories(f"WorkflowId STARTS_WITH '{masthead.id}'")
+    histories = masthead.histories(of=masthead.id)
     assert any("/ask-" in history.workflow_id for history in histories)
     events = [event.SerializeToString() for history in histories for event in history.events]
     assert not [event for event in events if b"vermilion" in event]

@@ -1,8 +1,8 @@
-"""Saves a release's commands, histories and database, which every later release must still take up.
+"""Saves a release's commands and database, and the histories that show what it asked for.
 
     python -m tests.upgrades.record VERSION
 
-Run it once for each release. Never change or remove what an earlier one saved.
+Run it once for each release. Every later release must still open what it saves.
 """
 
 import gzip
@@ -35,8 +35,7 @@ def act_out(masthead, world):
     masthead("ask", "finished", f"Who ran the ferry on {TOPIC}?")
     masthead("redo", "finished", "1", "Say more about the quarry")
     masthead("refresh", "finished", "--every", "7d")
-    for schedule in ("refresh/finished", "masthead-upkeep"):
-        masthead.temporal(lambda client, name=schedule: client.get_schedule_handle(name).trigger())
+    masthead.refresh_now("finished")
     harness.wait_for(lambda: len(masthead.sql("SELECT 1 FROM reports")) == 3, "the refresh")
     masthead("memory", "add", "Give sums in crowns.")
 
@@ -59,44 +58,6 @@ def act_out(masthead, world):
     world.script = {"draft": spoil_the_key}
     masthead(*run, "--id", "parked", "--fresh", "--sections", 1)
     masthead("resume", "parked")
-
-
-def act_out_mishaps(masthead, world):
-    """A cancelled run, a deadline, a child that fails and a child that parks."""
-    run = ["run", TOPIC, "--sections", 2, "--words", 200, "--format", "md", "--fresh"]
-
-    def never(reply, user):
-        if section_of(user) == "Development":
-            raise RuntimeError("The rig answers 500.")
-        return reply
-
-    def once_stuck(run_id):
-        masthead(*run, "--id", run_id, "--detach")
-        reviewed = "SELECT 1 FROM steps WHERE run_id = %s AND task = 'Review' AND state = 'done'"
-        harness.wait_for(lambda: masthead.sql(reviewed, run_id), "a review")
-
-    async def end_the_stuck_child(client):
-        query = "ExecutionStatus = 'Running' AND WorkflowId STARTS_WITH 'failed-child/2'"
-        async for child in client.list_workflows(query):
-            await client.get_workflow_handle(child.id).terminate()
-
-    world.script = {"draft": never, "probe": lambda *_: 1 / 0}
-    once_stuck("cancelled")
-    masthead("cancel", "cancelled")
-    masthead(*run, "--id", "deadline", "--deadline", "10s")
-    once_stuck("failed-child")
-    masthead.temporal(end_the_stuck_child)
-    masthead("watch", "failed-child")
-
-    def spoil_the_key(reply, user):
-        world.faults(rates={"chat": {"401": 1}})
-        return reply
-
-    world.script = {"plan": spoil_the_key}
-    masthead(*run, "--id", "parked-child")
-    world.faults()
-    masthead("resume", "parked-child")
-    harness.quiet(masthead)
 
 
 def anonymous(node):
@@ -156,7 +117,6 @@ def main(version):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "commands.txt").write_text("".join(f"{line}\n" for line in commands()))
     record(folder, act_out, {"histories.json.gz": histories_of, "database.sql.gz": dump_of})
-    record(folder, act_out_mishaps, {"mishaps.json.gz": histories_of})
 
 
 if __name__ == "__main__":

@@ -15,6 +15,5 @@ def saved(release, name):
 
 
 def histories(release):
-    files = ("histories.json.gz", "mishaps.json.gz")
-    found = [each for name in files for each in json.loads(saved(release, name))]
+    found = json.loads(saved(release, "histories.json.gz"))
     return [WorkflowHistory.from_json(each["id"], each["history"]) for each in found]

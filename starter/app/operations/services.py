@@ -4,7 +4,7 @@ import asyncio
 import os
 from dataclasses import dataclass, field
 
-from masthead import folders
+from masthead import folders, sealing
 from masthead.agents.roster import CAPABILITIES, Capability
 from masthead.errors import InputError
 from masthead.local_models import receipt
@@ -16,6 +16,7 @@ from masthead.text import one_line
 from starter.app import notices
 from starter.app.errors import operation
 from starter.app.handover import LOCAL_URL, access_for, hand_over, local_repos
+from starter.app.runs.ids import check_run_id
 from starter.app.session import Session
 
 
@@ -48,13 +49,33 @@ async def down(session: Session) -> list[str]:
 
 
 async def ui(session: Session) -> str:
-    await session.servers()
+    """The embedded UI's link holds the token, with which it signs the browser in."""
+    addresses = await session.servers()
     if not (address := session.ui()):
         raise InputError(
             "Temporal is given by TEMPORAL_ADDRESS, so the address of its UI is not known. "
             "Set MASTHEAD_UI_URL to it."
         )
-    return address
+    key = sealing.key_for(addresses.temporal, folders.home(session.environment))
+    return f"{address}/?token={key.token}" if key and addresses.ui else address
+
+
+@operation
+async def client_settings(session: Session, run_id: str) -> dict[str, str]:
+    """The variables with which another Temporal client can start and steer one run."""
+    check_run_id(run_id)
+    addresses = await session.servers()
+    await session.client()  # Work that an earlier release left open gets its new id first.
+    settings = {"TEMPORAL_ADDRESS": addresses.temporal, "TEMPORAL_NAMESPACE": addresses.namespace}
+    key = sealing.key_for(addresses.temporal, folders.home(session.environment))
+    if key is None:
+        return settings | {"WORKFLOW_ID": run_id}
+    workflow_id = key.workflow_id(run_id)
+    return settings | {
+        "TEMPORAL_CODEC_ENDPOINT": f"{addresses.ui}/codec/{workflow_id}",
+        "TEMPORAL_CODEC_AUTH": f"Bearer {key.token}",
+        "WORKFLOW_ID": workflow_id,
+    }
 
 
 async def prepare_worker(session: Session, names: list[str]) -> WorkerSetup:

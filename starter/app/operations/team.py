@@ -7,12 +7,12 @@ from temporalio.api.taskqueue.v1 import TaskQueue
 from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 from temporalio.client import Client
 
+from activities.temporal.executions import RPC_TIMEOUT
 from masthead.agents.roster import CAPABILITIES, Capability, agents_of, queue_of
 from masthead.models.base import Frozen
 from masthead.models.team import AgentSetting
 from starter.app import notices
 from starter.app.errors import operation
-from starter.app.runs.executions import RPC_TIMEOUT
 from starter.app.session import Session
 from starter.app.workforce import describe_vacancies, live_workers
 

@@ -4,6 +4,7 @@ import re
 import secrets
 from typing import Any
 
+from activities.temporal import schedules
 from masthead.errors import InputError
 from masthead.models.brief import OPEN_STATUSES, Redo
 from masthead.models.jobs import ASK_WORKFLOW, Answer, AskJob
@@ -17,7 +18,6 @@ from memory.history.runs import Run
 from starter.app import notices
 from starter.app.errors import Conflict, operation
 from starter.app.handover import require_language
-from starter.app.reports import schedules
 from starter.app.reports.rereading import read_again
 from starter.app.reports.stored import find_report
 from starter.app.runs import executions
@@ -80,7 +80,7 @@ async def refresh_every(session: Session, run_id: str, interval: str) -> int:
     seconds = _interval(interval)
     run, _ = await find_report(session, run_id)
     await Workforce(session, run_id, run.brief.team).engage()
-    await schedules.start(await session.client(), run, seconds)
+    await schedules.start(await session.db(), await session.client(), run, seconds)
     if run.brief.documents:
         notices.warn(
             "Workers cannot see your files, so a schedule uses the documents as they were last "
@@ -93,7 +93,7 @@ async def refresh_every(session: Session, run_id: str, interval: str) -> int:
 async def stop_refreshing(session: Session, run_id: str) -> bool:
     """Whether there was a schedule."""
     await find_report(session, run_id)
-    return await schedules.stop(await session.client(), run_id)
+    return await schedules.stop(await session.db(), await session.client(), run_id)
 
 
 def section_index(report: Report, name: str) -> int:

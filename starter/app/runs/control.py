@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from temporalio.api.common.v1 import WorkflowExecution
-from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
-from temporalio.client import Client
 from temporalio.service import RPCError
 
+from activities.temporal import schedules
+from activities.temporal.executions import delete_histories, handle, is_open, terminate
 from masthead.errors import InputError, MastheadError
 from masthead.models.base import Frozen
 from masthead.models.brief import OPEN_STATUSES
@@ -25,7 +24,6 @@ from memory.history import runs
 from memory.history.runs import Run
 from starter.app import notices
 from starter.app.errors import Conflict, operation
-from starter.app.reports import schedules
 from starter.app.runs import executions
 from starter.app.runs.inspection import proposal_of, questions_of
 from starter.app.session import Session
@@ -78,13 +76,13 @@ async def cancel(session: Session, run_id: str) -> Cancellation:
     if run.status not in OPEN_STATUSES:
         return Cancellation(run=run, was_open=False)
     client = await session.client()
-    if await executions.is_open(client, run_id) and "coordinate" not in await vacancies(session):
+    if await is_open(client, run_id) and "coordinate" not in await vacancies(session):
         with suppress(RPCError):
-            await client.get_workflow_handle(run_id).cancel()
+            await handle(client, run_id).cancel()
         deadline = time.monotonic() + CANCEL_SECONDS
-        while await executions.is_open(client, run_id) and time.monotonic() < deadline:
+        while await is_open(client, run_id) and time.monotonic() < deadline:
             await asyncio.sleep(0.1)
-    await _terminate(client, run_id, "Cancelled by the user")
+    await terminate(client, run_id, "Cancelled by the user")
     if (await executions.find(session, run_id)).status not in {"complete", "partial", "cancelled"}:
         await runs.cancel(await session.db(), run_id)
     return Cancellation(run=await executions.find(session, run_id), was_open=True)
@@ -95,10 +93,10 @@ async def delete(session: Session, run_id: str) -> None:
     await executions.find(session, run_id)
     client = await session.client()
     async with session.exclusive(run_id):
-        await schedules.stop(client, run_id)
-        await _terminate(client, run_id, "Deleted by the user")
+        await schedules.stop(await session.db(), client, run_id)
+        await terminate(client, run_id, "Deleted by the user")
         try:
-            await _delete_histories(client, run_id)
+            await delete_histories(client, run_id)
         except RPCError as error:
             notices.warn(f"Temporal keeps the run's histories until they expire: {error.message}")
         await erasure.delete_run(await session.db(), run_id)
@@ -118,25 +116,3 @@ def _state_of(run: Run) -> str:
     if questions_of(run):
         return "The Editor's questions await answers."
     return f"Its status is: {run.status.replace('_', ' ')}."
-
-
-async def _terminate(client: Client, run_id: str, reason: str) -> None:
-    try:
-        await client.get_workflow_handle(run_id).terminate(reason=reason)
-    except RPCError:
-        if await executions.is_open(client, run_id):
-            raise
-
-
-async def _delete_histories(client: Client, run_id: str) -> None:
-    # A run's id holds no quotation mark, so it cannot change the query.
-    query = f'WorkflowId = "{run_id}" OR WorkflowId STARTS_WITH "{run_id}/"'
-    for found in [execution async for execution in client.list_workflows(query)]:
-        # In SQLite, STARTS_WITH ignores the case of letters.
-        if found.id.partition("/")[0] == run_id:
-            execution = WorkflowExecution(workflow_id=found.id, run_id=found.run_id)
-            await client.workflow_service.delete_workflow_execution(
-                DeleteWorkflowExecutionRequest(
-                    namespace=client.namespace, workflow_execution=execution
-                )
-            )

@@ -1,28 +1,17 @@
-"""A run's two halves: its row in Postgres, which lasts, and its workflow in Temporal."""
+"""Finds a run in Postgres, speaks to its workflow, and keeps the two in agreement."""
 
-from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime, timedelta
 from urllib.parse import quote
 
-from temporalio.client import (
-    Client,
-    WorkflowExecutionDescription,
-    WorkflowExecutionStatus,
-    WorkflowUpdateFailedError,
-)
-from temporalio.common import (
-    SearchAttributeKey,
-    SearchAttributePair,
-    TypedSearchAttributes,
-    WorkflowIDConflictPolicy,
-)
+from temporalio.client import Client, WorkflowExecutionStatus, WorkflowUpdateFailedError
 from temporalio.service import RPCError, RPCStatusCode
 
-from masthead.agents.roster import WORKFLOW_QUEUE
+from activities.temporal.codec import key_of
+from activities.temporal.executions import describe as describe
+from activities.temporal.executions import handle, start_run
+from masthead import folders, sealing
 from masthead.models.brief import OPEN_STATUSES, Brief
 from masthead.models.causes import Cause
-from masthead.models.jobs import CHIEF_EDITOR_WORKFLOW, PROJECT_ATTRIBUTE, STATE_ATTRIBUTE
-from masthead.text import one_line
 from memory.history import runs
 from memory.history.runs import Run
 from starter.app.errors import Conflict, NotFound
@@ -31,7 +20,6 @@ from starter.app.runs.stalls import is_stalled, stall_in
 from starter.app.session import Session
 
 SIGNALS = frozenset({"approve", "resume"})  # The Updates that have a signal of the same name.
-RPC_TIMEOUT = timedelta(seconds=5)
 # A run's row is written just before its workflow is started.
 _STARTING = timedelta(seconds=20)
 
@@ -45,55 +33,13 @@ async def find(session: Session, run_id: str) -> Run:
 
 
 async def start(session: Session, run_id: str, brief: Brief) -> None:
-    """If the workflow is already open, this changes nothing."""
-    client = await session.client()
-
-    async def start_with(attributes: TypedSearchAttributes) -> None:
-        await client.start_workflow(
-            CHIEF_EDITOR_WORKFLOW,
-            brief,
-            id=run_id,
-            task_queue=WORKFLOW_QUEUE,
-            id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
-            static_summary=one_line(brief.question),
-            search_attributes=attributes,
-        )
-
-    await with_attributes(
-        start_with, {PROJECT_ATTRIBUTE: brief.project, STATE_ATTRIBUTE: "running"}
-    )
-
-
-async def with_attributes(
-    request: Callable[[TypedSearchAttributes], Awaitable[None]], keywords: dict[str, str]
-) -> None:
-    pairs = [SearchAttributePair(SearchAttributeKey.for_keyword(k), v) for k, v in keywords.items()]
-    try:
-        await request(TypedSearchAttributes(pairs))
-    except RPCError as error:
-        if "search attribute" not in error.message.lower():
-            raise
-        await request(TypedSearchAttributes.empty)  # This cluster's owner has not registered them.
-
-
-async def describe(client: Client, run_id: str) -> WorkflowExecutionDescription | None:
-    try:
-        return await client.get_workflow_handle(run_id).describe(rpc_timeout=RPC_TIMEOUT)
-    except RPCError as error:
-        if error.status == RPCStatusCode.NOT_FOUND:
-            return None
-        raise
-
-
-async def is_open(client: Client, run_id: str) -> bool:
-    execution = await describe(client, run_id)
-    return execution is not None and execution.status == WorkflowExecutionStatus.RUNNING
+    await start_run(await session.client(), run_id, brief)
 
 
 async def update(client: Client, run_id: str, name: str, *values: object) -> bool:
-    """Whether there was an open workflow to take it. Its status then shows what it did."""
+    """Send an Update, and wait until the status shows it. False if no workflow is open."""
     try:
-        await client.get_workflow_handle(run_id).execute_update(name, args=values)
+        await handle(client, run_id).execute_update(name, args=_inputs(client, values))
     except WorkflowUpdateFailedError as error:
         raise Conflict(getattr(error.cause, "message", str(error))) from None
     except RPCError as error:
@@ -103,8 +49,17 @@ async def update(client: Client, run_id: str, name: str, *values: object) -> boo
     return True
 
 
+async def signal(client: Client, run_id: str, name: str, *values: object) -> None:
+    await handle(client, run_id).signal(name, args=_inputs(client, values))
+
+
+def _inputs(client: Client, values: tuple[object, ...]) -> tuple[object, ...]:
+    """A message with no input has no seal, and the embedded worker would not take it."""
+    return values or ((None,) if key_of(client) else ())
+
+
 async def reconciled(session: Session, client: Client, run: Run) -> Run:
-    """The run, with what its workflow could not say: that it was ended, or has stalled."""
+    """The run, corrected if its workflow was terminated or has stalled and so cannot say so."""
     if run.status not in OPEN_STATUSES:
         return run
     execution = await describe(client, run.id)
@@ -134,4 +89,6 @@ def ui_address(session: Session, run_id: str) -> str | None:
     ui, addresses = session.ui(), session.addresses or session.stack.addresses()
     if not (ui and addresses):
         return None
-    return f"{ui.rstrip('/')}/namespaces/{quote(addresses.namespace)}/workflows/{run_id}"
+    key = sealing.key_for(addresses.temporal, folders.home(session.environment))
+    workflow_id = key.workflow_id(run_id) if key else run_id
+    return f"{ui.rstrip('/')}/namespaces/{quote(addresses.namespace)}/workflows/{workflow_id}"

@@ -1,4 +1,4 @@
-"""A run's id, which also names its workflow and its folder."""
+"""A run's id, by which commands know it. It also names the folder of its files."""
 
 import re
 import secrets

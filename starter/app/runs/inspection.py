@@ -7,6 +7,7 @@ from typing import Literal
 
 from temporalio.service import RPCError
 
+from activities.temporal import schedules
 from masthead.models.base import Frozen
 from masthead.models.brief import OPEN_STATUSES, Status
 from masthead.models.causes import Cause
@@ -19,7 +20,6 @@ from memory.history.runs import Run
 from memory.history.steps import RecordedStep
 from starter.app import notices
 from starter.app.errors import operation
-from starter.app.reports import schedules
 from starter.app.runs import executions
 from starter.app.session import Session
 from starter.app.workforce import vacancies

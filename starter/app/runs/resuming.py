@@ -3,7 +3,9 @@
 import asyncio
 import time
 
+from activities.temporal.executions import is_open, start_run, terminate
 from masthead.models.brief import OPEN_STATUSES, Brief
+from masthead.models.profile import profile_for
 from masthead.models.team import Team
 from masthead.settings.options import RunOptions
 from masthead.settings.staffing import chat_models, names_a_model, require_prices
@@ -22,7 +24,7 @@ MENDING_SECONDS = 30
 
 @operation
 async def resume(session: Session, run_id: str, changes: RunOptions | None = None) -> Run:
-    """Of `changes`, the budget, the token limit, the deadline and the model are taken."""
+    """`changes` may set a new budget, token limit, deadline or model."""
     changes = changes or RunOptions()
     run = await executions.find(session, run_id)
     if run.status == "complete":
@@ -33,16 +35,21 @@ async def resume(session: Session, run_id: str, changes: RunOptions | None = Non
     brief = _amended(session, run, changes)
     workforce = Workforce(session, run_id, brief.team)
     await workforce.engage()
-    # Its own workers may have finished it as soon as they were back.
+    # Read it again: the workers may have finished it as soon as they were started.
     run = await workforce.during(_once_mended(session, run_id))
     if is_stalled(run):
         return run
     client = await session.client()
+    if run.status in OPEN_STATUSES and profile_for(brief) != profile_for(run.brief):
+        # An execution keeps the steps that it set out with, so other steps need another.
+        async with session.exclusive(run_id):
+            await terminate(client, run_id, "Started again, for another kind of model")
+            return await reopen(session, run_id, brief)
     if run.status in OPEN_STATUSES:
         await runs.amend(await session.db(), run_id, brief)
         if brief.deadline_seconds != run.brief.deadline_seconds:
             notices.warn("An open run keeps its deadline. To change it, cancel and then resume.")
-        if run.status == "awaiting_approval" and await executions.is_open(client, run_id):
+        if run.status == "awaiting_approval" and await is_open(client, run_id):
             return run
         try:
             is_woken = await workforce.deliver(run_id, "resume")
@@ -56,14 +63,14 @@ async def resume(session: Session, run_id: str, changes: RunOptions | None = Non
     await workforce.during(until_closed(session, run_id))
     async with session.exclusive(run_id):
         now = await executions.find(session, run_id)
-        is_taken_up = now.status in OPEN_STATUSES and await executions.is_open(client, run_id)
+        is_taken_up = now.status in OPEN_STATUSES and await is_open(client, run_id)
         return now if is_taken_up else await reopen(session, run_id, brief)
 
 
 async def until_closed(session: Session, run_id: str) -> None:
     """A run's status is final slightly before its workflow closes."""
     while (await executions.find(session, run_id)).status not in OPEN_STATUSES:
-        if not await executions.is_open(await session.client(), run_id):
+        if not await is_open(await session.client(), run_id):
             return
         await asyncio.sleep(0.1)
 
@@ -72,12 +79,12 @@ async def reopen(session: Session, run_id: str, brief: Brief) -> Run:
     """A new execution of a run that has ended. Every finished step is reused from its record."""
     await runs.reopen(await session.db(), run_id, brief)
     run = await executions.find(session, run_id)
-    await executions.start(session, run_id, brief)
+    await start_run(await session.client(), run_id, brief)
     return run
 
 
 async def _once_mended(session: Session, run_id: str) -> Run:
-    """Temporal offers a stalled workflow to the workers only every so often."""
+    """Wait a while for a stall to end, since Temporal retries a workflow only now and then."""
     deadline = time.monotonic() + MENDING_SECONDS
     while True:
         run = await executions.find(session, run_id)
@@ -113,7 +120,7 @@ def _amended(session: Session, run: Run, options: RunOptions) -> Brief:
 
 
 def _mended(session: Session, run: Run, team: Team, now: Team) -> Team:
-    """Only what stopped the run is replaced: a raised budget must not undo its --model."""
+    """Take from the settings only what stopped the run, so that its own --model survives."""
     config = session.settings.config
 
     has_failed = run.status == "failed"

@@ -49,6 +49,8 @@ async def _fault_in(client: Client, execution: WorkflowExecutionDescription) -> 
         if event.HasField("workflow_task_completed_event_attributes"):
             break
         failed = event.workflow_task_failed_event_attributes
-        if failed.cause in _BUGS and _SUSPECTED_DEADLOCK not in failed.failure.message:
-            return f"In {execution.workflow_type}: {one_line(failed.failure.message, 400)}"
+        if failed.cause in _BUGS:
+            fault = await client.data_converter.decode_failure(failed.failure)
+            if _SUSPECTED_DEADLOCK not in (message := getattr(fault, "message", str(fault))):
+                return f"In {execution.workflow_type}: {one_line(message, 400)}"
     return ""

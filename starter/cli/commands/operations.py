@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from starter.cli.commands.shared import AsJson, perform
+from starter.cli.commands.shared import AsJson, RunId, perform
 
 app = Typer()
 
@@ -75,7 +75,15 @@ def worker(
 
 @app.command()
 def ui() -> int:
-    """Print the address of Temporal's UI."""
+    """Print a link that opens Temporal's UI, where you can read the runs' histories."""
     from starter.cli.views import services
 
     return perform(services.ui)
+
+
+@app.command()
+def client(run_id: RunId) -> int:
+    """Print the settings with which another Temporal client can start or steer the run ID."""
+    from starter.cli.views import services
+
+    return perform(services.client, run_id)

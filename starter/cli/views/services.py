@@ -1,4 +1,6 @@
-"""`up`, `down`, `ui`, `worker` and `doctor`."""
+"""`up`, `down`, `ui`, `client`, `worker` and `doctor`."""
+
+import shlex
 
 from starter.app.operations import services
 from starter.app.session import Session
@@ -21,6 +23,11 @@ async def down(session: Session) -> None:
 
 async def ui(session: Session) -> None:
     terminal.show(await services.ui(session))
+
+
+async def client(session: Session, run_id: str) -> None:
+    for name, value in (await services.client_settings(session, run_id)).items():
+        terminal.show(f"export {name}={shlex.quote(value)}")
 
 
 def work(names: list[str]) -> None:
