@@ -4,18 +4,27 @@ import json
 import os
 import re
 import time
+from collections.abc import Callable
+from pathlib import Path
 
 from benchmarks import data
 from benchmarks.extraction import token_f1
 from masthead import programs
 from masthead.errors import Unreadable
+from masthead.models.evidence import Reading
 from masthead.reading.documents import read_document
+from masthead.reading.web.fetched import Fetched
+from masthead.reading.web.pages import read_page
 
 
-def faults(case: dict, content: bytes) -> list[str]:
+def as_page(name: str, content: bytes) -> Reading:
+    return read_page(Fetched(f"https://example.com/{name}", "text/html", content))
+
+
+def faults(case: dict, content: bytes, read: Callable[[str, bytes], Reading]) -> list[str]:
     """Every passage counts, so nothing wrong can hide behind a search's ranking."""
     try:
-        text = "\n".join(passage.text for passage in read_document(case["file"], content).passages)
+        text = "\n".join(passage.text for passage in read(case["file"], content).passages)
     except Unreadable as error:
         return [f"refused: {error}"]
     missing = [f"lacks {one}" for one in case["must_match"] if not re.search(one, text)]
@@ -24,11 +33,16 @@ def faults(case: dict, content: bytes) -> list[str]:
 
 def main() -> None:
     folder = data.parser(__doc__).parse_args().data
-    lines = (folder / "misread/cases.jsonl").read_text(encoding="utf-8").splitlines()
     table = []
-    for case in map(json.loads, filter(None, lines)):
-        found = faults(case, (folder / "misread/files" / case["file"]).read_bytes())
-        table.append((case["file"], case["right"], "; ".join(found) or "right"))
+    for cases, read in (("cases.jsonl", read_document), ("pages/cases.jsonl", as_page)):
+        lines = (folder / "misread" / cases).read_text(encoding="utf-8").splitlines()
+        for case in map(json.loads, filter(None, lines)):
+            places = (folder / "misread" / part / case["file"] for part in ("files", "pages"))
+            path = next(filter(Path.exists, places))
+            # A page may be listed among the files too, and is then read as a saved file.
+            found = faults(case, path.read_bytes(), read)
+            name = f"{case['file']} (fetched)" if read is as_page else case["file"]
+            table.append((name, case["right"], "; ".join(found) or "right"))
     summary = {"passed": sum(row[2] == "right" for row in table), "files": len(table)}
 
     scan = folder / "documents/files/scanned_brochure.pdf"

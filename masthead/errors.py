@@ -19,6 +19,12 @@ class Forbidden(Unreadable):
     """A site refuses us a page that it shows to others."""
 
 
+class NeedsScripts(Unreadable):
+    """A page shows its text only in a browser that runs its scripts."""
+
+    REASON = "It shows its text only after running scripts."
+
+
 class ProviderError(MastheadError):
     """An outside service did not give what was asked for."""
 

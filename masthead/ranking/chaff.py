@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from masthead.errors import NeedsScripts, Unreadable
 from masthead.models.evidence import Passage, Reading
 from masthead.text import count_words
 
@@ -17,9 +18,14 @@ _WALLS = {
         |unusual\ (?:traffic|activity)\ from\ your|pardon\ our\ interruption
         |(?:complete|solve)\ the\ (?:captcha|security\ check)|you\ have\ been\ blocked
         |you\ don['’]t\ have\ permission\ to\ access
-        |(?:please|you\ (?:need\ to|must))\ (?:enable|turn\ on)\ (?:javascript|js|cookies)
+        |(?:please|you\ (?:need\ to|must))\ (?:enable|turn\ on)\ cookies
         |enable\ javascript\ and\ cookies
         |^(?:人机|人機|安全)(?:验证|驗證)|[请請](?:完成|输入|輸入|拖[动動]).{0,8}(?:验证|驗證)|[访訪][问問][过過][于於][频頻]繁""",
+    NeedsScripts.REASON: r"""
+        (?:please|you\ (?:need\ to|must))\ (?:enable|turn\ on)\ (?:javascript|js)\b
+        |(?:requires|needs|work\ (?:properly\ )?without)\ javascript\b
+        |javascript\ (?:is|must\ be)\ (?:required|disabled|enabled)
+        |[请請].{0,8}[启啟开開][用启啟]\ ?javascript""",
     "It shows a consent or sign-in form in place of its text.": r"""
         ^before\ you\ continue|we\ (?:value|care\ about|respect)\ your\ privacy
         |we(?:\ and\ our\ (?:\d+\ )?partners)?\ use\ cookies.{0,600}
@@ -62,18 +68,20 @@ _ENTRY = re.compile(
 _FEWEST_MARKS, _WORDS_PER_MARK = 3, 22
 
 
-def wall_in(reading: Reading) -> str:
-    """Why a page that answered 200 counts as unread, or nothing if it is a real page."""
+def wall_in(reading: Reading) -> Unreadable | None:
+    """Why a page that answered 200 counts as unread. None if it is a real page."""
     text = "\n".join(passage.text for passage in reading.passages[:20])
     words = count_words(text)
     if words > _LONGEST_WALL:
-        return ""
+        return None
     for reason, signs in _WALL_SIGNS.items():
         if signs.search(reading.source.title) or (
             words < _WORDS_PER_SIGN * len(signs.findall(text))
         ):
-            return reason
-    return ""
+            return (NeedsScripts if signs is _WALL_SIGNS[NeedsScripts.REASON] else Unreadable)(
+                reason
+            )
+    return None
 
 
 def is_bibliography(passage: Passage) -> bool:

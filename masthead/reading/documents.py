@@ -16,7 +16,7 @@ if TYPE_CHECKING:  # The command line imports this module for its constants.
 MAX_FILE_BYTES = 100_000_000
 TOO_LARGE = f"It is larger than {MAX_FILE_BYTES // 10**6} MB. Split it."
 # Raise it when a reader changes what it stores: a file that is added again is then read again.
-READER_VERSION = 2
+READER_VERSION = 3
 PASSWORD = "It is protected by a password. Save a copy without one."
 
 _DEEPEST_ATTACHMENT = 5

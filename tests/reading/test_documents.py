@@ -170,7 +170,7 @@ def bomb():
 @pytest.mark.parametrize(
     ("name", "make", "cause"),
     [
-        ("a.txt", lambda: "plain words".encode("utf-16-le"), "UTF-16"),
+        ("a.txt", lambda: bytes(range(256)), "binary"),
         ("a.csv", lambda: b'A,B\n1,"2\n3,4\n', "line 2 is never closed"),
         ("a.docx", bomb, "zip bomb"),
         (

@@ -81,6 +81,7 @@ def test_a_file_under_one_of_offices_names_is_read_by_what_it_holds():
         ("名前,住所\n髙橋淳,名古屋\n佐藤太郎,東京", "cp932"),
         ("Ort;Preis\nKöln;5 €", "cp1252"),
         ("Item,Price\nTea,£5", "cp1252"),
+        ("Without a byte order mark", "utf-16-le"),
         ('`<meta charset="gbk">` Zürich', "utf-8"),
     ],
 )

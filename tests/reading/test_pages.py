@@ -2,11 +2,12 @@ import json
 
 import pytest
 
-from masthead.errors import Unreadable
+from masthead.errors import NeedsScripts, Unreadable
 from masthead.models.evidence import SearchHit
+from masthead.reading.documents import read_document
 from masthead.reading.web import html as reader
 from masthead.reading.web.fetched import Fetched
-from masthead.reading.web.pages import read_abstract, read_page
+from masthead.reading.web.pages import read_abstract, read_copy, read_page
 from tests.reading.files import pdf, words
 
 PROSE = "".join(f"The harbour handled {n} ships in that year, more than before. " for n in range(8))
@@ -118,7 +119,7 @@ def test_a_page_that_was_cut_says_so_and_ends_in_no_half_figure(content_type, bo
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
-        (b"<div id=app></div><script>go()</script>", "no text"),
+        (b"<div id=app></div><script>go()</script>", "running scripts"),
         (b"", "no text"),
         (b"<meta charset=utf-8>" + b"\xb0\xa1" * 99, "encoding"),
     ],
@@ -142,3 +143,51 @@ def test_a_page_of_too_many_elements_is_read_from_its_start(monkeypatch):
     found = page(body="".join(f"<p>Day {n}. {PROSE}</p>" for n in range(60)))
     assert found.passages[0].text.startswith("Day 0.")
     assert len(found.passages) < 30 and "first 30 elements" in found.note
+
+
+def test_a_table_keeps_its_lists_and_its_links_but_a_menu_is_dropped():
+    hours = "<tr><th>Day<th>Hours<tr><td>Monday<td><ul><li>9 to 12<li>14 to 18</ul>"
+    links = "".join(
+        f'<tr><td><a href="/r">{name} Upper Reservoir</a><td><a href="/o">{name} Water Company</a>'
+        for name in ("Ashby", "Brent", "Colne", "Derwent", "Eden", "Frome")
+    )
+    menu = links.replace("Reservoir", "Menu")
+    tables = (hours, f"<tr><th>Reservoir<th>Operator{links}", menu)
+    found = page(body=f"<p>{PROSE}</p>" + "".join(f"<table>{rows}</table>" for rows in tables))
+    text = "\n".join(passage.text for passage in found.passages)
+    assert "Monday | 9 to 12 14 to 18" in text
+    assert "Derwent Upper Reservoir | Derwent Water Company" in text
+    assert "Menu" not in text and "Masthead" not in text
+
+
+SCRIPT = '<script src="/app.js"></script>'
+UNFILLED = [
+    "<p>The turbine costs {{ item.price }} a year.</p>",
+    '<p>The farm now makes <span id="output">0</span> MW.</p>',
+    '<table><tr><th>Farm<th>MW<tr><td>Tern<td><b class="counter">0</b></table>',
+]
+
+
+@pytest.mark.parametrize(
+    "body", [*UNFILLED, "<p>You need to enable JavaScript to run this app.</p>"]
+)
+def test_a_page_that_needs_scripts_is_refused_for_that_reason(body):
+    with pytest.raises(NeedsScripts, match="scripts"):
+        page(SCRIPT, body)
+
+
+@pytest.mark.parametrize("body", UNFILLED)
+def test_what_scripts_would_fill_in_is_left_out_of_a_page_with_other_text(body):
+    real = f"<p>{PROSE * 3}</p><p>Write <code>{{{{ name }}}}</code> for <b>0</b> cost.</p>"
+    saved = read_document("a.html", f"{SCRIPT}{real}{body}".encode())
+    for found in (page(SCRIPT, real + body), saved):
+        text = "\n".join(passage.text for passage in found.passages)
+        assert "{{ name }} for 0 cost" in text and "scripts" in found.note
+        assert not any(word in text for word in ("turbine", "makes", "Tern", "Masthead"))
+
+
+def test_an_engines_copy_is_not_read_if_its_scripts_did_not_run_either():
+    hit = SearchHit(url="https://a.test/", page_text=f"{PROSE}\nIt costs {{{{ item.price }}}}.")
+    assert [passage.text for passage in read_copy(hit).passages] == [PROSE.strip()]
+    with pytest.raises(NeedsScripts):
+        read_copy(hit.but(page_text="Please enable JavaScript."))

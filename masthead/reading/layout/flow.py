@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from masthead.reading.layout.cells import merged_copy
 from masthead.reading.layout.headers import count_headers, is_figure
 from masthead.reading.layout.sections import LONGEST_HEADING, StyledText, sections
 from masthead.reading.layout.tables import MAX_LEAD_TOKENS, gather, joined, table_lines
@@ -28,7 +29,7 @@ Part = StyledText | FlowTable
 
 
 def chapters(parts: Iterable[Part]) -> list[Block]:
-    """One block to a heading."""
+    """Make one block of each heading with the text under it."""
     return list(sections(laid_out(parts)))
 
 
@@ -37,14 +38,17 @@ def as_text(parts: Iterable[Part], place: str = "") -> str:
 
 
 def margins(parts: Iterable[Part]) -> list[Block]:
-    """What the heads and feet of pages say, such as a unit or "Draft", each line once."""
+    """The text of page headers and footers, such as a unit or "Draft". Each line comes once."""
     lines = dict.fromkeys(part.text for part in laid_out(parts))
     text = "\n\n".join(line for line in lines if not _PAGE_NUMBER.fullmatch(line))
     return [Block(text, "page header and footer")] if text else []
 
 
 def laid_out(parts: Iterable[Part], place: str = "") -> Iterator[StyledText]:
-    """Short lines above a table give its title and unit, and go into each of its passages."""
+    """Turn tables into text, and pass paragraphs through.
+
+    Short lines above a table are taken as its title and unit, and go into each of its passages.
+    """
     above: list[StyledText] = []
     heading = ""
     for part in parts:
@@ -73,7 +77,7 @@ def _table(
 ) -> Iterator[StyledText]:
     caption = "\n".join(filter(None, [*above, table.caption]))
     cells = list({id(cell): cell for row in table.rows for cell in row}.values())
-    grid = [[_own_text(cell) for cell in row] for row in table.rows]
+    grid = _grid(table)
     if sum(map(any, grid)) < 2 and not any(map(_holds_table, cells)) and len(cells) > 1:
         yield StyledText(caption)  # A strip of boxes, such as a name beside its value.
         yield StyledText("; ".join(filter(None, map(_own_text, cells))))
@@ -97,6 +101,17 @@ def _table(
                     names = (texts[0], *top, texts[column])
                     own = ", ".join(dict.fromkeys(n for n in names if n and not is_figure(n)))
                     yield from _table(inner, [caption, one_line(own, 100)], place, nested=True)
+
+
+def _grid(table: FlowTable) -> list[list[str]]:
+    seen: set[int] = set()
+
+    def text_of(cell: list[Part]) -> str:
+        is_copy = id(cell) in seen
+        seen.add(id(cell))
+        return merged_copy(_own_text(cell)) if is_copy else _own_text(cell)
+
+    return [list(map(text_of, row)) for row in table.rows]
 
 
 def _own_text(cell: list[Part]) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise, zip_longest
 from typing import NamedTuple
 
+from masthead.reading.layout.cells import marks_of
 from masthead.text import one_line
 
 _LONGEST_NAME = 200
@@ -40,7 +41,11 @@ class Row(NamedTuple):
 
 
 class InnerHeaders:
-    """A table in a cell shows in a grid as columns under one name, with names of their own."""
+    """Finds the headers of tables that lie in a cell of another.
+
+    Saved as a grid, such a table is several columns under one outer name. A row of words in
+    those columns names the figures below it.
+    """
 
     def __init__(self, header: list[str]) -> None:
         self._header = header
@@ -73,19 +78,25 @@ def is_amount(cell: str) -> bool:
     return is_figure(cell) and not _YEAR.fullmatch(cell)
 
 
-def is_subheading(cells: list[str]) -> bool:
-    """One text, alone at the start of the row or merged across it."""
-    return len(cells) > 2 and set(cells) <= {cells[0], ""} and not is_figure(cells[0])
+def is_subheading(cells: list[str], *, among_figures: bool = True) -> bool:
+    """Whether a row is one text, alone at its start or merged across it."""
+    is_one_text = len(cells) > 2 and set(cells) <= {cells[0], ""} and not is_figure(cells[0])
+    return is_one_text and (among_figures or not repeats_by_chance(cells))
+
+
+def repeats_by_chance(cells: list[str]) -> bool:
+    """Whether several cells hold text of their own, as in "No, No, No", and are not one merge."""
+    return sum(bool(cell) and not marks_of(cell).is_copy for cell in cells) > 1
 
 
 def stacked_tables(rows: Iterable[Row]) -> Iterator[Iterator[Row]]:
-    """The rows that hold anything, parted wherever a new header begins."""
+    """Split the rows into tables, wherever a new header begins. Empty rows are dropped."""
     for _, table in groupby(_with_table_numbers(rows), key=lambda pair: pair[0]):
         yield (row for _, row in table)
 
 
 def count_titles(rows: list[list[str]]) -> int:
-    """The rows above the header that fill too few of the columns to be one."""
+    """Count the rows above the header. They fill too few of the columns to be part of it."""
     widths = [len(set(row) - {""}) for row in rows]
     widest = max(widths, default=0)
     full = [row for row, width in zip(rows, widths, strict=True) if width == widest][:2]
@@ -97,7 +108,7 @@ def count_titles(rows: list[list[str]]) -> int:
         wide = width > 1 and 2 * sum(map(bool, row)) > widest
         remark = plain_header and not any(row[2:])  # Such as `Exported,2024-05-09`.
         if width == widest or empty_corner or (wide and not remark):
-            return index
+            return index - _count_upper_levels(rows[:index], row)
     return 0
 
 
@@ -106,26 +117,69 @@ def count_headers(rows: list[list[str]]) -> int:
         return 0
     if _is_form(rows):
         return 0
-    if len(rows) < 3 or not could_be_header(rows[1]):
-        return 1
-    columns = list(zip(*rows[:2], strict=False))
-    divided = any(a[0] and a[0] == b[0] and a[1] != b[1] for a, b in pairwise(columns))
-    reaches_down = any(below in ("", above) for above, below in columns)
-    under = [
-        name
-        for name, value in zip(*rows[1:3], strict=False)
-        if is_figure(value) and not (_YEAR.fullmatch(name) and _YEAR.fullmatch(value))
-    ]
-    units = not rows[1][0] and any(_is_unit(name) for name in under)
-    return 2 if units or (divided and (reaches_down or not could_be_header(rows[2]))) else 1
+    depth = 1
+    while depth + 1 < len(rows) and _continues_header(rows[:depth], rows[depth], rows[depth + 1 :]):
+        depth += 1
+    return depth
 
 
 def column_names(levels: list[list[str]]) -> list[str]:
-    columns = zip_longest(*levels, fillvalue="")
+    columns = zip(*_spread(levels), strict=True)
     return [
         one_line(" ".join(dict.fromkeys(names)).removesuffix(" -"), _LONGEST_NAME)
         for names in columns
     ]
+
+
+def _continues_header(above: list[list[str]], row: list[str], below: list[list[str]]) -> bool:
+    """Whether a row names the parts, or the units, of the columns that the rows above it name."""
+    if not could_be_header(row) or (len(above) > 1 and not any(row[1:])):
+        return False
+    columns = list(zip(_spread([*above, row])[-2], row, strict=False))
+    divides = any(a[0] and a[0] == b[0] and a[1] != b[1] for a, b in pairwise(columns))
+    if len(above) == 1 and len(set(above[0]) - {""}) == sum(map(bool, above[0])):
+        # Without a merge, only names that repeat show that gaps belong to the name before them.
+        divides = divides and _has_repeats(row)
+    reaches_down = any(lower in ("", upper) for upper, lower in columns)
+    data = next((cells for cells in below if not could_be_header(cells)), below[0])
+    over_figures = [
+        name
+        for name, value in zip(row, data, strict=False)
+        if is_figure(value) and not (_YEAR.fullmatch(name) and _YEAR.fullmatch(value))
+    ]
+    has_no_label = not row[0] or row[0] == above[-1][0]
+    if has_no_label and any(map(_is_unit, over_figures)):
+        return True
+    if len(above) > 1 and over_figures and not any(map(_is_unit, over_figures)):
+        return False
+    return divides and (reaches_down or not could_be_header(below[0]))
+
+
+def _count_upper_levels(titles: list[list[str]], header: list[str]) -> int:
+    """Count the last titles that name groups of the header's columns, as in `,2023,,2024,`."""
+    count = 0
+    for row in reversed(titles):
+        if not (could_be_header(row) and _has_repeats(header) and len(set(row[1:]) - {""}) > 1):
+            break
+        count, header = count + 1, row
+    return count
+
+
+def _has_repeats(row: list[str]) -> bool:
+    names = [name for name, _ in groupby(filter(None, row))]
+    return len(set(names)) < len(names)
+
+
+def _spread(levels: list[list[str]]) -> list[list[str]]:
+    """Repeat each name over the gaps to its right, where a merge was lost by saving as CSV."""
+    columns = [list(column) for column in zip_longest(*levels, fillvalue="")]
+    for left, column in pairwise(columns[1:]):
+        for depth in range(len(levels) - 1):
+            if column[depth] or column[:depth] != left[:depth]:
+                continue
+            if any(column[depth + 1 :]) and any(left[depth + 1 :]):
+                column[depth] = left[depth]
+    return [list(level) for level in zip(*columns, strict=True)]
 
 
 def _is_unit(cell: str) -> bool:
@@ -188,7 +242,7 @@ def _with_table_numbers(rows: Iterable[Row]) -> Iterator[tuple[int, Row]]:
 
 
 def _is_like_data(cells: list[str], earlier: Iterable[list[str]]) -> bool:
-    """A row with "pending" for its figure still shares labels with rows that have one."""
+    """Whether a row shares a label with a row of figures. It may say "pending" for its own."""
     return any(
         any(a == b and a and not is_figure(a) for a, b in zip(cells, row, strict=False))
         and not could_be_header(row)

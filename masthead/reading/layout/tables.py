@@ -7,7 +7,7 @@ from itertools import chain, islice, pairwise, zip_longest
 from typing import NamedTuple
 
 from masthead.reading.layout.beside import side_by_side
-from masthead.reading.layout.cells import Shown
+from masthead.reading.layout.cells import marks_of, tidied
 from masthead.reading.layout.collecting import PrintedTable, offer
 from masthead.reading.layout.headers import (
     InnerHeaders,
@@ -15,10 +15,12 @@ from masthead.reading.layout.headers import (
     column_names,
     count_headers,
     count_titles,
+    is_amount,
     is_figure,
     is_subheading,
     stacked_tables,
 )
+from masthead.reading.layout.preamble import split_preamble
 from masthead.reading.passages import USUAL_TOKENS, Block
 from masthead.text import estimate_tokens
 
@@ -49,11 +51,13 @@ def cell_text(value: object) -> str:
 
 
 def labelled(header: Sequence[str], row: Sequence[str]) -> str:
-    """`City: Oslo; Staff: 12`. A value that is merged across columns is given once."""
+    """Write a row as `City: Oslo; Staff: 12`. A value merged across columns comes once."""
     cells = [("", ""), *zip_longest(header[: len(row)], row, fillvalue="")]
     return "; ".join(
-        f"{name}: {value}" if name else value
-        for before, (name, value) in pairwise(cells)
+        f"{name}: {told}" if name else told
+        for (before, (name, value)), told in zip(
+            pairwise(cells), _with_merges_told(row), strict=True
+        )
         if value and not _is_echo(before, name, value)
     )
 
@@ -67,18 +71,23 @@ def table_lines(
     place: str = "",
     whole: bool = False,
 ) -> Iterator[TableRow]:
-    """Each row with its headers. A merged cell should be repeated in each place that it covers.
+    """Write each row as a line with its headers, and offer the table for queries.
 
-    Unless the table says how many `header_rows` it has, they are found below any titles.
-    `compact` names the columns once to a passage, where that leaves no doubt.
-    `place` is where the whole table lies, for citations of queries over it.
-    Unless it is known to be one `whole` table, others are looked for beside and below it.
+    Give a `merged_copy` in each further place that a merged cell covers. Spaces before a label
+    count as its indent.
+
+    `header_rows`: how many rows the header has. If None, the header is found below any titles.
+    `compact`: name the columns once in each passage, where that leaves no doubt.
+    `place`: where the table lies, for citations of queries over it.
+    `whole`: the rows are known to be one table, so no others are looked for beside or below it.
     """
     if estimate_tokens(caption) > MAX_LEAD_TOKENS:
         yield TableRow(0, caption)
         caption = ""
-    tidy = ([c if isinstance(c, Shown) else " ".join(c.split()) for c in row] for row in rows)
-    numbered = (Row(number, cells) for number, cells in enumerate(tidy, 1))
+    numbered: Iterator[Row] = (Row(n, list(map(tidied, row))) for n, row in enumerate(rows, 1))
+    if header_rows is None and not whole:
+        preamble, numbered = split_preamble(numbered)
+        yield from map(_as_title, preamble)
     for table in [numbered] if whole else _tables(numbered):
         yield from _lines(table, header_rows, caption, compact, place)
         header_rows = None
@@ -87,13 +96,13 @@ def table_lines(
 def table_text(
     rows: Iterable[Sequence[str]], header_rows: int | None, caption: str = "", place: str = ""
 ) -> str:
-    """A table among paragraphs. Each of its own paragraphs fits a passage."""
+    """Write a table that stands among paragraphs, as paragraphs that each fit a passage."""
     lines = table_lines(rows, header_rows, caption=caption, compact=True, place=place)
     return "\n\n".join(map(joined, gather(lines)))
 
 
 def row_blocks(lines: Iterable[TableRow], place: str = "") -> Iterator[Block]:
-    """Passages that are located by their row numbers."""
+    """Gather lines into passages, each with its row numbers as its locator."""
     for group in gather(lines):
         first, last = group[0].number, group[-1].number
         rows = f"row {first}" if first == last else f"rows {first}-{last}"
@@ -101,7 +110,7 @@ def row_blocks(lines: Iterable[TableRow], place: str = "") -> Iterator[Block]:
 
 
 def gather(lines: Iterable[TableRow]) -> Iterator[list[TableRow]]:
-    """As many lines at a time as fit a passage beneath their lead."""
+    """Split the lines into groups that each fit one passage, together with their lead."""
     group: list[TableRow] = []
     size = 0
     for line in lines:
@@ -120,7 +129,7 @@ def joined(group: list[TableRow]) -> str:
 
 
 def nearest(titles: list[str]) -> list[str]:
-    """As many of the lines above a table as its every passage can repeat."""
+    """The last of the lines above a table: as many as each of its passages has room to repeat."""
     while estimate_tokens("\n".join(titles)) > MAX_LEAD_TOKENS:
         titles = titles[1:]
     return titles
@@ -132,12 +141,29 @@ def _tables(rows: Iterable[Row]) -> Iterator[Iterator[Row]]:
             yield from (filter(_is_filled, table) for table in side_by_side(stacked))
 
 
+def _as_title(row: Row) -> TableRow:
+    return TableRow(row.number, " ".join(dict.fromkeys(filter(None, row.cells))))
+
+
+def _with_merges_told(cells: Sequence[str]) -> list[str]:
+    """Say so where an amount is merged over several cells, or a reader would add it in each."""
+    return [
+        f"{cell} (merged cell, counted before)"
+        if place and marks_of(cell).is_copy and is_amount(cell)
+        else cell
+        for place, cell in enumerate(cells)
+    ]
+
+
 def _is_filled(row: Row) -> bool:
     return any(row.cells)
 
 
 def _is_echo(before: tuple[str, str], name: str, value: str) -> bool:
-    """Short values may be equal by chance, unless they share a header too."""
+    """Whether a value only repeats a merged cell to its left.
+
+    Short values may be equal by chance, so they must have the same header too.
+    """
     if value != before[1]:
         return False
     if estimate_tokens(value) > _SHORT_VALUE_TOKENS:
@@ -150,7 +176,7 @@ def _lines(
 ) -> Iterator[TableRow]:
     top = list(islice(rows, _ROWS_INSPECTED))
     count = count_titles([row.cells for row in top])
-    titles = [TableRow(n, " ".join(dict.fromkeys(filter(None, cells)))) for n, cells in top[:count]]
+    titles = list(map(_as_title, top[:count]))
     titles = [*(TableRow(0, line) for line in caption.splitlines()), *titles]
     kept = nearest([title.text for title in titles])
     yield from (title for title in titles if title.text not in kept)
@@ -171,14 +197,17 @@ def _lines(
         row for row in chain(top[depth:], rows) if len(row.cells) < 2 or row.cells not in levels
     )
     inner = InnerHeaders(header)
-    # With no other kind of row to head, "Yes | Yes | Yes" is the data, and needs its header.
+    among_figures = any(is_figure(cell) for row in top[depth:] for cell in row.cells[1:])
+    # If every row looks like a subheading, they are the data, and need their header.
     has_subheadings = not header or not all(is_subheading(row.cells) for row in top[depth:])
     for number, cells in offer(PrintedTable(place, lead, header, body)):
         names = inner.names_for(cells)
-        if has_subheadings and is_subheading(cells):
+        if has_subheadings and is_subheading(cells, among_figures=among_figures):
             text = cells[0]
         elif compact and names is header and all(cells) and len(cells) == len(header):
-            text = " | ".join(cells)
+            text = " | ".join(_with_merges_told(cells))
         else:
             text = labelled(names, cells)
+        if marks_of(next(filter(None, cells), "")).is_hidden:
+            text += " (hidden row)"
         yield TableRow(number, text, headed if compact else lead)

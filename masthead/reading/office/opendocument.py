@@ -7,10 +7,11 @@ from datetime import date
 from itertools import chain
 
 from lxml.etree import _Element as Element
+from openpyxl.utils import get_column_letter
 
 from masthead.errors import Unreadable
 from masthead.reading.documents import PASSWORD
-from masthead.reading.layout.cells import Shown
+from masthead.reading.layout.cells import Shown, marked
 from masthead.reading.layout.flow import FlowTable, Part, as_text, chapters, margins
 from masthead.reading.layout.numbering import ListCounter
 from masthead.reading.layout.sections import StyledText
@@ -20,12 +21,21 @@ from masthead.reading.office.archive import Package, resolve, setting, whole
 from masthead.reading.office.opendocument_styles import OpenStyles
 from masthead.reading.passages import Block, Content
 from masthead.reading.properties import from_properties
-from masthead.reading.spreadsheets.sheets import MAX_CELLS, Merge, sheet_blocks
+from masthead.reading.spreadsheets.formulas import own_column_formula
+from masthead.reading.spreadsheets.sheets import (
+    MAX_CELLS,
+    Merge,
+    as_label,
+    hidden_row,
+    sheet_blocks,
+    text_boxes,
+)
 
 _SIGNS = {"s": " ", "tab": " ", "line-break": "\n"}
 # Deleted text, comments, ready-made lists of headings, descriptions and prompts.
 _SKIPPED = {"tracked-changes", "annotation", "table-of-content-source", "desc", "title", "forms"}
 _SKIPPED |= {"page-number", "hidden-text", "ruby-text", "placeholder", "binary-data", "number"}
+_LAST_COLUMN = 16_384
 _MOST_REPEATS = 1024  # Beyond that, a program is padding the sheet to its edge.
 
 
@@ -71,24 +81,43 @@ class _Document:
         ]
         for line in table.iter("table-row"):
             row: list[str] = []
+            depth = len(list(line.iterancestors("table-row-group")))
             for cell in line.iterchildren("*"):
                 across, down = _spans(cell)
                 left, top = len(row) + 1, len(rows) + 1
                 if across * down > 1:
                     merges.append(Merge(left, top, left + across - 1, top + down - 1))
                 style = cell.get("style-name") or "".join(columns[left - 1 : left])
-                row += [self._value(cell, style) if len(cell) else ""] * _repeats(cell, "columns")
+                text = self._cell(cell, style, left, depth) if len(cell) else ""
+                row += [text] * _repeats(cell, "columns")
             while row and not row[-1]:
                 row.pop()
+            if line.get("visibility") in ("collapse", "filter"):
+                row = hidden_row(row)
             times = whole(line.get("number-rows-repeated"), 1) if row else _repeats(line, "rows")
             times = min(times, max(room, 0) // (len(row) + 1) + 1)
             room -= times * (len(row) + 1)
             rows += [row.copy() for _ in range(times)]
         hidden = self._styles.is_hidden(table)
-        return sheet_blocks(table.get("name", ""), rows, merges, hidden=hidden)
+        name = table.get("name", "")
+        yield from sheet_blocks(name, rows, merges, hidden=hidden)
+        drawn = table.xpath(".//text-box//p | .//custom-shape//p | .//rect//p")
+        yield text_boxes(name, (self._text(line, Run(""), []) for line in drawn))
+
+    def _cell(self, cell: Element, style: str, column: int, depth: int) -> str:
+        """`depth` is how many groups of rows the cell is in."""
+        text = self._value(cell, style)
+        if cell.get("value") is None:
+            is_bold, indent = self._styles.emphasis(style)
+            spaces = 0 if cell.findtext("p") else len(cell.xpath("p[1]/*[1][self::s]"))
+            spaces *= whole(setting(cell, "p/s", "c"), 1)
+            return as_label(text, is_bold, indent + depth + spaces)
+        if (source := cell.get("formula")) and column <= _LAST_COLUMN:
+            return marked(text, formula=own_column_formula(source, get_column_letter(column)))
+        return text
 
     def _value(self, cell: Element, style: str) -> str:
-        """The file holds both what a cell shows and what it stands for."""
+        """A cell's text, with the exact number or date that the file stores beside it."""
         look = self._styles.look("table-cell", style, Run(""))
         text = " ".join(self._text(line, look, []) for line in cell.iterchildren("p")).strip()
         day, number = cell.get("date-value"), cell.get("value")
@@ -187,7 +216,7 @@ class _Document:
         return FlowTable(rows, len(table.findall("table-header-rows/table-row")) or None)
 
     def _object(self, link: Element) -> Iterator[Part]:
-        """A chart keeps its data in a table of its own, and a formula its source."""
+        """Read an embedded chart from its table of data, or an equation from its source."""
         inner = self._package.optional(resolve("", f"{link.get('href', '')}/content.xml"))
         yield from (StyledText(source.text or "") for source in inner.iterfind("*/annotation"))
         for table in inner.iterfind("body/chart/chart/table"):
@@ -208,7 +237,7 @@ def _entered(control: Element | None) -> str:
 
 
 def _chosen(field: Element) -> str:
-    """A box or a list that came from a form of Word's."""
+    """What was chosen in a check box or drop-down list that was converted from Word."""
     state = {param.get("name"): param.get("value") for param in field}
     if field.get("type", "").endswith("CHECKBOX"):
         return checkbox(state.get("Checkbox_Checked") == "true")

@@ -1,5 +1,6 @@
 """What OpenDocument's styles add to its text."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 
@@ -28,6 +29,7 @@ class OpenStyles:
         }
         self.look = cache(self._look)
         self.levels = cache(self._levels)
+        self.emphasis = cache(self._emphasis)
 
     def is_hidden(self, sheet: Element) -> bool:
         style = self._styles.get(("table", sheet.get("style-name", "")))
@@ -40,6 +42,15 @@ class OpenStyles:
     def scale(self, cell_style: str) -> float:
         name = setting(self._styles.get(("table-cell", cell_style)), ".", "data-style-name")
         return 1 / (whole(setting(self._styles.get(("", name)), "number", "display-factor")) or 1)
+
+    def _emphasis(self, cell_style: str) -> tuple[bool, int]:
+        """Whether such a cell is bold, and its indent in hundredths of the file's unit."""
+        style = self._styles.get(("table-cell", cell_style))
+        margin = re.match(
+            r"\d{0,4}\.?\d{1,9}", setting(style, "paragraph-properties", "margin-left")
+        )
+        is_bold = setting(style, "text-properties", "font-weight") == "bold"
+        return is_bold, round(100 * float(margin[0])) if margin else 0
 
     def _look(self, family: str, name: str, outer: Run) -> Run:
         found: dict[str, str] = {}

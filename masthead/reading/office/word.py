@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from lxml.etree import _Element as Element
 
+from masthead.reading.layout.fields import drawn_by_field
 from masthead.reading.layout.flow import FlowTable, Part, as_text, chapters, margins
 from masthead.reading.layout.sections import StyledText
 from masthead.reading.layout.typography import Run, checkbox, shifted, typeset
@@ -44,9 +45,10 @@ class _Document:
         self._marks = 0
         self._cited: list[StyledText] = []
         self._fields: list[bool] = []  # For each open field, whether its code has ended.
+        self._code = ""  # Of the field that is open.
 
     def body(self, root: Element) -> Iterator[Part]:
-        """A footnote follows the paragraph or table that cites it, where it is found with it."""
+        """Each footnote follows the paragraph or table that cites it, to share its passage."""
         for part in self._parts(root):
             cited, self._cited = self._cited, []
             yield from (part, *cited)
@@ -78,6 +80,8 @@ class _Document:
             for item in child.iterchildren("*"):
                 if item.tag == "fldChar":
                     yield Run(self._field(item), void=look.void)
+                elif item.tag == "instrText":
+                    self._code += item.text or ""
                 elif all(self._fields) and not look.void and item.tag not in _SKIPPED:
                     yield from self._item(item, look, style, boxes)
 
@@ -98,7 +102,7 @@ class _Document:
                 boxes += framed(graphic, self._package, self._links, self.notes)
 
     def _field(self, mark: Element) -> str:
-        """Word stores the result of a field, but only the state of a form's box or list."""
+        """Follow a field's start, middle or end. Gives the text of fields that store no result."""
         kind = mark.get("fldCharType")
         self._fields = [*self._fields, False] if kind == "begin" else self._fields[:-1]
         self._fields += [True] * (kind == "separate")
@@ -107,7 +111,8 @@ class _Document:
             return checkbox(is_on(box.find("default") if ticked is None else ticked))
         choices = [entry.get("val", "") for entry in mark.iterfind("ffData/ddList/listEntry")]
         chosen = whole(setting(mark, "ffData/ddList/result"))
-        return "".join(choices[chosen : chosen + 1])
+        code, self._code = self._code, ""
+        return "".join(choices[chosen : chosen + 1]) or drawn_by_field(code)
 
     def _cite(self, reference: Element) -> str:
         note = self._footnotes.pop((reference.tag[: -len("Reference")], reference.get("id")), None)
@@ -139,7 +144,7 @@ class _Document:
         return FlowTable(rows, len(list(marked)) or None)
 
     def _imported(self, chunk: Element) -> Iterator[Part]:
-        """Report generators put whole files in a document, for Word to convert as it opens."""
+        """Read a whole file that a report generator put in the document for Word to convert."""
         from masthead.reading.documents import embedded
 
         if link := self._links.get(chunk.get("link")):

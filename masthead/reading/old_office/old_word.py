@@ -6,6 +6,7 @@ from collections import defaultdict
 from itertools import accumulate
 from struct import unpack_from
 
+from masthead.reading.layout.fields import drawn_by_field
 from masthead.reading.layout.flow import chapters, margins
 from masthead.reading.layout.numbering import ListCounter
 from masthead.reading.layout.sections import StyledText
@@ -77,6 +78,7 @@ class _Reader:
                 if text in "\r\x07\x0c":
                     self._end_paragraph(stories[story], text, inherited | stretch.paragraph, look)
                 elif text in "\x13\x14\x15":
+                    self._runs.append(look._replace(text=drawn_by_field(self._code)))
                     self._fields = [*self._fields, False] if text == "\x13" else self._fields[:-1]
                     self._fields += [True] * (text == "\x14")
                     self._code = ""
@@ -108,9 +110,10 @@ class _Reader:
         return look._replace(text=_SIGNS.get(text, "") if text < " " else text)
 
     def _entered(self, at: int) -> str:
-        """The state of a form's box or list, which is kept apart from the text."""
+        """What was chosen in a check box or a drop-down list. The file keeps it at this offset."""
         data = self._file.data
-        at += number(data[at + 4 : at + 6])
+        data = data[at : at + number(data[at : at + 4])]
+        at = number(data[4:6])
         bits = number(data[at + 4 : at + 6])
         kind, state = bits & 3, bits >> 2 & 31
         if kind not in (1, 2):
@@ -119,7 +122,10 @@ class _Reader:
         state = number(data[at : at + 2]) if state == 25 else state
         if kind == 1:
             return checkbox(bool(state))
-        at = data.find(b"\xff\xff", at + 2) + 6
+        at = data.find(b"\xff\xff", at + 2)  # The list of choices, which begins with their count.
+        if at < 0 or state >= number(data[at + 2 : at + 4]):
+            return ""
+        at += 6
         for _ in range(state):
             at += 2 + 2 * number(data[at : at + 2])
         return data[at + 2 : at + 2 + 2 * number(data[at : at + 2])].decode("utf-16-le", "ignore")

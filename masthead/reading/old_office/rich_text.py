@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
+from masthead.reading.layout.fields import drawn_by_field
 from masthead.reading.layout.flow import Part, as_text, chapters, margins
 from masthead.reading.layout.sections import StyledText
 from masthead.reading.layout.typography import Level, Run, checkbox, shifted, typeset
@@ -28,7 +29,7 @@ _MARGINS = re.compile("(header|footer)[lrf]?")
 # Groups whose text is set aside under their own name, and groups that show nothing.
 _ASIDE = {"fonttbl", "stylesheet", "title", "author", "ffl", "fldinst"}
 _UNSEEN = {"colortbl", "info", "pict", "nonesttables", "shprslt", "listtable", "xe", "tc", "sp"}
-# Marked with `\*` as safe to pass over, and yet needed.
+# These groups are marked with `\*` as safe to skip, but they hold text or structure.
 _NEEDED = {"footnote", "nesttableprops", "shpinst", "fldinst", "formfield", "ffl", "do"}
 _SYMBOL_FIELD = re.compile(r'\s*SYMBOL (\d{1,5}) .*?\\f "([^"]+)"')
 
@@ -79,7 +80,7 @@ class _Reader:
         self._to_skip = self._marks = 0
 
     def read(self, data: bytes) -> None:
-        at, optional = 0, False
+        at, opens_group, optional = 0, False, False
         while token := _TOKEN.search(data, at):
             at = token.end()
             word = (token["word"] or token["sign"] or b"").decode("latin-1")
@@ -95,7 +96,10 @@ class _Reader:
             elif word in ("title", "author") or not self._group.unseen:
                 self._numbers[word] = number
                 self._word(word, number)
-            optional = word == "*"
+            # Only at the start of a group does `\*` allow a reader to skip the whole of it.
+            optional = word == "*" and opens_group
+            is_blank = bool(token["text"]) and not token["text"].strip()
+            opens_group = token["brace"] == b"{" or (opens_group and is_blank)
 
     def finish(self, story: _Story) -> list[Part]:
         story.stream.add(StyledText(typeset(story.runs).strip()), 0, story.notes)
@@ -120,7 +124,7 @@ class _Reader:
             self._choices.append(text) if inner.aside == "ffl" else self._field(text)
 
     def _field(self, code: str) -> None:
-        """Most fields store their result. These three do not."""
+        """Write what a field shows, for the few kinds that store no result."""
         state = self._numbers.pop("ffres", 25)
         state = self._numbers.pop("ffdefres", 0) if state == 25 else state
         if "FORMCHECKBOX" in code and self._numbers.pop("formfield", 0):
@@ -129,6 +133,8 @@ class _Reader:
             self._write("".join(self._choices[state : state + 1]))
         elif symbol := _SYMBOL_FIELD.match(code):
             self._group.story.runs.append(Run(chr(int(symbol[1])), font=symbol[2]))
+        else:
+            self._write(drawn_by_field(code))
         self._choices = []
 
     def _word(self, word: str, number: int) -> None:

@@ -14,25 +14,32 @@ from masthead.reading.text.plain_text import decode
 
 _SEPARATORS = "\t;,|"  # A tie goes to the earlier: `1,5;2,5` has decimal commas.
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[^\S\n]*\n', re.IGNORECASE)
+_COMMENTS = re.compile(r"\A(?:(?:#.*)?\n)++")
 _SAMPLE_CHARACTERS = 100_000
-_SAMPLE_ROWS = 100
+_SAMPLE_ROWS = 1000
 
 csv.field_size_limit(MAX_CHARACTERS)
 
 
 def read(data: bytes) -> Content:
-    text = decode(data)
+    return read_text(decode(data))
+
+
+def read_text(text: str) -> Content:
     if hint := _EXCEL_HINT.match(text):
         separator, text = hint[1], text[hint.end() :]
     else:
-        separator = max(_SEPARATORS, key=lambda candidate: _regularity(text, candidate))
+        sample = _COMMENTS.sub("", text, count=1)[:_SAMPLE_CHARACTERS] or text
+        separator = max(_SEPARATORS, key=lambda candidate: _regularity(sample, candidate))
     return Content(row_blocks(table_lines(_rows(text, separator))))
 
 
 def _regularity(text: str, separator: str) -> int:
-    """How many lines this separator cuts alike. `csv.Sniffer` is misled by a title above them."""
-    sample = StringIO(text[:_SAMPLE_CHARACTERS])
-    rows = csv.reader(sample, delimiter=separator, skipinitialspace=True, strict=True)
+    """Score a separator by how many lines it cuts into the same number of cells.
+
+    `csv.Sniffer` is not used, because a title above the table misleads it.
+    """
+    rows = csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     alike: Counter[int] = Counter()
     for _ in range(_SAMPLE_ROWS):
         before = rows.line_num
@@ -44,8 +51,15 @@ def _regularity(text: str, separator: str) -> int:
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
-    lines = StringIO(text + "\n\0")  # The mark is a row of its own unless a quotation swallows it.
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    indents: list[str] = []  # Of the lines of the row that is being read. `csv` drops them.
+
+    def lines() -> Iterator[str]:
+        # The added mark comes back as a row of its own, unless an open quotation swallows it.
+        for line in StringIO(text + "\n\0"):
+            indents.append(line[: len(line) - len(line.lstrip(" "))])
+            yield line
+
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
     begins = 1
     for row in reader:
         if row == ["\0"]:
@@ -53,4 +67,7 @@ def _rows(text: str, separator: str) -> Iterator[list[str]]:
         if row and row[-1].endswith("\0"):
             raise Unreadable(f"A quotation mark in the row on line {begins} is never closed.")
         begins = reader.line_num + 1
+        if row and indents[0]:
+            row[0] = indents[0] + row[0]
+        indents.clear()
         yield row

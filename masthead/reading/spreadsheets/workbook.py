@@ -7,15 +7,24 @@ from typing import NamedTuple
 
 from lxml import etree
 from lxml.etree import _Element as Element
-from openpyxl.utils import column_index_from_string, range_boundaries
+from openpyxl.utils import column_index_from_string, get_column_letter, range_boundaries
 from openpyxl.utils.escape import unescape
 
+from masthead.reading.layout.cells import marked
 from masthead.reading.layout.typography import SCRIPTS, Run, typeset
 from masthead.reading.office.archive import Package, is_on, setting, strip_namespaces, whole
 from masthead.reading.office.charts import drawn_text
 from masthead.reading.passages import Block, Content
+from masthead.reading.spreadsheets.formulas import own_column_formula
 from masthead.reading.spreadsheets.number_formats import BUILT_IN, shown
-from masthead.reading.spreadsheets.sheets import Merge, sheet_blocks
+from masthead.reading.spreadsheets.sheets import (
+    Merge,
+    as_label,
+    hidden_row,
+    sheet_blocks,
+    text_boxes,
+    very_hidden,
+)
 
 _MERGE = re.compile(rb"""mergeCell ref=["']([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})["']""")
 _UNCALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
@@ -27,6 +36,8 @@ _LAST_ROW = 1_048_576
 class _CellStyle(NamedTuple):
     pattern: str = ""
     look: Run = Run("")
+    is_bold: bool = False
+    indent: int = 0
 
 
 def read(data: bytes) -> Content:
@@ -40,6 +51,8 @@ def read(data: bytes) -> Content:
         name, link = sheet.get("name", ""), links.get(sheet.get("link"))
         if link is None:
             notes.append(f"Its sheet {name} is missing from the file.")
+        elif sheet.get("state") == "veryHidden":
+            notes.append(very_hidden(name))
         elif link.kind == "worksheet":
             merges = _survey(package, link.part, notes)
             hidden = sheet.get("state", "visible") != "visible"
@@ -56,16 +69,19 @@ class _Book:
         own = styles.iterfind("numFmts/numFmt")
         patterns = BUILT_IN | {whole(one.get("numFmtId")): one.get("formatCode", "") for one in own}
         fonts = dict(enumerate(map(_look, styles.iterfind("fonts/font"))))
+        bold = {n for n, font in enumerate(styles.iterfind("fonts/font")) if is_on(font.find("b"))}
         self._styles = {
             str(number): _CellStyle(
                 patterns.get(whole(style.get("numFmtId")), ""),
                 fonts.get(whole(style.get("fontId")), Run("")),
+                whole(style.get("fontId")) in bold,
+                whole(setting(style, "alignment", "indent")),
             )
             for number, style in enumerate(styles.iterfind("cellXfs/xf"))
         }
 
     def rows(self, part: str) -> Iterator[list[str]]:
-        """One at a time, since a sheet can be larger than memory."""
+        """Yield one row at a time, since a sheet's XML can be larger than memory."""
         done = 0
         with self._package.open(part) as stream:
             for _, line in etree.iterparse(stream, tag="{*}row", resolve_entities=False):
@@ -79,17 +95,22 @@ class _Book:
 
     def _row(self, line: Element) -> list[str]:
         row: list[str] = []
-        column = 0
+        column, depth = 0, whole(line.get("outlineLevel"))
         for cell in line.iterchildren("{*}c"):
             letters = cell.get("r", "").rstrip("0123456789")
             column = column_index_from_string(letters) if letters else column + 1
-            if len(cell) and (text := self._cell(cell)):
-                row += [""] * (column - len(row))
-                row[column - 1] = text
-        return row
+            style = self._styles.get(cell.get("s", "0"), _CellStyle())
+            if not (len(cell) and (text := self._cell(cell, style.pattern, style.look))):
+                continue
+            if cell.get("t") in ("s", "inlineStr", "str"):
+                text = as_label(text, style.is_bold, style.indent + depth)
+            elif len(cell) > 1 and (source := cell.findtext("{*}f")):
+                text = marked(text, formula=own_column_formula(source, get_column_letter(column)))
+            row += [""] * (column - len(row))
+            row[column - 1] = text
+        return hidden_row(row) if line.get("hidden") in ("1", "true") else row
 
-    def _cell(self, cell: Element) -> str:
-        pattern, look = self._styles.get(cell.get("s", "0"), _CellStyle())
+    def _cell(self, cell: Element, pattern: str, look: Run) -> str:
         kind, value = cell.get("t", "n"), cell.findtext("{*}v") or ""
         if kind == "s" and value:
             return in_cell(self._strings[int(value)], pattern, look)
@@ -111,10 +132,12 @@ class _Book:
 
 
 def in_cell(runs: list[Run | str], pattern: str, look: Run) -> str:
-    """A cell's text. What has no format of its own takes the cell's."""
+    """A cell's text. Runs without a format of their own take the cell's `look`."""
     text = typeset(look._replace(text=run) if isinstance(run, str) else run for run in runs)
+    written = "".join(run if isinstance(run, str) else run.text for run in runs[:1])
+    text = " " * (len(written) - len(written.lstrip())) + text.lstrip()  # Spaces may indent it.
     section = pattern.rpartition(";")[2]
-    if text and "@" in section and '"' in section:  # Such as `@" kg"`.
+    if text.strip() and "@" in section and '"' in section:  # Such as `@" kg"`.
         return re.sub(r'["\\]|[_*].', "", section).replace("@", text)
     return text
 
@@ -135,7 +158,7 @@ def _look(font: Element) -> Run:
 
 
 def _survey(package: Package, part: str, notes: list[str]) -> set[Merge]:
-    """The merged cells, which are listed after the rows that need them."""
+    """Find the merged cells, which the file lists after the rows. Note unsaved results too."""
     merges = set()
     text = b""
     with package.open(part) as stream:
@@ -152,4 +175,4 @@ def _survey(package: Package, part: str, notes: list[str]) -> set[Merge]:
 
 def _text_boxes(package: Package, part: str, name: str) -> Iterator[Block]:
     paragraphs = package.first(part, "drawing").iterfind(".//txBody/p")
-    yield Block("\n".join(dict.fromkeys(map(drawn_text, paragraphs))), f"sheet {name}, text boxes")
+    yield text_boxes(name, map(drawn_text, paragraphs))

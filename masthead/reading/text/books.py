@@ -6,7 +6,7 @@ from masthead.errors import Unreadable
 from masthead.reading.metadata_dates import iso_date
 from masthead.reading.office.archive import Package, resolve, setting
 from masthead.reading.passages import Block, Content
-from masthead.reading.text.plain_text import decode_served
+from masthead.reading.text.plain_text import decode
 from masthead.reading.web import html
 
 
@@ -22,11 +22,11 @@ def read(data: bytes) -> Content:
 
     def stylesheet(chapter: str, address: str) -> str:
         name = resolve(chapter, address)
-        return decode_served(package.read(name), None) if name in package else ""
+        return decode(package.read(name), "text/css") if name in package else ""
 
     blocks: list[Block] = []
     for name in chapters:
-        if name in package and (text := decode_served(package.read(name), None)).strip():
+        if name in package and (text := decode(package.read(name), "text/html")).strip():
             blocks += html.whole_page(text, partial(stylesheet, name)).blocks
     missing = sum(name not in package for name in chapters)
     return Content(

@@ -1,4 +1,4 @@
-"""Markdown, cut into spans under their headings. Only what would misread as source is changed."""
+"""Markdown, kept as written under its headings. Only struck, raised and escaped text changes."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from masthead.reading.layout.sections import LONGEST_HEADING
 from masthead.reading.layout.typography import shifted
 from masthead.reading.metadata_dates import iso_date
 from masthead.reading.passages import MAX_CHARACTERS, Block, Content, cut
+from masthead.reading.text.markdown_tables import offer_table
 from masthead.reading.text.plain_text import decode
 from masthead.text import one_line
 
@@ -20,16 +21,19 @@ _LANDMARK = re.compile(
       (?P<fence>`{3,}+(?![^\n]*`)|~{3,}+)(?s:.*?)(?:^[ ]{0,3}(?P=fence)[`~ ]*$|\Z)
     | (?P<hashes>\#{1,6})[ \t]+(?P<hashed>.{1,500})$
     | (?P<table>(?=.*\|).*+\n(?=.*\|)[ |:]*+-[-|: ]*+(?>(?:\n(?=.*\|).*+)+))
+    | (?P<html><table\b(?s:(?:(?!</?table\b).)*+)</table>)
     | (?<![^\n]\n)(?P<underlined>[^\s*+>|-].{0,300}+)\n(?P<line>[=-])(?>(?P=line)+)[ ]*$
     )""",
     re.MULTILINE | re.VERBOSE,
 )
+_CAPTION_REACH = 300  # Characters.
 _DECORATION = re.compile(r"\*\*|__|`|\]\([^()]*\)|\[|\{#[\w-]+\}")
 _STYLED = re.compile(
     r"""(?P<code>^[ ]{0,3}(?P<fence>`{3,}+|~{3,}+)(?s:.*?)(?:^[ ]{0,3}(?P=fence)|\Z)|\\.
         | (?P<ticks>`++)[^\n]{1,500}?(?P=ticks))
     | ~~(?=[^\s~])(?:[^\n]|\n(?!\n)){1,2000}?(?<=\S)~~
     | <(?P<void>del|s|strike)(?:[ ][^<>]{0,200})?>(?s:.{0,2000}?)</(?P=void)>
+    | <(?P<sound>r[tp])>[^<>]{0,100}</(?P=sound)>|</?(?:ruby|rb)>
     | <!--(?s:.{0,5000}?)-->
     | <(?P<shift>su[pb])>(?P<small>[^<>\n]{1,40})</(?P=shift)>
     | (?P<entity>&\#?\w{2,8};)""",
@@ -38,7 +42,10 @@ _STYLED = re.compile(
 
 
 def read(data: bytes) -> Content:
-    text = decode(data)
+    return read_text(decode(data))
+
+
+def read_text(text: str) -> Content:
     fields: dict[str, object] = {}
     if (front := _FRONT_MATTER.match(text)) and (fields := _fields(front[1])):
         text = text[front.end() :]
@@ -87,14 +94,20 @@ def _outline(text: str) -> tuple[str, list[Block]]:
             heading = one_line(_DECORATION.sub("", name.rstrip("# ")), LONGEST_HEADING)
             is_top = mark["hashes"] == "#" or mark["line"] == "="
             title, body = title or (heading if is_top else ""), last
-        elif mark["table"] and len(cut(mark["table"])) > 1:
-            blocks += _long_table(text[start:first], mark["table"], heading)
-            start = last
+        elif mark["table"]:
+            offer_table(mark["table"], text[max(0, first - _CAPTION_REACH) : first], heading)
+            if len(cut(mark["table"])) > 1:
+                blocks += _long_table(text[start:first], mark["table"], heading)
+                start = last
+        elif mark["html"]:
+            from masthead.reading.web import html  # Slow to import, and seldom needed.
+
+            html.whole_page(mark["html"])  # Only to offer its table for queries.
     return title, [*blocks, Block(text[start:], heading)]
 
 
 def _long_table(before: str, table: str, heading: str) -> Iterator[Block]:
-    """Later rows cannot hold the header and stay verbatim, so their locator names the columns."""
+    """Cut a long table into blocks. The later ones lack the header, so their locator gives it."""
     columns = " | ".join(name.strip() for name in table.partition("\n")[0].strip("| ").split("|"))
     first, *rest = cut(table)
     yield Block(before + first, heading)

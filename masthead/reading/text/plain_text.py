@@ -1,33 +1,40 @@
-"""Plain text, and the decoding that the other text formats share with it."""
+"""Plain text, and the one place where the bytes of any text format become text."""
 
-from frostwork import encoding as browser
+import chardet
 from w3lib.encoding import html_to_unicode
 
 from masthead.errors import Unreadable
 from masthead.reading.passages import Block, Content, plain
 
 _MOST_GARBLED = 0.02
-# Only a hint to the detector: where a few bytes could be either, £ is likelier than Ł.
-_BRITISH_SITE = "https://example.uk/"
+# What Windows saves. Its Central European code page is left out, since it would turn £ into Ł.
+_LIKELY_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("gb18030", "big5", "cp932", "cp949", "cp1251", "cp1252"),
+)
 
 
-def decode(data: bytes) -> str:
-    """As a browser would: by its byte order mark, or else by its likeliest encoding."""
-    marked = browser.bom_encoding(data)
-    name = marked[0] if marked else browser.autodetect_encoding(data, url=_BRITISH_SITE)
-    text = browser.decode(data, name).removeprefix("\ufeff")
-    if text.count("\0") > len(text) // 20:
-        raise Unreadable("It is binary, or UTF-16 without a byte order mark. Save it as UTF-8.")
-    return plain(text)
+def decode(data: bytes, content_type: str | None = None, url: str | None = None) -> str:
+    """The text, with one kind of line break.
 
-
-def decode_served(data: bytes, content_type: str | None, url: str | None = None) -> str:
-    """Text as a browser decodes it."""
-    encoding, text = html_to_unicode(content_type, data, url=url)
+    Give a `content_type` for HTML, and for whatever a server or an email labelled with a charset.
+    That is decoded as a browser would. A plain file declares nothing, so its encoding is detected.
+    """
+    if content_type:
+        encoding, text = html_to_unicode(content_type, data, url=url)
+    else:
+        found = chardet.detect(data, include_encodings=_LIKELY_ENCODINGS, max_bytes=len(data) + 1)
+        encoding = found["encoding"] or "utf-8"
+        text = data.decode(encoding, "replace")
     if text.count("\ufffd") + text.count("\0") > _MOST_GARBLED * len(text):
-        raise Unreadable(f"Its encoding is unknown: it is not the {encoding} that it declares.")
+        remedy = "" if url else " Save it as UTF-8."
+        raise Unreadable(f"It is binary, or its encoding is not {encoding}.{remedy}")
     return plain(text)
 
 
 def read(data: bytes) -> Content:
-    return Content([Block(decode(data))])
+    return read_text(decode(data))
+
+
+def read_text(text: str) -> Content:
+    return Content([Block(text)])

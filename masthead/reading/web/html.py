@@ -2,21 +2,27 @@
 
 import re
 import warnings
-from collections.abc import Callable, Iterator
-from copy import deepcopy
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, takewhile
+from itertools import islice
 
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser, document_fromstring
 
-from masthead.errors import Unreadable
-from masthead.reading.layout.flow import FlowTable, Part, laid_out
+from masthead.errors import NeedsScripts, Unreadable
 from masthead.reading.layout.sections import StyledText, sections
-from masthead.reading.layout.tables import table_text
-from masthead.reading.passages import TINY_TOKENS, Block, Content
-from masthead.reading.text.plain_text import decode_served
+from masthead.reading.passages import TINY_TOKENS, Content
+from masthead.reading.text.plain_text import decode
+from masthead.reading.web import scripted
 from masthead.reading.web.html_styles import apply_styles, write_generated
+from masthead.reading.web.html_tables import (
+    BREAKS,
+    HEADINGS,
+    flat_text,
+    holds_data,
+    unmerge_all,
+    written_rows,
+)
 from masthead.reading.web.metadata import declared
 
 with warnings.catch_warnings():
@@ -25,38 +31,40 @@ with warnings.catch_warnings():
 
 MAX_ELEMENTS = 20_000
 
-# trafilatura's output has names of its own: head, list, item, quote, row, cell and lb.
-_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6", "head"}
-_BREAKS = re.compile(
-    "p|div|br|lb|hr|li|item|list|[uod]l|d[td]|pre|(block)?quote|section|article|main|header"
-    "|footer|aside|figure|figcaption|caption|address|summary|details|table|t[rdh]|row|cell"
-)
 _UNSEEN = ("script", "style", "template", "svg", "nav", "button", "select", "noscript", "iframe")
-# XHTML, as books have it. An HTML parser would take all that follows for their content.
+_PRONUNCIATION = ("rt", "rp")  # Pinyin or kana above a word, which would split it.
+# E-books close these tags as XML does. An HTML parser would put all that follows inside them.
 _SELF_CLOSED = re.compile(r"<(title|script|style|a|span|div)\b([^<>]*)/>")
-_LONGEST_MERGED_CELL = 200
-_WIDEST_MERGE = 50
 _THIN_CHARACTERS = 200
+_LEAST_WITHOUT_SCRIPTS = 500  # Characters.
+_TABLE = "MastheadTable"
+_STAND_IN = re.compile(rf"{_TABLE}(\d+) .*?(?:{_TABLE}End|$)")
 
 
 def read_web_page(text: str) -> Content:
+    """Raises NeedsScripts for a page that shows its text only after running them."""
     tree = _parse(text)
     about = declared(tree)
-    etree.strip_elements(tree, "svg", "select", with_tail=False)
+    etree.strip_elements(tree, "svg", "select", *_PRONUNCIATION, with_tail=False)
+    has_scripts = tree.find(".//script") is not None
     if _shorten(tree):
         about = replace(about, note=f"Only its first {MAX_ELEMENTS:,} elements were read.")
     apply_styles(tree, None)
-    _unmerge_all(tree)
-    blocks = _main_text(tree, about.title, precise=True)
-    if _length(blocks) < _THIN_CHARACTERS:
-        blocks = max(blocks, _main_text(tree, about.title, precise=False), key=_length)
-    if not blocks:
-        raise Unreadable("It holds no text, or shows it only after running scripts.")
-    return replace(about, blocks=blocks)
+    scripted.mark_unfilled(tree)
+    unmerge_all(tree)
+    tables = _set_tables_aside(tree)
+    body = _main_text(tree)
+    found = () if body is None else _paragraphs(body, tables)
+    paragraphs = [p for p in found if p.text and not (p.heading and p.text == about.title)]
+    filled = sum(len(p.text) for p in paragraphs if scripted.UNFILLED not in p.text)
+    has_gaps = any(scripted.UNFILLED in p.text for p in paragraphs)
+    if (has_scripts and not filled) or (has_gaps and filled < _LEAST_WITHOUT_SCRIPTS):
+        raise NeedsScripts(NeedsScripts.REASON)
+    return _with_text(about, paragraphs, TINY_TOKENS)
 
 
 def read(data: bytes) -> Content:
-    return whole_page(decode_served(data, None))
+    return whole_page(decode(data, "text/html"))
 
 
 def whole_page(text: str, stylesheet: Callable[[str], str] = lambda _: "") -> Content:
@@ -64,10 +72,11 @@ def whole_page(text: str, stylesheet: Callable[[str], str] = lambda _: "") -> Co
     tree = _parse(_SELF_CLOSED.sub(r"<\1\2></\1>", text))
     about = declared(tree)
     apply_styles(tree, stylesheet)
+    scripted.mark_unfilled(tree)
     write_generated(tree)
-    _unmerge_all(tree)
-    etree.strip_elements(tree, "head", *_UNSEEN, with_tail=False)
-    return replace(about, blocks=list(sections(_paragraphs(tree))))
+    etree.strip_elements(tree, "head", *_UNSEEN, *_PRONUNCIATION, with_tail=False)
+    unmerge_all(tree)
+    return _with_text(about, list(_paragraphs(tree)))
 
 
 def _parse(text: str) -> HtmlElement:
@@ -91,131 +100,82 @@ def _shorten(tree: HtmlElement) -> bool:
     return True
 
 
-def _unmerge_all(tree: HtmlElement) -> None:
-    room = MAX_ELEMENTS
-    for table in tree.xpath("//table[(tr | */tr)/*[@rowspan or @colspan]]"):
-        room = _unmerge(table, room)
+def _set_tables_aside(tree: HtmlElement) -> list[HtmlElement]:
+    """Replace each table of data by a numbered paragraph with its words.
+
+    trafilatura drops lists in cells, and whole tables if they are mostly links. This way it only
+    decides whether a table is part of the main text.
+    """
+    tables = [table for table in tree.iter("table") if holds_data(table)]
+    for number, table in enumerate(tables):
+        # Its class may show that it is a sidebar.
+        stand_in = table.makeelement("div", {n: table.get(n, "") for n in ("class", "id", "role")})
+        stand_in.append(table.makeelement("p"))
+        stand_in[0].text = f"{_TABLE}{number} {flat_text(table)} {_TABLE}End"
+        stand_in.tail = table.tail
+        table.getparent().replace(table, stand_in)
+    return tables
 
 
-def _unmerge(table: HtmlElement, room: int) -> int:
-    """Repeat a merged cell in every place that it covers, while there is room for more cells."""
-    hanging: dict[int, tuple[HtmlElement, int]] = {}  # By column: a cell and the rows still to go.
-    for row in table.xpath("tr | */tr"):
-        waiting = list(row.iterchildren("td", "th"))[::-1]
-        cells: list[HtmlElement] = []
-        while room > 0 and (waiting or len(cells) in hanging):
-            if len(cells) in hanging:
-                cell, down = hanging.pop(len(cells))
-                across, original = 1, False
-            else:
-                cell, original = waiting.pop(), True
-                across, down = _span(cell, "colspan"), _span(cell, "rowspan")
-            for _ in range(across):
-                if down > 1:
-                    hanging[len(cells)] = (cell, down - 1)
-                cells.append(cell if original else _echo(cell))
-                room -= not original
-                original = False
-        row.extend(cells + waiting[::-1])
-    return room
+def _main_text(tree: HtmlElement) -> HtmlElement | None:
+    def extract(*, precise: bool) -> HtmlElement | None:
+        found = trafilatura.bare_extraction(
+            tree, fast=precise, favor_precision=precise, include_comments=False
+        )
+        return found.body if isinstance(found, trafilatura.settings.Document) else None
 
+    def length(body: HtmlElement | None) -> int:
+        return 0 if body is None else len(flat_text(body))
 
-def _span(cell: HtmlElement, name: str) -> int:
-    value = cell.attrib.pop(name, "").strip()
-    most = _WIDEST_MERGE if name == "colspan" else 9999
-    return min(max(int(value), 1), most) if value.isdecimal() and len(value) < 5 else 1
-
-
-def _echo(cell: HtmlElement) -> HtmlElement:
-    echo, text = cell.makeelement(cell.tag), _flat(cell)
-    echo.text = text if len(text) <= _LONGEST_MERGED_CELL else None
-    return echo
-
-
-def _main_text(tree: HtmlElement, title: str, *, precise: bool) -> list[Block]:
-    found = trafilatura.bare_extraction(
-        tree, fast=precise, favor_precision=precise, include_comments=False
+    body = extract(precise=True)
+    return (
+        body if length(body) >= _THIN_CHARACTERS else max(body, extract(precise=False), key=length)
     )
-    if not isinstance(found, trafilatura.settings.Document):
-        return []
-    paragraphs = (p for p in _paragraphs(found.body) if not (p.heading and p.text == title))
-    return list(sections(paragraphs, TINY_TOKENS))
 
 
-def _length(blocks: list[Block]) -> int:
-    return sum(len(block.text) for block in blocks)
+def _with_text(about: Content, paragraphs: list[StyledText], least_tokens: int = 1) -> Content:
+    """Leave out, with a note, the paragraphs that scripts would have filled in."""
+    filled = [each for each in paragraphs if scripted.UNFILLED not in each.text]
+    if len(filled) < len(paragraphs):
+        about = replace(about, note=f"{about.note} {scripted.NOTE}".strip())
+    return replace(about, blocks=list(sections(filled, least_tokens)))
 
 
-def _paragraphs(root: HtmlElement) -> Iterator[StyledText]:
+def _paragraphs(root: HtmlElement, set_aside: Sequence[HtmlElement] = ()) -> Iterator[StyledText]:
     run: list[str] = []
+    heading = ""
+    waiting = {str(number): table for number, table in enumerate(set_aside)}
+
+    def finished() -> Iterator[StyledText]:
+        # The pieces are, in turn, a text and the number of a table that was set aside.
+        for index, piece in enumerate(_STAND_IN.split(" ".join("".join(run).split()))):
+            if index % 2 == 0:
+                yield StyledText(piece.strip())
+            elif piece in waiting:
+                yield StyledText(written_rows(waiting.pop(piece), heading))
+        run.clear()
+
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         tag = element.tag
-        if tag in _HEADINGS or _BREAKS.fullmatch(tag):
-            yield StyledText(" ".join("".join(run).split()))
-            run = []
+        if tag in HEADINGS or BREAKS.fullmatch(tag):
+            yield from finished()
         if event == "end":
             run.append(element.tail or "")
-        elif tag in _HEADINGS:
-            yield StyledText(_flat(element), heading=True)
+        elif tag in HEADINGS and not _has_marks(element):
+            heading = flat_text(element)
+            yield StyledText(heading, heading=True)
             walk.skip_subtree()
-        elif tag == "table" and (rows := _data_table(element)):
+        elif (
+            tag == "table" and not _has_marks(element) and (rows := written_rows(element, heading))
+        ):
             yield StyledText(rows)
             walk.skip_subtree()
         else:
             run.append(element.text or "")
-    yield StyledText(" ".join("".join(run).split()))
+    yield from finished()
 
 
-def _data_table(table: HtmlElement) -> str:
-    """The rows of a table, unless it only lays out a page."""
-    rows = _rows(table)
-    if len(rows) < 2 or max(map(len, rows)) < 2:
-        return ""
-    if next(table.iterdescendants(*_HEADINGS), None) is not None:
-        return ""
-    if table.find(".//table") is not None:
-        nested = _nested(table) if table.find(".//table//table//table") is None else None
-        return "\n\n".join(part.text for part in laid_out([nested])) if nested else ""
-    marked = [[cell.tag == "th" or cell.get("role") == "head" for cell in row] for row in rows]
-    texts = [[_flat(cell) for cell in row] for row in rows]
-    caption = [_flat(caption) for caption in table.iter("caption")]
-    depth = len(list(takewhile(all, marked)))
-    if [True, False] in marked[: depth + 1]:  # An infobox: each row is a name and its value.
-        lines = [": ".join(dict.fromkeys(filter(None, row))) for row in texts]
-        return "\n\n".join([*caption, *lines])
-    # A title or a group of columns is not the header's last row, though trafilatura marks no more.
-    last = texts[depth - 1]
-    complete = depth > 1 or (depth and len(set(last)) == len(last) and all(last[1:]))
-    return table_text(texts, depth if complete else None, caption=" ".join(caption))
-
-
-def _rows(table: HtmlElement) -> list[list[HtmlElement]]:
-    rows = (row for row in table.iter("tr", "row") if next(row.iterancestors("table")) is table)
-    return [list(row.iterchildren("td", "th", "cell")) for row in rows]
-
-
-def _nested(table: HtmlElement) -> FlowTable | None:
-    """A table with others in its cells, unless their text is so long that it lays out a page."""
-    rows: list[list[list[Part]]] = []
-    for row in _rows(table):
-        rows.append([])
-        for cell in row:
-            own = deepcopy(cell)
-            etree.strip_elements(own, "table", with_tail=False)
-            inner = [
-                _nested(t) for t in cell.iter("table") if next(t.iterancestors("table")) is table
-            ]
-            if len(text := _flat(own)) > _LONGEST_MERGED_CELL or None in inner:
-                return None
-            rows[-1].append([StyledText(text), *filter(None, inner)])
-    return FlowTable(rows, caption=" ".join(map(_flat, table.iterchildren("caption"))))
-
-
-def _flat(element: HtmlElement) -> str:
-    parts = [element.text or ""]
-    for event, inner in etree.iterwalk(element, events=("start", "end")):
-        if inner is not element:
-            gap = " " if _BREAKS.fullmatch(inner.tag) else ""
-            parts += [gap, (inner.text if event == "start" else inner.tail) or ""]
-    return " ".join("".join(parts).split())
+def _has_marks(element: HtmlElement) -> bool:
+    """Whether it holds one of our own marks, and so has to be read piece by piece."""
+    return any(_TABLE in text or scripted.UNFILLED in text for text in element.itertext())

@@ -3,14 +3,13 @@
 from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
-from masthead.errors import Unreadable
 from masthead.models.evidence import Reading, SearchHit
 from masthead.ranking.chaff import wall_in
 from masthead.reading.documents import parsing
 from masthead.reading.passages import Block, Content
 from masthead.reading.spreadsheets import delimited
 from masthead.reading.text import markdown, plain_text
-from masthead.reading.web import html
+from masthead.reading.web import html, scripted
 from masthead.reading.web.fetched import PDF_TYPES, TEXT_TYPES, Fetched
 from masthead.reading.web.links import links_in
 
@@ -22,13 +21,13 @@ def read_page(page: Fetched) -> Reading:
     address = urlsplit(page.url)
     name = unquote(address.path.rstrip("/").rpartition("/")[2]) or address.netloc
     with parsing(page.media_type or "HTML"):
-        content = _content(page)
+        content, markup = _content(page)
         if page.truncated:
             content = replace(content, note=f"Only its first {len(page.body):,} bytes were read.")
         reading = content.reading(name=name, url=page.url)
         if wall := wall_in(reading):
-            raise Unreadable(wall)
-        return reading.but(links=links_in(_markup(page), page.url, reading.passages))
+            raise wall
+        return reading.but(links=links_in(markup, page.url, reading.passages))
 
 
 def read_abstract(hit: SearchHit) -> Reading:
@@ -46,34 +45,35 @@ def read_abstract(hit: SearchHit) -> Reading:
 
 def read_copy(hit: SearchHit) -> Reading:
     """A search engine's copy of a page. Each citation of it says so, in place of a heading."""
+    blocks = markdown.read_text(scripted.without_templates(hit.page_text)).blocks
     content = Content(
-        [Block(hit.page_text, "Tavily's copy")],
+        [block._replace(locator="Tavily's copy") for block in blocks],
         title=hit.title,
         published=hit.published,
-        note="The site refused the request, so Tavily's copy of the page was read.",
+        note="The site did not give the page's text, so Tavily's copy of it was read.",
     )
-    return content.reading(name=hit.url, url=hit.url)
+    reading = content.reading(name=hit.url, url=hit.url)
+    if wall := wall_in(reading):
+        raise wall
+    return reading
 
 
-def _markup(page: Fetched) -> str:
-    if page.media_type in (*PDF_TYPES, *TEXT_TYPES):
-        return ""
-    return plain_text.decode_served(page.body, page.content_type, page.url)
-
-
-def _content(page: Fetched) -> Content:
-    if page.media_type in PDF_TYPES:
-        from masthead.reading.pdf import (
-            document,  # Most runs meet no PDF, and need not load its library.
-        )
-
-        return document.read(page.body, MAX_PDF_PAGES, max_scans=0)
-    is_html = page.media_type not in TEXT_TYPES
-    text = plain_text.decode_served(page.body, page.content_type, page.url)
+def _text_of(page: Fetched) -> str:
+    text = plain_text.decode(page.body, page.content_type or "text/html", page.url)
     if page.truncated:  # Half a sentence may end in half a figure.
-        end = text.rfind("<" if is_html else "\n")
-        text = text[:end] if end > len(text) // 2 else text
-    if is_html:
-        return html.read_web_page(text)
-    readers = {"text/plain": plain_text.read, "text/csv": delimited.read}
-    return readers.get(page.media_type, markdown.read)(text.encode())
+        end = text.rfind("\n" if page.media_type in TEXT_TYPES else "<")
+        return text[:end] if end > len(text) // 2 else text
+    return text
+
+
+def _content(page: Fetched) -> tuple[Content, str]:
+    """What the page holds, and its HTML if it has any."""
+    if page.media_type in PDF_TYPES:
+        from masthead.reading.pdf import document  # Most runs need not load its library.
+
+        return document.read(page.body, MAX_PDF_PAGES, max_scans=0), ""
+    text = _text_of(page)
+    if page.media_type not in TEXT_TYPES:
+        return html.read_web_page(text), text
+    readers = {"text/plain": plain_text.read_text, "text/csv": delimited.read_text}
+    return readers.get(page.media_type, markdown.read_text)(text), ""
