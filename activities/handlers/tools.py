@@ -151,10 +151,11 @@ async def _is_first_call(step: Step) -> bool:
 
 async def query_documents(sql: str, step: Step) -> Reading:
     held = collections.documents_of(step.run.id, step.brief.project)
-    found, tables = await document_tables.query(step.db, held, sql, _MOST_ROWS + 1)
+    found, tables, columns = await document_tables.query(step.db, held, sql, _MOST_ROWS + 1)
     if not tables:  # Its rows would be the model's own words, cited as a document's.
         raise Rejected("That query reads none of the documents' tables.")
-    return describing.result_reading(tables, found.sql, found.records(), _MOST_ROWS)
+    failed = describing.failing(tables, columns, sql)
+    return describing.result_reading(tables, found.sql, found.records(), _MOST_ROWS, failed)
 
 
 async def _own_tools(

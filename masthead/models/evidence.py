@@ -3,6 +3,7 @@
 from typing import Literal
 
 from masthead.models.base import Frozen
+from masthead.models.tables import FailedTotal
 
 
 class Source(Frozen):
@@ -11,7 +12,7 @@ class Source(Frozen):
     id: str  # A hash of its address and text, so a changed page is another source.
     kind: Literal["web", "document", "query"] = "web"
     title: str
-    url: str = ""  # Only web pages have one.
+    url: str = ""  # Of a web page, or of the page whose table a query read.
     file: str = ""  # A document's name, or the name of the tool that ran a query.
     query: str = ""  # The SQL or request that gave a query's rows.
     authors: tuple[str, ...] = ()
@@ -20,6 +21,7 @@ class Source(Frozen):
     saved: str | None = None  # The day that a file was last saved: a hint, and never cited.
     retrieved_at: str  # An ISO time in UTC.
     language: str = ""
+    failed_totals: tuple[FailedTotal, ...] = ()  # Those that put a query's result in doubt.
 
 
 class PageBox(Frozen):

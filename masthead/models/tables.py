@@ -6,6 +6,9 @@ from masthead.models.base import Frozen
 
 ColumnType = Literal["number", "date", "text"]
 CellValue = int | float | str | None  # A date is ISO text.
+# Which queries of a column a failed total puts in doubt. "sums": the total may be an average, so
+# only sums. "overall_sums": it agrees with some of the rows, so only a sum of them all.
+Affected = Literal["any", "sums", "overall_sums"]
 
 
 class TableColumn(Frozen):
@@ -16,11 +19,30 @@ class TableColumn(Frozen):
     examples: str = ""  # Its range, or its commonest values.
 
 
+class FailedTotal(Frozen):
+    """A total that a table prints, and that differs from the sum of the rows as we read them."""
+
+    label: str  # Of its row.
+    header: str  # Of its column.
+    columns: tuple[str, ...]  # The columns that it puts in doubt, as SQL names them.
+    printed: float
+    added: float
+    affects: Affected = "any"
+
+
 class DataTable(Frozen):
     name: str = ""  # In SQL. It depends on which other tables are in view.
-    source: str = ""  # Its file's name.
+    source: str = ""  # Its file's name, or its page's title.
+    url: str = ""  # Only the table of a web page has one.
     place: str = ""
     title: str = ""
     rows: int
     columns: tuple[TableColumn, ...]
     remarks: tuple[str, ...] = ()  # What was left out, and how doubtful cells were read.
+    total_rows: int = 0  # They are kept out of its rows, in a table of their own.
+    failed_totals: tuple[FailedTotal, ...] = ()
+
+    @property
+    def totals_name(self) -> str:
+        """No other table's name has two underscores in a row."""
+        return f"{self.name}__totals"

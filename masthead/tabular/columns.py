@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
 from masthead.models.tables import CellValue, ColumnType
@@ -39,10 +39,12 @@ class TypedColumn(NamedTuple):
 
 
 class Conventions(NamedTuple):
-    """What a whole table shows of how it is written. Zero is no evidence."""
+    """How a table is written. Each count is above zero for yes, below for no, and 0 if unknown."""
 
     decimal_comma: int = 0
     day_first: int = 0
+    triangle_is_minus: int = 0  # As in Japanese accounts. Elsewhere ▲ is a rise, and ▼ a fall.
+    is_mark_certain: bool = True  # False if numbers such as 1.234 leave the decimal mark open.
 
 
 @dataclass
@@ -51,6 +53,7 @@ class WrittenColumn:
 
     header: str
     cells: Sequence[str]
+    totals: Sequence[str] = ()  # Their values follow those of the cells, but do not set the type.
 
     def __post_init__(self) -> None:
         self._counts = Counter(self.cells)
@@ -65,7 +68,11 @@ class WrittenColumn:
             self.numbers = {}  # "12 High Street" and "3 Mill Lane" are no quantities.
 
     def typed(self, table: Conventions) -> list[TypedColumn]:
-        """The column and, if its type cannot hold all that it says, others that hold the rest."""
+        """The typed column, and added columns for its stray words or its differing units."""
+        rising = next((cell for cell, n in self.numbers.items() if n.triangle == "▲"), None)
+        if rising and not table.triangle_is_minus:
+            remark = f"stays text, since nothing shows whether {rising} is a rise or is negative"
+            return [self._as_text()._replace(remark=remark)]
         if self.numbers:
             return [*self._as_numbers(table), *self._strays(self.numbers, "numbers")]
         if not self.dates:
@@ -87,18 +94,19 @@ class WrittenColumn:
 
     def _as_text(self) -> TypedColumn:
         # Two ways to encode é would make two groups.
-        texts = {cell: unicodedata.normalize("NFC", str(cell)) or None for cell in self._counts}
-        return TypedColumn(self.header, "text", [texts[cell] for cell in self.cells])
+        different = chain(self._counts, self.totals)
+        texts = {cell: unicodedata.normalize("NFC", str(cell)) or None for cell in different}
+        return TypedColumn(self.header, "text", [texts[c] for c in chain(self.cells, self.totals)])
 
     def _as_numbers(self, table: Conventions) -> Iterator[TypedColumn]:
         votes = comma_votes(self.numbers.values()) or table.decimal_comma
         doubtful = next((cell for cell, n in self.numbers.items() if n.is_ambiguous), None)
-        if doubtful and not votes and self._marks_thousands(doubtful):
-            votes = 1 if "." in doubtful else -1
         scales_differ = len({without_scale(1, unit)[0] for unit in self._units}) > 1
 
         def measured(number: WrittenNumber) -> tuple[CellValue, str]:
             value = number.value(votes > 0)
+            if number.triangle in ("△", "▲") and table.triangle_is_minus < 0:
+                value = -value
             return without_scale(value, number.unit) if scales_differ else (value, number.unit)
 
         units = {measured(WrittenNumber(1, 1, unit))[1] for unit in self._units}
@@ -116,11 +124,17 @@ class WrittenColumn:
             remark = "gives the unit of the column before it, which differs from row to row"
             yield TypedColumn(f"{self.header} unit", "text", each, remark=remark)
 
-    def _marks_thousands(self, doubtful: str) -> bool:
-        """Whoever writes a plain 980 would write 12.5, unless 12.500 means thousands."""
+    def hint_of_comma(self) -> int:
+        """What the column's style suggests of the decimal mark, where no number proves it.
+
+        Someone who writes a plain 980 would write 12.5, so their 12.500 means thousands.
+        """
+        doubtful = next((cell for cell, n in self.numbers.items() if n.is_ambiguous), "")
         plain = [abs(n.value(False)) for n in self.numbers.values() if not n.is_ambiguous]
         padded = any(n.is_ambiguous and n.value(True) % 10 == 0 for n in self.numbers.values())
-        return 100 <= max(plain, default=0) < 1000 and (padded or "," in doubtful)
+        if doubtful and 100 <= max(plain, default=0) < 1000 and (padded or "," in doubtful):
+            return 1 if "." in doubtful else -1
+        return 0
 
     def _strays(self, known: dict[str, T], kind: str) -> Iterator[TypedColumn]:
         if strays := dict.fromkeys(cell for cell in self._filled if cell not in known):
@@ -130,6 +144,7 @@ class WrittenColumn:
                 f"“{one_line(next(iter(strays)), 40)}”), which are NULL in the column itself"
             )
             values: list[CellValue] = [str(c) if c in strays else None for c in self.cells]
+            values += [None] * len(self.totals)
             yield TypedColumn(f"{self.header} text", "text", values, remark=remark)
 
     def _each(
@@ -140,7 +155,7 @@ class WrittenColumn:
         return [
             value(own) if type(cell) is Shown and (own := read(cell)) else values.get(cell)
             for cell in self.cells
-        ]
+        ] + [value(own) if (own := read(cell)) else None for cell in self.totals]
 
     def _read_as(self, read: Callable[[str], T | None]) -> dict[str, T]:
         spread = self._filled[:: len(self._filled) // _GLANCE + 1]
@@ -167,4 +182,19 @@ def conventions(columns: Sequence[WrittenColumn]) -> Conventions:
         for column in columns
         for cell in islice(column.numbers or column.dates, _GLANCE)
     )
-    return Conventions(comma_votes(numbers) or continental, day_first_votes(dates))
+    proven = comma_votes(numbers)
+    is_open = not proven and any(number.is_ambiguous for number in numbers)
+    hinted = sum(column.hint_of_comma() for column in columns) if is_open else 0
+    return Conventions(
+        proven or continental or hinted,
+        day_first_votes(dates),
+        _triangle_vote(columns),
+        not is_open,
+    )
+
+
+def _triangle_vote(columns: Sequence[WrittenColumn]) -> int:
+    used = [{number.triangle for number in column.numbers.values()} for column in columns]
+    if any("▼" in signs or "▽" in signs for signs in used):
+        return -1
+    return int(any("△" in signs or {"▲", ""} <= signs for signs in used))

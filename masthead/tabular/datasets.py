@@ -5,22 +5,27 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from io import BytesIO
-from itertools import islice, zip_longest
+from itertools import islice
 from typing import NamedTuple
 
 from masthead.isolation.progress import advance
 from masthead.models.tables import CellValue, DataTable, TableColumn
 from masthead.reading.layout.collecting import PrintedTable
 from masthead.reading.layout.headers import Row
-from masthead.tabular.columns import TypedColumn, WrittenColumn, conventions
+from masthead.tabular.body import Body
+from masthead.tabular.columns import Conventions, TypedColumn, WrittenColumn, conventions
 from masthead.tabular.names import sql_name, unique
+from masthead.tabular.remarks import column_remarks, failed_totals, row_remarks
 from masthead.tabular.rows import SortedRows, sort_rows
+from masthead.tabular.total_columns import total_columns
+from masthead.tabular.twins import joined_twins
 from masthead.text import clean, one_line
 
 MAX_COLUMNS = 2000  # SQLite's own limit.
 _SHORTEST_LIST = 4  # One column of fewer texts is a note.
 _ROWS_A_LINE = 2000
-_FEW_VALUES = 12  # So few are all listed, since a query must spell them as the table does.
+_TOTALS_MARK = b"totals "
+_FEW_VALUES = 12  # Up to this many are all listed, since a query must spell them exactly.
 
 
 class Dataset(NamedTuple):
@@ -31,58 +36,71 @@ class Dataset(NamedTuple):
 def make_dataset(printed: PrintedTable, rows: Sequence[Row]) -> Dataset | None:
     """None for a table that has no data, such as a box drawn around a paragraph."""
     width = max(len(printed.header), *(len(row.cells) for row in rows), 0)
-    found = sort_rows(rows, width)
-    if len(found.data) < (1 if any(printed.header) else 2):
+    header = printed.header + [""] * (width - len(printed.header))
+    header, rows = joined_twins(header, rows)
+    found = sort_rows(header, rows)
+    if found.size < (1 if any(header) else 2):
         return None
-    written = list(_written_columns(printed.header, found))
-    usage = conventions(written)
-    typed = [each for column in written for each in column.typed(usage)]
-    if [column.type for column in typed] in ([], ["text"]) and len(found.data) < _SHORTEST_LIST:
+    written = list(_written_columns(header, found))
+    usage = _conventions([column for _, column in written], found.sorting.body)
+    typed: list[TypedColumn] = []
+    positions = {}  # For each place in a printed row, the position of its column in `typed`.
+    for place, column in written:
+        positions[place] = len(typed)
+        typed += column.typed(usage)
+    if [column.type for column in typed] in ([], ["text"]) and found.size < _SHORTEST_LIST:
         return None
-    remarks = list(_remarks(found))
+    printed_totals = list(zip(*(c.values[found.size :] for c in typed[:MAX_COLUMNS]), strict=True))
+    for each in typed:
+        del each.values[found.size :]
+    names = unique(sql_name(c.header, "column") or f"column_{n}" for n, c in enumerate(typed, 1))
+    by_place = {place: names[position] for place, position in positions.items()}
+    totals = list(total_columns(typed))
+    remarks = [*row_remarks(found, by_place), *column_remarks(typed, names, totals)]
+    failed = failed_totals(found, by_place, typed, names, totals)
     if len(typed) > MAX_COLUMNS:
         typed = typed[:MAX_COLUMNS]
         remarks.append(f"Only its first {MAX_COLUMNS:,} columns are here.")
-    names = unique(sql_name(c.header, "column") or f"column_{n}" for n, c in enumerate(typed, 1))
-    named = list(zip(names, typed, strict=True))
     table = DataTable(
         place=one_line(printed.place),
         title=one_line(printed.title, 300),
-        rows=len(found.data),
-        columns=tuple(_described(name, column) for name, column in named),
-        remarks=(*remarks, *(clean(f"{name} {c.remark}.") for name, c in named if c.remark)),
+        rows=found.size,
+        columns=tuple(map(_described, names, typed)),
+        remarks=tuple(map(clean, remarks)),
+        total_rows=len(printed_totals),
+        failed_totals=failed,
     )
-    return Dataset(table, _pack(zip(*(column.values for column in typed), strict=True)))
+    data = zip(*(column.values for column in typed), strict=True)
+    return Dataset(table, _pack(data, printed_totals))
 
 
-def unpack(packed: bytes) -> Iterator[list[CellValue]]:
+def unpack(packed: bytes, *, totals: bool = False) -> Iterator[list[CellValue]]:
+    """The rows of data, or else the rows of totals."""
     with gzip.open(BytesIO(packed)) as lines:
         for line in lines:
-            yield from json.loads(line)
+            if line.startswith(_TOTALS_MARK) == totals:
+                yield from json.loads(line.removeprefix(_TOTALS_MARK))
 
 
-def _written_columns(header: list[str], found: SortedRows) -> Iterator[WrittenColumn]:
-    before = None
-    for column in zip_longest(header, zip(*found.data, strict=True), fillvalue=""):
-        name, cells = column
-        merged_across = column == before and bool(name)
-        if (name or any(cells)) and not merged_across:
-            yield WrittenColumn(name, cells)
+def _written_columns(header: list[str], found: SortedRows) -> Iterator[tuple[int, WrittenColumn]]:
+    """Each column that holds anything, with its place in a printed row."""
+    body = found.sorting.body
+    totals = [body.cells[n] for n in sorted(found.sorting.totals)]
+    for place, (name, cells) in enumerate(zip(header, found.columns, strict=True)):
+        if name or any(cells):
+            own = body.counted_once(place, [row[place] for row in totals])
+            yield place, WrittenColumn(name, cells, own)
             advance()
-        before = column
-    if found.sections:
-        yield WrittenColumn("section", found.sections)
+    for place, cells in enumerate(found.sections, len(header)):
+        yield place, WrittenColumn("section", cells, [""] * len(totals))
 
 
-def _remarks(found: SortedRows) -> Iterator[str]:
-    if found.totals:
-        labels = one_line(", ".join(dict.fromkeys(found.totals)), 120)
-        yield f"Rows of totals are left out ({len(found.totals):,}): {labels}."
-    if found.doubtful:
-        labels = one_line(", ".join(dict.fromkeys(found.doubtful)), 120)
-        yield f"Rows named like totals are kept, since they are not sums of others: {labels}."
-    if found.notes:
-        yield one_line(f"Its notes say: {' '.join(dict.fromkeys(found.notes))}", 300)
+def _conventions(columns: list[WrittenColumn], body: Body) -> Conventions:
+    """Where the data leave something open, the rows of totals may settle it."""
+    found = conventions(columns)
+    if found.is_mark_certain:
+        return found
+    return found._replace(decimal_comma=body.conventions.decimal_comma or found.decimal_comma)
 
 
 def _described(name: str, column: TypedColumn) -> TableColumn:
@@ -104,10 +122,14 @@ def _described(name: str, column: TypedColumn) -> TableColumn:
     )
 
 
-def _pack(rows: Iterator[tuple[CellValue, ...]]) -> bytes:
+def _pack(rows: Iterator[tuple[CellValue, ...]], totals: list[tuple[CellValue, ...]]) -> bytes:
+    def line(some: list[tuple[CellValue, ...]]) -> bytes:
+        text = json.dumps(some, ensure_ascii=False, separators=(",", ":"))
+        return text.encode(errors="replace") + b"\n"
+
     packed = BytesIO()
     with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=1, mtime=0) as file:
         while some := list(islice(rows, _ROWS_A_LINE)):
-            line = json.dumps(some, ensure_ascii=False, separators=(",", ":"))
-            file.write(line.encode(errors="replace") + b"\n")
+            file.write(line(some))
+        file.write(_TOTALS_MARK + line(totals))
     return packed.getvalue()

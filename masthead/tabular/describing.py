@@ -1,19 +1,23 @@
 """Tables in words: their schemas for a model, and the rows of a query as a source."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 
 from masthead.models.evidence import Reading
-from masthead.models.tables import DataTable, TableColumn
+from masthead.models.tables import DataTable, FailedTotal, TableColumn
 from masthead.reading.results import Record, read_rows
 from masthead.tabular.names import quoted
 from masthead.text import one_line, terms
 
 _MOST_COLUMNS = 60
 _LEAD_CHARACTERS = 500
+_MOST_WARNINGS = 3
+_SUMMED = re.compile(r"\b(?:sum|total)\s*\(((?:[^()]|\([^()]*\))*)", re.IGNORECASE)
+_FILTER = re.compile(r"\bwhere\b", re.IGNORECASE)
 
 
 def schemas(tables: Sequence[DataTable], subject: str, characters: int) -> str:
-    """Those that bear most on the subject come first, and any that do not fit are only named."""
+    """Describe the tables, those nearest the subject first. Any that do not fit are only named."""
     wanted = set(terms(subject))
     texts = {table.name: _schema(table) for table in tables}
 
@@ -37,12 +41,57 @@ def schemas(tables: Sequence[DataTable], subject: str, characters: int) -> str:
 
 
 def result_reading(
-    tables: Sequence[DataTable], sql: str, records: Sequence[Record], max_rows: int
+    tables: Sequence[DataTable],
+    sql: str,
+    records: Sequence[Record],
+    max_rows: int,
+    failed: Sequence[FailedTotal] = (),
 ) -> Reading:
-    """Each passage says what the rows were drawn from, and in which units."""
+    """Each passage says what the rows were drawn from, in which units, and what is in doubt."""
     files = ", ".join(dict.fromkeys(table.source for table in tables))
     lead = one_line(" ".join(_provenance(table, sql) for table in tables), _LEAD_CHARACTERS)
-    return read_rows(files, sql, records, max_rows, lead)
+    lead = " ".join([lead, *map(warning, failed[:1])])
+    reading = read_rows(files, sql, records, max_rows, lead)
+    urls = {table.url for table in tables}
+    source = reading.source.but(
+        url=min(urls) if len(urls) == 1 else "", failed_totals=tuple(failed)
+    )
+    return reading.but(source=source)
+
+
+def failing(
+    tables: Sequence[DataTable], columns: Collection[tuple[str, str]], sql: str
+) -> list[FailedTotal]:
+    """The failed totals that put a query in doubt. `columns` are those that it read, by table."""
+    sums = [words.lower() for words in _SUMMED.findall(sql) if not re.search("[*/]", words)]
+    summed = set(re.findall(r"\w+", " ".join(sums)))
+    # Through an alias, any column that the query reads may be the one that it sums.
+    is_aliased = bool(summed) and summed.isdisjoint(column for _, column in columns)
+
+    def affects(total: FailedTotal, table: DataTable) -> bool:
+        names = (table.name, table.totals_name)
+        read = {c for c in total.columns if any((name, c) in columns for name in names)}
+        if total.affects == "any" or not read:
+            return bool(read)
+        is_summed = is_aliased or not read.isdisjoint(summed)
+        return is_summed and (total.affects == "sums" or not _FILTER.search(sql))
+
+    return [total for table in tables for total in table.failed_totals if affects(total, table)]
+
+
+def warning(total: FailedTotal) -> str:
+    where = ", ".join(filter(None, [total.label, total.header]))
+    return (
+        f"In doubt: the table's own total ({where}) is {total.printed:,.12g}, "
+        f"but its figures add up to {total.added:,.12g}."
+    )
+
+
+def remarks_on(table: DataTable) -> list[str]:
+    """All that should be known before querying it."""
+    totals = [f"Its rows of totals can be queried in {quoted(table.totals_name)}."]
+    failed = [warning(total) for total in table.failed_totals if total.affects == "any"]
+    return [*table.remarks, *totals * bool(table.total_rows), *failed[:_MOST_WARNINGS]]
 
 
 def origin(table: DataTable) -> str:
@@ -56,7 +105,7 @@ def _schema(table: DataTable, *, brief: bool = False) -> str:
         return f"{head} Columns: {', '.join(quoted(column.name) for column in table.columns)}"
     columns = [f"  {_column(column)}" for column in table.columns[:_MOST_COLUMNS]]
     rest = ", ".join(quoted(column.name) for column in table.columns[_MOST_COLUMNS:])
-    remarks = [*([f"Also: {rest}"] if rest else []), *table.remarks]
+    remarks = [*([f"Also: {rest}"] if rest else []), *remarks_on(table)]
     return "\n".join([head, *columns, *(f"  {remark}" for remark in remarks)])
 
 
@@ -76,6 +125,8 @@ def _provenance(table: DataTable, sql: str) -> str:
         f"{c.name} is “{c.header}”." for c in used if not c.unit and set("(（$€£¥%") & set(c.header)
     ]
     title = f" (“{table.title}”)" if table.title else ""
-    doubts = [r for r in table.remarks if r.startswith(tuple(column.name for column in used))]
+    # Remarks on rows matter to every query, and those on a column to the queries that name it.
+    openings = ("Hidden rows", "Rows that", *(f"{column.name} " for column in used))
+    doubts = [remark for remark in table.remarks if remark.startswith(openings)]
     drawn = f"From a table of {table.rows:,} rows in {origin(table)}{title}."
     return " ".join([drawn, *units, *doubts])

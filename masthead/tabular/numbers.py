@@ -15,6 +15,7 @@ from masthead.tabular.cells import narrowed
 
 _MOST_DIGITS = 15  # A longer run is an account's number, and a float could not hold it.
 _LONGEST = 60
+_TRIANGLES = ("△", "▲", "▽", "▼")
 _CURRENCIES = frozenset({*list_currencies(), "RMB"})
 _SYMBOL = r"[A-Z]{0,3}[$€£¥₹₩₽₺₪฿₫₱₦]|Rs\.?|Fr\.|kr\.?|RM |Rp ?|R "
 _NUMBER = re.compile(
@@ -43,6 +44,7 @@ class WrittenNumber(NamedTuple):
     with_point: Number | None
     with_comma: Number | None
     unit: str = ""
+    triangle: str = ""  # The one before its digits, if any. Its values are then negative.
 
     @property
     def is_ambiguous(self) -> bool:
@@ -55,11 +57,13 @@ class WrittenNumber(NamedTuple):
 
 
 def read_number(cell: str) -> WrittenNumber | None:
-    if cell.isdecimal() and type(cell) is str:  # The two usual cases, read quickly.
+    if cell.isdecimal() and not isinstance(cell, Shown):  # The two usual cases, read quickly.
         return None if is_code(cell) else WrittenNumber(int(cell), int(cell))
-    if type(cell) is str and (usual := _USUAL.fullmatch(cell)):
+    if not isinstance(cell, Shown) and (usual := _USUAL.fullmatch(cell)):
         return WrittenNumber(_whole(float(usual[1] + usual[3].replace(",", ""))), None, usual[2])
     text = narrowed(cell) if len(cell) <= _LONGEST else ""
+    triangle = text[0] if text.startswith(_TRIANGLES) else ""
+    text = f"-{text[1:].lstrip('- ')}" if triangle else text
     text = (
         _POWER.sub(lambda power: "e" + power[1].translate(_LOWERED), text) if "10" in text else text
     )
@@ -77,11 +81,11 @@ def read_number(cell: str) -> WrittenNumber | None:
     sign = -1 if "-" in signs or "(" in signs else 1
     exponent = found["exponent"] or ""
     point, comma = (_value(each, exponent, sign) for each in read_digits(found["digits"]))
-    return None if point is None and comma is None else WrittenNumber(point, comma, unit)
+    return None if point is None and comma is None else WrittenNumber(point, comma, unit, triangle)
 
 
 def is_code(cell: str) -> bool:
-    """Digits that name something, such as a postcode, and would be changed by being a number."""
+    """Whether digits would lose something as a number, as a postcode loses its leading zero."""
     return cell.isdecimal() and (len(cell) > _MOST_DIGITS or (len(cell) > 1 and cell[0] == "0"))
 
 
@@ -91,7 +95,7 @@ def comma_votes(numbers: Iterable[WrittenNumber]) -> int:
 
 
 def without_scale(value: Number, unit: str) -> tuple[Number, str]:
-    """1.2 in "$ bn" as 1200000000 in "$". A lone "m" may be metres, and is left alone."""
+    """Multiply a scale out: 1.2 in "$ bn" is 1200000000 in "$". A lone "m" may be metres."""
     currency, _, rest = unit.rpartition(" ") if is_money(unit.partition(" ")[0]) else ("", "", unit)
     scale = _SCALE.match(rest)
     if not scale or unit == "m":
@@ -106,7 +110,7 @@ def is_money(unit: str) -> bool:
 
 
 def _unit(found: re.Match[str]) -> str | None:
-    """None if the letters make it a name, as in 5G, 1st, INV 204 and TOP-10."""
+    """A number's unit, or None if the letters make it a name, as in 5G, 1st and TOP-10."""
     currency, written = (found["currency"] or "").strip(), found["unit"] or ""
     unit = written.strip()
     hyphenated = currency.isalpha() and found["inside"] == "-" and found["digits"].isdecimal()

@@ -1,16 +1,18 @@
 """Tells a table's data from its subheadings, totals and notes, which would spoil a sum."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from masthead.reading.layout.headers import Row
+from masthead.reading.layout.headers import Row, repeats_by_chance
+from masthead.tabular import groups
+from masthead.tabular.body import Body
 from masthead.tabular.cells import is_missing
 from masthead.tabular.dates import read_date
 from masthead.tabular.numbers import read_number
-from masthead.tabular.totals import split_totals
+from masthead.tabular.totals import Sorting, sort_totals
 
 _NOTE = re.compile(
     r"[*†‡#©]|\(?[a-z\d]\) |(?:(?:data )?sources?|notes?|quelle|n\.?b\.?)(?: \d)? ?[:：.]"
@@ -25,15 +27,17 @@ _SENTENCE_CHARACTERS = 25
 
 
 class SortedRows(NamedTuple):
-    data: list[list[str]]
-    sections: list[str]  # The subheading above each row of data. Empty if the table has none.
-    totals: list[str]  # The labels of the rows that were left out as totals.
-    doubtful: list[str]  # Those of rows that are named like totals, and were kept.
+    sorting: Sorting  # Which rows of the body are totals, and the like.
+    size: int  # How many rows of data there are.
+    columns: list[Sequence[str]]  # Their cells, with merges and group labels resolved.
+    filled: list[int]  # The columns in which a group's label was carried down.
+    sections: list[list[str]]  # Added columns: each row's subheading, and its subtotals' labels.
     notes: list[str]
 
 
-def sort_rows(rows: Sequence[Row], width: int) -> SortedRows:
-    """Rows come back with `width` cells each."""
+def sort_rows(header: list[str], rows: Sequence[Row]) -> SortedRows:
+    """No row may have more cells than the header has."""
+    width = len(header)
     rows = [row for row in rows if any(map(_WORDLIKE.search, row.cells))]  # Not a line of dashes.
     cells = [
         row.cells + [""] * (width - len(row.cells)) if len(row.cells) < width else row.cells
@@ -43,24 +47,31 @@ def sort_rows(rows: Sequence[Row], width: int) -> SortedRows:
     full = [n for n in range(len(cells)) if n not in lone]
     sample = [cells[n] for n in full[:: len(full) // _SAMPLE_ROWS + 1]]
     measures = [place for place in range(width) if _mostly_numbers([row[place] for row in sample])]
+    if not measures:
+        lone = {
+            n: t for n, t in lone.items() if t not in cells[n] or not repeats_by_chance(cells[n])
+        }
+        full = [n for n in range(len(cells)) if n not in lone]
     headings, notes = _headings_and_notes(rows, cells, lone, full, bool(measures))
     notes = _header_remains(cells, full, measures) | notes
     kept = [n for n in range(len(cells)) if n not in headings and n not in notes]
-    breaks = [bisect_left(kept, n) for n in headings]
-    totals, doubtful = split_totals([cells[n] for n in kept], sample, measures, breaks)
-    data = [n for place, n in enumerate(kept) if place not in totals]
+    sorting = sort_totals(Body(header, [Row(rows[n].number, cells[n]) for n in kept], measures))
+    body, left_out = sorting.body, sorting.left_out
+    data = [n for n in range(len(body)) if n not in left_out]
+    filled = groups.filled_labels(sorting, data, [Row(rows[n].number, cells[n]) for n in headings])
+    columns = [
+        filled.get(place) or body.counted_once(place, [body.cells[n][place] for n in data])
+        for place in range(width)
+    ]
     starts, titles = list(headings), ["", *headings.values()]
-    return SortedRows(
-        data=[cells[n] for n in data],
-        sections=[titles[bisect_right(starts, n)] for n in data] if headings else [],
-        totals=list(totals.values()),
-        doubtful=doubtful,
-        notes=list(notes.values()),
-    )
+    under = [titles[bisect_right(starts, kept[n])] for n in data] if headings else []
+    sections = [under] if under and under not in columns else []
+    sections += groups.sections(sorting, data)
+    return SortedRows(sorting, len(data), columns, list(filled), sections, list(notes.values()))
 
 
 def _lone_text(row: list[str]) -> str:
-    """The words of a row that has one text and no value, or that opens as a note does."""
+    """The text of a row that may be a subheading or a note. Empty for any other row."""
     if row[0] and row[1] and row[-1] and row[0] != row[1] and len(row) > 2 and row[-1] != row[-2]:
         return ""
     texts = list(dict.fromkeys(filter(None, row)))
@@ -81,7 +92,7 @@ def _headings_and_notes(
     full: list[int],
     numeric: bool,
 ) -> tuple[dict[int, str], dict[int, str]]:
-    """A lone text that is neither is a row of data whose other cells are empty."""
+    """Sort the rows of one text into subheadings and notes. The rest are data, with empty cells."""
     if not lone or not full:
         return {}, {}
     labels = {cells[n][0] for n in full}
@@ -106,7 +117,7 @@ def _headings_and_notes(
 
 
 def _header_remains(cells: list[list[str]], full: list[int], measures: list[int]) -> dict[int, str]:
-    """Rows above the first figure that have no label, and units or years in place of figures."""
+    """Find header rows that were left among the data: no label, and units or years for figures."""
     found = {}
     for n in takewhile(lambda n: not any(map(_is_amount, cells[n])), full):
         said = [cells[n][place] for place in measures if not is_missing(cells[n][place])]

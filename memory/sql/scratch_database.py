@@ -25,28 +25,32 @@ _WINDOW = re.compile(r"\bover\b", re.IGNORECASE)
 class Answered(NamedTuple):
     found: QueryRows
     tables: list[DataTable]  # Those that the query read.
+    columns: frozenset[tuple[str, str]]  # Those that it read, each after its table's name.
 
 
 def answer(datasets: Sequence[Dataset], sql: str, most: int) -> Answered:
     with TemporaryDirectory(prefix="masthead-tables-") as folder:
         path = Path(folder, "tables.db")
-        _fill(path, datasets)
+        _fill(path, datasets, sql)
         dialect = _Scratch(URL.create("sqlite", database=str(path)), QUERY_SECONDS)
         try:
             found = select("of the documents' tables", dialect, sql, most)
         except Rejected as error:
             raise Rejected(_explained(str(error), datasets)) from None
-    return Answered(found, [table for table, _ in datasets if table.name in dialect.tables_read])
+    read = [table for table, _ in datasets if {table.name, table.totals_name} & dialect.tables_read]
+    return Answered(found, read, frozenset(dialect.columns_read))
 
 
-def _fill(path: Path, datasets: Sequence[Dataset]) -> None:
+def _fill(path: Path, datasets: Sequence[Dataset], sql: str) -> None:
     with closing(sqlite3.connect(path)) as scratch:
         scratch.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
         for table, packed in datasets:
             columns = ", ".join(f'"{c.name}" {_SQL_TYPES[c.type]}' for c in table.columns)
-            scratch.execute(f'CREATE TABLE "{table.name}" ({columns})')
             marks = ", ".join("?" * len(table.columns))
-            scratch.executemany(f'INSERT INTO "{table.name}" VALUES ({marks})', unpack(packed))
+            for name in [table.name, *[table.totals_name] * (table.totals_name in sql.lower())]:
+                rows = unpack(packed, totals=name != table.name)
+                scratch.execute(f'CREATE TABLE "{name}" ({columns})')
+                scratch.executemany(f'INSERT INTO "{name}" VALUES ({marks})', rows)
         scratch.commit()
 
 
@@ -64,6 +68,7 @@ class _Scratch(SQLite):
     def __init__(self, url: URL, seconds: float) -> None:
         super().__init__(url, seconds)
         self.tables_read: set[str] = set()
+        self.columns_read: set[tuple[str, str]] = set()
 
     def execute(self, cursor: Any, sql: str) -> None:
         if not _WINDOW.search(sql):  # Only SQLite's own SUM can serve over a window.
@@ -73,11 +78,12 @@ class _Scratch(SQLite):
     def _authorize(self, action: int, name: str | None, *more: object) -> int:
         if action == sqlite3.SQLITE_READ and name:
             self.tables_read.add(name.lower())
+            self.columns_read.add((name.lower(), str(more[0]).lower()))
         return super()._authorize(action, name, *more)
 
 
 class _ExactSum:
-    """SQLite's own drifts in the last digits over many rows, and counts any text as a number."""
+    """Adds in decimal, and refuses text. SQLite's own SUM drifts, and counts any text as 0."""
 
     def __init__(self) -> None:
         self._total: int | Decimal | None = None

@@ -1,6 +1,7 @@
 import pytest
 
 from masthead.errors import Rejected
+from masthead.tabular.describing import failing, result_reading
 from masthead.tabular.files import read_with_tables
 from memory.search import vectors
 from memory.sources import document_tables, library
@@ -60,3 +61,21 @@ async def test_only_the_first_rows_of_a_long_table_wait_for_vectors(db):
     waiting = await vectors.unembedded(db, "model", collection="a", limit=999)
     text = "\n".join(passage.text for passage in waiting)
     assert "n400;" in text and "n600;" not in text
+
+
+async def test_a_query_is_in_doubt_where_it_reads_a_column_whose_total_fails(db):
+    await add(db, "a", "a.csv", b"Item,Units,Price,Cost\nx,1,10,100\ny,3,20,50\nTotal,4,17.5,175\n")
+    assert await rows(db, "SELECT item, cost FROM a__totals") == [("Total", 175)]
+    for sql, doubts in {
+        "SELECT sum(cost) FROM a": ["Cost"],
+        "SELECT * FROM a WHERE item = 'x'": ["Cost"],
+        "SELECT cost FROM a__totals": ["Cost"],
+        "SELECT sum(price) FROM a": ["Price"],  # Its total may be an average.
+        "SELECT sum(p) FROM (SELECT price AS p FROM a)": ["Price"],
+        "SELECT sum(units), count(*), max(price), sum(units * price) FROM a": [],
+    }.items():
+        found, tables, columns = await document_tables.query(db, ["a"], sql, 9)
+        failed = failing(tables, columns, sql)
+        assert [total.header for total in failed] == doubts, sql
+        result = result_reading(tables, sql, found.records(), 9, failed)
+        assert ("In doubt" in result.passages[0].text) == bool(doubts)

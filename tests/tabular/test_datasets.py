@@ -12,7 +12,7 @@ from openpyxl import Workbook
 
 from masthead.reading.layout.cells import Shown
 from masthead.tabular import files
-from masthead.tabular.columns import Conventions, WrittenColumn
+from masthead.tabular.columns import WrittenColumn, conventions
 from masthead.tabular.datasets import unpack
 from masthead.tabular.describing import schemas
 from masthead.tabular.files import read_with_tables
@@ -28,7 +28,8 @@ def table_of(text):
 
 
 def typed(*cells):
-    return WrittenColumn("x", cells).typed(Conventions())
+    column = WrittenColumn("x", cells)
+    return column.typed(conventions([column]))
 
 
 @pytest.mark.parametrize(
@@ -42,6 +43,8 @@ def typed(*cells):
         (["1 234,5", "12"], [1234.5, 12], ""),
         (["₹12,34,567", "₹5"], [1234567, 5], "₹"),
         (["1.234", "12.500", "980"], [1234, 12500, 980], ""),
+        (["△525", "▲ 1,200", "30"], [-525, -1200, 30], ""),
+        (["▲5%", "▼2%"], [5, -2], "%"),
         (["1.234", "980"], [1.234, 980], ""),
         (["412³", "2×10⁶", "1.5 × 10⁻³"], [412, 2_000_000, 0.0015], ""),
         (["1.234", "0.125"], [1.234, 0.125], ""),
@@ -71,6 +74,7 @@ def test_numbers_are_read_as_they_are_written(cells, values, unit):
         ["10-20", "20-30"],
         ["12 High Street", "3 Mill Lane", "8 Elm Road"],
         ["NA", "EU"],
+        ["▲5%", "▲2%"],
     ],
 )
 def test_names_with_digits_stay_text(cells):

@@ -4,7 +4,8 @@ import math
 
 from masthead.errors import InputError, Rejected
 from masthead.models.base import Frozen
-from masthead.models.tables import CellValue, DataTable
+from masthead.models.tables import CellValue, DataTable, FailedTotal
+from masthead.tabular import describing
 from memory import collections
 from memory.sources import document_tables
 from starter.app import notices
@@ -17,6 +18,7 @@ MAX_ROWS = 100_000
 class QueryResult(Frozen):
     columns: tuple[str, ...]
     rows: list[list[CellValue]]
+    failed_totals: tuple[FailedTotal, ...] = ()  # Printed totals that put these rows in doubt.
 
 
 @operation
@@ -30,16 +32,21 @@ async def query(session: Session, sql: str, project: str | None = None) -> Query
     """Run one SELECT, written in SQLite's SQL."""
     library = collections.library(session.project(project))
     try:
-        found, read = await document_tables.query(await session.db(), [library], sql, MAX_ROWS + 1)
+        found, read, columns = await document_tables.query(
+            await session.db(), [library], sql, MAX_ROWS + 1
+        )
     except Rejected as error:
         raise InputError(f"{error} See: masthead library tables") from None
     for table in read:
         for remark in table.remarks:
             notices.tell(f"{table.name}: {remark}")
+    failed = describing.failing(read, columns, sql)
+    for total in failed:
+        notices.warn(describing.warning(total))
     if len(found.rows) > MAX_ROWS:
         notices.warn(f"Only the first {MAX_ROWS:,} rows are given. Use LIMIT and OFFSET for more.")
     rows = [list(map(_for_json, row)) for row in found.rows[:MAX_ROWS]]
-    return QueryResult(columns=tuple(found.columns), rows=rows)
+    return QueryResult(columns=tuple(found.columns), rows=rows, failed_totals=tuple(failed))
 
 
 def _for_json(value: CellValue | bytes) -> CellValue:

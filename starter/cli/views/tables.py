@@ -1,7 +1,7 @@
 """`masthead library tables` and `masthead library query`."""
 
 from masthead.reading.layout.tables import cell_text
-from masthead.tabular.describing import origin
+from masthead.tabular.describing import origin, remarks_on
 from masthead.tabular.names import quoted
 from masthead.text import count, one_line
 from starter.app.knowledge import tables
@@ -23,7 +23,7 @@ async def listing(session: Session, project: str | None, as_json: bool) -> None:
             for column in table.columns
         ]
         terminal.show_table(["Column", "Type", "Values"], columns)
-        for remark in table.remarks:
+        for remark in remarks_on(table):
             terminal.show(remark, "dim")
         terminal.show()
     if not held:
@@ -34,6 +34,8 @@ async def listing(session: Session, project: str | None, as_json: bool) -> None:
 async def query(session: Session, sql: str, project: str | None, as_json: bool) -> None:
     result = await tables.query(session, sql, project)
     if as_json:
-        terminal.show_json(result.model_dump())
+        terminal.show_json(
+            result.model_dump(exclude=None if result.failed_totals else {"failed_totals"})
+        )
     else:
         terminal.show_table(result.columns, [list(map(cell_text, row)) for row in result.rows])
