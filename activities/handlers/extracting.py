@@ -16,34 +16,36 @@ from activities.tasks.extracting import (
 )
 from activities.tasks.ranking import Evidence
 from masthead.agents import editor
+from masthead.agents.briefing import Briefing
 from masthead.agents.small import picking, planning, translating
 from masthead.agents.small.quoting import Quote, quotes_of
 from masthead.errors import Rejected
 from masthead.models.draft import Draft
 from masthead.models.outline import Outline
 from masthead.models.profile import tokens_to_pick_from
+from masthead.models.prompt import Prompt
 from masthead.providers.models.replies import parse_reply
 from masthead.ranking.selection import in_turns
 from memory import collections
 from memory.sources import document_tables, evidence
 
 _CANDIDATES = 30  # Passages for each query.
+_DOCUMENTS_SAMPLED = 10  # To see which language the documents are in.
 
 
 async def split_question(task: SplitQuestion, step: Step) -> Outline:
-    brief, survey = step.brief, list((await excerpts_of(step, task.passages)).values())
-    for document in [] if survey else (await pools.documents_of(step))[:_CANDIDATES]:
-        survey += await evidence.passages_of(step.db, document.id, 1)  # To show its language.
+    brief, documents = step.brief, (await pools.documents_of(step))[:_DOCUMENTS_SAMPLED]
+    openings = [e for each in documents for e in await evidence.passages_of(step.db, each.id, 1)]
+
+    def build(briefing: Briefing) -> tuple[Prompt, None]:
+        changes = task.previous, task.feedback
+        return planning.prompt(briefing, brief.sections, openings, *changes), None
 
     async def read(text: str, _: None) -> Outline:
         plan = parse_reply(text, planning.Plan).as_the_editors()
         return editor.outline_of(plan, brief.question, brief.sections, brief.depth)
 
-    return await ask(
-        step,
-        lambda b: (planning.prompt(b, brief.sections, survey, task.previous, task.feedback), None),
-        read,
-    )
+    return await ask(step, build, read)
 
 
 async def choose_passages(task: ChoosePassages, step: Step) -> Evidence:
@@ -53,46 +55,34 @@ async def choose_passages(task: ChoosePassages, step: Step) -> Evidence:
     ranked = [await search.search(text, _CANDIDATES) for text in asked]
     best = in_turns(ranked, token_budget=tokens_to_pick_from(assignment_of(task, step).words))
     chosen = [excerpt.passage for excerpt in best]
-    tables = await document_tables.listed(
-        step.db, collections.documents_of(step.run.id, step.brief.project)
-    )
+    held = collections.documents_of(step.run.id, step.brief.project)
+    tables = await document_tables.listed(step.db, held)
     for sql in picking.sums(tables, " ".join([*asked, *(each.text for each in chosen)])):
         with suppress(Rejected):
             reading = await query_documents(sql, step)
             await evidence.save(step.db, reading, [collections.run(step.run.id)])
-            chosen += reading.passages
+            chosen[:0] = reading.passages
     return Evidence(passages=tuple(passage.id for passage in chosen))
 
 
 async def pick_sentences(task: PickSentences, step: Step) -> Extract:
     assignment, offered = assignment_of(task, step), await excerpts_of(step, task.passages)
-    around = {each.passage.id: each for each in await evidence.neighbours(step.db, list(offered))}
-    quotes = [
-        q
-        for q in quotes_of((around | offered).values())
-        if q.excerpt.passage.id in offered and q.stands_alone
-    ]
+    known = {e.passage.id: e for e in await evidence.neighbours(step.db, list(offered))} | offered
+    usable = [quote for quote in quotes_of(known.values()) if quote.stands_alone]
+    quotes = [quote for each in offered.values() for quote in usable if quote.excerpt is each]
     if not quotes:
         return Extract()
-    quotes.sort(key=lambda quote: task.passages.index(quote.excerpt.passage.id))
+    foreign = {key for key, e in known.items() if translating.other_language(e, step.language)}
     # A library file may be removed while the run is stopped. The draft must still open.
-    await evidence.hold(
-        step.db, collections.report(step.run.id), {e.source.id for e in offered.values()}
-    )
+    sources = {excerpt.source.id for excerpt in offered.values()}
+    await evidence.hold(step.db, collections.report(step.run.id), sources)
 
     async def read(text: str, shown: list[Quote]) -> Extract:
         numbers = dict.fromkeys(parse_reply(text, picking.Picks).sentences)
         picked = [shown[number - 1] for number in numbers if 0 < number <= len(shown)]
         draft = picking.draft_of(picked[: picking.most_picks(assignment)], quotes, step.language)
-        foreign = tuple(
-            each.id
-            for each in draft.statements
-            if any(
-                translating.other_language((around | offered)[p], step.language)
-                for p in each.passages
-            )
-        )
-        return Extract(draft=step.keep("draft", draft), foreign=foreign) if picked else Extract()
+        ids = tuple(each.id for each in draft.statements if foreign.intersection(each.passages))
+        return Extract(draft=step.keep("draft", draft), foreign=ids) if picked else Extract()
 
     return await ask(step, lambda briefing: picking.prompt(briefing, assignment, quotes), read)
 

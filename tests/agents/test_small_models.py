@@ -107,6 +107,16 @@ def test_each_source_is_named_and_dated_and_the_newest_comes_first():
     ]
 
 
+def test_a_later_source_that_says_nearly_the_same_is_printed_too():
+    sources = [
+        *passages("The rent is 900 a month.", title="Lease", published="2024"),
+        *passages("The rent is 950 a month.\n\nPets are allowed.", title="New", published="2026"),
+    ]
+
+    assert printed("900", sources) == ["The rent is 950 a month.", "The rent is 900 a month."]
+    assert printed("950", sources) == ["The rent is 950 a month."]
+
+
 PIECES = [
     "The toll is $4.",
     "It rose.",

@@ -6,17 +6,7 @@ from itertools import groupby
 
 from pydantic import BaseModel, create_model
 
-from masthead.agents.briefing import (
-    Assignment,
-    Briefing,
-    at_most,
-    bullets,
-    credit,
-    fitting,
-    lines,
-    paragraphs,
-    tagged,
-)
+from masthead.agents.briefing import Assignment, Briefing, at_most, bullets, fitting, lines, tagged
 from masthead.agents.small.quoting import Quote
 from masthead.errors import Rejected
 from masthead.models.draft import Draft, Statement
@@ -47,14 +37,13 @@ def prompt(
 ) -> tuple[Prompt, list[Quote]]:
     """`quotes` come best first. Returns those that fitted too, in the order of their numbers."""
     most = most_picks(assignment)
-    question = " ".join([assignment.instruction, *assignment.plan.questions]).strip()
-    request = paragraphs(
-        bullets("Guidelines", briefing.guidelines),
-        f"Question: {question or assignment.plan.heading}",
-    )
+    question = lines(assignment.instruction, *assignment.plan.questions) or assignment.plan.heading
+    # Without the last line, it tends to count upwards from its first number.
+    closing = f"Which sentences answer it? Give up to {most} numbers, on one line."
+    request = lines(bullets("Guidelines", briefing.guidelines), f"Question: {question}", closing)
     reply_tokens = briefing.reply_tokens(30 + 8 * most)
     room = briefing.room(reply_tokens, INSTRUCTIONS, request)
-    costs = (f"{credit(quote.excerpt.source)} {quote.text}" for quote in quotes)
+    costs = (f"{quote.excerpt.source.title} {quote.text}" for quote in quotes)
     shown = list(quotes[: fitting(costs, room)])
     if not shown:
         raise Rejected(f"No sentence fits in a context window of {briefing.window} tokens.")
@@ -62,7 +51,7 @@ def prompt(
     for source, own in groupby(enumerate(shown, 1), lambda each: each[1].excerpt.source):
         listed += [f"Source: {source.title}", *(f"[{n}] {quote.text}" for n, quote in own)]
     schema = create_model("Picks", sentences=(list[int], at_most(most)))
-    user = paragraphs(tagged("sources", lines(*listed)), request)
+    user = f"{tagged('sources', lines(*listed))}\n\n{request}"
     return Prompt(INSTRUCTIONS, user, reply_tokens, schema), shown
 
 
@@ -72,7 +61,8 @@ def most_picks(assignment: Assignment) -> int:
 
 def draft_of(picked: Sequence[Quote], offered: Sequence[Quote], language: str) -> Draft:
     """Each source's sentences in their own order, under its name and date. The newest is first."""
-    whole = (each for quote in picked for each in _with_its_paragraph(quote, offered))
+    updated = [*picked, *(each for quote in picked for each in _newer(quote, offered))]
+    whole = (each for quote in updated for each in _with_its_paragraph(quote, offered))
     printed = dict.fromkeys(each for quote in whole for each in (*quote.context, quote))
     sources = dict.fromkeys(quote.excerpt.source for quote in printed)
     statements: list[Statement] = []
@@ -110,6 +100,14 @@ def literal(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<|~$]|&(?=#?\w+;)", r"\\\g<0>", text)
 
 
+def _newer(quote: Quote, offered: Sequence[Quote]) -> Iterator[Quote]:
+    """Sentences of later sources in much the same words. They may replace its figures."""
+    words, day = set(stems(quote.text)), quote.excerpt.source.published
+    for other in (q for q in offered if day and (q.excerpt.source.published or "") > day):
+        if len(words.intersection(stems(other.text))) * 2 > len(words):
+            yield other
+
+
 def _with_its_paragraph(quote: Quote, offered: Sequence[Quote]) -> list[Quote]:
     """A short paragraph is quoted whole, since the rest of it often qualifies the sentence."""
     mates = [q for q in offered if q.excerpt is quote.excerpt and q.paragraph == quote.paragraph]
@@ -123,13 +121,12 @@ def _under_its_name(
     """Sentences share a paragraph only if they are neighbours in the source."""
     name = " · ".join(filter(None, [source.title, long_date(source.published or "", language)]))
     yield Statement(id=first_id, kind="heading", block=first_id, text=literal(name))
-    block = first_id
-    for number, (before, quote) in enumerate(
-        zip([None, *quotes], quotes, strict=False), first_id + 1
-    ):
+    block, before = first_id, None
+    for number, quote in enumerate(quotes, first_id + 1):
         passage = quote.excerpt.passage
         is_next = before and before.excerpt is quote.excerpt and quote.start - before.end < 3
         block = block if is_next or (before and quote.is_item) else number
+        before = quote
         yield Statement(
             id=number,
             kind="item" if quote.is_item else "sentence",

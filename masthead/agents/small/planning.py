@@ -44,7 +44,7 @@ class Plan(BaseModel):
 def prompt(
     briefing: Briefing,
     sections: int,
-    survey: Sequence[Excerpt],
+    openings: Sequence[Excerpt],
     previous: Outline | None,
     feedback: Sequence[str],
 ) -> Prompt:
@@ -53,15 +53,16 @@ def prompt(
         bullets("Guidelines", briefing.guidelines),
         bullets("Your last outline", [p.heading for p in previous.sections] if previous else []),
         bullets("The user asks for these changes. Make them, and keep the rest", feedback),
-        f"{_languages(briefing, survey)}\nPlan at most {sections} sections.",
+        f"{_languages(briefing, openings)}\nPlan at most {sections} sections. "
+        "Keep each question as short as it is in the brief, and write the JSON on one line.",
     )
     question = cut(briefing.question, briefing.room(reply_tokens, INSTRUCTIONS, request) // 2)
     return Prompt(INSTRUCTIONS, paragraphs(f"Brief: {question}", request), reply_tokens, Plan)
 
 
-def _languages(briefing: Briefing, survey: Sequence[Excerpt]) -> str:
+def _languages(briefing: Briefing, openings: Sequence[Excerpt]) -> str:
     """The questions are searched for as they stand, so they must be in the documents' language."""
-    others = [other_language(each, briefing.language) for each in survey]
+    others = [other_language(each, briefing.language) for each in openings]
     if not (others and all(others)):
         return f"Write the plan in {briefing.language_name}."
     theirs = replace(briefing, language=mode(others)).language_name

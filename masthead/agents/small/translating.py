@@ -55,10 +55,8 @@ def with_translations(draft: Draft, translations: Mapping[str, str]) -> Draft:
     statements: list[Statement] = []
     for statement in draft.statements:
         statements.append(statement)
-        text, original = (
-            one_line(translations.get(f"s{statement.id}", ""), 4000),
-            plain(statement.text),
-        )
+        text = one_line(translations.get(f"s{statement.id}", ""), 4000)
+        original = plain(statement.text)
         if text and text != original and _figures(text) == _figures(original):
             own = {"text": literal(text), "original": original, "quote": "", "spans": ()}
             statements.append(statement.but(id=draft.next_id + statement.id, **own))
