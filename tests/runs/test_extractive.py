@@ -17,6 +17,7 @@ def test_a_report_its_redo_and_an_answer_only_quote_their_sources(masthead, worl
 
     assert result.code == 0, result.err
     assert "will only quote its sources" in " ".join(result.err.split())
+    assert "This report quotes its sources." in masthead.file("report.md").read_text()
     first = masthead.report()
     assert [each["role"] for each in first["sections"]] == ["body", "body"]
     chat = world.ledger()["totals"]["chat"]
@@ -30,12 +31,13 @@ def test_a_report_its_redo_and_an_answer_only_quote_their_sources(masthead, worl
     answer = masthead("ask", masthead.id, f"Where is {TOPIC}?", "--json", **SMALL)
 
     assert answer.code == 0, answer.err
+    assert world.asked("pick")[-1].count(f"Question: Where is {TOPIC}?") == 1
     assert second["claims"] != first["claims"]
     for report in (first, second):
         passages = {passage["id"]: passage["text"] for passage in report["passages"]}
         for claim in report["claims"]:
             assert claim["text"] in passages[claim["passages"][0]]
-            assert not claim["fact_checked"]
+            assert (claim["status"], claim["fact_checked"]) == ("supported", False)
     assert {request["label"] for request in world.requests("chat")} - {"probe"} == {"plan", "pick"}
 
 
@@ -50,9 +52,11 @@ def test_each_translation_stands_unchecked_after_its_sources_sentence(masthead, 
 
     claims = masthead.report()["claims"]
     pairs = [pair for pair in pairwise(claims) if pair[1]["text"].startswith("维纳湖")]
-    assert pairs, result.err
+    assert result.code == 0, result.err
+    assert "本报告为原文摘录" in masthead.file("report.md").read_text()
+    assert pairs
     for original, translation in pairs:
-        assert translation["status"] == "unchecked"
+        assert (original["status"], translation["status"]) == ("supported", "unchecked")
         assert original["passages"] == translation["passages"]
 
 

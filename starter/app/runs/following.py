@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, Awaitable, Callable
 from functools import partial
 from typing import TypeVar
 
-from masthead.agents.roster import CHIEF_EDITOR, RESEARCHER
+from masthead.agents.roster import CHIEF_EDITOR
 from masthead.models.base import Frozen
 from masthead.models.brief import OPEN_STATUSES
 from masthead.models.report import Usage
@@ -87,7 +87,7 @@ async def outlasting_outages(session: Session, run: Run, attempt: Callable[[], A
 
 async def _events(session: Session, run: Run, after: int) -> AsyncGenerator[Event, None]:
     team = run.brief.team
-    pause = LOCAL_POLL_SECONDS if team and RESEARCHER.is_small(team) else POLL_SECONDS
+    pause = LOCAL_POLL_SECONDS if team and team.is_extractive else POLL_SECONDS
     while True:
         logged, snapshot = await patiently(partial(look, session, run.id, after))
         for message in logged:
