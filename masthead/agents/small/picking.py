@@ -124,7 +124,7 @@ def _under_its_name(
     block, before = first_id, None
     for number, quote in enumerate(quotes, first_id + 1):
         passage = quote.excerpt.passage
-        is_next = before and before.excerpt is quote.excerpt and quote.start - before.end < 3
+        is_next = before and before.excerpt is quote.excerpt and quote.start - before.end < 2
         block = block if is_next or (before and quote.is_item) else number
         before = quote
         yield Statement(
