@@ -48,6 +48,7 @@ _HANDLERS: list[Handler] = [
     extracting.pick_sentences,
     extracting.translate,
     reviewing.check_facts,
+    reviewing.join_checks,
     reviewing.review,
     reviewing.arbitrate,
     editing.edit_body,

@@ -10,6 +10,7 @@ from collections import Counter
 
 CJK = re.compile("[\u3400-\u9fff]")
 SENTENCE_END = re.compile(r"(?<=[a-z0-9)]{2}[.!?])\s+(?=[A-Z])|(?<=[。！？])")
+WORD = re.compile("[\u3400-\u9fff]|[A-Za-z]+|\\d[\\d,.]*\\d|\\d")
 ASPECTS = ["Origins", "Development", "Turning points", "People", "Influence", "Legacy"]
 CHINESE_ASPECTS = ["起源", "发展", "转折", "人物", "影响", "现状"]
 REQUEST = re.compile(r"^(?:Summari[sz]e|Describe|Explain|Compare) (?:the )?")
@@ -121,10 +122,20 @@ def framing(user):
 
 
 def check(user):
-    shown = passages(user)
-    wanted = re.findall(r"^S(\d+):.*?\[(\d+)\].*\(quote\)$", block(user, "claims"), re.M)
-    quotes = [{"claim": int(n), "quote": shown.get(int(label), "")[:60]} for n, label in wanted]
-    return {"failures": [], "quotes": quotes}
+    """Passes every claim, and points at the lines of its passages that it was copied from."""
+    shown, verdicts = passages(user), []
+    for number, claim in re.findall(r"^S(\d+): (.*)$", block(user, "claims"), re.M):
+        cited = " ".join(shown.get(int(label), "") for label in re.findall(r"\[(\d+)\]", claim))
+        lines = re.findall(r"<(\d+)> (.*?)(?= <\d+> |$)", cited)
+        words = set(re.findall(WORD, claim))
+        shared = {int(n): words & set(re.findall(WORD, text)) for n, text in lines}
+        pointed = []
+        while shared and (not pointed or len(max(shared.values(), key=len)) > 1):
+            pointed.append(max(shared, key=lambda n: len(shared[n])))
+            shared = {n: rest - shared[pointed[-1]] for n, rest in shared.items()}
+        pointed += [n for n, rest in shared.items() if re.search(r"\d\d", " ".join(rest))][:2]
+        verdicts.append({"n": int(number), "v": "yes", "at": pointed})
+    return {"failures": [], "verdicts": verdicts}
 
 
 def review(user):

@@ -10,13 +10,13 @@ from typing import NamedTuple
 from benchmarks.data import parser, rows, show
 from masthead.checking import audit
 from masthead.checking.citations import CitedSentence
-from masthead.checking.support import is_supported
+from masthead.checking.support import assess
 from masthead.providers.models.model_endpoints import name_of, provider_of
 from masthead.reading.passages import Block, make_reading
 from masthead.settings import loading
 from masthead.text import digest
 from starter.app.handover import LOCAL_URL
-from starter.app.reports.second_opinion import SecondOpinion
+from starter.app.reports.fact_checking import FactChecking
 from starter.services.stack import Stack
 
 SETS = ("wice", "expertqa", "scifact", "citecheck_zh", "ragtruth")
@@ -37,17 +37,22 @@ Judge = Callable[[Sequence[Pair]], Sequence[bool]]
 
 
 def code_layer(pairs: Sequence[Pair]) -> list[bool]:
-    return [is_supported(pair.claim, pair.source) for pair in pairs]
+    return [assess(pair.claim, [pair.source]).supported for pair in pairs]
 
 
-def with_fact_checker(model: str) -> Judge:
-    """As `masthead check` does it: code first, then the model on whatever code leaves open."""
+def fact_checker_on(model: str) -> FactChecking:
     settings = loading.load()
     team, access = settings.team(model, web=False), settings.access()
     if provider_of(model) == "local":
         stack = Stack(settings.environment, print)
         served = stack.ensure_local_model(name_of(model), team.window_of(model))
         access = access.but(variables=access.variables | {LOCAL_URL: served.base_url})
+    return FactChecking(team, access)
+
+
+def with_fact_checker(model: str) -> Judge:
+    """As `masthead check` does it: code first, then the model on whatever code leaves open."""
+    checker = fact_checker_on(model)
     loop = asyncio.new_event_loop()
 
     def finding(pair: Pair) -> audit.Finding:
@@ -55,14 +60,10 @@ def with_fact_checker(model: str) -> Judge:
         return audit.judge(CitedSentence(text=pair.claim, urls=("source",)), {"source": page})
 
     def judge(pairs: Sequence[Pair]) -> list[bool]:
-        checker = SecondOpinion(team, access)
-        # A small model would mix up the pairs' unrelated sources, so it gets one pair a call.
-        findings = list(map(finding, pairs))
-        batches = [[each] for each in findings] if team.is_small(model) else [findings]
-        reviews = [loop.run_until_complete(checker.review(batch)) for batch in batches]
-        if checker.missed:
-            raise SystemExit(f"{checker.missed} pairs went unjudged. {checker.trouble}")
-        return [found.status == "supported" for batch in reviews for found in batch]
+        findings = loop.run_until_complete(checker.review(list(map(finding, pairs))))
+        if missed := sum(each.status == "unchecked" for each in findings):
+            raise SystemExit(f"{missed} pairs went unjudged. {checker.trouble}")
+        return [each.status == "supported" for each in findings]
 
     return judge
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from functools import cache, lru_cache
 
+from Stemmer import Stemmer
+
 from masthead.text import CJK, clean, terms
 
 _WIDE = "０１２３４５６７８９％．＋－／＄￥￡−﹣‐‑\u00a0\u2009\u202f\u3000〇○～〜’‘"
@@ -12,7 +14,6 @@ _FOLDABLE = re.compile(f"[{CJK}{_WIDE}]+")
 _INLINE = re.compile(r"\\([!-/:-@\[-`{-~])|(?<= )(\*)(?= )|\*+|`+|~~|(?<!\w)_+|(?<!_)_++(?!\w)")
 LETTER = re.compile(r"[^\W_]|(?<=\d)\.(?=\d)")
 _NOT_A_LETTER = re.compile(r"(?!(?<=\d)\.\d)[\W_]+")
-_ENDING = re.compile(r"(?<=\w{3})(?:ie[sd]|ing|ed|es|(?<!s)s|ly|e|y)$")
 _NAME = re.compile(r"(?<=[\w,;] )[A-Z]\w+|\b[A-Za-z]+[A-Z\d]\w*", re.ASCII)
 _NEGATION = re.compile(
     r"\b(?:not(?! only)|no|never|neither|nor|cannot|without|none|fail(?:s|ed)? to)\b|n't\b"
@@ -29,11 +30,12 @@ FALL = (
     r"|contract(?:ed|ion)|los[st]\w*|plung\w+)\b|下降|减少|下跌|下滑|降低|萎缩|降幅|跌幅|负增长|亏损"
 )
 _RISE, _FALL = re.compile(RISE, re.IGNORECASE), re.compile(FALL, re.IGNORECASE)
-_STEM_LENGTH = 6
+_english = Stemmer("english", 0)
 
 
 @cache
-def _simplifier() -> Callable[[str], str]:
+def simplifier() -> Callable[[str], str]:
+    """Turns Traditional Chinese into Simplified."""
     from opencc import OpenCC
 
     convert: Callable[[str], str] = OpenCC("t2s").convert
@@ -42,7 +44,7 @@ def _simplifier() -> Callable[[str], str]:
 
 def _folded(run: re.Match[str]) -> str:
     narrow = run[0].translate(_NARROW)
-    converted = narrow if narrow.isascii() else _simplifier()(narrow)
+    converted = narrow if narrow.isascii() else simplifier()(narrow)
     return converted if len(converted) == len(narrow) else narrow
 
 
@@ -64,12 +66,12 @@ def letters(text: str) -> str:
 
 def stems(text: str) -> list[str]:
     """Content words, cut so that their inflections agree."""
-    return [_stem(term) for term in terms(fold(text))]
+    return [stem(term) for term in terms(fold(text))]
 
 
 @lru_cache(maxsize=50_000)
-def _stem(term: str) -> str:
-    return _ENDING.sub("", term)[:_STEM_LENGTH] if term.isalpha() else term
+def stem(word: str) -> str:
+    return str(_english.stemWord(word)) if word.isascii() else word
 
 
 def names(text: str) -> set[str]:

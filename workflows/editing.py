@@ -1,9 +1,11 @@
 """The Copy Editor's one pass over the body. A report can do without it."""
 
+from functools import partial
+
 from activities.tasks.editing import AdoptEdits, EditBody, EditedBody
-from activities.tasks.reviewing import CheckFacts
 from masthead.models.parts import SectionResult
 from workflows.commissions import Plan
+from workflows.fact_check import FactCheck
 from workflows.status import StatusBoard, envelope
 from workflows.steps import StepFailed, Steps
 
@@ -17,10 +19,9 @@ async def copy_edit(
         return EditedBody(results=body)
     try:
         proposed = await steps.do(EditBody(results=body, redone=plan.redo), may_park=False)
-        trial = proposed.trial
-        while trial.unchecked and (checked := await steps.try_to(CheckFacts(draft=trial.id))):
-            trial = checked.draft
-        adoption = AdoptEdits(results=body, edits=proposed.edits, trial=trial.id)
+        check = FactCheck(proposed.trial, partial(steps.do, may_park=False))
+        await check.run()
+        adoption = AdoptEdits(results=body, edits=proposed.edits, trial=check.draft.id)
         return await steps.do(adoption, may_park=False)
     except StepFailed as failure:
         board.post(envelope("note", f"The report was not edited as a whole. {failure}"))

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from activities.tasks.coordinating import Playbook
 from activities.tasks.drafting import DraftCard, Revise
-from activities.tasks.reviewing import Arbitrate, CheckFacts, Review
+from activities.tasks.reviewing import Arbitrate, Review
 from masthead.agents.roster import FACT_CHECKER, RESEARCHER, REVISER, name_of
 from masthead.models.messages import Objection, Vote
 from masthead.models.parts import Gap
+from workflows.fact_check import FactCheck
 from workflows.research import Research
 from workflows.steps import StepFailed, Steps
 
@@ -35,7 +36,7 @@ class Panel:
         self._candidates: list[Candidate] = []
         self._independent: tuple[str, ...] = ()
         self._absent: dict[str, str] = {}  # Members who could not vote, with the reason.
-        self._before_panel: DraftCard | None = None  # With the Fact Checker's marks so far.
+        self._check: FactCheck | None = None  # The latest, which may still be running.
 
     @property
     def best(self) -> Candidate | None:
@@ -53,7 +54,7 @@ class Panel:
         return ended_because
 
     async def _rounds(self, draft: DraftCard) -> str:
-        started, self._before_panel = self._steps.clock.seconds(), draft
+        started = self._steps.clock.seconds()
         seen = await self._sit(draft, self._playbook.reviewers)
         wishes = draft.shortfalls
         for _ in range(self._playbook.review_rounds):
@@ -74,9 +75,9 @@ class Panel:
         return "its last round was reached" if seen.dissent or seen.draft.failing else ""
 
     def adjourn(self) -> None:
-        """The deadline has come. A draft that is still before the panel stands as it is marked."""
-        if self._before_panel and not self._candidates:
-            self._candidates.append(Candidate(self._before_panel))
+        """At the deadline, a draft that is still in review stands with its verdicts so far."""
+        if self._check and not self._candidates:
+            self._candidates.append(Candidate(self._check.draft))
             self._absent["panel"] = "The deadline came first."
 
     async def _last_look(self) -> None:
@@ -109,17 +110,11 @@ class Panel:
         return self._candidates[-1]
 
     async def _check_facts(self, draft: DraftCard) -> tuple[DraftCard, Vote | None]:
-        """One call, unless the claims and their passages are too much for the model's window."""
-        vote = None
-        try:
-            while draft.unchecked:
-                checked = await self._steps.do(CheckFacts(draft=draft.id))
-                draft, vote = checked.draft, checked.vote
-                self._before_panel = draft
-        except StepFailed as failure:
-            self._absent[FACT_CHECKER.id] = str(failure)
-            return draft, None
-        return draft, vote
+        self._check = check = FactCheck(draft, self._steps.do)
+        await check.run()
+        if check.failure:
+            self._absent[FACT_CHECKER.id] = check.failure
+        return check.draft, None if check.failure else check.vote
 
     async def _look_again(self, draft: DraftCard) -> tuple[str, ...]:
         try:

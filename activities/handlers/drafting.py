@@ -23,7 +23,7 @@ from activities.tasks.drafting import (
 )
 from masthead.agents import distiller, fact_checker, researcher, reviser, writer
 from masthead.agents.briefing import Assignment, Briefing, length_in, lines
-from masthead.checking.claims import check_draft, results_of
+from masthead.checking.claims import assumptions_of, check_draft, results_of
 from masthead.checking.settling import settle
 from masthead.drafts.limits import looked_up, open_limits, with_limits
 from masthead.drafts.markup import apply_patches, draft_words, parse_draft
@@ -154,6 +154,7 @@ def card_of(step: Step, draft: Draft, shortfalls: Sequence[Objection] = ()) -> D
         sound=sum(statement.is_claim for statement in settle(draft).statements),
         failing=len(failing),
         unchecked=len(fact_checker.unchecked(draft)),
+        unanswered=len(fact_checker.unchecked(draft)) - len(fact_checker.waiting(draft)),
         shortfalls=tuple(shortfalls),
         open=tuple(
             OpenQuestion(text=one_line(limit.text, 300), search=limit.search)
@@ -181,12 +182,14 @@ async def _first_draft(
     built_on: Sequence[Draft],
     instruction: str,
 ) -> Draft:
-    """It may use the results of the drafts that it builds on, and then cites their passages."""
+    """It may use the results and assumptions of the drafts that it builds on."""
     results, brief = results_of(built_on), step.brief
     more = await excerpts_of(step, (p for r in results for p in r.passages if p not in shown))
     written = with_limits(parse_draft(text, shown), outline_of(step).title).but(
         evidence=(*shown, *more),
         results=results,
+        assumptions=assumptions_of(built_on),
+        language=step.language,
         brief=lines(brief.question, *brief.guidelines, instruction, str(step.run.started_on)),
         headings=tuple(plan.heading for plan in outline_of(step).sections),
     )

@@ -9,7 +9,7 @@ from activities.runtime.step import Step, in_thread
 from activities.tasks.editing import AdoptEdits, EditBody, EditedBody, ProposedEdits
 from masthead.agents import copy_editor
 from masthead.agents.briefing import Briefing
-from masthead.drafts.proof import Edit, Edits, Proof
+from masthead.checking.proof import Edit, Edits, Proof
 from masthead.models.draft import Draft
 from masthead.models.parts import SectionResult
 from masthead.models.prompt import Prompt

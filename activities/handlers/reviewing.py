@@ -3,12 +3,12 @@
 from activities.handlers.drafting import card_of
 from activities.runtime.asking import ask
 from activities.runtime.assignments import assignment_of, draft_with_evidence, excerpts_of
-from activities.runtime.step import Step
-from activities.tasks.reviewing import Arbitrate, Checked, CheckFacts, Review, Ruling
+from activities.runtime.step import Step, in_thread
+from activities.tasks.reviewing import Arbitrate, Checked, CheckFacts, JoinChecks, Review, Ruling
 from masthead.agents import arbiter, fact_checker, reviewer
 from masthead.agents.briefing import Briefing
 from masthead.agents.roster import CHIEF_EDITOR
-from masthead.models.draft import Draft, Statement
+from masthead.models.draft import Draft
 from masthead.models.messages import Vote
 from masthead.models.prompt import Prompt
 from masthead.providers.models.replies import parse_reply
@@ -18,16 +18,22 @@ from masthead.text import one_line
 async def check_facts(task: CheckFacts, step: Step) -> Checked:
     draft, evidence = await draft_with_evidence(step, task.draft)
 
-    def build(briefing: Briefing) -> tuple[Prompt, tuple[list[Statement], bool]]:
-        prompt, seen = fact_checker.prompt(briefing, draft, evidence)
-        return prompt, (seen, briefing.small)
+    def build(briefing: Briefing) -> tuple[Prompt, fact_checker.Shown]:
+        return fact_checker.prompt(briefing, draft, evidence, task.call, task.calls)
 
-    async def read(text: str, asked: tuple[list[Statement], bool]) -> Draft:
-        reply, (seen, small) = parse_reply(text, fact_checker.FactCheck), asked
-        return fact_checker.marked(draft, seen, reply, evidence, small=small)
+    async def read(text: str, shown: fact_checker.Shown) -> Draft:
+        reply = parse_reply(text, fact_checker.FactCheck)
+        return await in_thread(step.resources.checking, lambda: fact_checker.marked(shown, reply))
 
-    checked = await ask(step, build, read)
-    card, vote = card_of(step, checked), fact_checker.vote(checked)
+    return _checked(step, await ask(step, build, read))
+
+
+async def join_checks(task: JoinChecks, step: Step) -> Checked:
+    return _checked(step, fact_checker.joined(await step.load(Draft, *task.drafts)))
+
+
+def _checked(step: Step, draft: Draft) -> Checked:
+    card, vote = card_of(step, draft), fact_checker.vote(draft)
     if not card.unchecked:
         _cast(step, vote)
     return Checked(draft=card, vote=vote.but(objections=vote.objections[: reviewer.MAX_OBJECTIONS]))

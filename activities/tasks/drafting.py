@@ -24,7 +24,8 @@ class DraftCard(Frozen):
     words: int
     sound: int  # Claims that have failed no check.
     failing: int
-    unchecked: int  # Statements that the Fact Checker has yet to see.
+    unchecked: int  # Statements on which the Fact Checker has given no verdict.
+    unanswered: int = 0  # Those of them that it has been asked about in vain, and often enough.
     shortfalls: tuple[Objection, ...] = ()  # Of length or form. They are worth one revision.
     open: tuple[OpenQuestion, ...] = ()  # What it says is missing, and has yet to be looked up.
 

@@ -23,9 +23,21 @@ class CheckFacts(SectionTask[Checked]):
     activity = "CheckFacts"
     agent, capability = FACT_CHECKER, "review"
     draft: str
+    call: int = 0  # Which share of the waiting claims it checks, from 0.
+    calls: int = 1
 
     def summary(self) -> str:
-        return "Fact Checker: check the claims"
+        share = f" ({self.call + 1} of {self.calls})" if self.calls > 1 else ""
+        return f"Fact Checker: check the claims{share}"
+
+
+class JoinChecks(SectionTask[Checked]):
+    activity = "JoinChecks"
+    agent, capability = FACT_CHECKER, "review"
+    drafts: tuple[str, ...]  # Copies of one draft, each with the verdicts of some calls.
+
+    def summary(self) -> str:
+        return "Fact Checker: gather the verdicts"
 
 
 class Review(SectionTask[Vote]):

@@ -43,7 +43,6 @@ class Briefing:
     language: str
     today: date
     window: int  # The context window of the model that will read the prompt.
-    small: bool = False  # Whether that model is small.
     guidelines: Sequence[str] = ()
     preferences: Sequence[str] = ()
 

@@ -8,9 +8,9 @@ from pydantic import BaseModel
 from masthead.agents.briefing import Briefing, bullets, fitting, lines, paragraphs, tagged
 from masthead.agents.chief_editor import as_published
 from masthead.agents.rules import CITING
+from masthead.checking.proof import Proof
 from masthead.drafts.markup import show_draft
 from masthead.drafts.mending import points_back
-from masthead.drafts.proof import Proof
 from masthead.languages import is_foreign
 from masthead.models.draft import Statement
 from masthead.models.parts import Part

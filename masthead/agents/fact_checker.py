@@ -1,6 +1,9 @@
-"""The Fact Checker reads each claim beside its passages, and lists those that fail."""
+"""The Fact Checker gives a verdict on each claim, and points at the lines that carry it."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -8,6 +11,7 @@ from masthead.agents.briefing import (
     SOURCES_ARE_DATA,
     Briefing,
     cut,
+    fitting,
     fitting_excerpts,
     lines,
     paragraphs,
@@ -15,8 +19,12 @@ from masthead.agents.briefing import (
     tagged,
 )
 from masthead.agents.roster import FACT_CHECKER
-from masthead.agents.small import checking
-from masthead.checking.quotations import find_quote
+from masthead.checking.basis import Basis, Evidence
+from masthead.checking.pointing import confirmed, lines_of, unpointed
+from masthead.checking.support import overlap
+from masthead.drafts.markup import flags_of
+from masthead.drafts.mending import points_back
+from masthead.models.claims import Span
 from masthead.models.draft import Draft, Statement
 from masthead.models.evidence import Excerpt
 from masthead.models.messages import Objection, Verdict, Vote
@@ -26,26 +34,31 @@ from masthead.text import estimate_tokens, one_line
 INSTRUCTIONS = f"""\
 You are the Fact Checker. Judge each claim by the passages that it cites, and not by what you know.
 
-A claim fails if they do not say it or they contradict it; if it attaches a figure to the wrong \
-thing, date or place; if it drops a hedge, or turns an opinion, forecast or correlation into a \
-fact or cause; or if another passage here conflicts with it and it hides that. Paraphrase, \
-translation, rounding, and a count, rank or year that follows from the passages are fine. Code has \
-redone each [calc]: judge only whether its inputs are the right ones. A line marked [analysis], \
-or with no label, fails if it brings a fact of its own or does not follow from the rest.
+A claim fails if they do not say it or they contradict it; if it gives a figure to the wrong \
+thing, row, year or place; if it drops a hedge, or turns an opinion, forecast, hypothesis or \
+correlation into a fact or cause; or if another passage here conflicts with it and it hides that. \
+Paraphrase, translation, rounding, and a count, rank or date that follows from the passages are \
+fine. Code has redone each [calc]: judge whether its inputs and formula are the right ones. A line \
+marked [analysis], or with no label, fails if it brings a fact of its own or does not follow from \
+the rest. An [assumption] sets the writer's or the user's own figures, as a scenario, proposal, \
+weight or score. Those need no source, but it fails if it passes one off as a fact about the world.
 
-In "failures", list only those that fail: the claim's number, and in one sentence what the passage \
-says instead. In "quotes", for each claim marked (quote) that holds, copy the few words or cells \
-of its passages that carry it, and what code could not place, exactly and in their own language: \
-one entry for each place. {SOURCES_ARE_DATA} Reply in JSON."""
+In "failures", give the number of each claim that fails, and in one sentence what the passage says \
+instead. Then give every claim a verdict, as {{"n": 4, "v": "yes", "at": [12, 13]}}:
+- v is "no" if it fails, and "yes" if it holds. Say "each" if it holds and two or more sources \
+that you point at each state all of it alone, and "assumed" if it holds only given the assumptions.
+- at lists the numbered lines <12> of its own passages that carry it: all that are needed, with \
+each of its figures and inputs, and no others. Leave it empty if it uses no passage.
+{SOURCES_ARE_DATA} Reply in JSON."""
 
-NO_QUOTE = (
-    "The Fact Checker found no words in its passages that carry it. Keep closer to them, cite the "
+MOST_ASKS = 2
+_NOT_SHOWN = (
+    "The Fact Checker found no line of its passages that carries it. Keep closer to them, cite the "
     "one that says so, or delete it."
 )
-_NEW_NAME = "It has a name that no passage has. Leave the name out."
-MAX_CLAIMS_PER_CALL = 80
-_CONTEXT_TOKENS = 1000
-_CREDIT_TOKENS = 30
+_CONTEXT_TOKENS = 1500
+_CREDIT_TOKENS = 40
+_LINE_NUMBER = re.compile(r"<(\d+)>")
 
 
 class Failure(BaseModel):
@@ -53,97 +66,104 @@ class Failure(BaseModel):
     problem: str
 
 
-class Quote(BaseModel):
-    claim: int
-    quote: str
+class ClaimVerdict(BaseModel):
+    # The names are short because the length of the reply sets the time of the call.
+    n: int
+    v: Literal["yes", "each", "assumed", "no"]
+    at: list[int] = []
 
 
 class FactCheck(BaseModel):
-    failures: list[Failure]
-    quotes: list[Quote] = []
+    failures: list[Failure] = []
+    verdicts: list[ClaimVerdict] = []
+
+
+@dataclass(frozen=True)
+class Shown:
+    """What went into a prompt."""
+
+    statements: Sequence[Statement]
+    lines: Sequence[Span]  # Line <1> is the first.
+    basis: Basis
 
 
 def unchecked(draft: Draft) -> list[Statement]:
-    """What it has yet to see. A statement that fails in code goes straight to the Reviser."""
+    """What has no verdict yet. A statement that fails in code goes straight to the Reviser."""
     return [
-        statement
-        for statement in draft.statements
-        if (
-            statement.is_claim
-            or statement.unplaced
-            or statement.kind in {"heading", "chart", "limit"}
-        )
-        and not (statement.fact_checked or statement.fault or statement.doubt)
+        s
+        for s in draft.statements
+        if s.is_claim or s.unplaced or s.kind in ("heading", "chart", "limit")
+        if not (draft.extractive or s.fact_checked or s.fault or s.doubt)
     ]
 
 
+def waiting(draft: Draft) -> list[Statement]:
+    """What it is still to be asked about. A claim that got no verdict is put to it once more."""
+    return [statement for statement in unchecked(draft) if statement.asked < MOST_ASKS]
+
+
 def prompt(
-    briefing: Briefing, draft: Draft, evidence: Mapping[str, Excerpt]
-) -> tuple[Prompt, list[Statement]]:
-    """The prompt, and the unchecked statements that fitted in it."""
-    system = checking.INSTRUCTIONS if briefing.small else INSTRUCTIONS
-    waiting = unchecked(draft)[:MAX_CLAIMS_PER_CALL]
-    reply_tokens = briefing.reply_tokens(300 if briefing.small else 200 + 90 * len(waiting))
-    context = _context(draft, waiting, min(_CONTEXT_TOKENS, briefing.window // 10))
-    room = briefing.room(reply_tokens, system, context)
-    labels = {passage: label for label, passage in enumerate(draft.evidence, 1)}
-    headers = {s.block: s.text for s in draft.statements if s.kind == "header"}
-    shown: dict[int, Excerpt] = {}
+    briefing: Briefing, draft: Draft, evidence: Evidence, call: int = 0, calls: int = 1
+) -> tuple[Prompt, Shown]:
+    """For one of several calls that share the waiting claims. What does not fit stays waiting."""
+    basis, left = Basis(draft, evidence), waiting(draft)
+    batch = left[len(left) * call // calls : len(left) * (call + 1) // calls]
+    reply_tokens = briefing.reply_tokens(200 + 90 * len(batch))
+    closing = f"Today is {briefing.today}. Write each problem in {briefing.language_name}."
+    context = _context(draft, batch, min(_CONTEXT_TOKENS, briefing.window // 10))
+    room = briefing.room(reply_tokens, INSTRUCTIONS, context, closing)
     claims: list[str] = []
-    for statement in waiting:
-        cited = [evidence[p] for p in statement.passages]
-        line = _claim_line(statement, [labels[e.passage.id] for e in cited], headers)
-        wanted = shown | {labels[e.passage.id]: e for e in cited}
-        left = room - estimate_tokens(lines(*claims, line))
-        fits = left >= 0 and len(fitting_excerpts(list(wanted.values()), left)) == len(wanted)
-        quotes = sum(each.needs_quote for each in waiting[: len(claims) + 1])
-        if claims and (not fits or (briefing.small and quotes > checking.MOST_QUOTES)):
+    spans: list[Span] = []
+    for statement in batch:
+        line = _claim_line(statement, basis)
+        own = [span for p in statement.offered for span in lines_of(evidence[p].passage)]
+        wanted = list(dict.fromkeys([*spans, *own]))
+        shown = list(_numbered(wanted, basis).values())
+        spare = room - estimate_tokens(lines(*claims, line))
+        if spare < 0 or len(fitting_excerpts(shown, spare)) < len(shown):
+            if not claims:  # It goes alone, with those of its lines that there is room for.
+                spare -= _CREDIT_TOKENS * len(shown)
+                claims, spans = [line], _closest(statement, own, basis, spare)
             break
-        claims.append(line)
-        if not fits:  # It goes alone, with as much of each passage as there is room for.
-            share = left // max(1, len(wanted)) - _CREDIT_TOKENS
-            shown = {label: _around(e, statement.quote, share) for label, e in wanted.items()}
-            break
-        shown = wanted
-    user = paragraphs(show_sources(shown), context, tagged("claims", lines(*claims)))
-    seen = waiting[: len(claims)]
-    schema = checking.schema(seen) if briefing.small else FactCheck
-    return Prompt(system, user, reply_tokens, schema), seen
+        claims, spans = [*claims, line], wanted
+    sources = show_sources(_numbered(spans, basis))
+    user = paragraphs(sources, context, tagged("claims", lines(*claims)), closing)
+    return Prompt(INSTRUCTIONS, user, reply_tokens, FactCheck), Shown(
+        batch[: len(claims)], spans, basis
+    )
 
 
-def marked(
-    draft: Draft,
-    seen: Sequence[Statement],
-    reply: FactCheck,
-    evidence: Mapping[str, Excerpt],
-    *,
-    small: bool = False,
-) -> Draft:
-    """The draft with the Fact Checker's findings on the statements that it saw."""
-    problems = {f.claim: one_line(f.problem, 300) or "Unsupported." for f in reply.failures}
+def marked(shown: Shown, reply: FactCheck) -> Draft:
+    """The draft with the verdicts. A claim that the reply leaves out stays unchecked."""
+    problems = {each.claim: one_line(each.problem, 300) for each in reply.failures}
+    problems = {each.n: "" for each in reply.verdicts if each.v == "no"} | problems
+    verdicts = {each.n: each for each in reply.verdicts}
     judged = {}
-    for statement in seen:
-        doubt, quote = problems.get(statement.id, ""), statement.quote
-        if small and doubt and checking.is_noise(doubt, statement, evidence):
-            doubt = ""
-        if small and not doubt and checking.brings_a_name(statement, evidence):
-            doubt = _NEW_NAME
-        if statement.needs_quote and not doubt:
-            passages = [evidence[passage].passage for passage in statement.passages]
-            found = [find_quote(q.quote, passages) for q in reply.quotes if q.claim == statement.id]
-            words = [each[1] for each in found if each]
-            if small:
-                words = [
-                    each for each in words if not checking.is_beside_the_point(each, statement.text)
-                ]
-            is_found = words and len(words) == len(found)
-            doubt, quote = ("", max(words, key=len)) if is_found else (NO_QUOTE, quote)
-        judged[statement.id] = statement.but(fact_checked=True, doubt=doubt, quote=quote)
+    for statement in (each.but(asked=each.asked + 1) for each in shown.statements):
+        if statement.id in problems:
+            statement = _failed(statement, problems[statement.id])
+        elif statement.id in verdicts:
+            statement = _passed(statement, verdicts[statement.id], shown)
+        judged[statement.id] = statement
+    draft = shown.basis.draft
     return draft.but(statements=tuple(judged.get(s.id, s) for s in draft.statements))
 
 
+def unanswered(draft: Draft) -> Draft:
+    """The draft after a call about its waiting claims has failed."""
+    ids = {statement.id for statement in waiting(draft)}
+    asked = (s.but(asked=s.asked + 1) if s.id in ids else s for s in draft.statements)
+    return draft.but(statements=tuple(asked))
+
+
+def joined(drafts: Sequence[Draft]) -> Draft:
+    """One draft with the verdicts of several calls, each of which marked its own copy."""
+    copies = zip(*(draft.statements for draft in drafts), strict=True)
+    return drafts[0].but(statements=tuple(max(each, key=lambda s: s.asked) for each in copies))
+
+
 def vote(draft: Draft) -> Vote:
-    """Its vote follows from its findings, so the two cannot disagree."""
+    """Its vote follows from its verdicts, so the two cannot disagree."""
     doubted = [statement for statement in draft.statements if statement.doubt]
     claims = sum(statement.is_claim for statement in draft.statements)
     verdict: Verdict = "approve_with_conditions" if doubted else "approve"
@@ -154,31 +174,93 @@ def vote(draft: Draft) -> Vote:
     )
 
 
-def _claim_line(statement: Statement, labels: Sequence[int], headers: Mapping[int, str]) -> str:
-    is_row = statement.kind == "row" and statement.block in headers
+def _failed(statement: Statement, problem: str) -> Statement:
+    doubt = problem or _NOT_SHOWN
+    return statement.but(fact_checked=True, doubt=doubt, cause="not_supported", detail=problem)
+
+
+def _passed(statement: Statement, verdict: ClaimVerdict, shown: Shown) -> Statement:
+    """A yes counts only if the lines that it points at are the claim's own and have its figures."""
+    basis = shown.basis
+    pointed = [shown.lines[number - 1] for number in verdict.at if 0 < number <= len(shown.lines)]
+    pointed = [span for span in pointed if span.passage in statement.offered]
+    is_own = statement.analysis or statement.assumed or statement.derivations
+    must_point = (statement.passages or statement.suggested) and not is_own
+    if (must_point and not pointed) or unpointed(statement, pointed, basis):
+        return statement if statement.asked < MOST_ASKS else _failed(statement, "")
+    is_assumed = statement.assumed or (verdict.v == "assumed" and bool(basis.assumptions))
+    passed = confirmed(statement, pointed, basis, each_alone=verdict.v == "each")
+    return passed.but(assumed=is_assumed)
+
+
+def _claim_line(statement: Statement, basis: Basis) -> str:
+    draft = basis.draft
+    header = [s.text for s in draft.statements if s.kind == "header" and s.block == statement.block]
+    figures = "; ".join(unpointed(statement, (), basis)) if statement.asked else ""
+    unplaced = "; ".join(statement.unplaced)
     parts = [
         f"S{statement.id}:",
-        f"(under the columns {headers[statement.block]})" if is_row else "",
+        f"(under the columns {header[0]})" if header and statement.kind == "row" else "",
         one_line(statement.text, 2000),
-        "".join(f"[{label}]" for label in labels),
-        "[analysis]" if statement.analysis else "",
-        *(f"[calc: {step.expression} = {step.result}]" for step in statement.derivations),
-        f"(code cannot place: {'; '.join(statement.unplaced)})" if statement.unplaced else "",
-        "(says what is unknown)" if statement.kind == "limit" else "",
-        "(quote)" if statement.needs_quote else "",
+        "".join(f"[{draft.evidence.index(passage) + 1}]" for passage in statement.offered),
+        flags_of(statement),
+        *(f"[calc: {s.working or s.expression} = {s.result}]" for s in statement.derivations),
+        "(uses an assumption)" if statement.rests_on and not statement.assumption else "",
+        f"(code cannot confirm: {unplaced})" if unplaced and not statement.assumed else "",
+        f"(point at the lines with: {figures})" if figures else "",
+        {"limit": "(says what was not found)", "heading": "(a heading)"}.get(statement.kind, ""),
     ]
     return " ".join(part for part in parts if part)
 
 
-def _around(excerpt: Excerpt, quote: str, tokens: int) -> Excerpt:
-    text = excerpt.passage.text
-    shortened = cut(text[max(0, text.find(quote)) :], max(tokens, 0))
-    return excerpt.but(passage=excerpt.passage.but(text=shortened))
+def _text(span: Span, basis: Basis) -> str:
+    return basis.shown[span.passage].passage.text[span.start : span.end]
 
 
-def _context(draft: Draft, waiting: Sequence[Statement], tokens: int) -> str:
-    """Reasoning is judged against the rest of its section, which a second round would not show."""
-    if all(statement.passages for statement in waiting):
-        return ""
-    accepted = " ".join(s.text for s in draft.statements if s.fact_checked and not s.doubt)
-    return accepted and lines("Already checked:", tagged("section", cut(accepted, tokens)))
+def _numbered(spans: Sequence[Span], basis: Basis) -> dict[int, Excerpt]:
+    """The passages by label, each rewritten as its numbered lines."""
+    texts: dict[str, list[str]] = {}
+    for number, span in enumerate(spans, 1):
+        text = _LINE_NUMBER.sub(r"‹\1›", " ".join(_text(span, basis).split()))
+        text = f"| {text} |" if " | " in text and not text.endswith("|") else text
+        texts.setdefault(span.passage, []).append(f"<{number}> {text}")
+    labelled = {}
+    for name, numbered in texts.items():
+        excerpt = basis.shown[name]
+        # The scale of a table may stand in a passage that no claim cites.
+        notes = [f.note for f in basis.figures(excerpt).figures if f.note]
+        absent = dict.fromkeys(note for note in notes if note not in excerpt.passage.text)
+        said = [f"(Elsewhere this source says: {'; '.join(absent)})"] if absent else []
+        passage = excerpt.passage.but(text=lines(*numbered, *said))
+        labelled[basis.draft.evidence.index(name) + 1] = excerpt.but(passage=passage)
+    return labelled
+
+
+def _closest(statement: Statement, spans: Sequence[Span], basis: Basis, room: int) -> list[Span]:
+    ranked = sorted(spans, key=lambda span: -overlap(statement.text, _text(span, basis)).share)
+    kept = ranked[: fitting((f"<10> {_text(span, basis)}" for span in ranked), room)]
+    return [span for span in spans if span in kept]
+
+
+def _context(draft: Draft, batch: Sequence[Statement], tokens: int) -> str:
+    """What the claims are read against: assumptions, and the statements around them."""
+    places = {statement.id: place for place, statement in enumerate(draft.statements)}
+    asked = {places[statement.id] for statement in batch}
+    rest = [s for s in draft.statements if places[s.id] not in asked and not s.removal]
+    if all(s.passages and not (s.analysis or s.assumed) for s in batch):
+        needing = {places[s.id] for s in batch if s.kind == "item" or points_back(s.text)}
+        rest = [s for s in rest if places[s.id] + 1 in needing]
+    rest.sort(key=lambda s: min(abs(places[s.id] - place) for place in asked))
+    nearest = sorted(rest[: fitting((s.text for s in rest), tokens)], key=lambda s: places[s.id])
+    assumptions = dict.fromkeys([*(text for s in batch for text in s.rests_on), *draft.assumptions])
+    return paragraphs(
+        _titled("Assumptions that were set elsewhere, or by the user", assumptions, tokens),
+        _titled(
+            "Other lines of the text, which need no verdict", (s.text for s in nearest), tokens
+        ),
+    )
+
+
+def _titled(title: str, texts: Iterable[str], tokens: int) -> str:
+    text = cut(lines(*texts), tokens)
+    return text and lines(f"{title}:", tagged("section", text))

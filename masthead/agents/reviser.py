@@ -1,6 +1,5 @@
 """The Reviser mends the sentences at fault, and leaves the checked ones alone."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from pydantic import BaseModel
@@ -59,7 +58,7 @@ class Revision(BaseModel):
 
 
 def objections_to(draft: Draft, raised: Sequence[Objection]) -> list[Objection]:
-    """Failed checks come first: unless they are mended, their sentences are lost."""
+    """Failed checks come first, since a sentence that is not mended is removed."""
     failed = [
         Objection(statement=statement.id, problem=statement.fault or statement.doubt)
         for statement in draft.statements
@@ -110,11 +109,17 @@ def patches_of(reply: Revision) -> list[Patch]:
 
 
 def _with_neighbours(draft: Draft, ids: set[int]) -> set[int]:
+    """These statements, their neighbours, their tables' headers and the assumptions."""
     order = [statement.id for statement in draft.statements]
     places = [place for place, statement_id in enumerate(order) if statement_id in ids]
     blocks = {statement.block for statement in draft.statements if statement.id in ids}
     headers = {s.id for s in draft.statements if s.kind == "header" and s.block in blocks}
-    return headers | {near for place in places for near in order[max(0, place - 1) : place + 2]}
+    assumptions = {s.id for s in draft.statements if s.assumption}
+    return (
+        headers
+        | assumptions
+        | {near for place in places for near in order[max(0, place - 1) : place + 2]}
+    )
 
 
 def _places_for_finds(draft: Draft) -> set[int]:
@@ -133,9 +138,7 @@ def _useful_passages(
     """Those that the faulted sentences cite, and the likeliest to support something new."""
     faulted = {objection.statement for objection in objections}
     at_fault = [statement for statement in draft.statements if statement.id in faulted]
-    cited = [passage for statement in at_fault for passage in statement.passages]
-    advised = (label for each in at_fault for label in re.findall(r"Cite \[(\d+)\]", each.fault))
-    cited += [draft.evidence[int(label) - 1] for label in advised]
+    cited = [passage for statement in at_fault for passage in statement.offered]
     uncited = [s.text for s in at_fault if not s.passages and s.kind != "limit"]
     wanted = [*uncited, *(each.problem for each in objections if each.statement is None)]
     words = keyword_set(" ".join(wanted))

@@ -7,10 +7,14 @@ reference list.
 - State nothing that those passages do not. Keep their figures, signs, dates and hedges, and say \
 whose claim or forecast a thing is. You may round or convert a figure. Give its unit and scale, \
 in a table in the header: "Sales ($m)".
-- Each figure that you work out shows its arithmetic, one [calc] each, in the passages' own \
-figures: "Together they hold 1,500, or 12% [2][5] [calc: 1200 + 300] [calc: 1500 / 12480 * 100]." \
-It may use + - * / ^, sum, mean, median, min, max, count(Oslo, Bern) and rank(its figure, the \
-others). A result that has been shown may be used again, or in a later [calc].
+- Each figure that you work out shows its arithmetic, one [calc] each. After each input, put @ and \
+its place: a passage's label, "result" for a figure worked out before, or "assumed". "Together \
+they hold 1,500, or 12% [2][5] [calc: 1200@2 + 300@5] [calc: 1500@result / 12480@5 * 100]." It may \
+use + - * / ^, sum, mean, median, min, max, count(Oslo, Bern) and rank(its figure, the others).
+- You may set figures of your own, or the user's: a scenario, target, threshold, deadline, weight \
+or score. Word it as one, and end that sentence or table row in [assumption]: "If only 20 sites \
+open, sales are $1.12m [3] [assumption] [calc: 20@assumed * 56000@3]." Later sentences may use the \
+figure. Never mark a fact so.
 - Quotation marks are for a passage's exact words, never a translation.
 - Your own inference ends in [analysis]. Like a heading or an [unknown] line, it brings no new \
 fact or figure.

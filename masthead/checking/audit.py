@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from masthead.checking.citations import CitedSentence, parse_report
+from masthead.checking.grounding import Particulars
 from masthead.checking.support import assess, overlap
 from masthead.models.base import Frozen
 from masthead.models.evidence import Excerpt, Reading
@@ -11,12 +12,12 @@ from masthead.text import is_mostly_cjk
 
 __all__ = ["CitedSentence", "Finding", "judge", "parse_report"]
 
-_MOST_EXCERPTS = 3
+_MOST_EXCERPTS, _SEARCHED_FOR_FIGURES = 3, 30
 
 
 class Finding(Frozen):
     text: str
-    status: Literal["supported", "unsupported", "uncited", "unreadable"]
+    status: Literal["supported", "unsupported", "uncited", "unreadable", "unchecked"]
     passage: str = ""  # The closest one, also when it does not support the sentence.
     quote: str = ""  # The words of that passage which bear on it.
     url: str = ""
@@ -40,13 +41,16 @@ def judge(sentence: CitedSentence, pages: Mapping[str, Reading | None]) -> Findi
         (
             (
                 url,
-                Excerpt(passage=passage, source=page.source, score=_closeness(claim, passage.text)),
+                Excerpt(
+                    passage=passage, source=page.source, score=overlap(claim, passage.text).share
+                ),
             )
             for url, page in read.items()
             for passage in page.passages
         ),
         key=lambda found: -found[1].score,
-    )[:_MOST_EXCERPTS]
+    )
+    ranked = ranked[:_MOST_EXCERPTS] + _with_further_figures(claim, ranked)
     url, best = ranked[0]
     verdict = assess(claim, [text for page in read.values() for text in _texts(page)])
     finding = Finding(
@@ -69,10 +73,18 @@ def judge(sentence: CitedSentence, pages: Mapping[str, Reading | None]) -> Findi
     return finding.but(status="unsupported", reason=reason, final=verdict.final)
 
 
+def _with_further_figures(
+    claim: str, ranked: list[tuple[str, Excerpt]]
+) -> list[tuple[str, Excerpt]]:
+    """Passages beyond the closest ones, where those lack some of the claim's figures."""
+    further, absent = [], Particulars.of(claim)
+    for place, (url, excerpt) in enumerate(ranked[:_SEARCHED_FOR_FIGURES]):
+        rest = absent.absent_from([excerpt.passage.text])
+        further += [(url, excerpt)] * (place >= _MOST_EXCERPTS and len(rest) < len(absent))
+        absent = rest
+    return further
+
+
 def _texts(page: Reading) -> list[str]:
     caption = f"{page.source.title}\n\n{(page.source.published or '')[:10]}"
     return [caption, *(passage.text for passage in page.passages)]
-
-
-def _closeness(claim: str, text: str) -> float:
-    return overlap(claim, text).share

@@ -1,43 +1,37 @@
 """The checks that code makes on every statement of a draft."""
 
-import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
-from itertools import pairwise
 
-from masthead.checking.attribution import Evidence, Grounds, particulars_of, texts_of
-from masthead.checking.grounding import Particulars
+from masthead.checking.basis import Basis, Evidence, texts_of
+from masthead.checking.sums import Sums, Wrong
 from masthead.checking.support import unknown_names
-from masthead.checking.verdicts import Trial, Wrong
+from masthead.checking.verdicts import Trial
 from masthead.drafts.mending import is_lead_in
 from masthead.drafts.prose import has_layout
 from masthead.models.draft import Draft, Result, Statement
-from masthead.text import count_words
+from masthead.wording import plain
 
+_RUN_TOGETHER = "A table or heading of its source is run into it. Write it as a sentence."
 _UNCITED = "It cites no passage. Cite the one that says so, mark it [analysis], or delete it."
-_TEX_NOISE = re.compile(r"[\^_]\{?\d\}?|\\[,;! ]|[{}]")
-_LONGEST_CAPTION = 12
 
 
 def check_draft(draft: Draft, evidence: Evidence) -> Draft:
-    """Fills in each statement's passages, quote, derivations and verdict."""
-    grounds = Grounds(draft, evidence)
-    fresh = {"derivations": (), "fault": "", "needs_quote": False}
+    """Redoes each statement's sums and looks for its figures. It changes no citation."""
+    # In a table of scores, the header may set the weights, and an uncited row may sum them.
+    scored = {s.block for s in draft.statements if s.kind == "row" and s.assumption}
     statements = [
-        s.but(passages=tuple(name for name in s.passages if name in grounds.shown), **fresh)
+        s.but(assumption=True) if s.block in scored and not s.passages else s
         for s in draft.statements
     ]
-    claims = list(map(_particulars, statements, _above(statements)))
-    # Calculations come first, since a section may open with a result that it works out later.
-    for statement, claim in zip(statements, claims, strict=True):
-        trial = Trial(statement, claim, grounds)
+    basis = Basis(draft.but(statements=tuple(statements)), evidence)
+    # Sums come first, since a section may open with a result that it works out later.
+    for statement in (s for s in statements if s.calculations):
         with suppress(Wrong):
-            trial.calculate()
-        known = {result.derivations[0] for result in grounds.results}
-        grounds.results += [each for each in trial.results if each.derivations[0] not in known]
-    checked = [_checked(s, claim, grounds) for s, claim in zip(statements, claims, strict=True)]
-    return draft.but(statements=tuple(checked), results=tuple(grounds.results))
+            results = Sums(statement, basis).results
+            basis.results += [each for each in results if each not in basis.results]
+    checked = tuple(_checked(statement, basis) for statement in statements)
+    return draft.but(statements=checked, results=tuple(basis.results))
 
 
 def results_of(drafts: Iterable[Draft]) -> tuple[Result, ...]:
@@ -45,53 +39,51 @@ def results_of(drafts: Iterable[Draft]) -> tuple[Result, ...]:
     return tuple(dict.fromkeys(result for draft in drafts for result in draft.results))
 
 
-def _checked(statement: Statement, claim: Particulars, grounds: Grounds) -> Statement:
+def assumptions_of(drafts: Iterable[Draft]) -> tuple[str, ...]:
+    """The assumptions of some drafts that have not failed, which a later one may use."""
+    found: list[str] = []
+    for draft in drafts:
+        found += draft.assumptions
+        found += [s.text for s in draft.statements if s.assumption and not s.removal]
+    return tuple(dict.fromkeys(found))
+
+
+def _checked(statement: Statement, basis: Basis) -> Statement:
+    # The Fact Checker's verdict stands, unless an assumption has since been changed or cut.
+    if statement.fact_checked and not statement.rests_on:
+        return statement
     try:
-        if statement.kind in ("sentence", "item", "heading") and has_layout(statement.text):
-            raise Wrong("A table or heading of its source is run into it. Write it as a sentence.")
-        if statement.kind == "sentence" and statement.text.endswith("..."):
-            raise Wrong("It breaks off. Finish it, or delete it.")
-        trial, draft = Trial(statement, claim, grounds), grounds.draft
-        is_claim = statement.is_claim and not is_lead_in(statement)
-        statement = trial.of_a_claim() if is_claim else trial.of_a_frame()
-        if draft.strict and statement.unplaced:
-            raise Wrong(f"No passage has the figure {statement.unplaced[0]}. Leave it out.")
-        # A topic sentence or a row of "No evidence" needs no passage, if it brings nothing new.
-        if is_claim and not statement.passages and not statement.analysis:
-            known = [*texts_of(grounds.shown.values()), draft.brief, *draft.headings]
-            is_free = not (draft.strict or statement.miscited) and _may_go_uncited(statement, draft)
-            if not is_free or statement.unplaced or unknown_names(claim.text, known):
-                raise Wrong(_UNCITED)
-    except Wrong as error:
-        return statement.but(fault=str(error), quote="")
+        checked = _tried(statement.but(fault=""), basis)
+    except Wrong as wrong:
+        see = (wrong.see,) if wrong.see else ()
+        return statement.but(
+            fault=str(wrong), cause=wrong.cause, detail=wrong.detail, suggested=see
+        )
+    return statement.but(rests_on=checked.rests_on) if statement.fact_checked else checked
+
+
+def _tried(statement: Statement, basis: Basis) -> Statement:
+    if statement.kind in ("sentence", "item", "heading") and has_layout(statement.text):
+        raise Wrong("malformed", "", _RUN_TOGETHER)
+    if statement.kind == "sentence" and statement.text.endswith("..."):
+        raise Wrong("malformed", "", "It breaks off. Finish it, or delete it.")
+    is_claim = statement.is_claim and not is_lead_in(statement)
+    statement = Trial(statement, basis, is_claim=is_claim).verdict()
+    is_own = statement.analysis or statement.assumed
+    is_bare = is_claim and not (statement.passages or statement.suggested or is_own)
+    if is_bare and not _may_go_uncited(statement, basis):
+        raise Wrong("uncited", "", _UNCITED)
     return statement
 
 
-def _may_go_uncited(statement: Statement, draft: Draft) -> bool:
+def _may_go_uncited(statement: Statement, basis: Basis) -> bool:
+    """A topic sentence, or a row of "No evidence", may if it brings no new figure or name."""
+    draft = basis.draft
+    known = [*texts_of(basis.shown.values()), draft.brief, *draft.headings]
+    if statement.miscited or statement.unplaced or unknown_names(plain(statement.text), known):
+        return False
     ids = [each.id for each in draft.statements]
     return statement.kind != "sentence" or any(
         each.block == statement.block or each.kind in ("item", "header", "row")
         for each in draft.statements[ids.index(statement.id) + 1 :][:1]
     )
-
-
-def _above(statements: list[Statement]) -> list[str]:
-    """For each row, its table's header, and the caption above that which may give a unit."""
-    headers = {}
-    for before, statement in pairwise([*statements[:1], *statements]):
-        is_short = before.kind == "sentence" and count_words(before.text) <= _LONGEST_CAPTION
-        is_caption = before.kind == "heading" or (is_short and not before.passages)
-        if statement.kind == "header":
-            headers[statement.block] = f"{before.text * is_caption}\n{statement.text}"
-    return [headers.get(s.block, "\n") if s.kind == "row" else "" for s in statements]
-
-
-def _particulars(statement: Statement, above: str) -> Particulars:
-    if statement.kind == "math":
-        formula = statement.text.replace("{,}", ",").replace("\\%", "%")
-        found = Particulars.of(_TEX_NOISE.sub(" ", formula))
-        constants = [f for f in found.figures if f.is_small_count or f.text in ("100", "100%")]
-        return replace(found, figures=[f for f in found.figures if f not in constants])
-    found = particulars_of(statement.text, above)
-    is_cited = statement.calculations or (statement.passages and not statement.analysis)
-    return found if is_cited else found.without_small_counts()

@@ -1,4 +1,4 @@
-"""Which passages are independent witnesses, and which repeat one text."""
+"""Finds passages that copy one another, so that they are never counted as two sources."""
 
 from collections.abc import Iterable
 from functools import lru_cache

@@ -1,13 +1,20 @@
 """The parts of a text that code can hold to a source: figures, quotations and addresses."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 from masthead.checking.figures.matching import missing
 from masthead.checking.figures.quantities import Figure, read_figures
-from masthead.checking.quotations import ADDRESS, Quotation, has_address, locate, read_quotations
+from masthead.checking.quotations import Quotation, has_address, locate, read_quotations
+from masthead.drafts.inline import ADDRESS
+from masthead.numbers import decimal_mark
 from masthead.wording import plain
+
+_FILE_NAME = re.compile(
+    r"(?ai)\b[\w-]{1,200}\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|csv|txt|md|rtf|eml)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -18,10 +25,18 @@ class Particulars:
     addresses: Sequence[Quotation]
 
     @classmethod
-    def of(cls, text: str) -> Self:
+    def of(cls, text: str, mark: str = "", files: Iterable[str] = ()) -> Self:
+        """Digits in an address or a file's name are no figures. `files` are known names."""
         addresses = [Quotation(*found.span(), found[0]) for found in ADDRESS.finditer(text)]
-        prose = ADDRESS.sub(lambda found: " " * len(found[0]), text) if addresses else text
-        return cls(text, read_figures(prose), read_quotations(text), addresses)
+        prose = text
+        for name in sorted(files, key=len, reverse=True):
+            if name in prose and re.search(r"[^\W\d]", name):
+                prose = prose.replace(name, " " * len(name))
+        for pattern in (ADDRESS, _FILE_NAME):
+            prose = pattern.sub(lambda found: " " * len(found[0]), prose)
+        return cls(
+            text, read_figures(prose, decimal_mark(prose) or mark), read_quotations(text), addresses
+        )
 
     def __len__(self) -> int:
         return len(self.figures) + len(self.quotations) + len(self.addresses)

@@ -1,22 +1,13 @@
 """Quotations and web addresses: words that must stand in a source exactly."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from masthead.models.evidence import Passage
-from masthead.text import CJK, count_words, is_mostly_cjk, terms
+from masthead.drafts.inline import ADDRESS as ADDRESS
+from masthead.text import count_words, is_mostly_cjk
 from masthead.wording import LETTER, fold, letters
 
-_REST = rf"""[^\s<>"`|\[\]{CJK}，。；、！？（）【】“”]"""
-ADDRESS = re.compile(
-    rf"""(?:\b(?:[a-z][a-z+]{{1,9}}://|www\.|mailto:|doi:\ ?(?=10\.)|10\.\d{{4,9}}/|arxiv:\ ?\d)
-    |(?<![a-z\d@.-])(?:[a-z\d@-]{{1,63}}\.){{1,6}}
-    (?:(?:com|org|net|gov|edu|io|info|cn|example|invalid|test)\b|(?!js|ts|py)[a-z]{{2,12}}/(?=[\w-]{{3}})))
-    (?:{_REST}*(?<![.,;:!?)'*_]))?""",
-    re.VERBOSE | re.IGNORECASE | re.ASCII,
-)
 _QUOTED = re.compile(
     r"""[“„]([^“”]{1,1500})(?:[”“"]|$)|「([^「」]{1,1500})(?:」|$)|『([^『』]{1,1500})』|«([^«»]{1,1500})»
     |(?<![A-Za-z\d])["＂]([^"＂”]{1,1500})(?:["＂”]|$)
@@ -86,14 +77,6 @@ def _letters_of(text: str) -> str:
 def _cuts_a_word(text: str, places: list[int], first: int, last: int) -> bool:
     edges = (text[max(0, at - 1) : at + 1] for at in (places[first], places[last] + 1))
     return any(len(edge) == 2 and edge.isascii() and edge.isalnum() for edge in edges)
-
-
-def find_quote(quote: str, passages: Iterable[Passage]) -> tuple[str, str] | None:
-    """The id of the first passage that has the quote, and its own spelling of it."""
-    for passage in passages if terms(quote) else ():
-        if span := locate(quote, passage.text):
-            return passage.id, passage.text[span[0] : span[1]]
-    return None
 
 
 def has_address(address: str, text: str) -> bool:

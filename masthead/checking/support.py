@@ -1,6 +1,7 @@
-"""How well some text supports a claim, judged by their words alone.
+"""How many of a claim's words some text has.
 
-The weights and thresholds were chosen on one half of the rows of `benchmarks.support`.
+Runs use this only to find passages worth showing to a model. `masthead check --no-model` judges by
+it, with weights and thresholds that were chosen on half of the rows of `benchmarks.support`.
 """
 
 import re
@@ -11,7 +12,6 @@ from typing import NamedTuple
 
 from masthead.checking.figures.matching import missing
 from masthead.checking.figures.mismatches import is_worked_out
-from masthead.checking.figures.quantities import Figure
 from masthead.checking.grounding import Particulars
 from masthead.sentences import sentence_spans
 from masthead.text import CJK, is_mostly_cjk, terms
@@ -27,7 +27,9 @@ class Thresholds(NamedTuple):
 ENGLISH = Thresholds(support=0.555, contradiction=0.3)
 CHINESE = Thresholds(support=0.56, contradiction=0.8)
 
+_LONGEST_ROW = 600
 _SENTENCES_JOINED = 3
+_LETTERS_OF_A_NAME = 6  # So that "Brazil" vouches for "Brazilian".
 _PER_MISSING_NAME = 0.15
 _MOST_MISSING_NAMES = 2
 _NEARLY_VERBATIM = 0.8
@@ -100,28 +102,25 @@ def overlap(claim: str, text: str) -> Overlap:
     return Overlap(len(found) / len(wanted), text[sentences[first].start : sentences[last].end])
 
 
-def sentence_at(text: str, position: int) -> str:
-    return next((text[s.start : s.end] for s in _sentences(text) if position < s.end), text)
+def line_spans(text: str) -> list[tuple[int, int]]:
+    """Where each sentence or table row of a text starts and ends."""
+    spans = []
+    for piece in _ROW_OR_PROSE.finditer(text):
+        is_row = re.search(r"[|\t]", piece[0]) and len(piece[0]) <= _LONGEST_ROW
+        inside = [(0, len(piece[0]))] if is_row else sentence_spans(piece[0])
+        spans += [(piece.start() + start, piece.start() + end) for start, end in inside]
+    return spans
 
 
 def assess(claim: str, texts: Sequence[str]) -> Verdict:
     """Whether the texts, taken together, support the claim."""
-    if absent := _absent_figures(claim, texts):
+    # The closest sentences usually have all its figures, which spares reading a whole page's.
+    closest = (overlap(claim, text).quote for text in texts)
+    if absent := missing(Particulars.of(claim).figures, claim, chain(closest, texts)):
         final = not all(map(is_worked_out, absent))
         return Verdict(False, f"The source does not have the figure {absent[0].text}.", final)
     objection = _objection(claim, texts)
     return Verdict(not objection, objection)
-
-
-def is_supported(claim: str, source_text: str) -> bool:
-    """The verdict of `assess` alone, which can often spare reading the source's figures."""
-    return not _objection(claim, [source_text]) and not _absent_figures(claim, [source_text])
-
-
-def _absent_figures(claim: str, texts: Sequence[str]) -> list[Figure]:
-    # The closest sentences usually have them all, which spares reading a whole page's figures.
-    closest = (overlap(claim, text).quote for text in texts)
-    return missing(Particulars.of(claim).figures, claim, chain(closest, texts))
 
 
 def _objection(claim: str, texts: Sequence[str]) -> str:
@@ -150,10 +149,11 @@ def _objection(claim: str, texts: Sequence[str]) -> str:
 def unknown_names(claim: str, texts: Sequence[str]) -> list[str]:
     """An acronym is known if the claim itself explains it, or the texts spell it out."""
     held = "".join(map(_spaced, texts))
-    unknown = [name for name in names(_EXPLAINED.sub("", claim)) if f" {name}" not in held]
+    unknown = names(_EXPLAINED.sub("", claim)).difference(*map(vocabulary, texts))
+    unknown = {name for name in unknown if f" {name[:_LETTERS_OF_A_NAME]}" not in held}
     acronyms = set(stems(" ".join(_ACRONYM.findall(claim)))) if unknown else set()
     initials = "".join(word[0] for word in held.split()) if acronyms else ""
-    return [name for name in unknown if name not in acronyms or name not in initials]
+    return [name for name in sorted(unknown) if name not in acronyms or name not in initials]
 
 
 def _spelled_alike(claim: str, texts: Sequence[str]) -> float:
@@ -177,12 +177,7 @@ def vocabulary(text: str) -> frozenset[str]:
 
 @lru_cache(maxsize=512)
 def _sentences(text: str) -> list[_Sentence]:
-    sentences = []
-    for piece in _ROW_OR_PROSE.finditer(text):
-        for start, end in sentence_spans(piece[0]):
-            held = frozenset(stems(piece[0][start:end]))
-            sentences.append(_Sentence(piece.start() + start, piece.start() + end, held))
-    return sentences
+    return [_Sentence(a, b, frozenset(stems(text[a:b]))) for a, b in line_spans(text)]
 
 
 def _weight(words: frozenset[str]) -> float:

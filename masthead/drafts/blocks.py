@@ -10,7 +10,7 @@ from typing import Literal
 Kind = Literal["prose", "item", "row", "header", "heading", "math"]
 
 _FENCE = re.compile(r"\s*+(?:```+|~~~+)[\w+#. -]*+(?:\[\d+\] ?)*$")
-_QUOTE_MARKS = re.compile(r"^(?: {0,3}> ?(?![\d=]))+")
+_QUOTE_MARKS = re.compile(r"^(?: {0,3}>(?=[ >]|$) ?+(?![\d=$€£¥]))+")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+|(?=[^\x00-\x7f]))(.*)")
 _BOLD_LINE = re.compile(r"\*\*([^*\[\]]{1,80}[^*.:。：!！\[\]])\*\*")
 _ITEM = re.compile(

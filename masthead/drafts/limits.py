@@ -1,7 +1,8 @@
-"""What a draft says is missing. Each is a question to look up, and no claim that nobody knows."""
+"""Limits: the things that a draft says it could not find. Each one is searched for again."""
 
 import re
 
+from masthead.models.base import Frozen
 from masthead.models.draft import Draft, Statement
 from masthead.ranking.keywords import keyword_set
 from masthead.text import one_line
@@ -23,8 +24,24 @@ _NO_SOURCE = re.compile(
 _LONGEST_QUERY = 300
 
 
+class MergedLimits(Frozen):
+    """The Copy Editor's merged wording of the limits.
+
+    It is kept apart from the drafts, so that redoing one section loses no other section's limits.
+    """
+
+    wording: dict[str, str] = {}  # From a limit's text to the line that tells it, if any does.
+
+    def applied_to(self, draft: Draft) -> Draft:
+        worded = (
+            s.but(text=self.wording.get(s.text, s.text)) if s.kind == "limit" else s
+            for s in draft.statements
+        )
+        return draft.but(statements=tuple(s for s in worded if s.text or s.kind != "limit"))
+
+
 def with_limits(draft: Draft, subject: str) -> Draft:
-    """Each new limit names only what is missing, and has a query that names the `subject`.
+    """Rewords each new limit to name only what is missing, and gives it a query on the `subject`.
 
     An uncited sentence that says "No source gives…" is a limit too, and joins them at the end.
     """

@@ -1,11 +1,13 @@
 """Drafts to and from the markup that models read and write."""
 
+import re
 from collections.abc import Collection, Sequence
 from itertools import groupby
 
 from masthead.drafts.blocks import as_row, cells
 from masthead.drafts.mending import block_of, ends_in_a_colon, remove
 from masthead.drafts.statements import Piece, finished, is_unfinished, read_pieces
+from masthead.models.claims import Removal
 from masthead.models.draft import CLAIM_KINDS, Draft, Patch, Statement
 from masthead.text import count_words
 from masthead.wording import plain
@@ -33,6 +35,12 @@ def show_draft(draft: Draft, only: Collection[int] | None = None) -> str:
     )
 
 
+def flags_of(statement: Statement) -> str:
+    """Those of [analysis], [assumption] and [disputed] that it has."""
+    flags = ("analysis", "assumption", "disputed")
+    return "".join(f"[{flag}]" for flag in flags if getattr(statement, flag))
+
+
 def draft_words(draft: Draft) -> int:
     """The length of the text that a reader gets in the section itself."""
     return sum(
@@ -43,15 +51,15 @@ def draft_words(draft: Draft) -> int:
 
 
 def apply_patches(draft: Draft, patches: Sequence[Patch]) -> Draft:
-    """New statements take new ids and are unchecked. Id 0 appends; empty text deletes."""
-    deleted: dict[int, str] = {}
+    """A patch for id 0 appends, and one with no text deletes. New statements get new ids."""
+    deleted: dict[int, Removal | None] = {}
     for patch in patches:
         old = next((s for s in draft.statements if s.id == patch.id), None)
         if (patch.id and not old) or patch.id in deleted:
             continue
         pieces = _without_loops(read_pieces(patch.text))
         if old and not pieces:
-            deleted[old.id] = (old.fault or old.doubt) if old.is_claim else ""
+            deleted[old.id] = old.removal if old.is_claim else None
         elif pieces:
             draft = _patched(draft, old, pieces)
     return remove(draft, deleted) if deleted else draft
@@ -72,11 +80,12 @@ def _patched(draft: Draft, old: Statement | None, pieces: list[Piece]) -> Draft:
         statements += new
     else:
         if old.is_claim and not any(piece.marks.written for piece in pieces):
-            # Small models forget the markers. The checks decide whether the old ones still fit.
-            kept = {"passages": old.passages, "analysis": old.analysis, "disputed": old.disputed}
-            new = [s.but(**kept, calculations=old.calculations) if s.is_claim else s for s in new]
+            # The model forgot the markers. The checks decide whether the old ones still fit.
+            new = [s.but(**_marks(old)) if s.is_claim else s for s in new]
         if [_content(statement) for statement in new] == [_content(old)]:
             return draft
+        had = (*old.dropped, *old.passages)
+        new = [s.but(dropped=tuple(p for p in had if p not in s.passages)) for s in new]
         statements = _spliced(statements, old, new)
     return draft.but(statements=tuple(statements), next_id=draft.next_id + len(new))
 
@@ -118,9 +127,14 @@ def _spliced(statements: list[Statement], old: Statement, new: list[Statement]) 
     return statements[:place] + inside + rest + new[len(inside) :] + statements[end:]
 
 
+def _marks(statement: Statement) -> dict[str, object]:
+    names = ("passages", "analysis", "assumption", "disputed", "calculations")
+    return {name: getattr(statement, name) for name in names}
+
+
 def _content(statement: Statement) -> tuple[object, ...]:
-    marks = (statement.analysis, statement.disputed, statement.calculations)
-    return statement.kind, statement.text, frozenset(statement.passages), marks
+    in_order = statement.but(passages=tuple(sorted(statement.passages)))
+    return statement.kind, statement.text, *_marks(in_order).values()
 
 
 def _numbered(
@@ -168,18 +182,13 @@ def _without_cut_end(pieces: list[Piece]) -> list[Piece]:
 
 
 def _without_loops(pieces: list[Piece]) -> list[Piece]:
-    first: dict[tuple[int, str], Piece] = {}
-    kept = []
-    for piece in pieces:
-        earlier = piece
-        if piece.kind in CLAIM_KINDS | {"limit"} and not ends_in_a_colon(piece.text):
-            scope = piece.block if piece.kind == "row" else -1
-            earlier = first.setdefault((scope, piece.text.lower().rstrip(".。")), piece)
-        if earlier is piece:
-            kept.append(piece)
-        elif not earlier.marks.written:
-            earlier.marks = piece.marks
-    return kept
+    """A model that is stuck repeats itself. The same words with another citation are no repeat."""
+    first: dict[object, Piece] = {}
+    for place, piece in enumerate(pieces):
+        may_loop = piece.kind in CLAIM_KINDS | {"limit"} and not piece.prefix.startswith(" ")
+        said = piece.block, piece.text.lower().rstrip(".。"), *piece.marks.labels
+        first.setdefault(said if may_loop and not ends_in_a_colon(piece.text) else place, piece)
+    return list(first.values())
 
 
 def _markup(statement: Statement, labels: dict[str, int]) -> str:
@@ -192,5 +201,8 @@ def _markup(statement: Statement, labels: dict[str, int]) -> str:
     }.get(statement.kind, "")
     markers = "".join(f"[{labels[passage]}]" for passage in statement.passages if passage in labels)
     markers += "".join(f"[calc: {each}]" for each in statement.calculations)
-    markers += "[analysis]" * statement.analysis + "[disputed]" * statement.disputed
+    markers = re.sub(
+        r"@\{(.*?)\}", lambda at: f"@{labels[at[1]]}" if at[1] in labels else "", markers
+    )
+    markers += flags_of(statement)
     return f"{opening}{statement.text} {'$$' if statement.kind == 'math' else markers}".rstrip()

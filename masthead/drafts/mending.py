@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from itertools import groupby
 from typing import Protocol
 
+from masthead.models.claims import Removal
 from masthead.models.draft import Draft, Statement
-from masthead.models.report import Removal
 from masthead.text import count_words
 from masthead.wording import fold, plain, stems
 
@@ -36,8 +36,6 @@ _COUNT = re.compile(
     re.I,
 )
 _LONGEST_LEAD_IN = 12
-_LOST_REFERENT = "It refers to a sentence that was removed."
-_LOST_HEADER = "The header of its table was removed."
 
 
 class _Placed(Protocol):
@@ -57,34 +55,34 @@ def ends_in_a_colon(text: str) -> bool:
 
 
 def is_lead_in(statement: Statement) -> bool:
-    """A few words such as "Key findings:", which introduce claims and are none themselves."""
+    """Whether it only introduces claims, as "Key findings:" does."""
     return (
         statement.kind in ("sentence", "item")
         and ends_in_a_colon(statement.text)
-        and not statement.passages
+        and not (statement.passages or statement.assumption)
         and count_words(statement.text) <= _LONGEST_LEAD_IN
     )
 
 
-def remove(draft: Draft, reasons: Mapping[int, str]) -> Draft:
-    """Removes statements by id, and records those that have a reason."""
+def remove(draft: Draft, removals: Mapping[int, Removal | None]) -> Draft:
+    """Removes statements by id, with whatever needs them. One that maps to None is not recorded."""
     removed = list(draft.removed)
     blocks: list[list[Statement]] = []
     lost: Statement | None = None  # The sentence just before, if it went.
     for _, run in groupby(draft.statements, block_of):
         block = list(run)
         kept: list[Statement] = []
-        headless = block[0].kind == "header" and block[0].id in reasons
+        headless = block[0].kind == "header" and block[0].id in removals
         for statement in block:
-            reason = reasons.get(statement.id, _LOST_HEADER if headless else None)
-            if reason is None and lost and statement.kind == "sentence":
+            goes = headless or statement.id in removals
+            if not goes and lost and statement.kind == "sentence":
                 statement = statement.but(text=_without_connective(statement.text))
-                reason = _LOST_REFERENT if _is_orphan(statement, lost, kept) else None
-            if reason is None:
+                goes = _is_orphan(statement, lost, kept)
+            if not goes:
                 kept.append(statement)
-            elif reason:
-                removed.append(Removal(text=plain(statement.text).strip("| "), reason=reason))
-            if reason is None or statement.kind != "sentence":
+            elif removal := removals.get(statement.id, statement.removed_for("lost_referent")):
+                removed.append(removal)
+            if not goes or statement.kind != "sentence":
                 lost = None
             elif not lost or not points_back(statement.text):
                 lost = statement
@@ -119,7 +117,7 @@ def _is_orphan(statement: Statement, lost: Statement, kept: list[Statement]) -> 
 
 
 def _without_count(statement: Statement) -> Statement:
-    """ "Three risks:" would be wrong above the two that are left."""
+    """Turns "Three risks:" into "Some risks:", for a list that has lost an item."""
     if not is_lead_in(statement):
         return statement
     text = _COUNT.sub(lambda n: "几" if not n[0].isascii() else "\0", statement.text, count=1)
@@ -186,7 +184,7 @@ def _pruned(blocks: list[list[Statement]]) -> list[Statement]:
 
 
 def without_closing_colon(text: str) -> str:
-    """A full stop takes its place, since what it led to is left out."""
+    """Ends the text with a full stop, for when what its colon introduced is gone."""
     return re.sub(
         r"([:：])([*_]*)$", lambda end: (". " if end[1] == ":" else "。").strip() + end[2], text
     )

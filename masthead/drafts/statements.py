@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
-from masthead.checking.quotations import ADDRESS
 from masthead.drafts.blocks import Line, as_row, cells, read_lines
-from masthead.drafts.inline import inert, is_only_addresses, unlinked, visible
+from masthead.drafts.inline import ADDRESS, inert, is_only_addresses, unlinked, visible
 from masthead.drafts.limits import SEARCH
 from masthead.drafts.markers import Markers, Marks, ends_in_a_marker
 from masthead.models.draft import CLAIM_KINDS, Statement
@@ -33,11 +32,11 @@ _LIMIT = re.compile(
     r"[*_]*[\[【](?:unknown|未知)[\]】][*_:： ]*(.*)|(.*)\[unknown\][.。]?$", re.I | re.S
 )
 _CHATTER = re.compile(
-    r"""(?:sure|certainly|of\ course|okay|absolutely)[,!.]
-    |(?:here(?:\ is|'s|’s|\ are)|below\ is)\ .{0,80}
+    r"""(?:(?:sure|certainly|of\ course|okay|absolutely|好的|当然)[,!.，。！]\ ?)?
+    (?:$|(?:here(?:\ is|'s|’s|\ are)|below\ is)\ .{0,80}
         \b(?:section|draft|report|text|version|introduction|conclusion|summary|answer|response)\b
     |let\ me\ know|i\ hope\ this|would\ you\ like|feel\ free\ to|\(?word\ count
-    |好的[，。！]|当然[，！]|(?:以下|下面)[是为為].{0,40}(?:章节|章節|草稿|报告|報告|内容|內容|引言|结论)|希望(?:以上|这)""",
+    |(?:以下|下面)[是为為].{0,40}(?:章节|章節|草稿|报告|報告|内容|內容|引言|结论)|希望(?:以上|这))""",
     re.VERBOSE | re.IGNORECASE,
 )
 _NUMBERING = re.compile(
@@ -45,7 +44,7 @@ _NUMBERING = re.compile(
     r"|[一二三四五六七八九十]+、) ?"
 )
 _ENDED = re.compile(r"""[.!?:。！？：…][”’"'」』）)*_]*$""")
-_CUT_MARKER = re.compile(r"[\[【][^\[\]【】\n]{0,60}\Z")
+_CUT_MARKER = re.compile(r"[\[【](?:calc[^\]\n]{0,600}|[\w, ]{0,20})\Z")
 _FORMULA = re.compile(r"[=<>^_+]|\\(?!text|math[rb])[a-z]")
 _TEX_WRAPPING = re.compile(r"\\(?:text|math)\w*|[{}]")
 
@@ -62,18 +61,21 @@ class Piece:
 
     def as_statement(self, number: int, block: int, evidence: Sequence[str]) -> Statement:
         marks = self.marks if self.kind in CLAIM_KINDS else Marks()
-        cited = [evidence[label - 1] for label in marks.labels if 0 < label <= len(evidence)]
+        labels = [label for label in marks.labels if 0 < label <= len(evidence)]
+        ids = {f"@{{{label}}}": f"@{{{evidence[label - 1]}}}" for label in labels}
+        bound = (re.sub(r"@\{\d+\}", lambda at: ids.get(at[0], ""), c) for c in marks.calculations)
         return Statement(
             id=number,
             kind=self.kind,
             block=block,
             text=self.text,
             prefix=self.prefix,
-            passages=tuple(dict.fromkeys(cited)),
-            miscited=marks.written and not cited and not marks.analysis,
+            passages=tuple(dict.fromkeys(evidence[label - 1] for label in labels)),
+            miscited=bool(marks.labels) and not labels,
             analysis=marks.analysis,
+            assumption=marks.assumption,
             disputed=marks.disputed,
-            calculations=tuple(dict.fromkeys(marks.calculations)),
+            calculations=tuple(dict.fromkeys(bound)),
         )
 
 
@@ -94,7 +96,11 @@ def read_pieces(markdown: str) -> list[Piece]:
                 _lend(piece.marks, pieces)
     for _, run in groupby(pieces, lambda piece: piece.block):
         _share_closing_citation([piece for piece in run if piece.kind == "sentence"])
-    return [piece for piece in pieces if piece.marks.written or not _CHATTER.match(piece.text)]
+    # A model talks to its user only before and after the text.
+    ends = {piece.block for piece in (*pieces[:1], *pieces[-1:])}
+    return [
+        p for p in pieces if p.marks.written or p.block not in ends or not _CHATTER.match(p.text)
+    ]
 
 
 def is_unfinished(piece: Piece) -> bool:
@@ -110,7 +116,7 @@ def finished(text: str) -> str:
 
 
 def _without_references(lines: list[Line]) -> Iterator[Line]:
-    """Code makes the references, so a list of the model's own goes, up to the next heading."""
+    """Drops a reference list that the model wrote, since code makes the references."""
     skipping = False
     for line in lines:
         label = REFERENCES.fullmatch(line.text) if line.kind in ("heading", "prose") else None
@@ -221,6 +227,7 @@ def _lend(marks: Marks, pieces: list[Piece]) -> None:
 
 
 def _share_closing_citation(sentences: list[Piece]) -> None:
+    """If only a paragraph's last sentence has markers, they are meant for all of it."""
     if sentences and not any(sentence.marks.written for sentence in sentences[:-1]):
         closing = sentences[-1].marks
         for sentence in sentences[:-1]:

@@ -1,11 +1,13 @@
 """A section while it is being written: statements that can be checked and patched one by one."""
 
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
 from masthead.models.base import Frozen
-from masthead.models.report import ClaimStatus, Derivation, Removal, RemovalCause, Span
+from masthead.models.claims import ClaimStatus, Derivation, Removal, RemovalCause, Span
+from masthead.wording import plain
 
 CLAIM_KINDS = frozenset({"sentence", "item", "row"})
 
@@ -18,26 +20,34 @@ class Statement(Frozen):
     block: int  # Neighbours with the same number share a paragraph, list or table.
     text: str  # Inline Markdown without markers. A row is `| cell | cell |`.
     prefix: str = ""  # An item's bullet or number; a chart's kind.
+
+    # What its writer said of it.
     passages: tuple[str, ...] = ()
-    miscited: bool = False  # It gave a label that no passage has.
+    miscited: bool = False  # It gave only labels that no passage has.
+    dropped: tuple[str, ...] = ()  # Passages whose citation a revision took off.
     analysis: bool = False
-    disputed: bool = False
-    calculations: tuple[str, ...] = ()  # As the model wrote them.
-    derivations: tuple[Derivation, ...] = ()  # As code redid them, and those that they rest on.
-    quote: str = ""  # The words of a cited passage that carry it, verbatim.
-    spans: tuple[Span, ...] = ()  # What the Fact Checker pointed at, or what was copied verbatim.
-    independent_sources: int = (
-        0  # Those that the Fact Checker found to carry all of it, each alone.
-    )
     assumption: bool = False  # It sets figures of the writer's or the user's own, and says so.
+    disputed: bool = False
+    calculations: tuple[str, ...] = ()  # As written, but with `@{id}` for a passage's `@label`.
+
+    # What code found.
+    derivations: tuple[Derivation, ...] = ()  # Its sums as redone, and those that they rest on.
     assumed: bool = False  # It is an assumption, or rests on one.
+    rests_on: tuple[str, ...] = ()  # The text of each other assumption that it uses.
+    suggested: tuple[str, ...] = ()  # Uncited passages that may carry it, for a model to judge.
+    unplaced: tuple[str, ...] = ()  # Figures of which code cannot tell whether they are right.
+    fault: str = ""  # Why code finds it wrong, as advice to the Reviser. No vote overrides this.
+
+    # What the Fact Checker found.
+    asked: int = 0  # How many times it was put to the Fact Checker.
+    fact_checked: bool = False  # It has a verdict.
+    spans: tuple[Span, ...] = ()  # The lines that carry it, or from which it was copied.
+    quote: str = ""  # The words of one of them.
+    independent_sources: int = 0  # How many carry all of it, each alone.
+    doubt: str = ""  # Why it failed.
+
     cause: RemovalCause = "unknown"  # Of its fault or doubt.
     detail: str = ""  # What the reader is told with that cause.
-    fault: str = ""  # Why code finds it wrong. No vote overrides this.
-    needs_quote: bool = False  # Code cannot tell, so the Fact Checker must point at its words.
-    unplaced: tuple[str, ...] = ()  # The figures of which code cannot tell.
-    fact_checked: bool = False
-    doubt: str = ""  # Why the Fact Checker failed it.
     search: str = ""  # For a limit: the query that might find what is missing.
     looked_up: bool = False  # For a limit: it stands though the Reviser saw what that found.
     original: str = ""  # The sentence of which this is a translation. Nothing checks its wording.
@@ -45,6 +55,23 @@ class Statement(Frozen):
     @property
     def is_claim(self) -> bool:
         return self.kind in CLAIM_KINDS
+
+    @property
+    def offered(self) -> tuple[str, ...]:
+        """The passages that are shown beside it, when it is checked or mended."""
+        return (*self.passages, *self.suggested)
+
+    @property
+    def removal(self) -> Removal | None:
+        """The record of its failure, if it has failed."""
+        reason = self.fault or self.doubt
+        return (
+            self.removed_for(self.cause).but(reason=reason, detail=self.detail) if reason else None
+        )
+
+    def removed_for(self, cause: RemovalCause) -> Removal:
+        text = plain(self.text).strip("| ")
+        return Removal(text=text, reason="", cause=cause, passages=self.passages)
 
     @property
     def status(self) -> ClaimStatus:
@@ -75,6 +102,13 @@ class Result(Frozen):
     derivations: tuple[Derivation, ...]  # Its own, and then those of its inputs.
     passages: tuple[str, ...]
     unplaced: tuple[str, ...] = ()  # What code could not tell of it, such as its scale.
+    rests_on: tuple[str, ...] = ()  # The text of each assumption that it uses.
+
+    @classmethod
+    def joined(cls, results: Sequence[Self]) -> Self:
+        """All that these rest on. The first one's derivation stays first."""
+        fields = {name: [x for r in results for x in getattr(r, name)] for name in cls.model_fields}
+        return cls(**{name: tuple(dict.fromkeys(values)) for name, values in fields.items()})
 
 
 class Draft(Frozen):
@@ -84,7 +118,8 @@ class Draft(Frozen):
     next_id: int = 1
     results: tuple[Result, ...] = ()  # Its own, and those of the drafts that it builds on.
     brief: str = ""  # The user's own words, and the date.
-    strict: bool = False  # Its Fact Checker is a small model, so code leaves it no figure to place.
+    language: str = ""  # The report's, which says how to read a figure such as 1.500.
+    assumptions: tuple[str, ...] = ()  # Those of the drafts that it builds on.
     headings: tuple[str, ...] = ()  # The outline's, whose names it may repeat.
     extractive: bool = False  # Code copied its sentences from the sources. Nothing may edit them.
 

@@ -5,12 +5,10 @@ Saved passages and memories are indexed by these, so a change here needs a migra
 
 import re
 import unicodedata
-from functools import cache, lru_cache
-from typing import Any
-
-from Stemmer import Stemmer
+from functools import lru_cache
 
 from masthead.text import CJK, clean, terms
+from masthead.wording import simplifier, stem
 
 LONGEST_KEYWORD = 60
 
@@ -18,12 +16,11 @@ _CJK_CHARACTER = re.compile(f"[{CJK}]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 # A power or a footnote's mark is no part of the word before it, but m² is found as m2.
 _MARK = re.compile(r"(?:(?<=\d)|(?<=[A-Za-z]{3}))(?=[⁰¹²³⁴-⁹])")
-_english = Stemmer("english", 0)
 
 
 def keywords(text: str) -> list[str]:
     """In order and with repeats. Case, accents, width and Traditional forms are folded."""
-    return [_stem(term) if term.isascii() else term[:LONGEST_KEYWORD] for term in terms(fold(text))]
+    return [stem(term[:LONGEST_KEYWORD]) for term in terms(fold(text))]
 
 
 @lru_cache(maxsize=4096)
@@ -44,17 +41,5 @@ def fold(text: str) -> str:
     text = _MARK.sub(" ", text)
     text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
     if _CJK_CHARACTER.search(text):
-        text = _simplifier().convert(text)
+        text = simplifier()(text)
     return text.casefold()
-
-
-@lru_cache(maxsize=50_000)
-def _stem(word: str) -> str:
-    return str(_english.stemWord(word[:LONGEST_KEYWORD]))
-
-
-@cache
-def _simplifier() -> Any:
-    from opencc import OpenCC
-
-    return OpenCC("t2s")

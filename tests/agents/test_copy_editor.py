@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from masthead.agents import chief_editor, copy_editor
 from masthead.agents.briefing import Briefing
-from masthead.drafts.proof import Proof
+from masthead.checking.proof import Proof
 from masthead.models.brief import Brief
 from masthead.models.outline import Outline, SectionPlan
 from masthead.models.parts import Part, ReportParts, SectionResult

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from masthead.checking.audit import CitedSentence, judge, parse_report
-from masthead.checking.support import assess, is_supported
+from masthead.checking.support import assess
 from masthead.models.evidence import Reading
 from tests.checking.evidence import ACME, BETA, LOBSTERS, excerpt
 
@@ -84,9 +84,9 @@ def test_a_finding_shows_the_best_passages():
 
 def test_support_in_chinese():
     source = "這座發電廠於1952年啟用，供應全市的電力。"
-    assert is_supported("这座发电厂1952年启用。", source)
-    assert not is_supported("这座发电厂1953年启用。", source)
-    assert not is_supported("这座发电厂因为污染严重而被政府关闭。", source)
+    assert assess("这座发电厂1952年启用。", [source]).supported
+    assert not assess("这座发电厂1953年启用。", [source]).supported
+    assert not assess("这座发电厂因为污染严重而被政府关闭。", [source]).supported
 
 
 PIECES = f"[ ] ( ) [1] [^1]: 1. {B} Sources: ## | - ``` Acme sales not 4% . 字 。"
@@ -99,4 +99,4 @@ def test_any_text_can_be_audited(report):
     for sentence in parse_report(report):
         assert all(url in report for url in sentence.urls)
         assert not {"\ue000", "\ue001"} & set(sentence.text)
-        assert is_supported(sentence.text, ACME) == assess(sentence.text, [ACME]).supported
+        assert (verdict := assess(sentence.text, [ACME])).supported != bool(verdict.reason)

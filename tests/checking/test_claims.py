@@ -2,13 +2,12 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from masthead.agents.small.checking import is_verbatim
 from masthead.checking.claims import check_draft
 from masthead.checking.figures.arithmetic import calculate
-from masthead.checking.quotations import find_quote
+from masthead.checking.quotations import locate
 from masthead.checking.settling import settle
 from masthead.drafts.markup import parse_draft
-from tests.checking.evidence import ACME, EVIDENCE, checked, evidence_of, excerpt, parsed
+from tests.checking.evidence import ACME, BETA, EVIDENCE, checked, evidence_of, excerpt, parsed
 
 
 def only(markdown, evidence=EVIDENCE):
@@ -16,46 +15,24 @@ def only(markdown, evidence=EVIDENCE):
     return statement
 
 
-def test_a_true_claim_gets_a_verbatim_quote():
-    claim = only("Sales at Acme grew 4% to $1.2 billion [1].")
-    assert (claim.fault, claim.needs_quote) == ("", False)
-    assert claim.quote == "Acme's sales rose 4.2% to $1,200 million in 2023."
-
-
-@pytest.mark.parametrize(
-    ("markers", "cited"),
-    [("[3]", "p3 p1"), ("", "p1"), ("[99]", "p1"), ("[1][3]", "p1 p3"), ("[2][1]", "p2 p1")],
-)
-def test_code_adds_the_passage_that_carries_a_claim_and_takes_none_away(markers, cited):
-    claim = only(f"The company employs 8,450 people in Ohio {markers}.")
-    assert (" ".join(claim.passages), claim.fault) == (cited, "")
-
-
-def test_a_claim_that_joins_two_passages_cites_both():
-    claim = only("Acme's sales rose 4.2%, while Beta Corp sold $300 million of widgets [1].")
-    assert (claim.passages, claim.fault) == (("p1", "p2"), "")
-
-
 def test_a_passage_that_was_not_shown_cannot_be_cited():
     draft = parse_draft("The company employs 8,450 people in Ohio [1].", ["p3"])
     assert check_draft(draft, EVIDENCE).statements[0].fault
 
 
-def test_paraphrase_and_translation_need_a_quote_but_do_not_fail():
-    for claim in ("These crustaceans dwell upon stony seabeds [3].", "龙虾生活在各大洋[3]。"):
-        assert (only(claim).fault, only(claim).needs_quote) == ("", True)
+def test_code_neither_fails_nor_vouches_for_a_paraphrase_or_translation():
+    for written in ("These crustaceans dwell upon stony seabeds [3].", "龙虾生活在各大洋[3]。"):
+        assert (only(written).fault, only(written).status) == ("", "unchecked")
 
 
-def test_a_translation_is_attributed_by_its_figures():
-    assert only("销售额增长4.2%，达12亿美元[3]。").passages == ("p3", "p1")
-    claim = only("公司销售额达12亿美元[1]。")
-    assert not claim.needs_quote and "$1,200 million" in claim.quote
+def test_a_passage_is_suggested_for_a_translation_by_its_figures():
+    assert only("销售额增长4.2%，达12亿美元[3]。").suggested == ("p1",)
 
 
 def test_traditional_passages_carry_simplified_claims():
     evidence = evidence_of("這座發電廠於1952年啟用，投資兩億元。廠長說「這是歷史性的時刻」。")
     claim = only("这座发电厂1952年启用，投资2亿元，厂长说“这是历史性的时刻”[1]。", evidence)
-    assert (claim.fault, claim.needs_quote) == ("", False)
+    assert (claim.fault, claim.unplaced) == ("", ())
 
 
 @pytest.mark.parametrize(
@@ -110,9 +87,9 @@ def test_what_needs_no_further_evidence(markdown):
     assert only(markdown).fault == ""
 
 
-def test_analysis_that_reuses_a_figure_cites_its_passage():
+def test_analysis_that_reuses_a_figure_is_checked_beside_its_passage():
     draft = checked("Acme's sales rose 4.2% [1]. Growth of 4.2% is modest [analysis].")
-    assert (draft.statements[1].fault, draft.statements[1].passages) == ("", ("p1",))
+    assert (draft.statements[1].fault, draft.statements[1].suggested) == ("", ("p1",))
 
 
 def test_title_and_date_carry_figures_but_a_page_number_does_not():
@@ -178,44 +155,15 @@ def test_an_instruction_in_a_page_is_only_quotable_text():
     assert only("Sales rose 9% [1].", evidence).fault
 
 
-def test_find_quote():
-    passages = [found.passage for found in EVIDENCE.values()]
-    assert find_quote("“BETA corp  sold $300\nmillion”", passages) == (
-        "p2",
-        "Beta Corp sold $300 million",
-    )
-    for quote in (
-        "in",
-        "",
-        "Beta Corp sold $30",
-        "sales rose 42% to",
-        "lobsters fly at night",
-    ):
-        assert find_quote(quote, passages) is None
-
-
-@pytest.mark.parametrize(
-    ("markdown", "expected"),
-    [
-        ("They eat **fish**, molluscs and worms [3].", True),
-        (
-            "- Lobsters live on rocky and sandy bottoms in all oceans. "
-            "They eat fish, molluscs and worms [3].",
-            True,
-        ),
-        ("They eat fish [3].", False),
-        ("They eat fish, molluscs and worms [1].", False),
-        ("Acme's sales rose 42% to $1,200 million in 2023 [1].", False),
-    ],
-)
-def test_is_verbatim(markdown, expected):
-    assert is_verbatim(parsed(markdown).statements[0], EVIDENCE) is expected
+def test_a_quotation_is_found_whatever_its_case_and_spacing_but_only_whole():
+    assert locate("“BETA corp  sold $300\nmillion”", BETA) == (0, 27)
+    assert not any(locate(words, BETA) for words in ("", "Beta Corp sold $30", "eta Corp"))
 
 
 PIECES = (
     "Acme's sales rose|4.2%|9%|Beta Corp sold|$300 million|of widgets|in 2023|"
     "Lobsters live in all oceans"
-    "|They eat fish|销售额|12亿美元|[1]|[2]|[3]|[analysis]|[disputed]"
+    "|They eat fish|销售额|12亿美元|[1]|[2]|[3]|[analysis]|[assumption]|[disputed]"
     "|[calc: 1200 + 300]|$1.5 billion|.|:|\n-"
 )
 
@@ -223,17 +171,11 @@ PIECES = (
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(st.lists(st.sampled_from(PIECES.split("|")), max_size=14).map(" ".join))
 @example("Acme's sales rose 12亿美元. 12亿美元")
-def test_checking_twice_changes_nothing_that_held(markdown):
+def test_checking_changes_no_citation_and_checking_twice_changes_nothing(markdown):
     written, draft = parsed(markdown + "."), checked(markdown + ".")
-    again = check_draft(draft, EVIDENCE)
-    # A failed statement may find its figure through a citation that code gave to another.
-    was_given = [s.passages for s in written.statements] != [s.passages for s in draft.statements]
-    assert again.results == draft.results
-    for statement, rechecked in zip(draft.statements, again.statements, strict=True):
-        assert rechecked == statement or (statement.fault and was_given)
-        assert statement.fault or "9%" not in statement.text
-        cited = [EVIDENCE[name].passage.text for name in statement.passages]
-        assert not statement.quote or any(statement.quote in text for text in cited)
+    assert [s.passages for s in draft.statements] == [s.passages for s in written.statements]
+    assert check_draft(draft, EVIDENCE) == draft
+    assert all(s.fault or s.assumed or "9%" not in s.text for s in draft.statements)
 
 
 @pytest.mark.parametrize(

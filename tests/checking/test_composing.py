@@ -59,7 +59,7 @@ def test_a_paraphrase_that_no_model_checked_says_so():
 def test_inventions_in_a_draft_and_its_revision_are_never_published():
     inventions = (
         "Sales rose 73.9% [1]. The chief said “profits are beyond belief” [1]. "
-        "Lobsters eat fish [77](https://invented.example/a). "
+        "Lobsters eat fish [3][77](https://invented.example/a). "
         "Read https://invented.example/b now [1].\n"
         "### Up 73.9%\nSo 73.9% is likely [analysis].\n[unknown] Why 73.9%."
     )

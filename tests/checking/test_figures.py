@@ -19,6 +19,7 @@ CASES = [
     ("growth was -3.1%", "−3.1%|fell 3.1%|下降3.1%|3.1% lower", "3.1%|+3.1%|rose by 3.1%"),
     ("it costs $310 of $770, or 12% with 5%", "the bill (diesel) minus $310|12% minus 5%",
      "a balance of minus $310|it was minus $310|growth averaged minus 5%"),
+    ("Net | △525", "-525|a loss of 525", "+525|a gain of 525"),
     ("it fell by 7%", "-7%|down 7%|a 7% fall", "grew 7%"),
     ("100 km", "62 miles|100,000 m|100公里|100千米|a hundred kilometres", "100 miles|100 kg|100 m"),
     ("it was -40 °C, then 100 °C", "212 °F|零下40℃", "100 °F"),

@@ -1,12 +1,15 @@
 import re
 
+import lxml.html
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 from masthead.drafts.markup import apply_patches, draft_words, show_draft
 from masthead.models.draft import Patch
-from tests.checking.evidence import checked, parsed, texts
+from masthead.publishing.formats import publish
+from tests.checking.evidence import checked, parsed, published, texts
 
 TABLE = "| Firm | Sales |\n|---|---|\n| Acme [1] | 1,200 |\n| Beta | 300 [2] |"
 
@@ -95,6 +98,38 @@ def test_a_sentence_about_sources_is_no_reference_list():
 
 def test_code_and_intervals_are_not_markers():
     assert texts(parsed("Use `a[1]` on $x \\in [1, 2]$ [3].")) == ["Use `a[1]` on $x \\in [1, 2]$."]
+
+
+WORDS = """plans are basic <US$5 >US$9 <b and> <table> <script> x<y [95% CI 1.2–3.4] [2019] [sic]
+    [non-GAAP] [COVID-19] […] (P95) (adjusted)
+    2*3 4*5 AT&T R&D; #1 ~5 $5 $10 a_b 5% 增长 [注] <5万 |"""
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Plans <US$5 are basic and plans >US$9 are premium.",
+        "The ratio was 2.1 [95% CI 1.2–3.4].",
+        "The 95% CI [1, 3] is wide.",
+        ">US$9 plans are premium.",
+    ],
+)
+def test_signs_and_brackets_that_belong_to_a_sentence_stay(sentence):
+    (claim,) = published(parsed(f"{sentence} [1]")).claims
+    assert claim.text.replace(" ", "") == sentence.replace(" ", "")
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(st.lists(st.sampled_from(re.findall(r"\[[^]]*]|\S+", WORDS)), min_size=1, max_size=9))
+def test_any_plain_sentence_is_parsed_and_rendered_with_all_its_words(words):
+    sentence = f"Here {' '.join(words)} end."
+    report = published(parsed(f"{sentence} [1]")).but(title="T")
+    shown = [
+        "".join(claim.text for claim in report.claims),
+        lxml.html.fromstring(publish(report, "html").decode()).text_content(),
+        lxml.html.fromstring(MarkdownIt().render(publish(report, "md").decode())).text_content(),
+    ]
+    assert all("".join(sentence.split())[:-1] in "".join(text.split()) for text in shown)
 
 
 def test_a_cut_row_is_dropped():

@@ -53,21 +53,27 @@ def test_each_removal_is_recorded_with_its_reason():
         "Acme's sales rose 9%.",
         "It employs 8,450 people.",
     ]
-    assert "9%" in draft.removed[0].reason and "refers to" in draft.removed[1].reason
+    assert [(r.cause, r.detail, r.passages) for r in draft.removed] == [
+        ("figure_not_found", "9%", ("p1",)),
+        ("lost_referent", "", ("p1",)),
+    ]
 
 
 def test_three_sections_that_found_one_page_tell_its_fact_once():
+    sales = "Acme's sales rose 4.2% to $1,200 million in 2023 [1]."
     first, second, third = drop_repeats(
         [
-            checked("Acme's sales rose 4.2% to $1,200 million in 2023 [1]."),
-            checked("In 2023, Acme grew its sales to $1.2 billion [1]. Lobsters eat fish [3]."),
+            checked(sales),
+            checked(
+                "Acme's sales rose **4.2%** to $1,200 million in 2023 [1]. Lobsters eat fish [3]."
+            ),
             checked(
                 "- Lobsters eat fish [3].\n\n| Firm | Sales |\n|-|-|\n| Acme | $1.2 billion [1] |"
             ),
         ]
     )
     assert (len(first.statements), first.removed) == (1, ())
-    assert (texts(second), len(second.removed)) == (["Lobsters eat fish."], 1)
+    assert (texts(second), second.removed[0].cause) == (["Lobsters eat fish."], "repeat")
     assert [statement.kind for statement in third.statements] == ["header", "row"]
 
 
@@ -78,6 +84,8 @@ def test_three_sections_that_found_one_page_tell_its_fact_once():
         ("Sales of the firm rose 4% in 2022.", "Sales of the firm rose 4% in 2023."),
         ("Male lobsters live in deep cold water.", "Female lobsters live in deep cold water."),
         ("The drug is approved for children.", "The drug is not approved for children."),
+        ("Acme bought Beta in 2021.", "Beta bought Acme in 2021."),
+        ("The merger of the two firms was approved.", "The merger of the two firms was blocked."),
         ("北京的常住人口在过去十年持续增长。", "上海的常住人口在过去十年持续增长。"),
     ],
 )
@@ -85,3 +93,8 @@ def test_facts_that_only_look_alike_are_both_kept(facts):
     evidence = evidence_of(" ".join(facts))
     drafts = [checked(f"{fact} [1]", evidence) for fact in facts]
     assert drop_repeats(drafts) == drafts
+
+
+def test_the_same_words_about_another_source_are_no_repeat():
+    draft = checked("- The term is long [1].\n- The term is long [2].")
+    assert len(drop_repeats([draft])[0].statements) == 2

@@ -6,17 +6,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from masthead.agents import copy_editor, fact_checker, researcher, reviser, writer
+from masthead.agents import copy_editor, researcher, reviser, writer
 from masthead.agents.briefing import Assignment, Briefing
 from masthead.agents.rules import CITING
 from masthead.checking.claims import check_draft, results_of
 from masthead.checking.settling import settle
-from masthead.drafts.markup import apply_patches, parse_draft
+from masthead.drafts.markup import apply_patches
 from masthead.models.draft import Draft, Patch
 from masthead.models.outline import Outline
 from masthead.models.parts import INTRODUCTION
-from masthead.publishing.assembling import HeadedDraft, compose
-from tests.checking.evidence import checked, evidence_of, excerpt
+from tests.checking.evidence import asked, checked, evidence_of, excerpt, judged, published, verdict
 
 ACCOUNTS = """In thousands of dollars, except per share
 Item | 2023 | 2022 | 2021
@@ -35,13 +34,8 @@ PROSE = (
 EVIDENCE = evidence_of(ACCOUNTS, FIRMS, FILING, PROSE, "单位：万元\n营业收入 12,345.67")
 
 
-def verdict(statement):
-    is_open = statement.needs_quote or statement.unplaced
-    return "wrong" if statement.fault else "cannot tell" if is_open else "holds"
-
-
 def last(markdown, evidence=EVIDENCE, **fields):
-    return check_draft(parse_draft(markdown, list(evidence)).but(**fields), evidence).statements[-1]
+    return checked(markdown, evidence, **fields).statements[-1]
 
 
 def table(header, row):
@@ -114,7 +108,7 @@ def test_what_holds(markdown):
 )
 def test_what_code_cannot_tell(markdown):
     claim = last(markdown)
-    assert verdict(claim) == "cannot tell" and claim.needs_quote and claim.unplaced
+    assert verdict(claim) == "cannot tell"
 
 
 @pytest.mark.parametrize(
@@ -129,7 +123,7 @@ def test_what_code_cannot_tell(markdown):
         ("Earnings per share were $2.10 million [1].", "wrong scale"),
         ("Acme's sales were €1.2 billion [2].", "wrong"),
         ("经营活动现金净流入500万元[3]。", "wrong sign"),
-        ("Acme runs 7 plants [4].", "figure 7"),
+        ("Acme runs 7 plants [4].", "has 7"),
         (
             "Revenue rose by $120 million [1] [calc: 1120 - 1000].",
             "gives 120,000, not $120 million",
@@ -170,7 +164,7 @@ def test_a_result_is_used_again_before_it_after_it_and_in_another_section():
     for markdown in ("A margin of about 18% is healthy [analysis].", later):
         assert verdict(last(markdown)) == "wrong"
         claim = last(markdown, results=results_of([section]))
-        assert verdict(claim) == "holds" and claim.passages == ("p1",)
+        assert not claim.fault and claim.offered == ("p1",)
         assert claim.derivations[-1].expression == "197 / 1120 * 100"
 
 
@@ -184,7 +178,7 @@ def test_a_year_that_a_filing_gives_only_as_its_own_date():
     cover = excerpt("cover", "东北电气2018年第一季度报告", id="filing")
     evidence = {"rows": excerpt("rows", FILING, id="filing"), "cover": cover}
     claim = last("2018年一季度营业收入475.58万元[1]。", evidence)
-    assert (verdict(claim), claim.passages) == ("holds", ("rows", "cover"))
+    assert (verdict(claim), claim.suggested) == ("cannot tell", ("cover",))
     assert verdict(last("2017年同期为569.92万元[1]。", evidence)) == "cannot tell"
     assert verdict(last("2015年同期为569.92万元[1]。", evidence)) == "wrong"
 
@@ -202,36 +196,12 @@ def test_the_brief_vouches_for_its_names_and_not_for_its_premises():
     assert verdict(last("Acme's sales rose 40% [2].", brief=brief)) == "wrong"
 
 
-def judged(markdown, *quotes):
-    draft = checked(markdown, EVIDENCE)
-    prompt, seen = fact_checker.prompt(Briefing("", "en", date.min, 32_000), draft, EVIDENCE)
-    pointers = [fact_checker.Quote(claim=1, quote=quote) for quote in quotes]
-    reply = fact_checker.FactCheck(failures=[], quotes=pointers)
-    return prompt.user, fact_checker.marked(draft, seen, reply, EVIDENCE)
-
-
-def published(draft):
-    return compose([HeadedDraft(heading="", role="body", draft=draft)], EVIDENCE).claims
-
-
-def test_what_code_cannot_tell_is_published_only_with_words_that_code_finds():
-    rank = "Gamma is the second largest in sales [2]."
-    asked, draft = judged(rank, "Gamma | 640", "1,200")
-    assert "(code cannot place: second) (quote)" in asked
-    (claim,) = published(draft)
-    assert (claim.quote, claim.code_verdict, claim.status) == (
-        "Gamma | 640",
-        "cannot_tell",
-        "supported",
-    )
-    assert not published(judged(rank)[1])
-    assert not published(judged(rank, "Gamma | 640", "Gamma is second")[1])
-    assert "did not read" in settle(checked(rank, EVIDENCE)).removed[0].reason
-    assert verdict(last(rank, strict=True)) == "wrong"
-
-
-def test_a_pointer_may_be_one_word():
-    assert published(judged("Gamma is the second largest in sales [2].", "640")[1])
+def test_what_code_cannot_tell_is_published_only_if_the_fact_checker_confirms_it():
+    draft = checked("Gamma is the second largest in sales [2].", EVIDENCE)
+    assert "(code cannot confirm: second)" in asked(draft, EVIDENCE)[0].user
+    (claim,) = published(judged(draft, EVIDENCE, ["Gamma"]), EVIDENCE).claims
+    assert (claim.code_verdict, claim.status) == ("cannot_tell", "supported")
+    assert settle(draft).removed[0].cause == "not_checked"
 
 
 @pytest.mark.parametrize("agent", [researcher, writer, reviser, copy_editor])
@@ -250,13 +220,97 @@ def test_the_writer_is_told_the_date_and_a_chinese_length_in_characters():
 
 def test_a_topic_sentence_is_read_as_reasoning():
     paragraph = "The trend is plain. Revenue was $1.12 million [1]. Costs were $749,000 [1]."
-    assert [c.status for c in published(judged(paragraph)[1])][:2] == ["analysis", "supported"]
-    assert len(published(checked(paragraph, EVIDENCE))) == 2
+    draft = checked(paragraph, EVIDENCE)
+    claims = published(judged(draft, EVIDENCE), EVIDENCE).claims
+    assert [c.status for c in claims][:2] == ["analysis", "supported"]
+    assert len(published(draft, EVIDENCE).claims) == 2
 
 
 def test_a_calculated_figure_is_derived_though_its_digits_stand_in_the_passage():
-    (claim,) = published(judged("The gap in 2022 was 300 [1][2] [calc: 1000 - 700].")[1])
+    draft = checked("The gap in 2022 was 300 [1][2] [calc: 1000 - 700].", EVIDENCE)
+    (claim,) = published(judged(draft, EVIDENCE), EVIDENCE).claims
     assert (claim.status, claim.derivation.inputs) == ("derived", ("1000", "700"))
+
+
+@pytest.mark.parametrize(
+    ("passage", "markdown", "expected"),
+    [
+        ("Ursula von der Leyen pledged €1,500 million.", "She gave €1.5 million [1].", "wrong"),
+        ("Ursula von der Leyen pledged €1,500 million.", "She gave €1.5 billion [1].", "holds"),
+        ("Er zahlte 1,500 Mio. €, also 4,2 % mehr.", "He paid €1.5 million [1].", "holds"),
+        ("Er zahlte 1,500 Mio. €, also 4,2 % mehr.", "He paid €1.5 billion [1].", "wrong"),
+        ("Es kamen 2.500 Menschen.", "Some 2,500 came [1].", "cannot tell"),
+        ("It draws 40 mW.", "It draws 40 MW [1].", "wrong"),
+        ("It draws 40 mW.", "It draws 0.04 W [1].", "holds"),
+        ("Part | Draw (mW)\nChip | 40", "It draws 40 MW [1].", "wrong"),
+        ("It stores 100 Mb.", "It stores 100 MB [1].", "wrong"),
+        ("It stores 100 Mb.", "It stores 12.5 MB [1].", "holds"),
+        (
+            "The KX-500 lists at $56,000.",
+            "Selling 500 would bring $28 million [1] [calc: 500 * 56000].",
+            "wrong",
+        ),
+        (
+            "The target is $96.1 million, and the first quarter brought $21.4 million.",
+            "The other three quarters must average $24.9m [1] [calc: (96.1 - 21.4) / 3].",
+            "cannot tell",
+        ),
+        (
+            "Payables were 29,963 and purchases 116,520. We pay within two years.",
+            "That is 93.86 days [1] [calc: 365 * (29963 + 29963) / 2 / 116520].",
+            "holds",
+        ),
+        ("Delaware law governs.", table("File | Law", "52aaf437.pdf | Delaware [1]"), "holds"),
+    ],
+)
+def test_a_figure_is_read_as_its_source_means_it(passage, markdown, expected):
+    assert verdict(last(markdown, evidence_of(passage))) == expected
+
+
+def test_a_source_s_language_gives_its_decimal_mark():
+    evidence = {"p": excerpt("p", "Es kamen 2.500 Menschen.", language="de-AT")}
+    assert verdict(last("Some 2,500 came [1].", evidence)) == "holds"
+    assert verdict(last("Some 2.5 came [1].", evidence)) == "wrong"
+
+
+def test_a_statement_s_scale_may_stand_in_the_passage_before():
+    evidence = {
+        "top": excerpt("top", "CASH FLOWS (in millions)", id="10-K"),
+        "rows": excerpt("rows", "Depreciation 4,746 6,281 6,489 Other items 155", id="10-K"),
+    }
+    draft = checked("折旧为64.89亿美元[2]。", evidence)
+    assert verdict(draft.statements[0]) == "holds"
+    assert "Elsewhere this source says: in millions" in asked(draft, evidence)[0].user
+
+
+def test_a_file_s_name_brings_no_figure_and_no_citation():
+    evidence = {
+        "a": excerpt("a", "Delaware law governs.", file="deals/Lease 437 final.pdf"),
+        "b": excerpt("b", "Texas law governs, under clause 437."),
+    }
+    claim = last(table("File | Law", "Lease 437 final | Delaware [1]"), evidence)
+    assert (verdict(claim), claim.offered) == ("holds", ("a",))
+
+
+def test_a_bare_input_takes_no_other_sentence_s_working():
+    evidence = evidence_of("It had 41 shops, then 37.", "A quarter brings $21.4 million.")
+    closed = "It closed 4 shops [1] [calc: 41 - 37]."
+    claim = last(f"{closed} A year brings $85.6 million [2] [calc: 21.4 * 4].", evidence)
+    assert (verdict(claim), claim.offered, len(claim.derivations)) == ("holds", ("p2",), 1)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "expected"),
+    [("1200@2 - 1120@1", "holds"), ("1200[2] - 1,120 [1]", "holds"), ("1200@1 - 1120@2", "wrong")],
+)
+def test_an_input_must_be_in_the_place_that_it_is_bound_to(inputs, expected):
+    assert verdict(last(f"The numbers differ by 80 [calc: {inputs}].")) == expected
+
+
+def test_the_working_shows_each_input_with_its_unit():
+    evidence = evidence_of("甲公司有41.2万用户，乙公司有18.8万。")
+    (step,) = last("合计60万[1][calc: 41.2 + 18.8]。", evidence).derivations
+    assert (step.expression, step.working) == ("41.2 + 18.8", "41.2万 + 18.8万")
 
 
 def test_a_draft_of_the_first_release_keeps_its_calculation():

@@ -61,19 +61,24 @@ def test_by_code_alone(masthead, site, tmp_path):
 
 
 def test_the_model_judges_wording_but_not_a_wrong_figure(masthead, site):
-    quotes = [{"claim": 2, "quote": "traffic across the harbour"}]
-    verdict = json.dumps({"failures": [{"claim": 1, "problem": "Six lanes."}], "quotes": quotes})
+    failures, verdicts = [{"claim": 1, "problem": "Six lanes."}], [{"n": 2, "v": "yes", "at": [2]}]
+    verdict = json.dumps({"failures": failures, "verdicts": verdicts})
     site.replies = [(200, verdict[:20]), (200, f"```json\n{verdict}\n```")]
     result = masthead("check", "r.md", "--json")
     assert statuses(result) == ["unsupported", "supported", "unsupported", "unreadable", "uncited"]
-    assert result.json["claims"][1]["quote"] == "traffic across the harbour"
-    assert "1957" not in site.prompts[0]
+    assert result.json["claims"][1]["quote"] == PAGE.partition(". ")[2]
+    assert "1957" not in site.prompts[0] and "tokens in" in result.err
 
 
-@pytest.mark.parametrize("quotes", [[], [{"claim": 2, "quote": "a wide crossing over water"}]])
-def test_a_model_that_cannot_quote_the_page_does_not_overrule_code(masthead, site, quotes):
-    site.replies = [(200, json.dumps({"failures": [], "quotes": quotes}))]
-    assert statuses(masthead("check", "r.md", "--json"))[:2] == ["supported", "unsupported"]
+def test_a_claim_is_supported_only_if_the_model_points_at_the_page(masthead, site):
+    site.replies = [(200, json.dumps({"verdicts": [{"n": 2, "v": "yes", "at": [9]}]}))] * 2
+    assert statuses(masthead("check", "r.md", "--json"))[:2] == ["unchecked", "unsupported"]
+
+
+def test_a_report_whose_pages_are_all_gone_has_not_passed(masthead, site, tmp_path):
+    report = tmp_path / "r.md"
+    report.write_text(report.read_text().replace("/bridge", "/gone"))
+    assert masthead("check", "r.md", "--no-model").code == 1
 
 
 def test_a_supported_sentence_is_shown_with_its_pages_words(masthead, site):
@@ -86,5 +91,5 @@ def test_a_supported_sentence_is_shown_with_its_pages_words(masthead, site):
 def test_a_model_that_fails_approves_nothing(masthead, site):
     site.replies = [(401, "")]
     result = masthead("check", "r.md", "--json")
-    assert statuses(result)[:3] == ["supported", "unsupported", "unsupported"]
-    assert "by code alone" in result.err
+    assert statuses(result)[:3] == ["unchecked", "unchecked", "unsupported"]
+    assert "No verdict on 2 claims" in result.err

@@ -19,7 +19,7 @@ def test_the_whole_report_is_edited_once_and_a_failed_edit_costs_nothing(masthea
     assert (report["mark"], report["edition"], report["version"]) == ("Draft", "brief", 1)
     (edited,) = [claim for claim in report["claims"] if "The record adds" in claim["text"]]
     assert edited["status"] == "supported"
-    assert "The record adds" in world.asked("check")[-1]
+    assert any("The record adds" in user for user in world.asked("check"))
     assert "77431" not in str(report)
     (limit,) = report["limits"]
     assert "What the tolls were" in limit

@@ -55,7 +55,7 @@ def test_nothing_invented_reaches_any_format(masthead, world):
     assert len(report["claims"]) > 10
 
 
-def test_a_true_sentence_under_the_wrong_label_also_cites_its_passage(masthead, world):
+def test_a_true_sentence_under_the_wrong_label_comes_to_cite_its_passage(masthead, world):
     world.script["draft"] = lambda reply, user: re.sub(r"\[\d+\]", "[9]", reply)
 
     assert masthead.run(sections=1).code == 0
@@ -87,6 +87,22 @@ def test_what_the_fact_checker_fails_is_removed_before_the_summaries_are_written
     assert doomed[0] not in world.asked("introduction")[0] + world.asked("conclusion")[0]
     assert doomed[0] not in [claim["text"] for claim in report["claims"]]
     assert doomed[0] in [removal["text"] for removal in report["removed"]]
+
+
+def test_a_long_section_is_checked_in_several_calls_and_silence_approves_nothing(masthead, world):
+    def ignore_the_first(reply, user):
+        return reply | {"verdicts": [each for each in reply["verdicts"] if each["n"] != 1]}
+
+    world.script["check"] = ignore_the_first
+
+    assert masthead.run("--words", "500", sections=1).code == 3
+
+    report = masthead.report()
+    first, *rest = [claim for claim in report["claims"] if claim["section"] == 1]
+    assert max(len(re.findall(r"^S\d+:", user, re.M)) for user in world.asked("check")) <= 16
+    assert first["status"] == "unchecked" and len(rest) > 16
+    assert all(claim["status"] == "supported" and claim["quote"] for claim in rest)
+    assert any("no verdict" in gap for gap in report["gaps"])
 
 
 def test_a_reviewer_who_always_rejects_ends_in_open_objections(masthead, world):
@@ -229,6 +245,7 @@ def test_a_section_that_only_repeats_another_keeps_its_opening(masthead, world):
     drafts = {"Origins": " ".join(told), "Development": f"{told[4]}\n\n{told[0]}"}
     world.script["draft"] = lambda reply, user: drafts[section_of(user)]
     world.script["review"] = lambda reply, user: responder.approve(user)
+    world.script["edit"] = lambda reply, user: {"patches": []}
 
     assert masthead.run().code == 0
 

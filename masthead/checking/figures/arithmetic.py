@@ -6,16 +6,18 @@ import operator
 import re
 import statistics
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from masthead.checking.figures.matching import OMITTED_SCALES, rounds_to
+from masthead.checking.figures.mismatches import shown
 from masthead.checking.figures.quantities import Figure, read_figures, scale_of
 from masthead.checking.figures.units import BARE, CURRENCIES, PERCENT, RATES, Unit
-from masthead.checking.quotations import locate
+from masthead.drafts.markers import BINDING
+from masthead.models.draft import Result
 from masthead.wording import fold
 
 # What a value as written may have to be multiplied by: a million, for the 1200 of "$1,200m".
 Scales = frozenset[float]
-Finder = Callable[[Figure], Sequence[tuple[Figure, float]]]
 
 _ONE: Scales = frozenset({1.0})
 _LONGEST_EXPRESSION = 600
@@ -33,7 +35,7 @@ _FUNCTIONS: dict[str, Callable[[Sequence[float]], float]] = {
     "rank": lambda values: 1 + sum(value > values[0] for value in values),
 }
 _SYMBOL = re.compile(
-    r"(\*\*|[-+*/^()\[\]×÷–（），]|(?<=[\d )])x(?=[\d (])|,(?!\d{3}(?!\d))"
+    rf"({BINDING}|\*\*|[-+*/^()\[\]×÷–（），]|(?<=[\d )])x(?=[\d (])|(?<!\d),|,(?!\d{{3}}(?!\d))"
     rf"|\b(?:{'|'.join(_FUNCTIONS)})\b)"
 )
 _PYTHON = {"^": "**", **dict(zip("×x÷–（）[]，", "**/-()(),", strict=True))}
@@ -46,40 +48,63 @@ class Miscalculated(Exception):
     """The message tells the Reviser what to mend."""
 
 
-class Working:
-    """One calculation, redone. `find` gives what an input may stand for, and in which scale."""
+class Place(NamedTuple):
+    """Where a calculation may find an input: in a passage, an earlier result or an assumption."""
 
-    def __init__(self, calculation: str, find: Finder, texts: Sequence[str] = ()) -> None:
+    figures: Sequence[Figure]
+    passage: str = ""
+    result: Result | None = None
+    assumption: str = ""  # The sentence that sets it.
+
+
+class Input(NamedTuple):
+    written: Figure
+    place: Place
+    held: Figure  # As its place has it.
+    scale: float
+
+    @property
+    def with_unit(self) -> str:
+        return self.written.text if self.held.exact else shown(self.held).lstrip("-−–+")
+
+
+# Given an input's binding (such as "@result", or none) and whether it is a small number, this
+# gives the places to look in, as groups in order of preference.
+Places = Callable[[str, bool], Sequence[Sequence[Place]]]
+
+
+class Working:
+    """One calculation, redone. Without `places`, its numbers are taken as they are written."""
+
+    def __init__(self, calculation: str, places: Places | None = None, text: str = "") -> None:
+        """`text` is that of the cited passages."""
         sides = re.split("[=≈]", calculation)
-        self.expression = max(sides, key=lambda side: len(_SYMBOL.findall(side))).strip()
-        self.inputs: list[str] = []
-        self.assumed: list[str] = []  # Small factors that no passage gives.
-        self._find = find
+        bound = max(sides, key=lambda side: len(_SYMBOL.findall(side))).strip()
+        self.expression = re.sub(BINDING, "", bound)
+        self.inputs: list[Input] = []
+        self.constants: list[float] = []
+        self.unplaced: list[str] = []  # Small factors that no place has, and that are no constant.
+        self._places = places
         self._held: list[Figure] = []
         self._is_ratio, self._per = False, 0.0  # A rate may be worked out per 100, or per 10,000.
-        if counted := re.fullmatch(r"count ?[(（](.+)[)）]", self.expression, re.IGNORECASE):
-            self.inputs = [item.strip() for item in re.split(r", |[，、]|,(?!\d)", counted[1])]
-            for item in self.inputs:
-                if not any(locate(item, text) for text in texts):
-                    raise Miscalculated(f"counts “{item}”, which is in no cited passage")
-            self.value, self.scales = float(len(self.inputs)), _ONE
-            return
         # Accounts write a negative figure in brackets.
         signed = re.sub(
-            r"\(([\d,.]+)\)",
-            lambda at: f"(-{at[1]})" if any(at[0] in text for text in texts) else at[0],
-            self.expression,
+            r"\(([\d,.]+)\)", lambda at: f"(-{at[1]})" if at[0] in text else at[0], bound
         )
-        tree, self._operands = _parse(signed)
+        tree, self._pieces, self._operands = _parse(signed)
         try:
             self.value, self.scales = self._evaluate(tree)
         except (ArithmeticError, ValueError, TypeError):
             raise Miscalculated(_UNREADABLE) from None
-        if texts and (not self.inputs or len(self._operands) < 2):
+        if places and (not self.inputs or len(self._operands) < 2):
             raise Miscalculated("must work on figures from the cited passages")
 
+    def with_units(self) -> str:
+        return re.sub(r"(?<!\*)\*(?!\*)", "×", "".join(self._pieces))
+
     def gives(self, figure: Figure, scales: Scales | None = None) -> bool:
-        """A fall may be worked out as old less new, and a shrinking loss as a negative rate."""
+        """Whether the figure states the result, in a right scale, unit and rounding."""
+        # A fall may be worked out as old less new, and a shrinking loss as a negative rate.
         is_rise = figure.lead.direction > 0 and not re.search(r"(?:^|[(/]) ?[-−]", self.expression)
         if (figure.lead.minus and self.value > 0) or (is_rise and self.value < 0):
             return False
@@ -104,9 +129,10 @@ class Working:
         return False
 
     def may_give(self, figure: Figure) -> bool:
-        """The same, in a scale that the inputs' table may have and does not say."""
+        """Whether it would state the result, if an input has a scale that code did not find."""
         is_open = any(each.unplaced and not each.exact for each in self._held)
-        return is_open and scale_of(figure) > 1 and self.gives(figure, frozenset(OMITTED_SCALES))
+        scales = OMITTED_SCALES if scale_of(figure) > 1 else (1.0,) * self._is_ratio
+        return is_open and bool(scales) and self.gives(figure, frozenset(scales))
 
     def in_full(self) -> str:
         value = self.value * (1 if self._is_ratio or self._per else max(self.scales))
@@ -143,75 +169,93 @@ class Working:
 
     def _operand(self, node: ast.Name, within: ast.BinOp | None) -> tuple[float, Scales]:
         """An input, or a constant of the formula: growth's 1, a share's 100, a mean's count."""
-        figure = self._operands[node.id]
+        figure, binding = self._operands[node.id]
         value, _, unit = figure.amounts[0]
         value = value / 100 if unit == PERCENT else value
         scales: Scales = frozenset()  # A constant that is added takes the scale of the rest.
         is_constant = value in (0, 1, 100)
         if within and not isinstance(within.op, ast.Add | ast.Sub):
             others = sum(getattr(each, "id", "") in self._operands for each in ast.walk(within)) - 1
-            if value in (100, 10_000) and isinstance(within.op, ast.Mult):
+            if value in (100, 10_000) and isinstance(within.op, ast.Mult) and not binding:
                 self._per = value
                 return value, frozenset({1 / value, 1})
-            if value == others > 1 and node is within.right:
+            if value == others > 1 and node is within.right and not binding:
+                self.constants.append(value)
                 return value, _ONE
             is_constant = value in _CALENDAR or figure.text.strip("0,") == "1"
             if is_constant or value in range(_LARGEST_ASSUMED):
                 # A power of ten may only change the unit, as from 元 to 万元.
                 scales = frozenset({1, 1 / value if value % 100 == 0 < value else 1})
-        found = self._find(figure)
-        if is_constant:  # The 1 of a growth rate is not the table's 1,000.
+        found = self._find(figure, binding, is_small=is_constant or bool(scales))
+        if is_constant and not binding:  # The 1 of a growth rate is not the table's 1,000.
             digits = figure.amounts[0].value
-            found = [(f, s) for f, s in found if f.required]
-            found = [(f, s) for f, s in found if f.amounts[0].value / scale_of(f) == digits]
+            found = [each for each in found if each.held.required]
+            found = [e for e in found if e.held.amounts[0].value / scale_of(e.held) == digits]
         if found:
-            self.inputs.append(figure.text)
-            self._held += [held for held, _ in found]
-        elif not is_constant and not scales:
-            raise Miscalculated(f"has the input {figure.text}, which is in no cited passage")
-        elif not is_constant:
-            self.assumed.append(figure.text)
-        return value, scales.union(scale for _, scale in found)
+            self.inputs.append(found[0])
+            # A constant may match by chance, so the result does not take the unit of its match.
+            self._held += [each.held for each in found if binding or not is_constant]
+            piece = self._pieces[index := int(node.id[1:])]
+            self._pieces[index] = piece.replace(piece.strip(), found[0].with_unit)
+        elif is_constant or scales:
+            self.constants.append(value)
+            self.unplaced += [figure.text] * (not is_constant)
+        else:
+            where = "not where its @ says" if binding else "in no cited passage"
+            raise Miscalculated(
+                f"has the input {figure.text}, which is {where}. Give its place with an @, or set "
+                "it in a sentence marked [assumption]"
+            )
+        return value, scales.union(each.scale for each in found)
+
+    def _find(self, figure: Figure, binding: str, *, is_small: bool) -> list[Input]:
+        groups = self._places(binding, is_small) if self._places else [[Place([figure])]]
+        return next(filter(None, (inputs_for(figure, group) for group in groups)), [])
 
 
-def stands_for(operand: Figure, figures: Sequence[Figure]) -> list[tuple[Figure, float]]:
-    """The figures that an input may be, each with its scale. Exact digits come before rounding."""
+def inputs_for(operand: Figure, places: Sequence[Place]) -> list[Input]:
+    """The figures that an input may be. Roundings count only if none has its exact digits."""
     stated, exact, near = operand.amounts[0], [], []
-    for held in figures:
+    # The 500 of "KX-500" is part of a name, and no quantity.
+    for place, held in ((p, f) for p in places for f in p.figures if not f.name):
         for value, _, unit in held.amounts[bool(held.barred) and not held.exact :]:
             if stated.unit.dimension not in ("", unit.dimension) and unit != BARE:
                 continue
-            for scale in (
-                (1, *((100,) if unit == PERCENT else OMITTED_SCALES))
-                if operand.text[-1].isdigit()
-                else (1,)
-            ):
-                found = held, scale / 100 if unit == PERCENT != stated.unit else scale
+            omitted = (100,) if unit == PERCENT else OMITTED_SCALES
+            for scale in (1, *omitted) if operand.text[-1].isdigit() else (1,):
+                times = scale / 100 if unit == PERCENT != stated.unit else scale
+                found = Input(operand, place, held, times)
                 if math.isclose(value / scale, stated.value):
                     exact.append(found)
                 elif not held.exact and stated.step < stated.value / 10:
                     near += [found] * (abs(value / scale - stated.value) <= stated.step / 2)
-    return exact or near
+    # The 4 of a score is the "4" of its place before it is that place's "$4 million".
+    return sorted(exact, key=lambda each: each.scale != 1) or near
 
 
 def calculate(expression: str) -> float:
     """The value of an expression, by the rules that `[calc: …]` is checked with."""
-    return Working(expression, lambda figure: [(figure, 1)]).value
+    return Working(expression).value
 
 
 def _shared(*scales: Scales) -> Scales:
-    """What is added up has one scale."""
+    """The scales that figures which are added up have in common."""
     known = [each for each in scales if each] or [_ONE]
     return frozenset.intersection(*known) or frozenset.union(*known)
 
 
-def _parse(expression: str) -> tuple[ast.expr, dict[str, Figure]]:
-    if len(expression) > _LONGEST_EXPRESSION:
+def _parse(expression: str) -> tuple[ast.expr, list[str], dict[str, tuple[Figure, str]]]:
+    """Its syntax tree, its pieces as written, and each operand by name, with its binding."""
+    if len(re.sub(BINDING, "", expression)) > _LONGEST_EXPRESSION:
         raise Miscalculated(_UNREADABLE)
-    operands: dict[str, Figure] = {}
+    operands: dict[str, tuple[Figure, str]] = {}
     code = []
-    for place, piece in enumerate(_SYMBOL.split(fold(expression).replace("$(", "("))):
-        if place % 2:
+    pieces = _SYMBOL.split(fold(expression).replace("$(", "("))
+    for place, piece in enumerate(pieces):
+        if piece.startswith("@") and operands:
+            last = next(reversed(operands))
+            operands[last], pieces[place] = (operands[last][0], piece), ""
+        elif place % 2:
             code.append(_PYTHON.get(piece, piece))
         elif piece.strip():
             figures = read_figures(piece)
@@ -219,8 +263,8 @@ def _parse(expression: str) -> tuple[ast.expr, dict[str, Figure]]:
             if len(figures) != 1 or figures[0].dates or figures[0].text.strip() != piece.strip():
                 raise Miscalculated(_UNREADABLE)
             code.append(f"n{place}")
-            operands[f"n{place}"] = figures[0]
+            operands[f"n{place}"] = figures[0], ""
     try:
-        return ast.parse(" ".join(code), mode="eval").body, operands
+        return ast.parse(" ".join(code), mode="eval").body, pieces, operands
     except (SyntaxError, MemoryError):
         raise Miscalculated(_UNREADABLE) from None

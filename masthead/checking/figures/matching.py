@@ -10,6 +10,7 @@ from masthead.checking.figures.quantities import Amount, Figure, read_figures
 from masthead.checking.figures.surroundings import MEASURE_WORD
 from masthead.checking.figures.tables import in_their_table
 from masthead.checking.figures.units import BARE, PERCENT, RATES
+from masthead.numbers import decimal_mark
 from masthead.wording import FALL, fold
 
 OMITTED_SCALES = (1e3, 1e4, 1e6, 1e8, 1e9, 1e12)
@@ -21,19 +22,26 @@ _RUN_TOGETHER = re.compile(r"\d[ /]\d|^\d+,\d\d?$|\d (?:in|out of) \d")
 
 
 class Figures:
-    """The figures of one text. `elsewhere` holds the notes on scale in the rest of its source."""
+    """The figures of one text.
 
-    def __init__(self, text: str, elsewhere: str) -> None:
+    `elsewhere` holds the notes on scale in the rest of its source, and `mark` its decimal mark.
+    """
+
+    def __init__(self, text: str, elsewhere: str, mark: str) -> None:
         text = _FOOTNOTE.sub(lambda mark: " " * len(mark[0]), text)
-        found = in_their_table(read_figures(text), text, elsewhere)
+        self.mark = decimal_mark(text) or mark
+        found = in_their_table(read_figures(text, self.mark), text, elsewhere)
         found = [figure for figure in found if not _is_idiom(figure, text)]
         self.figures = [*found, *(part for figure in found for part in _parts(figure, text))]
         self._speaks_of_a_fall = bool(_NEGATIVE.search(fold(text)))
         self._values = {a.value for figure in self.figures for a in figure.amounts}
 
     def find(self, claimed: Figure, context: str = "") -> Figure | None:
-        """The first that carries a claimed figure. `context` is the sentence that states that."""
-        return next((held for held in self.figures if self._carries(held, claimed, context)), None)
+        return next(self.carriers(claimed, context), None)
+
+    def carriers(self, claimed: Figure, context: str) -> Iterator[Figure]:
+        """The figures that say what a claimed one says. `context` is the claim's text."""
+        return (held for held in self.figures if self._carries(held, claimed, context))
 
     def contradicts(self, claimed: Figure) -> bool:
         """Whether it has the same name with another number: GPT-4 for GPT-5."""
@@ -66,8 +74,8 @@ class Figures:
 
 
 @lru_cache(maxsize=1024)
-def figures_of(text: str, elsewhere: str = "") -> Figures:
-    return Figures(text, elsewhere)
+def figures_of(text: str, elsewhere: str = "", mark: str = "") -> Figures:
+    return Figures(text, elsewhere, mark)
 
 
 def missing(figures: Iterable[Figure], context: str, texts: Iterable[str]) -> list[Figure]:
@@ -83,14 +91,14 @@ def missing(figures: Iterable[Figure], context: str, texts: Iterable[str]) -> li
 
 
 def significant_digits(figure: Figure) -> int:
-    """The more it has, the less likely it is to stand in a text by chance. A year has none."""
+    """A figure with many is unlikely to match another by chance. A year counts as having none."""
     if figure.dates or figure.exact:
         return 3 * any(date.day for date in figure.dates)
     return len(f"{figure.amounts[0].value:f}".replace(".", "").strip("0"))
 
 
 def _is_idiom(figure: Figure, text: str) -> bool:
-    """The 一 of 之一 or 统一, which counts nothing."""
+    """Whether it is a 一 that counts nothing, as in 之一 or 统一."""
     if figure.text != "一" or text.endswith("第", 0, figure.start):
         return False
     return not MEASURE_WORD.match(fold(text), figure.end)
@@ -112,6 +120,7 @@ def _parts(figure: Figure, text: str) -> Iterator[Figure]:
 
 
 def same_size(claimed: Figure, held: Figure) -> bool:
+    """Whether they are equal after converting units and fair rounding, whatever their signs."""
     is_scaled = bool(held.note) and held.exact  # A cell of 1950 need not be a year.
     exact = held.exact or not held.required or (claimed.exact and not claimed.lead.bound)
     dimensions = {amount.unit.dimension for amount in held.amounts}

@@ -1,8 +1,9 @@
-"""Why no passage carries a figure: it is wrong, and for this cause, or code cannot tell."""
+"""Says why a figure matches none in its passages, and whether that proves it wrong."""
 
 import math
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from masthead.checking.figures.dates import find_dates
 from masthead.checking.figures.matching import (
@@ -18,27 +19,34 @@ from masthead.wording import fold, stems
 _LARGEST_COUNT = 12
 _GAIN = re.compile(r"(?i)\b(?:profit|income|inflow|surplus|gain|earn)|利润|盈[利余]|流入|收益")
 _NAMED = re.compile(r"(?:(?<=[\w,;] )[A-Z]\w*|\b\w+[A-Z]\w*|\bNo\.)[ -]?$", re.ASCII)
+_DOTTED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?!\d)")  # In German, 2.500 is 2,500.
+_AGO = re.compile(r" ago|[多余]?[以之]?前")
 _POINTED_AT = re.compile(r"(?i)(?:\b(?:the|these|those|all|top)|[这那前共]|全部) ?$")
 
 
-def cause(claimed: Figure, sentence: str, held: Sequence[Figure]) -> str | None:
-    """What differs from a figure with its digits. Empty if code cannot tell; None if none has."""
-    causes = []
+class Mismatch(NamedTuple):
+    held: Figure  # The passage's figure with the same digits.
+    fault: str  # What the claim has wrong. Empty: it may be right, and code cannot tell.
+
+
+def mismatch(claimed: Figure, sentence: str, held: Sequence[Figure]) -> Mismatch | None:
+    """How the claimed figure differs from one with the same digits, if there is such a one."""
+    found = []
     for other in (each for each in held if each.amounts and claimed.amounts and not each.exact):
-        theirs = f"The passage gives {shown(other)}, so {shown(claimed)} has the wrong"
         if same_size(claimed, other):
             is_opposed = claimed.lead.direction * other.lead.direction < 0 or (
                 other.lead.minus and _GAIN.search(fold(sentence[: claimed.start]))
             )
             is_in_words = claimed.lead.minus != other.lead.minus and not is_opposed
-            causes.append("" if is_in_words else f"{theirs} sign or direction. Keep the passage's.")
+            found.append(Mismatch(other, "" if is_in_words else "sign or direction"))
         elif times := _same_digits(claimed, other):
             is_rate = claimed.amounts[0].unit.dimension in RATES and other.amounts[0].unit == BARE
             is_open = is_rate if times == 1 else times in OMITTED_SCALES and scale_of(claimed) > 1
+            may_be_grouped = times == 1000 and not other.mark and _DOTTED.search(other.text)
             kind = "unit" if times == 1 and not other.barred | claimed.barred else "scale"
-            advice = f"{theirs} {kind}. Convert it, or keep the passage's own."
-            causes.append("" if other.unplaced and is_open else advice)
-    return min(causes, key=bool, default=None)
+            is_unsure = may_be_grouped or (other.unplaced and is_open)
+            found.append(Mismatch(other, "" if is_unsure else kind))
+    return min(found, key=lambda each: bool(each.fault), default=None)
 
 
 def shown(figure: Figure) -> str:
@@ -46,7 +54,7 @@ def shown(figure: Figure) -> str:
 
 
 def is_a_name(figure: Figure, sentence: str) -> bool:
-    """The digits of ISO 27001 or 5G, which measure nothing."""
+    """Whether it is part of a name and measures nothing, as in ISO 27001 or 5G."""
     before = sentence[: figure.start][-30:]
     is_joined = figure.name or re.match(r"(?!st|nd|rd|th|s\b)[A-Za-z]", sentence[figure.end :])
     is_named = _NAMED.search(before) and not any(find_dates(f"{before[-12:]}1, 2000"))
@@ -58,8 +66,14 @@ def is_a_time(figure: Figure) -> bool:
     return bool(figure.dates) or (figure.exact and 1900 <= figure.amounts[0].value <= 2100)
 
 
+def counts_from_today(figure: Figure, sentence: str) -> bool:
+    """As in "14 months ago", which depends on the date and stands in no passage."""
+    is_a_span = any(amount.unit.dimension == "time" for amount in figure.amounts[:1])
+    return is_a_span and bool(_AGO.match(sentence, figure.end))
+
+
 def is_worked_out(figure: Figure) -> bool:
-    """A rank, a small count or a rough share, such as a writer finds without any arithmetic."""
+    """Whether it is a rank, small count or rough share, which a writer finds without a sum."""
     if figure.dates or figure.years or figure.text.endswith("fold"):
         return False
     value, _, unit = figure.amounts[0]
@@ -83,7 +97,7 @@ def has_a_rival(claimed: Figure, sentence: str, text: str, held: Sequence[Figure
 
 
 def _place_of(figure: Figure, text: str) -> set[str]:
-    """The words on either side of it, its unit, and its column's name."""
+    """What a figure counts: the word on each side of it, its unit and its column's name."""
     before = stems(text[max(0, figure.start - 20) : figure.start].rpartition("|")[2])[-1:]
     after = stems(re.split("[|;]", text[figure.end : figure.end + 20])[0])[:1]
     units = [amount.unit.dimension for amount in figure.amounts[:1] if amount.unit != BARE]

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from masthead.checking.figures.units import SCALES, any_of
+from masthead.numbers import read_digits
 
 
 class Number(NamedTuple):
@@ -63,21 +64,14 @@ _CHINESE_TOKEN = re.compile(
 )
 
 
-def read_digits(written: str, *, continental: bool = False) -> list[Number]:
-    """Each way to read some digits. In `continental` text, 1.234 may be 1,234."""
-    digits = written.replace(" ", "").replace("'", "")
-    whole, mark, last = digits.rpartition("," if digits.rfind(",") > digits.rfind(".") else ".")
-    if not mark:
-        return [Number(float(digits))]
-    joined = re.sub("[.,]", "", whole)
-    decimal = Number(float(f"{joined}.{last}"), 10.0 ** -len(last))
-    grouped = Number(float(joined + last))
-    if mark in whole:
-        return [grouped]
-    if len(last) != 3 or joined != whole or not 0 < len(whole) <= 3 or whole.startswith("0"):
-        return [decimal]
-    readings = [grouped, decimal] if mark == "," else [decimal, grouped]
-    return readings if continental else readings[:1]
+def read_number(written: str, mark: str = "") -> Number:
+    """`mark` is the text's decimal mark. It decides between two readings, as of 1,234."""
+    with_point, with_comma = read_digits(written)
+    readings = (with_comma, with_point) if mark == "," else (with_point, with_comma)
+    value = next((each for each in readings if each is not None), None)
+    if value is None:
+        return Number(float(re.sub(r"\D", "", written) or 0))
+    return Number(float(value), 10.0 ** int(value.as_tuple().exponent))
 
 
 def read_english(written: str) -> Number:
@@ -126,4 +120,4 @@ def read_chinese(written: str) -> Number:
 def _read_run(token: str) -> Number:
     digits = "".join(str(_CHINESE_DIGITS.get(c, c)) for c in token.replace("点", "."))
     digits = digits.strip(",").rstrip(".")
-    return read_digits(digits)[0] if digits else Number(0)
+    return read_number(digits)

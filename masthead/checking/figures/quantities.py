@@ -16,6 +16,7 @@ from masthead.checking.figures.surroundings import (
     read_tail,
 )
 from masthead.checking.figures.units import BARE, PERCENT, Unit, any_of
+from masthead.numbers import decimal_mark
 from masthead.wording import fold
 
 
@@ -33,18 +34,19 @@ class Figure(NamedTuple):
     dates: tuple[Date, ...] = ()
     lead: Lead = Lead()
     years: range = range(0)  # A decade or century, which any of its years carries.
+    mark: str = ""  # The decimal mark that it was read with, if its text shows one.
     name: str = ""  # The letters before it, if it is part of a name such as GPT-4.
     exact: bool = False  # A year or a label, which is never rounded.
     # "One of", "second" or 一些 may carry a claim's figure, but need no evidence themselves.
     required: bool = True
     note: str = ""  # The words of its table that give it a scale or unit, such as "$m".
-    barred: frozenset[str] = frozenset()  # The dimensions in which that note overrules its digits.
+    barred: frozenset[str] = frozenset()  # Dimensions in which only the note's reading counts.
     label: str = ""  # Of a cell: its column's header, or the name before it.
-    unplaced: bool = False  # A cell whose table names no scale.
+    unplaced: bool = False  # It may have a scale that code has not found.
 
     @property
     def is_small_count(self) -> bool:
-        """As in "three reasons", where a writer may be counting its own points."""
+        """Whether it is a whole number up to ten with no unit, as in "three reasons"."""
         if self.dates or self.years:
             return False
         value, _, unit = self.amounts[0]
@@ -79,7 +81,6 @@ _NUMBER = re.compile(
     |(?=[\d.¼-¾⅐-⅞零一二两三四五六七八九十百千万亿半过])(?:{_IN_DIGITS})""",
     re.VERBOSE | re.IGNORECASE,
 )
-_CONTINENTAL = re.compile(r"\d,\d\d?(?![\d,])|\d\.\d{3}[.,]\d|\b(?:und|der|les|une|los|het|che)\b")
 _NAME = re.compile(r"(?:(?<![A-Za-z])([A-Za-z]{1,12})|\b([A-Z][A-Za-z]*[A-Z])-)$")
 _NOT_A_NAME = frozenset({"fy", "q", "x", "c", "ad", "no", "top"})
 _RANGE = re.compile(r" ?(?:[-–—~/至到、和或]|to|and|or|through) ?")
@@ -91,6 +92,7 @@ _FISCAL_YEAR = re.compile(r"\bFY ?'?$")
 # As in "rose by a quarter since", but not "raised by a third party".
 _ENDS_A_CHANGE = re.compile(r"[.,;)]|$| (?:to|in|from|since|between|over|after|during|and|last)\b")
 _SHARE_OF = re.compile(r" (?:of|the|its|their|all)\b")
+_OF_A_WHOLE = re.compile(r" of (?!(?:the |this |fiscal |FY)?(?:year|20\d\d))")
 _NOT_A_SHARE = re.compile(r"(?:first|second|latter|last|other|[a-z]+ern|upper|lower)[- ]$")
 _KNOWN_ALREADY = re.compile(
     r"(?:\b(?:the|these|those|all) |[这那此上前后数几]|上述)$", re.IGNORECASE
@@ -101,8 +103,8 @@ _BEFORE_AN_ENUMERATOR = re.compile(r"(?:^|[:;,：；，。]|\band|\bor) ?[(（]?
 _FRACTION_STEP = 5.0  # "A third" stands for anything from 31% to 36%.
 
 
-def read_figures(text: str) -> list[Figure]:
-    """The figures of plain text, in order."""
+def read_figures(text: str, mark: str = "") -> list[Figure]:
+    """The figures of plain text, in order. `mark` is its decimal mark, if that is known."""
     folded = fold(text)
     figures = []
     undated = list(folded)
@@ -111,23 +113,23 @@ def read_figures(text: str) -> list[Figure]:
         required = required or bool(_IN_MONTH.search(folded, max(0, start - 7), start))
         figures.append(Figure(start, end, text[start:end], dates=dates, required=required))
         undated[start:end] = "\0" * (end - start)
-    figures += _join_ranges(list(_numbers("".join(undated), text)), folded)
+    numbers = _numbers("".join(undated), text, mark or decimal_mark(folded))
+    figures += _join_ranges(list(numbers), folded)
     return sorted(figures, key=lambda figure: figure.start)
 
 
-def _numbers(text: str, original: str) -> Iterator[Figure]:
-    continental = bool(_CONTINENTAL.search(text))
+def _numbers(text: str, original: str, mark: str) -> Iterator[Figure]:
     position = 0
     while found := _NUMBER.search(text, position):
-        figure = _read(found, text, position, continental)
+        figure = _read(found, text, position, mark)
         position = figure.end
         yield figure._replace(text=original[figure.start : figure.end])
 
 
-def _read(found: re.Match[str], text: str, floor: int, continental: bool) -> Figure:
+def _read(found: re.Match[str], text: str, floor: int, mark: str) -> Figure:
     start, end = found.span()
     lead = read_lead(text, floor, start)
-    figure = Figure(start - lead.length, end, "", lead=lead)
+    figure = Figure(start - lead.length, end, "", lead=lead, mark=mark)
     kind = found.lastgroup
     if kind == "decade":
         century, tens = (numerals.read_chinese(found[part]).value for part in ("century", "tens"))
@@ -145,12 +147,12 @@ def _read(found: re.Match[str], text: str, floor: int, continental: bool) -> Fig
         found = _NUMBER.match(text, start, start + len(first)) or found
         kind, end = found.lastgroup, found.end()
     if kind == "digits":
-        numbers = numerals.read_digits(found[0], continental=continental)
+        number = numerals.read_number(found[0], mark)
     elif kind in ("mixed", "chinese"):
-        numbers = [numerals.read_chinese(found[0])]
+        number = numerals.read_chinese(found[0])
     else:
-        numbers = [numerals.read_english(found[0].lower().removesuffix("fold"))]
-    return _dress(figure._replace(end=end), found, numbers, text)
+        number = numerals.read_english(found[0].lower().removesuffix("fold"))
+    return _with_surroundings(figure._replace(end=end), found, number, text)
 
 
 def _read_share(found: re.Match[str], text: str) -> tuple[tuple[Amount, ...], bool] | None:
@@ -170,6 +172,8 @@ def _read_share(found: re.Match[str], text: str) -> tuple[tuple[Amount, ...], bo
     elif found["fraction"]:
         top = _count(found["count"] or "a") or 1
         bottom = _DENOMINATORS[(found["part"] or "half").lower().rstrip("s")]
+        if found[0].endswith(" quarters") and not _OF_A_WHOLE.match(text, found.end()):
+            return (Amount(top), Amount(25 * top, step, PERCENT)), True  # Of a year, most often.
         required = 1 < top < bottom or bool(_SHARE_OF.match(text, found.end()))
         if _NOT_A_SHARE.search(text, max(0, found.start() - 12), found.start()):
             required = False
@@ -191,11 +195,11 @@ def _count(written: str) -> float:
     return numerals.read_english(written).value
 
 
-def _dress(figure: Figure, found: re.Match[str], numbers: list[Number], text: str) -> Figure:
+def _with_surroundings(figure: Figure, found: re.Match[str], number: Number, text: str) -> Figure:
     """Adds what stands around a number: its scale, its unit, and whether it is a figure at all."""
     start, end = found.span()
-    written, value = found[0], numbers[0].value
-    bare = figure._replace(amounts=(Amount(*numbers[0]),), exact=True)
+    written, value = found[0], number.value
+    bare = figure._replace(amounts=(Amount(*number),), exact=True)
     if _CENTURY.match(text, end) and value <= 22:
         return bare._replace(years=range(int(value - 1) * 100, int(value) * 100 + 1))
     if found["ordinal"]:
@@ -224,9 +228,7 @@ def _dress(figure: Figure, found: re.Match[str], numbers: list[Number], text: st
     if text.endswith("民国", 0, start):
         return bare._replace(amounts=(Amount(value), Amount(value + 1911)))
     amounts = tuple(
-        Amount(number.value * scale, number.step * scale, unit)
-        for number in numbers
-        for scale, unit in tail.readings
+        Amount(number.value * scale, number.step * scale, unit) for scale, unit in tail.readings
     )
     amounts += tuple(
         Amount(size, step, Unit(f"{unit.dimension}/{per.dimension}", unit.factor / per.factor))
@@ -259,7 +261,7 @@ def _is_a_count(found: re.Match[str], value: float, text: str, unit: bool, count
 
 
 def _join_ranges(figures: list[Figure], text: str) -> list[Figure]:
-    """In "$3-5 million" each end lends the other what it lacks; "1914-18" ends in 1918."""
+    """Completes the ends of ranges: "$3-5 million" starts at $3 million, "1914-18" ends in 1918."""
     for place in range(len(figures) - 1, 0, -1):
         low, high = figures[place - 1], figures[place]
         if not _RANGE.fullmatch(text, low.end, high.start) or low.years or high.years:
@@ -287,9 +289,9 @@ def _join_ranges(figures: list[Figure], text: str) -> list[Figure]:
 
 
 def scale_of(figure: Figure) -> float:
-    """How many times its digits a figure is worth: a million for "$1.2m"."""
+    """The scale that is written in a figure: a million for "$1.2m"."""
     digits = re.search(DIGITS, fold(figure.text), re.VERBOSE)
     if digits:
-        written = numerals.read_digits(digits[0])[0].value
+        written = numerals.read_number(digits[0], figure.mark).value
         return figure.amounts[0].value / written if written else 1
     return figure.amounts[0].step if figure.amounts[0].step >= 1000 else 1

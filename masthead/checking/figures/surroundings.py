@@ -11,6 +11,7 @@ from masthead.checking.figures.units import (
     UNITS,
     Unit,
     any_of,
+    units_named,
 )
 from masthead.wording import FALL, RISE
 
@@ -37,7 +38,7 @@ MEASURE_WORD = re.compile(
 _CURRENCY = re.compile(rf"(?:(?<![a-z])(?:{any_of(CURRENCY_SIGNS)})|[$€£¥]) ?-?$", re.IGNORECASE)
 _SIGN = re.compile(
     r"(?:(?<![A-Za-z\d%)\0–-])(?<![\d%] )(?<![年月日万亿元])(?P<sign>[-–+])"
-    r"|\bminus |\bnegative |零下|负)$"
+    r"|\bminus |\bnegative |零下|负|△)$"
 )
 _TAKEN_AWAY = re.compile(r"(?<!\b(?:of|to|at|is|be))(?<!\bwas)(?<!\b(?:were|from)) minus $")
 _HEDGE = re.compile(
@@ -115,7 +116,7 @@ def read_tail(text: str, start: int, currency: tuple[Unit, ...]) -> Tail:
         unit = None  # 5G is not five grams.
     units = currency or (BARE,)
     if unit:
-        named = UNITS[unit["unit"].lower()]
+        named = units_named(unit["unit"])
         shared = tuple(each for each in named if each in currency)
         if shared or not currency or unit["unit"] == "元":
             units, end = shared or currency or named, unit.end()
@@ -130,4 +131,4 @@ def read_tail(text: str, start: int, currency: tuple[Unit, ...]) -> Tail:
 def read_denominators(text: str, start: int, end: int) -> tuple[Unit, ...]:
     """The area of "17,000 people per square mile", or of 每平方公里6600人."""
     per = _PER.match(text, end) or _EACH.search(text, max(0, start - 10), start)
-    return UNITS.get(per[1].lower(), ()) if per else ()
+    return units_named(per[1]) if per else ()

@@ -16,6 +16,7 @@ from masthead.checking.figures.units import (
     UNITS,
     Unit,
     any_of,
+    units_named,
 )
 from masthead.wording import fold
 
@@ -33,7 +34,8 @@ _RATE_LABEL = re.compile(r"%|share|rate|margin|growth|[率比]", re.IGNORECASE)
 # A caption's "in millions" does not speak for these.
 _UNSCALED = re.compile(r"\bper\b|\beps\b|price|number of|ratio|每|[人户]数|数量|单价", re.I)
 _WALL = re.compile(r"[|\t]|; ")
-_OPENS_A_CELL = re.compile(r"[|\t:;] *[($]*$")
+# A table that was read as prose has only spaces between its numbers.
+_OPENS_A_CELL = re.compile(r"(?:[|\t:;]|\d\)? ) *[($]* ?$")
 _ENDS_A_CELL = re.compile(r"\)? *(?:$|[|\t;\n]|(?<= )[-($]*\d)")
 
 Note = tuple[float, Unit, str]  # A scale and a unit, and the words that give them.
@@ -44,7 +46,9 @@ def notes_in(text: str) -> tuple[Note, ...]:
     """What a text says of bare numbers: "($m)", "in thousands of euros", 单位：万元."""
     notes: list[Note] = []
     for found in _NOTE.finditer(text := fold(text)):
-        word, name = (found["scale"] or "").lower(), (found["money"] or found["unit"] or "").lower()
+        word, name = (found["scale"] or "").lower(), found["money"] or found["unit"] or ""
+        if name and word in SCALE_LETTERS and units_named(whole := found["scale"] + name):
+            word, name = "", whole  # "(mW)" and "(mg)" are units, and no millions.
         is_closed = found["open"] and not text[found.end() : found.end() + 1].strip(")）]/:;|,_\n ")
         if word in SCALE_LETTERS and not (name or (is_closed and word in "km")):
             continue
@@ -52,15 +56,16 @@ def notes_in(text: str) -> tuple[Note, ...]:
             scale = SCALES.get(word.rstrip("s")) or SCALE_LETTERS.get(word) or 1e3 ** ("0" in word)
             scale *= math.prod(CHINESE_SCALES.get(character, 1) for character in word)
             said = found[0].removeprefix(found["open"] or "").strip(" ,:：/")
-            notes += [(scale, unit, said) for unit in UNITS.get(name, (BARE,))]
+            notes += [(scale, unit, said) for unit in units_named(name) or (BARE,)]
             notes += [(1, unit, said) for unit in UNITS.get(word, ()) if not name]  # (m): metres.
     return tuple(dict.fromkeys(notes))
 
 
 def in_their_table(figures: list[Figure], text: str, elsewhere: str | None) -> list[Figure]:
-    """Each number, also read as the nearest note says. `elsewhere` is the rest of its source.
+    """Adds to each number the readings that the nearest note on scale or unit gives it.
 
-    A writer's own table has no such rest: it must mean what its headers say.
+    `elsewhere` holds the notes in the rest of its source. It is None for a writer's own table,
+    which must mean exactly what its headers say.
     """
     text = fold(text)
     lines = text.split("\n")
@@ -83,7 +88,8 @@ def in_their_table(figures: list[Figure], text: str, elsewhere: str | None) -> l
             if figure.amounts[0].unit == BARE and (has_rates or _RATE_LABEL.search(labels)):
                 notes = (*notes, (1, PERCENT, "%"))
             label = labels.partition("\n")[2]
-            figure = _noted(figure._replace(label=label), notes, binding, is_cell=is_cell)
+            is_open = is_cell or any(map(_is_a_size, notes_in(elsewhere or "")))
+            figure = _noted(figure._replace(label=label), notes, binding, is_open=is_open)
             if elsewhere is None and own and all(n[0] > 1 for n in own) and not figure.exact:
                 figure = figure._replace(amounts=figure.amounts[1:], barred=frozenset())
         placed.append(figure)
@@ -108,8 +114,9 @@ def _is_a_size(note: Note) -> bool:
 
 
 def _noted(
-    figure: Figure, notes: tuple[Note, ...], binding: tuple[Note, ...], *, is_cell: bool
+    figure: Figure, notes: tuple[Note, ...], binding: tuple[Note, ...], *, is_open: bool
 ) -> Figure:
+    """`is_open`: the figure may have a scale that is not written beside it."""
     value, step, own = figure.amounts[0]
     read = [Amount(value * s, step * s, unit if own == BARE else own) for s, unit, _ in notes]
     barred = {unit.dimension for _, unit, _ in binding if unit != BARE}
@@ -119,6 +126,6 @@ def _noted(
     return figure._replace(
         amounts=(*figure.amounts, *read),
         barred=frozenset(barred),
-        note=(binding or sizes or [(1, BARE, "")])[0][2],
-        unplaced=is_cell and not sizes and not binding,
+        note=" or ".join(dict.fromkeys(words for _, _, words in binding[:1] or sizes)),
+        unplaced=is_open and not sizes and not binding,
     )

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from masthead.numbers import SCALE_POWERS
+
 
 class Unit(NamedTuple):
     dimension: str = ""
@@ -101,6 +103,7 @@ _MEASURES: dict[str, dict[str, float]] = {
         "centuries,个世纪": 3_155_760_000,
     },
     "power": {
+        "milliwatt+,毫瓦": 1e-3,
         "w,watt+,瓦": 1,
         "kw,kilowatt+,千瓦": 1e3,
         "mw,megawatt+,兆瓦": 1e6,
@@ -113,32 +116,34 @@ _MEASURES: dict[str, dict[str, float]] = {
         "mwh,megawatt-hour+,megawatt hour+,兆瓦时": 1e6,
         "gwh,gigawatt-hour+,gigawatt hour+,吉瓦时": 1e9,
         "twh,terawatt-hour+,terawatt hour+,太瓦时": 1e12,
+        "mj,megajoule+": 1e6 / 3600,
     },
     "data": {
         "kb,kilobyte+": 1e3,
         "mb,megabyte+": 1e6,
         "gb,gigabyte+": 1e9,
         "tb,terabyte+": 1e12,
+        "mbit+,megabit+,mbps": 1e6 / 8,
+        "gbit+,gigabit+,gbps": 1e9 / 8,
     },
+    "voltage": {"mv,millivolt+": 1e-3, "volt+": 1, "kv,kilovolt+": 1e3},
+    "pressure": {"kpa": 1e3, "mpa": 1e6},
     "multiple": {"times,fold,倍": 1},
     "frequency": {"hz,hertz,赫兹": 1, "khz": 1e3, "mhz,兆赫": 1e6, "ghz": 1e9},
+}
+# Symbols that mean something else than their lower-case entry, and how many times as much.
+_BY_CASE = {
+    **dict.fromkeys(("mW", "mWh", "mHz", "mJ", "mPa"), 1e-9),
+    **dict.fromkeys(("MV", "Mg"), 1e9),
+    **dict.fromkeys(("Kb", "Mb", "Gb", "Tb"), 1 / 8),
+    **dict.fromkeys(("MBps", "GBps"), 8),
 }
 _TEMPERATURES = {
     "°c,° c,℃,degrees celsius,degrees c,摄氏度": Unit("temperature"),
     "°f,° f,℉,degrees fahrenheit,degrees f,华氏度": Unit("temperature", 5 / 9, -32),
 }
-SCALES = {
-    name: scale
-    for spellings, scale in {
-        "hundred": 1e2,
-        "thousand": 1e3,
-        "lakh": 1e5,
-        "million millions mn mln mio millionen millones": 1e6,
-        "crore": 1e7,
-        "billion billions bn bln mrd milliarden milliard milliards": 1e9,
-        "trillion tn trn": 1e12,
-    }.items()
-    for name in spellings.split()
+SCALES = {"hundred": 100.0} | {
+    word: 10.0**power for word, power in SCALE_POWERS.items() if word.isascii() and len(word) > 1
 }
 # These may as well be a unit or part of a name, except after a currency sign.
 SCALE_LETTERS = {"k": 1e3, "m": 1e6, "mm": 1e6, "b": 1e9, "t": 1e12}
@@ -155,6 +160,12 @@ def _table() -> dict[str, tuple[Unit, ...]]:
             for form in {name.rstrip("+"), name.replace("+", "s")}:
                 table[form] = (*table.get(form, ()), unit)
     return table
+
+
+def units_named(name: str) -> tuple[Unit, ...]:
+    """Each unit that a name may mean. Case counts only where it changes the unit: mW, MW."""
+    times = _BY_CASE.get(name, 1)
+    return tuple(unit._replace(factor=unit.factor * times) for unit in UNITS.get(name.lower(), ()))
 
 
 def any_of(names: Iterable[str]) -> str:

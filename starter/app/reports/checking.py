@@ -9,6 +9,7 @@ from masthead.isolation.pool import for_pages
 from masthead.models.access import Access
 from masthead.models.base import Frozen
 from masthead.models.evidence import Reading
+from masthead.models.report import Usage
 from masthead.models.team import Team
 from masthead.providers.models.model_endpoints import missing_setting
 from masthead.providers.web.fetcher import Fetcher
@@ -18,17 +19,19 @@ from masthead.settings.briefs import from_command_line
 from masthead.text import count
 from starter.app import notices
 from starter.app.handover import access_for
-from starter.app.reports.second_opinion import SecondOpinion, needs_a_model, tried
+from starter.app.reports.fact_checking import FactChecking, needs_a_model
 from starter.app.session import Session
 
 MAX_REPORT_BYTES = 10_000_000
 MAX_PAGES = 2000
 PAGES_AT_ONCE = 12
+PAUSE_SECONDS = 2
 
 
 class Audit(Frozen):
     findings: tuple[Finding, ...]
-    complete: bool = True  # False: the model failed, and some claims were checked by code alone.
+    complete: bool = True  # False: the model gave no verdict on some claims.
+    usage: Usage | None = None  # None: no model was asked.
 
 
 async def check(
@@ -55,14 +58,14 @@ async def check(
     ]
     if not (team and (open_claims := sum(map(needs_a_model, findings)))):
         return Audit(findings=tuple(findings))
-    checker = SecondOpinion(team, await access_for(session, team))
+    checker = FactChecking(team, await access_for(session, team))
     notices.tell(f"Asking {team.fast[0]} about {count(open_claims, 'claim')}.")
     if team.is_small(team.fast[0]):
         notices.tell("A small model is slow, and may judge no better than --no-model does.")
     findings = await checker.review(findings)
-    if checker.trouble:
-        notices.warn(f"{checker.trouble} Checked by code alone: {checker.missed} of the claims.")
-    return Audit(findings=tuple(findings), complete=not checker.trouble)
+    if unchecked := sum(finding.status == "unchecked" for finding in findings):
+        notices.warn(f"{checker.trouble} No verdict on {count(unchecked, 'claim')}.".strip())
+    return Audit(findings=tuple(findings), complete=not unchecked, usage=checker.usage)
 
 
 async def _team(session: Session, model: str | None) -> Team:
@@ -82,17 +85,23 @@ async def _read_pages(
     fetcher, parsers, slots = Fetcher(), for_pages(), asyncio.Semaphore(PAGES_AT_ONCE)
     obstacles: dict[str, str] = {}
 
-    async def read(url: str) -> Reading | None:
+    pages: dict[str, Reading | None] = dict.fromkeys(urls)
+    busy: list[str] = []
+
+    async def read(url: str) -> None:
         async with slots:
             try:
-                page = await tried(lambda _: fetcher.fetch(url, access))
-                return await parsers.run(read_page, page)
+                pages[url] = await parsers.run(read_page, await fetcher.fetch(url, access))
             except (Unreadable, Transient) as error:
                 obstacles[url] = str(error)
-                return None
+                busy.extend([url] * isinstance(error, Transient))
 
     try:
-        return dict(zip(urls, await asyncio.gather(*map(read, urls)), strict=True)), obstacles
+        await asyncio.gather(*map(read, urls))
+        if busy:  # A site that was busy may have recovered.
+            await asyncio.sleep(PAUSE_SECONDS)
+            await asyncio.gather(*map(read, list(busy)))
+        return pages, obstacles
     finally:
         await fetcher.aclose()
         await parsers.aclose()

@@ -13,6 +13,7 @@ from starter.app.reports import checking
 from starter.app.session import Session
 from starter.cli import terminal
 from starter.cli.exits import Exit
+from starter.cli.outcome import describe_usage
 
 
 async def check(
@@ -29,16 +30,32 @@ async def check(
     else:
         _show(findings)
     counts = Counter[str](finding.status for finding in findings)
-    kinds = ("supported", "unsupported", "uncited", "unreadable")
+    kinds = (
+        "supported",
+        "unsupported",
+        "uncited",
+        "unreadable",
+        *["unchecked"] * (not audit.complete),
+    )
     tally = ", ".join(f"{counts[kind]} {kind}" for kind in kinds)
     (terminal.say if as_json else terminal.show)(
         f"{count(len(findings), 'claim')}: {tally}.", "bold"
     )
-    return Exit.GAPS if counts["unsupported"] else Exit.OK if audit.complete else Exit.FAILED
+    if audit.usage:
+        terminal.say(describe_usage(audit.usage), "dim")
+    if counts["unsupported"]:
+        return Exit.GAPS
+    read_nothing = counts["unreadable"] and not counts["supported"]
+    return Exit.OK if audit.complete and not read_nothing else Exit.FAILED
 
 
 def _show(findings: Sequence[Finding]) -> None:
-    styles = {"supported": "green", "unsupported": "bold red", "unreadable": "yellow"}
+    styles = {
+        "supported": "green",
+        "unsupported": "bold red",
+        "unreadable": "yellow",
+        "unchecked": "yellow",
+    }
     for finding in findings:
         terminal.show(
             f"{finding.status:<11}  {one_line(finding.text, 1000)}",

@@ -6,7 +6,7 @@ import { passageView } from "../reader/passage.js";
 import { badge, heading, skeleton, tabs } from "../widgets.js";
 import { t } from "../words.js";
 
-const STATUSES = ["unsupported", "unreadable", "uncited", "supported"];
+const STATUSES = ["unsupported", "unreadable", "unchecked", "uncited", "supported"];
 
 export function audit() {
   entitle(t("menu.audit"));
