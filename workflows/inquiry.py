@@ -35,7 +35,7 @@ class Inquiry:
         research = self._research
         if not self.turns.taken:
             self.turns = Turns(tried=tuple(f"search: {query}" for query in research.searched))
-        while self._may_go_on() and (actions := await self._choose(evidence)):
+        while self._may_go_on(evidence) and (actions := await self._choose(evidence)):
             outcomes = await asyncio.gather(*map(self._act, actions))
             done = list(zip(actions, outcomes, strict=True))
             self.turns = self.turns.but(
@@ -54,10 +54,11 @@ class Inquiry:
             evidence = await research.rank()
         return evidence
 
-    def _may_go_on(self) -> bool:
+    def _may_go_on(self, evidence: Evidence) -> bool:
         playbook = self._playbook
         profile = playbook.profile
-        most = profile.research_turns_with_tools if playbook.has_tools else profile.research_turns
+        has_tools = playbook.has_tools or evidence.has_long_table
+        most = profile.research_turns_with_tools if has_tools else profile.research_turns
         is_spent = (
             len(self._research.pages) >= MOST_PAGES or self._seconds() > playbook.research_seconds
         )

@@ -26,7 +26,7 @@ from masthead.ranking.subject import about, names
 from masthead.text import estimate_tokens
 from memory.search import retrieval, vectors
 from memory.search.retrieval import Query
-from memory.sources import evidence
+from memory.sources import evidence, page_tables
 
 # Pages are long and mostly beside the point, so only their likeliest passages get a vector.
 SHORTLIST = 48
@@ -119,6 +119,7 @@ async def _for_a_writer(pool_search: PoolSearch, task: Rank) -> Evidence:
         thin=is_thin(pool.queries, shown, assignment.words),
         reserve=_ids(_without(set(_ids(shown)), [ranked])[0]) if budget.reserve else (),
         lacking=tuple(lacking),
+        has_long_table=await page_tables.has_long_table(step.db, shown),
     )
 
 

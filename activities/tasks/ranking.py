@@ -33,6 +33,7 @@ class Evidence(Frozen):
     thin: bool = True
     reserve: tuple[str, ...] = ()  # The next best, for which the writer has no room.
     lacking: tuple[str, ...] = ()  # A query for each question or thing that has next to nothing.
+    has_long_table: bool = False  # A page's table that bears on the section needs SQL to be summed.
 
 
 class Rank(SectionTask[Evidence]):

@@ -101,4 +101,4 @@ def for_documents() -> ParserPool:
 
 def for_pages() -> ParserPool:
     """Pages have their own pool, so that they never wait behind a long scanned document."""
-    return ParserPool(PAGE_CAPS, most=4, modules=["masthead.reading.web.pages", "trafilatura"])
+    return ParserPool(PAGE_CAPS, most=4, modules=["masthead.tabular.pages", "trafilatura"])

@@ -58,7 +58,7 @@ def read_document(name: str, data: bytes) -> "Reading":
 
 
 def embedded(name: str, data: bytes, notes: list[str]) -> list["Block"]:
-    """The text of a file within another. What is left unread of it adds to `notes`."""
+    """Read a file that lies within another. Anything left unread is added to `notes`."""
     path = PurePosixPath(name)
     outer = _depth.set(_depth.get() + 1)
     try:
@@ -88,7 +88,7 @@ def _content(suffix: str, data: bytes) -> "Content":
 
 
 def _reader(suffix: str, data: bytes) -> str:
-    """Office goes by what a file holds, and many programs export HTML or RTF under its names."""
+    """Choose a reader. An Office file is judged by its content, as it may be HTML or RTF."""
     named = _READERS[suffix]
     for old, new in _OLD_AND_NEW:
         if named not in (old, new):
@@ -115,7 +115,7 @@ def _reader(suffix: str, data: bytes) -> str:
 
 @contextmanager
 def parsing(format_name: str) -> Iterator[None]:
-    """Parsers fail on damaged input in countless ways, and no second attempt would do better."""
+    """Turn any failure of a parser into Unreadable, since trying again would not help."""
     try:
         yield
     except (MastheadError, MemoryError):

@@ -1,4 +1,4 @@
-"""The title, author and date in a file's properties, which are often a program's own."""
+"""The title, author and date in a file's properties, unless a program filled in its defaults."""
 
 import re
 from collections.abc import Iterable
@@ -28,7 +28,7 @@ def from_properties(
     saved: str | None = None,
     notes: Iterable[str] = (),
 ) -> Content:
-    """Where nobody gave a title, the author is just whose computer it was, and is left out."""
+    """The author is used only if a title was set. Otherwise it only names the computer's owner."""
     day = iso_date(saved) if saved and not saved.startswith(_TEMPLATE_TIMES) else None
     content = Content(blocks, saved=day, note=" ".join(dict.fromkeys(notes)))
     if not title or _DEFAULT_TITLE.search(title.strip()[:500]):

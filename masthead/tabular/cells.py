@@ -16,5 +16,5 @@ def is_missing(cell: str) -> bool:
 
 
 def narrowed(cell: str) -> str:
-    """With ASCII for full-width characters. NFKC would also turn 10⁶ into 106."""
+    """Turn full-width characters into ASCII. NFKC is not used, as it would turn 10⁶ into 106."""
     return cell if cell.isascii() else cell.translate(_NARROW)

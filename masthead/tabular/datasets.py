@@ -34,7 +34,7 @@ class Dataset(NamedTuple):
 
 
 def make_dataset(printed: PrintedTable, rows: Sequence[Row]) -> Dataset | None:
-    """None for a table that has no data, such as a box drawn around a paragraph."""
+    """Type a table. Gives None if it has no data, like a box drawn around a paragraph."""
     width = max(len(printed.header), *(len(row.cells) for row in rows), 0)
     header = printed.header + [""] * (width - len(printed.header))
     header, rows = joined_twins(header, rows)

@@ -31,7 +31,7 @@ _NAMED = [
 
 
 class WrittenDate(NamedTuple):
-    """The date if its day comes before its month, and if it comes after."""
+    """Both readings of a date: with the day first, and with the month first."""
 
     day_first: str | None
     month_first: str | None
@@ -56,7 +56,7 @@ def read_date(cell: str) -> WrittenDate | None:
 
 
 def read_serial(cell: str) -> WrittenDate | None:
-    """A spreadsheet's count of days, which shows when a date has lost its format."""
+    """Read a count of days, such as 45306. A spreadsheet shows that for a date with no format."""
     if not _SERIAL.fullmatch(cell):
         return None
     return _exactly(_DAY_ZERO + timedelta(seconds=round(float(cell.replace(",", ".")) * 86400)))

@@ -2,7 +2,8 @@
 
 import logging
 from bisect import bisect
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from masthead.reading.layout.headers import Row
 from masthead.tabular.datasets import Dataset, make_dataset
 
 MAX_TABLES = 2000
-# Of one file's rows, written out for search. A table that does not fit shows how it begins.
+# How much of one file's rows becomes passages. Of a table that does not fit, only the start does.
 SEARCHABLE_CHARACTERS = 18_000_000
 _FEWEST_SAMPLE_ROWS, _MOST_SAMPLE_ROWS = 50, 10_000
 _ROWS_A_STEP = 10_000
@@ -29,14 +30,19 @@ class ReadFile(NamedTuple):
 
 def read_with_tables(name: str, data: bytes) -> ReadFile:
     """Raises Unreadable, as `read_document` does."""
-    shelf = _Shelf()
-    with collecting(shelf.take):
-        reading = read_document(name, data)
-    note = " ".join(filter(None, [reading.note, *shelf.notes]))
-    return ReadFile(reading.but(note=note), shelf.datasets)
+    return with_tables(partial(read_document, name, data))
 
 
-class _Shelf:
+def with_tables(read: Callable[[], Reading]) -> ReadFile:
+    """Run a reader, and type the tables that it meets."""
+    collected = _Collected()
+    with collecting(collected.take):
+        reading = read()
+    note = " ".join(filter(None, [reading.note, *collected.notes]))
+    return ReadFile(reading.but(note=note), collected.datasets)
+
+
+class _Collected:
     def __init__(self) -> None:
         self.datasets: list[Dataset] = []
         self.notes: dict[str, None] = {}

@@ -23,7 +23,7 @@ def sql_name(text: str, before_digit: str) -> str:
 
 
 def unique(names: Iterable[str]) -> list[str]:
-    """Each repeat takes the next free number."""
+    """Make the names unique, by adding the next free number to each repeat."""
     taken: dict[str, None] = {}
     repeats: Counter[str] = Counter()
     for name in names:

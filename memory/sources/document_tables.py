@@ -45,8 +45,10 @@ async def listed(db: Database, collections: Sequence[str]) -> list[DataTable]:
     return list((await _catalogue(db, collections)).values())
 
 
-async def query(db: Database, collections: Sequence[str], sql: str, most: int) -> Answered:
-    """Run one SELECT. Raises Rejected, with the reason, if the query is wrong."""
+async def query(
+    db: Database, collections: Sequence[str], sql: str, most: int, others: Sequence[Dataset] = ()
+) -> Answered:
+    """Run one SELECT over these documents' tables and any `others`. Raises Rejected if it fails."""
     catalogue = await _catalogue(db, collections)
     words = sql.lower()
     named = {key: table for key, table in catalogue.items() if table.name in words}
@@ -58,6 +60,8 @@ async def query(db: Database, collections: Sequence[str], sql: str, most: int) -
         ]
     if "sqlite_" in words:  # SQLite's own list of tables should have them all.
         stored += [Dataset(table, b"") for key, table in catalogue.items() if key not in named]
+    taken = {table.name for table in catalogue.values()}
+    stored += [dataset for dataset in others if dataset.table.name not in taken]
     return await asyncio.to_thread(answer, stored, sql, most)
 
 

@@ -59,6 +59,19 @@ async def upload(
     return UploadCounts(new=outcomes.count(True), unchanged=outcomes.count(False))
 
 
+async def read_outdated_again(db: Database, collection: str) -> int:
+    """Queue the stored copies that an earlier version of the readers read, and count them."""
+    own = _documents.c.collection == collection
+    outdated = own & (_documents.c.reader < READER_VERSION)
+    current = {file.path for file in await _listed(db, own & ~outdated, None)}
+    queued = 0
+    for file in await _listed(db, outdated & _documents.c.blob.in_(select(_blobs.c.id)), None):
+        if file.path not in current:  # Otherwise a newer copy of it is waiting to be read.
+            data = await content(db, file.id)
+            queued += await _upload(db, collection, file.path, file.name, data)
+    return queued
+
+
 async def refuse(db: Database, collection: str, files: Mapping[str, Skipped]) -> None:
     """Record, by path, the files that could not even be uploaded, so that reports can name them."""
     rows = {

@@ -10,7 +10,7 @@ from sqlalchemy import make_url
 
 from masthead.errors import InputError, Transient
 from memory.database import Database
-from memory.tables import knowledge
+from memory.tables import knowledge, pages
 from tests.memory.samples import sql
 
 
@@ -25,7 +25,7 @@ async def test_the_migrations_build_the_declared_tables(db):
     def differences(connection):
         options = {"version_table": "masthead_version", "include_name": declared}
         context = MigrationContext.configure(connection, opts=options)
-        return compare_metadata(context, knowledge.metadata)
+        return compare_metadata(context, pages.metadata)
 
     def declared(name, kind, _):
         return kind != "table" or name in knowledge.metadata.tables

@@ -1,10 +1,12 @@
 import pytest
 
 from masthead.errors import Rejected
+from masthead.reading.web.fetched import Fetched
 from masthead.tabular.describing import failing, result_reading
 from masthead.tabular.files import read_with_tables
+from masthead.tabular.pages import read_page_with_tables
 from memory.search import vectors
-from memory.sources import document_tables, library
+from memory.sources import blocklist, document_tables, evidence, library, page_tables
 
 SALES = b"Region,Amount\nNorth,0.1\nNorth,0.2\nNorth,-0.3\nSouth,5\nTotal,5\n"
 
@@ -79,3 +81,29 @@ async def test_a_query_is_in_doubt_where_it_reads_a_column_whose_total_fails(db)
         assert [total.header for total in failed] == doubts, sql
         result = result_reading(tables, sql, found.records(), 9, failed)
         assert ("In doubt" in result.passages[0].text) == bool(doubts)
+
+
+@pytest.mark.parametrize("kind", ["html", "markdown"])
+async def test_a_pages_table_is_queried_only_by_a_run_that_holds_the_page(db, kind):
+    cells = [("Town", "Fare"), *((f"Town {chr(65 + n)}", n) for n in range(25))]
+    markup = {
+        "html": "<article><table>" + "".join(f"<tr><td>{a}<td>{b}" for a, b in cells) + "</table>",
+        "markdown": "".join(f"| {a} | {b} |\n" for a, b in [cells[0], ("-", "-"), *cells[1:]]),
+    }
+    page = Fetched("https://a.test/fares", f"text/{kind}", markup[kind].encode())
+    reading, datasets = read_page_with_tables(page)
+    await evidence.save(db, reading, ["run:a"])
+    await page_tables.store(db, reading.source.id, datasets)
+
+    (table,) = await page_tables.listed(db, [reading.source.id])
+    sql = f"SELECT sum(fare) FROM {table.name}"
+    named = await page_tables.named_in(db, "run:a", sql)
+    found, tables, _ = await document_tables.query(db, [], sql, 9, named)
+    assert found.rows == [(300,)]
+    assert result_reading(tables, sql, found.records(), 9).source.url == page.url
+    assert await page_tables.has_long_table(
+        db, await evidence.passages_of(db, reading.source.id, 1)
+    )
+    assert not await page_tables.named_in(db, "run:b", sql)
+    await blocklist.block(db, "a.test")
+    assert not await page_tables.named_in(db, "run:a", sql)

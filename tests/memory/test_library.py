@@ -168,3 +168,16 @@ async def test_a_skipped_file_is_tried_again_and_a_refused_one_is_listed_once(db
         await library.refuse(db, "a", {"/a.txt": Skipped(name="a.txt", reason="Too large.")})
     [document] = await library.documents(db, "a")
     assert (document.state, document.reason) == ("skipped", "Too large.")
+
+
+async def test_a_stored_copy_that_an_older_reader_read_is_read_again_once(db, monkeypatch):
+    monkeypatch.setattr(library, "READER_VERSION", 1)
+    await library.upload(db, OURS, [PLAN])
+    await index(db, OURS)
+    monkeypatch.undo()
+    assert await library.read_outdated_again(db, OURS) == 1
+    assert len(await library.pending(db, OURS, 9)) == 1
+    assert await library.read_outdated_again(db, OURS) == 0
+    await index(db, OURS)
+    assert await library.read_outdated_again(db, OURS) == 0
+    assert [document.state for document in await library.documents(db, OURS)] == ["indexed"]

@@ -1,4 +1,4 @@
-"""Tables that stand side by side in one grid, which would read as one table of wider rows."""
+"""Separates tables that stand side by side in one grid, so that their rows are not joined."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, takewhile
@@ -30,7 +30,7 @@ def side_by_side(rows: Iterable[Row]) -> Iterator[Iterable[Row]]:
 
 
 def _begins_table(rows: list[list[str]], column: int) -> bool:
-    """Whether a column holds the names of other rows than the first column does.
+    """Whether a second table begins at this column, with row labels of its own.
 
     An empty column is not enough: accounts put one between their years.
     """

@@ -74,7 +74,7 @@ def is_figure(cell: str) -> bool:
 
 
 def is_amount(cell: str) -> bool:
-    """A figure that is not a year, which may name a row or a column."""
+    """Whether a cell is a figure other than a year. A year may be a label."""
     return is_figure(cell) and not _YEAR.fullmatch(cell)
 
 
@@ -251,7 +251,7 @@ def _is_like_data(cells: list[str], earlier: Iterable[list[str]]) -> bool:
 
 
 def _renames(cells: list[str], last_data: list[str]) -> bool:
-    """Whether a row has names where the one before it had figures, and no figure of its own."""
+    """Whether a row is a new header: it has words where the row before it had figures."""
     names = [name for name, above in zip(cells, last_data, strict=False) if is_figure(above)]
     years = [int(cell) for cell in cells if _YEAR.fullmatch(cell)]
     figures = sum(map(is_figure, cells))

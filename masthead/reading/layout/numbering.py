@@ -29,7 +29,7 @@ class ListCounter:
         self._counts[depth] = at - 1
 
     def leave(self, depth: int) -> None:
-        """The levels from this one down begin anew."""
+        """Restart the count of this level, and of all deeper ones."""
         self._counts = {at: count for at, count in self._counts.items() if at < depth}
 
     def next(self, levels: Sequence[ListLevel], depth: int) -> str:

@@ -15,7 +15,7 @@ class StyledText(NamedTuple):
 
 
 def sections(paragraphs: Iterable[StyledText], least_tokens: int = 1) -> Iterator[Block]:
-    """One block to a heading. The heading is its locator, and stays in its text to be searched.
+    """Make one block for each heading. The heading is its locator, and is part of its text too.
 
     A section with fewer tokens than `least_tokens` runs on into the next.
     """

@@ -26,7 +26,7 @@ _WINGDINGS_3 = {0x20: " ", 0x66: "←→↑↓", 0x70: "▲▼△▽◀▶"}
 
 
 def _table(stretches: dict[int, str]) -> dict[int, str | None]:
-    """A code that is not listed draws an ornament, and is dropped."""
+    """Map a font's codes to characters. Codes that are not listed are ornaments, and dropped."""
     signs: dict[int, str | None] = dict.fromkeys(range(0x20, 0x100))
     for first, letters in stretches.items():
         signs.update(enumerate(letters, first))

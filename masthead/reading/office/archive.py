@@ -32,10 +32,10 @@ class Link(NamedTuple):
 
 
 class Package:
-    """Its XML comes without namespaces, which differ between Strict and ordinary Open XML."""
+    """An open archive. Namespaces are removed from its XML, since Strict Open XML has others."""
 
     def __init__(self, data: bytes, streamed: str | None = None) -> None:
-        """Parts in the `streamed` folder never become a tree."""
+        """Parts in the `streamed` folder are read bit by bit, so they may be larger."""
         self._archive = ZipFile(BytesIO(data))
         # The declared sizes can be trusted: `zipfile` stops reading a part at its size.
         parts = self._archive.infolist()
@@ -63,7 +63,7 @@ class Package:
         return self._archive.read(self._parts[name.lower()])
 
     def xml(self, name: str) -> Element:
-        """A part that must be there, and whole."""
+        """Parse a part. Raises an error if it is missing or broken."""
         data = self.read(name)
         if b"\0" not in data[:4]:  # In UTF-16, those bytes are parts of other characters.
             data = _CONTROL.sub(b" ", data).lstrip()

@@ -25,7 +25,7 @@ def drawn_text(paragraph: Element) -> str:
 
 
 def chart(space: Element, notes: list[str]) -> Iterator[Part]:
-    """A chart without data adds to `notes`."""
+    """Give a chart's data as tables. If the file lacks the data, a note is added to `notes`."""
     title = _words(space.find("chart/title"))
     tables = [columns for columns in (*_plots(space), *_newer_plots(space)) if len(columns[-1]) > 1]
     for columns in tables:
@@ -115,7 +115,7 @@ def _own_format(element: Element | None, path: str) -> str:
 
 
 def _points(holder: Element, pattern: str | None, unit: float = 1) -> list[str]:
-    """Empty points are not stored. `pattern` is None for text."""
+    """A series' values, with gaps for its empty points. `pattern` is None for text."""
     points = {whole(p.get("idx")): (p.findtext("v") or p.text or "") for p in holder.iter("pt")}
     texts = [points.get(at, "") for at in range(min(max(points, default=-1) + 1, _MOST_POINTS))]
     return texts if pattern is None else [_number(text, pattern, unit) for text in texts]

@@ -1,4 +1,4 @@
-"""What a frame in Word or PowerPoint shows from another part: a chart or a SmartArt diagram."""
+"""Charts and SmartArt diagrams in Word and PowerPoint, which are stored in parts of their own."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from masthead.reading.office.charts import chart, drawn_text
 def framed(
     graphic: Element, package: Package, links: dict[str, Link], notes: list[str]
 ) -> Iterator[Part]:
-    """What cannot be read adds to `notes`."""
+    """Read the chart or diagram in a frame. Anything unread is added to `notes`."""
     for element in graphic.iterchildren("chart", "relIds"):
         link = links.get(element.get("link") or element.get("dm"))
         part = package.optional(link.part if link else "")

@@ -16,7 +16,7 @@ _LONGEST_ANCESTRY = 20
 
 class OpenStyles:
     def __init__(self, *roots: Element) -> None:
-        """Where two parts use one name, the later part's style is meant."""
+        """If two of the `roots` define a style of the same name, the later one wins."""
         self._styles = {
             (style.get("family", ""), style.get("name", style.tag)): style
             for root in roots

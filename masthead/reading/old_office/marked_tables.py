@@ -24,14 +24,14 @@ class _Open:
 
 
 class PartStream:
-    """A depth is how many tables something is in."""
+    """Builds paragraphs and tables from the stream. A `depth` counts the tables around a part."""
 
     def __init__(self) -> None:
         self._open = [_Open()]
         self._held: list[Part] = []
 
     def add(self, part: Part, depth: int, notes: Sequence[Part] = ()) -> None:
-        """`notes` follow the paragraph, or else the table that it is in."""
+        """Add a paragraph. Its footnotes follow it or, if it is in a table, follow that table."""
         level = self._at(depth)
         if not depth:
             level.cell += [*self._held, part, *notes]
@@ -66,7 +66,7 @@ class PartStream:
 
 
 def _table(closed: _Open) -> FlowTable:
-    """A cell covers each column that ends at or before its edge."""
+    """Make a grid of the rows. The cells' right edges show which of them span several columns."""
     edges: list[int] = []
     for right in sorted({shape.right for row in closed.rows for shape, _ in row}):
         if not edges or right > edges[-1] + _SLACK:

@@ -1,4 +1,4 @@
-"""PowerPoint 97 to 2003, as [MS-PPT] specifies it. Converters lose its tables and raised text."""
+"""PowerPoint 97 to 2003, read by [MS-PPT], because converters lose tables and raised text."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -114,7 +114,7 @@ def _is_table(group: Record) -> bool:
 
 
 def _table(group: Record, fonts: dict[int, str]) -> FlowTable:
-    """A table is a group of boxes, which only their places make into rows and columns."""
+    """A table is stored as a group of boxes. Its rows and columns come from their positions."""
     boxes = [
         (box, list(_parts(shape, [], fonts)))
         for shape in group.find(_SHAPE)

@@ -1,4 +1,4 @@
-"""Word 97 to 2003. The converters that exist run deleted and raised text into its neighbours."""
+"""Word 97 to 2003, read here because converters mix deleted and raised text with the rest."""
 
 import re
 from bisect import bisect

@@ -93,7 +93,7 @@ class WordFile:
         return names
 
     def styles(self) -> list[Formats]:
-        """Each with what it inherits."""
+        """The formats of each style, with those that it inherits from the style it is based on."""
         table = self.table(_STYLES)
         header, count, fixed = unpack_from("<3H", table)
         own: list[tuple[int, Formats]] = []
@@ -182,7 +182,7 @@ def number(operand: bytes | None, *, signed: bool = False) -> int:
 
 
 def ranged(table: bytes, layout: str) -> Iterator[tuple[int, int, tuple[Any, ...]]]:
-    """Word's usual table: the edges of some ranges, then a record for each."""
+    """Yield the start, end and record of each range in a table that [MS-DOC] calls a PLC."""
     size = calcsize(layout)
     count = (len(table) - 4) // (4 + size)
     edges = unpack_from(f"<{count + 1}I", table) if table else ()

@@ -27,7 +27,7 @@ BUILT_IN |= dict.fromkeys((32, 33, 34, 35, 55, 56), "h:mm:ss")
 
 
 def shown(value: float, pattern: str, *, from_1904: bool = False) -> str:
-    """The text, which carries the exact value wherever the format may have hidden some of it."""
+    """Format a number. Where that may round it, the text is a `Shown` with the exact value."""
     codes = _codes(pattern)
     if pattern.lower() in ("", "general", "@") or not math.isfinite(value):
         return cell_text(value)  # All its digits: how many Excel shows depends on the column.
@@ -42,7 +42,7 @@ def shown(value: float, pattern: str, *, from_1904: bool = False) -> str:
 
 
 def unrounded(value: float, pattern: str) -> str:
-    """As `shown`, with all its decimals: an axis rounds its ticks, and not the data."""
+    """Like `shown`, but with all decimals. A chart's format is meant for its axis, not its data."""
     text = shown(value, pattern)
     exact = getattr(text, "value", None)
     if isinstance(exact, float) and not math.isclose(_number_in(text), abs(exact)):

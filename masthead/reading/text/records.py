@@ -57,7 +57,7 @@ def _blocks(value: object, path: str) -> Iterator[Block]:
 def _fields(
     value: object, path: str, tables: list[tuple[str, list[object]]] | None
 ) -> Iterator[tuple[str, str]]:
-    """The lists of objects or of lists go to `tables`, if it is given."""
+    """Yield each value with its path. With `tables`, lists of rows are added to that instead."""
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from _fields(inner, f"{path}.{key}" if path else key, tables)

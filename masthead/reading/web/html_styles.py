@@ -31,8 +31,10 @@ _UNTYPED = ("hidden", "password", "submit", "button", "reset", "image", "file")
 
 
 def apply_styles(tree: HtmlElement, linked: Callable[[str], str] | None) -> None:
-    """`linked` gives a stylesheet by its address. A page from the web has none, and there only
-    tags and `style` attributes count: its scripts change classes and uncover what is hidden.
+    """Remove hidden and struck text, and mark raised text.
+
+    For a file, `linked` gives a stylesheet by its address. For a web page it is None, and only tags
+    and `style` attributes count, since scripts may change classes and uncover hidden text.
     """
     styles: dict[HtmlElement, Style] = {}
     if linked:
@@ -99,7 +101,7 @@ def _apply(element: HtmlElement, style: Style, *, is_file: bool) -> None:
 
 
 def _nudged(element: HtmlElement, style: Style) -> Level:
-    """Word and some books move a few digits off their line by position."""
+    """Whether CSS moves a few digits off their line, as Word and some e-books do for powers."""
     movable = element.tag == "span" and style.get("position") == "relative"
     if not movable or not re.fullmatch(r"[-−]?\d{1,3}", element.text or ""):
         return ""
@@ -108,7 +110,7 @@ def _nudged(element: HtmlElement, style: Style) -> Level:
 
 
 def _replace(element: HtmlElement, text: str) -> None:
-    """The element stays, since it may be a cell that holds a place."""
+    """Replace an element's content. The element stays, since a table needs even its empty cells."""
     spans = {name: value for name, value in element.items() if name.endswith("span")}
     element.clear(keep_tail=True)
     element.attrib.update(spans)

@@ -19,7 +19,7 @@ _WORDS_BEFORE = 100  # Characters.
 
 
 def links_in(markup: str, url: str, passages: Iterable[Passage]) -> tuple[Link, ...]:
-    """From the anchors of `markup`, if it is HTML, and from addresses that are written out."""
+    """Find links in the HTML `markup`, and addresses that the passages spell out."""
     found = [
         (written[0].rstrip(".,;:)'"), p.text[: written.start()][-_WORDS_BEFORE:])
         for p in passages

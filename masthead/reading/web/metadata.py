@@ -115,7 +115,7 @@ def _names(values: Iterable[str]) -> Iterator[str]:
 
 
 def _without_site(title: str, publisher: str, headings: list[str]) -> str:
-    """`Rates rise | The Daily` is `Rates rise`, if the page's heading or site name confirms it."""
+    """Cut `Rates rise | The Daily` to `Rates rise`, if a heading or the site's name confirms it."""
     for separator in re.finditer(r"\s[-–—·»]\s|\s?[|｜_]\s?|--|(?<=[^\x00-\x7f])-", title[:500]):
         before, after = title[: separator.start()].strip(), title[separator.end() :].strip()
         confirmed = before in headings and after not in headings and title not in headings

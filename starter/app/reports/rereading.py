@@ -27,6 +27,7 @@ async def read_again(session: Session, run_id: str) -> None:
     found = await asyncio.to_thread(documents.find, session, there)
     found.files = {path: names.get(path, name) for path, name in found.files.items()}
     stored = await documents.store(db, collection, found)
+    await library.read_outdated_again(db, collection)  # Uploads, and files that are gone.
     documents.warn_of(found.skipped)
     await erasure.erase_loose_documents(db)
     if there:
