@@ -38,7 +38,7 @@ async def assemble(task: Assemble, step: Step) -> Assembled:
     report = with_lasting_ids(report, await reports.sentences(db, run.id)).but(
         skipped=await _skipped(step, report),
         memories=run.memories,
-        changes=changes(last.claims, report.claims) if last and run.brief.refresh else (),
+        changes=changes(last, report) if last and run.brief.refresh else (),
         models=await calls.models(db, run.id),
         usage=await calls.usage(db, run.id),
     )
@@ -102,6 +102,7 @@ async def _compose(
     report = report.but(
         run_id=run.id,
         date=run.started_on.isoformat(),
+        one_page_sources=await evidence.with_one_page(step.db, [s.id for s in report.sources]),
         sources_read=await pools.count_read(step, report.sources),
     )
     return report, parts, [*shown.values()]

@@ -61,10 +61,9 @@ def assemble(
     ]
     gaps = _gaps([*results, *foreign], brief.language, heading, known)
     title = parts.outline.title
-    report = compose(sections, evidence).but(
+    report = compose(sections, evidence, brief.language).but(
         question=brief.question,
         title=title if trust_headings or is_grounded(title, known) else one_line(brief.question),
-        language=brief.language,
         status="partial" if gaps else "complete",
         gaps=gaps,
         reading=scrub(parts.outline.reading, known + titles) if ANSWER not in final else "",

@@ -1,6 +1,8 @@
 """What a sentence of a report rests on, and what the checks found."""
 
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import model_validator
 
 from masthead.models.base import Frozen
 
@@ -21,6 +23,8 @@ RemovalCause = Literal[
     "repeat",  # The report says it elsewhere. This is no failure.
     "unknown",  # An earlier release stored no cause.
 ]
+
+_EARLIER_REPEAT = "The report already says this."
 
 
 class Span(Frozen):
@@ -47,6 +51,11 @@ class Derivation(Frozen):
     operands: tuple[Operand, ...] = ()  # One for each input.
     working: str = ""  # The expression with its inputs' units: "$1,200m + $300m".
 
+    @property
+    def shown(self) -> str:
+        """The expression for a reader: with its inputs' units, where those were stored."""
+        return self.working or self.expression
+
 
 class Grounds(Frozen):
     """The evidence for one claim, and the verdicts on it."""
@@ -62,6 +71,11 @@ class Grounds(Frozen):
     key_finding: bool = False
     code_verdict: Literal["", "holds", "cannot_tell"] = ""
     fact_checked: bool = False  # The Fact Checker read it beside its passages, and passed it.
+
+    @property
+    def confirmed_sources(self) -> int:
+        """Earlier releases counted sources by shared words, so their count is never shown."""
+        return self.independent_sources if self.spans else 0
 
     @property
     def derivations(self) -> tuple[Derivation, ...]:
@@ -87,7 +101,16 @@ class Claim(Grounds, NamedSentence):
 
 class Removal(Frozen):
     text: str
-    reason: str
+    reason: str  # In a draft, an order to the Reviser. In a report, a sentence for its reader.
     cause: RemovalCause = "unknown"
     detail: str = ""
     passages: tuple[str, ...] = ()  # Those that it cited.
+    section: str = ""  # In a report: the heading of its section.
+    sources: tuple[str, ...] = ()  # In a report: the name and place of each passage that it cited.
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_earlier_releases(cls, stored: Any) -> Any:
+        """They stored no cause, and always gave a repeat this reason."""
+        is_repeat = isinstance(stored, dict) and stored.get("reason") == _EARLIER_REPEAT
+        return {"cause": "repeat"} | stored if is_repeat else stored

@@ -61,7 +61,7 @@ class MemoryNote(Frozen):
 
 
 class Change(Frozen):
-    """How a claim differs from the version before. `before` or `after` may be empty."""
+    """How a sentence differs from the version before. `before` or `after` may be empty."""
 
     kind: Literal["changed", "added", "dropped"]
     before: str = ""
@@ -82,6 +82,7 @@ class ReportFacts(Frozen):
     extractive: bool = False  # Its sentences were copied from the sources, and not written.
     passages: tuple[Passage, ...] = ()
     sources: tuple[Source, ...] = ()
+    one_page_sources: tuple[str, ...] = ()  # The ids of those that need no page number.
     reading: str = ""  # How an ambiguous question was understood.
     limits: tuple[str, ...] = ()  # What was looked for and not found.
     sources_read: int = 0  # Where it was looked for, cited or not.
@@ -97,6 +98,11 @@ class ReportFacts(Frozen):
     mark: str = ""  # Such as "Confidential". It stands on every page.
     edition: PrintedEdition = "full"  # What the other formats print. This file is always whole.
     usage: Usage = Usage()
+
+    @property
+    def failures(self) -> tuple[Removal, ...]:
+        """Earlier releases listed repeats under `removed` too, though a repeat is no failure."""
+        return tuple(removal for removal in self.removed if removal.cause != "repeat")
 
     @property
     def facts(self) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count, groupby, takewhile
 
-from masthead.checking.quotations import ADDRESS, mask_addresses
+from masthead.checking.quotations import ADDRESS
 from masthead.checking.settling import settle
 from masthead.drafts.blocks import cells
 from masthead.drafts.mending import block_of, is_lead_in
@@ -17,6 +17,7 @@ from masthead.models.evidence import Excerpt
 from masthead.models.report import Report
 from masthead.publishing.elements import as_runs, merged
 from masthead.publishing.markdown.parsing import parse_line
+from masthead.publishing.removals import for_the_reader
 from masthead.wording import letters, plain
 
 _CHINESE_END = re.compile(r"[。！？：][”」』）]*$")
@@ -28,7 +29,9 @@ class HeadedDraft(Frozen):
     draft: Draft
 
 
-def compose(parts: Sequence[HeadedDraft], evidence: Mapping[str, Excerpt]) -> Report:
+def compose(
+    parts: Sequence[HeadedDraft], evidence: Mapping[str, Excerpt], language: str = "en"
+) -> Report:
     """A report with no title yet, whose claims are numbered from c1.
 
     Each draft is settled first, so nothing that failed a check can be published.
@@ -40,13 +43,15 @@ def compose(parts: Sequence[HeadedDraft], evidence: Mapping[str, Excerpt]) -> Re
     sections = tuple(map(builder.section, parts))
     limits = [plain(s.text) for part in parts for s in part.draft.statements if s.kind == "limit"]
     removed = (
-        removal.but(text=mask_addresses(removal.text), reason=mask_addresses(removal.reason))
+        for_the_reader(removal, part.heading, evidence, language)
         for part in parts
         for removal in part.draft.removed
+        if removal.cause != "repeat"
     )
     cited = builder.cited.values()
     return Report(
         title="",
+        language=language,
         sections=sections,
         passages=tuple(excerpt.passage for excerpt in cited),
         sources=tuple({excerpt.source.id: excerpt.source for excerpt in cited}.values()),

@@ -47,7 +47,7 @@ def render(document: Document) -> bytes:
             claim.text,
             label(claim.status, language),
         ]
-        start += [claim.independent_sources or None, working(citation, language)]
+        start += [claim.confirmed_sources or None, working(claim.derivations)]
         rows += [start + _evidence(support) for support in citation.supports] or [start]
     if document.report.extractive:
         rows.append([None, None, label("extractive", language)])
@@ -98,6 +98,6 @@ def _evidence(support: Support) -> Row:
         source.url or source.query or source.file,
         place_of(support, "en"),
         source.retrieved_at,
-        quotation(passage.text, support.words) if support.words else "",
+        quotation(passage.text, support.words),
         passage.text,
     ]

@@ -20,6 +20,7 @@ Span = tuple[int, int]
 class Reference:
     number: int
     source: Source
+    has_one_page: bool = False
     cited_as: str = ""  # "Doe, 2024" in an author-date style.
     entry: list[Text] = field(default_factory=list)
 
@@ -39,8 +40,10 @@ class Citation:
     claim: Claim
     supports: tuple[Support, ...]
     labels: tuple[Text, ...]  # "[1][2, p. 7]" or " (Doe, 2024)", linked to the passages.
-    tag: Text | None  # Such as "disputed", or how many sources carry a key finding.
-    verdict: str  # Such as "Supported by one source".
+    tag: Text | None  # Such as "disputed", "†", or how many sources carry a key finding.
+    verdict: str  # Such as "The sources disagree".
+    # For a row: where those of its labels lead that are printed once, below the table.
+    said_below: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +64,7 @@ class Paragraph:
 
     @property
     def is_lead_in(self) -> bool:
-        """It belongs on the page of what follows it."""
+        """Whether it ends in a colon, and so belongs on the same page as what follows."""
         return self.style == "body" and plain(self.runs).rstrip().endswith((":", "："))
 
 
@@ -100,6 +103,7 @@ class Table:
     alignments: list[str]  # "left", "center", "right", or empty where the author did not say.
     caption: Caption | None = None
     is_excerpt: bool = False  # Rows of a cited passage.
+    credit: list[Inline] = field(default_factory=list)  # The citations that its rows share.
     chart: tuple[int, Chart] | None = None  # With its place among the report's charts.
 
 
@@ -167,6 +171,7 @@ PartKind = Literal[
     "legend",
     "contents",
     "notes",
+    "assumptions",
     "references",
     "evidence",
     "about",
@@ -202,7 +207,6 @@ Block = (
 class Document:
     report: Report
     title: str
-    question: str  # Empty where it would repeat the title.
     reading: str  # How an ambiguous question was understood.
     kicker: str  # What kind of document it is.
     dateline: str
@@ -231,6 +235,7 @@ def lines(blocks: Iterable[Block]) -> Iterator[list[Inline]]:
         elif isinstance(block, Table):
             for row in block.rows:
                 yield from row
+            yield from [block.credit] if block.credit else []
 
 
 def plain(runs: Iterable[Inline]) -> str:

@@ -26,7 +26,6 @@ _LABELS = {
         "以下是擷取時保存的原文，深色為支持正文的語句。",
     ),
     "calculations": ("Calculations", "计算过程", "計算過程"),
-    "inputs": ("Inputs", "输入值", "輸入值"),
     "query": ("Query", "查询", "查詢"),
     "retrieved": ("retrieved {}", "获取于{}", "擷取於{}"),
     "table": ("Table {}. ", "表 {}　", "表 {}　"),
@@ -45,10 +44,9 @@ _LABELS = {
         "部分数字经过编辑，未经核对。",
         "部分數字經過編輯，未經核對。",
     ),
-    "one_source": ("one source", "单一来源", "單一來源"),
-    "joint_sources": ("sources combined", "综合多个来源", "綜合多個來源"),
     "several_sources": ("{} independent sources", "{} 个独立来源", "{} 個獨立來源"),
     "supported_by": ("Supported by {}", "依据：{}", "依據：{}"),
+    "supported_note": ("Supported by what it cites", "有所引原文支持", "有所引原文支持"),
     "supported": ("supported", "有来源支持", "有來源支持"),
     "derived": ("calculated", "推算", "推算"),
     "assumed": ("assumed", "假设", "假設"),
@@ -56,11 +54,7 @@ _LABELS = {
     "analysis": ("analysis", "分析", "分析"),
     "unchecked": ("unchecked", "未核对", "未核對"),
     "derived_note": ("Calculated from cited figures", "由所引数字推算", "由所引數字推算"),
-    "assumed_note": (
-        "Gives or rests on a figure that is assumed, and not from a source",
-        "给出或依据假设的数字，该数字并非出自来源",
-        "給出或依據假設的數字，該數字並非出自來源",
-    ),
+    "assumed_note": ("Rests on assumed figures", "依据假设的数字", "依據假設的數字"),
     "disputed_note": ("The sources disagree", "各来源说法不一", "各來源說法不一"),
     "analysis_note": (
         "Analysis: the report's own reasoning",
@@ -82,6 +76,16 @@ _LABELS = {
         "{} 表示本报告的推论。",
         "{} 表示本報告的推論。",
     ),
+    "derived_legend": (" {} marks a calculated figure.", "{} 表示推算所得。", "{} 表示推算所得。"),
+    "assumptions": ("Assumptions", "假设", "假設"),
+    "assumptions_note": (
+        "These figures were chosen by the writer or given in the question. No source states them, "
+        "and whatever rests on them is marked “assumed”.",
+        "以下数字由作者设定或由问题给出，并非出自来源。依据它们得出的内容均标有“假设”。",
+        "以下數字由作者設定或由問題給出，並非出自來源。依據它們得出的內容均標有「假設」。",
+    ),
+    "assumed_table": ("The figures in {}", "{}中的数字", "{}中的數字"),
+    "question": ("Question", "问题", "問題"),
     "brief_legend": (
         "This is the brief edition. The full report gives the analysis, and the passage behind "
         "each citation.",
@@ -119,7 +123,6 @@ _LABELS = {
         "在所讀的 1 個來源中未找到：",
     ),
     "same_note": ("As note {}.", "同注 {}。", "同註 {}。"),
-    "semicolon": ("; ", "；", "；"),
     "searches": ("Searches tried", "已尝试的检索", "已嘗試的檢索"),
     "not_read": (
         "Not read: {name}. {reason}",
@@ -135,11 +138,6 @@ _LABELS = {
         "Further files that were not read in full: {}. The full report names them at its end.",
         "另有 {} 个文件未能完整读取，见完整报告文末。",
         "另有 {} 個檔案未能完整讀取，見完整報告文末。",
-    ),
-    "single_legend": (
-        "A citation with a dotted underline rests on one source.",
-        "带点状下划线的引注只有单一来源。",
-        "帶點狀底線的引註只有單一來源。",
     ),
     "about": ("About this report", "关于本报告", "關於本報告"),
     "method": (
@@ -164,6 +162,8 @@ _LABELS = {
     "changed": ("Changed", "修改", "修改"),
     "added": ("Added", "新增", "新增"),
     "dropped": ("Dropped", "删除", "刪除"),
+    "moved": ("moved", "位置已变", "位置已變"),
+    "limit": ("Not found", "未找到", "未找到"),
     "close": ("Close", "关闭", "關閉"),
     "id": ("Id", "编号", "編號"),
     "section": ("Section", "章节", "章節"),
@@ -177,6 +177,7 @@ _LABELS = {
     "passage": ("Passage", "原文", "原文"),
     "retrieval": ("Retrieved", "获取时间", "擷取時間"),
     "colon": (": ", "：", "："),
+    "stop": (".", "。", "。"),
     "comma": (", ", "，", "，"),
     "brackets": (" ({})", "（{}）", "（{}）"),
 }

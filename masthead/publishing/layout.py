@@ -10,6 +10,7 @@ from masthead.publishing.labels import label
 from masthead.text import CJK
 
 WIDE = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uffef]")  # With their punctuation.
+ROW_LINK = "›"  # Leads to the passage of a row whose citation is printed below its table.
 SHORT_TABLE = 7  # Rows. Such a table is kept on one page.
 
 _UNBREAKABLE = re.compile(rf"\[\d[^\[\]]{{0,40}}\]|[^\s{CJK}，、；/-]+.?|[{CJK}]{{1,3}}")
@@ -57,7 +58,7 @@ def grid_of(table: Table, language: str) -> SetTable:
             [*row[:-1], row[-1][:-1], [end]] if end else [*row, []]
             for row, end in zip(rows, ends, strict=True)
         ]
-        rows[0][-1] = [Text(label("source", language))]
+        rows[0][-1] = [Text(label("source", language))] if any(e and e.labels for e in ends) else []
         alignments = [*alignments, "right"]
     columns = [[_as_shown(cell) for cell in column] for column in zip(*rows, strict=True)]
     least = [

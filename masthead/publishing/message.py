@@ -7,8 +7,9 @@ from masthead.models.base import Frozen
 from masthead.models.report import Report
 from masthead.models.tree import Text
 from masthead.publishing.document import linking
-from masthead.publishing.document.citing import ANALYSIS_MARK
+from masthead.publishing.document.citing import SYMBOLS
 from masthead.publishing.document.composing import compose
+from masthead.publishing.document.opening import explained
 from masthead.publishing.document.references import name_of
 from masthead.publishing.elements import (
     Block,
@@ -20,7 +21,6 @@ from masthead.publishing.elements import (
     Paragraph,
     lines,
 )
-from masthead.publishing.labels import label
 from masthead.publishing.markdown import writing
 from masthead.publishing.markdown.fences import FENCE
 from masthead.publishing.markdown.parsing import safe_link
@@ -49,7 +49,7 @@ class ChatMessage(Frozen):
 
 def as_message(report: Report, own_page: str = "") -> ChatMessage:
     """A file or a query has no address, so its citations lead to `own_page`, if there is one."""
-    document = compose(report.but(style=DEFAULT_STYLE, edition="full"))
+    document = compose(report.but(style=DEFAULT_STYLE, edition="full"), cites_each_row=True)
     blocks = [block for block in document.blocks if _belongs(block)]
     for runs in lines(blocks):
         runs[:] = [part for run in runs for part in _spelt_out(run)]
@@ -57,8 +57,11 @@ def as_message(report: Report, own_page: str = "") -> ChatMessage:
     front: list[Block] = [Heading(1, [Text(document.title)])] if report.title else []
     notes = (document.mark, document.reading)
     front += [Paragraph([Text(note, italic=True)]) for note in notes if note]
-    if any(citation.claim.status == "analysis" for citation in document.citations):
-        legend = label("analysis_legend", report.language).format(ANALYSIS_MARK).strip()
+    statuses = {citation.claim.status for citation in document.citations}
+    legends = (
+        explained(f"{status}_legend", report.language) for status in SYMBOLS if status in statuses
+    )
+    if legend := "".join(legends).strip():
         blocks.append(Paragraph([Text(legend, italic=True)]))
     written = _ANCHOR.sub("", FENCE.sub("", writing.write([*front, *blocks])))
     first, *rest = _CITATION.split(re.sub(r"\n{3,}", "\n\n", written).strip())
@@ -77,7 +80,7 @@ def as_message(report: Report, own_page: str = "") -> ChatMessage:
 
 
 def _belongs(block: Block) -> bool:
-    """A chart only repeats its table."""
+    """A message has no appendices, and no charts, which only repeat their tables."""
     is_apparatus = isinstance(block, Inset) and block.kind in _LEFT_OUT
     return not (is_apparatus or isinstance(block, ChartBlock))
 

@@ -145,6 +145,19 @@ async def sources(db: Database, source_ids: Iterable[str]) -> list[Source]:
     return [Source.model_validate(found[id_]) for id_ in wanted if id_ in found]
 
 
+async def with_one_page(db: Database, source_ids: Iterable[str]) -> tuple[str, ...]:
+    """Those of these sources that have all their text on a first page or slide."""
+    query = (
+        select(_sources.c.id)
+        .join(_passages)
+        .where(_sources.c.id == any_of(source_ids))
+        .group_by(_sources.c.id)
+        .having(func.bool_and(_passages.c.locator.in_(("page 1", "slide 1"))))
+    )
+    async with db.begin() as connection:
+        return tuple(sorted(await connection.scalars(query)))
+
+
 async def passages_of(db: Database, source_id: str, limit: int) -> list[Excerpt]:
     """The first passages of a source, in order."""
     query = EXCERPTS.where(_sources.c.id == source_id).order_by(_passages.c.position).limit(limit)

@@ -18,6 +18,7 @@ from starter.cli import outlines, questions, terminal
 from starter.cli.delivery import Delivery, save_report
 from starter.cli.exits import Exit
 from starter.cli.running import on_interrupt
+from starter.cli.views.changes import show_changes
 
 EXITS: dict[Status, Exit] = {
     "running": Exit.OK,
@@ -112,15 +113,10 @@ def describe_usage(usage: Usage) -> str:
 def _describe(report: Report, delivery: Delivery, *, is_refresh: bool) -> None:
     cited = sum(bool(claim.passages) for claim in report.claims)
     facts = [count(cited, "cited claim"), count(len(report.sources), "source")]
-    if report.removed:
-        facts.append(f"{len(report.removed)} removed by the checks")
+    if report.failures:
+        facts.append(f"{len(report.failures)} removed by the checks")
     if report.skipped:
         facts.append(f"{len(report.skipped)} unreadable (listed in report.json)")
     terminal.say(f"{report.title}: {', '.join(facts)}.")
     if is_refresh:
-        delivery.tell(f"{count(len(report.changes), 'claim')} changed in this version.")
-        for change in report.changes:
-            delivery.tell(f"{change.kind.capitalize()}:", "bold")
-            for sign, text, style in (("-", change.before, "red"), ("+", change.after, "green")):
-                if text:
-                    delivery.tell(f"  {sign} {text}", style)
+        show_changes(report.changes, delivery.tell)

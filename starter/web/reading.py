@@ -39,7 +39,6 @@ class QuotedTable(Frozen):
 class ReaderView(Frozen):
     report: ReportJson
     title: str
-    question: str
     understood_as: str
     dateline: str
     article: list[Any]  # Each node is a text, or [tag, attributes, *nodes].
@@ -79,7 +78,6 @@ def view_of(report: Report) -> ReaderView:
     return ReaderView(
         report=as_json(report),
         title=document.title,
-        question=document.question,
         understood_as=document.reading,
         dateline=document.dateline,
         article=_nodes(root),

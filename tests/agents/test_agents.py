@@ -9,10 +9,8 @@ from masthead.agents.briefing import Assignment, Briefing, cut
 from masthead.checking.claims import check_draft
 from masthead.drafts.markup import parse_draft
 from masthead.errors import SpoiledReply
-from masthead.models.claims import Claim
 from masthead.models.evidence import Excerpt, Passage, Source
 from masthead.models.outline import Outline, SectionPlan
-from masthead.publishing.changes import changes
 from masthead.text import estimate_tokens
 
 SOURCE = Source(id="s", title="Gazette", retrieved_at="2026-01-01T00:00:00Z")
@@ -112,17 +110,3 @@ def test_a_translated_claim_stands_only_on_a_quote_that_is_really_there(quote, h
 def test_a_rejection_without_a_reason_is_still_a_rejection():
     vote = reviewer.vote_of(reviewer.Opinion(verdict="reject"), "reviewer", parse_draft("Hi.", []))
     assert (vote.verdict, len(vote.objections)) == ("reject", 1)
-
-
-def test_a_changed_figure_is_a_change_and_a_rewording_is_not():
-    def claims(*texts):
-        return [Claim(id="c", section=1, text=text, status="supported") for text in texts]
-
-    before = claims("The ferry carried 140 passengers.", "The mill opened in 1872.", "Owls nest.")
-    after = claims("In 1872 the mill opened.", "The ferry carried 160 passengers.", "Ice forms.")
-
-    assert [(c.kind, c.before, c.after) for c in changes(before, after)] == [
-        ("changed", "The ferry carried 140 passengers.", "The ferry carried 160 passengers."),
-        ("dropped", "Owls nest.", ""),
-        ("added", "", "Ice forms."),
-    ]

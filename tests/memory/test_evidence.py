@@ -30,6 +30,17 @@ async def test_a_saved_source_reads_back(db):
     assert await evidence.held(db, "run:1") == [TIDES.source.id]
 
 
+async def test_a_source_has_one_page_only_if_no_passage_is_on_another(db):
+    def printed(reading, *pages):
+        placed = (p.but(locator=f"page {n}") for p, n in zip(reading.passages, pages, strict=True))
+        return reading.but(passages=tuple(placed))
+
+    for reading in (printed(TIDES, 1, 2), printed(WAVES, 1)):
+        await evidence.save(db, reading, ["run:1"])
+    found = await evidence.with_one_page(db, [TIDES.source.id, WAVES.source.id])
+    assert found == (WAVES.source.id,)
+
+
 async def test_awkward_sources_are_saved(db):
     long_url = "https://a.example/" + random.Random(0).randbytes(5000).hex()
     odd = page(long_url, "nul\0 and \ud800 and \\u0000", "!!!", "!!!", title="a\0", authors=("\0",))

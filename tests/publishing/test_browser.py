@@ -43,7 +43,7 @@ async def test_pointing_at_a_citation_shows_the_passage_with_its_words_marked(vi
     card = page.get_by_role("dialog")
     await expect(card).to_be_hidden()
     await citation(page, "c1").hover()
-    await expect(card).to_contain_text("Supported by one source")
+    await expect(card).to_contain_text("Supported by what it cites")
     await expect(card).to_contain_text("The market had a strong year.")
     await expect(card.locator("mark")).to_have_text(ENGLISH.claims[0].quote)
     await page.mouse.move(0, 0)

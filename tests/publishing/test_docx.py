@@ -35,7 +35,7 @@ def test_headings_lists_and_tables_are_words_own(data):
     assert paragraphs(root, "(//w:tr[w:trPr/w:tblHeader])[1]//w:p") == [
         "Year",
         "Units sold",
-        "Source",
+        "",
     ]
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from masthead.models.claims import Claim
 from masthead.models.evidence import Passage
-from masthead.publishing.document.carrying import supporting_words
+from masthead.publishing.document.carrying import closest_words
 from masthead.publishing.document.excerpts import quoted
 from masthead.publishing.document.printed_rows import rows_of
 from masthead.publishing.elements import lines, plain
@@ -82,7 +82,7 @@ PIECES = ["a: 1; b: 22", "b: 333; c: x; a: 4", "x | 5,000", "|-|-|", "Text 6.5. 
 def test_any_passage_is_quoted_in_its_own_words_with_the_claims_figure(passage, start):
     claim = Claim(id="c", section=0, text="333", quote=passage[start:][:9], status="supported")
 
-    opening, blocks = quoted(passage, supporting_words(claim, passage), 20)
+    opening, blocks = quoted(passage, closest_words(claim, passage), 20)
 
     texts = [plain(runs) for runs in (opening, *lines(blocks))]
     words = " ".join(texts).replace("…", " ").replace("/", " ").split()

@@ -26,10 +26,8 @@ text = cache(text_of)
 def test_a_reader_learns_what_the_report_rests_on(format):
     for expected in (
         "As of 5 March 2026 · Newest dated source: 20 November 2025 · Version 2",
-        "2 independent sources",
-        "one source",
         "No source gives sales for 2025.",
-        "1,200 + 300 = 1,500 (Inputs: 1,200; 300)",
+        "1,200 + 300 = 1,500",
         "disputed",
         "$5 to $10 a month",
         "Peak load will exceed capacity by 2029.",
@@ -41,7 +39,7 @@ def test_a_reader_learns_what_the_report_rests_on(format):
         "Sentences removed by the checks: 1",
         "openai:example-large",
         "It asks for a password.",
-        "Sales rose 19%.",
+        "Changes since the last version",
     ):
         assert expected.lower() in text(ENGLISH, format).lower()
 
@@ -54,7 +52,7 @@ def test_removed_sentences_and_markers_reach_no_format(format):
 @pytest.mark.parametrize("format", READABLE)
 def test_a_chinese_report_has_chinese_labels_and_names_its_gaps(format):
     found = text(CHINESE, format).replace(" ", "")
-    for expected in ("2026年3月5日", "本报告尚不完整", "一节未能完成", "参考文献", "2个独立来源"):
+    for expected in ("2026年3月5日", "本报告尚不完整", "一节未能完成", "参考文献", "推算"):
         assert expected in found
     assert not re.search("References|Contents|retrieved|Figure", found)
 

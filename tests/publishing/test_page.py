@@ -105,14 +105,13 @@ def test_every_calculation_of_a_sentence_is_shown():
         assert "900 + 450 = 1,350" in text_of(report, format)
 
 
-def test_key_findings_have_one_title_and_count_only_sources_that_carry_them_whole():
+def test_key_findings_have_one_title():
     text = "⟦So.¦⟧\n\n**Key findings:**\n\n- ⟦Both.¦sales,wait⟧"
-    details = {"c2": {"key_finding": True, "independent_sources": 0}}
+    details = {"c2": {"key_finding": True}}
 
     found = text_of(report_of([("A", "introduction", text)], PASSAGES, details=details), "md")
 
     assert found.count("Key findings") == 1
-    assert "sources combined" in found
 
 
 TABLE = "| Town | Staff |\n|-|-|\n| ⟦Oslo | 5¦orders⟧ |"
@@ -137,11 +136,10 @@ def test_an_author_who_numbers_tables_keeps_those_numbers():
 
 
 @pytest.mark.parametrize("format", READABLE)
-def test_the_limits_say_what_was_searched_and_which_files_were_not_read(format, tmp_path):
+def test_the_limits_say_what_was_not_found_and_which_files_were_not_read(format, tmp_path):
     report = ENGLISH.but(
         limits=("Sales in 2025.",),
         sources_read=14,
-        searches=("heat pump sales 2025",),
         reading="Norland, the country.",
         skipped=(
             Skipped(name="locked.pdf", reason="It has a password."),
@@ -155,7 +153,6 @@ def test_the_limits_say_what_was_searched_and_which_files_were_not_read(format, 
     for expected in (
         "Read as: Norland, the country.",
         "Not found in the 14 sources read:",
-        "Searches tried: heat pump sales 2025",
         "Not read: locked.pdf. It has a password.",
         "Read only in part: big.csv. Rows past 9 were left.",
     ):

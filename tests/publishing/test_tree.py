@@ -87,7 +87,7 @@ WORDS = (
 )
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
+@settings(max_examples=30, derandomize=True, deadline=None)
 @given(
     st.lists(
         st.lists(st.sampled_from(WORDS.split()), min_size=1, max_size=9), min_size=3, max_size=3

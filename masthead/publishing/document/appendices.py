@@ -2,16 +2,24 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import get_args
 
-from masthead.models.claims import ClaimStatus
-from masthead.models.report import Report
+from masthead.models.claims import ClaimStatus, Derivation
+from masthead.models.report import Change, Report
 from masthead.models.tree import Text
-from masthead.publishing.document.citing import ABOUT, anchor_of, position_of
+from masthead.publishing.changes import changed_words, pieces
+from masthead.publishing.document.citing import (
+    ABOUT,
+    ASSUMPTIONS,
+    anchor_of,
+    calculation_key,
+    citations_in,
+    position_of,
+)
 from masthead.publishing.document.excerpts import quoted
 from masthead.publishing.document.opening import unread
-from masthead.publishing.document.references import name_of
+from masthead.publishing.document.references import file_beside, name_of
 from masthead.publishing.elements import (
     Block,
     Citation,
@@ -50,14 +58,15 @@ def heading_of(reference: Reference) -> str:
 
 def place_of(support: Support, language: str) -> str:
     """Where a passage stands in its source, and whether it was read from a picture."""
-    place = one_line(locator_in(support.passage.locator, language), 80)
+    locator = "" if support.reference.has_one_page else support.passage.locator
+    place = one_line(locator_in(locator, language), 80)
     return (place + label("brackets", language).format("OCR") * support.passage.ocr).strip()
 
 
 def quoted_by(supports: Sequence[Support], context: int) -> tuple[list[Inline], list[Block]]:
-    """One passage, marked for all who cite it. A query's result is shown whole."""
+    """One passage, marked for every claim that cites it. A query's result is shown whole."""
     passage = supports[0].passage
-    # The locator has given its heading already.
+    # A heading that opens the passage is left out, since the locator gives it.
     heading = re.match(rf"(?:#+ +)?{re.escape(passage.locator)} *\n+(?=.)", passage.text)
     cut = heading.end() if heading else 0
     spans = ((max(a - cut, 0), b - cut) for each in supports for a, b in each.words if b > cut)
@@ -68,24 +77,40 @@ def quoted_by(supports: Sequence[Support], context: int) -> tuple[list[Inline], 
 def whereabouts(support: Support, language: str) -> str:
     """The file, the place in it and the retrieval date, as far as they are known."""
     source = support.reference.source
-    file = source.file if source.file != name_of(source) else ""
     parts = (
-        file,
+        file_beside(source),
         place_of(support, language),
         retrieved(support.reference, language),
     )
     return label("comma", language).join(one_line(part) for part in parts if part)
 
 
-def working(citation: Citation, language: str) -> str:
-    """The arithmetic and inputs of each derived figure, one to a line."""
+def working(derivations: Iterable[Derivation]) -> str:
+    """The arithmetic of each calculation, one to a line."""
     lines = []
-    for derivation in citation.claim.derivations:
-        inputs = label("colon", language) + "; ".join(dict.fromkeys(derivation.inputs))
-        aside = label("brackets", language).format(label("inputs", language) + inputs)
-        line = f"{derivation.expression.replace('*', '×')} = {derivation.result}{aside}"
-        lines.append(_LONG_NUMBER.sub(lambda n: f"{int(n[0]):,}", one_line(line, _LONGEST_LINE)))
-    return "\n".join(lines)
+    for derivation in derivations:
+        expression = derivation.shown.replace("*", "×").replace(" - ", " − ")
+        line = one_line(f"{expression} = {derivation.result}", _LONGEST_LINE)
+        lines.append(_LONG_NUMBER.sub(lambda number: f"{int(number[0]):,}", line))
+    return "\n".join(dict.fromkeys(lines))
+
+
+def assumptions(report: Report, sections: list[list[Block]]) -> Inset:
+    """Every sentence that sets figures of its own. A table of them is named, not repeated."""
+    language = report.language
+    tables = {
+        citation.claim.id: label("assumed_table", language).format(table.caption)
+        for blocks in sections
+        for table in blocks
+        if isinstance(table, Table) and table.caption
+        for citation in citations_in(table)
+    }
+    entries = (tables.get(claim.id, claim.text) for claim in report.claims if claim.assumption)
+    note = Paragraph([Text(label("assumptions_note", language))], "note", ASSUMPTIONS)
+    listed = list(dict.fromkeys(entries))
+    return Inset(
+        "assumptions", [_heading("assumptions", language), note, *[_bullets(listed)] * bool(listed)]
+    )
 
 
 def reference_list(references: list[Reference], language: str, *, linked: bool) -> Inset:
@@ -117,18 +142,27 @@ def evidence(citations: list[Citation], language: str) -> Inset:
         if query := reference.source.query:
             blocks.append(Paragraph([Text(one_line(query, 2000), code=True)], "source"))
         blocks += _excerpts(passages, language)
-    if derived := [citation for citation in citations if citation.claim.derivation]:
-        blocks.append(_heading("calculations", language, level=3))
-        for citation in derived:
-            claim = Text(one_line(citation.claim.text, _LONGEST_LINE) + "\n")
+    if calculations := _calculations(citations):
+        blocks += [_heading("calculations", language, level=3), *calculations]
+    return Inset("evidence", blocks)
+
+
+def _calculations(citations: list[Citation]) -> list[Block]:
+    """Each calculation once, under the first sentence that has it."""
+    blocks: list[Block] = []
+    listed: set[str] = set()
+    for citation in citations:
+        own = {calculation_key(each): each for each in citation.claim.derivations}
+        if fresh := [each for key, each in own.items() if key not in listed]:
             runs: list[Inline] = [
-                claim,
-                Text(working(citation, language), bold=True),
-                Text(" "),
+                Text(one_line(citation.claim.text, _LONGEST_LINE) + "\n"),
+                Text(working(fresh), bold=True),
+                *[Text(" ")] * bool(citation.labels),
                 *citation.labels,
             ]
             blocks.append(Paragraph(runs, "excerpt", anchor_of(citation.claim.id)))
-    return Inset("evidence", blocks)
+        listed |= own.keys()
+    return blocks
 
 
 def _excerpts(passages: list[list[Support]], language: str) -> list[Block]:
@@ -155,8 +189,7 @@ def _excerpts(passages: list[list[Support]], language: str) -> list[Block]:
 
 def _source_line(reference: Reference, language: str) -> Paragraph:
     source = reference.source
-    file = source.file if source.file != name_of(source) else ""
-    details = (one_line(file or source.publisher), retrieved(reference, language))
+    details = (one_line(file_beside(source) or source.publisher), retrieved(reference, language))
     name = Text(heading_of(reference), bold=True, link=safe_link(source.url))
     return Paragraph([name, Text("".join(f" · {each}" for each in details if each))], "source")
 
@@ -168,19 +201,15 @@ def about(report: Report, citations: list[Citation]) -> Inset:
     statuses = (f"{counts[s]} {label(s, language)}" for s in get_args(ClaimStatus) if counts[s])
     breakdown = label("brackets", language).format(comma.join(statuses)) if counts else ""
     facts = {
+        "question": one_line(report.question, _LONGEST_LINE),
         "claims": f"{len(citations)}{breakdown}",
-        "removed": str(len(report.removed)),
+        "removed": str(len(report.failures)),
         "models": comma.join(report.models),
         "run": report.run_id,
     }
-    lists = {
+    lists: dict[str, Sequence[str]] = {
         "skipped": [unread(skipped, language) for skipped in report.skipped],
-        "changes": [
-            label(change.kind, language)
-            + colon
-            + " → ".join(filter(None, (change.before, change.after)))
-            for change in report.changes
-        ],
+        "searches": report.searches,
     }
     blocks: list[Block] = [
         _heading("about", language),
@@ -192,7 +221,19 @@ def about(report: Report, citations: list[Citation]) -> Inset:
     for name, entries in lists.items():
         if entries:
             blocks += [_heading(name, language, level=3), _bullets(entries)]
+    if report.changes:
+        items = [Item([Paragraph(_change(change, language))]) for change in report.changes]
+        blocks += [_heading("changes", language, level=3), Listing(items)]
     return Inset("about", blocks)
+
+
+def _change(change: Change, language: str) -> list[Inline]:
+    """Words that went are struck out, and words that came are bold."""
+    went, came = changed_words(change)
+    before = [Text(text, struck=is_gone) for text, is_gone in pieces(change.before, went)]
+    after = [Text(text, bold=is_new) for text, is_new in pieces(change.after, came)]
+    lead = Text(label(change.kind, language) + label("colon", language))
+    return [lead, *before, *[Text(" → ")] * bool(before and after), *after]
 
 
 def _heading(name: str, language: str, level: int = 2) -> Heading:

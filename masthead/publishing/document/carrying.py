@@ -1,4 +1,8 @@
-"""Finds the sentences and rows of a passage that carry a claim, and each of its figures."""
+"""Which words of a passage are marked as the evidence for a claim.
+
+They are those that the Fact Checker pointed at. Earlier releases stored no such pointers, so for
+their reports the closest sentences and rows are found by the words and figures that they share.
+"""
 
 import re
 from collections import Counter
@@ -7,6 +11,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from masthead.models.claims import Claim
+from masthead.models.evidence import Passage
+from masthead.numbers import read_digits
 from masthead.publishing.document.printed_rows import rows_of
 from masthead.publishing.elements import Span
 from masthead.sentences import sentence_spans
@@ -14,7 +20,7 @@ from masthead.wording import fold, stems
 
 _LONGEST_SPAN = 400
 _PIECE = re.compile(rf"\S(?:.{{0,{_LONGEST_SPAN}}}(?=\s|$)|.{{{_LONGEST_SPAN}}})")
-_NUMBER = re.compile(r"(?<![\d.])(?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d{1,30})(?:\.\d{1,30})?")
+_DIGITS = re.compile(r"\d{1,30}(?:[.,]\d{1,30}){0,8}")
 _TELLING_DIGITS = 3  # With fewer, two numbers of different sizes would often agree by chance.
 _WORDS_TO_A_FIGURE = 3
 _OF_A_TITLE = 0.2  # The lines above a table name its subject, and its rows carry the claim.
@@ -26,8 +32,17 @@ class _Unit(NamedTuple):
     numbers: tuple[Decimal, ...]
 
 
-def supporting_words(claim: Claim, passage: str) -> tuple[Span, ...]:
-    """The claim's own quote or else what is closest to it, and where its other figures stand."""
+def pointed_words(claim: Claim, passage: Passage) -> tuple[Span, ...]:
+    """What the Fact Checker pointed at. A section kept from an earlier release has only a quote."""
+    if not claim.spans:
+        quote = _quoted(claim, passage.text)
+        return (quote,) if quote else ()
+    own = ((span.start, span.end) for span in claim.spans if span.passage == passage.id)
+    return tuple(sorted({(a, b) for a, b in own if 0 <= a < b <= len(passage.text)}))
+
+
+def closest_words(claim: Claim, passage: str) -> tuple[Span, ...]:
+    """The claim's quote or else the sentence most like it, and those with its other figures."""
     inputs = " ".join(each for derivation in claim.derivations for each in derivation.inputs)
     words, units = set(stems(claim.text)), _units(passage)
     figures = {str(number): number for number in numbers_in(f"{claim.text} {inputs}")}
@@ -64,7 +79,7 @@ def supporting_words(claim: Claim, passage: str) -> tuple[Span, ...]:
 
 
 def _quoted(claim: Claim, passage: str) -> Span | None:
-    """In a table, the one row that it lies in. A quote of many rows points at none of them."""
+    """Where the quote stands. In a table that is its row, and a quote of many rows marks none."""
     if not (quote := claim.quote.strip()):
         return None
     if (start := passage.find(quote)) >= 0:
@@ -79,7 +94,7 @@ def _quoted(claim: Claim, passage: str) -> Span | None:
 
 @lru_cache(maxsize=256)
 def _units(passage: str) -> list[_Unit]:
-    """Some pages have no stops, so a long sentence is cut by line."""
+    """The rows and sentences. Some pages have no full stops, so a long sentence is cut by line."""
     rows = [row.span for row in rows_of(passage)]
     spans = list(rows)
     edges = [0, *(edge for row in rows for edge in row), len(passage)]
@@ -94,12 +109,21 @@ def _units(passage: str) -> list[_Unit]:
     return [_Unit(span, frozenset(stems(text)), numbers_in(text)) for span, text in texts]
 
 
+def numerals(text: str) -> list[tuple[Span, Decimal]]:
+    """Where each number in digits stands, and its value without any scale or unit."""
+    readings = ((found.span(), read_digits(found[0])) for found in _DIGITS.finditer(fold(text)))
+    values = (
+        (span, r.with_comma if r.with_point is None else r.with_point) for span, r in readings
+    )
+    return [(span, value) for span, value in values if value is not None]
+
+
 def numbers_in(text: str) -> tuple[Decimal, ...]:
-    return tuple(Decimal(number.replace(",", "")) for number in _NUMBER.findall(fold(text)))
+    return tuple(value for _, value in numerals(text))
 
 
 def is_among(figure: Decimal, numbers: tuple[Decimal, ...]) -> bool:
-    """By digits alone, so that 475.58万 finds 4,755,785.11. The checks have seen to the scale."""
+    """Compares digits alone, so that 475.58万 finds 4,755,785.11. The scale was checked before."""
     digits = figure.as_tuple().digits
     is_count_or_year = len(digits) < _TELLING_DIGITS or 1800 <= figure <= 2100
     if figure in numbers or (is_count_or_year and figure.as_tuple().exponent == 0):

@@ -4,21 +4,24 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from masthead.models.claims import Claim
+from masthead.models.claims import Claim, Derivation
+from masthead.models.evidence import Passage
 from masthead.models.report import Report
 from masthead.models.tree import Marker, Text
-from masthead.publishing.document.carrying import supporting_words
+from masthead.publishing.document.carrying import closest_words, pointed_words
 from masthead.publishing.document.references import AUTHOR_FIRST, format_references
-from masthead.publishing.elements import Block, Citation, Inline, Reference, Support, lines
+from masthead.publishing.elements import Block, Citation, Inline, Reference, Span, Support, lines
 from masthead.publishing.labels import label
 from masthead.text import digest
 
-ANALYSIS_MARK = "◊"
+# The commonest tags are symbols, which the legend explains, so that they do not crowd the text.
+SYMBOLS = {"derived": "†", "analysis": "◊"}
+ASSUMPTIONS = "e-assumed"
 ABOUT = "e-about"
 # Anchors come from ids rather than numbers, so an edited file's links outlive a renumbering.
-EVIDENCE_LINK = re.compile(rf"#(?:{ABOUT}|e-[0-9a-f]{{8}})")
+EVIDENCE_LINK = re.compile(rf"#(?:{ABOUT}|{ASSUMPTIONS}|e-[0-9a-f]{{8}})")
 _PAGE = re.compile(r"(page|slide)s? (\d{1,6})(?:[-–](\d{1,6}))?(?:,|$)")
-# The rows of a query are located in its result, and their first line says where the table was.
+# A query's locator counts the rows of its result. Its first line says where the table was printed.
 _PAGE_OF_TABLE = re.compile(r"From a table of [^(\n]*, (page|slide)s? (\d{1,6})(?:-(\d{1,6}))?\b")
 _FINAL_STOP = re.compile(r"[.。]$")
 
@@ -27,13 +30,9 @@ def anchor_of(identifier: str) -> str:
     return f"e-{digest(identifier, length=8)}"
 
 
-def source_count(claim: Claim, supports: Sequence[Support], language: str) -> str:
-    if claim.independent_sources > 1:
-        return label("several_sources", language).format(claim.independent_sources)
-    # None of them carries the whole of it.
-    origins = {s.reference.source.url or s.reference.source.file for s in supports}
-    is_joint = len(origins) > 1 and (claim.derivation or not claim.independent_sources)
-    return label("joint_sources" if is_joint else "one_source", language)
+def calculation_key(derivation: Derivation) -> str:
+    """The same for a calculation wherever it is repeated, however it is spaced."""
+    return re.sub(r"[\s,]", "", derivation.shown)
 
 
 def citations_in(block: Block) -> list[Citation]:
@@ -48,14 +47,16 @@ def position_of(support: Support) -> int:
 
 def _pages_of(support: Support) -> re.Match[str] | None:
     source, passage = support.reference.source, support.passage
+    if support.reference.has_one_page:
+        return None
     if source.kind == "query" and passage.text.count("From a table of") == 1:
         return _PAGE_OF_TABLE.match(passage.text)
     return _PAGE.match(passage.locator)
 
 
-def pinpoint(supports: Sequence[Support], language: str) -> str:
+def pinpoint(supports: Sequence[Support], language: str, *, pages: bool = True) -> str:
     """Where in one source: ", p. 7" or ", pp. 3–5, 9, OCR". Empty for a source without pages."""
-    found = [page for support in supports if (page := _pages_of(support))]
+    found = [page for support in supports if pages and (page := _pages_of(support))]
     runs: list[list[int]] = []
     for first, last in sorted((int(page[2]), int(page[3] or page[2])) for page in found):
         if runs and first <= runs[-1][1] + 1:
@@ -81,7 +82,13 @@ class Citations:
         self._passages = {passage.id: passage for passage in report.passages}
         self._sources = {source.id: source for source in report.sources}
         self._references: dict[str, Reference] = {}
+        self._one_page = set(report.one_page_sources)
+        # The brief edition prints no passage, so it needs every page number.
+        roles = enumerate(section.role for section in report.sections)
+        self._openings = {n for n, role in roles if role == "introduction" and not self._is_brief}
+        self._worked_in: dict[str, str] = {}  # The first claim with each calculation.
         claims = {claim.id: claim for claim in report.claims}
+        self._has_pointers = any(claim.spans for claim in claims.values())
         found = [
             (claims[id], self._supports(claims[id])) for id in dict.fromkeys(order) if id in claims
         ]
@@ -106,12 +113,14 @@ class Citations:
                 placed.append(citation or run)
         runs[:] = placed
 
-    def labels(self, supports: tuple[Support, ...]) -> tuple[Text, ...]:
+    def labels(self, supports: tuple[Support, ...], *, pages: bool = True) -> tuple[Text, ...]:
         """One label for each source, linked to the first of its passages."""
         first = {support.reference.number: support for support in reversed(supports)}
         ordered = [first[number] for number in sorted(first)]
         places = {
-            number: pinpoint([s for s in supports if s.reference.number == number], self._language)
+            number: pinpoint(
+                [s for s in supports if s.reference.number == number], self._language, pages=pages
+            )
             for number in first
         }
         if not self._author_first:
@@ -135,30 +144,51 @@ class Citations:
         supports = []
         for passage in filter(None, map(self._passages.get, dict.fromkeys(claim.passages))):
             if source := self._sources.get(passage.source):
-                numbered = Reference(len(self._references) + 1, source)
+                numbered = Reference(len(self._references) + 1, source, source.id in self._one_page)
                 reference = self._references.setdefault(source.id, numbered)
-                is_checked = claim.status != "unchecked"
-                words = supporting_words(claim, passage.text) if is_checked else ()
+                words = self._words(claim, passage)
                 # The brief edition prints no passage, so its citations lead to the references.
                 anchor = anchor_of(source.id if self._is_brief else passage.id)
                 supports.append(Support(reference, passage, anchor, words))
         quote = claim.quote.strip()
-        return tuple(sorted(supports, key=lambda support: quote not in support.passage.text))
+        return tuple(sorted(supports, key=lambda s: (not s.words, quote not in s.passage.text)))
+
+    def _words(self, claim: Claim, passage: Passage) -> tuple[Span, ...]:
+        if claim.status == "unchecked":
+            return ()
+        return (
+            pointed_words(claim, passage)
+            if self._has_pointers
+            else closest_words(claim, passage.text)
+        )
 
     def _citation(self, claim: Claim, supports: tuple[Support, ...]) -> Citation:
         language = self._language
         # A claim whose passages are not in the file cannot be shown as supported.
-        if not supports and claim.status != "analysis":
+        if not supports and claim.status not in ("analysis", "assumed"):
             claim = claim.but(status="unchecked")
-        count = source_count(claim, supports, language)
-        if claim.status == "supported":
-            tags, verdict = [], label("supported_by", language).format(count)
-        else:
-            tags = [ANALYSIS_MARK if claim.status == "analysis" else label(claim.status, language)]
-            verdict = label(f"{claim.status}_note", language)
-        if claim.key_finding and supports and claim.status not in ("unchecked", "analysis"):
-            tags.append(count)
-        first = supports[0].anchor if supports and claim.status != "analysis" else ABOUT
-        target = anchor_of(claim.id) if claim.derivation and not self._is_brief else first
-        tag = Text(" · ".join(tags), link=f"#{target}") if tags else None
-        return Citation(claim, supports, self.labels(supports), tag, verdict)
+        verdict, tags = label(f"{claim.status}_note", language), []
+        if claim.status != "supported":
+            tags.append(SYMBOLS.get(claim.status) or label(claim.status, language))
+        elif claim.confirmed_sources > 1:
+            count = label("several_sources", language).format(claim.confirmed_sources)
+            verdict = label("supported_by", language).format(count)
+            tags += [count] * claim.key_finding
+        target = self._explanation(claim, supports)
+        tag = Text(tags[0], link=f"#{target}") if tags else None
+        # The opening sums up many sources, and all their pages would crowd it.
+        is_crowded = (
+            claim.section in self._openings and len({s.reference.number for s in supports}) > 1
+        )
+        return Citation(claim, supports, self.labels(supports, pages=not is_crowded), tag, verdict)
+
+    def _explanation(self, claim: Claim, supports: tuple[Support, ...]) -> str:
+        """The anchor that a claim's tag leads to."""
+        if claim.derivation and not self._is_brief:
+            firsts = [
+                self._worked_in.setdefault(calculation_key(d), claim.id) for d in claim.derivations
+            ]
+            return anchor_of(firsts[0])
+        if claim.status == "assumed":
+            return ASSUMPTIONS
+        return supports[0].anchor if supports and claim.status != "analysis" else ABOUT

@@ -5,7 +5,7 @@ import re
 from masthead.models.brief import MAX_MARK_CHARACTERS
 from masthead.models.report import Report
 from masthead.models.tree import Marker, Role
-from masthead.publishing.document import appendices, captions, linking, opening
+from masthead.publishing.document import appendices, captions, linking, opening, tables
 from masthead.publishing.document.citing import Citations, citations_in
 from masthead.publishing.elements import (
     Block,
@@ -16,6 +16,7 @@ from masthead.publishing.elements import (
     Inset,
     Listing,
     Paragraph,
+    Table,
     lines,
     plain,
     walk,
@@ -26,6 +27,7 @@ from masthead.publishing.preflight import check_style
 from masthead.publishing.unfolding import unfold
 from masthead.text import one_line
 
+# The brief edition prints the first of these that the report has.
 _SUMMARIES: tuple[Role, ...] = ("introduction", "conclusion")
 _FEWEST_CONTENTS = 3
 _MOST_CONTENTS = 24  # With more entries than this, subheadings are left out.
@@ -37,17 +39,10 @@ _FINDINGS = re.compile(
 _CONTENTS = re.compile(r"(table of )?contents|目\s*[录錄]", re.IGNORECASE)
 
 
-def compose(report: Report) -> Document:
+def compose(report: Report, *, cites_each_row: bool = False) -> Document:
+    """With `cites_each_row`, a table's rows keep even the citations that they all share."""
     language, is_brief = report.language, report.edition == "brief"
-    unfolded = unfold(report.sections)
-    roles = [section.role for section in report.sections]
-    # The brief edition prints the introduction, which has the answer, or else the conclusion.
-    summary = next((roles.index(role) for role in _SUMMARIES if role in roles), None)
-    if is_brief and summary is not None:
-        sections, has_introduction = [_section("", unfolded[summary])], True
-    else:
-        sections = [_section(s.heading, b) for s, b in zip(report.sections, unfolded, strict=True)]
-        has_introduction = roles[:1] == ["introduction"]
+    sections, has_introduction = _printed(report)
     marked = (run for blocks in sections for runs in lines(blocks) for run in runs)
     order = [run.label for run in marked if isinstance(run, Marker)]
     citations = Citations(report, check_style(report.style), order)
@@ -58,18 +53,22 @@ def compose(report: Report) -> Document:
     captions.caption_tables(report, sections, is_ours=bool(cited))
     captions.add_charts(sections, citations, language)
 
+    is_assuming = any(citation.claim.status == "assumed" for citation in cited)
+    assumptions = [appendices.assumptions(report, sections)] if is_assuming else []
+    for block in walk(block for blocks in sections for block in blocks):
+        if isinstance(block, Table) and not cites_each_row:
+            tables.share_citations(block, language)
+
+    # The answer comes first. Without an introduction, the body is the answer.
     answer = _with_findings(sections.pop(0), language) if has_introduction else []
-    front = [
-        *opening.notice(report),
-        *opening.gaps(report),
-        *answer,
-        *opening.limits(report),
-        *opening.legend(report, cited),
-    ]
+    limits = opening.limits(report)
+    front = [*opening.notice(report), *answer, *opening.gaps(report)]
+    front += [*(limits if answer else ()), *opening.legend(report, cited)]
     body = [block for blocks in sections for block in blocks]
     if not cited:
         body = _without_own_contents(body)
         linking.link_numbered_references(body)
+    body += [*(() if answer else limits), *assumptions]
     if citations.references:
         body.append(appendices.reference_list(citations.references, language, linked=is_brief))
     if citations.references and not is_brief:
@@ -86,9 +85,6 @@ def compose(report: Report) -> Document:
     return Document(
         report=report,
         title=title,
-        question=""
-        if question.rstrip("?？").casefold() == title.rstrip("?？").casefold()
-        else question,
         reading=report.reading and label("read_as", language).format(one_line(report.reading, 600)),
         kicker=label("brief" if is_brief else "report", language),
         dateline=" · ".join(filter(None, (opening.as_of(report, citations.references), version))),
@@ -97,6 +93,16 @@ def compose(report: Report) -> Document:
         citations=cited,
         references=citations.references,
     )
+
+
+def _printed(report: Report) -> tuple[list[list[Block]], bool]:
+    """The sections that this edition prints, and whether the first of them gives the answer."""
+    unfolded, roles = unfold(report.sections), [section.role for section in report.sections]
+    summary = next((roles.index(role) for role in _SUMMARIES if role in roles), None)
+    if report.edition == "brief" and summary is not None:
+        return [_section("", unfolded[summary])], True
+    sections = [_section(s.heading, b) for s, b in zip(report.sections, unfolded, strict=True)]
+    return sections, roles[:1] == ["introduction"]
 
 
 def _section(title: str, blocks: list[Block]) -> list[Block]:
@@ -137,7 +143,7 @@ def _contents(body: list[Block], language: str) -> list[Block]:
 
 
 def _without_own_contents(body: list[Block]) -> list[Block]:
-    """A typed list of the headings gives way to the one with links and page numbers."""
+    """Drops an author's own list of contents, since ours has links and page numbers."""
 
     def letters(runs: list[Inline]) -> str:
         return re.sub(r"[\W\d]", "", plain(runs)).casefold()

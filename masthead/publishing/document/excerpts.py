@@ -74,9 +74,9 @@ def excerpt(passage: str, spans: Iterable[Span], context: int) -> list[Text]:
 
 
 def quotation(passage: str, spans: Sequence[Span]) -> str:
-    """On one line, for a footnote or a cell."""
+    """The marked words on one line, for a footnote or a cell."""
     pieces = [_tidy(passage[start:end]).strip() for start, end in _joined(passage, sorted(spans))]
-    return " … ".join(pieces) or _abridged(passage, _OPENING, 0).strip()
+    return " … ".join(pieces)
 
 
 def _joined(passage: str, spans: list[Span]) -> list[Span]:

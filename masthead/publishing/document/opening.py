@@ -2,13 +2,13 @@
 
 from masthead.models.report import Report, Skipped
 from masthead.models.tree import Text
-from masthead.publishing.document.citing import ABOUT, ANALYSIS_MARK
+from masthead.publishing.document.citing import ABOUT, SYMBOLS
 from masthead.publishing.elements import Block, Citation, Inset, Item, Listing, Paragraph, Reference
 from masthead.publishing.labels import date_parts, label, long_date
 from masthead.publishing.markdown.parsing import parse_line, safe_link
 from masthead.text import one_line
 
-_MOST_FILES_NAMED = _MOST_SEARCHES_SHOWN = 8
+_MOST_FILES_NAMED = 8
 
 
 def as_of(report: Report, references: list[Reference]) -> str:
@@ -43,10 +43,6 @@ def limits(report: Report) -> list[Block]:
     notes = [unread(skipped, language) for skipped in files[:_MOST_FILES_NAMED]]
     if more := len(files) - len(notes):
         notes.append(label("more_files", language).format(more))
-    if tried := [one_line(search, 100) for search in report.searches]:
-        shown = [*tried[:_MOST_SEARCHES_SHOWN], *["…"] * (len(tried) > _MOST_SEARCHES_SHOWN)]
-        listed = label("semicolon", language).join(shown)
-        notes.insert(0, label("searches", language) + label("colon", language) + listed)
     blocks = [*_listed(report.limits), *(Paragraph([Text(note)], "note") for note in notes)]
     if report.limits and (count := report.sources_read):
         lead = label("not_found" if count > 1 else "not_found_in_one", language)
@@ -62,15 +58,21 @@ def unread(skipped: Skipped, language: str) -> str:
 def legend(report: Report, cited: list[Citation]) -> list[Block]:
     supports = [support for citation in cited for support in citation.supports]
     is_brief = report.edition == "brief"
+    statuses = {citation.claim.status for citation in cited}
     due = {
         "brief_legend" if is_brief else "legend": bool(supports),
         "brief_method": is_brief and bool(supports) and not report.extractive,
-        "analysis_legend": any(citation.claim.status == "analysis" for citation in cited),
+        **{f"{status}_legend": status in statuses for status in SYMBOLS},
         "ocr_legend": any(support.passage.ocr for support in supports),
     }
-    text = "".join(label(name, report.language) for name, is_due in due.items() if is_due)
-    note = Paragraph([Text(text.format(ANALYSIS_MARK).strip())], "note", ABOUT if is_brief else "")
+    text = "".join(explained(name, report.language) for name, is_due in due.items() if is_due)
+    note = Paragraph([Text(text.strip())], "note", ABOUT if is_brief else "")
     return [Inset("legend", [note])] if text else []
+
+
+def explained(legend: str, language: str) -> str:
+    """One sentence of the legend, with the symbol that it explains."""
+    return label(legend, language).format(SYMBOLS.get(legend.removesuffix("_legend")))
 
 
 def _listed(entries: tuple[str, ...]) -> list[Block]:

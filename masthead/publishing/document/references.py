@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from string import ascii_lowercase
 from types import SimpleNamespace
 from typing import Any
@@ -47,7 +47,15 @@ _BODY = re.compile(
 
 
 def name_of(source: Source) -> str:
-    return one_line(source.title or source.file or source.url, 300)
+    """Its title, unless that is only its file's name, which the path then gives in full."""
+    file = PurePosixPath(source.file)
+    title = "" if source.title in (file.name, file.stem) else source.title
+    return one_line(title or source.file or source.url, 300)
+
+
+def file_beside(source: Source) -> str:
+    """Its file, unless its name has given that already."""
+    return "" if one_line(source.file, 300) == name_of(source) else one_line(source.file)
 
 
 def person(name: str) -> tuple[str, str] | None:
@@ -91,6 +99,7 @@ def _item(source: Source, author_first: bool) -> dict[str, Any]:
     title, publisher = (
         text.replace("<span", "< span") for text in (name_of(source), one_line(source.publisher))
     )
+    publisher = "" if publisher == title else publisher
     authors = [
         {"family": parts[0], "given": parts[1]} if (parts := person(name)) else {"family": name}
         for name in map(one_line, source.authors)
@@ -143,8 +152,8 @@ def _runs(entry: str, source: Source) -> list[Text]:
 def _origin(source: Source, language: str) -> list[Text]:
     """What no style has a field for: the user's file, and the query that gave some rows."""
     runs = []
-    if source.file and source.title and source.file != source.title:
-        runs.append(Text(f" {one_line(source.file)}."))
+    if file := file_beside(source):
+        runs.append(Text(f" {file}."))
     if source.query:
         runs.append(Text(f" {label('query', language)}{label('colon', language)}"))
         runs.append(Text(one_line(source.query, 2000), code=True))

@@ -25,7 +25,7 @@ from masthead.publishing.elements import (
     Table,
     plain,
 )
-from masthead.publishing.layout import SHORT_TABLE, cut_to, grid_of, width_of
+from masthead.publishing.layout import ROW_LINK, SHORT_TABLE, cut_to, grid_of, width_of
 
 NO_BREAK, MAY_BREAK = "\u2060", "\u200b"
 _GROUP_EMS, _GROUP_EMS_IN_A_CELL = 28, 0
@@ -55,7 +55,7 @@ class Markup:
             f"<title>{escape(document.title)}</title></head>\n"
             f"<body>{line('mark', document.mark)}<header>{line('kicker', document.kicker)}"
             f"<h1{_running_head(document.title, 32)}>{escape(document.title)}</h1>"
-            f"{line('question', document.question)}{line('dateline', document.reading)}"
+            f"{line('dateline', document.reading)}"
             f"{line('dateline', document.dateline)}</header>\n"
             f"<main>{self.blocks(document.blocks)}</main>{foot}</body></html>\n"
         )
@@ -72,6 +72,8 @@ class Markup:
         links = [(text, kind) for text in citation.labels]
         if citation.tag:
             links.append((citation.tag, f"tag {citation.claim.status}"))
+        if citation.said_below and not citation.labels:
+            links.append((Text(ROW_LINK, link=citation.said_below[0]), "cite more"))
         self.group_ems = 0
         return "".join(
             ("" if kind == "named" else self.glue(text.text))
@@ -128,7 +130,10 @@ class Markup:
                 kind = "table short" if len(block.rows) <= SHORT_TABLE else "table"
                 kind += " rows" * block.is_excerpt
                 caption = block.caption and f'<p class="caption">{escape(str(block.caption))}</p>'
-                return f'<div class="{kind}">{caption or ""}{self._table(block)}</div>'
+                credit = f'<p class="note credit">{self.runs(block.credit)}</p>' * bool(
+                    block.credit
+                )
+                return f'<div class="{kind}">{caption or ""}{self._table(block)}{credit}</div>'
             case Code():
                 return f"<pre>{escape(block.text, quote=False)}</pre>"
             case BlockQuote() | NoteDefinition():

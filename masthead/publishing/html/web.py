@@ -6,7 +6,7 @@ from html import escape
 
 from masthead.models.tree import Text
 from masthead.publishing.document.appendices import heading_of, quoted_by, whereabouts, working
-from masthead.publishing.elements import Citation, Document, Inset, Paragraph
+from masthead.publishing.elements import Citation, Document
 from masthead.publishing.html.hypertext import Markup, asset
 from masthead.publishing.labels import label
 from masthead.publishing.markdown.parsing import safe_link
@@ -17,22 +17,15 @@ _CONTEXT_CHARACTERS = 450
 class _Page(Markup):
     def citation_link(self, citation: Citation, text: Text, kind: str) -> str:
         claim = citation.claim
-        is_single = claim.status == "supported" and claim.independent_sources <= 1
         return (
             f'<a class="{kind}" href="{text.link}" data-claim="{escape(claim.id)}" '
-            f'data-kind="{"single" if is_single else claim.status}" '
+            f'data-kind="{claim.status}" '
             f'aria-label="{escape(f"{text.text} {citation.verdict}")}">{escape(text.text)}</a>'
         )
 
-    def part(self, part: Inset) -> str:
-        if part.kind == "legend" and self.document.references:
-            note = Paragraph([Text(label("single_legend", self.language))], "note")
-            part = Inset("legend", [*part.blocks, note])
-        return super().part(part)
-
     def card(self, citation: Citation) -> str:
         parts = [f'<p class="verdict">{escape(citation.verdict)}</p>']
-        if arithmetic := working(citation, self.language):
+        if arithmetic := working(citation.claim.derivations):
             parts.append(f'<p class="working">{self.runs([Text(arithmetic)])}</p>')
         for support in citation.supports:
             reference = support.reference

@@ -21,7 +21,7 @@ from masthead.wording import plain as without_markup
 
 _MOST_SENTENCES = 8  # In one claim, such as a list item.
 _COLON = re.compile("[:：]")
-_OUR_LABEL = re.compile(r"c\d+|e-[0-9a-f]{8}|e-about")
+_OUR_LABEL = re.compile(r"c\d+|e-[0-9a-f]{8}|e-about|e-assumed")
 
 
 class Reconciler(Folder):

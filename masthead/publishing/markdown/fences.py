@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from masthead.errors import InputError
 
 FENCE = re.compile(r"^[ \t]*<!-- (?:masthead:([\w-]+)|/masthead) -->[ \t\r]*$", re.MULTILINE)
-_CITATION = re.compile(r"\[(?:[^\[\]]|\[\d[^\[\]]*\]){1,300}\]\(#(e-[0-9a-f]{8}|e-about)\)")
+_CITATION = re.compile(
+    r"\[(?:[^\[\]]|\[\d[^\[\]]*\]){1,300}\]\(#(e-[0-9a-f]{8}|e-about|e-assumed)\)"
+)
 _SOURCE_OR_PASSAGE = re.compile(
     r'^\[\*\*.*?\*\*\]\((https?://[^\s)]+)\)|^(\*\*|#)|^> <a id="([\w-]+)">', re.MULTILINE
 )

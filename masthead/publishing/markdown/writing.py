@@ -27,6 +27,7 @@ from masthead.publishing.elements import (
     Table,
     plain,
 )
+from masthead.publishing.layout import ROW_LINK
 from masthead.publishing.markdown.fences import fenced
 from masthead.text import one_line
 
@@ -37,7 +38,7 @@ _RULERS = {"": "---", "left": ":--", "center": ":-:", "right": "--:"}
 
 
 def render(document: Document) -> bytes:
-    notes = (document.question, document.reading, document.dateline)
+    notes = (document.reading, document.dateline)
     byline = [Text(document.mark, bold=True), *(Text(note, italic=True) for note in notes)]
     parts = [
         write([Heading(1, [Text(document.title)])]),
@@ -75,6 +76,8 @@ def _block(block: Block) -> str:
             rows = [[_cell(cell) for cell in row] for row in block.rows]
             rows.insert(1, [_RULERS[alignment] for alignment in block.alignments])
             table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+            if block.credit:
+                table += "\n\n" + fenced("credit", write([Paragraph(block.credit)]))
             if not block.caption:
                 return table
             caption = write([Paragraph([Text(str(block.caption), bold=True)])])
@@ -108,7 +111,12 @@ def _block(block: Block) -> str:
 
 def _cell(runs: list[Inline]) -> str:
     """With a space before its citation, which would otherwise run into a figure."""
-    if len(runs) > 1 and isinstance(last := runs[-1], Citation) and plain(last.labels)[:1] == "[":
+    if (
+        len(runs) > 1
+        and isinstance(last := runs[-1], Citation)
+        and plain(last.labels)[:1] in "["
+        and (last.labels or last.said_below)
+    ):
         runs = [*runs[:-1], Text(" "), last]
     return write_line(runs).replace("|", r"\|")
 
@@ -195,6 +203,8 @@ def _joined(pieces: list[Inline | str], in_link: bool = False) -> str:
                 labels = "".join(_link([text], text.link) for text in piece.labels)
                 tag = piece.tag and Text(f" {piece.tag.text}", italic=len(piece.tag.text) > 1)
                 part = labels + (_link([tag], piece.tag.link) if tag and piece.tag else "")
+                # These keep each row's passages within reach of `render` and `check`.
+                part += "".join(_link([Text(ROW_LINK)], link) for link in piece.said_below)
             case str():
                 part = piece
         # "!" before a link would make it a picture, and "(" after a bracket would make a link.

@@ -31,6 +31,7 @@ _PANELS = {"findings": "PanelHeading", "limits": "PanelHeading", "gaps": "Warnin
 _RULE = '<w:pBdr><w:bottom w:val="single" w:sz="4" w:space="1" w:color="C5CCD4"/></w:pBdr>'
 _IN_FOOTNOTES = ("evidence", "notes")
 _KEEP = "<w:keepNext/>"
+_ABOVE_A_CREDIT = '<w:spacing w:before="60"/>'
 
 
 class Body:
@@ -58,8 +59,8 @@ class Body:
         head = {
             "Kicker": document.kicker,
             "Title": document.title,
-            "Subtitle": document.question,
-            "Date": "\n".join(filter(None, (document.reading, document.dateline))),
+            "Subtitle": document.reading,
+            "Date": document.dateline,
         }
         lines = (self._line(style, [Text(text)]) for style, text in head.items() if text)
         return "".join(lines) + self._blocks(document.blocks, "BodyText", 0)
@@ -203,11 +204,12 @@ class Body:
             header = "" if number else "<w:tblHeader/>"
             rows.append(f"<w:tr><w:trPr><w:cantSplit/>{header}</w:trPr>{''.join(cells)}</w:tr>")
         columns = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
+        # A table has no space after it, and two in a row would merge.
+        gap = self._paragraph("Normal", "", '<w:spacing w:line="160" w:lineRule="exact"/>')
         return (
             f'<w:tbl><w:tblPr><w:tblStyle w:val="{self._styles["ReportTable"]}"/>'
             f'<w:tblW w:w="{grid.breadth * 5000:.0f}" w:type="pct"/><w:tblLayout w:type="fixed"/>'
             '<w:tblLook w:val="0420" w:firstRow="1" w:noVBand="1"/></w:tblPr>'
             f"<w:tblGrid>{columns}</w:tblGrid>{''.join(rows)}</w:tbl>"
-            # A table has no space after it, and two in a row would merge.
-            + self._paragraph("Normal", "", '<w:spacing w:line="160" w:lineRule="exact"/>')
+            + (self._line("Note", table.credit, _ABOVE_A_CREDIT) if table.credit else gap)
         )

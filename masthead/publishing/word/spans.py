@@ -9,7 +9,7 @@ from docx.opc.constants import RELATIONSHIP_TYPE
 
 from masthead.models.tree import Math, Text
 from masthead.publishing.document.appendices import place_of, whereabouts, working
-from masthead.publishing.document.citing import ANALYSIS_MARK, pinpoint
+from masthead.publishing.document.citing import SYMBOLS, pinpoint
 from masthead.publishing.document.excerpts import quotation
 from masthead.publishing.document.references import name_of
 from masthead.publishing.elements import Citation, Document, Footnote, Inline, Support
@@ -113,14 +113,14 @@ class AnnotatedRuns(Runs):
         labels = run.labels if self._shows_labels or points else ()
         style = "CitationLabel" if self._is_our_style else ""
         xml = "".join(self.text(text, style, points) for text in labels)
-        if run.supports and self._has_notes:
+        if (run.supports or run.claim.derivation) and self._has_notes:
             xml += self._footnote(self._note_on(run))
-        if run.tag and run.tag.text == ANALYSIS_MARK:
-            # Apart from a footnote's number, where it would read as a nought.
-            xml += self.text(Text("\u00a0" * bool(xml) + ANALYSIS_MARK), "AnalysisMark")
+        if run.tag and run.tag.text in SYMBOLS.values():
+            # A space keeps it from being read as a digit of the footnote's number.
+            xml += self.text(Text("\u00a0" * bool(xml) + run.tag.text), "AnalysisMark")
         elif run.tag:
             text = label("brackets", self._language).format(run.tag.text)
-            is_warning = run.claim.status in ("disputed", "unchecked")
+            is_warning = run.claim.status in ("assumed", "disputed", "unchecked")
             xml += self.text(Text(text), "ClaimWarning" if is_warning else "ClaimTag")
         return xml
 
@@ -148,7 +148,7 @@ class AnnotatedRuns(Runs):
         """The first note on a source is full, and later ones are short."""
         language, comma = self._language, label("comma", self._language)
         runs: list[Inline] = []
-        if arithmetic := working(citation, language):
+        if arithmetic := working(citation.claim.derivations):
             runs.append(Text(arithmetic.replace("\n", "; "), bold=True))
         # No words of a passage say what the report only infers from it, unless it gives a figure.
         is_quoted = citation.claim.status != "analysis" or bool(
@@ -159,14 +159,14 @@ class AnnotatedRuns(Runs):
             by_place.setdefault((each.reference.number, place_of(each, language)), []).append(each)
         for supports in by_place.values():
             support = supports[0]
-            words = " … ".join(quotation(each.passage.text, each.words) for each in supports)
+            words = " … ".join(quotation(s.passage.text, s.words) for s in supports if s.words)
             reference, source = support.reference, support.reference.source
             is_first = source.id not in self._quoted
             self._quoted.add(source.id)
             name = cut_to(name_of(source), 60 if is_first else 22)
             where = (whereabouts if is_first else place_of)(support, language)
             runs += [
-                Text("; " * bool(runs) + f"“{words}” " * is_quoted),
+                Text("; " * bool(runs) + f"“{words}” " * bool(words and is_quoted)),
                 Text(
                     reference.cited_as or f"[{reference.number}] {name}", link=safe_link(source.url)
                 ),

@@ -1,6 +1,5 @@
 """What stands behind each sentence of a report: passages, arithmetic and the panel's votes."""
 
-import re
 from collections.abc import Sequence
 from decimal import Decimal
 
@@ -9,14 +8,12 @@ from masthead.models.claims import ClaimStatus, Derivation
 from masthead.models.messages import Envelope
 from masthead.models.parts import SectionResult
 from masthead.models.report import Report
-from masthead.publishing.document.carrying import is_among, numbers_in
+from masthead.publishing.document.carrying import is_among, numbers_in, numerals
 from masthead.publishing.elements import Citation, Span, Support
 from masthead.publishing.labels import locator_in
 from memory.history import messages, reports
 from starter.app.errors import operation
 from starter.app.session import Session
-
-_NUMERAL = re.compile(r"\d+(?:[.,]\d+)*%?")
 
 
 class MarkedPassage(Frozen):
@@ -25,14 +22,13 @@ class MarkedPassage(Frozen):
     passage: str  # Its id in the report.
     place: str  # Its page or heading, in the report's language.
     words: tuple[Span, ...]  # Those that carry the claim.
-    figures: tuple[
-        Span, ...
-    ]  # Numerals among them that the claim or its arithmetic gives, or rounds.
+    figures: tuple[Span, ...]  # The numbers among them that the claim or its arithmetic uses.
 
 
 class Backing(Frozen):
     id: str  # The claim's.
     status: ClaimStatus
+    independent_sources: int  # As many as the Fact Checker confirmed, or else 0.
     supports: tuple[MarkedPassage, ...]
     calculations: tuple[Derivation, ...]
 
@@ -63,15 +59,24 @@ def backing_of(citation: Citation, language: str) -> Backing:
         for support in citation.supports
     )
     return Backing(
-        id=claim.id, status=claim.status, supports=supports, calculations=claim.derivations
+        id=claim.id,
+        status=claim.status,
+        independent_sources=claim.confirmed_sources,
+        supports=supports,
+        calculations=claim.derivations,
     )
 
 
 def _figures(support: Support, stated: Sequence[Decimal]) -> tuple[Span, ...]:
     text = support.passage.text
-    numerals = (found for span in support.words for found in _NUMERAL.finditer(text, *span))
-    values = ((numeral.span(), numbers_in(numeral[0])) for numeral in numerals)
-    return tuple(span for span, value in values if any(is_among(each, value) for each in stated))
+    marked = (
+        # The percent sign is marked with its figure.
+        (start, end + text.startswith("%", end))
+        for (start, end), value in numerals(text)
+        if any(first <= start < last for first, last in support.words)
+        and any(is_among(each, (value,)) for each in stated)
+    )
+    return tuple(marked)
 
 
 @operation

@@ -67,10 +67,28 @@ def refresh(
     detach: Detach = False,
     as_json: AsJson = False,
 ) -> int:
-    """Research again, and list the claims that changed."""
+    """Research again, and list the sentences that changed."""
     from starter.cli.views import followups
 
     return perform(followups.refresh, run_id, every, stop, Delivery(out, as_json, detach))
+
+
+@app.command()
+def diff(
+    run_id: RunId,
+    before: Annotated[
+        int | None,
+        Option("--from", metavar="N", min=1, max=10**9, help="Default: the one before --to."),
+    ] = None,
+    after: Annotated[
+        int | None, Option("--to", metavar="N", min=1, max=10**9, help="Default: the latest.")
+    ] = None,
+    as_json: AsJson = False,
+) -> int:
+    """Show every sentence that differs between two versions."""
+    from starter.cli.views import changes
+
+    return perform(changes.diff, run_id, before, after, as_json)
 
 
 @app.command()

@@ -42,27 +42,24 @@ export function comparison({ id, query, signal }) {
 }
 
 function row(id, compared, change) {
-  const [before, after] = [wordsOf(change.before), wordsOf(change.after)];
-  const side = (name, words, others, tag) => {
-    if (!words.length) return h("span");
+  const side = (name, tag) => {
+    if (!change[name]) return h("span");
     const href = runPlace(id, "/report", {
       version: compared[name],
       claim: change[`${name}_claim`],
     });
-    const shown = words.map((word) =>
-      others.length && !others.includes(word) ? h(tag, word) : word,
-    );
+    const shown = marked(change[name], change[`${name}_words`], tag);
     return h("a", { href, class: name, lang: compared.language }, shown);
   };
-  return h(
-    "li",
-    badge("change", change.kind),
-    side("before", before, after, "del"),
-    side("after", after, before, "ins"),
-  );
+  return h("li", badge("change", change.kind), side("before", "del"), side("after", "ins"));
 }
 
-const wordsOf = (text) =>
-  [...new Intl.Segmenter(undefined, { granularity: "word" }).segment(text)].map(
-    ({ segment }) => segment,
-  );
+/** Spans count code points, as the server does. */
+function marked(text, spans, tag) {
+  const letters = [...text];
+  const edges = [0, ...spans.flat(), letters.length];
+  return edges.slice(1).map((end, place) => {
+    const piece = letters.slice(edges[place], end).join("");
+    return place % 2 ? h(tag, piece) : piece;
+  });
+}

@@ -12,7 +12,7 @@ export function evidenceOf(reading, id) {
   const { report } = reading;
   const backing = reading.claims.find((each) => each.id === id);
   const claim = report.claims.find((each) => each.id === id);
-  const sources = Math.max(1, claim.independent_sources);
+  const sources = backing.status === "supported" ? backing.independent_sources : 0;
   return [
     h(
       ".finding",
@@ -20,7 +20,7 @@ export function evidenceOf(reading, id) {
       h(
         "p.verdict",
         icon(STATUS_ICONS[backing.status] ?? "alert"),
-        t(`claim.${backing.status}.title`, { n: sources }),
+        sources > 1 ? t("claim.several", { n: sources }) : t(`claim.${backing.status}.title`),
       ),
       backing.status !== "supported" && h("p.hint", t(`claim.${backing.status}.text`)),
     ),
@@ -39,7 +39,8 @@ const typeset = (expression) =>
     .replaceAll(" - ", " − ");
 
 function arithmetic(calculations) {
-  const line = ({ expression, result }) => h("p.sum", typeset(expression), " = ", h("b", result));
+  const line = ({ working, expression, result }) =>
+    h("p.sum", typeset(working || expression), " = ", h("b", result));
   if (!calculations.length) return null;
   return h("section.working", h("h3.label", t("evidence.arithmetic")), calculations.map(line));
 }

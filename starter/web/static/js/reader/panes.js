@@ -28,8 +28,11 @@ export function sourcesPane(reading, choose) {
   return cited.length ? cited.map(row) : empty("file", t("sources.none"));
 }
 
+/** Earlier releases listed repeats among the removed sentences, though a repeat is no failure. */
+export const failures = (report) => report.removed.filter(({ cause }) => cause !== "repeat");
+
 export const openCount = (report) =>
-  report.gaps.length + report.limits.length + report.removed.length;
+  report.gaps.length + report.limits.length + failures(report).length;
 
 export function openPane(report) {
   const group = (name, entries, row) =>
@@ -52,10 +55,13 @@ export function openPane(report) {
     group("gaps", report.gaps, plain),
     group("limits", report.limits, plain),
     report.limits.length > 0 && group("searches", report.searches, plain),
-    group("removed", report.removed, ({ text, reason }) => [
+    group("removed", failures(report), ({ text, reason, section, sources }) => [
       h("p", h("del", text)),
-      h("p.hint", reason),
+      h("p.hint", { lang: report.language }, reason),
+      section && h("p.hint", t("open.section", { heading: section })),
+      sources.length > 0 && h("p.hint", t("open.cited", { sources: sources.join("; ") })),
     ]),
     group("skipped", report.skipped, ({ name, reason }) => [plain(name), h("p.hint", reason)]),
+    group("question", report.question ? [report.question] : [], plain),
   ];
 }

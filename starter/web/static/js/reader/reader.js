@@ -9,7 +9,7 @@ import { projectName, t } from "../words.js";
 import { build, sentences } from "./article.js";
 import { askPane } from "./asking.js";
 import { evidenceOf } from "./evidence.js";
-import { openCount, openPane, sourcesPane } from "./panes.js";
+import { failures, openCount, openPane, sourcesPane } from "./panes.js";
 import { redoDialog, toolbar } from "./toolbar.js";
 
 const isWide = () => matchMedia("(min-width: 960px)").matches;
@@ -126,10 +126,10 @@ function layout(run, reading, wanted, signal) {
 function titleBlock(run, reading, open) {
   const { report } = reading;
   const count = (status) => reading.claims.filter((claim) => claim.status === status).length;
-  const tally = ["supported", "derived", "analysis", "disputed", "unchecked"]
+  const tally = ["supported", "derived", "analysis", "assumed", "disputed", "unchecked"]
     .filter(count)
     .map((status) => h("li", { class: status }, t(`claim.${status}`, { n: count(status) })));
-  const removed = button(".link", t("claim.removed", { n: report.removed.length }), () =>
+  const removed = button(".link", t("claim.removed", { n: failures(report).length }), () =>
     open("open"),
   );
   return h(
@@ -140,9 +140,8 @@ function titleBlock(run, reading, open) {
       facts(reading.dateline, projectName(run.project)),
     ),
     h("h1", { lang: report.language }, reading.title),
-    reading.question && h("p.asked", reading.question),
     reading.understood_as && h("p.hint", reading.understood_as),
-    h("ul.tally", tally, report.removed.length > 0 && h("li.removed", removed)),
+    h("ul.tally", tally, failures(report).length > 0 && h("li.removed", removed)),
     h("p.hint.phone", t("evidence.none.text")),
   );
 }
