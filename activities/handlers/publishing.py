@@ -9,7 +9,7 @@ from activities.runtime.step import Step, in_thread
 from activities.tasks.base import Nothing
 from activities.tasks.publishing import Assemble, Assembled, ComposeAnswer, LoadFonts, Publish
 from masthead.agents import chief_editor
-from masthead.drafts.proof import MergedLimits
+from masthead.drafts.limits import MergedLimits
 from masthead.errors import MastheadError, Rejected
 from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt

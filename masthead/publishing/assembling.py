@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count, groupby, takewhile
 
-from masthead.checking.quotations import ADDRESS
 from masthead.checking.settling import settle
 from masthead.drafts.blocks import cells
+from masthead.drafts.inline import ADDRESS
 from masthead.drafts.mending import block_of, is_lead_in
 from masthead.models import tree
 from masthead.models.base import Frozen

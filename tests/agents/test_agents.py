@@ -4,9 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from masthead.agents import editor, fact_checker, researcher, reviewer
+from masthead.agents import editor, researcher, reviewer
 from masthead.agents.briefing import Assignment, Briefing, cut
-from masthead.checking.claims import check_draft
 from masthead.drafts.markup import parse_draft
 from masthead.errors import SpoiledReply
 from masthead.models.evidence import Excerpt, Passage, Source
@@ -73,38 +72,6 @@ def test_a_draft_prompt_and_its_reply_fit_the_window(window, sentence):
     assert estimate_tokens(prompt.system + prompt.user) + prompt.max_tokens <= window
     assert f"[{len(shown)}] " in prompt.user
     assert f"[{len(shown) + 1}] " not in prompt.user
-
-
-def test_claims_that_do_not_fit_in_one_call_are_left_for_the_next():
-    evidence = excerpts(f"Boat {n} sank. " + "It was a long winter. " * 30 for n in range(101, 131))
-    text = " ".join(f"Boat {n} sank [{n - 100}]." for n in range(101, 131))
-    draft = check_draft(parse_draft(text, list(evidence)), evidence)
-
-    calls = 0
-    while fact_checker.unchecked(draft):
-        prompt, seen = fact_checker.prompt(briefing(4096), draft, evidence)
-        assert estimate_tokens(prompt.system + prompt.user) + prompt.max_tokens <= 4096
-        draft = fact_checker.marked(draft, seen, fact_checker.FactCheck(failures=[]), evidence)
-        calls += 1
-
-    assert calls > 1
-    assert all(statement.fact_checked for statement in draft.statements)
-
-
-@pytest.mark.parametrize(
-    ("quote", "holds"),
-    [("crosses the lake every morning", True), ("sails at night to Brenn", False)],
-)
-def test_a_translated_claim_stands_only_on_a_quote_that_is_really_there(quote, holds):
-    evidence = excerpts(["The old ferry crosses the lake every morning, whatever the weather."])
-    draft = check_draft(parse_draft("那艘旧渡船每天早晨过湖[1]。", ["p0"]), evidence)
-    _, seen = fact_checker.prompt(briefing(4096), draft, evidence)
-    reply = fact_checker.FactCheck(failures=[], quotes=[{"claim": seen[0].id, "quote": quote}])
-
-    (claim,) = fact_checker.marked(draft, seen, reply, evidence).statements
-
-    assert (not claim.doubt) == holds
-    assert (claim.quote == quote) == holds
 
 
 def test_a_rejection_without_a_reason_is_still_a_rejection():

@@ -1,1 +1,0 @@
-from masthead.drafts.limits import MergedLimits as MergedLimits
