@@ -214,6 +214,13 @@ async def test_the_rest_of_the_app_in_chinese_on_a_phone(visit, server, web, api
     await page.wait_for_url(re.compile("project="))
     await expect(page.get_by_text("资料库是空的")).to_be_visible()
     await drop(page, ".dropzone", "boats.csv", LEDGER.decode())
+    await expect(page.locator(".row", has_text="已上传")).to_have_count(1)
+    await drop(page, ".dropzone", "boats.csv", "Place,Boats\nAldby,1\n")
+    await page.get_by_role("dialog").get_by_role("button", name="添加文件").click()
+    await expect(page.locator(".row .name")).to_contain_text(["boats (2).csv"])
+    await press(page, "移除 boats (2).csv")
+    await press(page, "移除")
+    await expect(page.locator(".row", has_text="(2)")).to_have_count(0)
     await page.get_by_role("tab", name="表格").click()
     await page.get_by_label("查询").fill("SELECT sum(boats) FROM boats")
     await press(page, "执行查询")
@@ -247,6 +254,31 @@ async def test_the_rest_of_the_app_in_chinese_on_a_phone(visit, server, web, api
     await expect(page.get_by_role("alert")).to_contain_text("Nothing is here")
     await page.goto(f"{server.url}/docs")
     await expect(page.get_by_text("/api/runs/{run_id}/events")).to_be_visible()
+
+
+async def test_editing_the_question_keeps_the_rest_of_the_request(visit, server, api, installed):
+    wanted = SMALL | {"question": "Xylophones?", "web": False, "project": "quiet", "share": ["Oy"]}
+    sent = {"data": {"request": json.dumps(wanted)}, "files": {"files": ("a.txt", pages()[0].text)}}
+    first = (await api.post("/runs", **sent)).json()["run_id"]
+    await events(api, first)
+    installed.sql(
+        "UPDATE runs SET status = 'no_evidence', version = NULL WHERE id = %s RETURNING id", first
+    )
+    page = await visit(server.link)
+    await page.goto(f"{server.url}/#/runs/{first}")
+
+    await press(page, "Edit the question")
+    await page.get_by_label("Your question").fill(TOPIC)
+    await page.reload()
+    await expect(page.locator(".chips")).to_have_text("a.txt")
+    await page.keyboard.press("Control+Enter")
+    await page.wait_for_url(re.compile("#/runs/"))
+
+    second = page.url.rpartition("/")[2]
+    before, after = [(await api.get(f"/runs/{each}/request")).json() for each in (first, second)]
+    assert after == before | {"options": before["options"] | {"question": TOPIC}}
+    assert (after["options"]["web"], after["files"]) == (False, ["a.txt"])
+    await events(api, second)
 
 
 async def test_a_program_starts_once_follows_and_pages(api, installed):

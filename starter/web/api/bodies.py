@@ -16,13 +16,23 @@ class RequestBody(Strict):
 
 class OptionsBody(RequestBody):
     def options(self) -> RunOptions:
-        return validated(RunOptions, self.model_dump(exclude={"id"}, exclude_none=True), str)
+        return validated(
+            RunOptions, self.model_dump(exclude={"id", "reuse"}, exclude_none=True), str
+        )
 
 
 class RequestedCaps(OptionsBody):
     budget: float | None = Field(None, description="Park before models cost more, in US dollars.")
     max_tokens: int | None = None
     deadline: str | None = Field(None, description="Publish what is ready after this long: 10m.")
+
+
+class Reuse(RequestBody):
+    """Files to take from an earlier run, in place of sending them again."""
+
+    run_id: str
+    files: list[str] = Field([], description="Names from that run's `/request`.")
+    template: bool = False
 
 
 class NewRun(RequestedCaps):
@@ -53,6 +63,7 @@ class NewRun(RequestedCaps):
     paper: str | None = None
     mark: str | None = None
     edition: Literal["full", "brief"] | None = None
+    reuse: Reuse | None = None
 
 
 class OutlineAnswer(RequestBody):

@@ -17,6 +17,7 @@ from starter.app.runs import (
     catalogue,
     control,
     executions,
+    repeating,
     requesting,
     resuming,
     starting,
@@ -24,6 +25,7 @@ from starter.app.runs import (
 )
 from starter.app.runs.catalogue import RunsFound
 from starter.app.runs.overview import RunProgress
+from starter.app.runs.repeating import EarlierRequest
 from starter.web.api.bodies import GivenAnswers, NewRun, OutlineAnswer, RequestedCaps
 from starter.web.api.paging import PageSize, SearchText
 from starter.web.api.statuses import RunAnswer, described, warnings_heard
@@ -40,8 +42,11 @@ _FORM = {
     "files": {"type": "array", "items": _FILE, "description": "Documents to cite."},
     "template": _FILE | {"description": "A .docx whose styles, header and footer to use."},
 }
+_NEW_RUN = NewRun.model_json_schema()
+# OpenAPI would not find a definition that is nested here, so it is written out in its place.
+_NEW_RUN["properties"]["reuse"] = _NEW_RUN.pop("$defs")["Reuse"]
 _EITHER_BODY = {
-    "application/json": {"schema": NewRun.model_json_schema()},
+    "application/json": {"schema": _NEW_RUN},
     "multipart/form-data": {"schema": {"type": "object", "properties": _FORM}},
 }
 
@@ -75,6 +80,11 @@ async def start_run(
 ) -> RunAnswer:
     """Returns at once. A request with the same `id` or `Idempotency-Key` starts nothing more."""
     wanted, uploads, template = await _read(request)
+    if reuse := wanted.reuse:
+        names = set(reuse.files).difference(upload.name for upload in uploads)
+        uploads += await repeating.files_of(session, reuse.run_id, sorted(names))
+        if reuse.template and not template:
+            template = await repeating.template_of(session, reuse.run_id)
     run_id = wanted.id or (idempotency_key and f"run-{digest(idempotency_key, length=12)}")
     with warnings_heard() as warnings:
         prepared = await asyncio.to_thread(
@@ -115,6 +125,12 @@ async def get_run(session: InSession, run_id: str) -> RunAnswer:
 async def delete_run(session: InSession, run_id: str) -> None:
     """Removes the run with its reports, documents and memories."""
     await control.delete(session, run_id)
+
+
+@router.get("/{run_id}/request")
+async def get_request(session: InSession, run_id: str) -> EarlierRequest:
+    """The options and files that the run was given, to start another like it."""
+    return await repeating.request_of(session, run_id)
 
 
 @router.get("/{run_id}/progress")

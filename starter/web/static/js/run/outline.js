@@ -49,11 +49,12 @@ export function outlineEditor(run) {
           h("input.headline", { required: true, maxlength: 200, ...label("outline.heading") }),
         ),
         bound(plan, "questions", h("textarea", label("outline.questions")), linesOf),
+        lines("queries"), // Never folded away, since approving lets their words out.
         h(
           "details.further",
           h("summary", icon("right"), t("outline.details")),
           field(t("outline.goal"), bound(plan, "goal", h("textarea", { maxlength: 1000 }))),
-          ["covers", "queries"].map(lines),
+          lines("covers"),
         ),
       ),
       h(

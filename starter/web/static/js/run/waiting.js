@@ -1,9 +1,11 @@
 // What a run needs from the user: answers, an approval, or something mended.
 
-import { post, runPath } from "../api.js";
+import { get, post, runPath } from "../api.js";
 import { h, icon } from "../dom.js";
 import { button, field, form, jotted, kept } from "../forms.js";
 import { go, runPlace } from "../places.js";
+import { startLike } from "../screens/start.js";
+import { attempt } from "../widgets.js";
 import { t } from "../words.js";
 import { outlineEditor } from "./outline.js";
 
@@ -73,10 +75,10 @@ function stopped(run) {
 }
 
 function nothingFound(run) {
-  function reword() {
-    jotted.write("start.question", run.question);
+  const reword = attempt(async () => {
+    startLike(run.run_id, await get(runPath(run.run_id, "/request")));
     go("#/");
-  }
+  });
   return h(
     "section.card.asking",
     h("h2", t("stopped.no_evidence")),

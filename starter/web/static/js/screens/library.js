@@ -1,9 +1,10 @@
 import { get, post, remove } from "../api.js";
 import { fill, h, icon } from "../dom.js";
-import { dialog, field, filePicker, form, iconButton, kept } from "../forms.js";
-import { entitle, go, note } from "../places.js";
+import { dialog, field, filePicker, form, iconButton, kept, select } from "../forms.js";
+import { entitle, go, note, runPlace } from "../places.js";
 import { passageView } from "../reader/passage.js";
 import {
+  attempt,
   badge,
   empty,
   facts,
@@ -83,30 +84,54 @@ function documents(project, scoped, onsettled, signal) {
       onsettled();
     }
     const label = t("remove.named", { name: stored.name });
-    const confirm = () =>
+    const origin = stored.path.startsWith("/") ? stored.path : t("library.uploaded");
+    const confirm = attempt(async () => {
+      const runs = await scoped("library/runs", { document: stored.path });
+      const link = (id) => h("li", h("a", { href: runPlace(id), target: "_blank" }, id));
       dialog(
         { title: label, confirm: t("remove"), danger: true, act },
+        facts(origin),
         h("p", t("library.remove")),
+        runs.length > 0 && [h("p", t("library.remove.runs")), h("ul", runs.map(link))],
       );
+    });
     const size = stored.state === "indexed" && t("library.passages", { n: stored.passages });
     return h(
       "li.row",
       icon("file"),
-      h(".what", h("p.name", stored.name), facts(size, stored.reason)),
+      h(".what", h("p.name", stored.name), facts(origin, size, stored.reason)),
       badge("document", stored.state),
       iconButton("bin", label, confirm),
     );
   }
 
-  const uploading = form(async () => {
+  async function upload(files, if_exists) {
     const body = new FormData();
-    for (const file of chosen) body.append("files", file);
+    for (const file of files) body.append("files", file);
     const look = setTimeout(reload, POLL_MILLISECONDS);
-    const sent = post("library", body, { query: { project } });
+    const sent = post("library", body, { query: { project, if_exists } });
     const { skipped } = await sent.finally(() => clearTimeout(look));
     for (const { name, reason } of skipped.slice(0, 5)) toast(`${name}: ${reason}`, true);
     wasReading = true;
     await reload();
+  }
+
+  function askWhichToKeep(files) {
+    const ways = ["keep_both", "replace"].map((way) => [way, named("library.taken", way)]);
+    const choice = select(ways, "keep_both");
+    const act = () => upload(files, choice.value);
+    dialog(
+      { title: t("library.taken"), confirm: t("library.add"), act },
+      field(t("library.taken.text"), choice),
+    );
+  }
+
+  const uploading = form(async () => {
+    const files = chosen;
+    await upload(files).catch((refusal) => {
+      if (refusal.status !== 409) throw refusal;
+      askWhichToKeep(files);
+    });
   }, zone);
   const picker = filePicker(zone, t("library.add"), (files) => {
     chosen = files;

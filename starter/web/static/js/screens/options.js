@@ -71,6 +71,7 @@ export function optionFields(defaults, projects) {
     group(
       "sources",
       h(".span", lines("urls")),
+      h(".span", lines("share")),
       text("domains", { placeholder: "iea.org, who.int" }),
       text("exclude_domains"),
       text("since", { type: "date" }),

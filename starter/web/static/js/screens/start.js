@@ -20,6 +20,22 @@ export function start({ signal }) {
   return h(".page.start", h("h1", t("start.title")), h("p.lead", t("start.lead")), asking, recent);
 }
 
+/** Fills the form with an earlier run's request. Its files stay on the server until Start. */
+export function startLike(runId, { options, files: names, has_template: template }) {
+  jotted.drop("start.");
+  files = [];
+  for (const [name, value] of Object.entries(options)) {
+    const joint = name.endsWith("domains") ? ", " : "\n";
+    jotted.write(`start.${name}`, Array.isArray(value) ? value.join(joint) : value);
+  }
+  const { formats, max_tokens } = options; // The form has no fields for these.
+  jotted.write("start.earlier", {
+    formats,
+    max_tokens,
+    reuse: { run_id: runId, files: names, template },
+  });
+}
+
 function composer(defaults, projects) {
   const question = kept(
     "start.question",
@@ -32,10 +48,17 @@ function composer(defaults, projects) {
   );
   const options = optionFields(defaults, projects);
   const [card, attached, privacy] = [h(".card.composer"), h("ul.chips"), h("p.hint.privacy")];
+  const earlier = jotted.read("start.earlier");
 
   function attach(chosen) {
     files = [...new Map(chosen.map((file) => [identity(file), file])).values()];
-    const without = (file) => () => attach(files.filter((other) => other !== file));
+    const without = (file) => () => {
+      if (file.isReused) {
+        earlier.reuse.files = earlier.reuse.files.filter((name) => name !== file.name);
+        jotted.write("start.earlier", earlier);
+      }
+      attach(files.filter((other) => other !== file));
+    };
     const chip = (file) =>
       h(
         "li",
@@ -43,12 +66,14 @@ function composer(defaults, projects) {
         h("span", file.name),
         iconButton("close", t("remove.named", { name: file.name }), without(file)),
       );
-    fill(attached, files.map(chip));
-    fill(privacy, files.length > 0 && (options.values().web ?? defaults.web) && t("start.privacy"));
+    const reused = (earlier?.reuse.files ?? []).map((name) => ({ name, isReused: true }));
+    const all = [...reused, ...files];
+    fill(attached, all.map(chip));
+    fill(privacy, all.length > 0 && (options.values().web ?? defaults.web) && t("start.privacy"));
   }
 
   async function submit() {
-    const request = JSON.stringify({ question: question.value, ...options.values() });
+    const request = JSON.stringify({ ...earlier, question: question.value, ...options.values() });
     const body = new FormData();
     body.append("request", request);
     for (const file of files) body.append("files", file);

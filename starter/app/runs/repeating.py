@@ -1,0 +1,60 @@
+"""What a run was asked with, so that it can be asked again in other words."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from masthead.models.base import Frozen
+from masthead.settings.languages import language_of
+from memory import collections
+from memory.sources import library
+from starter.app.documents import Upload
+from starter.app.errors import operation
+from starter.app.runs import executions
+from starter.app.session import Session
+
+_SAME_NAME = {"question", "project", "depth", "sections", "words", "guidelines", "web", "share"}
+_SAME_NAME |= {"urls", "fresh", "approve", "max_tokens", "formats", "style", "paper", "mark"}
+
+
+class EarlierRequest(Frozen):
+    options: dict[str, Any]  # Named as in the request that starts a run.
+    files: tuple[str, ...]  # The names of its documents.
+    has_template: bool
+
+
+@operation
+async def request_of(session: Session, run_id: str) -> EarlierRequest:
+    brief = (await executions.find(session, run_id)).brief
+    options = brief.model_dump(mode="json", include=_SAME_NAME)
+    options |= brief.filter.model_dump(mode="json") | {
+        "language": None if brief.language == language_of(brief.question) else brief.language,
+        "clarify": brief.clarify or bool(brief.clarifications),
+        "budget": brief.budget_usd,
+        "deadline": brief.deadline_seconds and f"{brief.deadline_seconds:g}s",
+        "edition": brief.report_edition,
+    }
+    return EarlierRequest(
+        options={name: value for name, value in options.items() if value is not None},
+        files=tuple(await _documents_of(session, run_id)),
+        has_template=brief.template is not None,
+    )
+
+
+@operation
+async def files_of(session: Session, run_id: str, names: Sequence[str]) -> list[Upload]:
+    """Copies of those of a run's documents that `request_of` gave these names."""
+    await executions.find(session, run_id)
+    db, stored = await session.db(), await _documents_of(session, run_id)
+    return [Upload(n, await library.content(db, stored[n])) for n in names if n in stored]
+
+
+@operation
+async def template_of(session: Session, run_id: str) -> bytes | None:
+    template = (await executions.find(session, run_id)).brief.template
+    return await library.get_blob(await session.db(), template) if template else None
+
+
+async def _documents_of(session: Session, run_id: str) -> dict[str, str]:
+    """Their ids, by a name that has no folders, since an upload's cannot."""
+    held = await library.documents(await session.db(), collections.docs(run_id))
+    return {d.name.replace("/", " - "): d.id for d in held if d.state != "skipped"}
