@@ -26,7 +26,7 @@ from masthead.models.team import Team
 from masthead.text import digest
 from memory import collections
 from memory.history import calls, messages, reports, runs, steps
-from memory.sources import document_tables, evidence, library
+from memory.sources import document_tables, evidence, library, publicity
 
 MAX_PAGES_READ_AGAIN = 200
 MOST_RESEARCH_SECONDS = 1200
@@ -115,7 +115,8 @@ async def close_run(task: CloseRun, step: Step) -> Publication:
     if step.owner and digest(step.brief.question) == task.question:
         if step.brief.project != DEFAULT_PROJECT:
             read = await evidence.held(db, collections.run(run_id))
-            await evidence.hold(db, collections.project(step.brief.project), read)
+            public = await publicity.public_among(db, read)  # The rest is for this report alone.
+            await evidence.hold(db, collections.project(step.brief.project), public)
         async with db.begin() as connection:
             await messages.store(connection, run_id, task.envelopes)
         await steps.abandon_waiting(db, run_id)

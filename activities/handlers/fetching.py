@@ -1,22 +1,23 @@
-"""Reading one web page onto a run's blackboard."""
+"""Fetches one web page, and saves it among a run's sources."""
 
 import asyncio
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urlsplit
 
-from activities.runtime import slots
+from activities.runtime import gate, slots
 from activities.runtime.step import Step, persistently
 from activities.tasks.fetching import Fetch, Page
 from masthead.errors import Forbidden, Transient, Unreadable
 from masthead.models.evidence import Reading, SearchHit, Source
 from masthead.models.report import Skipped
 from masthead.providers.search.filters import admits_date, admits_url, normal_url
+from masthead.providers.web import guard
 from masthead.reading.web.pages import read_copy, read_page
 from masthead.text import digest
 from memory import collections
 from memory.coordination import cache
-from memory.sources import blocklist, evidence
+from memory.sources import blocklist, evidence, publicity
 
 CACHE_LIFETIME = timedelta(hours=24)
 _LINKS_LIFETIME = timedelta(days=7)
@@ -28,14 +29,13 @@ def skipped_prefix(edition: int) -> str:
     return f"skipped-{edition}-"
 
 
-def links_key(source_id: str) -> str:
-    return f"links-{source_id}"
-
-
 async def fetch(task: Fetch, step: Step) -> Page:
+    is_listed = await publicity.is_listed(step.db, step.run.id, task.url)
+    if not is_listed and (refusal := await gate.refusal_of(step, task.url)):
+        return Page(reason=refusal)
     started = datetime.now(UTC)
     try:
-        page = Page(source=(await _read(task.url, step)).id)
+        page = Page(source=(await _read(task.url, step, is_listed=is_listed)).id)
     except Unreadable as error:
         page = Page(reason=str(error))
     except Transient as error:
@@ -57,7 +57,7 @@ def _note_outcome(task: Fetch, step: Step, reason: str, *, partly: bool = False)
     step.outcome.records[skipped_prefix(task.edition) + digest(task.url)] = skipped.model_dump()
 
 
-async def _read(url: str, step: Step) -> Source:
+async def _read(url: str, step: Step, *, is_listed: bool) -> Source:
     brief = step.brief
     rules = await blocklist.blocked(step.db)
     named = url in brief.urls  # The user's own choice is not held to their filters.
@@ -69,24 +69,28 @@ async def _read(url: str, step: Step) -> Source:
     if not allowed(url):
         raise Unreadable("it is blocked, or outside the allowed domains")
     async with slots.slot(step.db, f"page:{digest(url)}", 1):
-        source = await _cached(url, step) or await _download(url, step, allowed)
+        source = await _cached(url, step) or await _download(url, step, allowed, is_listed)
     if not allowed(source.url) or not (named or admits_date(brief.filter, source.published)):
         raise Unreadable("it is outside the allowed domains or dates")
     return source
 
 
 async def _cached(url: str, step: Step) -> Source | None:
+    """Only public pages are shared, since this run may not be allowed on a private host."""
     # Even a fresh run shares a fetch that another worker finished while this one waited.
     age = datetime.now(UTC) - step.queued_at if step.brief.bypasses_caches else CACHE_LIFETIME
     address = await cache.get(step.db, _address_key(url)) or url
     source = await evidence.recent_source(step.db, address, age)
-    if source:
-        await evidence.hold(step.db, collections.run(step.run.id), [source.id])
-        await step.note_cache_hit("page", urlsplit(url).hostname or "")
+    if not (source and await publicity.public_among(step.db, [source.id])):
+        return None
+    await evidence.hold(step.db, collections.run(step.run.id), [source.id])
+    await step.note_cache_hit("page", urlsplit(url).hostname or "")
     return source
 
 
-async def _download(url: str, step: Step, allowed: Callable[[str], bool]) -> Source:
+async def _download(
+    url: str, step: Step, allowed: Callable[[str], bool], is_listed: bool
+) -> Source:
     try:
         async with step.calling("page", urlsplit(url).hostname or ""):
             fetched = await step.resources.fetcher.fetch(url, step.access, allowed)
@@ -97,11 +101,17 @@ async def _download(url: str, step: Step, allowed: Callable[[str], bool]) -> Sou
     else:
         reading = await step.resources.page_parsers.run(read_page, fetched)
         await _keep_unread(reading, step)
-    await persistently(lambda: evidence.save(step.db, reading, [collections.run(step.run.id)]))
+    collection, address = collections.run(step.run.id), reading.source.url
+    # A page on a private host is public all the same if a search engine knows of it.
+    is_known = is_listed and normal_url(address) == url
+    if is_known or not await guard.is_private(address, step.access.get("MASTHEAD_ALLOW_HOSTS")):
+        await persistently(lambda: publicity.save_public(step.db, reading, collection))
+    else:
+        await persistently(lambda: evidence.save(step.db, reading, [collection]))
     if reading.note:
         step.say("note", f"{url}: {reading.note}", once=True)
     if links := [link.model_dump() for link in reading.links]:
-        step.outcome.cached.append((links_key(reading.source.id), links, _LINKS_LIFETIME))
+        step.outcome.cached.append((publicity.links_key(reading.source.id), links, _LINKS_LIFETIME))
     if reading.source.url != url:
         step.outcome.cached.append((_address_key(url), reading.source.url, CACHE_LIFETIME))
     return reading.source

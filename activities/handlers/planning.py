@@ -1,12 +1,13 @@
 """Planning the report."""
 
-from activities.handlers.searching import Snippets
 from activities.handlers.tools import schemas
+from activities.runtime import gate
 from activities.runtime.asking import ask
 from activities.runtime.assignments import excerpts_of
 from activities.runtime.pools import documents_of
 from activities.runtime.step import Step
 from activities.tasks.planning import Clarify, PlanReport, Queried, Reconsider, Reconsidered
+from activities.tasks.searching import Snippets
 from masthead.agents import clarifier, editor, second_thoughts
 from masthead.agents.briefing import Briefing, fitting
 from masthead.models.outline import Outline
@@ -14,6 +15,7 @@ from masthead.models.prompt import Prompt
 from masthead.providers.models.replies import parse_reply
 from masthead.ranking import budgets
 from masthead.text import one_line
+from memory.recollection import memories
 
 
 async def clarify(task: Clarify, step: Step) -> Queried:
@@ -27,6 +29,8 @@ async def plan_report(task: PlanReport, step: Step) -> Outline:
     brief = step.brief
     survey = await _survey(task, step)
     means = editor.Means(brief.web, await documents_of(step), await schemas(step))
+    recalled = await memories.by_id(step.db, [memory.id for memory in step.run.memories])
+    await gate.note_origin_of_outline(step, task.passages, task.snippets)
 
     def build(briefing: Briefing) -> tuple[Prompt, None]:
         prompt = editor.prompt(
@@ -34,7 +38,7 @@ async def plan_report(task: PlanReport, step: Step) -> Outline:
             sections=brief.sections,
             depth=brief.depth,
             survey=survey,
-            lessons=[m.text for m in step.run.memories if m.kind != "preference"],
+            lessons=[m.text for m in recalled if m.kind != "preference"],
             means=means,
             previous=task.previous,
             feedback=task.feedback,
@@ -43,6 +47,7 @@ async def plan_report(task: PlanReport, step: Step) -> Outline:
         return prompt, None
 
     async def read(text: str, _: None) -> Outline:
+        text = editor.without_quoted([memory.text for memory in recalled], text)
         reply = parse_reply(text, editor.Plan)
         return editor.outline_of(reply, brief.question, brief.sections, brief.depth)
 

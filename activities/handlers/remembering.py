@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from urllib.parse import urlsplit
 
-from activities.runtime import embedding
+from activities.runtime import embedding, gate
 from activities.runtime.asking import ask
 from activities.runtime.step import Step, persistently
 from activities.tasks.base import Nothing
@@ -52,7 +52,7 @@ async def recall(task: Recall, step: Step) -> Recalled:
     found = await memories.recall(
         db, question, project=brief.project, model=model, vector=vector, token_budget=RECALL_TOKENS
     )
-    notes = tuple(MemoryNote(id=m.id, tier=m.tier, kind=m.kind, text=m.text) for m in found)
+    notes = tuple(MemoryNote(id=m.id, tier=m.tier, kind=m.kind, text="") for m in found)
     await runs.set_memories(db, step.run.id, notes)
     return Recalled(memories=len(notes))
 
@@ -73,8 +73,9 @@ async def remember(task: Remember, step: Step) -> Nothing:
             "finding": [one_line(f"{title} found: {c.text}", 600) for c in findings if c.passages],
         }
         await _vectors(step, [t for each in texts.values() for t in each[:_FINDINGS_REMEMBERED]])
+        is_public = await _is_public(step)
         for kind, each in texts.items():
-            await _add(step, kind, each[:_FINDINGS_REMEMBERED], files)
+            await _add(step, kind, each[:_FINDINGS_REMEMBERED], files, is_public=is_public)
         await forgetting.forget_removed_files(step.db)  # One may have been removed meanwhile.
     return Nothing()
 
@@ -87,6 +88,9 @@ async def reflect(task: Reflect, step: Step) -> Recalled:
     files = await _files_behind(step, report)
     if files is None:
         return Recalled(memories=0)
+    store = partial(
+        memories.add, step.db, run_id=run.id, files=files, is_public=await _is_public(step)
+    )
     hosts = Counter(urlsplit(s.url).hostname for s in (report.sources if report else ()) if s.url)
     votes = [
         logged.envelope
@@ -112,8 +116,8 @@ async def reflect(task: Reflect, step: Step) -> Recalled:
         step, lambda briefing: (built := prompt(briefing), built.user), read_lessons
     )
     for lesson in lessons:  # They get their vectors when they are first recalled.
-        add = partial(memories.add, step.db, tier="long-term", kind="lesson", text=lesson)
-        await persistently(partial(add, project=run.brief.project, run_id=run.id, files=files))
+        add = partial(store, tier="long-term", kind="lesson", text=lesson)
+        await persistently(partial(add, project=run.brief.project))
     await persistently(partial(forgetting.forget_removed_files, step.db))
     return Recalled(memories=len(lessons))
 
@@ -144,7 +148,14 @@ async def _files_behind(step: Step, report: Report | None) -> list[str] | None:
     return list(stored) if cited <= set(stored.values()) else None
 
 
-async def _add(step: Step, kind: memories.Kind, texts: list[str], files: list[str]) -> None:
+async def _is_public(step: Step) -> bool:
+    """Whether all that the run learned came from the public web."""
+    return step.brief.web and not (await gate.exposure_of(step)).is_strict
+
+
+async def _add(
+    step: Step, kind: memories.Kind, texts: list[str], files: list[str], *, is_public: bool
+) -> None:
     known = await _vectors(step, texts)
     for text in texts:
         await memories.add(
@@ -155,6 +166,7 @@ async def _add(step: Step, kind: memories.Kind, texts: list[str], files: list[st
             project=step.brief.project,
             run_id=step.run.id,
             files=files,
+            is_public=is_public,
             model=step.team.embedding if text in known else None,
             vector=known.get(text),
         )

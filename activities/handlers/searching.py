@@ -9,15 +9,14 @@ from itertools import takewhile
 from statistics import median
 
 from activities.handlers.fetching import copy_key
-from activities.runtime import slots
+from activities.runtime import gate, slots
 from activities.runtime.fallbacks import first_answer
 from activities.runtime.preflight import require_models
 from activities.runtime.step import Step, persistently
 from activities.tasks.base import Nothing
 from activities.tasks.coordinating import Lane
-from activities.tasks.searching import Found, ProbeEngines, Search
+from activities.tasks.searching import Found, ProbeEngines, Search, Snippets
 from masthead.errors import Blocked, NeedsAttention, ProviderError, Rejected, Transient, Unreadable
-from masthead.models.base import Frozen
 from masthead.models.brief import Brief, SourceFilter
 from masthead.models.evidence import SearchHit
 from masthead.models.team import Team
@@ -28,7 +27,7 @@ from masthead.text import digest, one_line
 from memory import collections
 from memory.coordination import cache
 from memory.history import calls
-from memory.sources import blocklist, evidence
+from memory.sources import blocklist, publicity
 
 CACHE_LIFETIME = timedelta(hours=12)
 HEALTH_WINDOW, HEALTH_SAMPLE = timedelta(minutes=15), 8
@@ -39,12 +38,15 @@ _ATTEMPTS_WHEN_BLOCKED = 4
 _LONGEST_URL = 2000
 
 
-class Snippets(Frozen):
-    lines: tuple[str, ...]
-    urls: tuple[str, ...] = ()  # One for each line.
-
-
 async def search(task: Search, step: Step) -> Found:
+    decision = await gate.clear_query(step, task.query, (task.instruction, *task.own_words))
+    found = await _search(task.but(query=decision.sent), step) if decision.sent else Found()
+    if decision.held and step.brief.approve and step.run.outline_state == "proposed":
+        step.worth_recording = False  # Once the user has approved the query, it may go out whole.
+    return found
+
+
+async def _search(task: Search, step: Step) -> Found:
     named = _engines_now(task, step.team)
 
     async def ask(engine: str) -> list[SearchHit]:
@@ -83,11 +85,12 @@ async def search(task: Search, step: Step) -> Found:
     step.worth_recording = bool(hits)
     lines = tuple(one_line(f"{hit.title}: {hit.snippet or hit.abstract}", 600) for hit in hits)
     urls = tuple(normal_url(hit.url) for hit in hits)
+    snippets = Snippets(lines=lines, urls=urls, query=task.query)
     return Found(
         sent=task.query,
         urls=tuple(normal_url(hit.url) for hit in hits if not hit.abstract),
         sources=await _save_abstracts(step, hits),
-        snippets=step.keep("snippets", Snippets(lines=lines, urls=urls)) if lines else None,
+        snippets=step.keep(publicity.SNIPPETS, snippets) if lines else None,
     )
 
 
@@ -166,8 +169,8 @@ async def _save_abstracts(step: Step, hits: Sequence[SearchHit]) -> tuple[str, .
     for hit in (hit for hit in hits if hit.abstract):
         with suppress(Unreadable):
             reading = read_abstract(hit)
-            blackboard = [collections.run(step.run.id)]
-            await persistently(partial(evidence.save, step.db, reading, blackboard))
+            collection = collections.run(step.run.id)
+            await persistently(partial(publicity.save_public, step.db, reading, collection))
             saved.append(reading.source.id)
     return tuple(saved)
 

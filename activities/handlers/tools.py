@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 
+from activities.runtime import gate
 from activities.runtime.asking import ask
 from activities.runtime.assignments import assignment_of
 from activities.runtime.leads import standing_of
@@ -77,7 +78,11 @@ async def choose_tools(task: ChooseTools, step: Step) -> Actions:
             open=tuple(one_line(question, 300) for question in reply.open[:_MOST_OPEN]),
         )
 
-    return await ask(step, build, read)
+    chosen = await ask(step, build, read)
+    shown = [e.passage.id for each in (standing.excerpts, *standing.latest.values()) for e in each]
+    searches = [action.input for action in chosen.actions if action.tool == "search"]
+    gate.note_origin(step, searches, shown, task.snippets)
+    return chosen
 
 
 def _name_of_tables(step: Step) -> str:

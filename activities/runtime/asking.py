@@ -69,7 +69,7 @@ async def ask(
 
     await require_models(step)
     recalled = [memory.id for memory in step.run.memories if memory.kind == "preference"]
-    preferences = await memories.texts(step.db, recalled)
+    preferences = [memory.text for memory in await memories.by_id(step.db, recalled)]
     return await first_answer(step, step.agent.models(step.team), ask_model, probe)
 
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from activities.handlers.fetching import links_key
-from activities.handlers.searching import Snippets
 from activities.runtime import pools
 from activities.runtime.assignments import excerpts_of
 from activities.runtime.step import Step
 from activities.tasks.ranking import Pool
+from activities.tasks.searching import Snippets
 from activities.tasks.tools import ActionResult, ChooseTools
 from masthead.agents.tool_choice import Standing
 from masthead.models.evidence import Excerpt, Link
@@ -16,6 +15,7 @@ from memory.coordination import cache
 from memory.search import retrieval
 from memory.search.retrieval import Query, Scope
 from memory.sources import evidence
+from memory.sources.publicity import links_key
 
 _SHOWN = 12  # Of leads, and of links.
 _PAGES_WHOSE_LINKS_COUNT = 20

@@ -53,7 +53,7 @@ class Known(Frozen):
 class Search(Task[Found]):
     activity = "Search"
     agent, capability = RESEARCHER, "search"
-    incidental = frozenset({"part", "engines", "results", "lane"})
+    incidental = frozenset({"part", "engines", "results", "lane", "instruction", "own_words"})
     query: str
     engines: tuple[str, ...]
     results: int

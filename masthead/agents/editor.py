@@ -118,10 +118,16 @@ class Means:
         listed = [credit(document) for document in self.documents[:_DOCUMENTS_LISTED]]
         unlisted = len(self.documents) - len(listed)
         return lines(
-            "The web can be searched."
+            "The web can be searched. Queries are public: keep out of them any name, figure or "
+            "phrase that you know only from the user's own sources or from <memory>, and search "
+            "for the general subject. Put those in the questions, which search the user's sources."
             if self.web
             else "There is no web search. Plan only what the user's own sources can answer, and "
             "word the queries as those would, since they are what is searched.",
+            "Beside the user's own sources, a name or a figure reaches the search engine only if "
+            "the brief or the survey's web results have it. Word each query to work without others."
+            if self.web and (self.documents or self.tables)
+            else "",
             bullets("The user's documents", [*listed, *[f"{unlisted} more"] * bool(unlisted)]),
             self.tables and "Researchers can run SQL over all rows of these tables:",
             self.tables,

@@ -57,6 +57,7 @@ class Memory(Frozen):
     text: str
     project: str | None = None  # None: it applies to every project.
     run_id: str | None = None  # The run that learned it first.
+    is_public: bool = False  # The run that learned it had read nothing but the public web.
     value: float = 1.0
     state: Literal["active", "archived", "forgotten"] = "active"
     created_at: datetime | None = None
@@ -71,6 +72,7 @@ async def add(
     project: str | None,
     run_id: str | None = None,
     files: Sequence[str] = (),
+    is_public: bool = False,
     model: str | None = None,
     vector: Sequence[float] | None = None,
 ) -> Memory:
@@ -111,6 +113,7 @@ async def add(
                 project=project,
                 runs=[run_id] if run_id else [],
                 files=sorted(set(files)),
+                is_public=is_public,
                 value=1.0,
                 keywords=indexed_words(text),
                 text=text,
@@ -198,14 +201,14 @@ async def listing(db: Database, project: str | None) -> list[Memory]:
     return [_memory(row) for row in rows]
 
 
-async def texts(db: Database, ids: Sequence[str]) -> list[str]:
-    """The texts of these memories, in this order. One that has been erased is left out."""
+async def by_id(db: Database, ids: Sequence[str]) -> list[Memory]:
+    """These memories, in this order. One that has been erased is left out."""
     if not ids:
         return []
-    query = select(memories.c.id, memories.c.text).where(memories.c.id == any_of(ids))
+    query = select(memories).where(memories.c.id == any_of(ids), memories.c.state != "forgotten")
     async with db.begin() as connection:
-        found = {row.id: row.text for row in await connection.execute(query)}
-    return [found[id_] for id_ in ids if found.get(id_)]
+        found = {row.id: _memory(row) for row in await connection.execute(query)}
+    return [found[id_] for id_ in ids if id_ in found]
 
 
 async def reward(db: Database, ids: Iterable[str]) -> None:

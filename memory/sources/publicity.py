@@ -1,12 +1,15 @@
 """Which of a run's sources and addresses are public. A source is private unless it is marked."""
 
+import asyncio
 from collections.abc import Iterable
 
 from sqlalchemy import ColumnElement, exists, func, select, update
 
+from masthead.models.evidence import Reading
 from memory import collections
 from memory.database import Database
 from memory.search.retrieval import Scope
+from memory.sources import evidence
 from memory.sources.evidence import any_of
 from memory.tables.knowledge import holdings, passages, sources
 from memory.tables.runs import cache, records
@@ -51,10 +54,18 @@ async def public_texts(db: Database, passage_ids: Iterable[str]) -> list[str]:
         return [text for row in await connection.execute(query) for text in row if text]
 
 
-async def mark_public(db: Database, source_id: str) -> None:
-    unmarked = (sources.c.id == source_id) & ~sources.c.is_public
+async def save_public(db: Database, reading: Reading, collection: str) -> None:
+    """Save a page of the public web. At no moment does the collection hold it unmarked."""
+    indexed = await asyncio.to_thread(evidence.index, reading)
     async with db.begin() as connection:
-        await connection.execute(update(sources).where(unmarked).values(is_public=True))
+        this = sources.c.number == await evidence.write(connection, indexed, [collection])
+        await connection.execute(update(sources).where(this).values(is_public=True))
+
+
+async def public_among(db: Database, source_ids: Iterable[str]) -> list[str]:
+    query = select(sources.c.id).where(sources.c.id == any_of(source_ids), sources.c.is_public)
+    async with db.begin() as connection:
+        return list(await connection.scalars(query))
 
 
 async def is_listed(db: Database, run_id: str, url: str) -> bool:

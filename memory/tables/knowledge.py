@@ -162,6 +162,7 @@ memories = Table(
     Column("runs", ARRAY(Text), nullable=False),  # Those that learned it, earliest first.
     # The slots of the documents that it was learned from. It is erased with any of them.
     Column("files", ARRAY(Text), nullable=False, server_default="{}"),
+    Column("is_public", Boolean, nullable=False, server_default="false"),
     Column("value", Double, nullable=False),
     _time("created_at"),
     _time("used_at"),

@@ -46,10 +46,6 @@ def test_documents_travel_through_postgres(masthead, run_id, stored, tmp_path):
     assert [document.name for document in held] == ["a.md", "deep/B.TXT", "song.mp3"]
     assert [document.state for document in held] == ["pending", "pending", "skipped"]
     assert "Skipped song.mp3" in result.err
-    assert result.err.count("reach a search engine") == 1
-    assert (
-        "search engine" not in masthead("run", "Why?", "--docs", "docs", "--no-web", "--detach").err
-    )
 
 
 def test_a_terminated_run_has_failed_and_can_be_resumed(masthead, run_id, workflow):

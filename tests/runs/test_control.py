@@ -37,7 +37,6 @@ def test_feedback_and_edits_shape_an_outline_while_its_pages_are_read(masthead, 
     assert masthead("approve", masthead.id, "--outline", outline).code == 0
     assert [each["heading"] for each in body(masthead.report())] == ["Before 1700", "Technology"]
     assert len(world.requests("search")) == 5 + 2  # Each section leaves one question open.
-    assert "add technology" in masthead("memory", "list", "--project", masthead.id, "--json").out
 
 
 def test_each_cap_holds_across_sections_and_can_be_raised(masthead, world):

@@ -7,6 +7,7 @@ from itertools import pairwise
 import psycopg
 
 from benchmarks import harness, responder
+from tests.memory.samples import tables_holding
 from tests.runs.world import CHINESE_TOPIC, TOPIC, World, body, pages
 
 
@@ -55,7 +56,7 @@ def test_preferences_lessons_and_blocks_reach_the_next_run_and_memories_can_be_f
     assert preference in world.asked("draft")[-1]
     assert lesson in world.asked("plan")[-1]
     report = masthead.report()
-    assert {preference, lesson} <= {memory["text"] for memory in report["memories"]}
+    assert {"preference", "lesson"} <= {memory["kind"] for memory in report["memories"]}
     assert all(source["url"].startswith(world.url) for source in report["sources"])
     assert bad not in [source["url"] for source in report["sources"]]
 
@@ -67,6 +68,40 @@ def test_preferences_lessons_and_blocks_reach_the_next_run_and_memories_can_be_f
     masthead.id += "-last"
     assert masthead.run(*project, "--fresh", sections=1).code == 0
     assert not [user for _, user in world.prompts if preference in user or lesson in user]
+
+
+def test_what_was_learned_from_a_file_is_in_no_other_report_and_goes_with_the_file(masthead, world):
+    project, first = ("--project", masthead.id), masthead.id
+    lesson = "On Lake Verna, the harbour master's notes held the most."
+    (masthead.folder / "memo.txt").write_text(pages()[0].text.replace("Aldby", "Zorvexa"))
+    assert masthead("library", "add", "memo.txt", *project).code == 0
+    world.script["reflect"] = lambda reply, user: {"lessons": [lesson]}
+    masthead.run("--no-web", "--approve", *project, sections=1)
+    masthead("approve", first, "--feedback", "Add the layoffs in May")
+    assert masthead("approve", first).code == 0
+    harness.wait_for(lambda: masthead.steps("Reflect") and masthead.steps("Remember"), "reflection")
+    learned = [memory["text"] for memory in masthead("memory", "list", *project, "--json").json]
+    assert lesson in learned and any("Zorvexa" in text for text in learned)
+    assert not any("layoffs" in text for text in learned)
+
+    def copy_the_lesson(reply, user):
+        return reply | {"reading": lesson if lesson in user else ""}
+
+    world.script = {"plan": copy_the_lesson}
+    masthead.id += "-next"
+    assert masthead("source", "block", "memo.txt").code == 0
+    assert masthead.run(*project, sections=1, formats="md,html").code == 0
+    assert lesson in world.asked("plan")[-1]
+    assert masthead.report()["memories"]
+    for name in ("report.md", "report.html", "report.json"):
+        assert not re.search("Zorvexa|harbour master", masthead.file(name).read_text())
+
+    assert first in masthead("library", "remove", "memo.txt", *project).out
+    assert not [text for text in learned if tables_holding(masthead.sql, text)]
+    assert masthead("export", masthead.id).code == 0
+    assert masthead.report()["memories"] == []
+    assert masthead("delete", first).code == 0
+    assert tables_holding(masthead.sql, "Zorvexa") == []
 
 
 def test_the_library_serves_only_its_own_project(masthead):
@@ -169,14 +204,14 @@ def test_a_schedule_refreshes_a_report_and_keeps_the_memory(masthead):
     masthead.sql("UPDATE cache SET expires_at = now() WHERE run_id = %s", masthead.id)
     expired = "SELECT count(*) FROM cache WHERE expires_at < now()"
 
-    for schedule in (f"refresh/{masthead.id}", "masthead-upkeep"):
-        masthead.temporal(lambda client, name=schedule: client.get_schedule_handle(name).trigger())
+    masthead.refresh_now(masthead.id)
+    masthead.temporal(lambda client: client.get_schedule_handle("masthead-upkeep").trigger())
 
     harness.wait_for(lambda: masthead.sql(versions, masthead.id)[0][0] > before, "a new version")
     harness.wait_for(lambda: masthead.sql(expired) == [(0,)], "the upkeep")
-    findable = f"WorkflowId = '{masthead.id}' AND MastheadProject = 'default'"
+    findable = "WorkflowType = 'ChiefEditor' AND MastheadState = 'complete'"
     harness.wait_for(
-        lambda: len(masthead.histories(f"{findable} AND MastheadState = 'complete'")) == 2,
+        lambda: len(masthead.histories(findable, of=masthead.id)) == 2,
         "both editions to be found by their attributes",
     )
     assert masthead("refresh", masthead.id, "--stop").code == 0

@@ -1,7 +1,7 @@
 """Removes the copies of memories that earlier releases kept in runs, reports and their files.
 
 Also erases the memories that should not have lasted: feedback on an outline, and what was learned
-from a file that has since been removed.
+from a file that has since been removed. Marks the pages that are known to be public.
 """
 
 from alembic import op
@@ -28,10 +28,11 @@ _IDS_OF_THOSE_LEFT = """(
 
 def upgrade() -> None:
     op.execute("ALTER TABLE memories ADD COLUMN files text[] NOT NULL DEFAULT '{}'")
+    op.execute("ALTER TABLE memories ADD COLUMN is_public boolean NOT NULL DEFAULT false")
     op.execute("ALTER TABLE documents ADD COLUMN newer_unread text NOT NULL DEFAULT ''")
-    # Any stored page may be an intranet's, so each counts as private until it is fetched again.
     op.execute("ALTER TABLE sources ADD COLUMN is_public boolean NOT NULL DEFAULT false")
     op.execute("ALTER TABLE files ALTER COLUMN data DROP NOT NULL")
+    _mark_public_pages()
     _erase_what_should_have_gone()
     _delete_vectors_and_cached_replies()
     op.execute("""
@@ -44,6 +45,19 @@ def upgrade() -> None:
     op.execute(f"""
         UPDATE reports SET report = jsonb_set(report, '{{memories}}', {notes})
         WHERE report->'memories' <> '[]'
+    """)
+
+
+def _mark_public_pages() -> None:
+    """A page that no search listed may be an intranet's, so a project no longer shares it."""
+    op.execute("""
+        UPDATE sources SET is_public = true WHERE kind = 'web' AND url IN (
+            SELECT jsonb_array_elements_text(value->'urls') FROM records WHERE key LIKE 'Search-%'
+        )
+    """)
+    op.execute("""
+        DELETE FROM holdings USING sources
+        WHERE collection LIKE 'project:%' AND source = sources.number AND NOT is_public
     """)
 
 

@@ -105,10 +105,6 @@ async def _with_uploads(session: Session, request: RunRequest, brief: Brief) -> 
 
 
 def _announce(brief: Brief) -> None:
-    if brief.documents and brief.web:
-        notices.warn(
-            "Queries drawn from your documents will reach a search engine. --no-web prevents that."
-        )
     if brief.team and brief.team.is_extractive:
         notices.tell(
             f"{RESEARCHER.models(brief.team)[0]} is a small model, so the report will only quote "
