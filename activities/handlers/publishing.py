@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from activities.handlers.fetching import skipped_prefix
-from activities.runtime import pools
+from activities.runtime import gate, pools
 from activities.runtime.assignments import drafts_of, excerpts_of, outline_of
 from activities.runtime.step import Step, in_thread
 from activities.tasks.base import Nothing
@@ -103,6 +103,7 @@ async def _compose(
         run_id=run.id,
         date=run.started_on.isoformat(),
         one_page_sources=await evidence.with_one_page(step.db, [s.id for s in report.sources]),
+        searches=await gate.as_sent(step, report.searches),
         sources_read=await pools.count_read(step, report.sources),
     )
     return report, parts, [*shown.values()]

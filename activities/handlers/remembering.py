@@ -52,7 +52,7 @@ async def recall(task: Recall, step: Step) -> Recalled:
     found = await memories.recall(
         db, question, project=brief.project, model=model, vector=vector, token_budget=RECALL_TOKENS
     )
-    notes = tuple(MemoryNote(id=m.id, tier=m.tier, kind=m.kind, text="") for m in found)
+    notes = tuple(MemoryNote(id=m.id, tier=m.tier, kind=m.kind) for m in found)
     await runs.set_memories(db, step.run.id, notes)
     return Recalled(memories=len(notes))
 

@@ -1,6 +1,8 @@
 """The finished report. Every format is made from it alone."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator
 
 from masthead.models.base import Frozen
 from masthead.models.claims import (
@@ -54,10 +56,14 @@ class Skipped(Frozen):
 
 
 class MemoryNote(Frozen):
+    """Names a memory that a run recalled. `masthead memory list` has its text."""
+
     id: str
     tier: str
     kind: str = ""
-    text: str
+    # Always empty, since a memory may come from another report's private sources. The files of
+    # earlier releases have a text here, which is dropped when they are read.
+    text: Annotated[str, AfterValidator(lambda _: "")] = ""
 
 
 class Change(Frozen):

@@ -116,6 +116,7 @@ def test_no_secret_reaches_a_search_an_address_or_another_runs_files(
     report = masthead.report()
     assert any(source["url"].startswith(world.url) for source in report["sources"])
 
+    assert report["searches"] == [f"{TOPIC} ferry salinity"]
     histories = masthead.histories(of=masthead.id, sealed=True)
     stored = b"".join(event.SerializeToString() for each in histories for event in each.events)
     assert histories and not ANY_SECRET.search(stored.decode(errors="ignore"))

@@ -271,8 +271,8 @@ async def test_editing_the_question_keeps_the_rest_of_the_request(visit, server,
     await page.get_by_label("Your question").fill(TOPIC)
     await page.reload()
     await expect(page.locator(".chips")).to_have_text("a.txt")
-    await page.keyboard.press("Control+Enter")
-    await page.wait_for_url(re.compile("#/runs/"))
+    await page.locator(".composer .primary").click()
+    await expect(page.locator(".composer")).to_have_count(0, timeout=20_000)
 
     second = page.url.rpartition("/")[2]
     before, after = [(await api.get(f"/runs/{each}/request")).json() for each in (first, second)]
