@@ -4,10 +4,11 @@ A hidden record in the folder has a checksum of each file that Masthead wrote. O
 still matches its checksum is replaced or removed. Any other is first moved to NAME.yours.EXT.
 """
 
+import fcntl
 import hashlib
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -52,6 +53,18 @@ def record_in(folder: Path) -> dict[str, Written]:
         return {}
 
 
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Two commands that follow one run save its files at the same moment, so they take turns."""
+    with ExitStack() as cleanup:
+        with suppress(OSError):  # Network drives may have no locks. Saving reports other faults.
+            folder.mkdir(parents=True, exist_ok=True)
+            descriptor = os.open(folder, os.O_RDONLY)
+            cleanup.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+
+
 class OutputFolder:
     def __init__(
         self, path: Path, tell: Callable[[str], None], earlier: Mapping[str, Written] | None = None
@@ -60,7 +73,8 @@ class OutputFolder:
         Masthead wrote before it kept a record.
         """
         self._path, self._tell = path, tell
-        self._record = dict(earlier or {}) | record_in(path)
+        self._earlier = dict(earlier or {})
+        self._record: dict[str, Written] = {}
 
     def write(self, files: Mapping[str, bytes], origin: Origin) -> list[Path]:
         """`files` is by name."""
@@ -103,18 +117,21 @@ class OutputFolder:
 
     @contextmanager
     def _updating(self) -> Iterator[None]:
-        """Saves the record afterwards, even if only some of the files could be written."""
-        before = dict(self._record)
-        try:
-            yield
-        except OSError as error:
-            raise MastheadError(
-                f"Could not replace {error.filename}: {error.strerror}. "
-                "Choose another folder with --out."
-            ) from error
-        finally:
-            if self._record != before:
-                save(self._path, RECORD_FILE, _Record.dump_json(self._record, indent=1))
+        """Reads the record, and saves it afterwards even if only some files could be written."""
+        with _locked(self._path):
+            self._record = self._earlier | record_in(self._path)
+            before = dict(self._record)
+            try:
+                yield
+            except OSError as error:
+                raise MastheadError(
+                    f"Could not replace {error.filename}: {error.strerror}. "
+                    "Choose another folder with --out."
+                ) from error
+            finally:
+                if self._record != before:
+                    save(self._path, RECORD_FILE, _Record.dump_json(self._record, indent=1))
+                    self._earlier = {}
 
     def _recorded(self, name: str) -> str | None:
         return self._record[name].sha256 if name in self._record else None

@@ -1,12 +1,17 @@
 """Masthead replaces only files that it wrote and that nobody has changed since."""
 
+import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psycopg
 import pytest
 
 from masthead.models.outline import Outline, SectionPlan
+from masthead.publishing.output_folder import Origin, OutputFolder
 from starter.cli import outlines
 from starter.cli.delivery import Delivery
+from tests.upgrades.releases import RELEASES, saved
 
 
 def names(folder):
@@ -66,6 +71,33 @@ def test_a_folder_holds_one_runs_files(masthead, run_id, published, written_by_a
 
     assert result.code == 0 and "report.md" in result.err
     assert names("latest") == ["notes.txt", "report.html", "report.json", "report.yours.bib"]
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_the_files_of_an_earlier_release_are_known(masthead, served, database_url, release):
+    Path("latest").mkdir()
+    with psycopg.connect(database_url) as old:
+        old.execute(saved(release, "database.sql.gz"))
+        first = "WHERE run_id = 'finished' AND version = 1"
+        for format, data in old.execute(f"SELECT format, data FROM public.files {first}"):
+            Path(f"latest/report.{format}").write_bytes(data)
+        [report] = old.execute(f"SELECT report FROM public.reports {first}").fetchone()
+        Path("latest/report.json").write_text(json.dumps(report))
+
+    result = masthead("export", "disputed", "--out", "latest", "--format", "md")
+
+    assert result.code == 0
+    assert names("latest") == ["report.json", "report.md"]
+
+
+def test_commands_that_save_at_the_same_moment_take_turns(tmp_path):
+    def save(night):
+        origin, folder = Origin(run_id=str(night)), OutputFolder(tmp_path, print)
+        folder.write({"report.md": b"%d" % night, "report.pdf": b"%d" % night}, origin)
+
+    with ThreadPoolExecutor(8) as commands:
+        list(commands.map(save, range(24)))
+    assert names(tmp_path) == ["report.md", "report.pdf"]
 
 
 def test_another_reports_files_leave_but_never_a_file_that_was_given(masthead, run_id, published):
