@@ -1,5 +1,6 @@
 """The checks that code makes on every statement of a draft."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -8,10 +9,12 @@ from masthead.checking.sums import Sums, Wrong
 from masthead.checking.support import unknown_names
 from masthead.checking.verdicts import Trial
 from masthead.drafts.mending import is_lead_in
-from masthead.drafts.prose import has_layout
 from masthead.models.draft import Draft, Result, Statement
 from masthead.wording import plain
 
+# Writers see each passage on one line, and may copy its table or heading just so.
+_LAYOUT = re.compile(r"^#{1,6} (?!\d)| #{2,6} |```|\| ?:?-{3}| \| \| ")
+_CODE_SPAN = re.compile(r"(?<!`)`[^`]+`(?!`)")
 _RUN_TOGETHER = "A table or heading of its source is run into it. Write it as a sentence."
 _UNCITED = "It cites no passage. Cite the one that says so, mark it [analysis], or delete it."
 
@@ -41,11 +44,9 @@ def results_of(drafts: Iterable[Draft]) -> tuple[Result, ...]:
 
 def assumptions_of(drafts: Iterable[Draft]) -> tuple[str, ...]:
     """The assumptions of some drafts that have not failed, which a later one may use."""
-    found: list[str] = []
-    for draft in drafts:
-        found += draft.assumptions
-        found += [s.text for s in draft.statements if s.assumption and not s.removal]
-    return tuple(dict.fromkeys(found))
+    sound = [s for draft in drafts for s in draft.statements if not s.removal]
+    used = [text for statement in sound for text in statement.rests_on]
+    return tuple(dict.fromkeys([*(s.text for s in sound if s.assumption), *used]))
 
 
 def _checked(statement: Statement, basis: Basis) -> Statement:
@@ -63,7 +64,8 @@ def _checked(statement: Statement, basis: Basis) -> Statement:
 
 
 def _tried(statement: Statement, basis: Basis) -> Statement:
-    if statement.kind in ("sentence", "item", "heading") and has_layout(statement.text):
+    prose = _CODE_SPAN.sub("code", statement.text)
+    if statement.kind in ("sentence", "item", "heading") and _LAYOUT.search(prose):
         raise Wrong("malformed", "", _RUN_TOGETHER)
     if statement.kind == "sentence" and statement.text.endswith("..."):
         raise Wrong("malformed", "", "It breaks off. Finish it, or delete it.")

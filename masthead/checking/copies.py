@@ -16,11 +16,8 @@ def independent_groups(excerpts: Iterable[Excerpt]) -> list[list[Excerpt]]:
     groups: list[list[Excerpt]] = []
     for excerpt in excerpts:
         akin = [group for group in groups if any(_is_akin(excerpt, other) for other in group)]
-        if not akin:
-            groups.append([excerpt])
-            continue
-        groups = [group for group in groups if not any(group is other for other in akin[1:])]
-        akin[0] += [*(member for group in akin[1:] for member in group), excerpt]
+        joined = [*(member for group in akin for member in group), excerpt]
+        groups = [*(group for group in groups if group not in akin), joined]
     return groups
 
 

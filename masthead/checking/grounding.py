@@ -52,9 +52,6 @@ class Particulars:
             ],
         )
 
-    def without_figures(self) -> Self:
-        return replace(self, figures=())
-
     def without_small_counts(self) -> Self:
         """For text that is not a claim, where "three risks" counts the writer's own points."""
         kept = [f for f in self.figures if not f.is_small_count or f.text[-1].isdigit()]

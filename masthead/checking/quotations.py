@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from masthead.drafts.inline import ADDRESS as ADDRESS
+from masthead.drafts.inline import ADDRESS
 from masthead.text import count_words, is_mostly_cjk
 from masthead.wording import LETTER, fold, letters
 

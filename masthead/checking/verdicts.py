@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from masthead.checking.basis import Basis, texts_of
 from masthead.checking.figures import mismatches
+from masthead.checking.figures.arithmetic import Place
 from masthead.checking.figures.matching import figures_of, same_size, significant_digits
 from masthead.checking.figures.quantities import Figure, read_figures
 from masthead.checking.sums import Sums, Wrong
@@ -139,7 +141,7 @@ class Trial:
         places = basis.assumptions
         if statement.assumption:
             places = [each for each in places if each.assumption in basis.draft.assumptions]
-        setting = [each.assumption for each in places if any(_is(figure, f) for f in each.figures)]
+        setting = [each.assumption for each in places if _sets(each, figure)]
         self._rests_on += setting[:1]
         self._sets_a_figure |= statement.assumption and not setting
         self._unplaced += [figure.text] * bool(setting or statement.assumption)
@@ -177,7 +179,7 @@ class Trial:
         return False
 
     def _place_quotations(self) -> None:
-        absent = self._claim.without_figures().absent_from(texts_of(self._cited))
+        absent = replace(self._claim, figures=()).absent_from(texts_of(self._cited))
         for excerpt in self._others() if absent else ():
             if len(rest := absent.absent_from([excerpt.passage.text])) < len(absent):
                 self._unplaced += [each.words for each in (*absent.quotations, *absent.addresses)]
@@ -214,5 +216,5 @@ class Trial:
         return [each for name, each in self._basis.shown.items() if name not in taken]
 
 
-def _is(figure: Figure, other: Figure) -> bool:
-    return figure.text == other.text or same_size(figure, other)
+def _sets(assumption: Place, figure: Figure) -> bool:
+    return any(figure.text == own.text or same_size(figure, own) for own in assumption.figures)

@@ -88,8 +88,10 @@ class Statement(Frozen):
 
     @model_validator(mode="before")
     @classmethod
-    def _from_the_first_release(cls, stored: Any) -> Any:
-        """Its drafts had at most one calculation a statement."""
+    def _from_an_earlier_release(cls, stored: Any) -> Any:
+        """0.1 had at most one calculation a statement, and 0.2 gave a cut repeat no cause."""
+        if isinstance(stored, dict) and stored.get("doubt", "").startswith("The Copy Editor cut"):
+            stored = stored | {"cause": "repeat"}
         for old in ("calculation", "derivation") if isinstance(stored, dict) else ():
             if stored.get(old):
                 stored = stored | {f"{old}s": [stored[old]]}

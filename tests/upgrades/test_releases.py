@@ -5,13 +5,16 @@ import json
 import psycopg
 import pytest
 
+from masthead.agents.chief_editor import as_published
+from masthead.models.draft import Draft
 from masthead.publishing.formats import publish
 from masthead.publishing.lasting_ids import with_lasting_ids
 from masthead.publishing.loading.files import load_report
 from masthead.publishing.report_json import as_json
+from masthead.wording import plain
 from memory import collections
 from memory.database import Database
-from memory.history import reports, runs
+from memory.history import reports, runs, steps
 from memory.recollection import memories
 from memory.search import retrieval
 from tests.publishing.samples import report_of
@@ -35,6 +38,15 @@ async def check_ids_outlast_the_release(db):
     assert new.id not in {sentence.id for sentence in earlier}
 
 
+async def check_its_drafts_still_publish(db, run_id):
+    """A redo assembles the other sections again from their stored drafts."""
+    results = (await reports.parts(db, run_id)).published
+    stored = await steps.recorded(db, run_id, *(result.draft for result in results))
+    drafts = as_published({r.part: Draft.model_validate(stored[r.draft]) for r in results})
+    now = {(plain(s.text), s.status) for draft in drafts.values() for s in draft.statements}
+    assert {(c.text, c.status) for c in (await reports.get(db, run_id)).claims} <= now
+
+
 @pytest.mark.parametrize("release", RELEASES)
 async def test_its_database_opens_whole(release, database_url, tmp_path):
     with psycopg.connect(database_url) as connection:
@@ -56,7 +68,8 @@ async def test_its_database_opens_whole(release, database_url, tmp_path):
             (tmp_path / "report.json").write_text(json.dumps(record))
             check_opens_whole(record, load_report(tmp_path / "report.json"))
         await check_ids_outlast_the_release(db)
-        assert (await reports.parts(db, "finished")).published
+        for run_id in ("finished", "disputed"):
+            await check_its_drafts_still_publish(db, run_id)
         assert "Give sums in crowns." in [m.text for m in await memories.listing(db, None)]
         scope = retrieval.Scope((collections.project("lake"),))
         assert await retrieval.search(db, retrieval.Query("ferry"), scope, model=None, limit=1)
