@@ -196,3 +196,11 @@ def test_every_figure_arrives_in_its_own_row_and_column(data, width, height, by_
         "; ".join(f"{name}: {cell}" for name, cell in zip(header, row, strict=True) if cell)
         for row in rows
     ]
+
+
+def test_titles_that_differ_only_in_a_number_are_not_taken_for_a_running_head():
+    table = aligned([["Depot", "Vans", "Cost"], *([name, "4", "9"] for name in "ABC")])
+    pages = [words(f"Fleet in {2020 + n}", y=730) + table + words(str(n), 400, 40) for n in (1, 2)]
+    assert [d.table.title for d in read(*pages).datasets] == ["Fleet in 2021", "Fleet in 2022"]
+    [dataset] = read(*[words("Fleet", y=730) + table] * 2).datasets
+    assert (dataset.table.title, dataset.table.rows) == ("Fleet", 6)

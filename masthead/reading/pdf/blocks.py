@@ -1,7 +1,6 @@
 """Writes out the pages of a PDF or a scan as blocks of text, each with its place on the page."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
@@ -11,13 +10,13 @@ from masthead.reading.passages import Block
 from masthead.reading.pdf.geometry import Box
 from masthead.reading.pdf.layout import PrintedPage, Prose
 from masthead.reading.pdf.places import Frame
+from masthead.reading.pdf.running_heads import RunningHeads
 from masthead.reading.pdf.tables.captions import caption
 from masthead.reading.pdf.tables.continued import CONTINUED, LongTable, has_header
 from masthead.reading.pdf.tables.found import AlignedText, PageTable
-from masthead.reading.pdf.tables.values import UNIT
 from masthead.reading.pdf.wrapping import full_line, paragraphs
 
-_MARGIN_LINES = 2
+_FEW_LINES = 2
 _FOOTNOTE = re.compile(r"[*†‡⁰¹²³⁴-⁹⁽]|\(\w\)|(?:Notes?|Sources?|See|The accompanying)\b|[注註]")
 
 Numbered = tuple[int, Block]  # With the number of its page.
@@ -34,8 +33,8 @@ class _Writer:
     """Takes the pages in turn, since a table or its title may begin on the page before."""
 
     def __init__(self, pages: Sequence[PrintedPage]) -> None:
-        self._running = _running_lines(pages)
-        self._usual_line = full_line([line for page in pages for line in _lines(page)])
+        self._heads = RunningHeads(pages)
+        self._usual_line = full_line([line for page in pages for line in page.lines])
         self._pieces: list[Numbered | LongTable] = []
         self._open: LongTable | None = None  # The last table, which may go on.
         self._since: list[str] = []  # The last lines of prose, if they came after that table.
@@ -64,22 +63,23 @@ class _Writer:
         return [block for _, block in sorted(numbered, key=lambda each: each[0])]
 
     def _add_prose(self, prose: Prose, page: PrintedPage) -> None:
-        if own := self._own(prose.lines):
+        if own := self._heads.without(prose.lines, page):
             self._since, self._since_page = own, page.frame.page
         # Beside a table, a running head or the table's title alone would be a useless passage.
         tables = [part for part in page.parts if not isinstance(part, Prose)]
         titles = [
-            caption(self._own(table.above), table.shared)
+            caption(self._heads.new(table.above, page), table.shared)
             for table in tables
             if isinstance(table, PageTable)
         ]
-        if not tables or any(all(line not in title for title in titles) for line in own):
+        new = self._heads.new(prose.lines, page)
+        if not tables or any(all(line not in title for title in titles) for line in new):
             text = "\n\n".join(paragraphs(prose.lines, self._usual_line))
             self._add_block(page, text, prose.places.locate)
 
     def _add_aligned(self, text: AlignedText, page: PrintedPage) -> None:
         self._tables += 1
-        lead = "\n".join([caption(self._own(text.above), []), *text.header])
+        lead = "\n".join([caption(self._heads.new(text.above, page), []), *text.header])
         for group in gather(TableRow(n, line, lead) for n, (line, _) in enumerate(text.lines)):
             place = _fixed((page.frame, text.lines[line.number][1]) for line in group)
             self._add_block(page, joined(group), place, self._tables)
@@ -90,7 +90,7 @@ class _Writer:
             self._open.extend(table, page.frame)
         else:
             from_last_page = self._since if self._since_page == page.frame.page - 1 else []
-            title = caption(self._own(table.above) or from_last_page, table.shared)
+            title = caption(self._heads.new(table.above, page) or from_last_page, table.shared)
             if self._open and not self._since and self._open.last_page == page.frame.page:
                 title = title or self._open.caption  # Two panels under one title.
             self._open = LongTable.of(table, page.frame, title)
@@ -104,13 +104,17 @@ class _Writer:
         if not (self._open and isinstance(first, PageTable) and first.is_fragment):
             return False
         alike = len(first.edges) == len(self._open.first.edges)
-        return alike and not self._own(first.above) and self._goes_on(self._open, first, page)
+        return (
+            alike
+            and not self._heads.without(first.above, page)
+            and self._goes_on(self._open, first, page)
+        )
 
     def _goes_on(self, last: LongTable, table: PageTable, page: PrintedPage) -> bool:
         """A footnote may stand between two parts of a table, but the title of another may not."""
         if not last.fits(table, page.frame):
             return False
-        above = self._own(table.above)
+        above = self._heads.without(table.above, page)
         if any(map(CONTINUED.search, above)) or (above and all(t in last.caption for t in above)):
             return True
         if not self._since:
@@ -120,7 +124,7 @@ class _Writer:
         footnote = bool(_FOOTNOTE.match(self._since[0]) or CONTINUED.search(self._since[-1]))
         if has_header(table):
             return footnote and table.rows[0].cells == last.rows[0]
-        return footnote or table.ruled or len(self._since) <= _MARGIN_LINES
+        return footnote or table.ruled or len(self._since) <= _FEW_LINES
 
     def _add_block(
         self,
@@ -131,12 +135,6 @@ class _Writer:
     ) -> None:
         number = page.frame.page
         self._pieces.append((number, Block(text, f"page {number}", page.by_ocr, table, locate)))
-
-    def _own(self, lines: list[str]) -> list[str]:
-        """Without the head and foot of the page, unless they give a unit."""
-        if any(UNIT.search(line) and _unnumbered(line) in self._running for line in lines):
-            return lines
-        return [line for line in lines if _unnumbered(line) not in self._running]
 
 
 def _table_blocks(table: LongTable, number: int) -> Iterator[Numbered]:
@@ -168,19 +166,3 @@ def _fixed(places: Iterable[tuple[Frame, Box]]) -> Callable[[str], tuple[PageBox
         frames, on_page = zip(*group, strict=True)
         boxes += frames[0].shown(on_page)
     return lambda _: boxes
-
-
-def _lines(page: PrintedPage) -> list[str]:
-    return [line for part in page.parts if isinstance(part, Prose) for line in part.lines]
-
-
-def _running_lines(pages: Sequence[PrintedPage]) -> set[str]:
-    """The heads and feet of pages: lines at the margins that differ only in their numbers."""
-    seen: Counter[str] = Counter()
-    for lines in map(_lines, pages):
-        seen.update(set(map(_unnumbered, lines[:_MARGIN_LINES] + lines[-_MARGIN_LINES:])))
-    return {line for line, count in seen.items() if count >= max(2, 0.4 * len(pages))}
-
-
-def _unnumbered(line: str) -> str:
-    return re.sub(r"\d+", "#", line)

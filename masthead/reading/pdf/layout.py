@@ -35,6 +35,11 @@ class PrintedPage(NamedTuple):
     # Its parts if a few lines at its top turn out to end the table of the page before.
     if_continued: Sequence[Prose | Found] = ()
 
+    @property
+    def lines(self) -> list[str]:
+        """Of its prose."""
+        return [line for part in self.parts if isinstance(part, Prose) for line in part.lines]
+
 
 def page_grids(rules: Rules) -> list[Grid]:
     """The smallest come first, so that a table in a cell of another takes its own words."""
