@@ -32,12 +32,13 @@ def counted_rows(table):
 
 
 def sql_rows(datasets, page):
-    """The rows of the tables on a page, without the columns that Masthead adds."""
+    """The rows and totals of the tables on a page, without the columns that Masthead adds."""
     for table, packed in datasets:
         pages = [int(number) for number in re.findall(r"\d+", table.place)]
         if pages[0] <= page <= pages[-1]:
             own = [n for n in range(len(table.columns)) if not is_added(table.columns[: n + 1])]
-            yield from ([row[n] for n in own] for row in unpack(packed))
+            rows = [*unpack(packed), *unpack(packed, totals=True)]
+            yield from ([row[n] for n in own] for row in rows)
 
 
 def is_added(columns):

@@ -5,6 +5,7 @@ from bisect import bisect
 from dataclasses import dataclass
 from itertools import pairwise
 
+from masthead.reading.layout.cells import merged_copy
 from masthead.reading.layout.headers import count_headers
 from masthead.reading.pdf.geometry import SLACK, Box
 from masthead.reading.pdf.places import Frame
@@ -74,7 +75,7 @@ class LongTable:
         repeats = [False, *(a == b for a, b in pairwise(columns))]
         return [
             [
-                "" if again and is_value(row[n]) else row[n]
+                merged_copy(row[n]) if again else row[n]
                 for n, again in zip(columns, repeats, strict=True)
             ]
             for row in rows

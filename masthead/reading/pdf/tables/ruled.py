@@ -3,6 +3,7 @@
 from collections import defaultdict
 from itertools import pairwise
 
+from masthead.reading.layout.cells import merged_copy
 from masthead.reading.pdf.geometry import Box, Word, around, in_order, line_text, running_text
 from masthead.reading.pdf.tables.bodies import step
 from masthead.reading.pdf.tables.columns import Cells
@@ -36,7 +37,10 @@ def ruled_table(grid: Grid, inside: list[Word], outside: list[Word]) -> PageTabl
     for row, (top, bottom) in enumerate(pairwise(grid.ys)):
         cells = [owners[row, column] for column in range(len(grid.xs) - 1)]
         own = [lines.get(cell, []) if cell == (row, n) else [] for n, cell in enumerate(cells)]
-        whole = [_once(texts.get(cell, ""), cell, (row, n)) for n, cell in enumerate(cells)]
+        whole = [texts.get(cell, "") for cell in cells]
+        whole = [
+            text if cells[n] == (row, n) else merged_copy(text) for n, text in enumerate(whole)
+        ]
         band = Box(grid.xs[0], top, grid.xs[-1], bottom)
         below = {owners.get((row + 1, n)) for n in range(len(cells))}
         # A cell that is merged over several bands is true of every row in them.
@@ -59,11 +63,6 @@ def _text(words: list[Word], lines: list[Line]) -> str:
     if any(word.turned for word in words):
         return join_lines(running_text(in_order(words)).splitlines())
     return join_lines([line.text for line in lines] or [line_text(words)])
-
-
-def _once(text: str, owner: Cell, place: Cell) -> str:
-    """A merged label is repeated in each place that it covers, but a merged amount counts once."""
-    return "" if place != owner and owner[0] and owner[1] and is_amount(text) else text
 
 
 def _hides_columns(cells: dict[Cell, list[Line]]) -> bool:
@@ -140,10 +139,13 @@ def _rows_in(band: Box, cells: list[list[Line]], kept: list[str], grid: Grid) ->
     room = grid.xs[1] - around(level_words(column_of)[0]).height / 2
     return [
         PrintedRow(
-            [own or shared for own, shared in zip(texts, kept, strict=True)],
+            [
+                own or (merged_copy(shared) if number else shared)
+                for own, shared in zip(texts, kept, strict=True)
+            ],
             Box(band.left, box.top, band.right, box.bottom),
         )
-        for texts, box in join_rows(printed, room, [])
+        for number, (texts, box) in enumerate(join_rows(printed, room, []))
     ]
 
 
@@ -154,6 +156,8 @@ def _drop_slivers(rows: list[PrintedRow], edges: list[float]) -> None:
         empty = all(row.cells[place] in ("", *(row.cells[n] for n in beside)) for row in rows)
         if empty and edges[place + 1] - edges[place] < _SLIVER and len(edges) > 3:
             for row in rows:
+                if row.cells[place : place + 2] == 2 * [row.cells[place]]:
+                    row.cells[place + 1] = row.cells[place]  # The cell, in place of its copy.
                 del row.cells[place]
             del edges[min(place + 1, len(edges) - 2)]
 
