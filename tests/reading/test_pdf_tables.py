@@ -204,3 +204,13 @@ def test_titles_that_differ_only_in_a_number_are_not_taken_for_a_running_head():
     assert [d.table.title for d in read(*pages).datasets] == ["Fleet in 2021", "Fleet in 2022"]
     [dataset] = read(*[words("Fleet", y=730) + table] * 2).datasets
     assert (dataset.table.title, dataset.table.rows) == ("Fleet", 6)
+
+
+def test_a_wrapped_label_stays_with_its_own_figures_though_it_is_close_to_the_row_above():
+    page = aligned([["", "2024", "2023"], ["Rent", "5", "6"], ["Preferred stock", "7", "8"]])
+    page += words("Common stock, 38 shares authorized;", y=661)
+    page += aligned([["Shares issued: 17", "9", "11"]], top=650)
+    assert lines(page)[-2:] == [
+        "Preferred stock; 2024: 7; 2023: 8",
+        "Common stock, 38 shares authorized; Shares issued: 17; 2024: 9; 2023: 11",
+    ]

@@ -105,7 +105,12 @@ class _Wraps:
             return self._valued[index] or self._has_text_above(row, line)
         if not labels:
             return not row_valued and self._valued[index] and self._has_text_above(row, line)
-        if self._reads_on(labels[-1], line[0]) or distance < 0.8 * self._row_step:
+        if self._reads_on(labels[-1], line[0]):
+            return True
+        following = self._lines[index + 1][0] if has_next else None
+        if following and self._reads_on(line[0], following):
+            return False  # It begins the label of the next row.
+        if distance < 0.8 * self._row_step:
             return True
         if distance < min(0.92 * ahead, 0.92 * (self._row_step or ahead), 1.4 * box.height):
             return True  # It is set closer to the row above than rows are to each other.
