@@ -1,4 +1,4 @@
-"""Names of collections. A collection groups sources, and keeps them from being swept."""
+"""Names of collections. A collection is a group of sources. A source in none is soon deleted."""
 
 
 def run(run_id: str) -> str:
@@ -32,5 +32,5 @@ def documents_of(run_id: str, project: str) -> tuple[str, str]:
 
 
 def project(name: str) -> str:
-    """The evidence that a project's earlier runs found."""
+    """The public pages that a project's earlier runs have read."""
     return f"project:{name}"

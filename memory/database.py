@@ -14,7 +14,7 @@ from masthead.text import one_line
 MIGRATIONS = Path(__file__).parent / "migrations"
 # Not Alembic's default name, which another application in the same database may be using.
 VERSION_TABLE = "masthead_version"
-OLDEST_PGVECTOR = (0, 8)  # The first to keep scanning an index until a filter is satisfied.
+OLDEST_PGVECTOR = (0, 8)  # The first that scans an index until enough rows pass a filter.
 CONNECT_TIMEOUT_SECONDS = 10
 
 
@@ -87,7 +87,7 @@ async def _prepare(engine: AsyncEngine) -> None:
 
 
 async def _is_current(connection: AsyncConnection) -> bool:
-    """Decided from file names, since importing Alembic would slow every command."""
+    """Whether the schema is the newest. This reads file names, since Alembic is slow to import."""
     if await connection.scalar(select(func.to_regclass(VERSION_TABLE))) is None:
         return False
     found = await connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}"))

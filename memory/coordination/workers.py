@@ -22,7 +22,7 @@ async def beat(db: Database, worker_id: str, capabilities: Sequence[str]) -> Non
 
 
 async def leave(db: Database, worker_id: str) -> None:
-    """Also clears away those that died without leaving."""
+    """Take a worker off the registry, together with any that have died."""
     long_dead = workers.c.beat_at < func.now() - timedelta(hours=1)
     async with db.begin() as connection:
         await connection.execute(delete(workers).where((workers.c.id == worker_id) | long_dead))

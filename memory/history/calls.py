@@ -13,7 +13,7 @@ from memory.database import Database
 from memory.tables.runs import calls, runs, steps
 
 CallKind = Literal["chat", "embedding", "search", "page", "tool"]
-# Longer than any call. It frees what a dead worker reserved for a step that is never retried.
+# A reservation expires after this, in case its worker died. No call takes as long.
 RESERVATION_LIFETIME = timedelta(hours=1)
 NO_USAGE = Usage(cost_usd=0.0)
 
@@ -28,7 +28,7 @@ class Call(Frozen):
     seconds: float = 0.0
     ok: bool = True
     cached: bool = False
-    probe: bool = False  # Made only to learn whether the service is well.
+    probe: bool = False  # A test call, made only to see whether the service works.
     tokens_in: int = 0
     tokens_out: int = 0
     cost_usd: float | None = 0.0  # None: the price is unknown.
@@ -40,7 +40,7 @@ async def usage(db: Database, run_id: str) -> Usage:
 
 
 async def usages(db: Database, run_ids: Collection[str]) -> dict[str, Usage]:
-    """Of those among these runs that have made a call."""
+    """What each of these runs has spent. A run that has made no call is left out."""
     async with db.begin() as connection:
         return await _usages(connection, run_ids)
 

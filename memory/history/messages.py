@@ -20,9 +20,9 @@ class Logged(Frozen):
 
 
 async def store(connection: AsyncConnection, run_id: str, envelopes: Sequence[Envelope]) -> None:
-    """An envelope that is already in the log stays there once."""
+    """Add envelopes to the log. One that is already there is not added again."""
     if envelopes:
-        # Numbers then commit in order, so a reader that goes on from one misses nothing.
+        # The lock makes messages commit in the order of their numbers, so a reader misses none.
         await lock(connection, f"messages:{run_id}")
         rows = [{"run_id": run_id, "id": e.id, "envelope": e.model_dump()} for e in envelopes]
         await connection.execute(insert(messages).on_conflict_do_nothing(), rows)

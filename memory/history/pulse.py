@@ -1,4 +1,4 @@
-"""How many runs are going, in a few queries however many they are."""
+"""Reads the progress of many runs at once, in the same few queries for any number of them."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -25,7 +25,7 @@ class SourceRead(Frozen):
 
 
 async def fingerprints(db: Database, run_ids: Collection[str]) -> dict[str, str]:
-    """A run's changes whenever it, a step or its log does. A deleted run has none."""
+    """For each run that exists, a text that changes whenever the run, a step or its log does."""
     stepping = func.concat(func.max(steps.c.updated_at), func.sum(func.length(steps.c.preview)))
     query = select(
         runs.c.id,
@@ -41,7 +41,7 @@ async def fingerprints(db: Database, run_ids: Collection[str]) -> dict[str, str]
 
 
 async def runs_of(db: Database, run_ids: Collection[str]) -> list[tuple[Run, datetime]]:
-    """Each with the time at which its latest execution began, as after `redo`."""
+    """The runs, each with the time at which its latest execution (such as a `redo`) began."""
     opened = select(func.max(steps.c.started_at)).where(
         steps.c.run_id == runs.c.id, steps.c.task == "OpenRun"
     )

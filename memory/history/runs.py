@@ -135,7 +135,7 @@ async def claim_edition(db: Database, run_id: str, brief: Brief) -> bool:
 
 
 async def cancel(db: Database, run_id: str) -> None:
-    """Cancelled work on a published report leaves the run as that report left it."""
+    """Mark a run as cancelled. If it already has a report, it takes that report's status."""
     published = select(reports.c.report["status"].astext).where(
         reports.c.run_id == run_id, reports.c.version == runs.c.version
     )

@@ -42,7 +42,7 @@ async def totals(db: Database, scope: Period, first_task: str, last_task: str) -
 
 
 async def by_agent(db: Database, scope: Period) -> list[Figures]:
-    """Steps that ran side by side each count in full."""
+    """Totals for each agent. The times of steps that ran at once are all added up."""
     time = (
         select(
             steps.c.agent,

@@ -73,7 +73,7 @@ async def begin(db: Database, run_id: str, step: RecordedStep) -> int:
             "state": "running",
             "attempt": step.attempt,
             "preview": "",
-            "reserved_tokens": 0,  # A dead worker may have left them set aside.
+            "reserved_tokens": 0,  # A worker that died may have left a reservation.
             "reserved_usd": 0,
             "ended_at": None,
             "updated_at": func.now(),
@@ -93,7 +93,7 @@ async def show(db: Database, run_id: str, key: str, preview: str) -> None:
 
 
 async def end(db: Database, run_id: str | None, key: str, outcome: Outcome) -> None:
-    """Safe to repeat, as it must be when a commit's acknowledgement is lost."""
+    """Store an attempt's outcome. Safe to repeat, in case the commit's reply was lost."""
     async with db.begin() as connection:
         if outcome.records:
             record = insert(records).values(run_id=run_id)
@@ -129,7 +129,7 @@ async def end(db: Database, run_id: str | None, key: str, outcome: Outcome) -> N
 
 
 async def abandon_waiting(db: Database, run_id: str) -> None:
-    """A run has ended, so the steps that were waiting for another attempt will get none."""
+    """Mark as cancelled the steps that still waited for another attempt when the run ended."""
     waiting = (steps.c.run_id == run_id) & steps.c.state.in_(["retrying", "parked"])
     async with db.begin() as connection:
         await connection.execute(
@@ -138,7 +138,7 @@ async def abandon_waiting(db: Database, run_id: str) -> None:
 
 
 async def listing(db: Database, run_id: str, *, unfinished: bool = False) -> list[RecordedStep]:
-    """In the order in which they were asked for."""
+    """A run's steps, in the order in which they were queued."""
     query = select(steps).where(steps.c.run_id == run_id).order_by(steps.c.queued_at)
     if unfinished:
         query = query.where(steps.c.state.in_(["running", "retrying", "parked"]))

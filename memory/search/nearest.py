@@ -1,4 +1,4 @@
-"""What the vectors of passages and of memories share: their stored form, and an index a model."""
+"""Stores and compares the vectors of passages and of memories. Each model has its own index."""
 
 import math
 from collections.abc import Sequence
@@ -36,7 +36,7 @@ def of_model(table: Table, model: str, vector: Sequence[float]) -> ColumnElement
 
 
 def distance(table: Table, vector: Sequence[float]) -> ColumnElement[float]:
-    """The negated cosine, written as the index is."""
+    """The negated cosine, in the same SQL as the index has, so that Postgres can use the index."""
     sized: Any = HALFVEC(len(vector))
     query = cast(literal(unit(vector)), sized)
     return cast(table.c.embedding, sized).op("<#>", return_type=Double)(query)
@@ -67,7 +67,7 @@ async def create_index(
     if await connection.scalar(select(func.to_regclass(name))) is not None:
         return
     await lock(connection, name)
-    # A definition takes no parameters, so the server is asked to quote the model's name.
+    # CREATE INDEX takes no parameters, so the server is asked to quote the model's name.
     quoted = await connection.scalar(select(func.quote_literal(cast(model, Text))))
     await connection.exec_driver_sql(
         f"CREATE INDEX IF NOT EXISTS {name} ON {table.name} "

@@ -39,7 +39,7 @@ def term_ids(words: Iterable[str]) -> list[int]:
 
 
 def entries_of(title: str, passages: Sequence[Passage]) -> tuple[Entries, int]:
-    """A source's entries, and its length in keywords. Title and heading count as a passage's."""
+    """A source's entries, and its length in keywords. A passage includes its title and heading."""
     terms: list[int] = []
     counts: list[int] = []
     sizes, lengths = [], []
@@ -119,7 +119,7 @@ async def merge(db: Database) -> None:
 
 
 async def rewrite(connection: AsyncConnection, old: Sequence[int]) -> None:
-    """Replace segments by one, less the entries of deleted sources. The caller holds `LOCK`."""
+    """Merge segments into one, leaving out deleted sources. The caller holds `LOCK`."""
     members = sources.c.segment.in_(old)
     if alive := (await connection.scalars(select(sources.c.number).where(members))).all():
         packed = await connection.scalar(

@@ -34,7 +34,7 @@ from memory.tables.knowledge import holdings, passages, sources, vectors
 K1, B = 1.2, 0.75  # BM25's usual constants.
 CANDIDATES = 100  # From each of keywords and vectors, at the least.
 MOST_QUERY_TERMS = 300
-MOST_TIES = 1000  # Further passages with the very score of the last that are ordered by id.
+MOST_TIES = 1000  # At most so many passages that tie for the last place are ordered by id.
 
 # A passage's key within a search: its source's number in the high half, its position in the low.
 Scores = dict[int, float]
@@ -47,7 +47,7 @@ class Scope:
 
     collections: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
-    seen_within: timedelta | None = None  # The user's documents never go stale.
+    seen_within: timedelta | None = None  # Leaves out older pages, but never documents.
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Query:
 
 @dataclass(frozen=True)
 class _Corpus:
-    """What a scope came to. Word statistics are its own, so other runs cannot sway a ranking."""
+    """The sources in a scope. Only they count for word statistics, and other runs' do not."""
 
     numbers: Sequence[int]
     segments: Sequence[int]
@@ -96,7 +96,7 @@ async def search(
             )
         if cosines:
             scores |= matches.of(cosines)
-            # No vector is no evidence either way, so it stands in the middle of the field.
+            # A passage with no vector gets the median cosine, which neither helps nor harms.
             middle = median(cosines.values())
             scores = {key: fuse(own, cosines.get(key, middle)) for key, own in scores.items()}
         return await _excerpts(connection, scores, cosines, limit)

@@ -80,7 +80,7 @@ async def store(
     *,
     indexed: bool,
 ) -> None:
-    """Without `indexed`, storing is far quicker, and a search compares each vector in its scope."""
+    """Store passages' vectors. Unindexed ones are far quicker to store, but slower to search."""
     by_hash = {text_hash(p.text): vector for p, vector in zip(passages, vectors, strict=True)}
     # Sorted, since writers that lock in one order cannot deadlock.
     rows = [(key, len(by_hash[key]), nearest.unit(by_hash[key])) for key in sorted(by_hash)]

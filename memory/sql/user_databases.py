@@ -34,7 +34,7 @@ class QueryRows(NamedTuple):
 
 
 def describe(tool: DatabaseTool) -> str:
-    """Its dialect, tables and columns, for the prompt."""
+    """A database's dialect, tables and columns, for the prompt."""
     dialect = _dialect(tool)
     with _connected("The database", dialect) as connection:
         try:

@@ -21,7 +21,7 @@ CONNECT_SECONDS = 10
 class Dialect(ABC):
     title: ClassVar[str]
     opening: ClassVar[re.Pattern[str]] = re.compile("")  # How a statement has to begin.
-    # What acts outside the transaction, so that its being read-only would not stop it.
+    # Commands that act outside the transaction, which a read-only one would not stop.
     side_effects: ClassVar[re.Pattern[str] | None] = None
 
     def __init__(self, url: URL, seconds: float) -> None:
@@ -40,7 +40,7 @@ class Dialect(ABC):
 
     @abstractmethod
     def may_pass(self, error: BaseException) -> bool:
-        """Whether the driver's error is the server's trouble, and not the request's."""
+        """Whether the error is a passing fault of the server, and not a fault of the query."""
 
 
 class PostgresDialect(Dialect):
@@ -142,7 +142,7 @@ class SQLite(Dialect):
         return connection.cursor()
 
     def execute(self, cursor: Any, sql: str) -> None:
-        """SQLite takes a misspelt "name" for text, and sums it to 0. It refuses such a `name`."""
+        """SQLite reads a misspelt "name" as text, which sums to 0. In backticks it fails."""
         strict = self._QUOTED.sub(_in_backticks, sql)
         if strict != sql:
             cursor.execute(f"EXPLAIN {strict}").fetchall()
