@@ -46,7 +46,8 @@ class Stack:
         self._ollama = Ollama(self._home)
         self._given_database = environment.get("DATABASE_URL")
         self._given_temporal = environment.get("TEMPORAL_ADDRESS")
-        if self._given_temporal == self._temporal.address():  # As `masthead client` exports it.
+        # `masthead client` exports the embedded server's address, which does not make it another's.
+        if self._given_temporal and self._given_temporal == self._temporal.address():
             self._given_temporal = None
 
     def ensure_database(self) -> str:

@@ -4,11 +4,12 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
+import httpx
 import psutil
 import psycopg
 import pytest
@@ -57,7 +58,14 @@ def test_the_servers_listen_on_loopback_only(servers, shared_stack):
     sockets = [
         s for p in shared_stack.running().values() for s in psutil.Process(p).net_connections()
     ]
-    assert {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+    listening = [s.laddr for s in sockets if s.status == psutil.CONN_LISTEN]
+    assert {ip.partition(".")[0] for ip, _ in listening} == {"127"}
+
+    # A web page can find any port of 127.0.0.1, so no API of Temporal's may answer it there.
+    for port in (port for ip, port in listening if ip == "127.0.0.1" and sys.platform == "linux"):
+        with suppress(httpx.TransportError):
+            reply = httpx.get(f"http://127.0.0.1:{port}/api/v1/namespaces", trust_env=False)
+            assert reply.is_client_error
 
 
 def test_two_commands_start_one_stack_which_survives_any_kill(stack, environment, servers):

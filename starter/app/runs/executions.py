@@ -7,10 +7,9 @@ from temporalio.client import Client, WorkflowExecutionStatus, WorkflowUpdateFai
 from temporalio.service import RPCError, RPCStatusCode
 
 from activities.temporal.codec import key_of
-from activities.temporal.executions import describe as describe
-from activities.temporal.executions import handle, start_run
+from activities.temporal.executions import describe, handle
 from masthead import folders, sealing
-from masthead.models.brief import OPEN_STATUSES, Brief
+from masthead.models.brief import OPEN_STATUSES
 from masthead.models.causes import Cause
 from memory.history import runs
 from memory.history.runs import Run
@@ -30,10 +29,6 @@ async def find(session: Session, run_id: str) -> Run:
     if run is None:
         raise NotFound(f"There is no run {run_id}. `masthead list` shows those there are.")
     return run
-
-
-async def start(session: Session, run_id: str, brief: Brief) -> None:
-    await start_run(await session.client(), run_id, brief)
 
 
 async def update(client: Client, run_id: str, name: str, *values: object) -> bool:

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from activities.temporal import executions
 from masthead.agents.roster import RESEARCHER
 from masthead.errors import InputError
 from masthead.models.base import Frozen
@@ -15,7 +16,6 @@ from memory.history.runs import Run
 from starter.app import notices
 from starter.app.errors import Conflict, operation
 from starter.app.handover import require_language
-from starter.app.runs import executions
 from starter.app.runs.requesting import RunRequest
 from starter.app.session import Session
 from starter.app.workforce import Workforce, served_by_others
@@ -31,7 +31,7 @@ async def start(session: Session, request: RunRequest) -> Started:
     """Returns once the run is under way. Asked again, it gives the same run and changes nothing."""
     run_id = request.run_id
     brief = await _staffed(session, request.prepared)
-    # An existing run has its own team, which must not wait for this one's model to download.
+    # Look first: an existing run keeps its own models, so this request's need no download.
     run = await runs.get(await session.db(), run_id) if request.is_named else None
     if run is None:
         workforce = Workforce(session, run_id, brief.team)
@@ -40,13 +40,13 @@ async def start(session: Session, request: RunRequest) -> Started:
         async with session.exclusive(run_id):
             run = await runs.get(await session.db(), run_id)
             if run is None:
-                if has_own_worker:  # Only now: of two requests, the loser's keys must not be used.
+                if has_own_worker:  # Only under the lock, so that a rival's keys are never used.
                     await workforce.brief_the_worker()
-                # Files go first: a run that exists can then always be resumed.
+                # The files are stored first, so that any run that exists can be resumed.
                 brief = await _with_uploads(session, request, brief)
                 paths = [str(path) for path in request.prepared.documents]
                 run, _ = await runs.create(await session.db(), run_id, brief, paths)
-                await executions.start(session, run_id, brief)
+                await executions.start_run(await session.client(), run_id, brief)
                 _announce(brief)
                 return Started(run=run, is_new=True)
     if run.brief.question.split() != brief.question.split():
@@ -64,7 +64,7 @@ async def _finish_starting(session: Session, run: Run) -> None:
         client = await session.client()
         async with session.exclusive(run.id):
             if await executions.describe(client, run.id) is None:
-                await executions.start(session, run.id, run.brief)
+                await executions.start_run(client, run.id, run.brief)
 
 
 async def _staffed(session: Session, prepared: PreparedBrief) -> Brief:
@@ -91,7 +91,7 @@ async def _with_uploads(session: Session, request: RunRequest, brief: Brief) -> 
     from starter.app import documents
 
     db, collection = await session.db(), collections.docs(request.run_id)
-    if await library.documents(db, collection):  # Of a command that was stopped on the way.
+    if await library.documents(db, collection):  # Left by a command that was interrupted.
         await library.drop(db, collection)
         await erasure.erase_loose_documents(db)
     if brief.documents:
