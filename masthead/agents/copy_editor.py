@@ -60,7 +60,7 @@ class ProofLine:
     statement: Statement
     part: Part
     text: str
-    is_open: bool  # To patches.
+    is_open: bool  # Whether the Copy Editor may change it.
     is_urgent: bool
 
 
@@ -97,9 +97,9 @@ def patches_of(reply: CopyEdit) -> list[tuple[Sequence[int], str]]:
 
 
 def lines_of(proof: Proof, language: str, redone: Part | None = None) -> list[ProofLine]:
-    """What the reader would get, with the cuts that a sentence may have leant on.
+    """The report as a reader would get it, with removed sentences that others may refer to.
 
-    After a `redo`, the other body sections have no numbers: they are read, and not changed.
+    After a `redo`, the other body sections are shown without numbers, so they cannot be changed.
     """
     return list(_lines(proof, language, redone))
 
@@ -129,7 +129,7 @@ def _lines(proof: Proof, language: str, redone: Part | None) -> Iterator[ProofLi
 
 
 def _fitting(found: Sequence[ProofLine], room: int) -> list[ProofLine]:
-    """Of a report too long for the window: what most needs the edit, then each section's start."""
+    """The lines that fit: first those that most need editing, then the start of each section."""
     starts: dict[str, int] = {}
     for line in found:
         starts.setdefault(line.part, line.statement.id)

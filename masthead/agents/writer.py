@@ -117,7 +117,7 @@ def prompt(
 
 
 def _chosen(sections: Sequence[tuple[str, Draft]], room: int) -> list[list[Statement]]:
-    """The claims that fit, with the analysis. A long section does not crowd out a later one."""
+    """The claims that fit in `room`. Sections take turns, so a long one crowds out no other."""
     queues = [
         [(index, s) for s in draft.statements if s.is_claim and not (s.fault or s.doubt)]
         for index, (_, draft) in enumerate(sections)
