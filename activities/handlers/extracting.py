@@ -42,7 +42,7 @@ async def split_question(task: SplitQuestion, step: Step) -> Outline:
         return planning.prompt(briefing, brief.sections, openings, *changes), None
 
     async def read(text: str, _: None) -> Outline:
-        plan = parse_reply(text, planning.Plan).as_the_editors()
+        plan = parse_reply(text, planning.Plan).as_the_editors(brief.sections)
         return editor.outline_of(plan, brief.question, brief.sections, brief.depth)
 
     return await ask(step, build, read)

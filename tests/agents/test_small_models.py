@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from masthead.agents.small import picking, translating
+from masthead.agents.small import picking, planning, translating
 from masthead.agents.small.quoting import quotes_of
 from masthead.models.evidence import Excerpt, Passage, Source
 from masthead.models.tables import DataTable, TableColumn
@@ -185,6 +185,16 @@ def test_code_adds_up_the_columns_that_the_subject_names():
     queries = picking.sums([DataTable(name="t", rows=9, columns=columns)], "What does fuel cost?")
 
     assert [query.partition("SUM(")[2][:2] for query in queries] == ["c2", "c1"]
+
+
+def test_questions_beyond_the_last_section_are_not_dropped():
+    asked = [
+        planning.Section(question=f"{word}?", heading=word) for word in ("Where", "Who", "Why")
+    ]
+
+    plan = planning.Plan(title="College", sections=asked).as_the_editors(2)
+
+    assert [each.questions for each in plan.sections] == [["Where?"], ["Who?", "Why?"]]
 
 
 def test_the_researchers_model_decides_a_mixed_teams_profile():

@@ -28,16 +28,17 @@ class Plan(BaseModel):
     title: str = at_most(characters=120)
     sections: list[Section] = at_most(6)
 
-    def as_the_editors(self) -> editor.Plan:
-        # A question often leaves out the subject, which the title names.
-        sections = [
-            editor.PlannedSection(
-                heading=each.heading,
-                questions=[each.question],
-                queries=[each.question, f"{self.title} {each.heading}"],
+    def as_the_editors(self, most: int) -> editor.Plan:
+        """Questions beyond `most` sections share the last one, so that none is dropped."""
+        groups = [*([each] for each in self.sections[: most - 1]), self.sections[most - 1 :]]
+        sections = []
+        for group in filter(None, groups):
+            heading, questions = " / ".join(s.heading for s in group), [s.question for s in group]
+            # A question often leaves out the subject, which the title names.
+            queries = [" ".join(questions), f"{self.title} {heading}"]
+            sections.append(
+                editor.PlannedSection(heading=heading, questions=questions, queries=queries)
             )
-            for each in self.sections
-        ]
         return editor.Plan(title=self.title, sections=sections)
 
 
