@@ -57,7 +57,9 @@ class Word:
 
     @property
     def is_function_word(self) -> bool:
-        return self.tag.startswith(_FUNCTION_TAGS) if self.tag else self.folded in STOP_WORDS
+        if self.tag:
+            return self.tag.startswith(_FUNCTION_TAGS)
+        return self.folded in STOP_WORDS or (len(self.text) == 1 and self.text.islower())
 
     @property
     def can_open_a_term(self) -> bool:

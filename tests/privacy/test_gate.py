@@ -37,6 +37,7 @@ def gate(**more):
         "smartphone stands retail margin versus labour costs",
         "photovoltaic panel prices",
         "oat milk cartons price",
+        "Lavazza v the regulator",
         "锂电池 储能系统 市场均价",
         "宁德时代 储能电芯 价格 对比",
         "儲能系統 市場價格",
