@@ -61,11 +61,13 @@ class Paragraph:
     runs: list[Inline]
     style: ParagraphStyle = "body"
     anchor: str = ""
+    introduces: bool = False  # As a passage's page number introduces its rows.
 
     @property
     def is_lead_in(self) -> bool:
-        """Whether it ends in a colon, and so belongs on the same page as what follows."""
-        return self.style == "body" and plain(self.runs).rstrip().endswith((":", "："))
+        """Whether it belongs on the same page as what follows."""
+        has_colon = plain(self.runs).rstrip().endswith((":", "："))
+        return self.introduces or (self.style == "body" and has_colon)
 
 
 @dataclass(slots=True)

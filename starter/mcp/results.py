@@ -5,7 +5,8 @@ from datetime import datetime
 
 from masthead.models.base import Frozen
 from masthead.models.brief import Status
-from masthead.models.report import ClaimStatus, Report, Usage
+from masthead.models.claims import ClaimStatus
+from masthead.models.report import Report, Usage
 from masthead.text import one_line
 from memory.history.runs import Run
 from starter.app.errands import ErrandState

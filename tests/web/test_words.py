@@ -6,8 +6,9 @@ from typing import get_args
 
 from masthead.agents.roster import AGENTS, CAPABILITIES
 from masthead.models.brief import Status
+from masthead.models.claims import ClaimStatus
 from masthead.models.messages import MessageType, Verdict
-from masthead.models.report import ClaimStatus, Format
+from masthead.models.report import Format
 from starter.app.runs.overview import SectionStage
 from starter.web.pages import STATIC
 

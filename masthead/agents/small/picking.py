@@ -9,10 +9,10 @@ from pydantic import BaseModel, create_model
 from masthead.agents.briefing import Assignment, Briefing, at_most, bullets, fitting, lines, tagged
 from masthead.agents.small.quoting import Quote
 from masthead.errors import Rejected
+from masthead.models.claims import Span
 from masthead.models.draft import Draft, Statement
 from masthead.models.evidence import Source
 from masthead.models.prompt import Prompt
-from masthead.models.report import Span
 from masthead.models.tables import DataTable
 from masthead.publishing.labels import long_date
 from masthead.tabular.names import quoted

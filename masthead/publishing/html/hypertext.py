@@ -118,8 +118,8 @@ class Markup:
     def _block(self, block: Block) -> str:
         match block:
             case Paragraph():
-                look = "lead-in" if block.is_lead_in else block.style
-                style = f' class="{look}"' if look != "body" else ""
+                looks = [block.style] * (block.style != "body") + ["lead-in"] * block.is_lead_in
+                style = f' class="{" ".join(looks)}"' if looks else ""
                 return f"<p{style}{_id(block.anchor)}>{self.runs(block.runs)}</p>"
             case Heading(level=level):
                 head = _running_head(plain(block.runs), 22) if level == 2 else ""
