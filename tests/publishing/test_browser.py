@@ -82,11 +82,11 @@ async def test_a_tap_opens_a_passage_on_a_phone(visit):
     await expect(card).to_be_hidden()
 
 
-async def test_single_source_derived_and_disputed_claims_look_different(visit):
+async def test_supported_derived_and_disputed_claims_look_different(visit):
     page = await visit()
     look = "a => getComputedStyle(a).color + getComputedStyle(a).backgroundColor"
-    looks = {await citation(page, claim).evaluate(look) for claim in ("c1", "c3", "c10", "c12")}
-    assert len(looks) == 4
+    looks = {await citation(page, claim).evaluate(look) for claim in ("c1", "c10", "c12")}
+    assert len(looks) == 3
 
 
 async def test_without_scripts_a_citation_leads_to_the_appendix(visit):
