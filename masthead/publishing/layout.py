@@ -34,7 +34,7 @@ class SetTable:
 
 
 def width_of(text: str) -> float:
-    """In ems."""
+    """An estimate of the width, in ems."""
     if text.isascii():
         return 0.52 * len(text)
     return sum(1 if east_asian_width(character) in "WF" else 0.52 for character in text)
@@ -50,7 +50,7 @@ def cut_to(text: str, ems: float) -> str:
 
 
 def grid_of(table: Table, language: str) -> SetTable:
-    """Citations get a column of their own, so that figures line up and none looks like a power."""
+    """Lays a table out. Rows' citations get their own column, so that the figures line up."""
     rows, alignments = table.rows, table.alignments
     ends = [row_citation(row) for row in rows]
     if any(ends):
@@ -78,7 +78,7 @@ def grid_of(table: Table, language: str) -> SetTable:
         given or ("right" if index and _are_figures(texts[1:]) else "left")
         for index, (given, texts) in enumerate(zip(alignments, columns, strict=True))
     ]
-    # Across a whole page, the eye would lose the row between a name and its figure.
+    # A small table is kept narrow, so that each name stays near its figure.
     breadth = _NARROW if 2 * sum(wanted) * points < _PAGE_POINTS else 1
     return SetTable(rows, alignments, [width / sum(widths) for width in widths], breadth, points)
 
@@ -90,7 +90,7 @@ def row_citation(row: list[list[Inline]]) -> Citation | None:
 
 
 def _are_figures(texts: list[str]) -> bool:
-    """A few short words, such as "not given", may stand among them."""
+    """Whether a column holds figures. A few short words such as "not given" are allowed."""
     words = [text for text in texts if not _FIGURE.fullmatch(text)]
     return len(words) * 3 <= len(texts) and all(width_of(text) <= 8 for text in words)
 

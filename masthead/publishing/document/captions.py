@@ -53,7 +53,7 @@ def _captioned(
 ) -> Iterator[Block]:
     heading, title = plain(parse_line(report.title)), ""
     for block, following in zip_longest(blocks, blocks[1:]):
-        # In our own reports, a caption may have lost its table to the checks.
+        # In our own reports, a caption whose table failed the checks is dropped too.
         if (isinstance(following, Table) or is_ours) and (found := written_caption(block)):
             title = found
             continue

@@ -23,7 +23,7 @@ _WORD = re.compile(rf"[{CJK}][）。，]?|[^\s{CJK}]+\s*|\s+")
 
 
 def legible(plots: Sequence[Plot]) -> bool:
-    """Whether there is room for all that it has to say."""
+    """Whether the chart has room for all its labels."""
     if not plots:
         return False
     if plots[0].kind == "line":
@@ -57,7 +57,7 @@ def label_share(plots: Sequence[Plot]) -> float:
 
 
 def has_room_for_values(plot: Plot) -> bool:
-    """A line's points all have their figures, or none has: the axis gives them too."""
+    """Either all the points of a line are labelled with their figures, or none is."""
     return len(plot.series) == 1 and _widest(plot.series[0].shown) + 4 <= _gap(plot)
 
 
@@ -90,7 +90,7 @@ def _wrapped(text: str, width: float) -> list[str]:
 
 
 def _key(plot: Plot, left: float, top: float, width: float) -> tuple[list[str], float]:
-    """What is measured and which colour is which, and where that ends."""
+    """The axis's label and the legend, and the height at which they end."""
     shapes, y = [], top
     for line in _wrapped(plot.measure, width):
         y += _LEADING
@@ -117,7 +117,7 @@ def _panel_width(plots: Sequence[Plot]) -> float:
 
 
 def _figure_room(plot: Plot) -> tuple[float, float]:
-    """For the figures at the ends of the bars: to the left of the axis, and to its right."""
+    """The room that the bars' figures need, to the left of the axis and to its right."""
     shown = [(v or 0, t) for s in plot.series for v, t in zip(s.values, s.shown, strict=True)]
     left, right = ([t for v, t in shown if (v < 0) == side] for side in (True, False))
     return _widest(left) + 8 * bool(left), _widest(right) + 8
@@ -215,7 +215,7 @@ def _line_panel(
         placed = zip(xs, series.values, series.shown, strict=True)
         points = [(x, y_of(value), shown) for x, value, shown in placed if value is not None]
         for x, y, shown in points if has_room_for_values(plot) else ():
-            # On white, or a grid line could hide a minus sign.
+            # The figure gets a white ground, or a grid line could hide a minus sign.
             yield _box(x - _widest([shown]) / 2, y - 20, _widest([shown]), _EM, "FFFFFF")
             yield _text(x, y - 10, shown, "middle")
         path, colour = "L".join(f"{x:.1f} {y:.1f}" for x, y, _ in points), f"#{series.colour}"

@@ -8,8 +8,8 @@ from masthead.publishing.document.printed_rows import PrintedRow, as_tables, row
 from masthead.publishing.elements import Block, Inline, Paragraph, Span, Table
 from masthead.text import clean, is_mostly_cjk
 
-_OPENING = 240  # What is shown of a passage in which no words stand out, as in a translation.
-_LEAD = 200  # Of the lines above a table, which give its title and unit.
+_OPENING = 240  # How many characters are shown of a passage in which nothing is marked.
+_LEAD = 200  # How many are shown of the lines above a table, which give its title and unit.
 _MOST_COLUMNS = 10
 _SPACE = re.compile(r"\s+")
 
@@ -17,7 +17,7 @@ _SPACE = re.compile(r"\s+")
 def quoted(
     passage: str, spans: Iterable[Span], context: int, *, every_row: bool = False
 ) -> tuple[list[Inline], list[Block]]:
-    """The words that open the quotation, and the blocks that follow: the rows that were cited."""
+    """A passage as it is quoted: its opening words, and then any cited rows as tables."""
     marks, rows = sorted(spans), rows_of(passage)
     cited = [row for row in rows if any(_overlap(row.span, mark) for mark in marks)]
     if not rows or (marks and not cited and not every_row):
@@ -100,6 +100,6 @@ def _abridged(text: str, head: int, tail: int) -> str:
 
 
 def _tidy(text: str) -> str:
-    """On one line. Where lines are the rows of a table, a slash shows where each ends."""
+    """The text on one line. If its lines are a table's rows, a slash parts them."""
     rows = "\n" in text and ("|" in text or bool(rows_of(text)))
     return clean(_SPACE.sub(lambda space: " / " if rows and "\n" in space[0] else " ", text))

@@ -45,7 +45,7 @@ class _Column(NamedTuple):
 
 
 def plots_of(table: Table, kind: Literal["bar", "line"], title: str = "") -> tuple[Plot, ...]:
-    """Every column of figures, in one panel for each unit. Nothing, if one would be left out."""
+    """One panel for each unit, or no panels if a column of figures cannot be drawn."""
     header, *rows = ([one_line(plain(cell), 1000) for cell in row] for row in table.rows)
     rows = [row for row in rows if not _TOTAL.fullmatch(row[0])]
     if not 2 <= len(rows) <= _MOST_POINTS[kind]:
@@ -57,7 +57,7 @@ def plots_of(table: Table, kind: Literal["bar", "line"], title: str = "") -> tup
         years.sort()
         stride = math.gcd(*(later - earlier for earlier, later in pairwise(years)))
         steps = [(year - years[0]) // stride for year in years]
-    # A first column of ranks names nothing.
+    # If the first column holds ranks, the second gives the labels.
     named = int(len(header) > 2 and bool(_RANK.fullmatch(header[0])))
     panels: list[list[_Column]] = []
     for place in range(named + 1, len(header)):
@@ -73,7 +73,7 @@ def plots_of(table: Table, kind: Literal["bar", "line"], title: str = "") -> tup
     if len(panels) > _MOST_PANELS or sum(map(len, panels)) > len(_COLOURS):
         return ()
     labels, told = tuple(row[named] for row in rows), title if len(panels) == 1 else ""
-    # Beside a legend, a colour must not stand for two things.
+    # If any panel has a legend, each series gets its own colour.
     colours = cycle(_COLOURS if any(panel[1:] for panel in panels) else _COLOURS[:1])
     return tuple(
         Plot(kind, labels, _series(panel, colours), _measure(panel, told), tuple(steps))
@@ -95,7 +95,7 @@ def _series(panel: list[_Column], colours: Iterator[str]) -> tuple[Series, ...]:
 
 
 def _measure(panel: list[_Column], title: str) -> str:
-    """The column's name and unit, less what the title says. A legend names several columns."""
+    """The axis's label: the column's name and unit, unless the title or legend has them."""
     first, told = panel[0], title.casefold()
     name = _ASIDE.sub("", first.name)
     unit = first.stated_unit if first.largest.unit in first.name else first.largest.unit

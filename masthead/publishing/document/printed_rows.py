@@ -49,7 +49,7 @@ def table_start(passage: str, first: PrintedRow) -> int:
 
 
 def as_tables(rows: Sequence[PrintedRow]) -> list[tuple[list[Column], list[PrintedRow]]]:
-    """Neighbours that share a column, with all their columns in order."""
+    """Groups neighbouring rows into tables if they share most of their columns."""
     tables: list[tuple[list[Column], list[PrintedRow]]] = []
     for row in rows:
         if not tables or 2 * len(row.cells.keys() & tables[-1][0]) <= len(row.cells):

@@ -47,14 +47,14 @@ _BODY = re.compile(
 
 
 def name_of(source: Source) -> str:
-    """Its title, unless that is only its file's name, which the path then gives in full."""
+    """A source's title. If that is only its file's name, the file's whole path."""
     file = PurePosixPath(source.file)
     title = "" if source.title in (file.name, file.stem) else source.title
     return one_line(title or source.file or source.url, 300)
 
 
 def file_beside(source: Source) -> str:
-    """Its file, unless its name has given that already."""
+    """A source's file, or nothing if `name_of` gives the file already."""
     return "" if one_line(source.file, 300) == name_of(source) else one_line(source.file)
 
 
@@ -95,7 +95,7 @@ def format_references(references: list[Reference], style: str, language: str) ->
 
 
 def _item(source: Source, author_first: bool) -> dict[str, Any]:
-    # The library reads a tag in a field as an order about letter case.
+    # citeproc-py would read `<span` in a field as an instruction about letter case.
     title, publisher = (
         text.replace("<span", "< span") for text in (name_of(source), one_line(source.publisher))
     )
@@ -150,7 +150,7 @@ def _runs(entry: str, source: Source) -> list[Text]:
 
 
 def _origin(source: Source, language: str) -> list[Text]:
-    """What no style has a field for: the user's file, and the query that gave some rows."""
+    """The user's file and the query behind some rows, for which no style has a field."""
     runs = []
     if file := file_beside(source):
         runs.append(Text(f" {file}."))

@@ -76,7 +76,7 @@ def _picture(tex: str, display: bool) -> str:
 
 
 def _typeset(element: Element) -> str:
-    """A plainer setting, as text. The math font has no Chinese."""
+    """The formula as HTML text. The math font has no Chinese, so not all can be drawn."""
     parts = [_typeset(child) for child in element]
     text = escape(element.text or "")
     match element.tag, parts:

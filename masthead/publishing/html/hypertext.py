@@ -40,7 +40,7 @@ class Markup:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.language = document.report.language
-        self.group_ems = 0.0  # Of the citations that stand together so far.
+        self.group_ems = 0.0  # The width of the current group of citations so far.
         self._widest_group = _GROUP_EMS
 
     def page(self, head: str = "", foot: str = "") -> str:
@@ -194,7 +194,7 @@ class Markup:
 
 
 def _running_head(text: str, ems: int) -> str:
-    """Cut here, because WeasyPrint's own ellipsis spoils the PDF's text for searching."""
+    """The page's header, shortened here: WeasyPrint's own ellipsis spoils searching the PDF."""
     return f' data-head="{escape(cut_to(text, ems))}"'
 
 

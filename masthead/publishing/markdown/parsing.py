@@ -43,7 +43,7 @@ def parse_line(markdown: str) -> list[Inline]:
 
 
 def safe_link(address: str) -> str:
-    """The address, if a reader may be sent there."""
+    """The address if it is a web or mail address, and otherwise nothing."""
     return PARSER.normalizeLink(clean(address)) if _LINKABLE.match(address) else ""
 
 
@@ -73,7 +73,7 @@ def _blocks(tokens: Iterator[Token]) -> list[Block]:
             case "hr":
                 blocks.append(Rule())
             case "definition" if token.meta["label"].isdecimal():
-                # To Markdown, `[1]: address` is invisible. To its author, it is a reference.
+                # Markdown would hide `[1]: address`, but its author means it as a reference.
                 entry = clean("[{label}] {url} {title}".format(**token.meta).strip())
                 blocks.append(Paragraph(list(_linked(Text(entry)))))
             case _ if token.nesting < 0:

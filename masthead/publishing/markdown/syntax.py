@@ -35,7 +35,7 @@ _PROSE = re.compile(rf"[{CJK}]|[A-Za-z]{{3}}|^[\d/].*[A-Za-z]{{2}}|[-–—~/,(�
 def _marker(state: StateInline, silent: bool) -> bool:
     """Comes before links, or `[1][2]` would be read as a link with the text "1"."""
     found = _MARKER.match(state.src, state.pos) or _NUMBER.match(state.src, state.pos)
-    # Only the search for a link's end is silent, and it must see these as plain brackets.
+    # The parser is silent only while it looks for a link's end. Then these are plain brackets.
     if silent or not found or found.end() > state.posMax:
         return False
     state.push("marker" if found.lastindex else "text", "", 0).content = found[found.lastindex or 0]
@@ -131,7 +131,7 @@ def _keep_surplus_cells(state: StateCore) -> None:
 
 class _Parser(MarkdownIt):
     def validateLink(self, url: str) -> bool:
-        """Which addresses become links is decided when the tree is built."""
+        """Accepts any address. `parsing.safe_link` decides which become links."""
         return True
 
 

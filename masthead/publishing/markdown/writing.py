@@ -110,7 +110,7 @@ def _block(block: Block) -> str:
 
 
 def _cell(runs: list[Inline]) -> str:
-    """With a space before its citation, which would otherwise run into a figure."""
+    """A cell's Markdown, with a space that keeps its citation apart from a figure."""
     if (
         len(runs) > 1
         and isinstance(last := runs[-1], Citation)
@@ -251,7 +251,7 @@ def _escaped(text: str, in_link: bool) -> str:
 
 
 def _tex(tex: str) -> str:
-    """A viewer without math would take `<b` for a tag, and `![` for a picture."""
+    """Adds spaces, since a viewer without math would take `<b` for a tag."""
     return re.sub(r"<(?=[A-Za-z/!?])|!(?=\[)|\](?=\()", r"\g<0> ", tex)
 
 

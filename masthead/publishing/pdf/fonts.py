@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 CJK_PLACEHOLDER = "Masthead CJK"
 
 _STAND_INS = dict(zip("✅❌❎⭐🌟❓❗🟢🟡🟠🔴🔵🔹🔸", "✓✗✗★★?!●◐◑○●◆◆", strict=True))
-# Each has a bold, and draws Han characters in the manner of its region.
+# Each family has a bold weight, and draws Han characters as its region does.
 _GOOD_CJK = {
     "sc": ("Noto Sans CJK SC", "Source Han Sans SC", "Microsoft YaHei"),
     "tc": ("Noto Sans CJK TC", "Source Han Sans TC", "Microsoft JhengHei"),
@@ -93,7 +93,7 @@ def choose_fonts(html: str, language: str) -> Fonts:
 
 
 def _stand_in(character: str) -> str:
-    """A like symbol, or its name, says more than an empty box."""
+    """A similar symbol or the character's name, to print where no font has it."""
     category = unicodedata.category(character)
     if category != "So":
         return "" if category == "Sk" or character in "\ufe0f\u20e3" else character
@@ -153,7 +153,7 @@ def _cjk_files(language: str) -> list[tuple[str, str]]:
 
 
 def _subset(files: list[tuple[str, str]], weight: int, characters: set[int]) -> bytes:
-    """One weight of just these characters, in milliseconds. WeasyPrint itself takes seconds."""
+    """A font cut down to these characters. WeasyPrint would take seconds to do the same."""
     faces = []
     for path, family in files:
         blob = uharfbuzz.Blob.from_file_path(path)

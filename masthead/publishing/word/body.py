@@ -116,7 +116,7 @@ class Body:
                 return self._part(block, style)
 
     def _caption(self, caption: Caption | None, series: str) -> str:
-        """Word counts these itself, so the numbers stay right when an editor adds one."""
+        """A caption that Word numbers itself, so the numbers stay right when one is added."""
         if not caption:
             return ""
         before, after = (self._runs.text(Text(text)) for text in caption.name.split("{}"))
@@ -143,7 +143,7 @@ class Body:
         )
 
     def _contents(self, contents: Contents) -> str:
-        """Filled with links. Only Word knows its own page breaks, and adds the numbers on F9."""
+        """The contents as links. Only Word knows its page breaks, so it adds the numbers on F9."""
         left_out = [
             part.blocks[0]
             for part in self._document.blocks

@@ -60,7 +60,7 @@ def chart(plots: Sequence[Plot], panel: int) -> tuple[bytes, bytes]:
 
 
 def frame(figure: ChartBlock, panel: int, relationship: str, points: float) -> str:
-    """The run that shows one panel of a chart that is `points` wide."""
+    """The XML run that shows one panel. `points` is the width of the whole chart."""
     plots, title, number = figure.plots, str(figure.caption), figure.index * 10 + panel
     height = _height(plots)
     if plots[0].kind == "bar":

@@ -53,7 +53,7 @@ def _row(elements: list[Element]) -> str:
         element, end = elements[index], index + 1
         following = [e.tag for e in elements[end : end + 2]]
         if element.tag in _LIMITS and len(element) and element[0].text in _LARGE_OPERATORS:
-            # In Word, a sum holds what it sums.
+            # In Word, what follows a summation sign belongs inside its element.
             while end < len(elements) and elements[end].text not in _RELATIONS:
                 end += 1
             parts.append(_large_operator(element, _row(elements[index + 1 : end])))

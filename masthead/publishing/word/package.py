@@ -25,7 +25,7 @@ _NAMESPACES = nsdecls("w", "r", "m", "wp")
 _PAPER_MILLIMETRES = {"a4": (210, 297), "letter": (215.9, 279.4)}
 _MARGIN = Mm(23)
 _SEPARATORS = {-1: "separator", 0: "continuationSeparator"}
-# What the text of a template may refer to. It goes when the text goes.
+# Parts that a template's text may refer to. They are dropped with that text.
 _OF_THE_TEXT = (
     "/comments",
     "/commentsExtended",
@@ -125,7 +125,7 @@ def _set_page(section: Any, document: Document, styles: dict[str, str]) -> None:
 
 
 def _mark_pages(file: Any, mark: str, styles: dict[str, str]) -> None:
-    """In each header that the pages use, above whatever a template has there."""
+    """Puts the mark at the top of each header that the pages use."""
     section = file.sections[0]
     headers = [section.header]
     if section.different_first_page_header_footer:

@@ -96,8 +96,8 @@ class AnnotatedRuns(Runs):
         self._note_runs = Runs(notes, styles, self._language)
         self._has_notes = document.report.edition == "full"
         self._is_our_style = check_style(document.report.style) == DEFAULT_STYLE
-        # A named style prescribes what stands in the text. Ours lets the footnote's mark serve,
-        # unless there are pages to give.
+        # A named style says what must stand in the text. In our own, the footnote's mark is
+        # enough, unless the report cites pages.
         has_pages = any(pinpoint(each.supports, self._language) for each in document.citations)
         self._shows_labels = has_pages or not (self._is_our_style and self._has_notes)
         self._quoted: set[str] = set()
@@ -136,7 +136,7 @@ class AnnotatedRuns(Runs):
         return f'<w:r>{look}<w:footnoteReference w:id="{number}"/></w:r>'
 
     def _note_on(self, citation: Citation) -> list[Inline]:
-        """The rows of a table often rest on the same words, which are then quoted once."""
+        """A citation's footnote. If an earlier one has the same evidence, it refers to that."""
         words = frozenset((each.passage.id, each.words) for each in citation.supports)
         claim, number = citation.claim, len(self.footnotes) + 1
         first = self._noted.setdefault((words, claim.derivations, claim.status), number)
@@ -145,12 +145,12 @@ class AnnotatedRuns(Runs):
         return [Text(label("same_note", self._language).format(first))]
 
     def _evidence(self, citation: Citation) -> list[Inline]:
-        """The first note on a source is full, and later ones are short."""
+        """The working, the words and their source. A source is named in full only once."""
         language, comma = self._language, label("comma", self._language)
         runs: list[Inline] = []
         if arithmetic := working(citation.claim.derivations):
             runs.append(Text(arithmetic.replace("\n", "; "), bold=True))
-        # No words of a passage say what the report only infers from it, unless it gives a figure.
+        # No passage says what an analysis says, so it quotes one only if it has a figure.
         is_quoted = citation.claim.status != "analysis" or bool(
             re.search(r"\d", citation.claim.text)
         )
