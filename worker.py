@@ -43,6 +43,9 @@ T = TypeVar("T")
 _CONNECT_RETRY_SECONDS = 0.2
 _LONGEST_HANDOVER = 2**22
 
+# Activities at once, of the kinds that hold much in memory. The others only wait for a service.
+_AT_ONCE = {"read": 64, "rank": 32, "publish": 32}
+
 logger = logging.getLogger("masthead.worker")
 
 
@@ -139,7 +142,7 @@ def _worker(
         max_heartbeat_throttle_interval=timedelta(seconds=2),
         max_cached_workflows=400,
         max_concurrent_workflow_tasks=8,
-        max_concurrent_activities=32 if capability in {"read", "rank", "publish"} else 200,
+        max_concurrent_activities=_AT_ONCE.get(capability, 200),
         activity_task_poller_behavior=PollerBehaviorSimpleMaximum(4),
         graceful_shutdown_timeout=timedelta(seconds=1),
     )

@@ -1,126 +1,151 @@
-"""How many of a topic's gold facts reach the writers, and where the others are lost."""
+"""How much of the sources a model reads, and how many gold facts reach the writers."""
 
 import json
 import os
+import re
 import tempfile
 from collections import Counter
 from pathlib import Path
 from statistics import mean
 
 from benchmarks import data, harness, responder, speed
-from benchmarks.rig.corpus import Corpus, Doc
 from benchmarks.rig.recall import carried
 from benchmarks.rig.text import count_tokens
 
 SECTIONS = 3
-CHUNK_WORDS = 120
-PROMPTS = "RECALL_PROMPTS"  # Names the file in which the rig notes what the writers are shown.
-LOSSES = ("not_selected", "not_fetched", "not_found", "in_no_page")
+PROMPTS = "RECALL_PROMPTS"  # Names the file in which the rig notes what the models are shown.
+WRITERS = {"draft", "revise"}
+CONTRACTS_QUESTION = "For each contract: its parties, governing law, effective date and term."
 
 
 def respond(request):
-    """The usual responder, which also notes the passages that it was given to write from."""
+    """The usual responder, which also notes the passages that it was shown."""
     answer = responder.respond(request)
-    if answer["label"] in {"draft", "revise"}:
+    if answer["label"] in {"read", *WRITERS}:
         shown = responder.passages(request["messages"][-1]["content"])
         with open(os.environ[PROMPTS], "a", encoding="utf-8") as noted:  # noqa: PTH123
             print(json.dumps([answer["label"], list(shown.values())]), file=noted)
     return answer
 
 
-def chunked(corpus):
-    return Corpus(
-        Doc(f"{doc.id}-{start}", doc.host, "", " ".join(words[start : start + CHUNK_WORDS]))
-        for doc in corpus.docs.values()
-        for words in [doc.text.split()]
-        for start in range(0, len(words), CHUNK_WORDS)
-    )
-
-
-def plain_bm25(chunks, question, tokens):
-    """The best chunks of the whole web for the question as it stands, up to so many tokens."""
-    chosen = []
-    for chunk, _ in chunks.search(question):
-        tokens -= count_tokens(chunk.text)
-        if tokens < 0:
-            break
-        chosen.append(chunk.text)
-    return chosen
-
-
-def trial(masthead, rig, corpus, chunks, topic, depth):
-    question, facts = topic["topic"], [fact["statement"] for fact in topic["facts"]]
+def shown_in_a_run(masthead, rig, question, *options):
+    """The passages that any model read, and those that a writer got, from the prompts."""
     noted = Path(os.environ[PROMPTS])
     noted.write_text("")
     speed.empty_caches(masthead)
     rig.reset()
-    run_id = f"recall-{depth}-{topic['number']}"
-    options = ["--id", run_id, "--sections", SECTIONS, "--depth", depth, "--format", "md"]
-    result = masthead("run", question, *options, timeout=900)
+    result = masthead(
+        "run", question, "--sections", SECTIONS, "--format", "md", *options, timeout=1800
+    )
+    if result.code not in {0, 3}:
+        print(f"No report for {question[:60]!r}: {result.err[-300:]}")
     harness.quiet(masthead)
-    sections = masthead.report(run_id)["sections"] if result.code in {0, 3} else []
-
-    def held_by(texts):
-        return carried(facts, question, "\n".join(texts))
-
-    def pages(addresses):
-        ids = {address.rpartition("/")[2] for address in addresses}
-        return [corpus.docs[each].text for each in sorted(ids & corpus.docs.keys())]
-
     prompts = [json.loads(line) for line in noted.read_text().splitlines()]
-    shown = [text for _, texts in prompts for text in texts]
-    drafted = [text for label, texts in prompts if label == "draft" for text in texts]
-    listed = masthead.sql("SELECT value->'urls' FROM records WHERE key LIKE 'snippets-%%'")
-    stages = {
-        "reached": held_by(shown),
-        "not_selected": held_by(pages(request["label"] for request in rig.requests("page"))),
-        "not_fetched": held_by(pages(url for (urls,) in listed for url in urls)),
-        "not_found": held_by(pages(topic["doc_ids"])),
-    }
-    budget = sum(map(count_tokens, shown))
-    tokens = Counter()
-    for request in rig.requests("chat"):
-        tokens[request["label"]] += request["tokens_in"]
+    read = [text for _, texts in prompts for text in texts]
+    return read, [text for label, texts in prompts if label in WRITERS for text in texts]
+
+
+def letters(text):
+    """A prompt shows a passage on one line, with bars round its rows and without footnote marks."""
+    return re.sub(r"\[\d{1,3}\]|\W", "", text)
+
+
+def share_read(masthead, read):
+    """Of the text of all the sources that the run stored."""
+    seen = set(map(letters, read))
+    stored = [letters(text) for (text,) in masthead.sql("SELECT text FROM passages")]
+    return sum(len(text) for text in stored if text in seen) / max(1, sum(map(len, stored)))
+
+
+def measured(masthead, rig, read, facts_read, facts_reached):
     return {
-        "fates": [
-            next((stage for stage, held in stages.items() if held[n]), "in_no_page")
-            for n in range(len(facts))
-        ],
-        "first_drafts": held_by(drafted),
-        "bm25": held_by(plain_bm25(chunks, question, budget)),
-        "passage_tokens": budget,
-        "tokens": tokens,
-        "pages": len(rig.requests("page")),
-        "lacks_a_section": sum(section["role"] == "body" for section in sections) < SECTIONS,
+        "facts_read": facts_read,
+        "facts_reached": facts_reached,
+        "text_read": share_read(masthead, read),
+        "tokens_in": sum(request["tokens_in"] for request in rig.requests("chat")),
     }
+
+
+def with_statements(masthead, rig, topic, *options):
+    question, facts = topic["topic"], [fact["statement"] for fact in topic["facts"]]
+    read, reached = shown_in_a_run(masthead, rig, question, *options)
+    held = (carried(facts, question, "\n".join(texts)) for texts in (read, reached))
+    return measured(masthead, rig, read, *held) | {
+        "writers_tokens": sum(map(count_tokens, reached))
+    }
+
+
+def web_wild(masthead, rig, options):
+    for topic in data.rows(options.data / "web_wild" / "topics.jsonl.gz")[:: options.every]:
+        yield with_statements(masthead, rig, topic, "--depth", options.depth)
+
+
+def haystack(masthead, rig, options):
+    """The first topic of each stack of 100 articles."""
+    folder = options.data / "haystack"
+    topics = {row["stack"]: row for row in reversed(data.rows(folder / "topics.jsonl.gz"))}
+    for doc in data.rows(folder / "docs.jsonl.gz"):
+        (stack := masthead.folder / f"stack-{doc['stack']}").mkdir(exist_ok=True)
+        (stack / f"{doc['id']}.txt").write_text(doc["text"], encoding="utf-8")
+    for stack, topic in sorted(topics.items())[:: options.every]:
+        yield with_statements(masthead, rig, topic, "--docs", f"stack-{stack}", "--no-web")
+
+
+def contracts(masthead, rig, options):
+    """A fact is a party's name, which counts if a passage has its first two words."""
+    folder = options.data / "contracts"
+    gold = data.rows(folder / "gold.jsonl.gz")
+    names = [letters("".join(name.lower().split()[:2])) for row in gold for name in row["party"]]
+    docs = ("--docs", folder / "files", "--no-web")
+    read, reached = shown_in_a_run(masthead, rig, CONTRACTS_QUESTION, *docs)
+    texts = (letters("".join(each).lower()) for each in (read, reached))
+    yield measured(masthead, rig, read, *([name in text for name in names] for text in texts))
+
+
+def filings(masthead, rig, options):
+    """A fact is a gold page, which counts if more than half of its text was shown."""
+    folder = options.data / "filings"
+    for row in data.rows(folder / "questions.jsonl.gz")[:: options.every]:
+        docs = ("--docs", folder / "files" / row["file"], "--no-web")
+        read, reached = shown_in_a_run(masthead, rig, row["question"], *docs)
+        pages = [
+            [letters(text) for (text,) in masthead.sql(on_page, f"^page {number}\\y")]
+            for on_page in ["SELECT text FROM passages WHERE locator ~ %s"]
+            for number in row["pages"]
+        ]
+        held = (
+            [2 * sum(len(t) for t in page if t in seen) > sum(map(len, page)) for page in pages]
+            for seen in (set(map(letters, read)), set(map(letters, reached)))
+        )
+        yield measured(masthead, rig, read, *held)
+
+
+SETS = {each.__name__: each for each in (web_wild, contracts, filings, haystack)}
 
 
 def summary(trials):
-    fates = Counter(fate for each in trials for fate in each["fates"])
+    def share(name):
+        counts = Counter(held for each in trials for held in each[name])
+        return round(counts[True] / counts.total(), 3)
+
     return {
-        "recall": round(fates["reached"] / fates.total(), 3),
-        "in_first_drafts": round(mean(held for t in trials for held in t["first_drafts"]), 3),
-        "plain_bm25": round(mean(held for each in trials for held in each["bm25"]), 3),
-        "facts": fates.total(),
-        **{loss: fates[loss] for loss in LOSSES},
-        "pages": round(mean(each["pages"] for each in trials)),
-        "passage_tokens": round(mean(each["passage_tokens"] for each in trials)),
-        "tokens_in": round(mean(each["tokens"].total() for each in trials)),
-        "most_tokens_in": max(each["tokens"].total() for each in trials),
-        "lacking_a_section": sum(each["lacks_a_section"] for each in trials),
+        "runs": len(trials),
+        "facts": sum(len(each["facts_read"]) for each in trials),
+        "facts_read": share("facts_read"),
+        "facts_reached": share("facts_reached"),
+        "text_read": round(mean(each["text_read"] for each in trials), 3),
+        "tokens_in": round(mean(each["tokens_in"] for each in trials)),
     }
 
 
 def main():
     parser = data.parser(__doc__)
-    parser.add_argument("--depth", nargs="+", default=["standard", "deep"])
-    parser.add_argument("--every", type=int, default=1, help="take only every Nth topic")
+    parser.add_argument("--only", nargs="+", choices=SETS, default=list(SETS))
+    parser.add_argument("--depth", default="standard", help="of the runs on web_wild")
+    parser.add_argument("--every", type=int, default=1, help="take only every Nth question")
     options = parser.parse_args()
-    docs = options.data / "web_wild" / "docs.jsonl.gz"
-    rows = data.rows(docs.with_name("topics.jsonl.gz"))
-    topics = [row | {"number": n} for n, row in enumerate(rows)][:: options.every]
-    corpus = Corpus.load([docs])
-    chunks, results = chunked(corpus), {}
+    options.data = options.data.resolve()
+    docs, results = options.data / "web_wild" / "docs.jsonl.gz", {}
     with tempfile.TemporaryDirectory() as folder:
         os.environ[PROMPTS] = str(Path(folder) / "prompts.jsonl")
         with (
@@ -128,21 +153,15 @@ def main():
             harness.installation(folder, rig.environment()) as masthead,
         ):
             masthead("up")
-            for depth in options.depth:
+            for name in options.only:
                 trials = []
-                for topic in topics:
-                    trials.append(found := trial(masthead, rig, corpus, chunks, topic, depth))
-                    print(
-                        f"{depth} {topic['number']}: tokens in {found['tokens'].total()}", end=" "
-                    )
-                    print(dict(found["tokens"]), flush=True)
-                    for fact, fate in zip(topic["facts"], found["fates"], strict=True):
-                        if fate != "reached":
-                            print(f"  {fate.replace('_', ' ')}: {fact['statement'][:90]}")
-                results[depth] = summary(trials)
-    names = list(next(iter(results.values())))
-    table = [[name, *(found[name] for found in results.values())] for name in names]
-    data.show(["", *results], table, results)
+                for trial in SETS[name](masthead, rig, options):
+                    trials.append(trial)
+                    print(name, len(trials), summary([trial]), flush=True)
+                results[name] = summary(trials)
+    columns = list(next(iter(results.values())))
+    table = [[name, *found.values()] for name, found in results.items()]
+    data.show(["Set", *columns], table, results)
 
 
 if __name__ == "__main__":

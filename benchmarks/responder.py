@@ -13,6 +13,7 @@ SENTENCE_END = re.compile(r"(?<=[a-z0-9)]{2}[.!?])\s+(?=[A-Z])|(?<=[。！？])"
 WORD = re.compile("[\u3400-\u9fff]|[A-Za-z]+|\\d[\\d,.]*\\d|\\d")
 ASPECTS = ["Origins", "Development", "Turning points", "People", "Influence", "Legacy"]
 CHINESE_ASPECTS = ["起源", "发展", "转折", "人物", "影响", "现状"]
+FILLERS = {"other", "fact", "facts", "section", "what", "which", "that", "this", "with", "were"}
 REQUEST = re.compile(r"^(?:Summari[sz]e|Describe|Explain|Compare) (?:the )?")
 COMPARED = re.compile(r"Compare ((?:[A-Z]\w+,? )+and [A-Z]\w+)")
 OBJECTION = (
@@ -67,6 +68,28 @@ def plan(user):
     return {"title": subject, "persona": "Historian", "reading": "", "criteria": []} | {
         "sections": sections
     }
+
+
+def read(user):
+    """Marks the five passages that share most words with a question, each for its best question."""
+    asked = [words_of(text) for text in re.findall(r"^Q\d+: (.*)$", user, re.M)]
+    users = Counter(word for words in asked for word in words)
+    scored = []
+    for label, text in passages(user).items():
+        held = words_of(text)
+        # A word that few questions have says more, and equal questions take turns.
+        scores = [sum(1 / users[word] for word in words & held) for words in asked]
+        best = max(range(len(asked)), key=lambda n: (scores[n], (n + label) % len(asked)))
+        scored += [(-scores[best], label, best + 1)] if scores[best] else []
+    marks = {}
+    for _, label, question in sorted(scored)[:5]:
+        marks.setdefault(question, []).append(label)
+    return {"about": "", "date": "", "marks": [{"q": q, "p": p} for q, p in marks.items()]}
+
+
+def words_of(text):
+    pairs = re.findall(r"(?=([\u3400-\u9fff]{2}))", text)
+    return {*pairs, *re.findall(r"[a-z0-9]{4,}", text.lower())} - FILLERS
 
 
 def draft(user):
@@ -168,10 +191,8 @@ def revise(user):
             patches.append({"sentence": int(number), "text": cite(lead + text, labels)})
         else:
             patches.append({"sentence": int(number), "text": spare.pop() if spare else ""})
-    if looked_up := re.search(r"lines \(S(\d+).*passages \[(\d+)\] onwards", user):
-        new = [
-            text for text in spare if int(re.findall(r"\[(\d+)\]", text)[0]) >= int(looked_up[2])
-        ]
+    if looked_up := re.search(r"lines \(S(\d+).*may answer them: (\S+)", user):
+        new = [text for text in spare if re.findall(r"\[\d+\]", text)[0] in looked_up[2]]
         patches += [{"sentence": int(looked_up[1]), "text": text} for text in new[:1]]
     if "- The section:" in user and spare:
         patches.append({"sentence": 0, "text": spare.pop()})
@@ -222,6 +243,7 @@ def translate(user):
 
 
 ROLES = {
+    "note note": ("probe", lambda _: "Yes."),  # A padded prompt, sent only to have it counted.
     "Reply with one word.": ("probe", lambda _: "Yes."),
     "You are the Editor of a research report, and may": ("clarify", lambda _: {"questions": []}),
     "You are the Editor, holding": ("reconsider", lambda _: {"flaw": ""}),
@@ -229,6 +251,7 @@ ROLES = {
     "You are the Researcher, deciding": ("tools", choose_tools),
     "You are the Researcher, picking": ("pick", pick),
     "You are the Researcher": ("draft", draft),
+    "You are the Reader": ("read", read),
     "You are the Writer": ("framing", framing),
     "You are the Translator": ("translate", translate),
     "You are the Fact Checker": ("check", check),

@@ -4,6 +4,7 @@ from temporalio import workflow
 
 from activities.tasks.coordinating import Consult
 from activities.tasks.publishing import ComposeAnswer
+from activities.tasks.searching import Trail
 from masthead.agents.editor import default_query
 from masthead.models.jobs import ASK_WORKFLOW, Answer, AskJob
 from masthead.models.parts import ANSWER
@@ -11,8 +12,7 @@ from masthead.text import one_line
 from workflows import policies
 from workflows.commissions import Commission
 from workflows.section import SectionWorkflow
-from workflows.sections import child_id
-from workflows.steps import Steps
+from workflows.steps import Steps, child_id
 
 
 @workflow.defn(name=ASK_WORKFLOW)
@@ -35,8 +35,10 @@ class Ask:
                 has_documents=True,
                 has_project_evidence=False,
             ),
-            questions=(question,),
-            wider_query=default_query(question),
+            trail=Trail(
+                questions=(question,), wider_query=default_query(question), everything=True
+            ),
+            reading_tokens=standing.reading_tokens,
             findings=job.findings,
             instruction=question,
             language=job.language,

@@ -22,9 +22,9 @@ from workflows.background import BackgroundJob, Reflection
 from workflows.commissions import Delivery, Plan
 from workflows.editing import copy_edit
 from workflows.planning import NoEvidence, Planning
-from workflows.sections import Results, Sections, child_id
+from workflows.sections import Results, Sections
 from workflows.status import StatusBoard, envelope, mark_state
-from workflows.steps import StepFailed, Steps, cause_of
+from workflows.steps import StepFailed, Steps, cause_of, child_id
 from workflows.user_input import UserInput
 
 T = TypeVar("T")

@@ -1,7 +1,7 @@
 """The plan that sections are written to, and what they and the Chief Editor send each other."""
 
 from activities.tasks.coordinating import Playbook
-from activities.tasks.searching import Known, Trail
+from activities.tasks.searching import Trail
 from activities.tasks.tools import Turns
 from masthead.models.base import Frozen
 from masthead.models.causes import Cause
@@ -15,8 +15,8 @@ class Plan(Frozen):
 
     outline: Outline
     playbook: Playbook
-    sources: tuple[str, ...]  # Read in the survey. Every section may draw on them.
-    known: Known
+    trails: dict[Part, Trail]  # The research that has been done for each section.
+    reading_left: int  # Tokens of the Reader's budget, for the sections to share.
     previous: tuple[SectionResult, ...]  # What the last version of the report was made from.
     redo: Part | None  # The one part that is to be written again.
 
@@ -40,19 +40,14 @@ class Commission(Frozen):
     edition: int
     part: Part
     playbook: Playbook
-    questions: tuple[str, ...] = ()
-    queries: tuple[str, ...] = ()
-    wider_query: str = ""  # Searched when the others find too little.
-    sources: tuple[str, ...] = ()  # Already read, in the survey.
+    trail: Trail = Trail()
+    reading_tokens: int = 0  # What it may have the Reader read.
     findings: tuple[SectionResult, ...] = ()  # The sections that it builds on, or sums up.
     earlier: str | None = None  # Its draft in the last version of the report.
     instruction: str = ""
     language: str = ""
     resumes: int = 0
-    known: Known = Known()  # What the Chief Editor has already searched and read for it.
-    # Where its research stood, when a long history is continued as new.
-    trail: Trail | None = None
-    turns: Turns = Turns()
+    turns: Turns = Turns()  # Those already taken, when a long history is continued as new.
 
 
 class Filed(Frozen):

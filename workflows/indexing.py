@@ -6,8 +6,7 @@ from temporalio import workflow
 
 from activities.tasks.indexing import EmbedDocuments, ListUnread, ReadDocument
 from masthead.models.jobs import INDEX_WORKFLOW, Indexed, IndexJob
-from workflows.sections import child_id
-from workflows.steps import StepFailed, Steps
+from workflows.steps import StepFailed, Steps, child_id
 
 
 @workflow.defn(name=INDEX_WORKFLOW)

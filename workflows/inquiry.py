@@ -49,6 +49,7 @@ class Inquiry:
                     if action.tool in {"search", "read", "library"}
                 ),
             )
+            await research.read_the_rest()
             if _history_is_long():
                 raise HistoryIsLong
             evidence = await research.rank()
@@ -89,7 +90,7 @@ class Inquiry:
         """A note on how it went, and the sources that it brought."""
         research = self._research
         if action.tool == "read":
-            await research.read([action.input])
+            await research.fetch([action.input])
             page = research.pages[action.input]
             return ("read", [page.source]) if page.source else (page.reason or "too slow", [])
         if action.tool == "library":

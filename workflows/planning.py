@@ -11,21 +11,24 @@ from activities.tasks.coordinating import AdoptOutline, Opening, Playbook, Propo
 from activities.tasks.extracting import SplitQuestion
 from activities.tasks.planning import PlanReport, Reconsider
 from activities.tasks.remembering import Recall
+from activities.tasks.searching import Trail
 from masthead.agents.editor import default_query
 from masthead.agents.roster import EDITOR
 from masthead.models.brief import Brief
 from masthead.models.causes import Cause
 from masthead.models.messages import Approval
 from masthead.models.outline import Outline
+from masthead.models.parts import Part, body_of
 from memory import collections
 from workflows import policies
 from workflows.background import BackgroundJob, Prefetch
 from workflows.commissions import Plan
+from workflows.gathering import Gathering
 from workflows.indexing import index
-from workflows.research import Research
-from workflows.sections import child_id
+from workflows.reading import Reading
+from workflows.research import Research, first_trail
 from workflows.status import StatusBoard, envelope
-from workflows.steps import Steps
+from workflows.steps import Steps, child_id
 from workflows.user_input import UserInput
 
 
@@ -47,7 +50,7 @@ class Planning:
 
     async def plan(self, opening: Opening) -> Plan:
         steps, research = self._steps, Research(self._steps, opening.playbook)
-        named = research.read([*self._brief.urls, *opening.cited_urls], every_one=True)
+        named = research.fetch([*self._brief.urls, *opening.cited_urls], every_one=True)
         _, (passages, pages) = await asyncio.gather(
             steps.try_to(Recall()), self._survey(research, opening, named)
         )
@@ -57,7 +60,7 @@ class Planning:
         reading = steps.on_the_side(self._first_reading(research, pages, sample=may_change))
         outline = opening.outline or await steps.do(request)
         adoption = AdoptOutline(outline=outline)
-        ahead = Research(steps, opening.playbook, known=research.known)
+        ahead = Research(steps, opening.playbook, memory=research.memory)
         if self._brief.approve and not opening.outline_accepted:
             adoption = await self._await_approval(outline, request, opening.playbook)
         elif may_change:
@@ -65,14 +68,30 @@ class Planning:
             adoption = AdoptOutline(outline=outline)
         playbook = await steps.do(adoption)
         await reading
+        trails, left = await self._gather(outline, playbook, research)
         return Plan(
             outline=adoption.outline,
             playbook=playbook,
-            sources=tuple(sorted(research.sources)),
-            known=ahead.known,
+            trails=trails,
+            reading_left=left,
             previous=opening.previous,
             redo=opening.redo_part,
         )
+
+    async def _gather(
+        self, outline: Outline, playbook: Playbook, survey: Research
+    ) -> tuple[dict[Part, Trail], int]:
+        """Each section's research so far, and what is left of the Reader's budget."""
+        steps, reading = self._steps, Reading(self._steps, playbook.reading_tokens)
+        if self._brief.redo:  # The one section does its own.
+            return {}, reading.left
+        sections = {}
+        for part in body_of(outline):
+            trail = first_trail(outline, part).but(sources=tuple(survey.sources))
+            sections[part] = Research(steps, playbook, trail, reading, survey.memory, part)
+        work = steps.on_the_side(Gathering(steps, playbook, reading, [*sections.values()]).gather())
+        await steps.within(work, playbook.gathering_seconds)
+        return {part: each.trail for part, each in sections.items()}, reading.left
 
     def _may_change_outline(self, opening: Opening) -> bool:
         """An outline that the user has seen, or that sections were written to, stays."""
@@ -82,7 +101,7 @@ class Planning:
     async def _first_reading(
         self, research: Research, pages: list[str], *, sample: bool
     ) -> tuple[str, ...]:
-        await research.read(await self._late_pages if self._late_pages else pages)
+        await research.fetch(await self._late_pages if self._late_pages else pages)
         if not (sample and pages):
             return ()
         return (await research.rank([default_query(self._brief.subject)])).passages
@@ -98,7 +117,7 @@ class Planning:
         """The Editor may plan again after the first reading. Meanwhile the searches start."""
 
         async def follow(query: str) -> None:
-            self._steps.on_the_side(ahead.read(await ahead.search(query)))
+            self._steps.on_the_side(ahead.fetch(await ahead.search(query)))
 
         queries = [] if playbook.has_project_evidence else _queries_of(outline)
         searches = [self._steps.on_the_side(follow(query)) for query in queries]

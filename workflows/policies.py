@@ -34,6 +34,8 @@ ATTEMPT: dict[Capability, timedelta] = {
 
 # Once half of a search's pages are in, the rest have this long.
 STRAGGLER_GRACE = timedelta(seconds=8)
+# Once half of the sections have their pages, the others have this many seconds before those start.
+SLOW_SEARCHES = 30
 # With nothing else to write from, a failing page is tried for about five minutes.
 PATIENT_FETCH_TRIES = 24
 REFLECTION = timedelta(hours=1)

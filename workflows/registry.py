@@ -6,6 +6,7 @@ from workflows.ask import Ask
 from workflows.background import Prefetch, Reflection, Upkeep
 from workflows.chief_editor import ChiefEditor
 from workflows.indexing import IndexLibrary
+from workflows.reading import ReadSources
 from workflows.refresh import Refresh
 from workflows.section import SectionWorkflow
 
@@ -15,6 +16,7 @@ WORKFLOWS: list[type] = [
     Prefetch,
     Reflection,
     IndexLibrary,
+    ReadSources,
     Ask,
     Refresh,
     Upkeep,

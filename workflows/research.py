@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import Any
 
 from temporalio import workflow
 
@@ -10,11 +11,31 @@ from activities.tasks.coordinating import Playbook
 from activities.tasks.drafting import DraftCard
 from activities.tasks.fetching import Fetch, Page
 from activities.tasks.ranking import Embed, Evidence, Pool, Rank
-from activities.tasks.searching import Found, Known, Search, Trail
+from activities.tasks.searching import Found, Search, Trail
+from masthead.agents.editor import default_query
+from masthead.models.outline import Outline
+from masthead.models.parts import Part
+from masthead.text import one_line
 from workflows import policies
+from workflows.reading import Reading
 from workflows.steps import StepFailed, Steps
 
+SECOND_LOOK_TOKENS = 30_000  # Of the likeliest stored text, for the questions of one draft.
 MOST_RESULTS = 20  # Engines give no more at once.
+
+
+def first_trail(outline: Outline, part: Part, instruction: str = "") -> Trail:
+    """What a section sets out to find. With an `instruction`, it is being written again."""
+    plan = part.plan_in(outline)
+    wider = default_query(outline.title, plan.heading)
+    trail = Trail(questions=plan.questions, queries=plan.queries or (wider,), wider_query=wider)
+    if not instruction:
+        return trail
+    return trail.but(
+        questions=(one_line(instruction, 380), *trail.questions),
+        queries=(*trail.queries, default_query(instruction, wider)),
+        everything=True,  # It starts from all that the run has read.
+    )
 
 
 class Research:
@@ -23,23 +44,27 @@ class Research:
         steps: Steps,
         playbook: Playbook,
         trail: Trail | None = None,
-        known: Known | None = None,
+        reading: Reading | None = None,
+        memory: dict[str, Any] | None = None,
+        part: Part | None = None,
     ) -> None:
-        trail = trail or Trail()
-        self._known = known or Known()
-        self._found: dict[str, dict[str, Found]] = {}
+        """Those that share a `memory` need no activity for a search or page that another has."""
+        self._start = trail = trail or Trail()
         self._steps = steps
         self._playbook = playbook
+        self._reading = reading or Reading(steps)
+        self._part = part
         self._everything = trail.everything
-        self._questions = trail.questions
         self._leads = list(trail.leads)
+        self.memory = {} if memory is None else memory
+        self.is_gathered = trail.is_gathered
         self.pages = dict(trail.pages)
         self.queries = list(trail.queries)
         self.sources = dict.fromkeys(trail.sources)
         self.searched = list(trail.searched)
         self.sent = list(trail.sent)  # Those queries as the engines got them.
         self.snippets = list(trail.snippets)
-        self.failure = ""  # Why a search could not be made, if one could not.
+        self.failure = trail.failure
 
     @property
     def leads(self) -> tuple[str, ...]:
@@ -48,9 +73,10 @@ class Research:
 
     @property
     def trail(self) -> Trail:
-        return Trail(
+        return self._start.but(
             everything=self._everything,
-            questions=self._questions,
+            is_gathered=self.is_gathered,
+            failure=self.failure,
             queries=tuple(self.queries),
             searched=tuple(self.searched),
             sent=tuple(self.sent),
@@ -60,69 +86,61 @@ class Research:
             sources=tuple(self.sources),
         )
 
-    @property
-    def known(self) -> Known:
-        """What it was told, and what it has learnt since, for another to start from."""
-        read = {url: page for url, page in self.pages.items() if page.source}
-        return Known(found=self._known.found | self._found, pages=self._known.pages | read)
-
-    async def gather(self, wider: str) -> Evidence:
-        """Evidence for one section. `wider` is the query to add if that is thin."""
-        profile = self._playbook.profile
-        if self._playbook.has_project_evidence and profile.project_may_suffice:
-            # The survey's few pages must not pass for research that earlier runs have done.
-            known = await self._rank(Rank(pool=self.pool().but(sources=())))
-            if not (known.thin or known.lacking):
-                return await self.rank() if self.sources else known
-        if profile.survey_may_suffice and self.sources and not self._everything:
-            surveyed = await self.rank()
-            if not (surveyed.thin or surveyed.lacking):
-                return surveyed
-        await self.look_up(self.queries)
+    async def search_again(self) -> bool:
+        """Search for the questions that no source has answered. Returns whether it did."""
         evidence = await self.rank()
-        if evidence.thin and await self._wait_for_failing_pages(evidence):
-            evidence = await self.rank()
-        further = [*evidence.lacking, *([wider] if evidence.thin else [])]
-        further = [q for q in dict.fromkeys(further) if q not in self.queries]
-        if further := further[: profile.further_searches]:
-            self.queries += further
-            await self.look_up(further)
-            evidence = await self.rank()
-        return evidence
+        has_waited = evidence.thin and await self._wait_for_failing_pages(evidence)
+        further = [*evidence.lacking, *([self._start.wider_query] if evidence.thin else [])]
+        further = [query for query in dict.fromkeys(further) if query not in self.queries]
+        further = further[: self._playbook.profile.further_searches]
+        self.queries += further
+        return bool(await self.look_up(further)) or has_waited
 
-    async def look_everywhere(self, queries: Sequence[str]) -> Evidence:
+    async def look_everywhere(self) -> Evidence:
         """A section's last try: on the web, and in all that any section has read."""
-        await self.look_up(query for query in queries if query and query not in self.searched)
-        self.queries += [query for query in queries if query and query not in self.queries]
+        queries = [*filter(None, [self._start.wider_query]), *self._start.questions]
+        await self.look_up(query for query in queries if query not in self.searched)
+        self.queries += [query for query in queries if query not in self.queries]
         self._everything = True
+        await self.read_the_rest()
         return await self.rank()
 
     async def look_again(self, draft: DraftCard) -> tuple[str, ...]:
-        """Passages that its writer did not see, on the questions that it leaves open."""
+        """Passages on the questions that a draft leaves open, from the web or already stored."""
         if not draft.open:
             return ()
         queries = tuple(dict.fromkeys(question.search for question in draft.open))
-        await self.look_up(query for query in queries if query not in self.searched)
         questions = tuple(question.text for question in draft.open)
         pool = self.pool().but(queries=queries, questions=questions, everything=True)
-        return (await self._rank(Rank(pool=pool, beyond=draft.id))).passages
+        await asyncio.gather(
+            self._reading.finish(pool, questions, most=SECOND_LOOK_TOKENS),
+            self.look_up((query for query in queries if query not in self.searched), questions),
+        )
+        await self._reading.wait()
+        pool = pool.but(sources=self.pool().sources)
+        return (await self._rank(Rank(pool=pool, beyond=draft.id), by_marks=True)).passages
 
-    async def look_up(self, queries: Iterable[str]) -> list[str]:
-        """The sources that they lead to. Each search's pages are read as soon as it returns."""
+    async def look_up(self, queries: Iterable[str], questions: tuple[str, ...] = ()) -> list[str]:
+        """The sources that they lead to. The Reader starts on a search's pages as they arrive."""
 
         async def follow(query: str) -> list[str]:
             urls, abstracts = await self._results(query, 1)
-            await self.read(urls)
-            return [*filter(None, (self.pages[url].source for url in urls)), *abstracts]
+            await self.fetch(urls)
+            sources = [*filter(None, (self.pages[url].source for url in urls)), *abstracts]
+            self._reading.begin(sources, questions)
+            return sources
 
         found = await asyncio.gather(*(follow(query) for query in queries))
         return list(dict.fromkeys(source for sources in found for source in sources))
+
+    async def read_the_rest(self) -> None:
+        await self._reading.finish(self.pool())
 
     async def search(self, query: str, width: int = 1) -> list[str]:
         """The pages that are worth reading now. Others become leads."""
         return (await self._results(query, width))[0]
 
-    async def read(self, urls: Iterable[str], *, every_one: bool = False) -> None:
+    async def fetch(self, urls: Iterable[str], *, every_one: bool = False) -> None:
         new = [url for url in dict.fromkeys(urls) if url not in self.pages]
         self.pages |= dict.fromkeys(new, Page(may_recover=True))
         fetches = [asyncio.create_task(self._fetch(Fetch(url=url))) for url in new]
@@ -130,29 +148,40 @@ class Research:
         await self._await_pages(fetches, new, needed)
 
     async def rank(
-        self, queries: Sequence[str] = (), *, independent_of: str | None = None
+        self,
+        queries: Sequence[str] = (),
+        *,
+        independent_of: str | None = None,
+        own_pages: bool = True,
     ) -> Evidence:
         playbook, pool = self._playbook, self.pool()
         if not (pool.sources or pool.project or pool.everything or playbook.has_documents):
             return Evidence()
         pool = pool.but(queries=tuple(queries), questions=()) if queries else pool
-        return await self._rank(Rank(pool=pool, independent_of=independent_of))
+        pool = pool if own_pages else pool.but(sources=())
+        return await self._rank(
+            Rank(pool=pool, independent_of=independent_of), by_marks=not queries
+        )
 
     def pool(self) -> Pool:
         return Pool(
             queries=tuple(self.queries),
-            questions=self._questions,
+            questions=self._start.questions,
             sources=tuple(sorted(self.sources)),
             project=self._playbook.has_project_evidence,
             everything=self._everything,
         )
 
-    async def _rank(self, rank: Rank) -> Evidence:
-        with suppress(StepFailed):  # Keywords alone still rank.
-            embedded = await self._steps.do(Embed(pool=rank.pool))
-            # Documents have vectors for all their passages.
-            rank = rank if self._playbook.has_documents else rank.but(shortlist=embedded.passages)
-        return await self._steps.do(rank)
+    async def _rank(self, rank: Rank, *, by_marks: bool) -> Evidence:
+        rank = rank.but(part=self._part, by_marks=by_marks and self._playbook.reading_tokens > 0)
+        shortlist: tuple[str, ...] = ()
+        if self._playbook.has_documents or not rank.by_marks:
+            with suppress(StepFailed):  # Keywords alone still rank.
+                shortlist = (await self._steps.do(Embed(pool=rank.pool, part=self._part))).passages
+        # Documents have vectors for all their passages.
+        return await self._steps.do(
+            rank if self._playbook.has_documents else rank.but(shortlist=shortlist)
+        )
 
     async def _results(self, query: str, width: int) -> tuple[list[str], list[str]]:
         """Pages to read, and abstracts, which need no fetch."""
@@ -178,23 +207,26 @@ class Research:
         return urls, abstracts
 
     async def _search(self, search: Search) -> Found:
-        known = self._known.found.get(search.query, {}).get(search.identity())
         try:
-            found = known or await self._steps.do(search)
+            found: Found = self.memory.get(search.identity()) or await self._steps.do(
+                search.but(part=self._part)
+            )
         except StepFailed as failure:
             self.failure = str(failure)
             return Found()
         if found.urls or found.sources:
-            self._found.setdefault(search.query, {})[search.identity()] = found
+            self.memory[search.identity()] = found
         return found
 
     async def _fetch(self, fetch: Fetch) -> None:
         try:
-            page = self._known.pages.get(fetch.url) or await self._steps.do(fetch)
+            page = self.memory.get(fetch.url) or await self._steps.do(fetch.but(part=self._part))
         except StepFailed as failure:
             page = Page(reason=str(failure))
         self.pages[fetch.url] = page
-        self.sources |= dict.fromkeys([page.source] if page.source else [])
+        if page.source:
+            self.sources[page.source] = None
+            self.memory[fetch.url] = page
 
     async def _await_pages(
         self, fetches: Sequence[asyncio.Task[None]], urls: Sequence[str], needed: int

@@ -11,13 +11,14 @@ from temporalio.exceptions import FailureError
 from activities.tasks.drafting import Distil, DraftCard, SumUp, Write
 from activities.tasks.extracting import ChoosePassages, Extract, PickSentences, Translate
 from activities.tasks.ranking import Evidence
-from activities.tasks.searching import Trail
 from masthead.agents.roster import CHIEF_EDITOR
 from masthead.models.causes import Cause
 from masthead.models.parts import ANSWER, Gap, GapKind, Part, SectionResult
 from workflows.commissions import Commission, Delivery, Filed
+from workflows.gathering import Gathering
 from workflows.inquiry import HistoryIsLong, Inquiry
 from workflows.panel import Panel
+from workflows.reading import Reading
 from workflows.research import Research
 from workflows.status import envelope
 from workflows.steps import StepFailed, Steps
@@ -37,14 +38,9 @@ class SectionWorkflow:
             instruction=commission.instruction,
             language=commission.language,
         )
-        trail = commission.trail or Trail(
-            questions=commission.questions,
-            queries=commission.queries,
-            sources=commission.sources,
-            # Follow-up work has no survey, and starts from all that the run has read.
-            everything=bool(commission.instruction),
-        )
-        self._research = Research(self._steps, commission.playbook, trail, commission.known)
+        playbook = commission.playbook
+        self._reading = Reading(self._steps, playbook.reading_tokens, commission.reading_tokens)
+        self._research = Research(self._steps, playbook, commission.trail, self._reading)
         self._inquiry = Inquiry(self._steps, commission.playbook, self._research, commission.turns)
         self._panel = Panel(self._steps, commission.playbook, self._research)
         self._extract = Extract()
@@ -105,17 +101,21 @@ class SectionWorkflow:
 
     def _continue_as_new(self) -> None:
         so_far = self._commission.but(
-            trail=self._research.trail, turns=self._inquiry.turns, resumes=self._steps.resumes
+            trail=self._research.trail,
+            reading_tokens=self._reading.left,
+            turns=self._inquiry.turns,
+            resumes=self._steps.resumes,
         )
         workflow.continue_as_new(so_far)
 
     async def _find_evidence(self) -> Evidence:
         commission, research = self._commission, self._research
-        first = research.rank() if commission.trail else research.gather(commission.wider_query)
-        evidence = await self._inquiry.pursue(await first)
+        if not research.is_gathered:
+            await Gathering(self._steps, commission.playbook, self._reading, [research]).gather()
+        evidence = await self._inquiry.pursue(await research.rank())
         if evidence.passages or commission.findings:
             return evidence
-        return await research.look_everywhere([commission.wider_query, *commission.questions])
+        return await research.look_everywhere()
 
     async def _draft(self, evidence: Evidence) -> DraftCard:
         write = Write(

@@ -7,26 +7,17 @@ from contextlib import suppress
 from temporalio import workflow
 from temporalio.exceptions import ChildWorkflowError, FailureError, is_cancelled_exception
 
-from masthead.agents.editor import default_query
 from masthead.models.brief import Brief
 from masthead.models.messages import MessageType
 from masthead.models.parts import Gap, Part, SectionResult, body_of
 from masthead.text import one_line
 from workflows.commissions import Commission, Delivery, Filed, Plan
+from workflows.research import first_trail
 from workflows.section import SectionWorkflow, left_out
 from workflows.status import StatusBoard, envelope
-from workflows.steps import Steps, reason_of
+from workflows.steps import Steps, child_id, reason_of
 
 Results = tuple[SectionResult, ...]
-
-
-def child_id(name: str) -> str:
-    """Ids cannot be sealed, so `name` must hold no word of the user's or a model's.
-
-    The suffix keeps it apart from the children of an earlier execution.
-    """
-    info = workflow.info()
-    return f"{info.workflow_id}/{name.replace(' ', '-')}@{info.run_id[-4:]}"
 
 
 class Sections:
@@ -61,15 +52,10 @@ class Sections:
         section = part.plan_in(plan.outline)
         needs = [Part.section(number) for number in section.builds_on]
         await workflow.wait_condition(lambda: all(need in self._results for need in needs))
-        wider = default_query(plan.outline.title, section.heading)
         commission = self._commission(part, plan)
-        asked = [default_query(commission.instruction, wider)] if commission.instruction else []
         commission = commission.but(
-            questions=(*filter(None, [one_line(commission.instruction, 380)]), *section.questions),
-            queries=(*(section.queries or [wider]), *asked),
-            wider_query=wider,
-            sources=plan.sources,
-            known=plan.known.about(section.queries),
+            trail=plan.trails.get(part) or first_trail(plan.outline, part, commission.instruction),
+            reading_tokens=plan.reading_left // max(1, len(plan.trails)),
             findings=_drafts(self._results[need] for need in needs),
         )
         await self._hand_out(commission, f"{part}. {section.heading}", fall_back=True)

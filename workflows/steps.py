@@ -16,6 +16,7 @@ from masthead.text import one_line
 from workflows import policies
 
 T = TypeVar("T")
+AnyTask = TypeVar("AnyTask", bound=Task[Any])
 
 
 class StepFailed(ApplicationError):
@@ -77,9 +78,12 @@ class Steps:
         self.run_id: str = context.get("run_id", "")
         self._side_work: list[asyncio.Task[Any]] = []
 
-    async def do(self, task: Task[R], *, may_park: bool = True) -> R:
+    def in_context(self, task: AnyTask) -> AnyTask:
         fields = type(task).model_fields
-        task = task.but(**{name: value for name, value in self._context.items() if name in fields})
+        return task.but(**{name: value for name, value in self._context.items() if name in fields})
+
+    async def do(self, task: Task[R], *, may_park: bool = True) -> R:
+        task = self.in_context(task)
         while True:
             resumes = self.resumes
             try:
@@ -100,6 +104,16 @@ class Steps:
         """Start work that ends, at the latest, with `clear`."""
         self._side_work.append(task := asyncio.create_task(work))
         return task
+
+    async def within(self, work: asyncio.Future[Any], seconds: float | None) -> None:
+        """Wait for the work, but cancel it after so much working time, if a limit is given."""
+        if seconds and not work.done():
+            limit = self.on_the_side(self.clock.reach(self.clock.seconds() + seconds))
+            await workflow.wait_condition(lambda: work.done() or limit.done())
+            limit.cancel()
+            if work.cancel():
+                return
+        await work
 
     def clear(self) -> None:
         for task in self._side_work:
@@ -136,6 +150,15 @@ async def _execute(task: Task[R]) -> R:
             raise StepFailed(why, task.run_id, needs_attention=True) from None
         raise StepFailed(cause_of(error)) from None
     return result
+
+
+def child_id(name: str) -> str:
+    """Ids cannot be sealed, so `name` must hold no word of the user's or a model's.
+
+    The suffix keeps it apart from the children of an earlier execution.
+    """
+    info = workflow.info()
+    return f"{info.workflow_id}/{name.replace(' ', '-')}@{info.run_id[-4:]}"
 
 
 def cause_of(error: BaseException) -> Cause:

@@ -3,6 +3,7 @@
 from math import inf
 
 from activities.handlers import searching
+from activities.runtime.reading_budget import describe_budget, reading_budget
 from activities.runtime.step import Step
 from activities.tasks.base import Nothing
 from activities.tasks.coordinating import (
@@ -59,8 +60,11 @@ async def open_run(task: OpenRun, step: Step) -> Opening:
         raise Rejected(f"A small model writes no {redo_part}. Choose another section.")
     last = await reports.report_before(db, run_id, brief.edition) if brief.refresh else None
     cited = [source.url for source in last.sources if source.url] if last else []
+    playbook = await _playbook(step, brief, team)
+    if playbook.reading_tokens:
+        step.say("note", describe_budget(playbook.reading_tokens, team), once=True)
     return Opening(
-        playbook=await _playbook(step, brief, team),
+        playbook=playbook,
         embedding=team.embedding,
         outline=run.outline,
         outline_accepted=run.outline is not None and run.outline_state != "proposed",
@@ -145,6 +149,8 @@ async def _playbook(step: Step, brief: Brief, team: Team) -> Playbook:
         review_rounds=brief.review_rounds,
         section_seconds=brief.section_seconds,
         research_seconds=min(MOST_RESEARCH_SECONDS, (brief.deadline_seconds or inf) / 3),
+        reading_tokens=reading_budget(brief, team, profile_for(brief)),
+        gathering_seconds=brief.deadline_seconds and brief.deadline_seconds / 2,
         has_tools=bool(team.tools)
         or await document_tables.any_in(db, collections.documents_of(step.run.id, project)),
         has_documents=brief.documents

@@ -1,10 +1,13 @@
 """Writing and revising. Whatever a model writes is checked in code before it is stored."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 
+from activities.runtime import gate
 from activities.runtime.asking import ask
 from activities.runtime.assignments import (
+    LONGEST_SECTION_WORDS,
     assignment_of,
     draft_with_evidence,
     drafts_of,
@@ -29,18 +32,20 @@ from masthead.drafts.limits import looked_up, open_limits, with_limits
 from masthead.drafts.markup import apply_patches, draft_words, parse_draft
 from masthead.errors import SpoiledReply
 from masthead.models.base import Frozen
+from masthead.models.brief import WORDS_PER_SECTION
 from masthead.models.draft import Draft, Statement
 from masthead.models.evidence import Excerpt
 from masthead.models.messages import Objection
 from masthead.models.parts import ANSWER, SectionResult
 from masthead.models.prompt import Prompt
 from masthead.providers.models.replies import parse_reply
-from masthead.text import one_line
+from masthead.text import estimate_tokens, one_line
 from memory import collections
 from memory.sources.evidence import hold
 
 LENGTH_TOLERANCE = 0.15
 _BORROWED_PASSAGES = 20
+_EVIDENCE_TOKENS_PER_WORD, _MOST_GROWTH, _WORDS_PER_DOCUMENT = 6, 2.5, 50
 
 
 class DistilledNotes(Frozen):
@@ -62,6 +67,7 @@ async def write(task: Write, step: Step) -> DraftCard:
         e.but(passage=e.passage.but(text=notes[key])) if key in notes else e
         for key, e in evidence.items()
     ]
+    assignment = replace(assignment, most_words=_most_words(task, step, assignment, excerpts))
     earlier = await _earlier_text(step, task.earlier)
     report = _as_read(step, task.builds_on, built_on) if task.part == ANSWER else ""
 
@@ -148,6 +154,7 @@ async def distil(task: Distil, step: Step) -> Distilled:
 
 def card_of(step: Step, draft: Draft, shortfalls: Sequence[Objection] = ()) -> DraftCard:
     failing = [statement for statement in draft.statements if statement.fault or statement.doubt]
+    gate.note_origin(step, (limit.search for limit in open_limits(draft)), draft.evidence)
     return DraftCard(
         id=step.keep("draft", draft),
         words=draft_words(draft),
@@ -161,6 +168,18 @@ def card_of(step: Step, draft: Draft, shortfalls: Sequence[Objection] = ()) -> D
             for limit in open_limits(draft)
         ),
     )
+
+
+def _most_words(task: Write, step: Step, assignment: Assignment, shown: Sequence[Excerpt]) -> int:
+    """Where the user gave no length, a section may grow with its evidence."""
+    brief = step.brief
+    if task.part == ANSWER or brief.words or brief.words_per_section != WORDS_PER_SECTION:
+        return 0
+    tokens = sum(estimate_tokens(excerpt.passage.text) for excerpt in shown)
+    words = min(tokens / _EVIDENCE_TOKENS_PER_WORD, assignment.words * _MOST_GROWTH)
+    if assignment.plan.each_document:
+        words = max(words, _WORDS_PER_DOCUMENT * len({excerpt.source.id for excerpt in shown}))
+    return int(round(min(words, LONGEST_SECTION_WORDS), -2))
 
 
 async def _earlier_text(step: Step, draft_id: str | None) -> str:
@@ -214,8 +233,9 @@ def _propose(step: Step, draft: Draft, shortfalls: Sequence[Objection] = ()) -> 
 def _shortfalls(draft: Draft, assignment: Assignment, language: str) -> list[Objection]:
     """Faults of length or form. Being short is no fault: asked for more, a writer would pad."""
     words, problems = draft_words(draft), []
-    if words > assignment.words * (1 + LENGTH_TOLERANCE):
-        excess = length_in(words - assignment.words, language)
+    most = max(assignment.words, assignment.most_words)
+    if words > most * (1 + LENGTH_TOLERANCE):
+        excess = length_in(words - most, language)
         problems.append(f"It is too long by {excess}. Delete what matters least.")
     if assignment.plan.table and not any(s.kind == "row" for s in draft.statements):
         problems.append("It needs a table that sets the things compared side by side.")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from activities.handlers.fetching import skipped_prefix
-from activities.runtime import gate, pools
+from activities.runtime import gate, marks, omissions
 from activities.runtime.assignments import drafts_of, excerpts_of, outline_of
 from activities.runtime.step import Step, in_thread
 from activities.tasks.base import Nothing
@@ -14,6 +14,7 @@ from masthead.errors import MastheadError, Rejected
 from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
 from masthead.models.jobs import Answer
+from masthead.models.marks import Marks
 from masthead.models.parts import ReportParts
 from masthead.models.report import Report, Skipped
 from masthead.publishing import formats
@@ -30,8 +31,8 @@ _AS_WRITTEN = MergedLimits()
 async def assemble(task: Assemble, step: Step) -> Assembled:
     (limits,) = await step.load(MergedLimits, task.limits) if task.limits else [_AS_WRITTEN]
     db, run = step.db, step.run
-    drafts = [*map(limits.applied_to, await drafts_of(step, task.results))]
-    report, parts, shown = await _compose(step, task.parts(outline_of(step)), drafts)
+    drafts = await drafts_of(step, task.results)
+    report, parts, shown = await _compose(step, task.parts(outline_of(step)), drafts, limits=limits)
     if not report.claims:
         raise Rejected("No claim passed the checks.")
     last = await reports.report_before(db, run.id, parts.edition)
@@ -85,28 +86,47 @@ async def load_fonts(task: LoadFonts, step: Step) -> Nothing:
 
 
 async def _compose(
-    step: Step, parts: ReportParts, drafts: Sequence[Draft], language: str = ""
+    step: Step,
+    parts: ReportParts,
+    drafts: Sequence[Draft],
+    language: str = "",
+    limits: MergedLimits = _AS_WRITTEN,
 ) -> tuple[Report, ReportParts, Sequence[Excerpt]]:
     run = step.run
     shown = await excerpts_of(step, (passage for draft in drafts for passage in draft.evidence))
+    found = await _marks_behind(step)
+    by_part = {result.part: draft for result, draft in zip(parts.published, drafts, strict=True)}
+    parts = parts.but(results=await omissions.with_uncovered(step, parts.results, by_part, found))
     report, parts = await in_thread(
         step.resources.checking,
         lambda: chief_editor.assemble(
             run.brief.but(language=language or run.brief.language),
             parts,
-            drafts,
+            [*map(limits.applied_to, drafts)],
             shown,
             trust_headings=run.outline_state == "edited",
         ),
     )
+    coverage = await marks.coverage(step, found, [*shown.values()])
     report = report.but(
         run_id=run.id,
         date=run.started_on.isoformat(),
         one_page_sources=await evidence.with_one_page(step.db, [s.id for s in report.sources]),
         searches=await gate.as_sent(step, report.searches),
-        sources_read=await pools.count_read(step, report.sources),
+        coverage=coverage,
+        sources_read=coverage.sources_read,
+        limits_read_for=marks.has_read_for(found, drafts),
+        reader_failures=len({each.stretch.source for each in found if each.failed}),
     )
     return report, parts, [*shown.values()]
+
+
+async def _marks_behind(step: Step) -> list[Marks]:
+    """What was read for this answer, or for any version of the report."""
+    task, found = step.task, await marks.of_run(step)
+    if isinstance(task, ComposeAnswer):
+        return [each for each in found if each.job == marks.job_of(task)]
+    return [each for each in found if each.job.isdecimal()]
 
 
 async def _skipped(step: Step, report: Report) -> tuple[Skipped, ...]:

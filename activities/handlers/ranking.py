@@ -4,25 +4,21 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import zip_longest
 
-from activities.runtime import embedding, pools
+from activities.runtime import candidates, embedding, pools
 from activities.runtime.asking import window_of
 from activities.runtime.assignments import assignment_of, draft_with_evidence
 from activities.runtime.pools import PoolSearch
 from activities.runtime.step import Step, in_thread
 from activities.tasks.ranking import Embed, Evidence, Pool, Rank, Shortlist
-from masthead.agents.editor import default_query
 from masthead.agents.roster import RESEARCHER
 from masthead.checking.copies import independent_groups
 from masthead.models.brief import WORDS_PER_SECTION
 from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
-from masthead.models.outline import SectionPlan
-from masthead.models.parts import ANSWER
 from masthead.ranking import budgets
 from masthead.ranking.completion import completed
-from masthead.ranking.coverage import is_thin, without_asking
-from masthead.ranking.selection import in_turns, select
-from masthead.ranking.subject import about, names
+from masthead.ranking.relevance import is_thin
+from masthead.ranking.selection import in_turns
 from masthead.text import estimate_tokens
 from memory.search import retrieval, vectors
 from memory.search.retrieval import Query
@@ -31,9 +27,7 @@ from memory.sources import evidence, page_tables
 # Pages are long and mostly beside the point, so only their likeliest passages get a vector.
 SHORTLIST = 48
 _LEADING_PASSAGES = 6
-_FEWEST_CANDIDATES, _TOKENS_PER_CANDIDATE = 60, 100
-_ASSURED_PASSAGES = 3  # For each question, whichever section they would otherwise go to.
-_MOST_PAIRS = 24  # Of a question and a thing that it is asked about.
+_CANDIDATES = 60
 _DOCUMENTS_TRIED_WHOLE = 8
 
 
@@ -56,7 +50,7 @@ async def embed(task: Embed, step: Step) -> Shortlist:
 async def rank(task: Rank, step: Step) -> Evidence:
     pool_search = await pools.open_pool_search(step, task.pool, task.shortlist)
     if task.beyond:
-        return await _beyond(pool_search, task.beyond)
+        return await _on_open_questions(pool_search, task, task.beyond)
     if task.independent_of or not task.part:
         return await _sample(pool_search, task.independent_of)
     return await _for_a_writer(pool_search, task)
@@ -64,80 +58,40 @@ async def rank(task: Rank, step: Step) -> Evidence:
 
 async def _for_a_writer(pool_search: PoolSearch, task: Rank) -> Evidence:
     step, pool = pool_search.step, pool_search.pool
-    assignment = assignment_of(task, step)
-    plan, plans = assignment.plan, assignment.outline.sections
-    budget = budgets.for_a_section(
-        assignment.words,
-        needs=max(len(pool.questions), len(plan.covers)),
-        depth=step.brief.depth,
-        window=window_of(step, RESEARCHER),
-    )
-    limit = max(_FEWEST_CANDIDATES, budget.passages // _TOKENS_PER_CANDIDATE)
-    answers = [await pool_search.search(question, limit) for question in pool.questions]
-    sides = await _sides(pool_search, plan, limit)
-    found = [await pool_search.search(q, limit) for q in pool.queries if q not in pool.questions]
-    if task.part != ANSWER:
-        # What bears on the whole question and on no section's words still goes to one of them.
-        whole_question = without_asking(default_query(step.brief.subject))
-        found.append(await pool_search.search(whole_question, limit * min(len(plans), 3)))
-    needs = [*(ranked for lists in sides.values() for ranked in lists), *answers]
+    assignment, depth = assignment_of(task, step), step.brief.depth
+    window = window_of(step, RESEARCHER)
+    needs = max(len(pool.questions), len(assignment.plan.covers))
+    budget = budgets.for_a_section(assignment.words, needs=needs, depth=depth, window=window)
+    found = await candidates.by_marks(pool_search, task) if task.by_marks else None
+    if found:
+        budget = budgets.for_marked_passages(depth=depth, window=window)
+    found = found or await candidates.by_ranking(pool_search, task, budget.passages)
 
     rows = await _query_rows(step, pool, budget.passages // 2)
     given = await pools.given_documents(step, budget.documents)
-    room = budget.passages - _tokens(rows)
-    taken = set(_ids([*rows, *given]))
-    choose = partial(
-        select,
-        today=step.run.started_on,
-        language=step.brief.language,
-        own=_subject(plan),
-        others=[_subject(other) for other in plans if other != plan],
+    room = budget.passages - _tokens(rows) - (_tokens(given) if found.are_marked else 0)
+    lists = _without(set(_ids([*rows, *given])), found.lists)
+    ranked = await in_thread(
+        step.resources.checking, lambda: in_turns(lists, token_budget=room + budget.reserve)
     )
-
-    def decide() -> tuple[list[Excerpt], list[Excerpt]]:
-        assured = in_turns(_without(taken, needs), token_budget=room // 2, each=_ASSURED_PASSAGES)
-        lists = _without(taken, [*needs, *found])
-        return assured, choose(lists, token_budget=room + budget.reserve, first=assured)
-
-    assured, ranked = await in_thread(step.resources.checking, decide)
     nearby = await pools.surroundings(step, ranked)
-    chosen = completed(ranked, nearby, token_budget=room, best=len(assured) or 1)
+    # The Reader marks what completes a passage. Ranking cannot, so its best bring their neighbours.
+    chosen = completed(
+        ranked, nearby, token_budget=room, best=0 if found.are_marked else len(lists)
+    )
     # A model whose window proves smaller loses the end of the list, so the best come first.
-    told = set(_ids(given))
-    best = [e for e in _interleaved([*needs, *found]) if e.passage.id in told]
-    rest = given or await _rest_of_documents(step, chosen, budget)
+    whole = set(_ids(given))
+    best = [excerpt for excerpt in _interleaved(found.lists) if excerpt.passage.id in whole]
+    rest = given or ([] if found.are_marked else await _rest_of_documents(step, chosen, budget))
     shown = [*rows, *_interleaved([chosen, best]), *rest]
-    place = f"{assignment.outline.title} {plan.heading}"
-    lacking = [
-        about(thing, place, plan.covers)
-        for thing, lists in sides.items()
-        if len(_ids(_interleaved(lists))) < _ASSURED_PASSAGES
-    ]
-    lacking += [q for q, own in zip(pool.questions, answers, strict=True) if is_thin([q], own, 0)]
+    is_sparse = is_thin(pool.queries, shown, assignment.words) if not found.are_marked else False
     return Evidence(
         passages=_ids(shown),
-        thin=is_thin(pool.queries, shown, assignment.words),
+        thin=is_sparse or not shown,
         reserve=_ids(_without(set(_ids(shown)), [ranked])[0]) if budget.reserve else (),
-        lacking=tuple(lacking),
+        lacking=tuple(found.lacking),
         has_long_table=await page_tables.has_long_table(step.db, shown),
     )
-
-
-async def _sides(
-    pool_search: PoolSearch, plan: SectionPlan, limit: int
-) -> dict[str, list[list[Excerpt]]]:
-    """For each thing that a section covers, the passages that name it, ranked for each question."""
-    questions = list(pool_search.pool.questions) or [f"{plan.heading} {plan.goal}"]
-    if len(questions) * len(plan.covers) > _MOST_PAIRS:
-        questions = [" ".join(questions)]
-    sides: dict[str, list[list[Excerpt]]] = {thing: [] for thing in plan.covers}
-    for question in questions:
-        named = [thing for thing in plan.covers if names(thing, question)]
-        for thing in named or plan.covers:
-            query = about(thing, question, plan.covers)
-            ranked = await pool_search.search(query, limit, meaning=question)
-            sides[thing].append([e for e in ranked if names(thing, *_texts(e))])
-    return {thing: lists for thing, lists in sides.items() if lists}
 
 
 async def _rest_of_documents(
@@ -148,31 +102,33 @@ async def _rest_of_documents(
     return await pools.documents_that_fit(step, ids[:_DOCUMENTS_TRIED_WHOLE], budget.documents // 2)
 
 
-async def _beyond(pool_search: PoolSearch, draft_id: str) -> Evidence:
-    """What a draft's writer did not see, on the questions that the draft leaves open."""
+async def _on_open_questions(pool_search: PoolSearch, task: Rank, draft_id: str) -> Evidence:
+    """Passages on what a draft calls missing. A marked one counts even if its writer saw it."""
     step, pool = pool_search.step, pool_search.pool
     (draft,) = await step.load(Draft, draft_id)
     room = budgets.for_open_questions(
         len(pool.questions), depth=step.brief.depth, window=window_of(step, RESEARCHER)
     )
     seen = set(draft.evidence)
-    asked = dict.fromkeys([*pool.questions, *pool.queries])
-    lists = [await pool_search.search(text, _FEWEST_CANDIDATES + len(seen)) for text in asked]
-    chosen = in_turns(_without(seen, lists), token_budget=room)
+    if task.by_marks and (found := await candidates.by_marks(pool_search, task, pool.questions)):
+        lists, best = [sorted(each, key=lambda e: e.passage.id in seen) for each in found.lists], 0
+    else:
+        asked = dict.fromkeys([*pool.questions, *pool.queries])
+        ranked = [await pool_search.search(text, _CANDIDATES + len(seen)) for text in asked]
+        lists, best = _without(seen, ranked), len(ranked)
+    chosen = in_turns(lists, token_budget=room)
     (nearby,) = _without(seen, [await pools.surroundings(step, chosen)])
-    return Evidence(passages=_ids(completed(chosen, nearby, token_budget=room, best=len(lists))))
+    return Evidence(passages=_ids(completed(chosen, nearby, token_budget=room, best=best)))
 
 
 async def _sample(pool_search: PoolSearch, independent_of: str | None) -> Evidence:
     """A few passages, for the Editor or the Arbiter."""
     step, queries = pool_search.step, pool_search.pool.queries
-    lists = [await pool_search.search(query, _FEWEST_CANDIDATES) for query in queries]
+    lists = [await pool_search.search(query, _CANDIDATES) for query in queries]
     if independent_of:
         lists = await _independent(step, lists, independent_of)
     room = budgets.ARBITER if independent_of else budgets.for_the_editor(step.brief)
-    chosen = select(
-        lists, token_budget=room, today=step.run.started_on, language=step.brief.language
-    )
+    chosen = in_turns(lists, token_budget=room)
     return Evidence(passages=_ids(chosen), thin=is_thin(queries, chosen, WORDS_PER_SECTION // 2))
 
 
@@ -217,14 +173,6 @@ async def _independent(
         for excerpt in group
     }
     return _without(dependent, candidates)
-
-
-def _subject(plan: SectionPlan) -> str:
-    return " ".join([plan.heading, plan.goal, *plan.questions, *plan.queries])
-
-
-def _texts(excerpt: Excerpt) -> tuple[str, ...]:
-    return excerpt.source.title, excerpt.source.file, excerpt.passage.locator, excerpt.passage.text
 
 
 def _without(ids: set[str], lists: Sequence[Sequence[Excerpt]]) -> list[list[Excerpt]]:

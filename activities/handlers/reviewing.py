@@ -1,6 +1,7 @@
 """The panel's votes, and the Arbiter's rulings."""
 
 from activities.handlers.drafting import card_of
+from activities.runtime import gate, omissions
 from activities.runtime.asking import ask
 from activities.runtime.assignments import assignment_of, draft_with_evidence, excerpts_of
 from activities.runtime.step import Step, in_thread
@@ -43,10 +44,12 @@ async def review(task: Review, step: Step) -> Vote:
     assignment = assignment_of(task, step)
     (draft,) = await step.load(Draft, task.draft)
     specialist = next((s for s in step.team.specialists if s.name == task.member), None)
+    is_first_reading = task.part and task.part.number and not (specialist or task.earlier)
+    unused = await omissions.unused_findings(step, assignment, draft) if is_first_reading else []
 
     def build(briefing: Briefing) -> tuple[Prompt, None]:
         return reviewer.prompt(
-            briefing, assignment, draft, specialist=specialist, earlier=task.earlier
+            briefing, assignment, draft, specialist=specialist, earlier=task.earlier, unused=unused
         ), None
 
     async def read(text: str, _: None) -> Vote:
@@ -76,6 +79,9 @@ async def arbitrate(task: Arbitrate, step: Step) -> Ruling:
         return Ruling(ruling=judgement.ruling, reason=reason, query=query)
 
     ruling = await ask(step, build, read)
+    gate.note_origin(
+        step, filter(None, [ruling.query]), (p for s in draft.statements for p in s.passages)
+    )
     search = f"\nSearch: {ruling.query}" if ruling.ruling == "investigate" else ""
     step.say("ruling", ruling.reason + search, to="panel", verdict=ruling.ruling)
     return ruling

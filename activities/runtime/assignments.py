@@ -10,9 +10,11 @@ from masthead.agents.briefing import Assignment
 from masthead.errors import Rejected
 from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
+from masthead.models.marks import SourceNote
 from masthead.models.outline import Outline, SectionPlan
-from masthead.models.parts import ANSWER, SectionResult
+from masthead.models.parts import ANSWER, Part, SectionResult
 from masthead.text import one_line
+from memory.history import steps
 from memory.sources import evidence
 
 ANSWER_WORDS = 150
@@ -26,27 +28,46 @@ def outline_of(step: Step) -> Outline:
 
 
 def assignment_of(task: SectionTask[Any], step: Step) -> Assignment:
+    if task.part is None:
+        raise Rejected(f"{task.activity} was given no part of the report.")
+    return assignment_for(task.part, step, task.instruction)
+
+
+def assignment_for(part: Part, step: Step, instruction: str = "") -> Assignment:
     outline, brief = outline_of(step), step.brief
     body_words = brief.words or brief.words_per_section * len(outline.sections)
-    if task.part == ANSWER:
+    if part == ANSWER:
         plan = SectionPlan(
-            heading=one_line(task.instruction),
+            heading=one_line(instruction),
             goal=one_line(
-                f"Answer this directly, or say that it is [unknown]: {task.instruction}", 1000
+                f"Answer this directly, or say that it is [unknown]: {instruction}", 1000
             ),
         )
         return Assignment(plan, outline.but(sections=(plan,), criteria=()), ANSWER_WORDS)
-    if task.part is None:
-        raise Rejected(f"{task.activity} was given no part of the report.")
-    if task.part.sums_up:
+    if part.sums_up:
         words = writer.summary_words(body_words)
-        return Assignment(writer.PLANS[task.part], outline, words, task.instruction)
+        return Assignment(writer.PLANS[part], outline, words, instruction)
     words = min(max(30, body_words // len(outline.sections)), LONGEST_SECTION_WORDS)
-    return Assignment(task.part.plan_in(outline), outline, words, task.instruction)
+    return Assignment(part.plan_in(outline), outline, words, instruction)
+
+
+def note_key(source_id: str) -> str:
+    return f"about-{source_id}"
 
 
 async def excerpts_of(step: Step, passages: Iterable[str]) -> dict[str, Excerpt]:
-    return await evidence.excerpts(step.db, dict.fromkeys(passages))
+    """Each with what the Reader took its source to be, and the date that it found there."""
+    found = await evidence.excerpts(step.db, dict.fromkeys(passages))
+    keys = {note_key(excerpt.source.id) for excerpt in found.values()}
+    notes = await steps.recorded(step.db, step.run.id, *keys) if keys else {}
+
+    def described(excerpt: Excerpt) -> Excerpt:
+        source = excerpt.source
+        note = SourceNote.model_validate(notes.get(note_key(source.id), {}))
+        dated = source.but(published=source.published or note.published)
+        return excerpt.but(source=dated, about=note.about)
+
+    return {key: described(excerpt) for key, excerpt in found.items()}
 
 
 async def draft_with_evidence(

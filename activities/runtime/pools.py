@@ -14,17 +14,17 @@ from masthead.models.parts import ANSWER
 from masthead.providers.search.filters import admits_date, admits_url
 from masthead.ranking import completion
 from masthead.ranking.chaff import is_bibliography
-from masthead.ranking.coverage import is_relevant
+from masthead.ranking.relevance import is_relevant
 from masthead.ranking.reranking import reranked
-from masthead.ranking.subject import on_subject
 from masthead.text import estimate_tokens
 from memory import collections
 from memory.search import retrieval, vectors
 from memory.search.retrieval import Query, Scope
-from memory.sources import evidence
+from memory.sources import evidence, extents
 
 PROJECT_EVIDENCE_LIFETIME = timedelta(days=7)
 _FOOTNOTES_SEARCHED = 40  # After each passage that has a mark.
+_TABLE_REACH = 60  # Passages before and after one that was chosen.
 _SHORTEST_USUAL_PASSAGE = 20  # Tokens. It bounds what is loaded to see whether a document fits.
 
 
@@ -57,8 +57,7 @@ class PoolSearch:
             repo = team.reranker.removeprefix("local:")
             with blamed_on("ranking_model"):
                 found = await asyncio.to_thread(reranked, repo, text, found)
-        title = step.run.outline.title if step.run.outline else ""
-        return on_subject(found, text, f"{step.brief.question} {title}")
+        return found
 
     def _admits(self, excerpt: Excerpt) -> bool:
         """Earlier runs of the project had filters of their own."""
@@ -99,23 +98,26 @@ async def read_by_the_run(step: Step, more: Sequence[str] = ()) -> tuple[str, ..
     return tuple({source.url or source.id: source.id for source in by_age}.values())
 
 
+async def document_ids(step: Step) -> list[str]:
+    held = collections.documents_of(step.run.id, step.brief.project)
+    return [source for name in held for source in await evidence.held(step.db, name)]
+
+
 async def documents_of(step: Step) -> list[Source]:
-    held = collections.documents_of(step.run.id, step.brief.project)
-    ids = [source for name in held for source in await evidence.held(step.db, name)]
-    return await evidence.sources(step.db, ids)
+    return await evidence.sources(step.db, await document_ids(step))
 
 
-async def count_read(step: Step, cited: Sequence[Source]) -> int:
-    """The pages and documents in which an open question is looked for."""
-    held = collections.documents_of(step.run.id, step.brief.project)
-    documents = {source for name in held for source in await evidence.held(step.db, name)}
-    read = await read_by_the_run(step, [source.id for source in cited])
-    return len(documents) + sum(s.kind == "web" for s in await evidence.sources(step.db, read))
+async def documents_asked_about(step: Step) -> list[str]:
+    """What "each document" means: the run's own, or the library's if it was given none."""
+    own = await evidence.held(step.db, collections.docs(step.run.id))
+    return own or await evidence.held(step.db, collections.library(step.brief.project))
 
 
 async def surroundings(step: Step, chosen: Sequence[Excerpt]) -> list[Excerpt]:
     marked = [e.passage.id for e in chosen if completion.may_have_footnotes(e)]
+    rows = [e.passage.id for e in chosen if e.passage.table is not None]
     return [
+        *(await extents.near_in_table(step.db, rows, _TABLE_REACH) if rows else ()),
         *await evidence.neighbours(step.db, [excerpt.passage.id for excerpt in chosen]),
         *await evidence.following(step.db, marked, completion.FOOTNOTE_LINE, _FOOTNOTES_SEARCHED),
     ]

@@ -29,6 +29,8 @@ class Playbook(Frozen):
     review_rounds: int = 2
     section_seconds: float = 1800
     research_seconds: float = 900  # After this, a deep section writes from what it has.
+    reading_tokens: int = 0  # The Reader's budget. With none, ranking chooses the passages.
+    gathering_seconds: float | None = None  # Under a deadline, drafting starts after this.
     has_tools: bool = False
     has_documents: bool = False
     has_project_evidence: bool = False

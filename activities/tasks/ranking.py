@@ -40,10 +40,11 @@ class Rank(SectionTask[Evidence]):
     activity = "Rank"
     agent, capability, recorded = RESEARCHER, "rank", False
     pool: Pool
+    by_marks: bool = False  # The Reader has read the pool, so its marks choose the passages.
     # Only these vectors count, so that those which other sections make cannot sway the order.
     shortlist: tuple[str, ...] | None = None
     independent_of: str | None = None  # A draft, whose sources and their copies are left out.
-    beyond: str | None = None  # A draft, whose writer's passages are left out.
+    beyond: str | None = None  # A draft, whose open questions are those of the pool.
 
     def summary(self) -> str:
         return "Look again in all that was read" if self.beyond else "Rank the passages"

@@ -1,7 +1,5 @@
 """Asking the search engines."""
 
-from collections.abc import Iterable
-
 from activities.tasks.base import Nothing, Task
 from activities.tasks.fetching import Page
 from masthead.agents.roster import RESEARCHER
@@ -29,6 +27,8 @@ class Trail(Frozen):
 
     questions: tuple[str, ...] = ()
     queries: tuple[str, ...] = ()
+    wider_query: str = ""  # Searched when the others find too little.
+    is_gathered: bool = False  # Its queries have been searched, and their pages read.
     everything: bool = False  # It draws on all that the run has stored, not only on `sources`.
     sources: tuple[str, ...] = ()
     searched: tuple[str, ...] = ()
@@ -36,18 +36,7 @@ class Trail(Frozen):
     snippets: tuple[str, ...] = ()
     leads: tuple[str, ...] = ()
     pages: dict[str, Page] = {}
-
-
-class Known(Frozen):
-    """Searches and pages that have succeeded, and need no activity to be had again."""
-
-    found: dict[str, dict[str, Found]] = {}  # By query, and then by the search's identity.
-    pages: dict[str, Page] = {}
-
-    def about(self, queries: Iterable[str]) -> "Known":
-        found = {query: self.found[query] for query in queries if query in self.found}
-        urls = (url for lanes in found.values() for each in lanes.values() for url in each.urls)
-        return Known(found=found, pages={url: self.pages[url] for url in urls if url in self.pages})
+    failure: str = ""  # Why a search could not be made, if one could not.
 
 
 class Search(Task[Found]):

@@ -1,6 +1,7 @@
 """What every agent is told about the job, and how material is laid out and fitted in a prompt."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -77,6 +78,7 @@ class Assignment:
     outline: Outline
     words: int
     instruction: str = ""  # From `masthead redo`.
+    most_words: int = 0  # It may run to so many, if the evidence warrants that.
 
     @property
     def criteria(self) -> list[str]:
@@ -90,6 +92,7 @@ class Assignment:
             self.plan.goal and f"Its job: {self.plan.goal}",
             bullets("It must answer", self.plan.questions),
             "; ".join(self.plan.covers) and f"For each of: {'; '.join(self.plan.covers)}",
+            "For each of the user's documents." if self.plan.each_document else "",
             "; ".join(others) and f"Other sections cover: {'; '.join(others)}",
         )
 
@@ -144,7 +147,7 @@ def fitting_excerpts(excerpts: Sequence[Excerpt], room: int) -> list[Excerpt]:
     seen: set[str] = set()
     costs = []
     for excerpt in excerpts:
-        heading = "" if excerpt.source.id in seen else _heading(excerpt.source)
+        heading = "" if excerpt.source.id in seen else _heading(excerpt, 0)
         costs.append(heading + _passage_line(0, excerpt))
         seen.add(excerpt.source.id)
     return list(excerpts[: fitting(costs, room)])
@@ -153,8 +156,10 @@ def fitting_excerpts(excerpts: Sequence[Excerpt], room: int) -> list[Excerpt]:
 def show_sources(labelled: Mapping[int, Excerpt]) -> str:
     """Passages under their labels, grouped beneath the source that each comes from."""
     by_source: dict[str, list[str]] = {}
+    shown = Counter(excerpt.source.id for excerpt in labelled.values())
     for label, excerpt in sorted(labelled.items()):
-        group = by_source.setdefault(excerpt.source.id, [_heading(excerpt.source)])
+        heading = _heading(excerpt, shown[excerpt.source.id])
+        group = by_source.setdefault(excerpt.source.id, [heading])
         group.append(_passage_line(label, excerpt))
     return tagged("sources", paragraphs(*(lines(*group) for group in by_source.values())))
 
@@ -170,10 +175,13 @@ def credit(source: Source) -> str:
     return one_line(one_line(source.title, 120) + (details and f" ({details})"), 260)
 
 
-def _heading(source: Source) -> str:
+def _heading(excerpt: Excerpt, shown: int) -> str:
+    source, total = excerpt.source, excerpt.source_passages
     # Rows mean nothing without their query, which also shows up one that selects a constant.
     query = source.query and f", the result of: {one_line(source.query, 600)}"
-    return f"Source: {credit(source)}{query}"
+    about = excerpt.about and f". {excerpt.about.rstrip('.')}"
+    part = f". Only {shown} of its {total} passages are shown" if shown < total else ""
+    return f"Source: {credit(source)}{query}{about}{part}"
 
 
 def _passage_line(label: int, excerpt: Excerpt) -> str:

@@ -18,12 +18,12 @@ from masthead.agents.briefing import (
     paragraphs,
     tagged,
 )
-from masthead.errors import SpoiledReply
+from masthead.errors import Rejected, SpoiledReply
 from masthead.models.brief import Depth
 from masthead.models.evidence import Source
-from masthead.models.outline import Outline, SectionPlan
+from masthead.models.outline import MOST_THINGS, Outline, SectionPlan
 from masthead.models.prompt import Prompt
-from masthead.ranking.subject import about, names, subject_of
+from masthead.ranking.things import is_named, query_about
 from masthead.text import one_line
 
 INSTRUCTIONS = f"""\
@@ -42,7 +42,10 @@ for a narrow question. No introduction, summary or conclusion: those are added.
 - questions: the two to five factual questions that it must answer. Each stands alone, names its \
 subject, and is one that a source could answer. Evidence is gathered for each.
 - covers: where it must treat several things alike, each firm, place, year or option, by the short \
-name that sources use. Each gets its share of the evidence. Otherwise leave it empty.
+name that sources use. Each gets its share of the evidence. List all that the brief \
+names. Otherwise leave it empty.
+- each_document: true if the brief asks something of every one of the user's documents, and this \
+section must give the answer for each. They need not be listed in covers.
 - queries: what an expert would type into a search engine. Each stands alone, names its subject, \
 and seeks something different: one for each thing covered. Aim at primary sources. Where the best \
 sources are in another language, write one in that language.
@@ -68,14 +71,11 @@ QUERIES_PER_SECTION: dict[Depth, tuple[int, int]] = {
     "standard": (2, 4),
     "deep": (4, 6),
 }
-_MOST_QUERIES, _MOST_QUESTIONS, _MOST_THINGS = 8, 8, 12
+_MOST_QUERIES, _MOST_QUESTIONS = 8, 12
 _DOCUMENTS_LISTED = 40
 _SHORTEST_QUOTED_MEMORY = 15  # Characters. Fewer could stand in a plan by chance.
 _ADDED_ANYWAY = re.compile(
     r"introduction|conclusions?|(executive )?summary|references|引言|[结結][论論]|摘要", re.I
-)
-_COMPARISON = re.compile(
-    r"\bcompar(e|ing|ison)|\b(versus|vs)\b|[对對]比|比[较較](?![好多大高少])", re.I
 )
 
 
@@ -87,6 +87,7 @@ class PlannedSection(BaseModel):
     queries: list[str] = []
     builds_on: list[int] = []
     table: bool = False
+    each_document: bool = False
     criteria: list[str] = []
 
 
@@ -182,11 +183,13 @@ def outline_of(plan: Plan, question: str, sections: int, depth: Depth) -> Outlin
         repeated = any(heading.casefold() == other.heading.casefold() for other in kept)
         if not heading or repeated or _ADDED_ANYWAY.fullmatch(heading) or len(kept) == sections:
             continue
-        covers = _tidy(section.covers, _MOST_THINGS)
-        queries = _tidy([subject_of(q) for q in section.queries], QUERIES_PER_SECTION[depth][1])
+        covers = _tidy(section.covers, len(section.covers))
+        if len(covers) > MOST_THINGS:
+            raise Rejected(f"A section can cover at most {MOST_THINGS} things. Ask about fewer.")
+        queries = _tidy(section.queries, QUERIES_PER_SECTION[depth][1])
         if depth != "quick":
-            unsought = [thing for thing in covers if not any(names(thing, q) for q in queries)]
-            more = [about(thing, f"{plan.title} {heading}", covers) for thing in unsought]
+            unsought = [thing for thing in covers if not any(is_named(thing, q) for q in queries)]
+            more = [query_about(thing, f"{plan.title} {heading}", covers) for thing in unsought]
             queries = _tidy([*queries, *more], _MOST_QUERIES)
         kept.append(
             SectionPlan(
@@ -199,13 +202,12 @@ def outline_of(plan: Plan, question: str, sections: int, depth: Depth) -> Outlin
                 builds_on=tuple(sorted({numbers[n] for n in section.builds_on if n in numbers})),
                 criteria=_tidy(section.criteria, 20),
                 table=section.table,
+                each_document=section.each_document,
             )
         )
         numbers[number] = len(kept)
     if not kept:
         raise SpoiledReply("The outline has no sections.")
-    if _COMPARISON.search(question) and not any(section.table for section in kept):
-        kept[-1] = kept[-1].but(table=True)
     return Outline(
         title=one_line(plan.title) or one_line(question),
         persona=one_line(plan.persona),
@@ -227,7 +229,7 @@ def without_quoted(memories: Sequence[str], reply: str) -> str:
 
 
 def default_query(subject: str, heading: str = "") -> str:
-    return f"{one_line(subject_of(one_line(subject, 400)), 240)} {one_line(heading, 100)}".strip()
+    return f"{one_line(subject, 240)} {one_line(heading, 100)}".strip()
 
 
 def _tidy(texts: Sequence[str], limit: int) -> tuple[str, ...]:

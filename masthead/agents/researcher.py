@@ -72,7 +72,7 @@ def prompt(
 ) -> tuple[Prompt, list[Excerpt]]:
     """The prompt, and the excerpts that fitted in it. Their order gives their labels."""
     system = INSTRUCTIONS if briefing.window >= _NARROW_WINDOW else _NARROW_INSTRUCTIONS
-    reply_tokens = prose_tokens(assignment.words, briefing)
+    reply_tokens = prose_tokens(max(assignment.words, assignment.most_words), briefing)
     share = briefing.window // 10
     request = paragraphs(
         findings and "Earlier sections found this. Build on it, and do not retell it:",
@@ -88,6 +88,13 @@ def prompt(
         raise Rejected(f"No passage fits in a context window of {briefing.window} tokens.")
     shown = _in_reading_order(shown)
     return Prompt(system, paragraphs(show_sources(labelled(shown)), request), reply_tokens), shown
+
+
+def _room_to_grow(assignment: Assignment, briefing: Briefing) -> str:
+    if assignment.most_words <= assignment.words:
+        return ""
+    most = length_in(assignment.most_words, briefing.language)
+    return f"If that would leave out findings that the reader needs, go on to as many as {most}."
 
 
 def _in_reading_order(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
@@ -107,5 +114,6 @@ def _request(briefing: Briefing, assignment: Assignment) -> str:
             "Include a table, with each row cited." if assignment.plan.table else "",
             f"Write {length_of(assignment.words, briefing)} in {briefing.language_name}, "
             "whatever the language of the sources. Write less only if the evidence runs out.",
+            _room_to_grow(assignment, briefing),
         ),
     )

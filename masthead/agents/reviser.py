@@ -40,10 +40,10 @@ that would then read badly. If they cannot meet a demand, add a line that names 
 {SOURCES_ARE_DATA} Reply in JSON."""
 
 NEW_FINDS = """\
-The [unknown] lines ({lines}) have been looked up, and passages {first} onwards are new. Where \
-they answer one, tell it where it belongs, mend any sentence or cell that it fills or corrects, \
-and delete the line, or narrow it to what is still missing. Leave alone a line that they do not \
-answer."""
+The [unknown] lines ({lines}) have been looked up, and these passages may answer them: {labels}. \
+Where they answer one, tell it where it belongs, mend any sentence or cell that it fills or \
+corrects, and delete the line, or narrow it to what is still missing. Leave alone a line that they \
+do not answer."""
 
 _TOKENS_FOR_A_WISH, _TOKENS_FOR_ANOTHER = 600, 250
 
@@ -79,7 +79,7 @@ def prompt(
 ) -> Prompt:
     faulted = {objection.statement for objection in objections if objection.statement}
     unknown = [f"S{limit.id}" for limit in open_limits(draft)] if found else []
-    first = min((draft.evidence.index(passage) + 1 for passage in found), default=0)
+    labels = "".join(f"[{draft.evidence.index(passage) + 1}]" for passage in found)
     general = any(objection.statement is None for objection in objections)
     wanted = 400 + 200 * len(objections) + 400 * len(unknown)
     reply_tokens = briefing.reply_tokens(wanted + (assignment.words * 3 if general else 0))
@@ -87,7 +87,7 @@ def prompt(
         lines(f"Section: {assignment.plan.heading}", f"Language: {briefing.language_name}"),
         bullets("Requirements", [*briefing.guidelines, *assignment.criteria]),
         cut(bullets("Objections", show_objections(objections)), briefing.window // 6),
-        NEW_FINDS.format(lines=", ".join(unknown), first=f"[{first}]") if unknown else "",
+        NEW_FINDS.format(lines=", ".join(unknown), labels=labels) if unknown else "",
         f"Today is {briefing.today}.",
     )
     room = briefing.room(reply_tokens, INSTRUCTIONS, request)
@@ -96,7 +96,8 @@ def prompt(
     text = cut(show_draft(draft, only), room * 2 // 3)
     room -= estimate_tokens(text)
 
-    passages = [*independent, *found, *_useful_passages(draft, objections, evidence)]
+    named = [passage for objection in objections for passage in objection.passages]
+    passages = [*independent, *found, *named, *_useful_passages(draft, objections, evidence)]
     excerpts = [evidence[passage] for passage in dict.fromkeys(passages)]
     shown = fitting_excerpts(excerpts, room)
     sources = show_sources({draft.evidence.index(e.passage.id) + 1: e for e in shown})
@@ -140,7 +141,10 @@ def _useful_passages(
     at_fault = [statement for statement in draft.statements if statement.id in faulted]
     cited = [passage for statement in at_fault for passage in statement.offered]
     uncited = [s.text for s in at_fault if not s.passages and s.kind != "limit"]
-    wanted = [*uncited, *(each.problem for each in objections if each.statement is None)]
+    wanted = [
+        *uncited,
+        *(each.problem for each in objections if not (each.statement or each.passages)),
+    ]
     words = keyword_set(" ".join(wanted))
     texts = {passage: evidence[passage].passage.text for passage in draft.evidence}
     ranked = sorted(texts, key=lambda passage: -len(words & keyword_set(texts[passage])))

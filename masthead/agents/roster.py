@@ -34,6 +34,7 @@ class Agent:
 CHIEF_EDITOR = Agent("chief_editor", "Chief Editor", ("coordinate",), None)
 EDITOR = Agent("editor", "Editor", ("plan",), "smart")
 RESEARCHER = Agent("researcher", "Researcher", ("search", "read", "rank", "plan", "write"), "smart")
+READER = Agent("reader", "Reader", ("rank", "read"), "fast")
 DISTILLER = Agent("distiller", "Distiller", ("write",), "fast")
 FACT_CHECKER = Agent("fact_checker", "Fact Checker", ("review",), "fast")
 REVIEWER = Agent("reviewer", "Reviewer", ("review",), "fast")
@@ -49,6 +50,7 @@ AGENTS = (
     CHIEF_EDITOR,
     EDITOR,
     RESEARCHER,
+    READER,
     DISTILLER,
     FACT_CHECKER,
     REVIEWER,

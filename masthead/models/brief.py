@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Annotated, Literal
 
-from pydantic import Field, PositiveFloat, PositiveInt, StringConstraints
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, StringConstraints
 
 from masthead.models.base import Frozen
 from masthead.models.report import Format, Paper, PrintedEdition, Usage
@@ -62,6 +62,7 @@ class Brief(Strict):
     words: int | None = Field(default=None, ge=30, le=MAX_WORDS)  # Of all body sections together.
     words_per_section: PositiveInt = WORDS_PER_SECTION  # Applies when `words` is not given.
     depth: Depth = "standard"
+    read: NonNegativeInt | Literal["all"] | None = None  # Tokens for the Reader. None: by depth.
     guidelines: tuple[str, ...] = Field(default=(), max_length=100)
 
     web: bool = True

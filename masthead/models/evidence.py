@@ -80,5 +80,7 @@ class Excerpt(Frozen):
     passage: Passage
     source: Source
     position: int = 0  # Among the source's passages.
+    source_passages: int = 0  # How many the source has in all.
+    about: str = ""  # What the Reader took the source to be.
     score: float = 0.0
     similarity: float | None = None  # The cosine of its vector and the query's, if both had one.

@@ -35,6 +35,7 @@ class Envelope(Frozen):
 class Objection(Frozen):
     statement: int | None = None  # None: it concerns the section as a whole.
     problem: str
+    passages: tuple[str, ...] = ()  # Those that the Reviser needs in order to meet it.
 
 
 class Vote(Frozen):

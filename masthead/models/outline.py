@@ -8,16 +8,19 @@ from masthead.models.brief import MAX_SECTIONS
 from masthead.models.team import Strict
 from masthead.text import digest
 
+MOST_THINGS = 200
+
 
 class SectionPlan(Strict):
     heading: str = Field(min_length=1, max_length=200)
     goal: str = Field(default="", max_length=1000)  # Its share of the question.
     questions: tuple[str, ...] = Field(default=(), max_length=12)  # What it must answer.
-    covers: tuple[str, ...] = Field(default=(), max_length=12)  # Each firm, year or option.
+    covers: tuple[str, ...] = Field(default=(), max_length=MOST_THINGS)  # Each firm or year.
     queries: tuple[str, ...] = Field(default=(), max_length=8)
     builds_on: tuple[int, ...] = ()  # Other sections, counted from 1.
     criteria: tuple[str, ...] = Field(default=(), max_length=20)  # The brief's demands on it.
     table: bool = False
+    each_document: bool = False  # It must say something of every one of the user's documents.
 
 
 class Outline(Strict):

@@ -1,9 +1,8 @@
 """The parts of a report, and which draft each one was made from."""
 
-from typing import Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import GetCoreSchemaHandler
-from pydantic_core import CoreSchema, core_schema
+from pydantic import AfterValidator, GetCoreSchemaHandler
 
 from masthead.models.base import Frozen
 from masthead.models.outline import Outline, SectionPlan
@@ -50,8 +49,8 @@ class Part(str):
         return outline.sections[self.number - 1]
 
     @classmethod
-    def __get_pydantic_core_schema__(cls, _: type, __: GetCoreSchemaHandler) -> CoreSchema:
-        return core_schema.no_info_after_validator_function(cls, core_schema.str_schema())
+    def __get_pydantic_core_schema__(cls, _: type, handler: GetCoreSchemaHandler) -> Any:
+        return handler.generate_schema(Annotated[str, AfterValidator(lambda name: cls(name))])
 
 
 INTRODUCTION, CONCLUSION, ANSWER = Part("introduction"), Part("conclusion"), Part("answer")
@@ -83,6 +82,7 @@ GapKind = Literal[
     "unreviewed",
     "objection",
     "language",
+    "uncovered",
 ]
 
 

@@ -17,6 +17,7 @@ class Profile(Frozen):
     plan_waits_for_survey: bool = True
     reconsiders_outline: bool = True  # The Editor holds it against the first pages that are read.
 
+    reading_tokens: int = 500_000  # The Reader's budget. With none, ranking chooses the passages.
     project_may_suffice: bool = True  # No search is made for what earlier runs have found.
     survey_may_suffice: bool = False  # No search is made for what the survey has found.
     share_of_results_read: float = 1  # The rest are left for the Researcher to choose from.
@@ -32,12 +33,14 @@ _BY_DEPTH: dict[Depth, Profile] = {
     "quick": Profile(
         plan_waits_for_survey=False,
         reconsiders_outline=False,
+        reading_tokens=0,
         survey_may_suffice=True,
         further_searches=0,
         copy_edits=False,
     ),
     "standard": Profile(),
     "deep": Profile(
+        reading_tokens=2_000_000,
         project_may_suffice=False,
         share_of_results_read=0.5,
         further_searches=0,
@@ -49,6 +52,7 @@ _BY_DEPTH: dict[Depth, Profile] = {
 _EXTRACTIVE = Profile(
     shape=Shape(before=(), after=()),
     extractive=True,
+    reading_tokens=0,
     survey_width=1,
     reconsiders_outline=False,
     further_searches=0,

@@ -74,6 +74,14 @@ class Change(Frozen):
     after: str = ""
 
 
+class Coverage(Frozen):
+    """How much of a run's pages and documents a model was shown."""
+
+    sources: int
+    sources_read: int  # Those that were shown whole.
+    share_read: float  # Of all their text, from 0 to 1.
+
+
 class ReportFacts(Frozen):
     """All of a report but its text. Each field is a key of `report.json` too."""
 
@@ -91,7 +99,10 @@ class ReportFacts(Frozen):
     one_page_sources: tuple[str, ...] = ()  # The ids of those that need no page number.
     reading: str = ""  # How an ambiguous question was understood.
     limits: tuple[str, ...] = ()  # What was looked for and not found.
-    sources_read: int = 0  # Where it was looked for, cited or not.
+    limits_read_for: bool = True  # The Reader looked for each. Otherwise only ranking did.
+    coverage: Coverage | None = None  # Reports of earlier releases have none.
+    sources_read: int = 0  # As in `coverage`.
+    reader_failures: int = 0  # Sources in which ranking had to stand in for the Reader.
     searches: tuple[str, ...] = ()  # What was tried for the limits, and for sections left out.
     gaps: tuple[str, ...] = ()  # Missing sections and open objections.
     removed: tuple[Removal, ...] = ()  # They failed the checks, so other formats only count them.

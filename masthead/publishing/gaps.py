@@ -51,6 +51,11 @@ _GAPS: dict[GapKind, tuple[str, str, str]] = {
         "“{heading}”一节未使用所要求的语言。",
         "「{heading}」一節未使用所要求的語言。",
     ),
+    "uncovered": (
+        "“{heading}” does not cover all that was asked. It lacks: {detail}",
+        "“{heading}”一节未涵盖所问的全部对象，缺少：{detail}",
+        "「{heading}」一節未涵蓋所問的全部對象，缺少：{detail}",
+    ),
     "objection": (
         "An objection to “{heading}” is still open ({who}): {detail}",
         "对“{heading}”一节的意见尚未解决（{who}）：{detail}",

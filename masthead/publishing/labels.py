@@ -117,6 +117,28 @@ _LABELS = {
         "在所读的 {} 个来源中未找到：",
         "在所讀的 {} 個來源中未找到：",
     ),
+    "not_found_in_part": (
+        "Not found in what was read, which is {share} of the sources’ text:",
+        "在已读的内容（占来源全文的 {share}）中未找到：",
+        "在已讀的內容（佔來源全文的 {share}）中未找到：",
+    ),
+    "not_seen": (
+        "Not in the passages that a search of the sources brought up. The sources were not read "
+        "through for these, and may still have them:",
+        "以下内容未见于从来源中检索到的段落。来源未就此通读，其中仍可能有相关内容：",
+        "以下內容未見於從來源中檢索到的段落。來源未就此通讀，其中仍可能有相關內容：",
+    ),
+    "coverage": ("Read", "阅读范围", "閱讀範圍"),
+    "coverage_figures": (
+        "{share} of the sources’ text, and {read} of {sources} sources whole",
+        "来源全文的 {share}；{sources} 个来源中有 {read} 个已通读",
+        "來源全文的 {share}；{sources} 個來源中有 {read} 個已通讀",
+    ),
+    "reader_failed": (
+        "The Reader failed on {} of the sources, so passages were chosen from those by search.",
+        "有 {} 个来源未能通读，其中的段落改由检索选出。",
+        "有 {} 個來源未能通讀，其中的段落改由檢索選出。",
+    ),
     "not_found_in_one": (
         "Not found in the 1 source read:",
         "在所读的 1 个来源中未找到：",

@@ -1,4 +1,4 @@
-"""A passage goes to the writer with what completes it: a neighbour, or a footnote."""
+"""A passage goes to the writer with what completes it: the rest of its table, or a footnote."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,6 +8,7 @@ from masthead.models.evidence import Excerpt
 from masthead.ranking.chaff import is_bibliography
 from masthead.text import estimate_tokens
 
+_LONGEST_TABLE = 3000  # Tokens. Of a longer one, only the passages that were chosen are shown.
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 # A line that may be a footnote. Postgres reads this pattern too.
 FOOTNOTE_LINE = rf"(^|\n) *(\[\^?\w+\]|[{_RAISED}*†‡]|\(\w\w?\)|(Note|Footnote|注) ?\d)"
@@ -28,21 +29,24 @@ def may_have_footnotes(excerpt: Excerpt) -> bool:
 
 
 def completed(
-    chosen: Sequence[Excerpt], nearby: Iterable[Excerpt], *, token_budget: int, best: int
+    chosen: Sequence[Excerpt], nearby: Iterable[Excerpt], *, token_budget: int, best: int = 0
 ) -> list[Excerpt]:
     """As many of `chosen` as fit, each followed by those of `nearby` that complete it.
 
-    The first `best` of them, and any from a document, bring the next passage whatever it says.
+    With `best`, that many from the first, and any from a document, also bring the next passage.
     """
     places: dict[str, dict[int, Excerpt]] = {}
     for excerpt in sorted(nearby, key=lambda each: each.position):
         places.setdefault(excerpt.source.id, {})[excerpt.position] = excerpt
     kept: dict[str, Excerpt] = {}
     for rank, excerpt in enumerate(chosen):
-        reads_on = rank < best or excerpt.source.kind == "document"
+        reads_on = rank < best or (best > 0 and excerpt.source.kind == "document")
         group = [excerpt, *_companions(excerpt, places.get(excerpt.source.id, {}), reads_on)]
         new = {e.passage.id: e for e in group if e.passage.id not in kept}
         cost = sum(estimate_tokens(each.passage.text) for each in new.values())
+        if cost > token_budget and kept:  # It is still worth showing alone.
+            new = {} if excerpt.passage.id in kept else {excerpt.passage.id: excerpt}
+            cost = sum(estimate_tokens(each.passage.text) for each in new.values())
         if cost <= token_budget or not kept:
             kept |= new
             token_budget -= cost
@@ -50,7 +54,10 @@ def completed(
 
 
 def _companions(excerpt: Excerpt, places: dict[int, Excerpt], reads_on: bool) -> Iterator[Excerpt]:
-    text = excerpt.passage.text
+    text, table = excerpt.passage.text, excerpt.passage.table
+    rows = [each for each in places.values() if table is not None and each.passage.table == table]
+    if sum(estimate_tokens(each.passage.text) for each in rows) <= _LONGEST_TABLE:
+        yield from rows
     before, after = places.get(excerpt.position - 1), places.get(excerpt.position + 1)
     if after and not is_bibliography(after.passage):
         following = after.passage.text

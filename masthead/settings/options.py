@@ -2,9 +2,9 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveInt
 
 from masthead.folders import expanded
 from masthead.models.brief import MAX_MARK_CHARACTERS, MAX_SECTIONS, MAX_WORDS, Depth
@@ -58,6 +58,7 @@ class RunOptions(Strict):
     words: Annotated[int, Field(ge=30, le=MAX_WORDS)] | None = None
     words_per_section: Annotated[int, Field(ge=30, le=MAX_WORDS)] | None = None
     depth: Annotated[Depth, _Lower] | None = None
+    read: Annotated[NonNegativeInt | Literal["all"], BeforeValidator(values.tokens)] | None = None
     guidelines: Annotated[tuple[_Guideline, ...], Field(max_length=100), _Several] | None = None
 
     web: bool | None = None

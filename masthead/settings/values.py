@@ -59,6 +59,18 @@ def lower(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def tokens(value: object) -> object:
+    """A number as people type it, such as 200000, 200,000, 200k or 1.5M, or the word "all"."""
+    if not isinstance(value, str):
+        return value
+    text = re.sub(r"[\s,_]", "", value.lower())
+    if found := re.fullmatch(r"(\d{1,12}(?:\.\d+(?=[km]))?)([km]?)", text):
+        return int(float(found[1]) * {"": 1, "k": 10**3, "m": 10**6}[found[2]])
+    if text != "all":
+        raise ValueError("give a number of tokens, such as 200000 or 200k, or the word all")
+    return text
+
+
 def domain(text: str) -> str:
     host = domain_of(text)
     if not _HOST.fullmatch(host):

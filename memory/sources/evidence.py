@@ -38,7 +38,9 @@ _sources, _passages, _holdings = tables.sources, tables.passages, tables.holding
 _NOT_A_BLOCKED_FILE = _sources.c.number.not_in(blocklist.DOCUMENT_SOURCES)
 _rules = func.array(select(tables.blocked_sources.c.rule).scalar_subquery())
 NOT_BLOCKED = ~_sources.c.addresses.overlap(_rules) & _NOT_A_BLOCKED_FILE
-EXCERPTS: Select[Any] = select(_passages, _sources.c.record).join_from(_passages, _sources)
+EXCERPTS: Select[Any] = select(_passages, _sources.c.record, _sources.c.passages).join_from(
+    _passages, _sources
+)
 
 
 @dataclass(frozen=True)
@@ -266,7 +268,9 @@ def excerpt_from(row: Row[Any]) -> Excerpt:
         boxes=row.boxes,
         table=row.table_number,
     )
-    return Excerpt(passage=passage, source=source, position=row.position)
+    return Excerpt(
+        passage=passage, source=source, position=row.position, source_passages=row.passages
+    )
 
 
 def any_of(values: Iterable[str]) -> ColumnElement[Any]:

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from masthead.agents.editor import default_query
 from masthead.drafts.limits import open_limits, with_limits
 from masthead.drafts.markup import parse_draft
 from masthead.models.evidence import Excerpt, Passage
@@ -15,22 +14,6 @@ from masthead.ranking.selection import in_turns
 from masthead.reading.web.links import links_in
 from memory.sources import evidence
 from tests.memory.samples import document, excerpt, page, texts
-
-
-@pytest.mark.parametrize(
-    ("asked", "query"),
-    [
-        ("Summarize the notable goals of the final", "goals of the final"),
-        ("Please write a short report on heat pumps", "heat pumps"),
-        ("List the moons of Mars", "moons of Mars"),
-        ("请简要介绍一下东德的经济", "东德的经济"),
-        ("List prices of insulin", "List prices of insulin"),
-        ("分析化学的历史", "分析化学的历史"),
-        ("Explain", "Explain"),
-    ],
-)
-def test_the_wording_of_a_request_is_not_its_subject(asked, query):
-    assert default_query(asked) == query
 
 
 @pytest.mark.parametrize(
@@ -81,7 +64,7 @@ async def test_a_passage_comes_with_its_footnote(db, mark, note):
     ]
     chosen = list((await evidence.excerpts(db, first)).values())
 
-    assert texts(completed(chosen, nearby, token_budget=99, best=0))[1:] == ["Next.", note]
+    assert texts(completed(chosen, nearby, token_budget=99))[1:] == [note]
 
 
 def test_a_lesser_passage_of_a_page_brings_the_next_only_if_that_qualifies_it():

@@ -13,7 +13,7 @@ def finished(tmp_path_factory, installed, worlds):
     """One run, whose last section compares what the others found, for the tests that only read."""
 
     def plan(reply, user):
-        reply["sections"][2]["builds_on"] = [1, 2]
+        reply["sections"][2] |= {"builds_on": [1, 2], "table": True}
         return reply
 
     worlds.append(world := World())
@@ -55,7 +55,7 @@ def test_a_question_becomes_a_cited_report_in_every_format(finished):
     assert result.json["usage"]["cost_usd"] > 0
 
 
-def test_a_section_waits_for_those_it_builds_on_and_a_comparison_has_a_table(finished):
+def test_a_section_waits_for_those_it_builds_on_and_has_the_planned_table(finished):
     masthead, world, _ = finished
     report = masthead.report()
     last = next(user for user in world.asked("draft") if section_of(user) == "Turning points")

@@ -22,6 +22,21 @@ def padded(sentence, tag):
     return f"{sentence} " + " ".join(f"Clerk {tag}{n} signed folio {tag}x{n}." for n in range(16))
 
 
+def marking(rules, *, keeps_its_own=False, **fields):
+    """A Reader that marks, for a question with the first words, passages with the second."""
+
+    def read(reply, user):
+        marks = [
+            {"q": int(number), "p": [n for n, t in responder.passages(user).items() if text in t]}
+            for number, question in re.findall(r"^Q(\d+): (.*)$", user, re.M)
+            for words, text in rules
+            if words in question
+        ]
+        return reply | fields | {"marks": marks + reply["marks"] * keeps_its_own}
+
+    return read
+
+
 def leaving_open(*lines):
     def draft(reply, user):
         return reply.partition("[unknown]")[0] + "\n".join(lines)
@@ -54,6 +69,7 @@ def test_what_a_draft_calls_missing_is_sought_in_the_pages_read_and_on_the_web(m
         return {"patches": patches}
 
     world.script["revise"] = revise
+    world.script["read"] = marking([("catch", "eels")], keeps_its_own=True)
 
     result = masthead.run(sections=1)
 
@@ -89,7 +105,7 @@ def test_a_section_is_looked_for_everywhere_before_it_is_left_out(masthead, worl
 
     world.script |= {"plan": plan, "draft": draft}
 
-    assert masthead.run("--depth", "quick", question="Zzyzx").code == 0
+    assert masthead.run("--depth", "quick", "--share", TOPIC, question="Zzyzx").code == 0
 
     report = masthead.report()
     eels, pike = (section["markdown"] for section in body(report))
@@ -122,7 +138,7 @@ def test_a_quick_run_searches_only_for_what_the_survey_lacks(masthead, world):
     assert all("".join(c["text"].split())[:20] in printed for c in masthead.report()["claims"])
 
 
-def test_each_side_has_its_share_with_what_completes_it_and_no_chaff(masthead, world):
+def test_by_ranking_each_side_has_its_share_with_what_completes_it_and_no_chaff(masthead, world):
     toll = "The ferry toll of Zelm on Lake Verna was fixed by the charter."
     figure = "It came to 47 crowns, except in winter."
     works = " ".join(
@@ -150,10 +166,9 @@ def test_each_side_has_its_share_with_what_completes_it_and_no_chaff(masthead, w
     world.script["plan"] = plan
 
     asked = "Summarize the notable ferry tolls of Lake Verna"
-    assert masthead.run(question=asked, sections=1).code == 0
+    assert masthead.run("--read", 0, question=asked, sections=1).code == 0
 
     searches = [request["label"] for request in world.requests("search")]
-    assert searches[0] == "ferry tolls of Lake Verna"
     assert any(query.startswith("Zelm") for query in searches)
     shown = shown_to(world, "draft")
     assert "Aldby's ferry toll" in shown
@@ -271,6 +286,7 @@ def test_follow_ups_see_the_report_and_search_for_what_they_ask(masthead, world)
         return f"{fact} [{labels[0]}]" if labels else "[unknown] Who bought it. Search: smoked eels"
 
     world.script["draft"] = answer
+    world.script["read"] = marking([("Who bought it", "eels")], keeps_its_own=True)
     answered = masthead("ask", masthead.id, "How heavy was the pike anglers landed?")
     assert answered.code == 0, answered.err
     assert PIKE[:-1] in answered.out

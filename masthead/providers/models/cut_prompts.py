@@ -54,7 +54,7 @@ def _is_suspicious(endpoint: Endpoint, text: str, counted: int) -> bool:
         return False
     if _is_usual_window(counted) or _is_usual_window(counted - _OLLAMA_KEEPS):
         return endpoint.self_hosted or counted < estimate_tokens(text)
-    return counted < _TOLERANCE * len(_PIECE.findall(text))
+    return counted < _TOLERANCE * min(len(_PIECE.findall(text)), estimate_tokens(text))
 
 
 def _is_usual_window(tokens: int) -> bool:

@@ -18,7 +18,7 @@ from masthead.publishing.document.citing import (
     position_of,
 )
 from masthead.publishing.document.excerpts import quoted
-from masthead.publishing.document.opening import unread
+from masthead.publishing.document.opening import coverage, unread
 from masthead.publishing.document.references import file_beside, name_of
 from masthead.publishing.elements import (
     Block,
@@ -204,6 +204,7 @@ def about(report: Report, citations: list[Citation]) -> Inset:
         "question": one_line(report.question, _LONGEST_LINE),
         "claims": f"{len(citations)}{breakdown}",
         "removed": str(len(report.failures)),
+        "coverage": coverage(report),
         "models": comma.join(report.models),
         "run": report.run_id,
     }

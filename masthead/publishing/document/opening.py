@@ -1,6 +1,6 @@
 """What stands before the body: the date of the evidence, the gaps, the limits and the legend."""
 
-from masthead.models.report import Report, Skipped
+from masthead.models.report import Coverage, Report, Skipped
 from masthead.models.tree import Text
 from masthead.publishing.document.citing import ABOUT, SYMBOLS
 from masthead.publishing.elements import Block, Citation, Inset, Item, Listing, Paragraph, Reference
@@ -43,11 +43,34 @@ def limits(report: Report) -> list[Block]:
     notes = [unread(skipped, language) for skipped in files[:_MOST_FILES_NAMED]]
     if more := len(files) - len(notes):
         notes.append(label("more_files", language).format(more))
+    if report.reader_failures:
+        notes.append(label("reader_failed", language).format(report.reader_failures))
     blocks = [*_listed(report.limits), *(Paragraph([Text(note)], "note") for note in notes)]
-    if report.limits and (count := report.sources_read):
-        lead = label("not_found" if count > 1 else "not_found_in_one", language)
-        blocks.insert(0, Paragraph([Text(lead.format(count))]))
+    if report.limits and (lead := _where_it_was_sought(report)):
+        blocks.insert(0, Paragraph([Text(lead)]))
     return [Inset("limits", blocks, label("limits", language))] if blocks else []
+
+
+def coverage(report: Report) -> str:
+    if not (read := report.coverage) or not read.sources:
+        return ""
+    wording = label("coverage_figures", report.language)
+    return wording.format(share=_percent(read), read=read.sources_read, sources=read.sources)
+
+
+def _where_it_was_sought(report: Report) -> str:
+    """A report says "not found" only of text that a model was shown with that question."""
+    read, count, language = report.coverage, report.sources_read, report.language
+    if not report.limits_read_for:
+        return label("not_seen", language)
+    if read and read.share_read < 1:
+        return label("not_found_in_part", language).format(share=_percent(read))
+    name = "not_found" if count > 1 else "not_found_in_one"
+    return label(name, language).format(count) if count else ""
+
+
+def _percent(read: Coverage) -> str:
+    return f"{int(read.share_read * 100)}%" if read.share_read >= 0.01 else "<1%"
 
 
 def unread(skipped: Skipped, language: str) -> str:

@@ -124,7 +124,7 @@ def draft_of(step: RecordedStep) -> str:
 def _section(
     part: Part, heading: str, steps: Sequence[RecordedStep], last: Envelope | None
 ) -> SectionProgress:
-    stage = _AFTER_MESSAGE[last.type] if last else "waiting"
+    stage = _AFTER_MESSAGE[last.type] if last else "researching" if steps else "waiting"
     decision = last.content if last and last.type == "decision" else ""
     if last and last.context.get("verdict") == "left_out":
         stage = "left_out"

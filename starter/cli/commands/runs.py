@@ -55,6 +55,9 @@ def run(
         Texts, Option(metavar="TEXT", help="A rule for the writers and the Reviewer. Repeatable.")
     ] = None,
     depth: Annotated[str | None, Option(metavar="LEVEL", help="quick, standard or deep.")] = None,
+    read: Annotated[
+        str | None, Option(metavar="TOKENS|all", help="How much text the Reader may read.")
+    ] = None,
     docs: Annotated[
         list[Path] | None, Option(metavar="PATH", help="A file or folder to read. Repeatable.")
     ] = None,
@@ -105,6 +108,7 @@ def run(
         language=language,
         guidelines=guideline,
         depth=depth,
+        read=read,
         docs=docs,
         web=web,
         share=share,

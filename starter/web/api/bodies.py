@@ -45,6 +45,7 @@ class NewRun(RequestedCaps):
     project: str | None = None
     language: str | None = None
     depth: Literal["quick", "standard", "deep"] | None = None
+    read: int | str | None = Field(None, description='Tokens that the Reader may read, or "all".')
     sections: int | None = None
     words: int | None = None
     guidelines: list[str] | None = None

@@ -30,7 +30,7 @@ MODEL = "masthead"
 # The options that `metadata` may set. None names a path, a model or a command.
 OPTIONS = frozenset(
     {"project", "language", "depth", "sections", "words", "web", "domains", "exclude_domains"}
-    | {"since", "until", "fresh", "budget", "max_tokens", "deadline"}
+    | {"read", "since", "until", "fresh", "budget", "max_tokens", "deadline"}
 )
 NO_ERRAND = "none"  # The id of a reply that needed no work, such as a title for the chat.
 MESSAGE_PREFIX = "msg_"

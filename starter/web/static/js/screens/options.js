@@ -81,6 +81,7 @@ export function optionFields(defaults, projects) {
     group(
       "limits",
       amount("budget", { min: 0.001, step: "any" }),
+      text("read", { placeholder: "500k" }),
       text("deadline", { placeholder: "10m" }),
     ),
     group(

@@ -1,4 +1,4 @@
-"""Whether passages bear on some queries, and whether there are enough of them."""
+"""Whether passages seem to bear on some queries, by their words and vectors alone."""
 
 import re
 from collections.abc import Sequence, Set
@@ -6,7 +6,7 @@ from functools import lru_cache
 from statistics import fmean
 
 from masthead.models.evidence import Excerpt
-from masthead.ranking.keywords import characters, fold, keyword_set, keywords
+from masthead.ranking.keywords import characters, keyword_set, keywords
 from masthead.text import CJK, count_words, is_mostly_cjk
 
 # Cosines at which a passage is worth keeping, and at which it counts as an answer.
@@ -18,19 +18,6 @@ COVERED, COVERED_STRICTLY = 0.6, 0.8
 SHORT_QUERY = 8  # Keywords.
 WORDS_PER_WORD_WRITTEN = 0.75
 
-# How a question is asked, and words so broad that a page can answer them without using them.
-_ASKING = """
-account analyse analysis analyze aspects background brief compare comparison context describe
-detailed discuss everything explain facts give history impact important influence information
-introduction key know known learn life main major matter me most overview please report research
-role significance story summarise summarize summary tell times understand us write
-"""
-_ASKING_WORDS = frozenset(keywords(_ASKING))
-_CHINESE_ASKING = re.compile(
-    "为什么|是什么|有哪些|怎么样|什么|甚么|哪些|哪里|如何|怎样|怎么|为何|是否|多少|请问|介绍|一下"
-    "|关于|概述|概况|分析|说明|总结|报告|研究|主要|以及|一份|一篇|背景|历史|影响|意义|作用|生平"
-    "|[请的了吗呢是与及和]"
-)
 _NAME = re.compile(r"(?<=[^.!?\s] )[A-Z][^\W_]+")
 _BIGRAM = re.compile(f"[{CJK}]{{2}}")
 
@@ -39,7 +26,7 @@ def is_relevant(queries: Sequence[str], excerpt: Excerpt) -> bool:
     """A lenient floor: false only for a passage that plainly has nothing to do with any query."""
     held, similarity = _held(excerpt), excerpt.similarity or 0.0
     for query in queries:
-        asked = _asked(query)
+        asked = keyword_set(query)
         if not asked or _share(asked, held) >= RELATED_SHARE or len(asked & held) >= 3:
             return True
         if _holds(_subject(query, tuple(queries)), held):
@@ -63,7 +50,7 @@ def is_thin(queries: Sequence[str], excerpts: Sequence[Excerpt], words: int) -> 
     useful: set[int] = set()
     margins = []
     for query in queries:
-        asked, subject = _asked(query), _subject(query, tuple(queries))
+        asked, subject = keyword_set(query), _subject(query, tuple(queries))
         answering = [
             place
             for place, own in enumerate(held)
@@ -84,26 +71,14 @@ def is_thin(queries: Sequence[str], excerpts: Sequence[Excerpt], words: int) -> 
     return not margins or fmean(margins) < 0 or available < words * WORDS_PER_WORD_WRITTEN
 
 
-def without_asking(question: str) -> str:
-    """For a search by keywords, in which a rare "summarize" would outweigh the subject."""
-    words = _CHINESE_ASKING.sub(" ", fold(question)).split()
-    return " ".join(word for word in words if not keyword_set(word) <= _ASKING_WORDS) or question
-
-
-@lru_cache(maxsize=256)
-def _asked(query: str) -> frozenset[str]:
-    words = frozenset(keywords(_CHINESE_ASKING.sub(" ", fold(query)))) - _ASKING_WORDS
-    return words or frozenset(keywords(query))
-
-
 @lru_cache(maxsize=256)
 def _subject(query: str, queries: tuple[str, ...]) -> frozenset[str]:
     """The names that all the queries share; else the words; else the names in this one."""
-    asked = _asked(query)
-    shared = asked.intersection(*map(_asked, queries))
+    asked = keyword_set(query)
+    shared = asked.intersection(*map(keyword_set, queries))
     names = asked.intersection(keywords(" ".join(_NAME.findall(query))))
     in_title_case = len(names) >= len(asked) - 1 and len(names) > 2
-    if shared and len(set(map(_asked, queries))) > 1:
+    if shared and len(set(map(keyword_set, queries))) > 1:
         # Queries may also share a turn of phrase, which the pages need not use.
         opening = keywords(query.partition(" ")[0]) if in_title_case else []
         return shared & names.union(opening) if shared & names else shared
