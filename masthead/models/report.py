@@ -7,33 +7,10 @@ from pydantic import AfterValidator
 from masthead.models.base import Frozen
 from masthead.models.claims import (
     Claim,
-    ClaimStatus,
-    Derivation,
-    Operand,
     Removal,
-    RemovalCause,
-    Span,
 )
 from masthead.models.evidence import Passage, Source
 from masthead.models.tree import Section, statements_of, walk
-
-__all__ = [
-    "Change",
-    "ClaimStatus",
-    "Derivation",
-    "Format",
-    "MemoryNote",
-    "Operand",
-    "Paper",
-    "PrintedEdition",
-    "Removal",
-    "RemovalCause",
-    "Report",
-    "ReportFacts",
-    "Skipped",
-    "Span",
-    "Usage",
-]
 
 Format = Literal["md", "pdf", "docx", "html", "xlsx", "bib"]
 Paper = Literal["a4", "letter"]

@@ -6,7 +6,7 @@ from datetime import datetime
 from masthead.models.base import Frozen
 from masthead.models.brief import Status
 from masthead.models.claims import ClaimStatus
-from masthead.models.report import Report, Usage
+from masthead.models.report import Change, Report, Usage
 from masthead.text import one_line
 from memory.history.runs import Run
 from starter.app.errands import ErrandState
@@ -65,6 +65,12 @@ class SupportedSentence(Frozen):
 
 class Evidence(Frozen):
     claims: list[SupportedSentence]
+
+
+class Changes(Frozen):
+    before: int
+    after: int
+    changes: tuple[Change, ...]
 
 
 class CheckedSentence(Frozen):
@@ -131,7 +137,7 @@ def evidence(report: Report, text: str, limit: int) -> Evidence:
             SupportedSentence(
                 text=claim.text,
                 status=claim.status,
-                calculations=[f"{each.expression} = {each.result}" for each in claim.derivations],
+                calculations=[f"{each.shown} = {each.result}" for each in claim.derivations],
                 passages=[passages[id] for id in claim.passages if id in passages],
             )
             for claim in claims[:limit]

@@ -19,7 +19,7 @@ from masthead.settings.options import RunOptions
 from starter.app import errands
 from starter.app.errors import Conflict
 from starter.app.knowledge import library
-from starter.app.reports import checking
+from starter.app.reports import checking, comparing
 from starter.app.runs import inspection, resuming
 from starter.app.session import Session
 from starter.mcp import results
@@ -33,6 +33,7 @@ LONGEST_WAIT = 50  # In seconds. Most clients time out after a minute.
 
 RunId = Annotated[str, Field(description="From start_research, ask_report or list_research.")]
 Project = Annotated[str | None, Field(description="Runs of one project share library and memory.")]
+Version = Annotated[int | None, Field(ge=1, le=10**9)]
 Limit = Annotated[int, Field(ge=1, le=100)]
 
 
@@ -42,7 +43,7 @@ def add_tools(server: MCPServer, session: Session) -> None:
     spends = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True)
     for tool in (tools.start_research, tools.ask_report, tools.check_report):
         server.add_tool(_explaining(tool), annotations=spends)
-    for reader in (tools.get_research, tools.get_evidence, tools.list_research):
+    for reader in (tools.get_research, tools.get_evidence, tools.diff_report, tools.list_research):
         server.add_tool(_explaining(reader), annotations=reads)
     server.add_tool(_explaining(tools.get_report), annotations=reads, structured_output=False)
     server.add_tool(_explaining(tools.search_library), annotations=reads)
@@ -130,6 +131,15 @@ class Tools:
     ) -> results.Evidence:
         """The saved passages, word for word, behind the report's sentences that hold this text."""
         return results.evidence(await self._report(run_id), text, limit)
+
+    async def diff_report(
+        self, run_id: RunId, before: Version = None, after: Version = None
+    ) -> results.Changes:
+        """Every sentence that differs between two versions. By default, the last two."""
+        compared = await comparing.compare(self._session, run_id, before, after)
+        return results.Changes(
+            before=compared.before, after=compared.after, changes=compared.changes
+        )
 
     async def ask_report(self, run_id: RunId, question: str) -> results.Research:
         """Ask a follow-up question of a finished report's evidence, with no new research.

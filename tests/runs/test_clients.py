@@ -287,6 +287,8 @@ async def test_an_assistant_starts_over_stdio_and_reads_the_cited_report_over_ht
         assert run_id in [run["run_id"] for run in (await use(assistant, "list_research"))["runs"]]
         claim = (await use(assistant, "get_evidence", run_id=run_id, text=TOPIC))["claims"][0]
         assert claim["text"] in claim["passages"][0]["text"]
+        compared = await use(assistant, "diff_report", run_id=run_id)
+        assert compared == {"before": 1, "after": 1, "changes": []}
         asked = await use(assistant, "ask_report", run_id=run_id, question=FOLLOW_UP)
         assert "ferry" in await finished(assistant, asked)
 

@@ -183,7 +183,7 @@ def _excerpts(passages: list[list[Support]], language: str) -> list[Block]:
         above = head
         colon = label("colon", language) if plain(opening) else ""
         runs: list[Inline] = [Text(place + colon, italic=True), *opening] if place else opening
-        blocks += [Paragraph(runs, "excerpt", first.anchor), *rest]
+        blocks += [Paragraph(runs, "excerpt", first.anchor, introduces=bool(rest)), *rest]
     return blocks
 
 
