@@ -1,6 +1,5 @@
 """Fetches one web page, and saves it among a run's sources."""
 
-import asyncio
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urlsplit
@@ -8,16 +7,16 @@ from urllib.parse import urlsplit
 from activities.runtime import gate, slots
 from activities.runtime.step import Step, persistently
 from activities.tasks.fetching import Fetch, Page
-from masthead.errors import Forbidden, Transient, Unreadable
+from masthead.errors import Forbidden, NeedsScripts, Transient, Unreadable
 from masthead.models.evidence import Reading, SearchHit, Source
 from masthead.models.report import Skipped
 from masthead.providers.search.filters import admits_date, admits_url, normal_url
 from masthead.providers.web import guard
-from masthead.reading.web.pages import read_copy, read_page
+from masthead.tabular.pages import read_copy_with_tables, read_page_with_tables
 from masthead.text import digest
 from memory import collections
 from memory.coordination import cache
-from memory.sources import blocklist, evidence, publicity
+from memory.sources import blocklist, evidence, page_tables, publicity
 
 CACHE_LIFETIME = timedelta(hours=24)
 _LINKS_LIFETIME = timedelta(days=7)
@@ -94,12 +93,13 @@ async def _download(
     try:
         async with step.calling("page", urlsplit(url).hostname or ""):
             fetched = await step.resources.fetcher.fetch(url, step.access, allowed)
-    except Forbidden:
+        reading, tables = await step.resources.page_parsers.run(read_page_with_tables, fetched)
+    except (Forbidden, NeedsScripts):
         if not (copy := await cache.get(step.db, copy_key(url))):
             raise
-        reading = await asyncio.to_thread(read_copy, SearchHit.model_validate(copy))
+        hit = SearchHit.model_validate(copy)
+        reading, tables = await step.resources.page_parsers.run(read_copy_with_tables, hit)
     else:
-        reading = await step.resources.page_parsers.run(read_page, fetched)
         await _keep_unread(reading, step)
     collection, address = collections.run(step.run.id), reading.source.url
     # A page on a private host is public all the same if a search engine knows of it.
@@ -108,6 +108,7 @@ async def _download(
         await persistently(lambda: publicity.save_public(step.db, reading, collection))
     else:
         await persistently(lambda: evidence.save(step.db, reading, [collection]))
+    await persistently(lambda: page_tables.store(step.db, reading.source.id, tables))
     if reading.note:
         step.say("note", f"{url}: {reading.note}", once=True)
     if links := [link.model_dump() for link in reading.links]:

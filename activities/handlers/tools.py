@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
@@ -29,7 +29,7 @@ from masthead.text import digest, one_line
 from memory import collections
 from memory.coordination import cache
 from memory.history import calls
-from memory.sources import document_tables, evidence
+from memory.sources import document_tables, evidence, page_tables, publicity
 from memory.sql import user_databases
 
 DOCUMENTS = "documents"  # The name of the SQL tool over the documents' tables.
@@ -39,7 +39,7 @@ _MOST_OPEN = 12
 _RESEARCH_SHARE = 0.33
 _SCHEMA_CHARACTERS = 6000
 _USE_OF_TABLES = (
-    "input is one SQLite SELECT over the tables of the user's documents. Passages show only some "
+    "input is one SQLite SELECT over the tables of documents and pages. Passages show only some "
     "of a table's rows, so get every total, count, average or ranking by SQL, with a telling name "
     f"for each result. At most {_MOST_ROWS} rows come back. Dates are ISO text; 12% is 12."
 )
@@ -54,7 +54,8 @@ async def choose_tools(task: ChooseTools, step: Step) -> Actions:
     standing = await standing_of(task, step, job, web=web)
     addresses = {*task.leads, *(link.url for link in standing.links)}
     tools = (tool_choice.WEB_TOOLS if web else {}) | tool_choice.OWN_TOOLS
-    tools |= await _own_tools(step, f"{step.brief.question} {job}")
+    pages = {e.source.id for e in (await evidence.excerpts(step.db, task.passages)).values()}
+    tools |= await _own_tools(step, f"{step.brief.question} {job}", pages=pages)
 
     def build(briefing: Briefing) -> tuple[Prompt, None]:
         return tool_choice.prompt(briefing, assignment, standing, tools=tools, deep=deep), None
@@ -112,7 +113,12 @@ async def use_tool(task: UseTool, step: Step) -> ToolResult:
             raise
         step.say("note", f"Going on without {action.name}. {error}", once=True)
         raise Rejected(str(error)) from None
-    await persistently(lambda: evidence.save(step.db, reading, [collections.run(step.run.id)]))
+    collection = collections.run(step.run.id)
+    # In a run without private text, only public pages have tables, and no secret is in the query.
+    if action.tool == "sql" and not await gate.exposure_of(step):
+        await persistently(lambda: publicity.save_public(step.db, reading, collection))
+    else:
+        await persistently(lambda: evidence.save(step.db, reading, [collection]))
     return ToolResult(source=reading.source.id, note="its rows are now among your sources")
 
 
@@ -156,7 +162,10 @@ async def _is_first_call(step: Step) -> bool:
 
 async def query_documents(sql: str, step: Step) -> Reading:
     held = collections.documents_of(step.run.id, step.brief.project)
-    found, tables, columns = await document_tables.query(step.db, held, sql, _MOST_ROWS + 1)
+    of_pages = await page_tables.named_in(step.db, collections.run(step.run.id), sql)
+    found, tables, columns = await document_tables.query(
+        step.db, held, sql, _MOST_ROWS + 1, of_pages
+    )
     if not tables:  # Its rows would be the model's own words, cited as a document's.
         raise Rejected("That query reads none of the documents' tables.")
     failed = describing.failing(tables, columns, sql)
@@ -164,11 +173,16 @@ async def query_documents(sql: str, step: Step) -> Reading:
 
 
 async def _own_tools(
-    step: Step, subject: str, kinds: Sequence[str] = ("sql", "http", "mcp")
+    step: Step,
+    subject: str,
+    kinds: Sequence[str] = ("sql", "http", "mcp"),
+    pages: Collection[str] = (),
 ) -> dict[str, str]:
+    """`pages` are the ids of the sources whose tables are offered beside the documents'."""
     tools = {}
     held = collections.documents_of(step.run.id, step.brief.project)
-    if tables := await document_tables.listed(step.db, held):
+    tables = await document_tables.listed(step.db, held) + await page_tables.listed(step.db, pages)
+    if tables:
         name = _name_of_tables(step)
         described = await asyncio.to_thread(describing.schemas, tables, subject, _SCHEMA_CHARACTERS)
         tools[f'sql with name "{name}"'] = f"{_USE_OF_TABLES}\n{described}"

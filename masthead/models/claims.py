@@ -7,7 +7,10 @@ from pydantic import model_validator
 from masthead.models.base import Frozen
 
 Author = Literal["agent", "user"]
-ClaimStatus = Literal["supported", "derived", "analysis", "assumed", "disputed", "unchecked"]
+# "doubted": it cites a query over a table whose figures do not add up to the table's own total.
+ClaimStatus = Literal[
+    "supported", "derived", "analysis", "assumed", "disputed", "doubted", "unchecked"
+]
 # Why a statement was taken out. The comment says what a removal's `detail` then holds.
 RemovalCause = Literal[
     "uncited",

@@ -135,8 +135,9 @@ class _Builder:
             return tree.Authored()
         cited = {p: self._evidence[p] for p in statement.passages if p in self._evidence}
         self.cited |= cited
+        is_doubted = any(excerpt.source.failed_totals for excerpt in cited.values())
         grounds = Grounds(
-            status=statement.status,
+            status="doubted" if is_doubted else statement.status,
             passages=tuple(cited),
             spans=tuple(span for span in statement.spans if span.passage in cited),
             quote=statement.quote if statement.fact_checked or statement.spans else "",

@@ -51,6 +51,12 @@ _LABELS = {
     "derived": ("calculated", "推算", "推算"),
     "assumed": ("assumed", "假设", "假設"),
     "disputed": ("disputed", "有分歧", "有分歧"),
+    "doubted": ("in doubt", "存疑", "存疑"),
+    "doubted_note": (
+        "The figures of its table do not add up to the table's own total",
+        "所据表格的各项之和与表内合计不符",
+        "所據表格的各項之和與表內合計不符",
+    ),
     "analysis": ("analysis", "分析", "分析"),
     "unchecked": ("unchecked", "未核对", "未核對"),
     "derived_note": ("Calculated from cited figures", "由所引数字推算", "由所引數字推算"),

@@ -85,7 +85,7 @@ def unpack(packed: bytes, *, totals: bool = False) -> Iterator[list[CellValue]]:
 def _written_columns(header: list[str], found: SortedRows) -> Iterator[tuple[int, WrittenColumn]]:
     """Each column that holds anything, with its place in a printed row."""
     body = found.sorting.body
-    totals = [body.cells[n] for n in sorted(found.sorting.totals)]
+    totals = [body.cells[n] for n in sorted(found.sorting.set_aside)]
     for place, (name, cells) in enumerate(zip(header, found.columns, strict=True)):
         if name or any(cells):
             own = body.counted_once(place, [row[place] for row in totals])

@@ -89,7 +89,7 @@ def warning(total: FailedTotal) -> str:
 
 def remarks_on(table: DataTable) -> list[str]:
     """All that should be known before querying it."""
-    totals = [f"Its rows of totals can be queried in {quoted(table.totals_name)}."]
+    totals = [f"Rows that a sum would count twice are in {quoted(table.totals_name)}."]
     failed = [warning(total) for total in table.failed_totals if total.affects == "any"]
     return [*table.remarks, *totals * bool(table.total_rows), *failed[:_MOST_WARNINGS]]
 

@@ -23,6 +23,7 @@ _OF_WHICH = re.compile(r"\W*(?:of which|o/w|thereof|davon|darunter|dont)\b|\W*å…
 _MOST_AFTERTHOUGHTS = 3
 _MOST_GROUPINGS = 30
 _ROUNDS = 3
+_SAMPLE = 40
 _SLIGHT_FAULT = 0.4
 
 
@@ -53,6 +54,11 @@ class Sorting:
     is_confirmed: bool = False  # A printed total covers all of its rows, and agrees.
 
     @property
+    def set_aside(self) -> set[int]:
+        """The rows that can still be queried, in the table of totals."""
+        return self.totals | self.parts | self.afterthoughts
+
+    @property
     def left_out(self) -> set[int]:
         return self.totals | self.hidden | self.parts | self.afterthoughts
 
@@ -60,7 +66,7 @@ class Sorting:
 def sort_totals(body: Body) -> Sorting:
     if not (len(body) and body.measures):
         return Sorting(body)
-    named = named_totals(body)
+    named = _without_namesakes(body, named_totals(body))
     best = _best(body, named)
     if best.faults > _SLIGHT_FAULT and not body.conventions.is_mark_certain:
         # 1.200 + 980 = 2.180 shows that the points part thousands.
@@ -70,6 +76,29 @@ def sort_totals(body: Body) -> Sorting:
     if not best.is_confirmed:
         best.misses += _doubts_from_indents(best)
     return best
+
+
+def _without_namesakes(body: Body, named: dict[int, NamedTotal]) -> dict[int, NamedTotal]:
+    """Drop the many rows of a long list that only sound like totals, such as "Total Wine".
+
+    Testing each of them would take long, so a sample decides for all with the same label.
+    """
+    counts = Counter(total.label for total in named.values())
+    kinds: dict[str | None, list[int]] = {}
+    for n, total in named.items():
+        if not total.is_sure:
+            kinds.setdefault(total.label if counts[total.label] > _SAMPLE else None, []).append(n)
+    crowds = [rows for rows in kinds.values() if len(rows) > _SAMPLE]
+    if not crowds:
+        return named
+    sums, dropped = Sums(body, named, named), set()
+    for rows in crowds:
+        sample = rows[:: len(rows) // _SAMPLE]
+        if 4 * sum(sums.test(n, named[n]).passes for n in sample) < len(sample):
+            dropped |= {
+                n for n in rows if n not in (0, len(body) - 1) or counts[named[n].label] > 1
+            }
+    return {n: total for n, total in named.items() if n not in dropped}
 
 
 def _best(body: Body, named: dict[int, NamedTotal]) -> Sorting:
@@ -210,11 +239,11 @@ def _test_cover(sorting: Sorting, n: int, total: NamedTotal, test: Test) -> None
 
 
 def _parts_of_data(sorting: Sorting) -> frozenset[int]:
-    """The "of which" rows, except those under a total: there they are the table's data."""
+    """The "of which" rows, except under a total or a row without figures, where they are data."""
     parts, owner = set(), None
     for n in range(len(sorting.body) if sorting.parts else 0):
         if n not in sorting.parts:
-            owner = n
+            owner = n if any(column.values[n] for column in sorting.body.figures) else None
         elif owner is not None and owner not in sorting.totals:
             parts.add(n)
     return frozenset(parts)

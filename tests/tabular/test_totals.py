@@ -201,3 +201,16 @@ def test_a_row_of_equal_answers_is_a_row(suffix):
     assert read_back(answers, suffix)[0].rows == 5
     text = text_of(f"a.{suffix}", WRITERS[suffix](answers))
     assert text.count("No | No | No") + text.count("Smoker: No; Diabetic: No; Insured: No") == 3
+
+
+def test_columns_that_repeat_over_one_column_of_labels_are_one_table():
+    table, _ = read_back(grid("|1993|1994|1993|1994 / UK|11|23|47|5 / Italy|3|9|20|31"), "csv")
+    assert len(table.columns) == 5
+
+
+def test_many_rows_that_only_sound_like_totals_are_data():
+    sheet = grid("Shop|Cost")
+    sheet.rows += [["Total Wine" if n % 3 else "Deli", n * n % 997 + 1] for n in range(300)]
+    sheet.rows.append(["Total", sum(cost for _, cost in sheet.rows[1:])])
+    table, _ = read_back(sheet, "csv")
+    assert table.rows == 300 and not table.failed_totals

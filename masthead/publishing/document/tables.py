@@ -7,7 +7,7 @@ from masthead.publishing.elements import Table
 from masthead.publishing.labels import label
 from masthead.publishing.layout import row_citation
 
-_WARNINGS = ("disputed", "unchecked")  # These stay on every row that they apply to.
+_WARNINGS = ("disputed", "doubted", "unchecked")  # These stay on every row that they apply to.
 
 
 def share_citations(table: Table, language: str) -> None:

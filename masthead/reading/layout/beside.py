@@ -40,7 +40,14 @@ def _begins_table(rows: list[list[str]], column: int) -> bool:
     if not any(is_figure(cell) for row in left[1:] for cell in row):
         return False
     corner, *names = (row[0] for row in right)
-    if corner and corner == next(filter(None, left[0])) and corner not in left[0][-1:]:
+    # A header that repeats over one column of labels, as in `,1993,1994,1993,1994`, is one table's.
+    has_empty_corner = not left[0][0] and any(row[0] for row in left[1:])
+    if (
+        corner
+        and not has_empty_corner
+        and corner == next(filter(None, left[0]))
+        and corner not in left[0][-1:]
+    ):
         return len(right[0]) > 1 and right[0][1] != corner
     after_gap = not any(any(row[column - 1 : column]) for row in rows)
     named = sum(bool(name) and not is_amount(name) for name in names)

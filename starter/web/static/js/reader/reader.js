@@ -126,7 +126,7 @@ function layout(run, reading, wanted, signal) {
 function titleBlock(run, reading, open) {
   const { report } = reading;
   const count = (status) => reading.claims.filter((claim) => claim.status === status).length;
-  const tally = ["supported", "derived", "analysis", "assumed", "disputed", "unchecked"]
+  const tally = ["supported", "derived", "analysis", "assumed", "disputed", "doubted", "unchecked"]
     .filter(count)
     .map((status) => h("li", { class: status }, t(`claim.${status}`, { n: count(status) })));
   const removed = button(".link", t("claim.removed", { n: failures(report).length }), () =>
