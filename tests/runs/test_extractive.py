@@ -66,3 +66,18 @@ def test_a_strong_writer_takes_over_from_a_small_checker(masthead, world):
     assert harness.is_whole(masthead.report(), sections=1), result.err
     assert "not used: local:a/b" in " ".join(result.err.split())
     assert "local:a/b" not in masthead.report()["models"]
+
+
+def test_a_run_that_is_resumed_with_another_kind_of_model_takes_that_ones_steps(masthead, world):
+    def spoil_the_key(reply, user):
+        world.faults(rates={"chat": {"401": 1}})
+        return reply
+
+    world.script["plan"] = spoil_the_key
+    assert masthead.run(sections=1, settings=SMALL).code == 4
+    world.faults()
+
+    assert masthead("resume", masthead.id, "--model", "openai:gpt-6.2-sol").code == 0
+    assert harness.is_whole(masthead.report(), sections=1)
+    assert len(world.asked("plan")) == 1
+    assert world.repeated() == 0

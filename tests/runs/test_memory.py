@@ -7,6 +7,7 @@ from itertools import pairwise
 import psycopg
 
 from benchmarks import harness, responder
+from benchmarks.rig.corpus import Doc
 from tests.memory.samples import tables_holding
 from tests.runs.world import CHINESE_TOPIC, TOPIC, World, body, pages
 
@@ -215,6 +216,29 @@ def test_a_schedule_refreshes_a_report_and_keeps_the_memory(masthead):
         "both editions to be found by their attributes",
     )
     assert masthead("refresh", masthead.id, "--stop").code == 0
+
+
+def test_a_question_fetches_again_the_pages_that_the_upkeep_has_swept(masthead, world):
+    def asked():
+        world.reset()
+        answer = masthead("ask", masthead.id, "Where was the zeppelin moored?")
+        return answer.out, len(world.requests("page"))
+
+    mast = "The zeppelin was moored at the mast of Ilvermoor for 212 days. " * 8
+    assert masthead.run(sections=1).code == 0
+    world.publish([Doc("mast", "mast.example", "Where the zeppelin was moored", mast)])
+    assert "Ilvermoor" in asked()[0]
+    # As for any page that the run fetched, and that none of its writers was shown.
+    masthead.sql("DELETE FROM holdings WHERE collection = 'report:' || %s", masthead.id)
+    long_ago = "now() - interval '8 days'"
+    masthead.sql(f"UPDATE runs SET updated_at = {long_ago} WHERE id = %s", masthead.id)
+    masthead.sql(f"UPDATE sources SET seen_at = {long_ago} WHERE url LIKE '%%/mast'")
+    masthead.temporal(lambda client: client.get_schedule_handle("masthead-upkeep").trigger())
+    kept = "SELECT 1 FROM sources WHERE url LIKE '%/mast'"
+    harness.wait_for(lambda: not masthead.sql(kept), "the sweep")
+
+    answer, fetches = asked()
+    assert ("Ilvermoor" in answer, fetches) == (True, 1)
 
 
 def test_runs_leave_a_slow_engine_and_return_when_it_recovers(masthead, world, worlds):
