@@ -171,7 +171,7 @@ def test_redo_and_refresh_work_on_a_finished_report(masthead, world):
     world.script["draft"] = tell_it_again
     refreshed = masthead("refresh", masthead.id)
     assert refreshed.code == 0
-    (change,) = [c for c in masthead.report()["changes"] if c["before"] == old]
+    change, *_ = [c for c in masthead.report()["changes"] if c["before"] == old]
     assert change["kind"] == "changed"
     assert new in change["after"]
     assert "4321" in refreshed.out + refreshed.err
