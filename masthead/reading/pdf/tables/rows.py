@@ -110,16 +110,21 @@ class _Wraps:
         following = self._lines[index + 1][0] if has_next else None
         if following and self._reads_on(line[0], following):
             return False  # It begins the label of the next row.
-        if distance < 0.8 * self._row_step:
-            return True
-        if distance < min(0.92 * ahead, 0.92 * (self._row_step or ahead), 1.4 * box.height):
-            return True  # It is set closer to the row above than rows are to each other.
-        texts = zip(self._lines[index - 1][1:], line[1:], strict=True)
-        if row_valued and any(
-            a and b and not is_value(a.text) and b.text.islower() for a, b in texts
-        ):
-            return True
-        return self._ran_out_of_room(row, labels[-1], line[0], index)
+        return (
+            self._is_set_close(distance, ahead, box.height)
+            or (row_valued and self._text_runs_on(index))
+            or self._ran_out_of_room(row, labels[-1], line[0], index)
+        )
+
+    def _is_set_close(self, distance: float, ahead: float, size: float) -> bool:
+        """Whether a line is nearer to the one above than rows are to each other."""
+        nearer = distance < 0.92 * min(ahead, self._row_step or ahead) and distance < 1.4 * size
+        return nearer or distance < 0.8 * self._row_step
+
+    def _text_runs_on(self, index: int) -> bool:
+        """Whether a cell other than the label goes on in lower case from the line above."""
+        cells = zip(self._lines[index - 1][1:], self._lines[index][1:], strict=True)
+        return any(a and b and not is_value(a.text) and b.text.islower() for a, b in cells)
 
     def _has_text_above(self, row: list[int], line: Cells) -> bool:
         """Whether one of the line's cells may be the rest of a text in the row."""
