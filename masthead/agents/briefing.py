@@ -29,9 +29,9 @@ _LANGUAGES = {
 _USABLE_SHARE = 0.85
 _SCHEMA_AND_TAGS = 200
 _LARGEST_REPLY_SHARE = 0.4
-# A source's own footnote marks would be copied as if they were our labels.
+# A model would take a source's own footnote marks, such as [3], for our passage labels.
 _FOOTNOTE_MARK = re.compile(r"\[\d{1,3}\]")
-# Without its outer walls, a table's row would run into the next.
+# Passages are shown on one line, where rows need a | at each end to stay apart.
 _OPEN_ROW = re.compile(r"^(?=.* \| ).*[^|\s]$", re.MULTILINE)
 _OUR_TAGS = re.compile(
     r"<(?=/?\s*(?:sources|claims|section|findings|memory|means|earlier)\b)", re.I
@@ -52,7 +52,7 @@ class Briefing:
         return _LANGUAGES.get(self.language, f"the language with the BCP 47 tag {self.language}")
 
     def short_question(self) -> str:
-        """The Editor reads a long brief whole, and hands its demands on as criteria."""
+        """The start of a long brief. The Editor reads it all, and passes on what it demands."""
         return cut(self.question, min(600, self.window // 16))
 
     def reply_tokens(self, wanted: int) -> int:
@@ -98,7 +98,7 @@ class Assignment:
 
 
 def at_most(items: int = 0, *, characters: int = 0) -> Any:
-    """A bound for a local model's grammar, which stops it rambling. No reply is refused for it."""
+    """Limit a field for servers that enforce a grammar. A longer reply is still accepted."""
     return Field(json_schema_extra={"maxItems": items} if items else {"maxLength": characters})
 
 
@@ -122,7 +122,7 @@ def bullets(title: str, items: Iterable[str]) -> str:
 
 
 def tagged(tag: str, text: str) -> str:
-    """Fence off material, which cannot then close the fence itself."""
+    """Wrap material in a tag. Tags inside it are defused, so it cannot close the wrapper early."""
     return f"<{tag}>\n{_OUR_TAGS.sub('‹', text)}\n</{tag}>" if text else ""
 
 
@@ -169,7 +169,7 @@ def labelled(excerpts: Iterable[Excerpt]) -> dict[int, Excerpt]:
 
 
 def credit(source: Source) -> str:
-    """Its title, with who published it and when."""
+    """A source's title, with its publisher and date."""
     day = source.published or (source.saved and f"undated, file saved {source.saved}")
     details = ", ".join(filter(None, [source.publisher or source.file, day]))
     return one_line(one_line(source.title, 120) + (details and f" ({details})"), 260)
@@ -177,7 +177,7 @@ def credit(source: Source) -> str:
 
 def _heading(excerpt: Excerpt, shown: int) -> str:
     source, total = excerpt.source, excerpt.source_passages
-    # Rows mean nothing without their query, which also shows up one that selects a constant.
+    # The query says what its rows mean, and reveals one that merely selects a made-up value.
     query = source.query and f", the result of: {one_line(source.query, 600)}"
     about = excerpt.about and f". {excerpt.about.rstrip('.')}"
     part = f". Only {shown} of its {total} passages are shown" if shown < total else ""
