@@ -209,7 +209,7 @@ async def _record(step: Step, key: str, decision: Decision, started_at: datetime
     if decision.held:
         held = one_line("; ".join(decision.held), 400)
         result = f"Searched for: {decision.sent}" if decision.sent else "Nothing was searched for."
-        step.say("note", f"Held back from a web query: {held}\n{result}", once=True)
+        step.say("note", f"Held back from a web query: {held}.\n{result}", once=True)
         outcome.envelopes.append(step.outcome.envelopes.pop())
     await steps.begin(step.db, step.run.id, row)
     await steps.end(step.db, step.run.id, key, outcome)
