@@ -80,8 +80,10 @@ function sourceCard(reading, support) {
   );
 }
 
-function checks({ code_verdict, fact_checked }) {
-  const passed = [code_verdict, fact_checked && "read"].filter(Boolean);
+function checks({ code_verdict, fact_checked, passages }) {
+  // With no passage, as in an assumption, there are no words to find or to read it beside.
+  const ofPassages = [code_verdict, fact_checked && "read"];
+  const passed = (passages.length ? ofPassages : [fact_checked && "passed"]).filter(Boolean);
   if (!passed.length) return null;
   const line = (name) => h("li.passed", icon("check"), t(`evidence.${name}`));
   return h("section.votes", h("h3.label", t("evidence.checks")), h("ul", passed.map(line)));
