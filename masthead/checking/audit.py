@@ -1,4 +1,4 @@
-"""Holds the sentences of anyone's report against the pages that they cite."""
+"""Compares the sentences of anyone's report with the pages that they cite."""
 
 from collections.abc import Mapping
 from typing import Literal
@@ -37,22 +37,16 @@ def judge(sentence: CitedSentence, pages: Mapping[str, Reading | None]) -> Findi
     if not read:
         reason = "No page that it cites could be read."
         return Finding(text=claim, status="unreadable", url=unread[0], reason=reason)
-    ranked = sorted(
-        (
-            (
-                url,
-                Excerpt(
-                    passage=passage, source=page.source, score=overlap(claim, passage.text).share
-                ),
-            )
-            for url, page in read.items()
-            for passage in page.passages
-        ),
-        key=lambda found: -found[1].score,
-    )
+    ranked = [
+        (url, Excerpt(passage=passage, source=page.source))
+        for url, page in read.items()
+        for passage in page.passages
+    ]
+    ranked.sort(key=lambda found: -overlap(claim, found[1].passage.text).share)
     ranked = ranked[:_MOST_EXCERPTS] + _with_further_figures(claim, ranked)
     url, best = ranked[0]
-    verdict = assess(claim, [text for page in read.values() for text in _texts(page)])
+    titles = [f"{p.source.title}\n\n{(p.source.published or '')[:10]}" for p in read.values()]
+    verdict = assess(claim, [*titles, *(p.text for page in read.values() for p in page.passages)])
     finding = Finding(
         text=claim,
         status="supported",
@@ -83,8 +77,3 @@ def _with_further_figures(
         further += [(url, excerpt)] * (place >= _MOST_EXCERPTS and len(rest) < len(absent))
         absent = rest
     return further
-
-
-def _texts(page: Reading) -> list[str]:
-    caption = f"{page.source.title}\n\n{(page.source.published or '')[:10]}"
-    return [caption, *(passage.text for passage in page.passages)]

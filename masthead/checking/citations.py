@@ -77,7 +77,7 @@ def _is_a_claim(text: str) -> bool:
 
 class _Reader:
     def __init__(self) -> None:
-        # Each section may number its references afresh, which CommonMark's definitions cannot.
+        # CommonMark's references are off, since each section may number its own from 1 again.
         self._parser = _Parser("commonmark").enable("table")
         self._parser.disable(["reference", "code", "emphasis", "html_block"])
         self._entries: defaultdict[str, list[tuple[int, list[str]]]] = defaultdict(list)

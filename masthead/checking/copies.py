@@ -21,7 +21,7 @@ def independent_groups(excerpts: Iterable[Excerpt]) -> list[list[Excerpt]]:
     return groups
 
 
-def is_copy(one: str, other: str) -> bool:
+def _is_copy(one: str, other: str) -> bool:
     """Whether much of the shorter text stands word for word in the longer."""
     first, second = _shingles(one), _shingles(other)
     shared = len(first & second)
@@ -30,11 +30,11 @@ def is_copy(one: str, other: str) -> bool:
 
 
 def _is_akin(one: Excerpt, other: Excerpt) -> bool:
-    return _origin(one) == _origin(other) or is_copy(one.passage.text, other.passage.text)
+    return _origin(one) == _origin(other) or _is_copy(one.passage.text, other.passage.text)
 
 
 def _origin(excerpt: Excerpt) -> str:
-    """Two retrievals of one address are one source."""
+    """Its address, so that a page which was fetched twice counts once."""
     address = excerpt.source.url.partition("#")[0].partition("://")[2]
     return address.removeprefix("www.").rstrip("/") or excerpt.source.id
 

@@ -1,4 +1,4 @@
-"""The parts of a text that code can hold to a source: figures, quotations and addresses."""
+"""The parts of a text that code can look for in a source: figures, quotations and addresses."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -53,7 +53,7 @@ class Particulars:
         )
 
     def without_small_counts(self) -> Self:
-        """For text that is not a claim, where "three risks" counts the writer's own points."""
+        """Drops counts in words, as in "three risks", where a writer counts its own points."""
         kept = [f for f in self.figures if not f.is_small_count or f.text[-1].isdigit()]
         return replace(self, figures=kept)
 

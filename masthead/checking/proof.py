@@ -131,7 +131,7 @@ class Proof:
         verdicts = {s.id: s for s in checked.statements}
         parts, wording = dict(self.parts), dict[str, str]()
         made, set_aside = [], []
-        # Cuts come last and from the end, when what pointed back at them has been mended or cut.
+        # Cuts come last, and from the end, so that any "It" after them is already mended or cut.
         for edit in sorted(edits, key=_cutting_order):
             new = tuple(verdicts[s.id] for s in edit.new)
             old = [self.by_id[number] for number in edit.replaces]

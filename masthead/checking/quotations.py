@@ -28,7 +28,7 @@ class Quotation(NamedTuple):
 
 
 def read_quotations(text: str) -> list[Quotation]:
-    """What a text puts in quotation marks, apart from single terms that nobody is said to say."""
+    """What a text puts in quotation marks, apart from single terms with no speaker."""
     found = []
     for quoted in _QUOTED.finditer(text):
         words = quoted[quoted.lastindex or 0]

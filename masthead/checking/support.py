@@ -17,16 +17,8 @@ from masthead.sentences import sentence_spans
 from masthead.text import CJK, is_mostly_cjk, terms
 from masthead.wording import FALL, RISE, fold, is_negated, names, stems
 
-
-class Thresholds(NamedTuple):
-    support: float
-    # The share of a claim's terms that one sentence needs before it can contradict the claim.
-    contradiction: float
-
-
-ENGLISH = Thresholds(support=0.555, contradiction=0.3)
-CHINESE = Thresholds(support=0.56, contradiction=0.8)
-
+# The score that a claim needs, and the share of its terms that a sentence needs to contradict it.
+_ENGLISH, _CHINESE = (0.555, 0.3), (0.56, 0.8)
 _LONGEST_ROW = 600
 _SENTENCES_JOINED = 3
 _LETTERS_OF_A_NAME = 6  # So that "Brazil" vouches for "Brazilian".
@@ -76,7 +68,7 @@ class Overlap(NamedTuple):
 class Verdict(NamedTuple):
     supported: bool
     reason: str = ""
-    final: bool = False  # A figure is missing, which no other reading of the text can mend.
+    final: bool = False  # The texts lack one of its figures, so no model may pass it.
 
 
 class _Sentence(NamedTuple):
@@ -132,22 +124,22 @@ def _objection(claim: str, texts: Sequence[str]) -> str:
     covered: frozenset[str] = frozenset()
     for _ in range(_SENTENCES_JOINED):
         covered |= max((hit - covered for hit in hits if hit), key=_weight)
-    thresholds = CHINESE if is_mostly_cjk(claim) else ENGLISH
+    enough, to_contradict = _CHINESE if is_mostly_cjk(claim) else _ENGLISH
     score = (_weight(covered) / _weight(wanted) + _spelled_alike(claim, texts)) / 2
     score -= _PER_MISSING_NAME * min(len(unknown_names(claim, texts)), _MOST_MISSING_NAMES)
-    if score < thresholds.support:
+    if score < enough:
         return "The source has too few of its words and names."
     place = max(range(len(hits)), key=lambda place: len(hits[place]))
     text, closest = sentences[place]
     share = len(hits[place]) / len(wanted)
     sentence = text[closest.start : closest.end]
-    if share >= thresholds.contradiction and _reverses(claim, sentence, share):
+    if share >= to_contradict and _reverses(claim, sentence, share):
         return "The source seems to say the opposite."
     return ""
 
 
 def unknown_names(claim: str, texts: Sequence[str]) -> list[str]:
-    """An acronym is known if the claim itself explains it, or the texts spell it out."""
+    """The claim's names that no text has. An acronym that either spells out counts as known."""
     held = "".join(map(_spaced, texts))
     unknown = names(_EXPLAINED.sub("", claim)).difference(*map(vocabulary, texts))
     unknown = {name for name in unknown if f" {name[:_LETTERS_OF_A_NAME]}" not in held}
@@ -157,7 +149,7 @@ def unknown_names(claim: str, texts: Sequence[str]) -> list[str]:
 
 
 def _spelled_alike(claim: str, texts: Sequence[str]) -> float:
-    """The share of the claim's runs of four letters that the texts have: "ageing" for "aged"."""
+    """The share of the claim's four-letter runs that the texts have. It finds related words."""
     runs = {
         f" {term} "[i : i + 4] for term in terms(fold(claim)) for i in range(max(1, len(term) - 1))
     }

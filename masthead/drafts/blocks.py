@@ -1,6 +1,6 @@
-"""The paragraphs, lists and tables of Markdown as models write it, which CommonMark would misread.
+"""Splits a model's Markdown into paragraphs, lists and tables. CommonMark would misread it.
 
-They leave out blank lines and a table's rule, wrap a reply in a fence, and stop in mid-row.
+Models leave out blank lines and a table's rule, wrap a reply in a fence, and stop in mid-row.
 """
 
 import re

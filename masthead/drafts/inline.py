@@ -54,7 +54,8 @@ def unlinked(text: str) -> str:
         pieces = _CODE.split(LINK.sub(_words_of, text))
         pieces[::2] = [_EMPTY_ELEMENT.sub(" ", _ELEMENT.sub(r"\2", each)) for each in pieces[::2]]
         text = "".join(pieces)
-    return _ASIDE.sub(_unless_only_addresses, _TEX_COMMAND.sub("", text))
+    text = _TEX_COMMAND.sub("", text)
+    return _ASIDE.sub(lambda aside: "" if is_only_addresses(aside[1]) else aside[0], text)
 
 
 def inert(text: str) -> str:
@@ -77,7 +78,3 @@ def _words_of(link: re.Match[str]) -> str:
 def is_only_addresses(text: str) -> bool:
     rest, found = ADDRESS.subn("", text)
     return bool(found) and not re.search(r"[^\W_]", _SOURCE_WORDS.sub("", rest))
-
-
-def _unless_only_addresses(aside: re.Match[str]) -> str:
-    return "" if is_only_addresses(aside[1]) else aside[0]

@@ -130,7 +130,7 @@ def _depth(item: Statement) -> int:
 
 
 def _renumbered(kept: list[Statement], block: list[Statement]) -> list[Statement]:
-    """Drops labels whose sub-items went, and lifts sub-items whose parent went."""
+    """Renumbers a list. A label with no sub-item left goes, and an orphaned sub-item moves up."""
     alive = {item.id: item for item in kept}
     parents: list[Statement] = []
     items: list[tuple[int, Statement]] = []

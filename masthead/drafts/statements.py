@@ -209,7 +209,7 @@ def _has_words(piece: Piece) -> bool:
 
 
 def _balanced(text: str) -> str:
-    """Emphasis that spanned two sentences must not leak into their neighbours."""
+    """Drops emphasis marks that are left open, and brackets that are left empty."""
     for mark in ("**", "`", "~~"):
         if text.count(mark) % 2:
             text = text.replace(mark, "")

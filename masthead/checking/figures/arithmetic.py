@@ -168,7 +168,7 @@ class Working:
         return value, frozenset(a / b if divides else a * b for a in one for b in other)
 
     def _operand(self, node: ast.Name, within: ast.BinOp | None) -> tuple[float, Scales]:
-        """An input, or a constant of the formula: growth's 1, a share's 100, a mean's count."""
+        """The value and scales of an input, or of a constant such as the 100 of a percentage."""
         figure, binding = self._operands[node.id]
         value, _, unit = figure.amounts[0]
         value = value / 100 if unit == PERCENT else value
@@ -229,7 +229,7 @@ def inputs_for(operand: Figure, places: Sequence[Place]) -> list[Input]:
                     exact.append(found)
                 elif not held.exact and stated.step < stated.value / 10:
                     near += [found] * (abs(value / scale - stated.value) <= stated.step / 2)
-    # The 4 of a score is the "4" of its place before it is that place's "$4 million".
+    # If a place has both "4" and "$4 million", an input of 4 more likely means the first.
     return sorted(exact, key=lambda each: each.scale != 1) or near
 
 

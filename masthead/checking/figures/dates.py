@@ -77,7 +77,7 @@ def find_dates(text: str) -> Iterator[tuple[int, int, tuple[Date, ...]]]:
 
 
 def _is_span_of_years(found: re.Match[str], year: int) -> bool:
-    """2008-09 is a season far more often than a month."""
+    """Whether it reads like 2008-09, which far more often means two years than September."""
     return found[0] == f"{year}-{(year + 1) % 100:02}"
 
 

@@ -129,6 +129,6 @@ def read_tail(text: str, start: int, currency: tuple[Unit, ...]) -> Tail:
 
 
 def read_denominators(text: str, start: int, end: int) -> tuple[Unit, ...]:
-    """The area of "17,000 people per square mile", or of 每平方公里6600人."""
+    """The unit after "per" or 每, as in "17,000 people per square mile" or 每平方公里6600人."""
     per = _PER.match(text, end) or _EACH.search(text, max(0, start - 10), start)
     return units_named(per[1]) if per else ()

@@ -79,7 +79,7 @@ def in_their_table(figures: list[Figure], text: str, elsewhere: str | None) -> l
             before = _OPENS_A_CELL.search(text, max(0, figure.start - 5), figure.start)
             is_cell = bool(before or _ENDS_A_CELL.match(text, figure.end))
             labels = _labels(figure, text) if is_cell else ""
-            # Where rows were run together on one line, a neighbour's label may pass for its own.
+            # If all rows are on one line, the nearest label may belong to another row.
             own = notes_in(labels) if len(lines) > 1 else ()
             own = tuple(n for n in own if not figure.lead.units or _is_a_size(n))
             binding = own or (caption if is_cell and not _UNSCALED.search(labels) else ())
@@ -126,6 +126,6 @@ def _noted(
     return figure._replace(
         amounts=(*figure.amounts, *read),
         barred=frozenset(barred),
-        note=" or ".join(dict.fromkeys(words for _, _, words in binding[:1] or sizes)),
+        note=" / ".join({scale: words for scale, _, words in binding[:1] or sizes[::-1]}.values()),
         unplaced=is_open and not sizes and not binding,
     )
