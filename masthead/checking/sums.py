@@ -106,11 +106,13 @@ class Sums:
         own = [Place(_figures_in(each), result=each) for each in self.results]
         earlier = [Place(_figures_in(each), result=each) for each in basis.results]
         set_here = [Place(self._figures, assumption=statement.text)] * statement.assumption
+        block = {s.text for s in basis.draft.statements if s.block == statement.block}
+        near = [*set_here, *(each for each in basis.assumptions if each.assumption in block)]
         if binding == "@result":
             return [own, earlier]
         if binding == "@assumed":
             brief = Place(figures_of(basis.draft.brief).figures, assumption=basis.draft.brief)
-            return [set_here, basis.assumptions, [brief], own, earlier]
+            return [near, basis.assumptions, [brief], own, earlier]
         if binding:
             return [[place for place in cited if binding == f"@{{{place.passage}}}"]]
         if is_small:  # A bare 4 would match some other sentence's figure by chance.

@@ -57,7 +57,8 @@ _DENIAL = re.compile(
 )
 # A row or heading ends with its line, but a line of prose may be wrapped in mid-sentence.
 # Groups here and elsewhere are atomic, not possessive, which Python before 3.11.5 gets wrong.
-_ROW_OR_PROSE = re.compile(r"(?>(?:[^\n|\t]++\n(?=[^\nA-Z#|-]))*)[^\n]+")
+_ROW = r"[^\n]*?(?:[|\t]|; [^\n;]{1,80}: )"  # "Acme | 12", or "Firm: Acme; Staff: 12".
+_ROW_OR_PROSE = re.compile(rf"(?>(?:(?!{_ROW})[^\n]++\n(?=[^\nA-Z#-])(?!{_ROW}))*)[^\n]+")
 
 
 class Overlap(NamedTuple):
@@ -98,7 +99,7 @@ def line_spans(text: str) -> list[tuple[int, int]]:
     """Where each sentence or table row of a text starts and ends."""
     spans = []
     for piece in _ROW_OR_PROSE.finditer(text):
-        is_row = re.search(r"[|\t]", piece[0]) and len(piece[0]) <= _LONGEST_ROW
+        is_row = re.match(_ROW, piece[0]) and len(piece[0]) <= _LONGEST_ROW
         inside = [(0, len(piece[0]))] if is_row else sentence_spans(piece[0])
         spans += [(piece.start() + start, piece.start() + end) for start, end in inside]
     return spans

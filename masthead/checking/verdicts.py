@@ -101,11 +101,14 @@ class Trial:
         text, name = self._claim.text, mismatches.shown(figure)
         held = {each.passage.text: self._basis.figures(each).figures for each in self._cited}
         found = mismatches.mismatch(figure, text, [f for each in held.values() for f in each])
-        is_constant = any(each.value in self._sums.constants for each in figure.amounts[:1])
+        # A zero may stand for a dash, or for something that the passage says there is none of.
+        is_constant = any(each.value in (0, *self._sums.constants) for each in figure.amounts[:1])
         if (found and not found.fault) or is_constant or mismatches.counts_from_today(figure, text):
             return
         rivals = (mismatches.has_a_rival(figure, text, *each) for each in held.items())
-        if (may_be_own or mismatches.is_worked_out(figure)) and not any(rivals):
+        if mismatches.is_worked_out(figure):
+            may_be_own |= not self._is_a_fact or mismatches.is_the_writers_count(figure, text)
+        if may_be_own and not any(rivals):
             return
         if found:
             theirs = mismatches.shown(found.held)
@@ -123,14 +126,16 @@ class Trial:
         """Whether it was worked out in another sentence. It then takes over that working."""
         statement, is_distinct = self._statement, significant_digits(figure) > 1
         is_free = not (figure.exact or self._sums.is_an_input(figure))
+        found = []
         for result in self._basis.results if is_free else ():
             is_cited = result.passages and set(result.passages) <= set(statement.passages)
             is_likely = is_distinct or (is_cited and not figure.is_small_count)
-            is_allowed = is_likely and not set(result.passages) & set(statement.dropped)
-            if is_allowed and figures_of(result.derivations[0].result).find(figure, "a fall"):
-                self._results.append(result)
-                return True
-        return False
+            held = figures_of(result.derivations[0].result).find(figure, "a fall")
+            if held and is_likely and not set(result.passages) & set(statement.dropped):
+                found.append((held.amounts[:1] != figure.amounts[:1], result))
+        # A result that is this very figure comes before one that only rounds to it.
+        self._results += [result for _, result in sorted(found, key=lambda each: each[0])[:1]]
+        return bool(found)
 
     def _is_assumed(self, figure: Figure) -> bool:
         """Whether an assumption sets it. The Fact Checker judges whether the sentence says so."""
@@ -139,8 +144,9 @@ class Trial:
         if is_common and self._is_a_fact and statement.passages and not statement.assumption:
             return False
         places = basis.assumptions
-        if statement.assumption:
-            places = [each for each in places if each.assumption in basis.draft.assumptions]
+        if statement.assumption:  # It may repeat another section's, but a row's scores are its own.
+            inherited = () if statement.kind == "row" else basis.draft.assumptions
+            places = [each for each in places if each.assumption in inherited]
         setting = [each.assumption for each in places if _sets(each, figure)]
         self._rests_on += setting[:1]
         self._sets_a_figure |= statement.assumption and not setting
@@ -217,4 +223,6 @@ class Trial:
 
 
 def _sets(assumption: Place, figure: Figure) -> bool:
+    if figure.dates:
+        return bool(figures_of(assumption.assumption).find(figure))
     return any(figure.text == own.text or same_size(figure, own) for own in assumption.figures)

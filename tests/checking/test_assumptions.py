@@ -69,6 +69,7 @@ def test_a_matrix_may_have_its_totals_in_a_row():
     sums = "[calc: 0.6@assumed * 3@assumed + 0.4@assumed * 5@assumed] [calc: 0.6 * 4 + 0.4 * 2]"
     table = f"| | Weight | Acme | Beta |\n|-|-|-|-|\n{rows}\n| Total | 100% | 3.8 | 3.2 {sums} |"
     assert [c.status for c in claims(table)] == ["assumed"] * 3
+    assert claims(table)[-1].derivation.working == "60% × 3 + 40% × 5"
 
 
 @pytest.mark.parametrize(

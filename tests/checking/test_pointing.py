@@ -26,6 +26,13 @@ def test_the_evidence_is_what_the_fact_checker_pointed_at():
     assert marked_words(report, claim) == [claim.quote] == ["The statutes of Delaware apply."]
 
 
+def test_each_row_of_a_chinese_table_is_a_line_of_its_own():
+    rows = ["厂商: 迅驰; 单价: 14.6", "厂商: 恒岳; 单价: 16.8"]
+    evidence = evidence_of("\n".join(["报价", *rows]))
+    draft = judged(checked("恒岳的单价为16.8[1]。", evidence), evidence, ["恒岳"])
+    assert draft.statements[0].quote == rows[1]
+
+
 def test_silence_is_no_approval_and_is_asked_about_once_more():
     draft = checked("Lobsters eat fish [3]. Beta is the second largest [2].")
     for left in (2, 0):

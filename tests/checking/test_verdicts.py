@@ -168,6 +168,14 @@ def test_a_result_is_used_again_before_it_after_it_and_in_another_section():
         assert claim.derivations[-1].expression == "197 / 1120 * 100"
 
 
+@pytest.mark.parametrize("figure", ["4.2", "4.20"])
+def test_a_figure_takes_the_working_of_its_own_result_and_not_of_a_near_one(figure):
+    evidence = evidence_of("The parts are 2.11, 2.13 and 2.09.")
+    sums = f"One is 4.24 [1] [calc: 2.11 + 2.13]. Two is {figure} [1] [calc: 2.11 + 2.09]."
+    claim = last(f"{sums} So {figure} wins [analysis].", evidence)
+    assert [step.expression for step in claim.derivations] == ["2.11 + 2.09"]
+
+
 def test_a_result_outlives_the_sentence_that_worked_it_out():
     draft = checked(f"{MARGIN} The margin of 17.6% is a record [1].", EVIDENCE)
     (left,) = check_draft(apply_patches(draft, [Patch(id=1, text="")]), EVIDENCE).statements
@@ -260,6 +268,11 @@ def test_a_calculated_figure_is_derived_though_its_digits_stand_in_the_passage()
             "That is 93.86 days [1] [calc: 365 * (29963 + 29963) / 2 / 116520].",
             "holds",
         ),
+        ("The war took the lives of nine players.", "It lost 8 of its men [1].", "wrong"),
+        ("People came 4,000 years ago.", "They came 4,090 years ago [1].", "wrong"),
+        ("Made this 6th day of January, 2012.", "It is of 6 January 2012 [1].", "holds"),
+        ("Net income $ 629,551 $ (268,395) up ($) a lot", "It was $629.6m [1].", "cannot tell"),
+        ("(In millions)\nNet income $ 709 $ 621 $ 565", "It was $621 million [1].", "holds"),
         ("Delaware law governs.", table("File | Law", "52aaf437.pdf | Delaware [1]"), "holds"),
     ],
 )

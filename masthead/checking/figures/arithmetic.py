@@ -65,7 +65,11 @@ class Input(NamedTuple):
 
     @property
     def with_unit(self) -> str:
-        return self.written.text if self.held.exact else shown(self.held).lstrip("-−–+")
+        written, held = self.written.text, self.held
+        if self.scale == 0.01:  # The sum itself divides by 100, so "10% / 100" would mislead.
+            return f"{written} (%)"
+        is_part = held.exact and held.text != written
+        return written if is_part or not re.search(r"\d", held.text) else shown(held).lstrip("-−–+")
 
 
 # Given an input's binding (such as "@result", or none) and whether it is a small number, this
@@ -230,7 +234,7 @@ def inputs_for(operand: Figure, places: Sequence[Place]) -> list[Input]:
                 elif not held.exact and stated.step < stated.value / 10:
                     near += [found] * (abs(value / scale - stated.value) <= stated.step / 2)
     # If a place has both "4" and "$4 million", an input of 4 more likely means the first.
-    return sorted(exact, key=lambda each: each.scale != 1) or near
+    return sorted(exact, key=lambda each: (each.scale != 1, each.held.text != operand.text)) or near
 
 
 def calculate(expression: str) -> float:

@@ -171,6 +171,6 @@ def rounds_to(value: float, stated: Amount, bound: str, *, converted: bool = Fal
             return False
     if gap <= stated.step / 2:
         return stated.step < 1 or _is_rate(stated) or error <= (0.25 if bound else 0.15)
-    if gap <= coarse / 2:
+    if gap <= coarse / 2 and stated.step >= 1:  # The zero of 4.20 is meant, unlike that of 420.
         return error <= (0.15 if bound else 0.05 if len(significant) > 1 or converted else 0.02)
     return converted and gap <= coarse and error <= 0.02

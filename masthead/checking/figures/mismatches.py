@@ -21,7 +21,7 @@ _GAIN = re.compile(r"(?i)\b(?:profit|income|inflow|surplus|gain|earn)|利润|盈
 _NAMED = re.compile(r"(?:(?<=[\w,;] )[A-Z]\w*|\b\w+[A-Z]\w*|\bNo\.)[ -]?$", re.ASCII)
 _DOTTED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?!\d)")  # In German, 2.500 is 2,500.
 _AGO = re.compile(r" ago|[多余]?[以之]?前")
-_POINTED_AT = re.compile(r"(?i)(?:\b(?:the|these|those|all|top)|[这那前共]|全部) ?$")
+_POINTED_AT = re.compile(r"(?i)(?:\b(?:the|these|those|all|top)|[这那前共]|全部|上述|其余) ?$")
 
 
 class Mismatch(NamedTuple):
@@ -68,7 +68,7 @@ def is_a_time(figure: Figure) -> bool:
 
 def counts_from_today(figure: Figure, sentence: str) -> bool:
     """As in "14 months ago", which depends on the date and stands in no passage."""
-    is_a_span = any(amount.unit.dimension == "time" for amount in figure.amounts[:1])
+    is_a_span = any(a.unit.dimension == "time" and a.value <= 200 for a in figure.amounts[:1])
     return is_a_span and bool(_AGO.match(sentence, figure.end))
 
 
@@ -82,6 +82,13 @@ def is_worked_out(figure: Figure) -> bool:
         return is_plain and value in range(_LARGEST_COUNT + 1) and "." not in figure.text
     is_rough = figure.lead.bound and unit.dimension not in CURRENCIES and value <= 100
     return bool(is_rough) or (unit.dimension in ("", "time") and value <= 20)
+
+
+def is_the_writers_count(figure: Figure, sentence: str) -> bool:
+    """Whether a small number reads as the writer's own: "three", "all 3", or a row's rank."""
+    before = sentence[: figure.start]
+    is_spelled = not any(map(str.isdigit, figure.text))
+    return is_spelled or not before.strip("| ") or bool(_POINTED_AT.search(before))
 
 
 def has_a_rival(claimed: Figure, sentence: str, text: str, held: Sequence[Figure]) -> bool:

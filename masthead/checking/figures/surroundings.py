@@ -114,6 +114,8 @@ def read_tail(text: str, start: int, currency: tuple[Unit, ...]) -> Tail:
     unit = _UNIT.match(text, end)
     if unit and len(unit["unit"]) == 1 and unit["unit"] in "GHMT":
         unit = None  # 5G is not five grams.
+    if unit and currency and unit["unit"] in "$€£¥":
+        unit = None  # It belongs to the next number, as in "$ 709 $ 621".
     units = currency or (BARE,)
     if unit:
         named = units_named(unit["unit"])

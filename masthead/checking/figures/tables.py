@@ -120,12 +120,12 @@ def _noted(
     value, step, own = figure.amounts[0]
     read = [Amount(value * s, step * s, unit if own == BARE else own) for s, unit, _ in notes]
     barred = {unit.dimension for _, unit, _ in binding if unit != BARE}
-    sizes = list(filter(_is_a_size, notes))
-    if any(note in sizes for note in binding):
+    scales = [note for note in notes if note[0] > 1]
+    if any(map(_is_a_size, binding)):
         barred |= CURRENCIES
     return figure._replace(
         amounts=(*figure.amounts, *read),
         barred=frozenset(barred),
-        note=" / ".join({scale: words for scale, _, words in binding[:1] or sizes[::-1]}.values()),
-        unplaced=is_open and not sizes and not binding,
+        note=" / ".join({scale: words for scale, _, words in binding[:1] or scales[::-1]}.values()),
+        unplaced=is_open and not scales and not binding,
     )
