@@ -31,7 +31,8 @@ _IN_DIGITS = (
     r"(?=\d)(?<![\d.,])(?P<year>[12]\d{3})-(?P<month>0[1-9]|1[0-2])(?![\d-])",
 )
 _IN_ENGLISH = (
-    rf"(?=\d)(?<![\w.,$]){_DAYS}(?:(?: day)? of | |-){_MONTH}(?![a-z]| {_NTH})(?:(?:,? |-){_YEAR})?",
+    rf"(?=\d)(?<![\w.,$]){_DAYS}(?:(?: day)? of | |-){_MONTH}(?![a-z]| {_NTH})"
+    rf"(?:(?:,? |-){_YEAR})?",
     rf"{_MONTH} (?:the )?{_DAYS}(?![\w%]|[.,]\d{{1,3}}\b| (?:[mb]illion|per ?cent))"
     rf"(?: ?,? ?{_YEAR})?",
     rf"{_MONTH},? (?:of )?{_YEAR}",
