@@ -2,6 +2,9 @@
 
 import json
 from dataclasses import replace
+from functools import lru_cache
+
+from pydantic import BaseModel
 
 from masthead.errors import ContextOverflow, Rejected, SpoiledReply
 from masthead.models.prompt import Completion, Prompt
@@ -57,7 +60,12 @@ def usable_text(model: str, prompt: Prompt, reply: Completion) -> str:
 
 
 def schema_text(prompt: Prompt) -> str:
-    return json.dumps(prompt.schema.model_json_schema()) if prompt.schema else ""
+    return _as_json(prompt.schema) if prompt.schema else ""
+
+
+@lru_cache(maxsize=64)
+def _as_json(schema: type[BaseModel]) -> str:
+    return json.dumps(schema.model_json_schema())
 
 
 def prompt_tokens(prompt: Prompt) -> int:
