@@ -19,10 +19,10 @@ from sqlalchemy import text
 
 from benchmarks import data
 from benchmarks.scratch import note, scratch_database
+from masthead.keywords import keywords
 from masthead.models.evidence import Passage, Reading, Source
 from masthead.providers.models.local_encoders import DEFAULT_EMBEDDING as MODEL
 from masthead.providers.models.local_encoders import embed
-from masthead.ranking.keywords import keywords
 from masthead.text import digest
 from memory.database import Database
 from memory.recollection import memories

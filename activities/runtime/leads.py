@@ -9,8 +9,8 @@ from activities.tasks.ranking import Pool
 from activities.tasks.searching import Snippets
 from activities.tasks.tools import ActionResult, ChooseTools
 from masthead.agents.tool_choice import Standing
+from masthead.keywords import keyword_set
 from masthead.models.evidence import Excerpt, Link
-from masthead.ranking.keywords import keyword_set
 from memory.coordination import cache
 from memory.search import retrieval
 from memory.search.retrieval import Query, Scope

@@ -13,9 +13,9 @@ from masthead.models.evidence import Excerpt, Source
 from masthead.models.parts import ANSWER
 from masthead.providers.search.filters import admits_date, admits_url
 from masthead.ranking import completion
-from masthead.ranking.chaff import is_bibliography
 from masthead.ranking.relevance import is_relevant
 from masthead.ranking.reranking import reranked
+from masthead.reading.chaff import is_bibliography
 from masthead.text import estimate_tokens
 from memory import collections
 from memory.search import retrieval, vectors

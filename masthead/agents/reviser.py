@@ -21,11 +21,11 @@ from masthead.agents.reviewer import show_objections
 from masthead.agents.rules import CITING
 from masthead.drafts.limits import open_limits
 from masthead.drafts.markup import show_draft
+from masthead.keywords import keyword_set
 from masthead.models.draft import Draft, Patch
 from masthead.models.evidence import Excerpt
 from masthead.models.messages import Objection
 from masthead.models.prompt import Prompt
-from masthead.ranking.keywords import keyword_set
 from masthead.text import estimate_tokens
 
 INSTRUCTIONS = f"""\

@@ -2,9 +2,9 @@
 
 import re
 
+from masthead.keywords import keyword_set
 from masthead.models.base import Frozen
 from masthead.models.draft import Draft, Statement
-from masthead.ranking.keywords import keyword_set
 from masthead.text import one_line
 
 SEARCH = re.compile(r"[\s(（]*(?:\bsearch|搜索|搜尋|检索|檢索)\s?[:：]\s*", re.IGNORECASE)

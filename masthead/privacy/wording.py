@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 
+from masthead.keywords import fold
 from masthead.privacy.words import Word, words_in
-from masthead.ranking.keywords import fold
 from masthead.text import has_cjk
 
 PHRASE_WORDS = 3

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Literal
 
-from masthead.ranking.keywords import fold, keywords
+from masthead.keywords import fold, keywords
 from masthead.text import CJK, STOP_WORDS
 
 Kind = Literal[

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from masthead.drafts.mending import points_back
 from masthead.models.evidence import Excerpt
-from masthead.ranking.chaff import is_bibliography
+from masthead.reading.chaff import is_bibliography
 from masthead.text import estimate_tokens
 
 _LONGEST_TABLE = 3000  # Tokens. Of a longer one, only the passages that were chosen are shown.

@@ -4,7 +4,7 @@ import re
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from masthead.ranking.keywords import fold, keywords
+from masthead.keywords import fold, keywords
 from masthead.text import terms
 
 COPIED_SHARE = 0.7

@@ -5,8 +5,8 @@ from collections.abc import Sequence, Set
 from functools import lru_cache
 from statistics import fmean
 
+from masthead.keywords import characters, keyword_set, keywords
 from masthead.models.evidence import Excerpt
-from masthead.ranking.keywords import characters, keyword_set, keywords
 from masthead.text import CJK, count_words, is_mostly_cjk
 
 # Cosines at which a passage is worth keeping, and at which it counts as an answer.

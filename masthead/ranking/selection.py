@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 
+from masthead.keywords import keywords
 from masthead.models.evidence import Excerpt, Passage
 from masthead.ranking.duplicates import Wording
-from masthead.ranking.keywords import keywords
 from masthead.text import digest, estimate_tokens
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from masthead.ranking.keywords import keyword_set
+from masthead.keywords import keyword_set
 
 _NAMED_SHARE = 0.75
 

@@ -23,9 +23,9 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from masthead.errors import InputError
+from masthead.keywords import fold
 from masthead.models.base import Frozen
 from masthead.ranking.duplicates import restates
-from masthead.ranking.keywords import fold
 from masthead.text import clean, digest, estimate_tokens
 from memory.database import Database, lock
 from memory.recollection.forgetting import LOCK

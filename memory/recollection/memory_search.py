@@ -13,8 +13,8 @@ from sqlalchemy import text as sql
 from sqlalchemy.dialects.postgresql import ARRAY, TSQUERY
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from masthead.keywords import characters, keywords
 from masthead.ranking.fusion import fuse
-from masthead.ranking.keywords import characters, keywords
 from memory.search import nearest
 from memory.sources.evidence import any_of
 from memory.tables.knowledge import memories, memory_vectors

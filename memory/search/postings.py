@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from sqlalchemy import delete, func, insert, select, text, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from masthead.keywords import characters, keywords
 from masthead.models.evidence import Passage
-from masthead.ranking.keywords import characters, keywords
 from memory.database import Database, lock
 from memory.tables.knowledge import postings, segments, sources
 

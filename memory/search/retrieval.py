@@ -23,9 +23,9 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from masthead.keywords import keywords
 from masthead.models.evidence import Excerpt
 from masthead.ranking.fusion import fuse
-from masthead.ranking.keywords import keywords
 from memory.database import Database
 from memory.search import nearest, postings
 from memory.sources.evidence import EXCERPTS, NOT_BLOCKED, any_of, excerpt_from

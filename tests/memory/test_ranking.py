@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from masthead.errors import NeedsAttention
+from masthead.keywords import keywords
 from masthead.providers.models import local_encoders
 from masthead.ranking import reranking
 from masthead.ranking.duplicates import restates
-from masthead.ranking.keywords import keywords
 from masthead.ranking.relevance import is_relevant, is_thin
 from masthead.ranking.selection import Sections, in_turns
 from masthead.text import estimate_tokens

@@ -8,9 +8,9 @@ from masthead.drafts.limits import open_limits, with_limits
 from masthead.drafts.markup import parse_draft
 from masthead.models.evidence import Excerpt, Passage
 from masthead.ranking import budgets
-from masthead.ranking.chaff import is_bibliography, wall_in
 from masthead.ranking.completion import FOOTNOTE_LINE, completed
 from masthead.ranking.selection import in_turns
+from masthead.reading.chaff import is_bibliography, wall_in
 from masthead.reading.web.links import links_in
 from memory.sources import evidence
 from tests.memory.samples import document, excerpt, page, texts

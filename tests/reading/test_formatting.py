@@ -12,7 +12,7 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
 
-from masthead.ranking.keywords import keywords
+from masthead.keywords import keywords
 from masthead.reading.layout.symbols import as_drawn
 from masthead.reading.layout.typography import Run, typeset
 from tests.reading.files import open_document, pdf, sample, saved, text_of, words

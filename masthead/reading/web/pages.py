@@ -4,7 +4,7 @@ from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
 from masthead.models.evidence import Reading, SearchHit
-from masthead.ranking.chaff import wall_in
+from masthead.reading.chaff import wall_in
 from masthead.reading.documents import parsing
 from masthead.reading.passages import Block, Content
 from masthead.reading.spreadsheets import delimited
