@@ -179,7 +179,7 @@ def _most_words(task: Write, step: Step, assignment: Assignment, shown: Sequence
     words = min(tokens / _EVIDENCE_TOKENS_PER_WORD, assignment.words * _MOST_GROWTH)
     if assignment.plan.each_document:
         words = max(words, _WORDS_PER_DOCUMENT * len({excerpt.source.id for excerpt in shown}))
-    return int(round(min(words, LONGEST_SECTION_WORDS), -2))
+    return max(assignment.words, int(round(min(words, LONGEST_SECTION_WORDS), -2)))
 
 
 async def _earlier_text(step: Step, draft_id: str | None) -> str:

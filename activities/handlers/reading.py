@@ -19,7 +19,6 @@ from masthead.providers.models.replies import parse_reply
 from masthead.ranking import stretches
 from masthead.ranking.stretches import Extent, Place
 from memory import collections
-from memory.history import steps
 from memory.sources import evidence, extents
 
 MOST_STRETCHES = 2000  # In one result, which a history has to hold.
@@ -78,8 +77,6 @@ async def read_stretch(task: ReadStretch, step: Step) -> Nothing:
     if not excerpts:  # The file has been removed since.
         return Nothing()
     found = Marks(job=marks.job_of(task), stretch=stretch, asked=tuple(q.key for q in questions))
-    key = note_key(stretch.source)
-    is_described = 0 not in stretch.positions and await steps.recorded(step.db, step.run.id, key)
 
     async def read(text: str, _: None) -> tuple[Marks, SourceNote]:
         reply = parse_reply(text, reader.Report)
@@ -99,8 +96,10 @@ async def read_stretch(task: ReadStretch, step: Step) -> Nothing:
         step.say("note", f"The Reader failed, so ranking stands in. {error}", once=True)
         found = found.but(failed=True)
     else:
-        if not is_described:
-            step.outcome.records[key] = note.model_dump()
+        # A later stretch may take an exhibit or an auditor's letter for the source itself.
+        has_opening = 0 in stretch.positions
+        note = note if has_opening else note.but(published=None)
+        step.outcome.records[note_key(stretch.source, from_opening=has_opening)] = note.model_dump()
     marks.keep(step, found)
     return Nothing()
 

@@ -51,19 +51,21 @@ def assignment_for(part: Part, step: Step, instruction: str = "") -> Assignment:
     return Assignment(part.plan_in(outline), outline, words, instruction)
 
 
-def note_key(source_id: str) -> str:
-    return f"about-{source_id}"
+def note_key(source_id: str, *, from_opening: bool) -> str:
+    return f"about-{source_id}" + ("" if from_opening else "-later")
 
 
 async def excerpts_of(step: Step, passages: Iterable[str]) -> dict[str, Excerpt]:
     """Each with what the Reader took its source to be, and the date that it found there."""
     found = await evidence.excerpts(step.db, dict.fromkeys(passages))
-    keys = {note_key(excerpt.source.id) for excerpt in found.values()}
+    sources = {excerpt.source.id for excerpt in found.values()}
+    keys = [note_key(source, from_opening=first) for source in sources for first in (True, False)]
     notes = await steps.recorded(step.db, step.run.id, *keys) if keys else {}
 
     def described(excerpt: Excerpt) -> Excerpt:
         source = excerpt.source
-        note = SourceNote.model_validate(notes.get(note_key(source.id), {}))
+        later = notes.get(note_key(source.id, from_opening=False), {})
+        note = SourceNote.model_validate(notes.get(note_key(source.id, from_opening=True), later))
         dated = source.but(published=source.published or note.published)
         return excerpt.but(source=dated, about=note.about)
 

@@ -78,7 +78,7 @@ class Assignment:
     outline: Outline
     words: int
     instruction: str = ""  # From `masthead redo`.
-    most_words: int = 0  # It may run to so many, if the evidence warrants that.
+    most_words: int = 0  # Set if the user gave no length, so that it may follow the evidence.
 
     @property
     def criteria(self) -> list[str]:

@@ -29,8 +29,9 @@ one, as numbered passages. The writers will see only the passages that you mark,
 you pass over is lost to them. The source and the questions may be in different languages.
 
 - about: what the source is and whose, in at most 15 words: "Acme's annual report for 2023".
-- date: the day on which the source says that it was published, updated or signed, copied exactly. \
-Leave it empty if none is shown. The date of an event that it tells of is not its own.
+- date: the day on which the source says that it was published (or else updated, or signed), \
+copied exactly. Leave it empty if none is shown. The date of an event that it tells of is not \
+its own.
 - marks: for each question (q) that the source helps with, the numbers of the passages (p) that \
 do, the best first. A partial answer counts, as do an input to a calculation and evidence against. \
 Add a passage that is needed to understand one, such as a unit, a definition or an exception.

@@ -90,11 +90,14 @@ def prompt(
     return Prompt(system, paragraphs(show_sources(labelled(shown)), request), reply_tokens), shown
 
 
-def _room_to_grow(assignment: Assignment, briefing: Briefing) -> str:
+def _leeway(assignment: Assignment, briefing: Briefing) -> str:
+    if not assignment.most_words:
+        return "Write less only if the evidence runs out."
+    shorter = "Write far less if the question is narrow, or the evidence runs out."
     if assignment.most_words <= assignment.words:
-        return ""
+        return shorter
     most = length_in(assignment.most_words, briefing.language)
-    return f"If that would leave out findings that the reader needs, go on to as many as {most}."
+    return f"{shorter} Go on to {most} rather than leave out findings that the reader needs."
 
 
 def _in_reading_order(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
@@ -113,7 +116,6 @@ def _request(briefing: Briefing, assignment: Assignment) -> str:
             f"Today is {briefing.today}." + (persona and f" Write as this expert: {persona}"),
             "Include a table, with each row cited." if assignment.plan.table else "",
             f"Write {length_of(assignment.words, briefing)} in {briefing.language_name}, "
-            "whatever the language of the sources. Write less only if the evidence runs out.",
-            _room_to_grow(assignment, briefing),
+            "whatever the language of the sources. " + _leeway(assignment, briefing),
         ),
     )

@@ -91,8 +91,8 @@ def prompt(
         f"Today is {briefing.today}.",
     )
     room = briefing.room(reply_tokens, INSTRUCTIONS, request)
-    only = None if general else _with_neighbours(draft, faulted)
-    only = only | _places_for_finds(draft) if unknown and only is not None else only
+    # A new fact may belong anywhere in the section.
+    only = None if general or unknown else _with_neighbours(draft, faulted)
     text = cut(show_draft(draft, only), room * 2 // 3)
     room -= estimate_tokens(text)
 
@@ -121,16 +121,6 @@ def _with_neighbours(draft: Draft, ids: set[int]) -> set[int]:
         | assumptions
         | {near for place in places for near in order[max(0, place - 1) : place + 2]}
     )
-
-
-def _places_for_finds(draft: Draft) -> set[int]:
-    """The limits, the paragraph that is nearest to each in its words, and every table."""
-    blocks = {s.block for s in draft.statements if s.kind in {"limit", "row"}}
-    claims = [statement for statement in draft.statements if statement.is_claim]
-    for limit in open_limits(draft) if claims else ():
-        words = keyword_set(limit.text)
-        blocks.add(max(claims, key=lambda claim: len(words & keyword_set(claim.text))).block)
-    return {statement.id for statement in draft.statements if statement.block in blocks}
 
 
 def _useful_passages(
