@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from masthead.reading.layout.cells import Marks, marks_of
 from masthead.reading.layout.headers import Row
+from masthead.tabular.cells import is_missing
 from masthead.tabular.columns import Conventions, WrittenColumn, conventions
+from masthead.tabular.numbers import read_number
 
 _SAMPLE_ROWS = 200
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -46,10 +48,18 @@ class Body:
         self.header, self.rows, self.measures = header, rows, measures
         self.decimal_comma = decimal_comma
         self.cells = [row.cells for row in rows]
-        self.naming = [p for p in range(len(header)) if p == 0 or p not in measures]
 
     def __len__(self) -> int:
         return len(self.cells)
+
+    @cached_property
+    def naming(self) -> list[int]:
+        """The columns of labels. A first column of numbers is one if it holds years or ids."""
+        texts = [place for place in range(len(self.header)) if place not in self.measures]
+        if 0 not in self.measures:
+            return texts
+        has_words = not all(read_number(row[0]) or is_missing(row[0]) for row in self.cells)
+        return texts if texts and self.is_amount(0) and not has_words else [0, *texts]
 
     def label(self, n: int) -> str:
         """The innermost of a row's labels."""

@@ -33,6 +33,11 @@ def row_remarks(found: SortedRows, names: Mapping[int, str]) -> Iterator[str]:
         yield f"Rows below the grand total are left out ({len(below):,}): {labels(below)}."
     for place in found.filled:
         yield f"{names[place]} is written once for each group of rows, and is filled in below."
+    for place in found.doubtful:
+        yield (
+            f"{names[place]} may be written once for each group of rows, or only for single rows. "
+            "Its empty cells are left NULL, so sums by it may be too low."
+        )
     if found.notes:
         yield one_line(f"Its notes say: {' '.join(dict.fromkeys(found.notes))}", 300)
 

@@ -31,6 +31,7 @@ class SortedRows(NamedTuple):
     size: int  # How many rows of data there are.
     columns: list[Sequence[str]]  # Their cells, with merges and group labels resolved.
     filled: list[int]  # The columns in which a group's label was carried down.
+    doubtful: list[int]  # The columns with gaps that may or may not mean "as above".
     sections: list[list[str]]  # Added columns: each row's subheading, and its subtotals' labels.
     notes: list[str]
 
@@ -58,7 +59,8 @@ def sort_rows(header: list[str], rows: Sequence[Row]) -> SortedRows:
     sorting = sort_totals(Body(header, [Row(rows[n].number, cells[n]) for n in kept], measures))
     body, left_out = sorting.body, sorting.left_out
     data = [n for n in range(len(body)) if n not in left_out]
-    filled = groups.filled_labels(sorting, data, [Row(rows[n].number, cells[n]) for n in headings])
+    heading_rows = [Row(rows[n].number, cells[n]) for n in headings]
+    filled, doubtful = groups.group_labels(sorting, data, heading_rows)
     columns = [
         filled.get(place) or body.counted_once(place, [body.cells[n][place] for n in data])
         for place in range(width)
@@ -67,7 +69,9 @@ def sort_rows(header: list[str], rows: Sequence[Row]) -> SortedRows:
     under = [titles[bisect_right(starts, kept[n])] for n in data] if headings else []
     sections = [under] if under and under not in columns else []
     sections += groups.sections(sorting, data)
-    return SortedRows(sorting, len(data), columns, list(filled), sections, list(notes.values()))
+    return SortedRows(
+        sorting, len(data), columns, list(filled), doubtful, sections, list(notes.values())
+    )
 
 
 def _lone_text(row: list[str]) -> str:

@@ -124,7 +124,8 @@ def _readings(
     body: Body, found: list[tuple[frozenset[int], list[Grouping]]], *, has_totals: bool
 ) -> Iterator[Sorting]:
     """The likeliest reading, and then those that only a printed total could justify."""
-    labelled = frozenset(n for n, row in enumerate(body.cells) if _OF_WHICH.match(row[0]))
+    first = body.naming[0]
+    labelled = frozenset(n for n, row in enumerate(body.cells) if _OF_WHICH.match(row[first]))
     convincing = [(ways[0], hidden) for hidden, ways in found if ways and ways[0].score > 0]
     for grouping, hidden in sorted(convincing, key=lambda pair: -pair[0].score):
         yield Sorting(body, grouping.groups, hidden, labelled)
@@ -187,7 +188,8 @@ def _note_test(sorting: Sorting, sums: Sums, n: int, total: NamedTotal, test: Te
         sorting.misses += misses
         return
     sorting.kept += [total.label] * total.says_total
-    is_odd_row = total.says_total or (not total.label and 0 in sorting.body.usually_filled)
+    rows_have_labels = sorting.body.naming[0] in sorting.body.usually_filled
+    is_odd_row = total.says_total or (not total.label and rows_have_labels)
     if is_odd_row and total.is_alone:
         # It may be a total that does not add up, or one with a subtraction in it.
         large = [c for c in wrong if c.printed > max(sums.values(c.column, test.rows))]

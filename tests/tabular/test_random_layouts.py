@@ -37,6 +37,7 @@ class RandomSheet:
         self.grid, self.sums, self.printed = Grid([]), Counter(), []
         if self.suffix in (*SHEETS, "csv"):
             self.grid.rows += [[f"# Note {n}", "in brief"] for n in range(pick.choice([0, 2, 40]))]
+        self._header_row = len(self.grid.rows)
         self.grid.rows.append([*["Region"] * (not self._is_narrow), "Town", "Sales", "Shipping"])
         for number, region in enumerate(pick.sample(REGIONS, pick.randint(2, 5))):
             self._add_region(region, pick.randint(1 if number > 1 else 2, 6))
@@ -82,15 +83,28 @@ class RandomSheet:
         labels = [label] if self._is_narrow else [label, beside]
         self.grid.rows.append([*labels, self._write(sales), shipping])
 
+    def shuffle_columns(self):
+        """Put the columns in any order. Indents and sideways merges need the first, so they go."""
+        table = self.grid.rows[self._header_row :]
+        order = self._random.sample(range(len(table[0])), len(table[0]))
+        if self._merges_shipping and table[0][order[0]] == "Shipping":
+            order.reverse()  # First in the row, rising merged integers are read as order numbers.
+        for row in table:
+            row[:] = ["" if row[place] == LEFT else row[place] for place in order]
+        if order[0]:
+            self.grid.indents.clear()
+
     def spoil_a_total(self):
         row, sales = self._random.choice(self.printed)
         self.grid.rows[row][-2] = self._write(round(abs(sales) + 100_000, 2))
 
 
-@pytest.mark.parametrize("seeds", [range(100), range(100, 200)])
-def test_true_sums_come_back(seeds):
-    for seed in seeds:
+@pytest.mark.parametrize("is_shuffled", [False, True])
+def test_true_sums_come_back(is_shuffled):
+    for seed in range(200):
         sheet = RandomSheet(seed)
+        if is_shuffled:
+            sheet.shuffle_columns()
         table, rows = read_back(sheet.grid, sheet.suffix)
         for (column, region), expected in sheet.sums.items():
             assert total(rows, column, region) == round(expected, 2), (seed, column, region)

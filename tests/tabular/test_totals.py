@@ -1,5 +1,7 @@
 """A sheet sums to what its author would say, in each format that can be laid out that way."""
 
+from itertools import permutations
+
 import pytest
 
 from tests.reading.files import text_of
@@ -58,6 +60,49 @@ def test_a_label_holds_for_its_group(suffix):
 def test_a_missing_label_stays_missing(text):
     _, rows = read_back(grid(text), "csv")
     assert sum(None in row.values() for row in rows) == text.count("||") + text.count("/ |")
+
+
+def towns_with(header, cells, order=(0, 1, 2)):
+    """Five towns with their sales and one more column, in that order of columns."""
+    rows = [["Town", "Sales", header]]
+    rows += zip(["Oslo", "Bergen", "Bodø", "Rome", "Bari"], [11, 23, 47, 5, 9], cells, strict=True)
+    return read_back(Grid([[row[place] for place in order] for row in rows]), "csv")
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+@pytest.mark.parametrize("header", ["Region", "Sales team", "部门"])
+def test_a_group_label_is_filled_down_in_any_column(header, order):
+    table, rows = towns_with(header, ["North", "", "", "South", ""], order)
+    assert (total(rows, "sales", "North"), total(rows, "sales", "South")) == (81, 14)
+    assert "is written once" in table.remarks[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Town|Sales|X / Oslo|11|North / Bergen|70|" / Rome|5|South / Bari|9|"',
+        "Town|Sales|X / Oslo|11|North / Bergen|70| / Subtotal|81| / Rome|5|South / Bari|9|"
+        " / Subtotal|14|",
+        "Town|Sales|Team|Region / Oslo|11|A|North / Bodø|47|| / Bergen|23|B| / Rome|5|A|South"
+        " / Bari|9||",
+    ],
+)
+def test_ditto_marks_subtotals_and_nested_groups_to_the_right_of_the_amounts(text):
+    _, rows = read_back(grid(text), "csv")
+    assert total(rows, "sales", "North") == 81 and not any(None in row.values() for row in rows)
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+@pytest.mark.parametrize("header", ["Note", "Team comments", "备注"])
+def test_remarks_are_not_filled_down_in_any_column(header, order):
+    table, rows = towns_with(header, ["Estimate", "", "", "Revised", ""], order)
+    assert total(rows, "sales", "Estimate") == 11 and not table.remarks
+
+
+def test_a_column_that_may_hold_labels_or_remarks_is_left_alone_and_pointed_out():
+    table, rows = towns_with("Auditor", ["Lee", "", "", "Kim", ""])
+    assert total(rows, "sales", "Lee") == 11
+    assert "auditor may be written once for each group" in table.remarks[0]
 
 
 COSTS = "Item|Amount / Rent|100 / Wages|200 / Operating expenses|300 / Steel|50 / Freight|25"
