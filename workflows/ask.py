@@ -28,7 +28,7 @@ class Ask:
             run_id=job.run_id,
             edition=1,
             part=ANSWER,
-            # What the run has stored comes first. The web is asked for what that leaves open.
+            # Use the run's stored sources first, and search the web only for the rest.
             playbook=standing.but(
                 reviewers=(),
                 review_rounds=1,

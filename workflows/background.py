@@ -27,7 +27,7 @@ class BackgroundJob(Frozen):
 
 @workflow.defn(name="Prefetch")
 class Prefetch:
-    """Its searches and pages are recorded, so the sections find them ready."""
+    """Searches and fetches while the outline awaits approval, so the sections need not."""
 
     @workflow.run
     async def run(self, job: BackgroundJob) -> None:

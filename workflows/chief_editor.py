@@ -108,12 +108,12 @@ class ChiefEditor:
 
     @workflow.signal(name="deliver")
     def deliver(self, delivery: Delivery) -> None:
-        """A section has parked. That is stale if the run has been resumed since."""
+        """Park the run for a parked section, unless the run was resumed after it sent this."""
         if delivery.cause and delivery.resumes == self._steps.resumes:
             self._steps.on_the_side(self._park(delivery.cause))
 
     async def _caught_up(self) -> None:
-        """Until the run is open, this execution cannot know what an earlier one was waiting for."""
+        """Wait until the run is open, since only then is it known what it is waiting for."""
         board = self._board
         await workflow.wait_condition(
             lambda: self._is_open or board.status == "parked" or board.is_closing

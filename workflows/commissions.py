@@ -41,13 +41,13 @@ class Commission(Frozen):
     part: Part
     playbook: Playbook
     trail: Trail = Trail()
-    reading_tokens: int = 0  # What it may have the Reader read.
+    reading_tokens: int = 0  # How many tokens the Reader may read for this section.
     findings: tuple[SectionResult, ...] = ()  # The sections that it builds on, or sums up.
     earlier: str | None = None  # Its draft in the last version of the report.
     instruction: str = ""
     language: str = ""
     resumes: int = 0
-    turns: Turns = Turns()  # Those already taken, when a long history is continued as new.
+    turns: Turns = Turns()  # The Researcher's turns so far, kept across a continue-as-new.
 
 
 class Filed(Frozen):
@@ -59,7 +59,7 @@ class Filed(Frozen):
 
 
 class Delivery(Frozen):
-    """An envelope sent as a signal, with how often its sender has seen the run resumed."""
+    """A signal between workflows. `resumes` is how many resumes its sender knows of."""
 
     envelope: Envelope
     cause: Cause | None = None  # Why a section has parked.

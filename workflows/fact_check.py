@@ -13,7 +13,7 @@ CLAIMS_PER_CALL = 16  # A call takes as long as its reply, which has a verdict f
 
 
 class FactCheck:
-    """`draft` always has the verdicts that are in, so a deadline or a failure loses none."""
+    """Adds each call's verdicts to `draft` at once, so a deadline or a failure loses none."""
 
     def __init__(self, draft: DraftCard, do: Callable[[Any], Awaitable[Any]]) -> None:
         self.draft = draft

@@ -11,7 +11,7 @@ from workflows.steps import StepFailed, Steps, child_id
 
 @workflow.defn(name=INDEX_WORKFLOW)
 class IndexLibrary:
-    """What is left to do is asked of Postgres each time, so this can start afresh at any point."""
+    """Asks Postgres for the remaining work each time, so it can restart at any point."""
 
     @workflow.run
     async def run(self, job: IndexJob) -> Indexed:

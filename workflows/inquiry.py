@@ -1,4 +1,4 @@
-"""The Researcher's own turns: it sees what it has and what is open, and chooses what to do."""
+"""The Researcher's turns: in each, it reviews its evidence and chooses what to look up next."""
 
 import asyncio
 
@@ -31,7 +31,7 @@ class Inquiry:
         self.turns = turns
 
     async def pursue(self, evidence: Evidence) -> Evidence:
-        """Until the Researcher wants no more, or its turns, pages or time are spent."""
+        """Take turns until the Researcher is done, or runs out of turns, pages or time."""
         research = self._research
         if not self.turns.taken:
             self.turns = Turns(tried=tuple(f"search: {query}" for query in research.searched))
@@ -87,7 +87,7 @@ class Inquiry:
         return [action for action in dict.fromkeys(chosen.actions) if action not in turns.actions]
 
     async def _act(self, action: Action) -> tuple[str, list[str]]:
-        """A note on how it went, and the sources that it brought."""
+        """Carry out an action. Returns a note on the outcome, and the sources that it found."""
         research = self._research
         if action.tool == "read":
             await research.fetch([action.input])

@@ -40,7 +40,10 @@ class Panel:
 
     @property
     def best(self) -> Candidate | None:
-        """The latest checked draft with fewest objections, of those that keep half the claims."""
+        """The best draft so far: fully checked, then with the fewest objections, then the latest.
+
+        A draft with under half as many sound claims as the fullest one is never chosen.
+        """
         most = max((candidate.draft.sound for candidate in self._candidates), default=0)
         intact = [c for c in self._candidates if c.draft.sound * 2 >= most]
         return min(
@@ -48,7 +51,7 @@ class Panel:
         )
 
     async def review(self, draft: DraftCard) -> str:
-        """Returns why the loop had to be ended, or nothing if the panel accepted a draft."""
+        """Review and revise. Returns why that was cut short, or "" if a draft was accepted."""
         ended_because = await self._rounds(draft)
         await self._last_look()
         return ended_because
@@ -75,7 +78,7 @@ class Panel:
         return "its last round was reached" if seen.dissent or seen.draft.failing else ""
 
     def adjourn(self) -> None:
-        """At the deadline, a draft that is still in review stands with its verdicts so far."""
+        """At the deadline, if no review has ended yet, keep the draft with its verdicts so far."""
         if self._check and not self._candidates:
             self._candidates.append(Candidate(self._check.draft))
             self._absent["panel"] = "The deadline came first."
@@ -92,7 +95,7 @@ class Panel:
     async def _sit(
         self, draft: DraftCard, members: Sequence[str], standing: Sequence[Vote] = ()
     ) -> Candidate:
-        """One vote. An earlier objection stands until its member or the Arbiter withdraws it."""
+        """Hold one vote. An earlier objection stands until its author votes again."""
         earlier = {vote.member: vote.objections for vote in standing}
         reviews = (self._ask(draft, member, earlier.get(member, ())) for member in members)
         (checked, fact_vote), answers, found = await asyncio.gather(
@@ -104,7 +107,8 @@ class Panel:
         else:
             dissent = [vote for vote in votes if vote.verdict != "approve"]
         dissent += [vote for vote in standing if vote.member not in {v.member for v in votes}]
-        # What the Fact Checker failed is marked in the draft itself, where no ruling reaches.
+        # The Fact Checker's objections are stored in the draft, so the Arbiter cannot overrule
+        # them.
         reviewers = tuple(vote for vote in dissent if vote.member != FACT_CHECKER.id)
         self._candidates.append(Candidate(checked, reviewers, found))
         return self._candidates[-1]

@@ -17,8 +17,8 @@ RETRY = RetryPolicy(
     maximum_interval=timedelta(seconds=15),
 )
 
-# These bound an attempt that still beats but never ends. Each outside call has a much shorter
-# timeout of its own, which starts only when its turn has come: a local model's queue can be long.
+# These limit an attempt that sends heartbeats but never ends. They are long because a call may
+# queue for a local model. Each call has a much shorter timeout, which starts when it is sent.
 _MAY_QUEUE = timedelta(hours=6)
 ATTEMPT: dict[Capability, timedelta] = {
     "coordinate": timedelta(minutes=5),
@@ -34,7 +34,7 @@ ATTEMPT: dict[Capability, timedelta] = {
 
 # Once half of a search's pages are in, the rest have this long.
 STRAGGLER_GRACE = timedelta(seconds=8)
-# Once half of the sections have their pages, the others have this many seconds before those start.
+# Once half of the sections have their pages, the others get this many more seconds to search.
 SLOW_SEARCHES = 30
 # With nothing else to write from, a failing page is tried for about five minutes.
 PATIENT_FETCH_TRIES = 24

@@ -24,6 +24,6 @@ WORKFLOWS: list[type] = [
 
 
 def sandbox() -> SandboxedWorkflowRunner:
-    """`workflows` is imported afresh, and guarded. The types that it speaks in are shared."""
+    """The sandbox imports `workflows` anew for each run, and shares the modules listed here."""
     shared = ("activities", "memory", "masthead", "workflows.memos", "pydantic", "pydantic_core")
     return SandboxedWorkflowRunner(SandboxRestrictions.default.with_passthrough_modules(*shared))

@@ -44,7 +44,7 @@ class SectionWorkflow:
         self._inquiry = Inquiry(self._steps, commission.playbook, self._research, commission.turns)
         self._panel = Panel(self._steps, commission.playbook, self._research)
         self._extract = Extract()
-        self._lack = Gap(kind="late")  # Why there is no draft, for as long as there is none.
+        self._lack = Gap(kind="late")  # The reason to report if the section ends without a draft.
         self._out_of_time = False
         self._ended_because = ""
 

@@ -37,7 +37,7 @@ class StatusBoard:
         mark_state(status)
 
     async def stored(self) -> None:
-        """Until Postgres has the status that was last announced."""
+        """Wait until Postgres has the status that was last announced."""
         await workflow.wait_condition(
             lambda: self.is_closing or not (self._unsaid.status or self._is_writing)
         )
@@ -46,7 +46,7 @@ class StatusBoard:
         self._unsaid = self._unsaid.but(envelopes=(*self._unsaid.envelopes, envelope))
 
     async def close(self) -> tuple[Envelope, ...]:
-        """The envelopes not yet stored. After this, no earlier status can overwrite the last."""
+        """Stop writing, so the final status is not overwritten. Returns the unstored messages."""
         self.is_closing = True
         if self._writer:
             await self._writer
@@ -66,14 +66,14 @@ class StatusBoard:
 
 
 def mark_state(status: Status) -> None:
-    # A cluster that lacks the attribute would refuse the update for ever. Having been started
-    # with it shows that this one has it.
+    # A cluster without this search attribute would refuse the update for ever. If the workflow was
+    # started with the attribute, the cluster has it.
     if workflow.info().typed_search_attributes.get(STATE):
         workflow.upsert_search_attributes([STATE.value_set(status)])
 
 
 def attributes_of_run(project: str) -> TypedSearchAttributes:
-    """For a run that this workflow starts: those attributes that it was itself started with."""
+    """Search attributes for a child run. Only those that this workflow has are safe to set."""
     own = workflow.info().typed_search_attributes
     pairs = [SearchAttributePair(PROJECT, project), SearchAttributePair(STATE, "running")]
     return TypedSearchAttributes(pairs if own.get(PROJECT) else pairs[1:] if own.get(STATE) else [])

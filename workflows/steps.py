@@ -70,7 +70,7 @@ class Steps:
         resumes: int = 0,
         **context: Any,
     ) -> None:
-        """`context` fills those fields of every task. With no `on_park`, nothing ever parks."""
+        """`context` sets the fields of those names in each task. Without `on_park`, none parks."""
         self.clock = Clock()
         self.resumes = resumes
         self._on_park = on_park
@@ -94,14 +94,14 @@ class Steps:
                 await self.park(failure.why, resumes)
 
     async def try_to(self, task: Task[R]) -> R | None:
-        """For work that a report can do without."""
+        """Do an optional task. Returns None if it fails, and never parks the run."""
         try:
             return await self.do(task, may_park=False)
         except StepFailed:
             return None
 
     def on_the_side(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-        """Start work that ends, at the latest, with `clear`."""
+        """Start work in the background. `clear` cancels it if it is still running."""
         self._side_work.append(task := asyncio.create_task(work))
         return task
 
@@ -120,7 +120,11 @@ class Steps:
             task.cancel()
 
     async def park(self, cause: Cause, resumes: int) -> None:
-        """`resumes` is the count when the failed work began: a later one may have mended it."""
+        """Park the run, and wait until it is resumed.
+
+        `resumes` is the number of resumes when the failed work began. If there has been another
+        since, the fault may be mended already, so this returns at once.
+        """
         if self._on_park and self.resumes == resumes:
             await self._on_park(cause)
             await self.until_resumed(resumes)
@@ -153,7 +157,7 @@ async def _execute(task: Task[R]) -> R:
 
 
 def child_id(name: str) -> str:
-    """Ids cannot be sealed, so `name` must hold no word of the user's or a model's.
+    """The id of a child workflow. Ids are not encrypted, so `name` must hold no private text.
 
     The suffix keeps it apart from the children of an earlier execution.
     """

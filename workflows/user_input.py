@@ -19,9 +19,9 @@ class UserInput:
     def __init__(self, steps: Steps, board: StatusBoard) -> None:
         self._steps = steps
         self._board = board
-        self._questions: tuple[str, ...] = ()  # For as long as they await answers.
+        self._questions: tuple[str, ...] = ()  # Empty unless they await answers.
         self._answers = Answers()
-        self._proposal: Outline | None = None  # For as long as it awaits approval.
+        self._proposal: Outline | None = None  # None unless it awaits approval.
         self._approval = Approval()
         self._early_approval: Approval | None = None
 
@@ -34,7 +34,7 @@ class UserInput:
             self._early_approval = await self.approval()
 
     def take_early_approval(self) -> Approval | None:
-        """The user's answer to the outline that an earlier execution proposed, once."""
+        """Returns, only once, the user's answer to an earlier execution's outline."""
         approval, self._early_approval = self._early_approval, None
         return approval
 

@@ -38,12 +38,13 @@ async def open_run(task: OpenRun, step: Step) -> Opening:
     team = (brief.team or step.resources.keyring.own_team(web=brief.web)).for_a_run()
     brief = brief.but(team=team)
     if not (brief.documents or await runs.get(db, run_id)):
-        # A command that was stopped may have left some under this id.
+        # An interrupted command may have left documents under this id.
         await library.drop(db, collections.docs(run_id))
     run, _ = await runs.create(db, run_id, brief)
     if run.brief.question != brief.question:
         raise Rejected(f"The run {run_id} has another question. Choose another id.")
-    # Commands reopen a run before they start it, so one that still waits was carried over.
+    # A command sets the status to running first. So a run that still waits here was carried over
+    # from an earlier release.
     is_same = task.brief.but(run_id="") == run.brief.but(run_id="")
     still_waits = is_same and run.status in ("parked", "awaiting_approval")
     await runs.reopen(db, run_id, brief, keeping=step.key, still_waits=still_waits)

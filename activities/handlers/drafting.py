@@ -59,7 +59,7 @@ async def write(task: Write, step: Step) -> DraftCard:
     found = [writer.findings_of(draft) for draft in built_on]
     share = _BORROWED_PASSAGES // max(1, len(found)) + 1
     borrowed = [list(_cited(each))[:share] for each in found]
-    # Taken in turns, so that a narrow context window still holds some of each list.
+    # Interleave the lists, so that a small context window still holds some of each.
     mixed = [passage for lap in zip_longest(task.passages, *borrowed) for passage in lap if passage]
     evidence = await excerpts_of(step, [*mixed, *notes])
     await _keep_sources(step, list(evidence.values()))
@@ -188,7 +188,7 @@ async def _earlier_text(step: Step, draft_id: str | None) -> str:
 
 
 async def _keep_sources(step: Step, excerpts: Sequence[Excerpt]) -> None:
-    """A library file may be removed while the run is stopped. Its draft must still open."""
+    """Keep these sources, so the draft still opens if its files leave the library."""
     if sources := {excerpt.source.id for excerpt in excerpts}:
         await hold(step.db, collections.report(step.run.id), sources)
 
@@ -201,7 +201,7 @@ async def _first_draft(
     built_on: Sequence[Draft],
     instruction: str,
 ) -> Draft:
-    """It may use the results and assumptions of the drafts that it builds on."""
+    """Parse and check a first draft, with the results and assumptions of those it builds on."""
     results, brief = results_of(built_on), step.brief
     more = await excerpts_of(step, (p for r in results for p in r.passages if p not in shown))
     written = with_limits(parse_draft(text, shown), outline_of(step).title).but(
@@ -231,7 +231,10 @@ def _propose(step: Step, draft: Draft, shortfalls: Sequence[Objection] = ()) -> 
 
 
 def _shortfalls(draft: Draft, assignment: Assignment, language: str) -> list[Objection]:
-    """Faults of length or form. Being short is no fault: asked for more, a writer would pad."""
+    """Objections to a draft that is too long or lacks its table.
+
+    A short draft draws none, since a writer that is asked for more would only pad it.
+    """
     words, problems = draft_words(draft), []
     most = max(assignment.words, assignment.most_words)
     if words > most * (1 + LENGTH_TOLERANCE):

@@ -59,7 +59,7 @@ def _note_outcome(task: Fetch, step: Step, reason: str, *, partly: bool = False)
 async def _read(url: str, step: Step, *, is_listed: bool) -> Source:
     brief = step.brief
     rules = await blocklist.blocked(step.db)
-    named = url in brief.urls  # The user's own choice is not held to their filters.
+    named = url in brief.urls  # Pages that the user named are exempt from the filters.
 
     def allowed(address: str) -> bool:
         blocked = any(blocklist.covers(rule, address) for rule in rules)
@@ -75,7 +75,7 @@ async def _read(url: str, step: Step, *, is_listed: bool) -> Source:
 
 
 async def _cached(url: str, step: Step) -> Source | None:
-    """Only public pages are shared, since this run may not be allowed on a private host."""
+    """A recent copy of the page, if it is public. This run may be barred from a private host."""
     # Even a fresh run shares a fetch that another worker finished while this one waited.
     age = datetime.now(UTC) - step.queued_at if step.brief.bypasses_caches else CACHE_LIFETIME
     address = await cache.get(step.db, _address_key(url)) or url
@@ -119,7 +119,7 @@ async def _download(
 
 
 async def _keep_unread(reading: Reading, step: Step) -> None:
-    """What was left out of a page, for every run that takes it from the cache too."""
+    """Cache the note on what was left unread, for other runs that reuse this page."""
 
     async def write() -> None:
         async with step.db.begin() as connection:
@@ -135,7 +135,7 @@ def _unread_key(source_id: str) -> str:
 
 
 def copy_key(url: str) -> str:
-    """Where a search leaves its engine's copy of a page."""
+    """The cache key of the copy of a page that a search engine returned."""
     return f"copy-{digest(normal_url(url), length=32)}"
 
 

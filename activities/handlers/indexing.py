@@ -31,7 +31,7 @@ async def list_unread(task: ListUnread, step: Step) -> Unread:
 
 
 async def read(task: ReadDocument, step: Step) -> Nothing:
-    """Attempts are not counted: a file can harm only its parser's process, never the worker."""
+    """Parse and store a document. The parser has its own process, so it cannot crash the worker."""
     try:
         data = await library.content(step.db, task.document)
         reading, datasets = await _parsed(task, step, data)
@@ -74,7 +74,7 @@ async def _parsed(task: ReadDocument, step: Step, data: bytes) -> ReadFile:
                 return await parsers.run(
                     read_with_tables, task.name, data, on_progress=latest.append
                 )
-            except (ProviderError, InputError) as error:  # A program that it needs is not there.
+            except (ProviderError, InputError) as error:  # A helper program is missing.
                 tries -= 1
                 if not (tries and isinstance(error, Transient)):
                     raise Unreadable(str(error)) from None
@@ -84,7 +84,7 @@ async def _parsed(task: ReadDocument, step: Step, data: bytes) -> ReadFile:
 
 
 async def _show_progress(task: ReadDocument, step: Step, latest: deque[str]) -> None:
-    """Through Postgres, where the command that waits is watching."""
+    """Write the parser's progress to Postgres, where the waiting command reads it."""
     for lap in count(1):
         await asyncio.sleep(_PROGRESS_SECONDS)
         if not latest:

@@ -75,7 +75,7 @@ async def _for_a_writer(pool_search: PoolSearch, task: Rank) -> Evidence:
         step.resources.checking, lambda: in_turns(lists, token_budget=room + budget.reserve)
     )
     nearby = await pools.surroundings(step, ranked)
-    # The Reader marks what completes a passage. Ranking cannot, so its best bring their neighbours.
+    # The Reader marks a passage's context itself. With ranking, the best bring their neighbours.
     chosen = completed(
         ranked, nearby, token_budget=room, best=0 if found.are_marked else len(lists)
     )
@@ -103,7 +103,7 @@ async def _rest_of_documents(
 
 
 async def _on_open_questions(pool_search: PoolSearch, task: Rank, draft_id: str) -> Evidence:
-    """Passages on what a draft calls missing. A marked one counts even if its writer saw it."""
+    """Passages on a draft's open questions. Those the Reader marked count even if shown before."""
     step, pool = pool_search.step, pool_search.pool
     (draft,) = await step.load(Draft, draft_id)
     room = budgets.for_open_questions(
@@ -147,7 +147,7 @@ async def _shortlist(step: Step, pool: Pool) -> list[str]:
 
 
 async def _query_rows(step: Step, pool: Pool, room: int) -> list[Excerpt]:
-    """The Researcher asked for these rows, so they need not win on keywords."""
+    """The results of the Researcher's queries, which are shown without being ranked."""
     sources = await evidence.sources(step.db, pool.sources)
     results = [await evidence.passages_of(step.db, s.id, 40) for s in sources if s.kind == "query"]
     rows: list[Excerpt] = []

@@ -142,7 +142,7 @@ async def _vectors(step: Step, texts: list[str]) -> dict[str, list[float]]:
 
 
 async def _files_behind(step: Step, report: Report | None) -> list[str] | None:
-    """The slots of the documents that a report drew on. None if it cites one that is now gone."""
+    """The keys of the documents that the run used. None if the report cites a removed one."""
     stored = await document_uses.of_run(step.db, step.run.id, step.brief.project)
     cited = {s.file for s in (report.sources if report else ()) if s.kind == "document"}
     return list(stored) if cited <= set(stored.values()) else None

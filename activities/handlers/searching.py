@@ -95,14 +95,14 @@ async def _search(task: Search, step: Step) -> Found:
 
 
 def _engines_now(task: Search, team: Team) -> Sequence[str]:
-    """The user may have named other engines while the run was parked."""
+    """The engines for this search. The user may have changed them while the run was parked."""
     if any(set(lane) == set(task.engines) for lane in team.engines) or not team.engines:
         return task.engines
     return team.engines[min(task.lane, len(team.engines) - 1)]
 
 
 async def lanes_for(step: Step, brief: Brief, team: Team) -> tuple[Lane, ...]:
-    """The user's engines, with any that is past its limits behind its fallbacks."""
+    """The user's engines in the order to try them. A slow or failing one goes last."""
     lanes = []
     for named in team.engines if brief.web else ():
         troubles = {engine: await _trouble(step, team, engine) for engine in named}
@@ -118,7 +118,7 @@ async def lanes_for(step: Step, brief: Brief, team: Team) -> tuple[Lane, ...]:
 
 
 async def probe_engines(task: ProbeEngines, step: Step) -> Nothing:
-    """An engine that runs avoid would otherwise have no chance to show that it has recovered."""
+    """Probe the engines that runs are avoiding, so that they are used again once they recover."""
     for engine in (e for lane in step.team.engines if step.brief.web for e in lane[:-1]):
         last = await calls.latest(step.db, engine, HEALTH_WINDOW, 1)
         rested = last and datetime.now(UTC) - last[0].started_at > PROBE_AFTER
@@ -130,7 +130,7 @@ async def probe_engines(task: ProbeEngines, step: Step) -> Nothing:
 
 async def _trouble(step: Step, team: Team, engine: str) -> str:
     limit = team.limit_on(engine)
-    # What came before a sound probe no longer counts.
+    # Calls before the last quick, successful probe no longer count.
     recent = list(
         takewhile(
             lambda call: not (call.probe and call.ok and call.seconds <= limit.slow_seconds),

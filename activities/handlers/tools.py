@@ -99,7 +99,7 @@ async def _has_spent_its_share(step: Step) -> bool:
 
 
 async def use_tool(task: UseTool, step: Step) -> ToolResult:
-    """A refusal is a result too: the Researcher reads it, and can correct its query."""
+    """Run a tool. A refusal is returned as a result, so the Researcher can correct its query."""
     action = task.action
     try:
         if action.tool == "calculate":

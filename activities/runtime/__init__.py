@@ -1,1 +1,1 @@
-"""What every step stands on: recording, retrying, fallbacks, keys and telemetry."""
+"""What all steps share: recording, retrying, fallbacks, keys and telemetry."""

@@ -29,7 +29,7 @@ T = TypeVar("T")
 X = TypeVar("X")
 
 CACHE_LIFETIME = timedelta(days=7)
-_TOKEN_MARGIN = 1.4  # A cap must hold even for a tokenizer that is less thrifty than our estimate.
+_TOKEN_MARGIN = 1.4  # A safety margin for caps, since a tokenizer may count more than we estimate.
 _PREVIEW_SECONDS = 0.25
 
 
@@ -40,9 +40,10 @@ async def ask(
     *,
     stream: bool = False,
 ) -> T:
-    """`build` gives a prompt and what went into it, for `read` to make sense of the reply.
+    """Ask the step's model, or its fallbacks, and return what `read` makes of the reply.
 
-    `read` does no I/O, so nothing can fail between paying for a reply and recording it.
+    `build` returns the prompt and a record of what it shows, which is passed to `read`. `read` does
+    no I/O, so nothing can fail between paying for a reply and recording it.
     """
 
     async def ask_model(model: str) -> T:

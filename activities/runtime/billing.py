@@ -9,7 +9,7 @@ from masthead.providers.models import chat
 from masthead.providers.models.prices import cost
 from memory.history import calls
 
-# An outage is free, and is waited out. Replies that break off are paid for.
+# A reply that breaks off is billed, so such retries are limited. An outage costs nothing.
 MOST_BROKEN_REPLIES = 12
 
 

@@ -48,7 +48,7 @@ async def embed(
 
 
 async def or_keywords(step: Step, work: Callable[[], Awaitable[None]]) -> str:
-    """Do some embedding. Returns why it had to be given up, if it had."""
+    """Run `work`. If embedding fails for good, return a note that says why, and otherwise ""."""
     try:
         await work()
     except (Rejected, Transient) as error:
@@ -61,7 +61,7 @@ async def or_keywords(step: Step, work: Callable[[], Awaitable[None]]) -> str:
 
 
 async def vector_of(step: Step, texts: Sequence[str]) -> dict[str, list[float]]:
-    """For memories and the questions put to them. Empty if there is no model to ask."""
+    """Vectors for memories and their queries, by text. Empty if there is no embedding model."""
     model = step.team.embedding
     if model is None:
         return {}

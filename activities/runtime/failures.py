@@ -23,7 +23,7 @@ from masthead.errors import (
 from masthead.models.causes import Cause
 from memory.history.steps import StepState
 
-# Failures that are the request's own fault count against it; those of an outage never do.
+# A step fails after this many strikes. Its own failures count as strikes, and an outage does not.
 MAX_STRIKES = 6
 _STRIKES_FOR_A_BUG = 2
 _AT_ONCE, _SHORTLY = 0.05, 1.0
@@ -88,7 +88,7 @@ def sort(error: Exception, strikes: int) -> Setback:
 
 
 def passing_cause(error: Exception) -> str:
-    """What holds up every step alike, and so counts against none. Empty for any other error."""
+    """Describes a temporary fault that affects all steps and costs no strike. Otherwise empty."""
     if isinstance(error, KeysAwaited):
         return str(error)
     if isinstance(error, DBAPIError) and isinstance(error.orig, DiskFull):

@@ -1,4 +1,4 @@
-"""Tries a service and its fallbacks in order, and tells an outage from a request that is doomed."""
+"""Tries a service and its fallbacks in order, and tells an outage from one bad request."""
 
 import time
 from collections.abc import Awaitable, Callable, Sequence
@@ -47,7 +47,7 @@ async def first_answer(
             step.say("note", f"Used {service} in place of {failed}. {reason}", once=True)
         return answer
 
-    # While any of them may yet answer, that is what counts.
+    # Raise the most hopeful error, so that the step is retried if any service may yet answer.
     for kind in (Transient, SpoiledReply, NeedsAttention):
         for service, failure in errors.items():
             if isinstance(failure, kind):

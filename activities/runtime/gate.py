@@ -53,7 +53,7 @@ class Exposure:
 def note_origin(
     step: Step, queries: Iterable[str], passages: Iterable[str], snippets: Iterable[str] = ()
 ) -> None:
-    """Let these queries use the names and figures in the public ones of these passages."""
+    """Record what the model saw when it wrote these queries. They may use its public words."""
     origin = Origin(passages=tuple(passages), snippets=tuple(snippets)).model_dump(mode="json")
     step.outcome.records |= {_ORIGIN + digest(query): origin for query in queries}
 
@@ -68,7 +68,10 @@ async def note_origin_of_outline(
 
 
 async def exposure_of(step: Step) -> Exposure:
-    """Once strict, a run stays so: its outline outlasts a file or a memory that is removed."""
+    """What private text the run's models may have seen.
+
+    A strict run stays strict, since its outline may still hold words of a removed file or memory.
+    """
     db, run = step.db, step.run
     passages = await publicity.private_passages(db, run.id, run.brief.project)
     recalled = await memories.by_id(db, [memory.id for memory in run.memories])
@@ -194,7 +197,7 @@ async def _private_passages(step: Step, query: str, total: int) -> list[str]:
 
 
 async def _record(step: Step, key: str, decision: Decision, started_at: datetime) -> Decision:
-    """A step of its own, stored before anything is sent, so that a retry sends the same."""
+    """Store the decision before the query is sent, so that a retry sends the same query."""
     row = steps.RecordedStep(
         key=key,
         task="Gate",

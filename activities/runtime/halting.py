@@ -1,4 +1,4 @@
-"""Gives an error that parks a run its cause, which decides what `resume` replaces."""
+"""Attaches a cause to an error that parks a run. `resume` uses it to choose what to replace."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +16,7 @@ class Halted(NeedsAttention):
 
 @contextmanager
 def blamed_on(kind: CauseKind) -> Iterator[None]:
-    """Names the setting at fault if the work needs attention, unless something within has."""
+    """Give this cause to any error that needs attention and has no cause yet."""
     try:
         yield
     except Halted:

@@ -17,7 +17,7 @@ _OWNERS_REMEMBERED = 10_000
 
 
 class KeysAwaited(Exception):
-    """No provider's error: nothing was asked of one, and no fallback would fare better."""
+    """The worker lacks this work's keys. No provider was called, so no fallback is tried."""
 
     def __init__(self) -> None:
         super().__init__(
@@ -27,10 +27,10 @@ class KeysAwaited(Exception):
 
 
 class Keyring:
-    """Work uses the keys and addresses of the command that asked for it, or waits for them.
+    """Gives each piece of work the keys and addresses of the command that started it.
 
-    `ledger` outlives the worker. It holds the fingerprint of each command's keys, so that the
-    next worker knows them when they come again, from whichever command.
+    The `ledger` file holds a hash of each command's keys. After a restart, the worker uses it to
+    recognise the same keys when any command sends them again.
     """
 
     def __init__(self, load_settings: Callable[[], Settings], ledger: Path | None = None) -> None:

@@ -51,7 +51,7 @@ async def standing_of(task: ChooseTools, step: Step, job: str, *, web: bool) -> 
 
 
 async def _best_lines(step: Step, found: ActionResult, job: str) -> list[Excerpt]:
-    """The best passage of each page that an action read, or of all, if it read none."""
+    """The best passage of each page that an action read. If it read none, the run's best."""
     is_address = "://" in found.input
     if is_address and not found.sources:
         return []

@@ -5,7 +5,7 @@ from time import monotonic
 from activities.runtime.keyring import KeysAwaited
 from masthead.errors import NeedsAttention, Transient
 
-# Providers report a spent allowance as a rate limit, in ever new words. A real one passes quickly.
+# Some providers report a spent quota as a rate limit. A real rate limit ends well within this.
 RATE_LIMIT_SECONDS = 30 * 60
 OUTAGE_SECONDS = 6 * 3600
 # A command or a server that is still running gives a new worker its keys within seconds.
@@ -20,7 +20,7 @@ class Patience:
         self._since: dict[str, dict[int, float]] = {}  # By activity, then by limit.
 
     def judge(self, activity: str, error: Exception) -> Exception:
-        """The same error while the step should be retried, and then one that parks the run."""
+        """Returns the error, or one that parks the run if the step has failed for too long."""
         since = self._since.pop(activity, {})
         if isinstance(error, KeysAwaited):
             limit, wait = KEYS_SECONDS, 0.0

@@ -60,7 +60,7 @@ class PoolSearch:
         return found
 
     def _admits(self, excerpt: Excerpt) -> bool:
-        """Earlier runs of the project had filters of their own."""
+        """Apply this run's filters to pages that earlier runs of the project found."""
         source, filter = excerpt.source, self.step.brief.filter
         if source.kind == "document" or source.id in self.scope.sources:
             return True
@@ -133,7 +133,7 @@ async def given_documents(step: Step, room: int) -> list[Excerpt]:
 
 
 async def documents_that_fit(step: Step, ids: Sequence[str], room: int) -> list[Excerpt]:
-    """Those of them, from the first, that there is room to read whole."""
+    """The passages of the documents that fit whole in `room` tokens, taken in order."""
     loaded = await evidence.whole(step.db, ids, room // _SHORTEST_USUAL_PASSAGE) if ids else []
     documents = {key: list(own) for key, own in groupby(loaded, lambda each: each.source.id)}
     kept: list[Excerpt] = []

@@ -17,7 +17,7 @@ from memory.coordination import cache
 LIFETIME = timedelta(days=1)
 _GREETING_SECONDS = 10
 
-_cleared: set[str] = set()  # Runs, each with the models and the keys that it had then.
+_cleared: set[str] = set()  # Hashes of each run, models and keys that have passed.
 _asking: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 _RUNS_REMEMBERED = 10_000
 
@@ -56,7 +56,7 @@ async def _try(step: Step, model: str) -> None:
     if provider_of(model) == "local":
         return
     endpoint = endpoint_for(model, step.access)
-    # So few digits of the key's hash tell keys apart, and could not tell what one is.
+    # Six digits of the key's hash are enough to tell keys apart, and too few to reveal one.
     entry = f"models-{digest(endpoint.url)}-{digest(endpoint.key, length=6)}"
     async with _asking[entry]:
         known = await cache.get(step.db, entry)

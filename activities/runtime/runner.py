@@ -78,8 +78,8 @@ class Runner:
             await asyncio.wait([flight.work])
         finally:
             flight.waiting -= 1
-            # A call that has gone out is being paid for. Its reply is kept for the next to ask,
-            # which may be this very activity, timed out while the server was away.
+            # A call that was sent is billed, so let it finish and record its reply. A retry of this
+            # activity can then use it.
             if not flight.waiting and not flight.step.has_called_out:
                 flight.work.cancel()
         if flight.work.cancelled():
@@ -89,7 +89,7 @@ class Runner:
     def _land(self, key: str, work: asyncio.Task[Frozen]) -> None:
         del self._flights[key]
         if not work.cancelled():
-            work.exception()  # Nobody may be waiting for it any more.
+            work.exception()  # Mark the error as seen, in case nobody awaits it.
 
     async def _attempt(self, step: Step) -> Frozen:
         task, outcome = step.task, step.outcome
@@ -143,7 +143,7 @@ async def _recorded_result(step: Step) -> Frozen | None:
 
 
 def _name_of_work(task: Task[Any], workflow_id: str) -> str:
-    """As commands name it when they hand over its keys: by its run's id, which Temporal lacks."""
+    """The name under which the work's keys were handed over: its run's id, not Temporal's id."""
     own, slash, rest = workflow_id.partition("/")
     return (task.run_id or own) + slash + rest
 

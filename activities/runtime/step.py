@@ -90,7 +90,7 @@ class Step:
 
     @property
     def language(self) -> str:
-        """A follow-up may be asked in another than the report's."""
+        """The language to write in. A follow-up question's may differ from the report's."""
         return getattr(self.task, "language", "") or self.brief.language
 
     @property
@@ -136,7 +136,7 @@ class Step:
         self, kind: CallKind, service: str, *, cached: bool = False, probe: bool = False
     ) -> AsyncIterator[Bill]:
         """Time an outside call and enter it in the ledger, whether or not it succeeds."""
-        _ = self.access  # A call that waits for its keys says nothing of the service's health.
+        _ = self.access  # Raises if keys are missing, so that is not logged as a failed call.
         self.has_called_out = True
         bill, ok = Bill(), False
         started_at, started = datetime.now(UTC), time.monotonic()
@@ -165,7 +165,7 @@ class Step:
 
 
 async def persistently(write: Callable[[], Awaitable[T]]) -> T:
-    """Hold on to what was paid for until Postgres is back to take it."""
+    """Retry a write until Postgres is back, so that a paid result is not lost."""
     while True:
         try:
             return await write()

@@ -46,7 +46,7 @@ def tracing(endpoint: str) -> list[Interceptor]:
 
 def count(calls: Iterable[Call]) -> None:
     for call in calls:
-        # Hosts are without number, and each label makes a series.
+        # Each label value makes a new time series, so pages are not labelled by host.
         service = "web" if call.kind == "page" else call.service
         outcome = "cached" if call.cached else "ok" if call.ok else "failed"
         meter = activity.metric_meter().with_additional_attributes(

@@ -32,7 +32,7 @@ class Task(Frozen, Generic[R]):
     incidental: ClassVar[frozenset[str]] = frozenset()
 
     def summary(self) -> str:
-        """Its label in the Temporal UI and on the command line."""
+        """The task's label in the Temporal UI and on the command line."""
         return self.activity
 
     def performer(self) -> str:
@@ -64,6 +64,6 @@ class SectionTask(Task[R], Generic[R]):
     language: str = ""  # Of an answer, which need not be the report's.
 
     def record_key(self, outline: Outline | None) -> str:
-        """The outline counts too, so that an edited one reuses nothing stale."""
+        """The key includes the outline, so that results for an earlier outline are not reused."""
         plan = [outline.model_dump_json(exclude_defaults=True)] if outline else []
         return f"{self.activity}-{digest(self.identity(), *plan)}"

@@ -122,7 +122,9 @@ class CloseRun(Task[Publication]):
     status: Status
     cause: Cause | None = None
     version: int | None = None
-    question: str = ""  # Its hash. A workflow that was refused this id must not close its run.
+    # A hash of the question, so that a workflow with the same id but another question cannot close
+    # the run.
+    question: str = ""
     failed_formats: tuple[str, ...] = ()  # Each as a gap to add to the report.
     envelopes: tuple[Envelope, ...] = ()
 

@@ -25,15 +25,15 @@ class DraftCard(Frozen):
     sound: int  # Claims that have failed no check.
     failing: int
     unchecked: int  # Statements on which the Fact Checker has given no verdict.
-    unanswered: int = 0  # Those of them that it has been asked about in vain, and often enough.
-    shortfalls: tuple[Objection, ...] = ()  # Of length or form. They are worth one revision.
+    unanswered: int = 0  # Of those, how many it will not be asked about again.
+    shortfalls: tuple[Objection, ...] = ()  # Of length or form. They get one revision.
     open: tuple[OpenQuestion, ...] = ()  # What it says is missing, and has yet to be looked up.
 
 
 class Write(SectionTask[DraftCard]):
     activity = "Write"
     agent, capability = RESEARCHER, "write"
-    # A resumed run may rank its passages a little differently. The draft names its own.
+    # A resumed run may rank passages differently. The recorded draft lists those that it used.
     incidental = frozenset({"passages", "notes"})
     passages: tuple[str, ...]
     notes: str | None = None

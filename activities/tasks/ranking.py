@@ -12,7 +12,7 @@ class Pool(Frozen):
     sources: tuple[str, ...] = ()
     project: bool = False  # Also what earlier runs of the project found.
     everything: bool = False  # Also all that this run has stored, for any section or edition.
-    questions: tuple[str, ...] = ()  # Each is sure of a share of the evidence. Queries are not.
+    questions: tuple[str, ...] = ()  # Unlike a query, each gets its own share of the passages.
 
 
 class Shortlist(Frozen):
@@ -41,7 +41,8 @@ class Rank(SectionTask[Evidence]):
     agent, capability, recorded = RESEARCHER, "rank", False
     pool: Pool
     by_marks: bool = False  # The Reader has read the pool, so its marks choose the passages.
-    # Only these vectors count, so that those which other sections make cannot sway the order.
+    # Only these passages' vectors are used, so that what other sections embed cannot change the
+    # order.
     shortlist: tuple[str, ...] | None = None
     independent_of: str | None = None  # A draft, whose sources and their copies are left out.
     beyond: str | None = None  # A draft, whose open questions are those of the pool.

@@ -23,7 +23,7 @@ class Found(Frozen):
 
 
 class Trail(Frozen):
-    """What a Researcher is after, and where it has been."""
+    """A section's research so far: its questions, searches and pages."""
 
     questions: tuple[str, ...] = ()
     queries: tuple[str, ...] = ()
@@ -46,7 +46,7 @@ class Search(Task[Found]):
     query: str
     engines: tuple[str, ...]
     results: int
-    lane: int = 0  # Only the first is waited for through an outage.
+    lane: int = 0  # Only lane 0 is retried through an outage. Others give up after a few tries.
     # Words of the user's that are not in the brief, and that the gate is to let out.
     instruction: str = ""  # From `redo`, or the question put to `ask`.
     own_words: tuple[str, ...] = ()  # Any others, such as the name of a row to research.

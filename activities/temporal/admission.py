@@ -1,7 +1,7 @@
 """Lets only the executions that the owner started do any work on the embedded Temporal.
 
-A stranger cannot make a seal, but can copy a sealed input, reset a workflow or trigger a schedule.
-Each of those makes a new execution. So a start's seal is a ticket, good for one execution alone.
+A stranger cannot seal (encrypt) an input, but can copy a sealed one, reset a workflow or trigger a
+schedule. Each of those makes a new execution. So each sealed input admits only one execution.
 """
 
 import hmac
@@ -51,7 +51,7 @@ async def admit(db: Database, client: Client, key: Key, workflow_id: str, execut
 
 
 class Admission(Interceptor):
-    """Stands before every activity, since only activities spend or change anything."""
+    """Checks every activity before it runs, since only activities spend or change anything."""
 
     def __init__(self, db: Database, client: Client, key: Key) -> None:
         self._db, self._client, self._key = db, client, key
@@ -61,7 +61,7 @@ class Admission(Interceptor):
         return _Checked(next, self)
 
     def require_own_id(self, run_id: str, workflow_id: str) -> None:
-        """Commands could not find a run that another client had started under any other id."""
+        """Refuse a run whose workflow id does not match its run id, as no command could find it."""
         if run_id and self._key.workflow_id(run_id) != workflow_id.partition("/")[0]:
             message = f"Start this run with the workflow id that `masthead client {run_id}` prints."
             raise ApplicationError(message, non_retryable=True)

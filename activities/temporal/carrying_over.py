@@ -39,7 +39,7 @@ _PATIENCE_SECONDS = workers.LIVE_FOR.total_seconds() + workers.BEAT_SECONDS
 
 
 class OlderWorkers(InputError):
-    """They would take the new executions, and fail them."""
+    """Workers of an earlier release are running. They would take the new work and fail it."""
 
 
 class OpenExecution(Frozen):
@@ -124,7 +124,7 @@ async def _find(db: Database, client: Client, needs_sealing: bool) -> LeftOpen:
     found = {each.run_id: each async for each in client.list_workflows(query)}
     open_runs = []
     for run_id in await runs.open_ids(db):
-        # Asked for by id, since the listing lags behind. With no execution, it never got one.
+        # Look it up by id, since the listing lags. A run with no execution was never started.
         old_id = run_id if needs_sealing else executions.workflow_id(client, run_id)
         try:
             execution = await client.get_workflow_handle(old_id).describe()
@@ -170,20 +170,21 @@ async def _with_input(client: Client, old: WorkflowExecution, *, is_plain: bool)
 async def _restart_run(db: Database, client: Client, run_id: str) -> None:
     """A run that waits or is parked keeps that status, which tells its new execution to wait."""
     if run := await runs.get(db, run_id):
-        if run.is_held_by("stalled"):  # New code is the cure that it was waiting for.
+        if run.is_held_by("stalled"):  # It was stalled by a bug, which this release may fix.
             await runs.set_status(db, run_id, "running")
         await executions.start_run(client, run_id, run.brief)
 
 
 async def _restart_other(db: Database, client: Client, old: OpenExecution, left: LeftOpen) -> None:
-    """The upkeep has no input, and its schedule starts it again within a day."""
+    """Restart other work from its input. The upkeep has none, and is left to its schedule."""
     job = old.input
     if job is None:
         return
     if old.workflow == CHIEF_EDITOR_WORKFLOW:
         await _restart_unopened(db, client, old)
     elif old.workflow == REFRESH_WORKFLOW:
-        # One that had started its run lives on in that. A stopped one loses only this turn.
+        # If the refresh had started its run, that run is restarted already. If the run is open,
+        # skip this refresh.
         has_begun = any(each.id == old.id.partition("/")[0] for each in left.executions)
         if not has_begun and (run := await runs.get(db, job)) and run.status not in OPEN_STATUSES:
             await executions.start_run(client, run.id, run.brief.next_refresh())

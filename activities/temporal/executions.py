@@ -108,7 +108,7 @@ async def terminate(client: Client, name: str, reason: str) -> None:
 
 
 async def delete_histories(client: Client, run_id: str) -> None:
-    """Of a run, its children and all further work on it."""
+    """Delete the histories of a run, its children and all follow-up work on it."""
     own = workflow_id(client, run_id)  # It holds no quotation mark, so it cannot change the query.
     query = f'WorkflowId = "{own}" OR WorkflowId STARTS_WITH "{own}/"'
     for found in [execution async for execution in client.list_workflows(query)]:

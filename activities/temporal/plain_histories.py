@@ -57,7 +57,7 @@ async def schedules_in(client: Client) -> tuple[PlainSchedule, ...]:
 async def replace(
     db: Database, client: Client, plain: Sequence[PlainSchedule], before: datetime
 ) -> None:
-    """The schedules are made again, sealed. The histories hold nothing that Postgres lacks."""
+    """Recreate the schedules, sealed, and delete the old histories. Postgres has all their data."""
     for old in plain:
         await schedules.delete(client, schedules.PREFIX + old.run_id)
         if run := await runs.get(db, old.run_id):
@@ -78,5 +78,5 @@ async def replace(
 
 
 def _names(workflow_id: str) -> bool:
-    """Whether it shows a run's own id."""
+    """Whether a workflow id holds a run's id in plain text."""
     return not OPAQUE_ID.search(workflow_id)

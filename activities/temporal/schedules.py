@@ -67,7 +67,7 @@ async def start(
 
 
 async def stop(db: Database, client: Client, run_id: str) -> bool:
-    """Whether there was a schedule."""
+    """Delete a run's refresh schedule. Returns whether it had one."""
     await admissions.forget_schedule(db, run_id)
     return await delete(client, id_of(client, run_id))
 

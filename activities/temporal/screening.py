@@ -1,4 +1,4 @@
-"""Keeps from a workflow every start, signal and update that the owner did not just send it."""
+"""Drops each start, signal and update that the owner did not seal, or that is a replayed copy."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -25,7 +25,7 @@ _REFUSAL = Failure(
 
 
 class ScreeningRunner(WorkflowRunner):
-    """An interceptor would see only the values, and not what their seals say."""
+    """Wraps the workflow runner, since an interceptor sees only decoded values and no seals."""
 
     def __init__(self, inner: WorkflowRunner, key: Key) -> None:
         self._inner = inner
@@ -90,7 +90,7 @@ class _Screened(WorkflowInstance):
         facts = inputs[0].metadata
         if name == _BETWEEN_WORKFLOWS:  # It may be on its way while a section continues as new.
             return bool(facts[SENDER] == b"worker")
-        # Otherwise it was copied from an earlier execution with this id.
+        # A message sealed before this execution started was copied from an earlier one.
         is_for_this_one = float(facts[SEALED_AT]) >= self._info.workflow_start_time.timestamp()
         is_taken = bool(facts[SENDER] == b"client" and is_for_this_one)
         if name == _TAKES_NOTHING:

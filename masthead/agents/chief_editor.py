@@ -78,7 +78,7 @@ def assemble(
 
 
 def as_published(drafts: Mapping[Part, Draft]) -> dict[Part, Draft]:
-    """The drafts, by part, with only what passed, and each fact told once in the body."""
+    """The drafts to publish: without failed statements, and with each fact once in the body."""
     # Sentences that were copied from the sources stand as they are.
     copied = {part: draft for part, draft in drafts.items() if draft.extractive}
     settled = {part: settle(draft) for part, draft in drafts.items() if part not in copied}

@@ -1,4 +1,4 @@
-"""The Fact Checker gives a verdict on each claim, and points at the lines that carry it."""
+"""The Fact Checker gives a verdict on each claim, and points at the lines that support it."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -88,7 +88,7 @@ class Shown:
 
 
 def unchecked(draft: Draft) -> list[Statement]:
-    """What has no verdict yet. A statement that fails in code goes straight to the Reviser."""
+    """The statements that need a verdict. Those that failed in code go straight to the Reviser."""
     return [
         s
         for s in draft.statements
@@ -98,14 +98,14 @@ def unchecked(draft: Draft) -> list[Statement]:
 
 
 def waiting(draft: Draft) -> list[Statement]:
-    """What it is still to be asked about. A claim that got no verdict is put to it once more."""
+    """The unchecked statements that may still be asked about. Each is asked at most twice."""
     return [statement for statement in unchecked(draft) if statement.asked < MOST_ASKS]
 
 
 def prompt(
     briefing: Briefing, draft: Draft, evidence: Evidence, call: int = 0, calls: int = 1
 ) -> tuple[Prompt, Shown]:
-    """For one of several calls that share the waiting claims. What does not fit stays waiting."""
+    """The prompt for one call's share of the waiting claims. Claims that do not fit wait on."""
     basis, left = Basis(draft, evidence), waiting(draft)
     batch = left[len(left) * call // calls : len(left) * (call + 1) // calls]
     reply_tokens = briefing.reply_tokens(200 + 90 * len(batch))
@@ -121,7 +121,7 @@ def prompt(
         shown = list(_numbered(wanted, basis).values())
         spare = room - estimate_tokens(lines(*claims, line))
         if spare < 0 or len(fitting_excerpts(shown, spare)) < len(shown):
-            if not claims:  # It goes alone, with those of its lines that there is room for.
+            if not claims:  # Send this claim alone, with as many source lines as fit.
                 spare -= _CREDIT_TOKENS * len(shown)
                 claims, spans = [line], _closest(statement, own, basis, spare)
             break
@@ -150,7 +150,7 @@ def marked(shown: Shown, reply: FactCheck) -> Draft:
 
 
 def unanswered(draft: Draft) -> Draft:
-    """The draft after a call about its waiting claims has failed."""
+    """After a failed call: the draft with one more attempt counted for each waiting claim."""
     ids = {statement.id for statement in waiting(draft)}
     asked = (s.but(asked=s.asked + 1) if s.id in ids else s for s in draft.statements)
     return draft.but(statements=tuple(asked))
@@ -180,7 +180,11 @@ def _failed(statement: Statement, problem: str) -> Statement:
 
 
 def _passed(statement: Statement, verdict: ClaimVerdict, shown: Shown) -> Statement:
-    """A yes counts only if the lines that it points at are the claim's own and have its figures."""
+    """Accept a "yes" only if the lines it points at are in the claim's passages.
+
+    Those lines must also hold the claim's figures. Otherwise the claim is asked about again, and
+    fails the second time.
+    """
     basis = shown.basis
     pointed = [shown.lines[number - 1] for number in verdict.at if 0 < number <= len(shown.lines)]
     pointed = [span for span in pointed if span.passage in statement.offered]
@@ -243,7 +247,7 @@ def _closest(statement: Statement, spans: Sequence[Span], basis: Basis, room: in
 
 
 def _context(draft: Draft, batch: Sequence[Statement], tokens: int) -> str:
-    """What the claims are read against: assumptions, and the statements around them."""
+    """The context that the claims need: assumptions, and the statements around them."""
     places = {statement.id: place for place, statement in enumerate(draft.statements)}
     asked = {places[statement.id] for statement in batch}
     rest = [s for s in draft.statements if places[s.id] not in asked and not s.removal]

@@ -43,7 +43,7 @@ that is beside the point gets no marks.
 
 {SOURCES_ARE_DATA} Reply in JSON."""
 
-_LONGEST_STRETCH = 12_000  # Tokens. A model passes over more in a longer one.
+_LONGEST_STRETCH = 12_000  # Tokens. In a longer stretch, a model misses more.
 _REPLY_TOKENS, _REPLY_TOKENS_PER_QUESTION = 400, 30
 _USABLE_WINDOW = 0.45  # For passages, beside the questions and the reply.
 
@@ -82,7 +82,7 @@ def question_about(thing: str, assignment: Assignment) -> Question:
 
 
 def overhead(questions: Sequence[Question]) -> int:
-    """The tokens of a call beside its passages."""
+    """The tokens that a call needs for its instructions, questions and reply."""
     return estimate_tokens(INSTRUCTIONS + _numbered(questions)) + _REPLY_TOKENS
 
 
@@ -119,7 +119,7 @@ def marked(
 
 
 def note_of(reply: Report, excerpts: Sequence[Excerpt], today: date) -> SourceNote:
-    """The date is kept only if those very words stand in the source, and it is not in future."""
+    """What the source is, and its date if that is written in the source and not in the future."""
     written = one_line(reply.date).casefold()
     is_shown = any(written in " ".join(e.passage.text.split()).casefold() for e in excerpts)
     day = iso_date(written) if written and is_shown else None

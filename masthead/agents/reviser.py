@@ -1,4 +1,4 @@
-"""The Reviser mends the sentences at fault, and leaves the checked ones alone."""
+"""The Reviser corrects the sentences that drew objections, and leaves the others alone."""
 
 from collections.abc import Mapping, Sequence
 
@@ -126,7 +126,7 @@ def _with_neighbours(draft: Draft, ids: set[int]) -> set[int]:
 def _useful_passages(
     draft: Draft, objections: Sequence[Objection], evidence: Mapping[str, Excerpt]
 ) -> list[str]:
-    """Those that the faulted sentences cite, and the likeliest to support something new."""
+    """The passages that the faulty sentences cite, and those likeliest to meet other objections."""
     faulted = {objection.statement for objection in objections}
     at_fault = [statement for statement in draft.statements if statement.id in faulted]
     cited = [passage for statement in at_fault for passage in statement.offered]

@@ -27,5 +27,5 @@ CauseKind = Literal[
 
 class Cause(Frozen):
     kind: CauseKind
-    # What the wording leaves a place for: a limit, the searches tried, or a service's own answer.
+    # Inserted into the message: a limit, the searches tried, or a service's own answer.
     detail: str = ""

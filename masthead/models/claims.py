@@ -65,19 +65,19 @@ class Grounds(Frozen):
 
     status: ClaimStatus
     passages: tuple[str, ...] = ()  # The ids of those that it cites.
-    spans: tuple[Span, ...] = ()  # The words that carry it. Earlier releases stored none.
-    quote: str = ""  # Words of a cited passage that carry it, verbatim.
+    spans: tuple[Span, ...] = ()  # The words that support it. Earlier releases stored none.
+    quote: str = ""  # The supporting words of a cited passage, verbatim.
     derivation: Derivation | None = None
     further_derivations: tuple[Derivation, ...] = ()  # If it rests on several calculations.
     assumption: bool = False  # It sets figures of the writer's or the user's own.
-    independent_sources: int = 0  # Those that each carry all of it. Copies of one text count once.
+    independent_sources: int = 0  # Sources that each support all of it. Copies count once.
     key_finding: bool = False
     code_verdict: Literal["", "holds", "cannot_tell"] = ""
     fact_checked: bool = False  # The Fact Checker read it beside its passages, and passed it.
 
     @property
     def confirmed_sources(self) -> int:
-        """Earlier releases counted sources by shared words, so their count is never shown."""
+        """The number of independent sources, or 0 for an old report, whose count is unreliable."""
         return self.independent_sources if self.spans else 0
 
     @property
@@ -114,6 +114,6 @@ class Removal(Frozen):
     @model_validator(mode="before")
     @classmethod
     def _from_earlier_releases(cls, stored: Any) -> Any:
-        """They stored no cause, and always gave a repeat this reason."""
+        """Earlier releases stored no cause. A repeat is recognised by its fixed reason."""
         is_repeat = isinstance(stored, dict) and stored.get("reason") == _EARLIER_REPEAT
         return {"cause": "repeat"} | stored if is_repeat else stored

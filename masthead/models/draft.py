@@ -31,25 +31,26 @@ class Statement(Frozen):
     calculations: tuple[str, ...] = ()  # As written, but with `@{id}` for a passage's `@label`.
 
     # What code found.
-    derivations: tuple[Derivation, ...] = ()  # Its sums as redone, and those that they rest on.
+    # Its calculations as code redid them, and their inputs'.
+    derivations: tuple[Derivation, ...] = ()
     assumed: bool = False  # It is an assumption, or rests on one.
     rests_on: tuple[str, ...] = ()  # The text of each other assumption that it uses.
-    suggested: tuple[str, ...] = ()  # Uncited passages that may carry it, for a model to judge.
-    unplaced: tuple[str, ...] = ()  # Figures of which code cannot tell whether they are right.
+    suggested: tuple[str, ...] = ()  # Uncited passages that may support it, for a model to judge.
+    unplaced: tuple[str, ...] = ()  # Figures that code can neither confirm nor refute.
     fault: str = ""  # Why code finds it wrong, as advice to the Reviser. No vote overrides this.
 
     # What the Fact Checker found.
     asked: int = 0  # How many times it was put to the Fact Checker.
     fact_checked: bool = False  # It has a verdict.
-    spans: tuple[Span, ...] = ()  # The lines that carry it, or from which it was copied.
+    spans: tuple[Span, ...] = ()  # The lines that support it, or from which it was copied.
     quote: str = ""  # The words of one of them.
-    independent_sources: int = 0  # How many carry all of it, each alone.
+    independent_sources: int = 0  # How many sources each support all of it.
     doubt: str = ""  # Why it failed.
 
-    cause: RemovalCause = "unknown"  # Of its fault or doubt.
+    cause: RemovalCause = "unknown"  # The kind of failure behind `fault` or `doubt`.
     detail: str = ""  # What the reader is told with that cause.
     search: str = ""  # For a limit: the query that might find what is missing.
-    looked_up: bool = False  # For a limit: it stands though the Reviser saw what that found.
+    looked_up: bool = False  # For a limit: it was searched for, and the Reviser kept it.
     original: str = ""  # The sentence of which this is a translation. Nothing checks its wording.
 
     @property
@@ -89,7 +90,7 @@ class Statement(Frozen):
     @model_validator(mode="before")
     @classmethod
     def _from_an_earlier_release(cls, stored: Any) -> Any:
-        """0.1 had at most one calculation a statement, and 0.2 gave a cut repeat no cause."""
+        """Upgrade a stored statement: 0.1 had one calculation, and 0.2 gave repeats no cause."""
         if isinstance(stored, dict) and stored.get("doubt", "").startswith("The Copy Editor cut"):
             stored = stored | {"cause": "repeat"}
         for old in ("calculation", "derivation") if isinstance(stored, dict) else ():
@@ -103,12 +104,12 @@ class Result(Frozen):
 
     derivations: tuple[Derivation, ...]  # Its own, and then those of its inputs.
     passages: tuple[str, ...]
-    unplaced: tuple[str, ...] = ()  # What code could not tell of it, such as its scale.
+    unplaced: tuple[str, ...] = ()  # What code could not confirm, such as its scale.
     rests_on: tuple[str, ...] = ()  # The text of each assumption that it uses.
 
     @classmethod
     def joined(cls, results: Sequence[Self]) -> Self:
-        """All that these rest on. The first one's derivation stays first."""
+        """Merge several results into one. The first result's derivation stays first."""
         fields = {name: [x for r in results for x in getattr(r, name)] for name in cls.model_fields}
         return cls(**{name: tuple(dict.fromkeys(values)) for name, values in fields.items()})
 

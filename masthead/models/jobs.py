@@ -21,8 +21,8 @@ class IndexJob(Frozen):
     collection: str
     embedding: str | None = None
     run_id: str = ""  # The run that pays for it, if any.
-    # The files and folders that its command named. It sends no others to be embedded, since
-    # those are another command's, which may have named another server.
+    # The files and folders that the command named. Only these are embedded, since other files
+    # belong to another command, which may have chosen another embedding server.
     paths: tuple[str, ...] = ()
 
 
@@ -39,7 +39,7 @@ class AskJob(Frozen):
 
 
 class Answer(Frozen):
-    # Where its one checked section is recorded, since a history holds no document's text.
+    # The key of the answer in Postgres. Temporal's history must hold no text from documents.
     record: str = ""
     report: Report | None = None  # Filled in by the client. None: see the message.
     message: str = ""
@@ -49,7 +49,7 @@ class Answer(Frozen):
 class Handover(Frozen):
     """What each command tells the embedded worker: the keys as they are now."""
 
-    # The id of the workflow that is to use them. With none, they serve only work that was given
-    # the very same before the worker restarted.
+    # The id of the workflow that is to use the keys. If None, they are used only for work that had
+    # the same keys before the worker restarted.
     owner: str | None = None
     access: Access

@@ -76,10 +76,10 @@ class ReportFacts(Frozen):
     one_page_sources: tuple[str, ...] = ()  # The ids of those that need no page number.
     reading: str = ""  # How an ambiguous question was understood.
     limits: tuple[str, ...] = ()  # What was looked for and not found.
-    limits_read_for: bool = True  # The Reader looked for each. Otherwise only ranking did.
+    limits_read_for: bool = True  # True if the Reader, not just ranking, looked for each limit.
     coverage: Coverage | None = None  # Reports of earlier releases have none.
     sources_read: int = 0  # As in `coverage`.
-    reader_failures: int = 0  # Sources in which ranking had to stand in for the Reader.
+    reader_failures: int = 0  # Sources on which the Reader failed, so ranking chose the passages.
     searches: tuple[str, ...] = ()  # What was tried for the limits, and for sections left out.
     gaps: tuple[str, ...] = ()  # Missing sections and open objections.
     removed: tuple[Removal, ...] = ()  # They failed the checks, so other formats only count them.
@@ -95,7 +95,7 @@ class ReportFacts(Frozen):
 
     @property
     def failures(self) -> tuple[Removal, ...]:
-        """Earlier releases listed repeats under `removed` too, though a repeat is no failure."""
+        """The removals, without the repeats that earlier releases listed among them."""
         return tuple(removal for removal in self.removed if removal.cause != "repeat")
 
     @property

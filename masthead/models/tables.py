@@ -6,8 +6,8 @@ from masthead.models.base import Frozen
 
 ColumnType = Literal["number", "date", "text"]
 CellValue = int | float | str | None  # A date is ISO text.
-# Which queries of a column a failed total puts in doubt. "sums": the total may be an average, so
-# only sums. "overall_sums": it agrees with some of the rows, so only a sum of them all.
+# Which queries of a column a failed total puts in doubt. "sums": only sums, since the total may be
+# an average. "overall_sums": only a sum of all rows, since the total agrees with some of them.
 Affected = Literal["any", "sums", "overall_sums"]
 
 
@@ -44,5 +44,5 @@ class DataTable(Frozen):
 
     @property
     def totals_name(self) -> str:
-        """No other table's name has two underscores in a row."""
+        """The SQL name of its table of totals. No other name has two underscores in a row."""
         return f"{self.name}__totals"

@@ -9,7 +9,7 @@ from masthead.models.base import Frozen
 Tier = Literal["fast", "smart"]
 
 ASSUMED_WINDOW = 64_000
-OLLAMA_WINDOW = 4096  # Its default, beyond which it cuts a prompt without a word.
+OLLAMA_WINDOW = 4096  # Ollama's default. It silently cuts a longer prompt.
 
 
 class Strict(Frozen):
@@ -83,7 +83,7 @@ class Team(Strict):
         return any(map(self.is_small, self.models_for("researcher", "smart")[:1]))
 
     def for_a_run(self) -> Self:
-        """If a strong model writes, it also takes over whatever small models were to do."""
+        """The team as a run uses it: if a strong model writes, it replaces all small models."""
         if self.is_extractive:
             return self
 
@@ -95,7 +95,7 @@ class Team(Strict):
         return self.but(smart=smart, fast=strong(self.fast) or smart, agents=agents)
 
     def window_of(self, model: str) -> int:
-        """What its prompts are fitted to, until its server says that it is less."""
+        """The context window to assume for a model, until its server reports a smaller one."""
         is_narrow = self.is_small(model) or model.startswith(("local:", "ollama:"))
         return self.context_window or (OLLAMA_WINDOW if is_narrow else ASSUMED_WINDOW)
 

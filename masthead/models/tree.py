@@ -54,7 +54,7 @@ class Statement(Authored):
     """A sentence, a list item or a table's cell. In anybody's Markdown, a whole paragraph."""
 
     runs: tuple[Run, ...]
-    spaced: bool = False  # A space parts it from the statement before. Chinese has none.
+    spaced: bool = False  # A space separates it from the statement before. Chinese has none.
 
 
 class Row(Authored):

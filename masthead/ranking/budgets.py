@@ -22,7 +22,7 @@ _MARKS_SHARE = 0.6  # Documents that are shown whole take their room from this.
 @dataclass(frozen=True)
 class Budget:
     passages: int
-    documents: int  # Beside those, for documents that are read whole.
+    documents: int  # Further tokens, for documents that are shown whole.
     reserve: int = 0  # The next best passages, for the Distiller.
 
 
@@ -54,5 +54,5 @@ def for_open_questions(count: int, *, depth: Depth, window: int) -> int:
 
 
 def for_the_editor(brief: Brief) -> int:
-    """With no search to survey, the documents are all that it can plan from."""
+    """A run without the web gets the largest budget, since it plans from documents alone."""
     return _FOR_THE_EDITOR[brief.depth if brief.web else "deep"]

@@ -31,9 +31,10 @@ def may_have_footnotes(excerpt: Excerpt) -> bool:
 def completed(
     chosen: Sequence[Excerpt], nearby: Iterable[Excerpt], *, token_budget: int, best: int = 0
 ) -> list[Excerpt]:
-    """As many of `chosen` as fit, each followed by those of `nearby` that complete it.
+    """As many of `chosen` as fit, each followed by the `nearby` passages that complete it.
 
-    With `best`, that many from the first, and any from a document, also bring the next passage.
+    If `best` is above zero, the first `best` passages, and all those from documents, also bring the
+    passage that follows them.
     """
     places: dict[str, dict[int, Excerpt]] = {}
     for excerpt in sorted(nearby, key=lambda each: each.position):

@@ -18,7 +18,7 @@ _OPPOSITE_PREFIXES = ("un", "in", "im", "ir", "non", "dis")
 
 
 class Wording:
-    """A passage, reduced to what tells a copy from a text on the same subject."""
+    """A passage's word pairs and figures, which show whether it is a copy of another."""
 
     def __init__(self, text: str) -> None:
         words = keywords(text)
@@ -26,14 +26,14 @@ class Wording:
         self._figures = set(_FIGURE.findall(text))
 
     def copies(self, other: "Wording") -> bool:
-        """Whether it adds next to nothing to the other. A new figure is never nothing."""
+        """Whether most of its word pairs, and all of its figures, are also in the other."""
         return self._figures <= other._figures and (
             len(self._pairs & other._pairs) >= COPIED_SHARE * len(self._pairs)
         )
 
 
 def restates(new: str, old: str, cosine: float | None) -> bool:
-    """Whether a memory only repeats an earlier one. In doubt it does not, and both are kept."""
+    """Whether a new memory only repeats an old one. If unsure, it says no, so both are kept."""
     if _specifics(new) != _specifics(old):
         return False
     first, second = keywords(new), keywords(old)

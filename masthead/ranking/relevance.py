@@ -23,7 +23,7 @@ _BIGRAM = re.compile(f"[{CJK}]{{2}}")
 
 
 def is_relevant(queries: Sequence[str], excerpt: Excerpt) -> bool:
-    """A lenient floor: false only for a passage that plainly has nothing to do with any query."""
+    """False only for a passage that plainly has nothing to do with any query."""
     held, similarity = _held(excerpt), excerpt.similarity or 0.0
     for query in queries:
         asked = keyword_set(query)
@@ -73,7 +73,7 @@ def is_thin(queries: Sequence[str], excerpts: Sequence[Excerpt], words: int) -> 
 
 @lru_cache(maxsize=256)
 def _subject(query: str, queries: tuple[str, ...]) -> frozenset[str]:
-    """The names that all the queries share; else the words; else the names in this one."""
+    """A query's subject: the names in all queries, else the words in all, else its own names."""
     asked = keyword_set(query)
     shared = asked.intersection(*map(keyword_set, queries))
     names = asked.intersection(keywords(" ".join(_NAME.findall(query))))
@@ -95,7 +95,7 @@ def _holds(subject: Set[str], held: Set[str]) -> bool:
 
 
 def _answers(asked: Set[str], held: Set[str]) -> bool:
-    """No passage has half the words of a long question."""
+    """Whether a passage has half of a query's words, or three words of a long query."""
     return _share(asked, held) >= min(ANSWERING_SHARE, 3 / max(len(asked), 1))
 
 

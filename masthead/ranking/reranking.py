@@ -10,9 +10,9 @@ RERANKER_SHARE = 0.3
 
 
 def reranked(repo: str, query: str, excerpts: Sequence[Excerpt]) -> list[Excerpt]:
-    """Ranked excerpts in their new order, with scores still from 0 to 1. It blocks."""
+    """The excerpts in their new order, with scores from 0 to 1. Slow: call it in a thread."""
     opinions = rerank(repo, query, [excerpt.passage.text for excerpt in excerpts[:DEPTH]])
-    # The unread count as no better than the worst that was read, so they stay below it.
+    # Excerpts that the model did not score get its lowest score, so they stay below the others.
     opinions += [min(opinions, default=0.0)] * len(excerpts[DEPTH:])
     blended = [
         excerpt.but(score=(1 - RERANKER_SHARE) * excerpt.score + RERANKER_SHARE * opinion)

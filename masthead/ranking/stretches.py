@@ -21,7 +21,7 @@ Place = tuple[str, int]  # A source, and the position of one of its passages.
 
 
 def pieces_of(extents: Sequence[Extent], longest: int) -> list[Piece]:
-    """A short source whole. A long one by pages or headings, with each table in one piece."""
+    """Cut a source into pieces. A long one is cut at pages or headings, not inside tables."""
     if _tokens(extents) <= longest:
         return [extents] if extents else []
     pages: list[list[Extent]] = []
@@ -37,9 +37,9 @@ def pieces_of(extents: Sequence[Extent], longest: int) -> list[Piece]:
 def choose(
     pieces: Mapping[str, Sequence[Piece]], best: Iterable[Place], tokens: int, per_source: int = 0
 ) -> dict[str, list[Piece]]:
-    """The pieces that hold the `best` places, from the first, as far as `tokens` go.
+    """The pieces that hold the `best` places, taken in that order until `tokens` are spent.
 
-    `per_source` is what a call costs beside its text, where that has to be counted.
+    `per_source` is the cost of a call's instructions and reply, charged once for each source.
     """
     holding = {(s, each.position): piece for s in pieces for piece in pieces[s] for each in piece}
     chosen: dict[str, dict[int, Piece]] = {}
@@ -55,7 +55,7 @@ def choose(
 
 
 def stretches_of(source: str, pieces: Sequence[Piece], longest: int) -> list[Stretch]:
-    """As few calls as will hold these pieces of one source."""
+    """Pack the pieces of one source into as few of the Reader's calls as possible."""
     return [
         Stretch(source=source, ranges=_ranges(together), tokens=_tokens(together))
         for together in _packed(pieces, longest)

@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 
 async def connect(address: str, namespace: str, environment: Mapping[str, str]) -> Client:
-    """The SDK's own settings, such as Cloud's key or mTLS, apply to a server given by address."""
+    """Connect. With TEMPORAL_ADDRESS set, the SDK's settings, such as an API key or mTLS, apply."""
     given = "TEMPORAL_ADDRESS" in environment
     key = sealing.key_for(address, folders.home(environment))
     try:
@@ -48,7 +48,7 @@ async def connect(address: str, namespace: str, environment: Mapping[str, str]) 
 
 @cache
 def _quiet_runtime() -> Runtime:
-    """The default one logs each retry to standard error, in colour."""
+    """A runtime without logging. The default one logs each retry to standard error."""
     return Runtime(telemetry=TelemetryConfig(logging=None))
 
 

@@ -1,4 +1,4 @@
-"""A full disk stops the embedded servers, which can then tell nobody."""
+"""Detects a full disk, since the embedded servers stop without reporting it."""
 
 import shutil
 from collections.abc import Mapping

@@ -58,12 +58,13 @@ class FoundFiles:
     def lacks(self, path: Path, name: str) -> bool:
         """Whether a document that was stored from these folders was not found in them now."""
         tops = [top for top in self.folders if path.is_relative_to(top)]
-        if path in self.outputs and path not in self.files:  # Unless it was once named itself.
+        # Masthead's own output is dropped, unless the user added that file by name.
+        if path in self.outputs and path not in self.files:
             return any(top / name == path for top in tops)
         return bool(tops) and path not in self.refused and _size(path) is None
 
     def paths(self) -> set[str]:
-        """What each is known by in a collection."""
+        """The paths under which the files and uploads are stored in a collection."""
         return {*map(str, self.files), *self.uploads}
 
     async def contents(self) -> AsyncIterator[tuple[str, str, bytes]]:

@@ -1,6 +1,7 @@
-"""A report, or an answer about one, for a caller who asks, polls, and may ask the same again.
+"""Reports and answers for API clients, which start work, poll it, and may repeat a request.
 
-An errand's id is its run's, or for an answer `RUN~ask-HASH`. Nothing is kept but the work itself.
+Such a piece of work is an errand. Its id is the run's, or `RUN~ask-HASH` for an answer. Errands
+have no table of their own: their state is read from the run or the workflow.
 """
 
 import asyncio
@@ -28,7 +29,7 @@ from starter.app.runs.requesting import prepare_run
 from starter.app.session import Session
 from starter.app.workforce import Workforce
 
-# So long after its run has ended, the same request is a retry. Later, it wants a newer report.
+# Within this time after a run ends, the same request returns that run. Later, it starts a new one.
 RETRY_WINDOW = timedelta(hours=1)
 POLL_SECONDS = 0.5
 
@@ -50,7 +51,7 @@ class ErrandState(Frozen):
 
 @operation
 async def research(session: Session, options: RunOptions, key: str = "") -> str:
-    """Starts a run, or joins the one that this request began. With a `key`, it always joins."""
+    """Start a run, or return a recent one for the same request. With a `key`, one of any age."""
     options = options.but(approve=False, clarify=False)  # Nobody is there to be asked.
     stem = f"r-{digest(key, options.model_dump_json(exclude_none=True), length=12)}"
     if options.guidelines:  # A client cannot see those of masthead.toml, so it adds to them.
@@ -110,7 +111,7 @@ async def look(session: Session, errand_id: str) -> ErrandState:
 
 
 async def watch(session: Session, errand_id: str) -> AsyncGenerator[ErrandState, None]:
-    """Its state every so often, through any outage. The last is not "running"."""
+    """Yield the errand's state at intervals, through any outage, until it stops running."""
     while True:
         with suppress(Unavailable):
             yield (state := await look(session, errand_id))
@@ -120,7 +121,7 @@ async def watch(session: Session, errand_id: str) -> AsyncGenerator[ErrandState,
 
 
 async def wait(session: Session, errand_id: str, seconds: float) -> None:
-    """Until it is no longer running, or for about that long."""
+    """Wait until the errand stops running, or for about `seconds`."""
     now = asyncio.get_running_loop().time
     deadline = now() + seconds
     while now() < deadline and (await look(session, errand_id)).status == "running":
@@ -145,7 +146,7 @@ def _is_current(run: runs.Run) -> bool:
 
 
 def _workflow_id(errand_id: str) -> str:
-    """Under the run's own, so that deleting the run deletes it."""
+    """An answer's workflow id extends its run's, so that deleting the run deletes it too."""
     return errand_id.replace("~", "/")
 
 

@@ -1,4 +1,4 @@
-"""What an operation has to tell on its way. Each caller hears only of its own work."""
+"""Progress messages and warnings from operations. Each caller gets only those of its own work."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,7 +18,7 @@ _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 @contextmanager
 def listening(listener: Listener) -> Iterator[None]:
-    """Hear the work that is begun within. The listener may be called from another thread."""
+    """Send the notices of work started in this block to `listener`, from any thread."""
     token = _listener.set(listener)
     try:
         yield

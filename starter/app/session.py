@@ -119,7 +119,7 @@ class Session:
 
     @asynccontextmanager
     async def exclusive(self, run_id: str) -> AsyncIterator[None]:
-        """One caller at a time, of any process, starts, reopens or deletes a run. Do not nest."""
+        """Lock a run across all processes, to start, reopen or delete it. Do not nest."""
         from memory.database import lock
 
         async with self._lock_slots, (await self.db()).begin() as connection:

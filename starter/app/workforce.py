@@ -70,7 +70,10 @@ class Workforce:
     """The workers of one piece of work."""
 
     def __init__(self, session: Session, owner: str | None, team: Team | None) -> None:
-        """`owner` names the work that is to use this session's keys. None, to only watch."""
+        """`owner` names the work that will use this session's keys.
+
+        It is None when only watching.
+        """
         self._session = session
         self._owner = owner
         self._team = team
@@ -85,7 +88,10 @@ class Workforce:
             await self.brief_the_worker()
 
     async def summon(self) -> bool:
-        """Start what is not running. Says whether the worker is ours, and so needs the keys."""
+        """Start the missing services.
+
+        Returns True if the embedded worker is used, and needs keys.
+        """
         session = self._session
         if await served_by_others(session):
             await session.servers()

@@ -1,4 +1,4 @@
-"""Stays with a run: shows its progress, asks what it waits on, and saves its files."""
+"""Follows a run: shows its progress, asks the user for what it needs, and saves its files."""
 
 import sys
 from contextlib import aclosing
@@ -71,7 +71,7 @@ class _Audience:
         self._heard = 0
 
     async def watch(self, session: Session) -> Run:
-        """Until the run ends, or needs the user."""
+        """Show progress until the run ends or needs the user."""
         async with aclosing(follow(session, self._latest.run.id, after=self._heard)) as events:
             async for event in events:
                 if isinstance(event, Logged):

@@ -79,7 +79,7 @@ def save_report(
     spared: Iterable[Path | None] = (),
     keep_others: bool = False,
 ) -> list[Path]:
-    """Saves `files`, which is by format, and takes other reports' files away, except `spared`."""
+    """Save `files`, keyed by format. Files of other reports are removed, except the `spared`."""
     from masthead.publishing.output_folder import Origin, OutputFolder
 
     output = OutputFolder(folder, terminal.warn, earlier)

@@ -32,7 +32,7 @@ def display(outline: Outline) -> None:
 
 
 def offer(run_id: str, outline: Outline, delivery: Delivery) -> None:
-    """For a user who will answer with another command."""
+    """Show and save the outline, and print the commands that answer it."""
     display(outline)
     folder = OutputFolder(delivery.folder(run_id), terminal.warn)
     [path] = folder.write({OUTLINE_FILE: as_yaml(outline).encode()}, Origin(run_id=run_id))
@@ -43,7 +43,7 @@ def offer(run_id: str, outline: Outline, delivery: Delivery) -> None:
 
 
 def ask(outline: Outline) -> Approval | None:
-    """None if the user will answer later."""
+    """Ask at the terminal. Returns None if the user will answer later."""
     display(outline)
     while True:
         try:

@@ -38,7 +38,7 @@ def stage(step: RecordedStep) -> str:
 
 
 class Progress:
-    """What is worth a line of its own, wherever it is shown."""
+    """Prints the lines that both displays share: the outline, decisions and notes."""
 
     def __init__(self, run: Run, *, drafts: bool) -> None:
         self.drafts = drafts
@@ -66,7 +66,7 @@ class Progress:
             self.line(f"Outline: {one_line(run.outline.title)} ({sections})", "bold")
 
     def stop(self) -> None:
-        """Leave the terminal as it was found. Another update takes it again."""
+        """Give the terminal back. The next `update` starts the display again."""
 
 
 class PlainProgress(Progress):
@@ -74,7 +74,7 @@ class PlainProgress(Progress):
         super().__init__(run, drafts=drafts)
         self._stages: set[tuple[str, str]] = set()
         self._failures: set[tuple[str, int]] = set()
-        self._printed: dict[str, str] = {}  # Of each step's draft.
+        self._printed: dict[str, str] = {}  # How much of each step's draft has been printed.
 
     def update(self, run: Run, steps: Sequence[RecordedStep], usage: Usage) -> None:
         super().update(run, steps, usage)

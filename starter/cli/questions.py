@@ -7,7 +7,7 @@ from starter.cli import terminal
 
 
 def offer(questions: Sequence[str], command: str) -> None:
-    """For a user who will answer with another command."""
+    """Print the questions, and the command that answers them."""
     for number, question in enumerate(questions, 1):
         terminal.say(f"{number:>3}. {question}")
     blanks = " ".join('"..."' for _ in questions)
@@ -15,7 +15,7 @@ def offer(questions: Sequence[str], command: str) -> None:
 
 
 def ask(questions: Sequence[str]) -> list[str] | None:
-    """None if the user will answer later."""
+    """Ask at the terminal. Returns None if the user will answer later."""
     terminal.say("\nThe Editor has questions. Press Enter to leave one open.", "bold")
     answers = []
     for question in questions:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def console(*, stderr: bool = True) -> "Console":
-    """One for each stream, or a line would be printed through the live board and not above it."""
+    """The stream's one shared console. A second would print through the live board."""
     return _console(stderr)
 
 
@@ -77,7 +77,7 @@ def show_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
 
 
 def show_records(records: Sequence[Mapping[str, object]], *keys: str) -> None:
-    """A table of what --json would give."""
+    """Print these `keys` of the records as a table."""
 
     def cell(key: str, value: object) -> str:
         if key == "cost_usd":

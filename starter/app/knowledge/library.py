@@ -111,7 +111,7 @@ async def index(session: Session, batch: StoredBatch) -> Added:
         indexed = await batch.workforce.execute(INDEX_WORKFLOW, batch.job, batch.job_id, Indexed)
     finally:
         progress.cancel()
-    # Not sooner, since an edited file reuses the vectors of its unchanged passages.
+    # Erase old versions only now, since an edited file reuses the vectors of unchanged passages.
     await erasure.erase_loose_documents(await session.db())
 
     held = [d for d in await library.documents(await session.db(), collection) if d.path in given]

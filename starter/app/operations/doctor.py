@@ -1,4 +1,4 @@
-"""What is set and what is running. It starts nothing, and spends only when `live`."""
+"""Checks the settings and services. It starts nothing, and calls providers only with `live`."""
 
 import asyncio
 import shutil
@@ -20,7 +20,7 @@ LEAST_FREE_BYTES = 10**9
 
 class RunningService(Frozen):
     pid: int
-    # Temporal's alone.
+    # These are set only for Temporal.
     address: str | None = None
     namespace: str | None = None
     ui: str | None = None

@@ -42,14 +42,14 @@ async def up(session: Session) -> dict[str, int]:
 
 
 async def down(session: Session) -> list[str]:
-    """Names the services that were running. Their data stays."""
+    """Stop the embedded services, and return the names of those that ran. Their data stays."""
     await session.close()
     session.addresses = None
     return await asyncio.to_thread(session.stack.down)
 
 
 async def ui(session: Session) -> str:
-    """The embedded UI's link holds the token, with which it signs the browser in."""
+    """The link to Temporal's UI. For the embedded one, it has a token that signs the browser in."""
     addresses = await session.servers()
     if not (address := session.ui()):
         raise InputError(
@@ -122,7 +122,7 @@ async def _has_other_workers(session: Session) -> bool:
 
 
 def _team_to_serve(session: Session) -> Team | None:
-    """The default local model is gigabytes, so it waits for the first run that needs it."""
+    """The team whose local models to start. None if that would download the large default one."""
     team = session.settings.team(web=False)
     cache = folders.cache(session.environment)
     at_hand = all(receipt(repo, cache).exists() for repo in local_repos(team))

@@ -58,7 +58,7 @@ class Statistics(Frozen):
 
 @operation
 async def stats(session: Session, run_id: str | None = None, days: int = 7) -> Statistics:
-    """Of one run, or else of all in the last days."""
+    """Statistics of one run, or of all runs in the last `days` days."""
     run = await executions.find(session, run_id) if run_id is not None else None
     db, scope = await session.db(), statistics.Period(run_id, timedelta(days=days))
     figures = Statistics.model_validate(
@@ -77,7 +77,10 @@ async def stats(session: Session, run_id: str | None = None, days: int = 7) -> S
 
 
 def critical_path(listed: Sequence[RecordedStep]) -> list[RecordedStep]:
-    """Of the latest execution, by inference: a step waited for one that ended just before it."""
+    """The chain of steps that set the latest execution's length.
+
+    It is inferred from their times: a step is taken to have waited for one that ended just before.
+    """
     done = sorted((s for s in listed if s.state == "done" and s.task != Log.activity), key=_end)
     openings = [step.queued_at for step in listed if step.task == OpenRun.activity]
     done = [step for step in done if not openings or step.queued_at >= max(openings)]

@@ -50,7 +50,7 @@ async def _greet(model: str, access: Access) -> None:
         try:
             await chat.complete(model, model_checks.greeting(), access, timeout=SILENCE_SECONDS)
             return
-        except Transient as error:  # With no wait, it has learned to ask another way.
+        except Transient as error:  # A `retry_after` of 0 means: retry in another request format.
             if error.retry_after != 0 or not left:
                 raise
 

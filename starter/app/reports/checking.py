@@ -1,4 +1,4 @@
-"""Holds anyone's report against the pages that it links, in this process."""
+"""Checks any Markdown report against the pages that it links, in this process."""
 
 import asyncio
 

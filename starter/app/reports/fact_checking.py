@@ -29,7 +29,7 @@ def needs_a_model(finding: Finding) -> bool:
 
 
 class FactChecking:
-    """A call that fails gives no verdict, so its claims are asked about once more, like any."""
+    """Asks the Fact Checker about findings. If a call fails, its claims are asked once more."""
 
     def __init__(self, team: Team, access: Access) -> None:
         self.trouble = ""  # The last failure of a model.

@@ -15,7 +15,7 @@ from starter.app.session import Session
 async def export(
     session: Session, run_id: str, version: int | None = None, look: RunOptions | None = None
 ) -> Rendering:
-    """The run's own formats, unless `look` names others, and always "json"."""
+    """A report's files: `report.json`, and the formats in `look` or else those of the run."""
     look = look or RunOptions()
     template = template_of(session, look)
     run, stored = await find_report(session, run_id, version)

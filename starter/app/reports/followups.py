@@ -91,13 +91,13 @@ async def refresh_every(session: Session, run_id: str, interval: str) -> int:
 
 @operation
 async def stop_refreshing(session: Session, run_id: str) -> bool:
-    """Whether there was a schedule."""
+    """Delete a run's refresh schedule. Returns whether it had one."""
     await find_report(session, run_id)
     return await schedules.stop(await session.db(), await session.client(), run_id)
 
 
 def section_index(report: Report, name: str) -> int:
-    """From a body section's number, a heading or part of one, "introduction" or "conclusion"."""
+    """Find a section by its number, its heading or part of it, "introduction" or "conclusion"."""
     wanted = " ".join(name.casefold().split())
     body = [index for index, section in enumerate(report.sections) if section.role == "body"]
     numbered = {str(number): index for number, index in enumerate(body, 1)}

@@ -35,7 +35,7 @@ def load(session: Session, file: Path) -> Report:
 
 
 async def render(session: Session, report: Report, look: RunOptions) -> Rendering:
-    """Of `look`, the formats, the template and what `restyled` changes are taken."""
+    """Make the files with the formats, template, style, paper, mark and edition in `look`."""
     formats = USUAL_FORMATS if look.formats is None else look.formats
     return await make(restyled(report, look), formats, template_of(session, look))
 

@@ -56,5 +56,5 @@ async def projects(session: Session) -> list[str]:
 
 
 def usual_brief(session: Session) -> Brief:
-    """What the settings make of a run that is given no option."""
+    """The brief that a run would get from the settings alone, with no options."""
     return prepare(session.settings, RunOptions(question="What?")).brief

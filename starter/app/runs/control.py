@@ -62,7 +62,7 @@ async def approve(
 
 @operation
 async def answer(session: Session, run_id: str, answers: Sequence[str]) -> Run:
-    """To the Editor's questions, in their order. A blank one is left open."""
+    """Answer the Editor's questions, in their order. A blank answer leaves one open."""
     given = validated(Answers, {"answers": list(map(clean, answers))}, lambda _: "An answer")
     run = await executions.find(session, run_id)
     if not questions_of(run):

@@ -49,12 +49,12 @@ async def signal(client: Client, run_id: str, name: str, *values: object) -> Non
 
 
 def _inputs(client: Client, values: tuple[object, ...]) -> tuple[object, ...]:
-    """A message with no input has no seal, and the embedded worker would not take it."""
+    """The embedded worker takes only sealed input, so an empty message gets None as its input."""
     return values or ((None,) if key_of(client) else ())
 
 
 async def reconciled(session: Session, client: Client, run: Run) -> Run:
-    """The run, corrected if its workflow was terminated or has stalled and so cannot say so."""
+    """The run, with its status corrected if its workflow was terminated or has stalled."""
     if run.status not in OPEN_STATUSES:
         return run
     execution = await describe(client, run.id)

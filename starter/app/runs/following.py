@@ -21,7 +21,7 @@ from starter.app.workforce import Workforce, unless_failed
 
 POLL_SECONDS = 0.1
 LOCAL_POLL_SECONDS = 0.5  # A local model takes minutes, and needs this machine's cores.
-_POLLS_PER_VIEW = 3  # The end is noticed at once; the rest need only be as quick as an eye.
+_POLLS_PER_VIEW = 3  # The status is checked at each poll, and the progress at every third.
 
 T = TypeVar("T")
 
@@ -70,7 +70,7 @@ async def follow(
 
 @operation
 async def look(session: Session, run_id: str, after: int = 0) -> tuple[list[Logged], Snapshot]:
-    """The run is read first, so no message from before its status is left for later."""
+    """New messages and a snapshot. The run is read first, so an ended run has all its messages."""
     run, db = await executions.find(session, run_id), await session.db()
     logged = await messages.listing(db, run_id, after=after)
     is_open = run.status in OPEN_STATUSES
@@ -81,7 +81,7 @@ async def look(session: Session, run_id: str, after: int = 0) -> tuple[list[Logg
 
 
 async def outlasting_outages(session: Session, run: Run, attempt: Callable[[], Awaitable[T]]) -> T:
-    """For the last steps of a follower, which a server's crash should not cut short either."""
+    """Retry `attempt` through outages, and meanwhile restart any service that crashes."""
     return await Workforce(session, None, run.brief.team).during(patiently(attempt))
 
 

@@ -1,4 +1,4 @@
-"""What there is to know of runs. Nothing here starts more than Postgres."""
+"""Reads runs' status and logs. It starts no service except Postgres."""
 
 import asyncio
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""What a run was asked with, so that it can be asked again in other words."""
+"""A run's options and files, so that an edited question can be run with the same ones."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -55,6 +55,6 @@ async def template_of(session: Session, run_id: str) -> bytes | None:
 
 
 async def _documents_of(session: Session, run_id: str) -> dict[str, str]:
-    """Their ids, by a name that has no folders, since an upload's cannot."""
+    """The ids of a run's documents, by name. Folders are folded in, as uploads have none."""
     held = await library.documents(await session.db(), collections.docs(run_id))
     return {d.name.replace("/", " - "): d.id for d in held if d.state != "skipped"}

@@ -41,7 +41,7 @@ async def resume(session: Session, run_id: str, changes: RunOptions | None = Non
         return run
     client = await session.client()
     if run.status in OPEN_STATUSES and profile_for(brief) != profile_for(run.brief):
-        # An execution keeps the steps that it set out with, so other steps need another.
+        # A workflow cannot change its profile midway, so start a new execution.
         async with session.exclusive(run_id):
             await terminate(client, run_id, "Started again, for another kind of model")
             return await reopen(session, run_id, brief)
@@ -120,7 +120,7 @@ def _amended(session: Session, run: Run, options: RunOptions) -> Brief:
 
 
 def _mended(session: Session, run: Run, team: Team, now: Team) -> Team:
-    """Take from the settings only what stopped the run, so that its own --model survives."""
+    """Update the team from the settings. Models change only if they may have stopped the run."""
     config = session.settings.config
 
     has_failed = run.status == "failed"

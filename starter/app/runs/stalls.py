@@ -1,4 +1,4 @@
-"""A bug in workflow code does not end a run: Temporal holds it for a mended worker."""
+"""Detects stalled runs. After a bug in workflow code, Temporal keeps retrying the workflow."""
 
 import asyncio
 

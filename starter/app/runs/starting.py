@@ -1,4 +1,4 @@
-"""Starts a run. Whatever is needed only to follow it is loaded once it is under way."""
+"""Starts a run. To start quickly, it imports nothing that is needed only to follow one."""
 
 import asyncio
 
@@ -40,7 +40,7 @@ async def start(session: Session, request: RunRequest) -> Started:
         async with session.exclusive(run_id):
             run = await runs.get(await session.db(), run_id)
             if run is None:
-                if has_own_worker:  # Only under the lock, so that a rival's keys are never used.
+                if has_own_worker:  # Under the lock, so two commands' keys never mix.
                     await workforce.brief_the_worker()
                 # The files are stored first, so that any run that exists can be resumed.
                 brief = await _with_uploads(session, request, brief)
@@ -59,7 +59,7 @@ async def start(session: Session, request: RunRequest) -> Started:
 
 
 async def _finish_starting(session: Session, run: Run) -> None:
-    """Whoever stored the run may have been stopped before its workflow was started."""
+    """Start the workflow if the command that stored the run was stopped before it could."""
     if run.status == "running" and run.updated_at == run.created_at:
         client = await session.client()
         async with session.exclusive(run.id):

@@ -1,4 +1,4 @@
-"""Lets hundreds watch runs at once, for the price of one poll."""
+"""Lets many clients watch runs at once, with one shared poll of Postgres."""
 
 import asyncio
 from collections.abc import AsyncIterator, Collection
@@ -42,7 +42,7 @@ async def progress(session: Session, run_id: str) -> RunProgress:
 
 
 class RunWatcher:
-    """It holds nothing that Postgres does not, so a watcher can go on at any other server."""
+    """Polls for all watchers. Its state is all in Postgres, so a client can change servers."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -95,7 +95,7 @@ class RunWatcher:
                 _wake(watched)
 
     async def _reconcile(self) -> None:
-        """Neither a workflow that was terminated nor a dead worker leaves word in the run."""
+        """Check now and then for terminated workflows and dead workers, which update no run."""
         while True:
             await asyncio.sleep(RECONCILE_SECONDS)
             with suppress(MastheadError):

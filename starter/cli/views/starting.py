@@ -1,4 +1,4 @@
-"""`masthead run`. Each part is loaded only when the one before it has gone well."""
+"""`masthead run`. Modules are imported as they are needed, so that bad input fails quickly."""
 
 from dataclasses import replace
 from pathlib import Path
