@@ -15,7 +15,12 @@ LEAST_SHARE = 0.9  # Of those words. Sentences come whole, and one that is told 
 
 def empty_caches(masthead, *, keeping_ledger=False):
     """Everything that an earlier run left: pages, vectors, replies and lessons."""
-    spared = {"masthead_version", "workers", *(["calls", "runs"] if keeping_ledger else [])}
+    spared = {
+        "masthead_version",
+        "release",
+        "workers",
+        *(["calls", "runs"] if keeping_ledger else []),
+    }
     tables = [table for table in masthead.tables() if table not in spared]
     masthead.sql(f"TRUNCATE {', '.join(tables)} CASCADE")
 
@@ -57,6 +62,7 @@ def timed_run(masthead, rig, sections, *, depth="standard", keeping_ledger=False
         "model_calls": chat["completed"],
         "tokens_in": chat["tokens_in"],
         "tokens_out": chat["tokens_out"],
+        "cents": 100 * masthead("status", run_id, "--json").json["usage"]["cost_usd"],
         "searches": len(rig.requests("search")),
         "pages_fetched_twice": sum(count > 1 for count in fetches.values()),
     }

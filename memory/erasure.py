@@ -13,7 +13,7 @@ from memory.recollection import forgetting
 from memory.search import vectors
 from memory.sources import evidence, library
 from memory.tables.knowledge import blobs, documents, holdings, sources
-from memory.tables.runs import runs
+from memory.tables.runs import records, runs
 
 
 async def delete_run(db: Database, run_id: str) -> None:
@@ -69,6 +69,10 @@ async def erase_loose_documents(db: Database) -> None:
     """Delete the bytes, tables, passages, vectors and memories of files that have been removed."""
     await forgetting.forget_removed_files(db)
     await evidence.discard(db, sources.c.kind == "document")
+    described = func.split_part(records.c.key, "-", 2)
+    async with db.begin() as connection:  # What the Reader said of a source goes with it.
+        is_gone = ~exists().where(sources.c.id == described)
+        await connection.execute(delete(records).where(records.c.key.startswith("about-"), is_gone))
     unused = ~blobs.c.kept & ~exists().where(documents.c.blob == blobs.c.id)
     async with db.begin() as connection:
         free = select(blobs.c.id).where(unused).with_for_update(skip_locked=True)

@@ -25,6 +25,14 @@ class Gathering:
         self._sections = sections
 
     async def gather(self) -> None:
+        """Under a deadline, it stops in time for drafting, and sections use what there is."""
+        limit, work = self._playbook.gathering_seconds, self._steps.on_the_side(self._gather())
+        await self._steps.within(work, limit and max(1, limit - self._steps.clock.seconds()))
+        if not work.done() or work.cancelled():
+            for section in self._sections:
+                section.is_gathered = bool(section.sources) or self._playbook.has_documents
+
+    async def _gather(self) -> None:
         await self._search(await self._in_need_of_searches())
         await self._read_all()
         searched_again = await asyncio.gather(

@@ -89,8 +89,7 @@ class Planning:
         for part in body_of(outline):
             trail = first_trail(outline, part).but(sources=tuple(survey.sources))
             sections[part] = Research(steps, playbook, trail, reading, survey.memory, part)
-        work = steps.on_the_side(Gathering(steps, playbook, reading, [*sections.values()]).gather())
-        await steps.within(work, playbook.gathering_seconds)
+        await Gathering(steps, playbook, reading, [*sections.values()]).gather()
         return {part: each.trail for part, each in sections.items()}, reading.left
 
     def _may_change_outline(self, opening: Opening) -> bool:

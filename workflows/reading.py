@@ -46,7 +46,7 @@ class Reading:
         """Start on pages that have just arrived."""
         new = tuple(s for s in dict.fromkeys(sources) if (s, questions) not in self._offered)
         self._offered.update((source, questions) for source in new)
-        if new and self.left > self._kept_back:
+        if new and self._room_for_new(questions) > 0:
             self._under_way.append(self._steps.on_the_side(self._read_new(new, questions)))
 
     async def wait(self) -> None:
@@ -67,8 +67,12 @@ class Reading:
     async def _read_new(self, sources: tuple[str, ...], questions: tuple[str, ...]) -> None:
         pool = Pool(queries=(), sources=sources)
         chosen = await self._choose(pool, questions, self.left, new_pages=True)
-        if chosen.tokens <= self.left - self._kept_back:
+        if chosen.tokens <= self._room_for_new(questions):
             await self._read(chosen, questions)
+
+    def _room_for_new(self, questions: tuple[str, ...]) -> int:
+        """A second look, which has its own questions, gets no later pass, so nothing is kept."""
+        return self.left - (0 if questions else self._kept_back)
 
     async def _choose(
         self, pool: Pool, questions: tuple[str, ...], allowance: int, *, new_pages: bool = False

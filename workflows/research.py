@@ -113,7 +113,9 @@ class Research:
         questions = tuple(question.text for question in draft.open)
         pool = self.pool().but(queries=queries, questions=questions, everything=True)
         await asyncio.gather(
-            self._reading.finish(pool, questions, most=SECOND_LOOK_TOKENS),
+            self._reading.finish(
+                pool, questions, most=min(SECOND_LOOK_TOKENS, self._reading.left // 2)
+            ),
             self.look_up((query for query in queries if query not in self.searched), questions),
         )
         await self._reading.wait()

@@ -53,7 +53,9 @@ async def compose_answer(task: ComposeAnswer, step: Step) -> Answer:
     result = task.result
     if result.draft is None:
         gap = result.gaps[0]
-        message = gap.detail or "No answer was found in the sources read."
+        was_read = any(not each.failed for each in await _marks_behind(step))
+        where = "the sources read" if was_read else "the passages that a search brought up"
+        message = gap.detail or f"No answer was found in {where}."
         return Answer(message=message, needs_attention=gap.kind == "needs_attention")
     parts = ReportParts(outline=outline_of(step), results=(result,))
     report, _, _ = await _compose(step, parts, await drafts_of(step, [result]), task.language)

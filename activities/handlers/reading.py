@@ -22,24 +22,23 @@ from memory import collections
 from memory.sources import evidence, extents
 
 MOST_STRETCHES = 2000  # In one result, which a history has to hold.
-_CANDIDATES = 100  # Passages for each query, where ranking chooses.
-_MOST_QUERIES = 60
+_CANDIDATES, _FEWEST_CANDIDATES = 2000, 20  # Passages for all queries together, and for each.
 _SHORTEST_STRETCH = 500
-_KEPT_FOR_SECOND_LOOKS = 0.1  # Of an allowance that is too small for everything.
+_KEPT_FOR_SECOND_LOOKS = 0.1  # Of a budget that is too small for everything.
 _STRIKES = 2  # Failures after which ranking stands in for one stretch.
 
 
 async def choose_reading(task: ChooseReading, step: Step) -> ToRead:
     questions = marks.questions_for(task, step, task.questions)
     earlier, job = await marks.of_run(step), marks.job_of(task)
-    spent = sum(each.stretch.tokens for each in earlier if each.job == job)
-    allowance = min(task.allowance, task.budget - spent)
-    longest = min(allowance, reader.stretch_tokens(window_of(step, READER), questions))
-    if longest < _SHORTEST_STRETCH:
-        return ToRead()
     # A cap counts every token, and for a short source the questions are most of the call.
     is_capped = step.brief.budget_usd or step.brief.max_tokens
     per_call = reader.overhead(questions) if is_capped else 0
+    left = task.budget - _cost([each.stretch for each in earlier if each.job == job], per_call)
+    allowance = min(task.allowance, left)
+    longest = min(allowance, reader.stretch_tokens(window_of(step, READER), questions))
+    if longest < _SHORTEST_STRETCH:
+        return ToRead()
 
     keys = {question.key for question in questions}
     done = marks.positions_read(
@@ -57,12 +56,13 @@ async def choose_reading(task: ChooseReading, step: Step) -> ToRead:
     )
     chosen = _stretches(pieces, longest)
     if _cost(chosen, per_call) > allowance:
-        if task.new_pages:
+        if task.new_pages and not task.questions:  # They compete with the rest once all is in.
             return ToRead()
         best = await _best_places(task, step, questions) if best is None else best
         # Keywords miss much, so the room that they leave goes to the rest of what was given.
-        rest = [] if task.questions else _openings_first(unread, given)
-        room = allowance if task.questions else int(allowance * (1 - _KEPT_FOR_SECOND_LOOKS))
+        rest = [] if task.questions and not task.new_pages else _openings_first(unread, given)
+        kept = 0 if task.questions else int(task.budget * _KEPT_FOR_SECOND_LOOKS)
+        room = min(allowance, left - kept)
         chosen = _stretches(stretches.choose(pieces, [*best, *rest], room, per_call), longest)
     listed = chosen[:MOST_STRETCHES]
     return ToRead(
@@ -129,7 +129,8 @@ async def _best_places(
     """The best passage for each query, then the second best for each, and so on."""
     search = await pools.open_pool_search(step, task.pool)
     asked = dict.fromkeys([*filter(None, (q.search for q in questions)), *task.pool.queries])
-    ranked = [await search.search(text, _CANDIDATES) for text in list(asked)[:_MOST_QUERIES]]
+    each = max(_FEWEST_CANDIDATES, min(100, _CANDIDATES // max(1, len(asked))))
+    ranked = [await search.search(text, each) for text in asked]
     return [(e.source.id, e.position) for lap in zip_longest(*ranked) for e in lap if e]
 
 

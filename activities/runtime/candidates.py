@@ -9,7 +9,7 @@ from activities.runtime.assignments import assignment_of, excerpts_of
 from activities.runtime.pools import PoolSearch
 from activities.tasks.ranking import Rank
 from masthead.models.evidence import Excerpt
-from masthead.models.marks import Marks, Question
+from masthead.models.marks import Question
 from masthead.models.outline import SectionPlan
 from masthead.providers.search.filters import admits_date
 from masthead.ranking.relevance import is_thin
@@ -21,7 +21,7 @@ from memory.sources import evidence, extents
 
 _FEWEST, _TOKENS_FOR_EACH = 60, 100  # Candidates for a query, and more for a larger budget.
 _ENOUGH_ON_A_THING = 3  # Passages.
-_STAND_INS = 8  # Passages for each question, from sources on which the Reader failed.
+_STAND_INS = 8  # Passages for each question, from sources that the Reader did not read.
 _SOURCES_ALL_SHOWN = 5  # The marks of more sources may overflow, so ranking orders them.
 
 
@@ -60,7 +60,14 @@ async def by_marks(
         for excerpt in _in_turns(lists):
             documents.setdefault(excerpt.source.id, []).append(excerpt)
         lists = list(documents.values())
-    return Candidates(lists + await _stand_ins(pool_search, questions, found), lacking, True)
+    unread = {each.stretch.source for each in found if each.failed}
+    if not asked:  # A deadline or a cap may have stopped the Reader before it came to some.
+        given = [
+            *pool_search.pool.sources,
+            *await evidence.held(step.db, collections.docs(step.run.id)),
+        ]
+        unread |= current.intersection(given) - {each.stretch.source for each in found}
+    return Candidates(lists + await _stand_ins(pool_search, questions, unread), lacking, True)
 
 
 async def by_ranking(pool_search: PoolSearch, task: Rank, tokens: int) -> Candidates:
@@ -113,11 +120,10 @@ async def _best_first(pool_search: PoolSearch, question: Question, sources: list
 
 
 async def _stand_ins(
-    pool_search: PoolSearch, questions: Sequence[Question], found: Sequence[Marks]
+    pool_search: PoolSearch, questions: Sequence[Question], unread: set[str]
 ) -> list[list[Excerpt]]:
-    failed = tuple({marks.stretch.source for marks in found if marks.failed})
-    among = replace(pool_search, scope=Scope(sources=failed))
-    return [await among.search(q.search or q.text, _STAND_INS) for q in questions if failed]
+    among = replace(pool_search, scope=Scope(sources=tuple(sorted(unread))))
+    return [await among.search(q.search or q.text, _STAND_INS) for q in questions if unread]
 
 
 def _in_turns(lists: Sequence[Sequence[Excerpt]]) -> list[Excerpt]:

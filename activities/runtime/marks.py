@@ -64,10 +64,12 @@ def positions_read(found: Iterable[Marks]) -> dict[str, set[int]]:
 
 
 def has_read_for(found: Sequence[Marks], drafts: Sequence[Draft]) -> bool:
-    """Whether the Reader was asked for everything that these drafts say they did not find."""
+    """Whether the Reader sought all that the drafts call missing, and its finds were used."""
     asked = {key for marks in found if not marks.failed for key in marks.asked}
-    limits = (s for draft in drafts for s in draft.statements if s.kind == "limit")
-    return all(Question(text=one_line(limit.text, 300)).key in asked for limit in limits)
+    answered = {key for marks in found for key in marks.passages}
+    limits = [s for draft in drafts for s in draft.statements if s.kind == "limit"]
+    keys = [(Question(text=one_line(limit.text, 300)).key, limit.looked_up) for limit in limits]
+    return all(key in asked and (was_seen or key not in answered) for key, was_seen in keys)
 
 
 async def coverage(step: Step, found: Sequence[Marks], shown: Sequence[Excerpt]) -> Coverage:

@@ -54,9 +54,8 @@ def _things_lacking(
     told = [s.text for s in draft.statements if s.kind != "limit"]
 
     def is_asked_for(thing: str) -> bool:
-        return step.run.outline_state == "edited" or is_named(
-            thing, brief.subject, *brief.guidelines
-        )
+        is_theirs = assignment.plan.all_required or step.run.outline_state == "edited"
+        return is_theirs or is_named(thing, brief.subject, *brief.guidelines)
 
     def is_covered(thing: str) -> bool:
         marked = marks.passages_for(reader.question_about(thing, assignment), found).values()

@@ -37,7 +37,7 @@ def describe_budget(tokens: int, team: Team) -> str:
     if tokens >= ALL:
         each = f", at about ${price * 1_000_000:.2f} for a million tokens" if price else ""
         return f"The Reader will read everything{each}."
-    most = f", for about ${max(0.01, tokens * price):.2f} at most" if price else ""
+    most = f", which would cost about ${max(0.01, tokens * price):.2f}" if price else ""
     unknown = " Its price is not known." if price is None else ""
     return f"The Reader will read up to {tokens:,} tokens{most}.{unknown}"
 

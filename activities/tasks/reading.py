@@ -22,7 +22,7 @@ class ChooseReading(SectionTask[ToRead]):
     questions: tuple[str, ...] = ()
     budget: int  # Tokens, for the whole report or answer.
     allowance: int  # Tokens, for this choice.
-    new_pages: bool = False  # Only the pool's own sources count, and all of them or none.
+    new_pages: bool = False  # Only the pool's own sources count, and no document.
 
     def summary(self) -> str:
         return "Reader: choose what to read"

@@ -44,6 +44,7 @@ subject, and is one that a source could answer. Evidence is gathered for each.
 - covers: where it must treat several things alike, each firm, place, year or option, by the short \
 name that sources use. Each gets its share of the evidence. List all that the brief \
 names. Otherwise leave it empty.
+- all_required: true if the brief itself asks about each of covers, by name or as a group.
 - each_document: true if the brief asks something of every one of the user's documents, and this \
 section must give the answer for each. They need not be listed in covers.
 - queries: what an expert would type into a search engine. Each stands alone, names its subject, \
@@ -87,6 +88,7 @@ class PlannedSection(BaseModel):
     queries: list[str] = []
     builds_on: list[int] = []
     table: bool = False
+    all_required: bool = False
     each_document: bool = False
     criteria: list[str] = []
 
@@ -202,6 +204,7 @@ def outline_of(plan: Plan, question: str, sections: int, depth: Depth) -> Outlin
                 builds_on=tuple(sorted({numbers[n] for n in section.builds_on if n in numbers})),
                 criteria=_tidy(section.criteria, 20),
                 table=section.table,
+                all_required=section.all_required,
                 each_document=section.each_document,
             )
         )

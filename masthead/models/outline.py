@@ -20,6 +20,7 @@ class SectionPlan(Strict):
     builds_on: tuple[int, ...] = ()  # Other sections, counted from 1.
     criteria: tuple[str, ...] = Field(default=(), max_length=20)  # The brief's demands on it.
     table: bool = False
+    all_required: bool = False  # The user asked about each of `covers`, by name or as a group.
     each_document: bool = False  # It must say something of every one of the user's documents.
 
 

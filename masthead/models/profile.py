@@ -43,7 +43,6 @@ _BY_DEPTH: dict[Depth, Profile] = {
         reading_tokens=2_000_000,
         project_may_suffice=False,
         share_of_results_read=0.5,
-        further_searches=0,
         research_turns=12,
         research_turns_with_tools=12,
     ),

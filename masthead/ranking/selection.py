@@ -63,8 +63,12 @@ class _Chosen:
             return False
         wording = Wording(text)
         # Two versions of a document may differ by one word, and that word is the point.
+        # And a clause that two contracts share is evidence about each of them.
         if excerpt.source.kind == "document":
-            is_copy = any(text == other.passage.text for other in self.excerpts)
+            is_copy = any(
+                (text, excerpt.source.id) == (other.passage.text, other.source.id)
+                for other in self.excerpts
+            )
         else:
             is_copy = any(map(wording.copies, self._wordings.values()))
         if not is_copy:

@@ -84,6 +84,12 @@ def test_lists_take_turns_and_two_versions_of_a_document_both_stay():
     assert chosen == [many[0], versions[0], many[1], versions[1]]
 
 
+def test_a_clause_that_two_contracts_share_is_shown_for_each():
+    readings = [document(name, "The law of Ohio governs.", name) for name in ("a.md", "b.md")]
+    clauses = [Excerpt(passage=each.passages[0], source=each.source) for each in readings]
+    assert in_turns([clauses], token_budget=99) == clauses
+
+
 def test_the_budget_follows_depth_questions_and_window():
     def budget(depth="standard", needs=2, window=64_000):
         sized = {"needs": needs, "depth": depth, "window": window}

@@ -51,7 +51,9 @@ def test_writers_get_what_the_reader_marked_in_any_words_and_nothing_else(masthe
     result = masthead.run(sections=1)
 
     assert result.code == 0, result.err
-    assert re.search(r"will read up to 500,000 tokens, for about \$0\.\d\d", result.err)
+    assert re.search(
+        r"will read up to 500,000 tokens, which would cost about \$0\.\d\d", result.err
+    )
     (draft,) = world.asked("draft")
     assert PIKE in draft
     assert EELS in draft, "A question that no source answered is searched before the first draft."
