@@ -45,7 +45,7 @@ class Gathering:
         """The sections whose questions are not answered by what is already at hand."""
         playbook, profile = self._playbook, self._playbook.profile
         if playbook.has_project_evidence and profile.project_may_suffice:
-            # The survey's few pages must not pass for research that earlier runs have done.
+            # Leave out the survey's pages, to see what earlier runs alone have answered.
             await self._read(self._pool().but(sources=()))
             found = await asyncio.gather(*(each.rank(own_pages=False) for each in self._sections))
         elif profile.survey_may_suffice and not self._pool().everything:
@@ -56,7 +56,7 @@ class Gathering:
         return [s for s, own in zip(self._sections, found, strict=True) if own.thin or own.lacking]
 
     async def _search(self, sections: Sequence[Research]) -> None:
-        """A section whose searches lag far behind the others' goes on with them by itself."""
+        """Run all the searches. A section whose searches are slow gathers again later, alone."""
         self._reading.begin(self._pool().sources)
         searches = [self._steps.on_the_side(each.look_up(each.queries)) for each in sections]
         await workflow.wait_condition(lambda: 2 * sum(s.done() for s in searches) >= len(searches))
@@ -77,7 +77,8 @@ class Gathering:
 
     async def _read(self, pool: Pool) -> None:
         if self._reading.left and self._playbook.has_documents:
-            await self._steps.try_to(Embed(pool=pool))  # For ranking, should there be too much.
+            # Ranking needs vectors if not all can be read.
+            await self._steps.try_to(Embed(pool=pool))
         await self._reading.finish(pool)
 
     def _pool(self) -> Pool:

@@ -83,7 +83,7 @@ class Planning:
     ) -> tuple[dict[Part, Trail], int]:
         """Each section's research so far, and what is left of the Reader's budget."""
         steps, reading = self._steps, Reading(self._steps, playbook.reading_tokens)
-        if self._brief.redo:  # The one section does its own.
+        if self._brief.redo:  # The section that is redone does its own research.
             return {}, reading.left
         sections = {}
         for part in body_of(outline):
@@ -93,7 +93,7 @@ class Planning:
         return {part: each.trail for part, each in sections.items()}, reading.left
 
     def _may_change_outline(self, opening: Opening) -> bool:
-        """An outline that the user has seen, or that sections were written to, stays."""
+        """The Editor may replan only a new outline that the user is not asked to approve."""
         is_settled = opening.outline is not None or self._brief.approve
         return opening.playbook.profile.reconsiders_outline and not is_settled
 
@@ -136,7 +136,7 @@ class Planning:
     async def _survey(
         self, research: Research, opening: Opening, named: Coroutine[Any, Any, None]
     ) -> tuple[tuple[str, ...], list[str]]:
-        """Passages that are at hand, and pages that are worth reading while the Editor plans."""
+        """Returns passages from stored sources, and pages to fetch while the Editor plans."""
         query, playbook = default_query(self._brief.subject), opening.playbook
 
         async def at_hand() -> tuple[str, ...]:
@@ -153,7 +153,7 @@ class Planning:
         self.searched = research.sent
         search = research.search(query, playbook.profile.survey_width)
         if playbook.lanes and not (playbook.profile.plan_waits_for_survey or self._brief.approve):
-            self._late_pages = self._steps.on_the_side(search)  # The Editor does without it.
+            self._late_pages = self._steps.on_the_side(search)  # Plan without waiting.
             return await at_hand(), []
         passages, pages = await asyncio.gather(at_hand(), search)
         if not (playbook.lanes or playbook.has_tools or research.sources or playbook.has_documents):

@@ -11,7 +11,7 @@ from masthead.models.causes import Cause
 from workflows.steps import StepFailed, Steps, child_id
 
 CALLS_AT_ONCE = 32
-_CALLS_IN_ONE_HISTORY = 200  # More than this are made by child workflows, so many at a time.
+_CALLS_IN_ONE_HISTORY = 200  # More calls are split among child workflows, this many each.
 # Pages are read as they arrive until this share of the allowance is spent. The rest is kept for
 # the documents, and for ranking to choose with once all pages are in.
 _SHARE_FOR_NEW_PAGES = 0.6
@@ -43,7 +43,7 @@ class Reading:
         self._children = 0
 
     def begin(self, sources: Iterable[str], questions: tuple[str, ...] = ()) -> None:
-        """Start on pages that have just arrived."""
+        """Start reading newly fetched pages in the background."""
         new = tuple(s for s in dict.fromkeys(sources) if (s, questions) not in self._offered)
         self._offered.update((source, questions) for source in new)
         if new and self._room_for_new(questions) > 0:
@@ -56,7 +56,7 @@ class Reading:
     async def finish(
         self, pool: Pool, questions: tuple[str, ...] = (), *, most: int | None = None
     ) -> None:
-        """Read what is still unread in the pool, or the best of it that there is room for."""
+        """Read the rest of the pool, or its best parts if the budget does not cover it all."""
         await self.wait()
         while allowance := min(self.left, most or self.left):
             chosen = await self._choose(pool, questions, allowance)

@@ -20,7 +20,7 @@ from workflows import policies
 from workflows.reading import Reading
 from workflows.steps import StepFailed, Steps
 
-SECOND_LOOK_TOKENS = 30_000  # Of the likeliest stored text, for the questions of one draft.
+SECOND_LOOK_TOKENS = 30_000  # How much stored text is read for a draft's open questions.
 MOST_RESULTS = 20  # Engines give no more at once.
 
 
@@ -48,7 +48,7 @@ class Research:
         memory: dict[str, Any] | None = None,
         part: Part | None = None,
     ) -> None:
-        """Those that share a `memory` need no activity for a search or page that another has."""
+        """Instances that share a `memory` reuse each other's searches and fetched pages."""
         self._start = trail = trail or Trail()
         self._steps = steps
         self._playbook = playbook
@@ -97,7 +97,7 @@ class Research:
         return bool(await self.look_up(further)) or has_waited
 
     async def look_everywhere(self) -> Evidence:
-        """A section's last try: on the web, and in all that any section has read."""
+        """The last resort for a section without evidence: search wider, and use all sources."""
         queries = [*filter(None, [self._start.wider_query]), *self._start.questions]
         await self.look_up(query for query in queries if query not in self.searched)
         self.queries += [query for query in queries if query not in self.queries]
@@ -123,7 +123,7 @@ class Research:
         return (await self._rank(Rank(pool=pool, beyond=draft.id), by_marks=True)).passages
 
     async def look_up(self, queries: Iterable[str], questions: tuple[str, ...] = ()) -> list[str]:
-        """The sources that they lead to. The Reader starts on a search's pages as they arrive."""
+        """Search, fetch and return the sources. The Reader starts on them as they arrive."""
 
         async def follow(query: str) -> list[str]:
             urls, abstracts = await self._results(query, 1)
@@ -139,7 +139,7 @@ class Research:
         await self._reading.finish(self.pool())
 
     async def search(self, query: str, width: int = 1) -> list[str]:
-        """The pages that are worth reading now. Others become leads."""
+        """Returns the addresses to fetch now. The other results are kept as leads."""
         return (await self._results(query, width))[0]
 
     async def fetch(self, urls: Iterable[str], *, every_one: bool = False) -> None:
@@ -251,7 +251,7 @@ class Research:
                 fetch.cancel()
 
     async def _wait_for_failing_pages(self, evidence: Evidence) -> bool:
-        """When most pages fail at once, the fault is likelier an outage than theirs."""
+        """Retry failing pages for longer if most failed or nothing was found, as in an outage."""
         failing = [url for url, page in self.pages.items() if page.may_recover]
         if not failing or (evidence.passages and len(failing) * 2 <= len(self.pages)):
             return False

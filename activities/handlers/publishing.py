@@ -74,14 +74,14 @@ async def publish(task: Publish, step: Step) -> Nothing:
             data = await in_thread(
                 step.resources.printing, lambda: formats.publish(report, task.format, template)
             )
-        except MastheadError as error:  # No format is worth parking the others for.
+        except MastheadError as error:  # Fail only this format, and do not park the run.
             raise Rejected(str(error)) from None
         await reports.put_file(db, task.run_id, task.version, task.format, data)
     return Nothing()
 
 
 async def load_fonts(task: LoadFonts, step: Step) -> Nothing:
-    """Chinese fonts may have to be downloaded, and that need not wait for the sections."""
+    """Load the fonts while the sections are written, since Chinese ones may need a download."""
     if "pdf" in step.brief.formats:
         await in_thread(step.resources.printing, lambda: formats.warm(step.brief.language))
     return Nothing()
@@ -124,7 +124,7 @@ async def _compose(
 
 
 async def _marks_behind(step: Step) -> list[Marks]:
-    """What was read for this answer, or for any version of the report."""
+    """The Reader's marks for this answer, or else for all versions of the report."""
     task, found = step.task, await marks.of_run(step)
     if isinstance(task, ComposeAnswer):
         return [each for each in found if each.job == marks.job_of(task)]

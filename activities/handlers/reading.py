@@ -21,11 +21,11 @@ from masthead.ranking.stretches import Extent, Place
 from memory import collections
 from memory.sources import evidence, extents
 
-MOST_STRETCHES = 2000  # In one result, which a history has to hold.
+MOST_STRETCHES = 2000  # Per result, since the result must fit in Temporal's history.
 _CANDIDATES, _FEWEST_CANDIDATES = 2000, 20  # Passages for all queries together, and for each.
 _SHORTEST_STRETCH = 500
 _KEPT_FOR_SECOND_LOOKS = 0.1  # Of a budget that is too small for everything.
-_STRIKES = 2  # Failures after which ranking stands in for one stretch.
+_STRIKES = 2  # After this many failures, ranking chooses a stretch's passages instead.
 
 
 async def choose_reading(task: ChooseReading, step: Step) -> ToRead:
@@ -88,7 +88,7 @@ async def read_stretch(task: ReadStretch, step: Step) -> Nothing:
     except Halted as error:
         if error.cause.kind not in ("over_budget", "over_tokens"):
             raise
-        step.worth_recording = False  # A run reads less before it parks for its cap.
+        step.worth_recording = False  # At the cap, skip this reading and do not park.
         return Nothing()
     except (Rejected, SpoiledReply, FailsAlone) as error:
         if not isinstance(error, Rejected) and step.outcome.strikes < _STRIKES:

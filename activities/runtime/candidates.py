@@ -22,7 +22,7 @@ from memory.sources import evidence, extents
 _FEWEST, _TOKENS_FOR_EACH = 60, 100  # Candidates for a query, and more for a larger budget.
 _ENOUGH_ON_A_THING = 3  # Passages.
 _STAND_INS = 8  # Passages for each question, from sources that the Reader did not read.
-_SOURCES_ALL_SHOWN = 5  # The marks of more sources may overflow, so ranking orders them.
+_SOURCES_ALL_SHOWN = 5  # With more marked sources, not all may fit, so they are ranked.
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ async def by_marks(
         lists.append(_in_turns(own))
         lacking += [question.search] if question.search and not lists[-1] else []
     if not asked and assignment_of(task, step).plan.each_document:
-        # A list for each document, so that each has its answers before any has a second.
+        # One list for each document, so that every document gets a passage before any gets two.
         documents: dict[str, list[Excerpt]] = {}
         for excerpt in _in_turns(lists):
             documents.setdefault(excerpt.source.id, []).append(excerpt)
@@ -96,7 +96,7 @@ async def by_ranking(pool_search: PoolSearch, task: Rank, tokens: int) -> Candid
 
 
 async def _current_sources(pool_search: PoolSearch) -> set[str]:
-    """Marks outlive a page's older versions, files that were removed, and blocked sources."""
+    """The sources still in use. Old marks may name replaced, removed or blocked ones."""
     step = pool_search.step
     ids = [*pool_search.scope.sources, *await pools.document_ids(step)]
     if pool_search.pool.project:

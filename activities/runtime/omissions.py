@@ -49,7 +49,7 @@ async def with_uncovered(
 def _things_lacking(
     step: Step, assignment: Assignment, draft: Draft, found: list[Marks]
 ) -> list[str]:
-    """Those that no claim names, and whose passages none cites. The Editor's own ideas may lack."""
+    """The things that the user asked about and the draft neither names nor cites a passage on."""
     brief, cited = step.brief, _cited(draft)
     told = [s.text for s in draft.statements if s.kind != "limit"]
 

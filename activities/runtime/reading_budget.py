@@ -7,7 +7,7 @@ from masthead.models.team import Team
 from masthead.providers.models.prices import cost
 
 ALL = 10**9
-# The default buys no more text than it would at this price, in dollars for a million tokens.
+# Dollars per million tokens. With a dearer model, the default budget shrinks to cost the same.
 _USUAL_PRICE = 0.5
 _SHARE_OF_A_CAP = 1 / 3
 _NARROWEST_WINDOW = 8000  # In less, the questions would leave little room for text.
@@ -43,7 +43,7 @@ def describe_budget(tokens: int, team: Team) -> str:
 
 
 def _price_of_a_token(team: Team) -> float | None:
-    """With its share of the instructions, the questions and the reply."""
+    """The price of reading one token, including its share of the instructions and the reply."""
     model = READER.models(team)[0]
     call = cost(model, _SAMPLE + _SAMPLE_OVERHEAD, _SAMPLE_REPLY, prices=team.prices)
     return None if call is None else call / _SAMPLE

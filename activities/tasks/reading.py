@@ -1,4 +1,4 @@
-"""The Reader's work. Without `questions`, it reads for those of its part, or of all parts."""
+"""The Reader's tasks. Without `questions`, it uses those of the task's part, or of all parts."""
 
 from activities.tasks.base import Nothing, SectionTask
 from activities.tasks.ranking import Pool

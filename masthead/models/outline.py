@@ -13,7 +13,7 @@ MOST_THINGS = 200
 
 class SectionPlan(Strict):
     heading: str = Field(min_length=1, max_length=200)
-    goal: str = Field(default="", max_length=1000)  # Its share of the question.
+    goal: str = Field(default="", max_length=1000)  # The part of the question it answers.
     questions: tuple[str, ...] = Field(default=(), max_length=12)  # What it must answer.
     covers: tuple[str, ...] = Field(default=(), max_length=MOST_THINGS)  # Each firm or year.
     queries: tuple[str, ...] = Field(default=(), max_length=8)
@@ -33,7 +33,7 @@ class Outline(Strict):
 
     @property
     def id(self) -> str:
-        """What an approval names it by."""
+        """A hash of its content, by which an approval says which outline it means."""
         return digest(self.model_dump_json(exclude_defaults=True), length=8)
 
     @model_validator(mode="after")

@@ -1,4 +1,4 @@
-"""Which steps a run takes, and how many of each. Workflows read these, and never a depth."""
+"""Which steps a run takes, and how many of each. Workflows read this profile, not the depth."""
 
 from math import ceil
 
@@ -15,7 +15,7 @@ class Profile(Frozen):
 
     survey_width: int = 4  # The first search asks for this many times the usual results.
     plan_waits_for_survey: bool = True
-    reconsiders_outline: bool = True  # The Editor holds it against the first pages that are read.
+    reconsiders_outline: bool = True  # The Editor may replan after reading the first pages.
 
     reading_tokens: int = 500_000  # The Reader's budget. With none, ranking chooses the passages.
     project_may_suffice: bool = True  # No search is made for what earlier runs have found.

@@ -57,7 +57,7 @@ class _Chosen:
         return excerpt.passage.id in self._wordings
 
     def take(self, excerpt: Excerpt) -> bool:
-        """Unless there is no room for it, or it copies one that is taken."""
+        """Add an excerpt, unless it does not fit or copies a chosen one. Says whether it did."""
         text = excerpt.passage.text
         if (tokens := estimate_tokens(text)) > self.room:
             return False
