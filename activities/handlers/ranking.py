@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import zip_longest
 
 from activities.runtime import candidates, embedding, pools
 from activities.runtime.asking import window_of
@@ -18,7 +17,7 @@ from masthead.models.evidence import Excerpt
 from masthead.ranking import budgets
 from masthead.ranking.completion import completed
 from masthead.ranking.relevance import is_thin
-from masthead.ranking.selection import in_turns
+from masthead.ranking.selection import in_turns, interleaved
 from masthead.text import estimate_tokens
 from memory.search import retrieval, vectors
 from memory.search.retrieval import Query
@@ -81,9 +80,9 @@ async def _for_a_writer(pool_search: PoolSearch, task: Rank) -> Evidence:
     )
     # A model whose window proves smaller loses the end of the list, so the best come first.
     whole = set(_ids(given))
-    best = [excerpt for excerpt in _interleaved(found.lists) if excerpt.passage.id in whole]
+    best = [excerpt for excerpt in interleaved(found.lists) if excerpt.passage.id in whole]
     rest = given or ([] if found.are_marked else await _rest_of_documents(step, chosen, budget))
-    shown = [*rows, *_interleaved([chosen, best]), *rest]
+    shown = [*rows, *interleaved([chosen, best]), *rest]
     is_sparse = is_thin(pool.queries, shown, assignment.words) if not found.are_marked else False
     return Evidence(
         passages=_ids(shown),
@@ -139,10 +138,10 @@ async def _shortlist(step: Step, pool: Pool) -> list[str]:
         await retrieval.search(step.db, Query(text), scope, model=None, limit=SHORTLIST)
         for text in texts
     ]
-    ids = _ids(_interleaved(ranked))
+    ids = _ids(interleaved(ranked))
     if len(ids) < SHORTLIST:  # Keywords find nothing in a page of another language.
         leads = [await evidence.passages_of(step.db, s, _LEADING_PASSAGES) for s in pool.sources]
-        ids += _ids(_interleaved(leads))
+        ids += _ids(interleaved(leads))
     return list(dict.fromkeys(ids))[:SHORTLIST]
 
 
@@ -151,7 +150,7 @@ async def _query_rows(step: Step, pool: Pool, room: int) -> list[Excerpt]:
     sources = await evidence.sources(step.db, pool.sources)
     results = [await evidence.passages_of(step.db, s.id, 40) for s in sources if s.kind == "query"]
     rows: list[Excerpt] = []
-    for excerpt in _interleaved(results):
+    for excerpt in interleaved(results):
         room -= estimate_tokens(excerpt.passage.text)
         if room < 0 and len(rows) >= len(results):
             break
@@ -177,10 +176,6 @@ async def _independent(
 
 def _without(ids: set[str], lists: Sequence[Sequence[Excerpt]]) -> list[list[Excerpt]]:
     return [[excerpt for excerpt in ranked if excerpt.passage.id not in ids] for ranked in lists]
-
-
-def _interleaved(lists: Sequence[Sequence[Excerpt]]) -> list[Excerpt]:
-    return [excerpt for lap in zip_longest(*lists) for excerpt in lap if excerpt]
 
 
 def _tokens(excerpts: Iterable[Excerpt]) -> int:

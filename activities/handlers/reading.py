@@ -1,7 +1,6 @@
 """The Reader's calls, and the choice of what it reads."""
 
 from collections.abc import Mapping, Sequence
-from itertools import zip_longest
 
 from activities.runtime import marks, pools
 from activities.runtime.asking import ask, window_of
@@ -17,6 +16,7 @@ from masthead.errors import Rejected, SpoiledReply
 from masthead.models.marks import Marks, Question, SourceNote, Stretch
 from masthead.providers.models.replies import parse_reply
 from masthead.ranking import stretches
+from masthead.ranking.selection import interleaved
 from masthead.ranking.stretches import Extent, Place
 from memory import collections
 from memory.sources import evidence, extents
@@ -131,7 +131,7 @@ async def _best_places(
     asked = dict.fromkeys([*filter(None, (q.search for q in questions)), *task.pool.queries])
     each = max(_FEWEST_CANDIDATES, min(100, _CANDIDATES // max(1, len(asked))))
     ranked = [await search.search(text, each) for text in asked]
-    return [(e.source.id, e.position) for lap in zip_longest(*ranked) for e in lap if e]
+    return [(e.source.id, e.position) for e in interleaved(ranked)]
 
 
 def _openings_first(unread: Mapping[str, Sequence[Extent]], sources: Sequence[str]) -> list[Place]:

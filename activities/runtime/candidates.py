@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
 
 from activities.runtime import marks, pools
 from activities.runtime.assignments import assignment_of, excerpts_of
@@ -13,7 +12,7 @@ from masthead.models.marks import Question
 from masthead.models.outline import SectionPlan
 from masthead.providers.search.filters import admits_date
 from masthead.ranking.relevance import is_thin
-from masthead.ranking.selection import Sections
+from masthead.ranking.selection import Sections, interleaved
 from masthead.ranking.things import is_named, query_about
 from memory import collections
 from memory.search.retrieval import Scope
@@ -52,12 +51,12 @@ async def by_marks(
     for question, by_source in marked.items():
         order = await _best_first(pool_search, question, list(by_source))
         own = [[excerpts[key] for key in by_source[source] if key in excerpts] for source in order]
-        lists.append(_in_turns(own))
+        lists.append(interleaved(own))
         lacking += [question.search] if question.search and not lists[-1] else []
     if not asked and assignment_of(task, step).plan.each_document:
         # One list for each document, so that every document gets a passage before any gets two.
         documents: dict[str, list[Excerpt]] = {}
-        for excerpt in _in_turns(lists):
+        for excerpt in interleaved(lists):
             documents.setdefault(excerpt.source.id, []).append(excerpt)
         lists = list(documents.values())
     unread = {each.stretch.source for each in found if each.failed}
@@ -124,10 +123,6 @@ async def _stand_ins(
 ) -> list[list[Excerpt]]:
     among = replace(pool_search, scope=Scope(sources=tuple(sorted(unread))))
     return [await among.search(q.search or q.text, _STAND_INS) for q in questions if unread]
-
-
-def _in_turns(lists: Sequence[Sequence[Excerpt]]) -> list[Excerpt]:
-    return [excerpt for lap in zip_longest(*lists) for excerpt in lap if excerpt]
 
 
 def _subject(plan: SectionPlan) -> str:

@@ -3,11 +3,17 @@
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import zip_longest
 
 from masthead.keywords import keywords
 from masthead.models.evidence import Excerpt, Passage
 from masthead.ranking.duplicates import Wording
 from masthead.text import digest, estimate_tokens
+
+
+def interleaved(lists: Sequence[Sequence[Excerpt]]) -> list[Excerpt]:
+    """The first of every list, then the second of every list, and so on."""
+    return [excerpt for lap in zip_longest(*lists) for excerpt in lap if excerpt]
 
 
 def in_turns(
