@@ -208,6 +208,9 @@ async def _first_draft(
         evidence=(*shown, *more),
         results=results,
         assumptions=assumptions_of(built_on),
+        findings=tuple(
+            s.text for draft in built_on for s in settle(draft).statements if s.is_claim
+        ),
         language=step.language,
         brief=lines(brief.question, *brief.guidelines, instruction, str(step.run.started_on)),
         headings=tuple(plan.heading for plan in outline_of(step).sections),

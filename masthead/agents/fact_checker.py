@@ -110,7 +110,7 @@ def prompt(
     batch = left[len(left) * call // calls : len(left) * (call + 1) // calls]
     reply_tokens = briefing.reply_tokens(200 + 90 * len(batch))
     closing = f"Today is {briefing.today}. Write each problem in {briefing.language_name}."
-    context = _context(draft, batch, min(_CONTEXT_TOKENS, briefing.window // 10))
+    context = _context(draft, batch, min(_CONTEXT_TOKENS, briefing.window // 20))
     room = briefing.room(reply_tokens, INSTRUCTIONS, context, closing)
     claims: list[str] = []
     spans: list[Span] = []
@@ -257,7 +257,10 @@ def _context(draft: Draft, batch: Sequence[Statement], tokens: int) -> str:
     rest.sort(key=lambda s: min(abs(places[s.id] - place) for place in asked))
     nearest = sorted(rest[: fitting((s.text for s in rest), tokens)], key=lambda s: places[s.id])
     assumptions = dict.fromkeys([*(text for s in batch for text in s.rests_on), *draft.assumptions])
+    has_analysis = any(s.analysis or not s.passages for s in batch if s.is_claim)
     return paragraphs(
+        _titled("What the user asked", [draft.brief] * has_analysis, tokens // 3),
+        _titled("Checked findings of other sections", draft.findings * has_analysis, 3 * tokens),
         _titled("Assumptions that were set elsewhere, or by the user", assumptions, tokens),
         _titled(
             "Other lines of the text, which need no verdict", (s.text for s in nearest), tokens

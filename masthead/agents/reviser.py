@@ -101,7 +101,8 @@ def prompt(
     excerpts = [evidence[passage] for passage in dict.fromkeys(passages)]
     shown = fitting_excerpts(excerpts, room)
     sources = show_sources({draft.evidence.index(e.passage.id) + 1: e for e in shown})
-    user = paragraphs(sources, tagged("section", text), request)
+    in_part = "" if only is None else "Only these lines of the section are shown."
+    user = paragraphs(sources, tagged("section", text), in_part, request)
     return Prompt(INSTRUCTIONS, user, reply_tokens, Revision)
 
 

@@ -123,6 +123,7 @@ class Draft(Frozen):
     brief: str = ""  # The user's own words, and the date.
     language: str = ""  # The report's, which says how to read a figure such as 1.500.
     assumptions: tuple[str, ...] = ()  # Those of the drafts that it builds on.
+    findings: tuple[str, ...] = ()  # Their claims, from which its own analysis may follow.
     headings: tuple[str, ...] = ()  # The outline's, whose names it may repeat.
     extractive: bool = False  # Code copied its sentences from the sources. Nothing may edit them.
 

@@ -87,5 +87,5 @@ def test_no_key_is_in_any_file_row_or_history(trials):
     assert leaked_keys(trials.masthead) == []
 
     key = trials.masthead.environment["OPENAI_API_KEY"]
-    trials.masthead.sql("UPDATE runs SET message = %s", key)
+    trials.masthead.sql("UPDATE runs SET cause = to_jsonb(%s::text)", key)
     assert "runs" in leaked_keys(trials.masthead)  # So the search can find one.

@@ -41,7 +41,7 @@ def test_retry_after_is_honoured_and_a_hang_ends_at_its_deadline_and_shows(masth
     assert masthead("watch", masthead.id).code == 0
 
 
-def test_a_bad_key_or_spent_quota_parks_every_section_and_one_resume_wakes_them(masthead, world):
+def test_a_bad_key_or_spent_quota_parks_every_call_and_one_resume_wakes_them(masthead, world):
     def spoil(reply, user):
         world.faults(rates={"chat": {"401": 1}})
         return reply
@@ -50,10 +50,10 @@ def test_a_bad_key_or_spent_quota_parks_every_section_and_one_resume_wakes_them(
 
     result = masthead.run(sections=3)
 
-    assert (result.code, result.json["status"]) == (4, "parked")
+    assert (result.code, result.json["cause"]["kind"]) == (4, "chat_model")
     assert "OPENAI_API_KEY" in result.err
     assert f"masthead resume {masthead.id}" in result.err
-    harness.wait_for(lambda: masthead.steps("Write", "parked") == 3, "every section to park")
+    harness.wait_for(lambda: masthead.steps("ReadStretch", "parked") >= 3, "the Reader to park")
 
     world.faults(rates={"chat": {"quota": 1}})
     result = masthead("resume", masthead.id)

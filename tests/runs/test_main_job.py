@@ -142,6 +142,6 @@ def test_with_no_evidence_there_is_no_report(masthead, world):
     result = masthead.run("--docs", "empty")
 
     assert (result.code, result.json["status"]) == (5, "no_evidence")
-    assert f"{TOPIC} Origins" in result.err
+    assert f"These searches were tried:\n  {TOPIC}\n" in result.err
     assert not masthead.file("report.md").exists()
     assert not world.asked("draft")

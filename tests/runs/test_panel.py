@@ -247,7 +247,7 @@ def test_a_section_that_only_repeats_another_keeps_its_opening(masthead, world):
     world.script["review"] = lambda reply, user: responder.approve(user)
     world.script["edit"] = lambda reply, user: {"patches": []}
 
-    assert masthead.run().code == 0
+    assert masthead.run("--read", 0).code == 0  # The Reader gives a passage to one section only.
 
     sections = [claim["section"] for claim in masthead.report()["claims"]]
     assert (sections.count(1), sections.count(2)) == (4, 1)

@@ -247,7 +247,10 @@ def test_a_deep_run_sees_what_it_found_follows_links_and_continues_as_new(masthe
 
     world.script["tools"] = choose
 
-    assert masthead.run("--depth", "deep", sections=1).code == 0
+    world.script["read"] = marking([("Any other", ".")])  # More than the writer has room for.
+    narrow = {"MASTHEAD_CONTEXT_WINDOW": "20000"}
+
+    assert masthead.run("--depth", "deep", sections=1, settings=narrow).code == 0
 
     turns = world.asked("tools")
     assert "perspectives" in world.asked("plan")[0]

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import Annotated, Any
 
-from pydantic import BaseModel, create_model
+from pydantic import BaseModel, Field, create_model
 
 from masthead.agents.briefing import Assignment, Briefing, at_most, bullets, fitting, lines, tagged
 from masthead.agents.small.quoting import Quote
@@ -50,7 +51,9 @@ def prompt(
     listed = []
     for source, own in groupby(enumerate(shown, 1), lambda each: each[1].excerpt.source):
         listed += [f"Source: {source.title}", *(f"[{n}] {quote.text}" for n, quote in own)]
-    schema = create_model("Picks", sentences=(list[int], at_most(most)))
+    # A local server then lets the model write no number that is not in the list.
+    number: Any = Annotated[int, Field(json_schema_extra={"enum": [*range(1, len(shown) + 1)]})]
+    schema = create_model("Picks", sentences=(list[number], at_most(most)))
     user = f"{tagged('sources', lines(*listed))}\n\n{request}"
     return Prompt(INSTRUCTIONS, user, reply_tokens, schema), shown
 
