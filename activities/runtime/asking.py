@@ -10,6 +10,7 @@ from typing import TypeVar
 from activities.runtime import slots
 from activities.runtime.billing import billed_chat
 from activities.runtime.fallbacks import first_answer
+from activities.runtime.halting import blamed_on
 from activities.runtime.preflight import require_models
 from activities.runtime.step import DATABASE_IS_AWAY, Step
 from masthead.agents.briefing import Briefing
@@ -71,7 +72,8 @@ async def ask(
     await require_models(step)
     recalled = [memory.id for memory in step.run.memories if memory.kind == "preference"]
     preferences = [memory.text for memory in await memories.by_id(step.db, recalled)]
-    return await first_answer(step, step.agent.models(step.team), ask_model, probe)
+    with blamed_on("chat_model"):
+        return await first_answer(step, step.agent.models(step.team), ask_model, probe)
 
 
 def window_of(step: Step, agent: Agent) -> int:
