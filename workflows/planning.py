@@ -68,7 +68,7 @@ class Planning:
             adoption = AdoptOutline(outline=outline)
         playbook = await steps.do(adoption)
         await reading
-        trails, left = await self._gather(outline, playbook, research)
+        trails, left = await self._gather(adoption.outline, playbook, research)
         return Plan(
             outline=adoption.outline,
             playbook=playbook,

@@ -40,10 +40,23 @@ _LONGEST_URL = 2000
 
 async def search(task: Search, step: Step) -> Found:
     decision = await gate.clear_query(step, task.query, (task.instruction, *task.own_words))
-    found = await _search(task.but(query=decision.sent), step) if decision.sent else Found()
+    found = Found()
+    if decision.sent and decision.held:
+        # Several queries may be alike once their private words are gone. Only one is paid for.
+        async with slots.slot(step.db, f"search:{digest(decision.sent)}", 1):
+            found = await _search(task.but(query=decision.sent), step)
+            await persistently(partial(_cache_now, step))
+    elif decision.sent:
+        found = await _search(task.but(query=decision.sent), step)
     if decision.held and step.brief.approve and step.run.outline_state == "proposed":
         step.worth_recording = False  # Once the user has approved the query, it may go out whole.
     return found
+
+
+async def _cache_now(step: Step) -> None:
+    async with step.db.begin() as connection:
+        for key, value, lifetime in step.outcome.cached:
+            await cache.put(connection, key, value, lifetime, step.run.id)
 
 
 async def _search(task: Search, step: Step) -> Found:

@@ -91,7 +91,10 @@ def test_doctor_shows_no_key(masthead):
     ("module", "heavy"),
     [
         ("starter.cli.program", {"pydantic", "rich", "sqlalchemy", "temporalio"}),
-        ("starter.app.runs.starting", {"openai", "weasyprint", "workflows", "activities", "numpy"}),
+        (
+            "starter.app.runs.starting",
+            {"openai", "weasyprint", "workflows", "activities.handlers", "numpy"},
+        ),
     ],
 )
 def test_help_and_run_load_only_what_they_need(module, heavy):

@@ -244,6 +244,7 @@ def test_a_question_fetches_again_the_pages_that_the_upkeep_has_swept(masthead, 
 def test_runs_leave_a_slow_engine_and_return_when_it_recovers(masthead, world, worlds):
     worlds.append(slow := World(time_scale=1))
     masthead.configure("[limits.searx]\nslow_seconds = 0.8")
+    assert masthead("list").code == 0  # It makes the tables, if no earlier test has.
     masthead.sql("DELETE FROM calls WHERE service IN ('searx', 'tavily')")
     engines = {"RETRIEVER": "searx,tavily", "SEARX_URL": slow.url}
 
