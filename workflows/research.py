@@ -20,7 +20,7 @@ from workflows import policies
 from workflows.reading import Reading
 from workflows.steps import StepFailed, Steps
 
-SECOND_LOOK_TOKENS = 30_000  # How much stored text is read for a draft's open questions.
+SECOND_LOOK_TOKENS = 20_000  # How much stored text is read for a draft's open questions.
 MOST_RESULTS = 20  # Engines give no more at once.
 
 
@@ -88,6 +88,9 @@ class Research:
 
     async def search_again(self) -> bool:
         """Search for the questions that no source has answered. Returns whether it did."""
+        has_failures = any(page.may_recover for page in self.pages.values())
+        if not (self._playbook.profile.further_searches or has_failures):
+            return False
         evidence = await self.rank()
         has_waited = evidence.thin and await self._wait_for_failing_pages(evidence)
         further = [*evidence.lacking, *([self._start.wider_query] if evidence.thin else [])]
