@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from masthead.checking.quotations import find_quote
+from masthead.checking.quotations import locate
 from masthead.reading import passages
 from masthead.reading.metadata_dates import iso_date
 from masthead.reading.passages import MAX_TOKENS, Block, cut, make_reading
@@ -102,4 +102,4 @@ def test_dates_are_read_only_where_they_are_unambiguous(text, expected):
 
 def test_a_quotation_is_found_where_a_file_keeps_accents_apart_from_their_letters():
     stored = reading(Block("The cafe\u0301 on the Ma\u030ake closed.")).passages
-    assert find_quote("café on the Måke", stored)
+    assert locate("café on the Måke", stored[0].text)
