@@ -111,7 +111,7 @@ def vote_of(reply: Opinion, member: str, draft: Draft) -> Vote:
             passages=tuple(labels[label] for label in point.passages if label in labels),
         )
         for point in reply.objections[:MAX_OBJECTIONS]
-        if (problem := one_line(point.problem, 400))
+        if (problem := one_line(point.problem, 800))
     )
     if reply.verdict == "reject":
         unexplained = (Objection(problem="The section was rejected without a reason."),)
