@@ -130,3 +130,30 @@ def test_ranking_stands_in_for_a_reader_that_fails(masthead, world):
     published = masthead.file("report.md").read_text()
     assert "The Reader failed on 2 of the sources" in published
     assert "Not found" not in published
+
+
+def test_a_second_look_keeps_to_the_firm_it_names_and_a_redo_renews_the_summary(masthead, world):
+    founded, other = "Acme was founded on 4 May 1990.", "Zenith was founded on 9 June 1975."
+    sales = "Acme sold 412 ferries on Lake Verna."
+    acme = page("acme", padded(sales, "a"), padded("", "b"), padded(founded, "c"))
+    world.publish([acme, page("zenith", padded(f"{other} It is on Lake Verna.", "d"))])
+    world.script["read"] = marking([("Any other", "ferries"), ("Acme was founded", founded)])
+    world.script["draft"] = lambda reply, user: (
+        f"{citing(user, sales)}\n\n[unknown] When Acme was founded. Search: Acme founded"
+    )
+    world.script["review"] = lambda reply, user: responder.approve(user)
+    world.script["edit"] = lambda reply, user: {"patches": []}
+
+    assert masthead.run(question=f"Acme and Zenith on {TOPIC}", sections=1).code == 0
+
+    assert founded in shown_to(world, "revise")
+    assert other not in shown_to(world, "draft", "revise")
+    assert sales[:-1] in masthead.report()["sections"][0]["markdown"]
+
+    world.script["read"] = marking([("founding", founded)])
+    world.script["draft"] = lambda reply, user: citing(user, founded)
+    assert masthead("redo", masthead.id, "1", "Tell only of the founding").code == 0
+
+    introduction = masthead.report()["sections"][0]["markdown"]
+    assert founded[:-1] in introduction
+    assert "412" not in introduction
