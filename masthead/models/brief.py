@@ -90,6 +90,7 @@ class Brief(Strict):
     template: str | None = None  # The id of an uploaded .docx.
 
     team: Team | None = None  # None: the worker's own settings.
+    grid: bool = False  # The run fills a grid, whose plan is in Postgres, and writes no report.
 
     # Follow-up work on a finished report raises the edition, and sets one of the other two.
     edition: PositiveInt = 1
