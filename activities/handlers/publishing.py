@@ -112,6 +112,7 @@ async def _compose(
     coverage = await marks.coverage(step, found, [*shown.values()])
     report = report.but(
         run_id=run.id,
+        sections=parts.naming(report.sections),
         date=run.started_on.isoformat(),
         one_page_sources=await evidence.with_one_page(step.db, [s.id for s in report.sources]),
         searches=await gate.as_sent(step, report.searches),

@@ -8,8 +8,9 @@ from masthead.models.base import Frozen
 
 Author = Literal["agent", "user"]
 # "doubted": it cites a query over a table whose figures do not add up to the table's own total.
+# "unsupported": it failed the checks, and stays because the user wrote it or put it there.
 ClaimStatus = Literal[
-    "supported", "derived", "analysis", "assumed", "disputed", "doubted", "unchecked"
+    "supported", "derived", "analysis", "assumed", "disputed", "doubted", "unchecked", "unsupported"
 ]
 # Why a statement was taken out. The comment says what a removal's `detail` then holds.
 RemovalCause = Literal[
@@ -74,6 +75,8 @@ class Grounds(Frozen):
     key_finding: bool = False
     code_verdict: Literal["", "holds", "cannot_tell"] = ""
     fact_checked: bool = False  # The Fact Checker read it beside its passages, and passed it.
+    problem: str = ""  # Why it is unsupported, in the report's language.
+    evidence_changed: bool = False  # The sources behind an edit have changed since it was made.
 
     @property
     def confirmed_sources(self) -> int:

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, GetCoreSchemaHandler
 
 from masthead.models.base import Frozen
 from masthead.models.outline import Outline, SectionPlan
-from masthead.models.tree import Role
+from masthead.models.tree import Role, Section
 
 _ROLES: dict[str, Role] = {"introduction": "introduction", "conclusion": "conclusion"}
 
@@ -111,3 +111,10 @@ class ReportParts(Frozen):
     def published(self) -> tuple[SectionResult, ...]:
         """One for each section of the report."""
         return tuple(result for result in self.results if result.draft)
+
+    def naming(self, sections: tuple[Section, ...]) -> tuple[Section, ...]:
+        """The sections as they were assembled, each with its part."""
+        if any(each.part or each.id for each in sections) or len(sections) != len(self.published):
+            return sections
+        pairs = zip(sections, self.published, strict=True)
+        return tuple(section.but(part=str(result.part)) for section, result in pairs)

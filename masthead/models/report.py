@@ -9,8 +9,9 @@ from masthead.models.claims import (
     Claim,
     Removal,
 )
+from masthead.models.edits import Withdrawn
 from masthead.models.evidence import Passage, Source
-from masthead.models.tree import Section, statements_of, walk
+from masthead.models.tree import Heading, Section, statements_of, walk
 
 Format = Literal["md", "pdf", "docx", "html", "xlsx", "bib"]
 Paper = Literal["a4", "letter"]
@@ -103,8 +104,19 @@ class ReportFacts(Frozen):
         return {name: getattr(self, name) for name in ReportFacts.model_fields}
 
 
+class Editing(Frozen):
+    """What the user's edits leave outside the sections. No file shows it: cut words stay cut."""
+
+    title: Heading | None = None  # The user's own.
+    limits: tuple[str, ...] = ()  # Those that the user wrote.
+    gaps: tuple[str, ...] = ()
+    withdrawn: tuple[Withdrawn, ...] = ()
+    undoable: tuple[int, ...] = ()  # The versions of this edition that edits made, oldest first.
+
+
 class Report(ReportFacts):
     sections: tuple[Section, ...]
+    editing: Editing = Editing()
 
     @property
     def claims(self) -> tuple[Claim, ...]:

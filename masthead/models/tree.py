@@ -11,6 +11,7 @@ from pydantic import Field
 
 from masthead.models.base import Frozen
 from masthead.models.claims import Author, Grounds
+from masthead.models.edits import Edit
 
 Role = Literal["introduction", "body", "conclusion"]
 
@@ -43,11 +44,14 @@ Run = Text | Math | Marker
 
 
 class Authored(Frozen):
-    """What statements and rows share. One that claims nothing has no id and no grounds."""
+    """What all that a user can edit shares. One that claims nothing has no grounds."""
 
-    id: str = ""  # Such as "c12". It is the same in every version that has these words.
+    # Such as "c12". It is the same in every version that has these words, and outlives an edit.
+    # What claims nothing gets its id when the report is first edited.
+    id: str = ""
     author: Author = "agent"
     grounds: Grounds | None = None
+    edit: Edit | None = None
 
 
 class Statement(Authored):
@@ -75,7 +79,7 @@ class Paragraph(Frozen):
     statements: tuple[Statement, ...]
 
 
-class Heading(Frozen):
+class Heading(Authored):
     kind: Literal["heading"] = "heading"
     level: int
     runs: tuple[Run, ...]
@@ -99,12 +103,12 @@ class Table(Frozen):
     chart: Chart | None = None
 
 
-class Formula(Frozen):
+class Formula(Authored):
     kind: Literal["formula"] = "formula"
     tex: str
 
 
-class Code(Frozen):
+class Code(Authored):
     kind: Literal["code"] = "code"
     text: str
     language: str = ""
@@ -123,7 +127,7 @@ class Note(Frozen):
     blocks: "tuple[Block, ...]"
 
 
-class Rule(Frozen):
+class Rule(Authored):
     kind: Literal["rule"] = "rule"
 
 
@@ -133,9 +137,10 @@ Block = Annotated[
 ]
 
 
-class Section(Frozen):
+class Section(Authored):
     heading: str  # Inline Markdown. Empty where the blocks bring their own headings.
     role: Role
+    part: str = ""  # The `Part` that it was written as. Empty for a section that the user added.
     blocks: tuple[Block, ...]
 
 

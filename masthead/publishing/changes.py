@@ -139,7 +139,8 @@ def _lines(report: Report) -> Iterator[_Line]:
 
 def _lines_of(block: tree.Block) -> Iterator[_Line]:
     def line(text: str, authored: tree.Authored) -> _Line:
-        return _Line(text, authored.id, authored.grounds.status if authored.grounds else "")
+        grounds = authored.grounds
+        return _Line(text, authored.id, grounds.status) if grounds else _Line(text)
 
     match block:
         case tree.Paragraph():

@@ -59,6 +59,18 @@ _LABELS = {
     ),
     "analysis": ("analysis", "分析", "分析"),
     "unchecked": ("unchecked", "未核对", "未核對"),
+    "unsupported": ("not supported", "无来源支持", "無來源支持"),
+    "unsupported_note": (
+        "Edited by hand, and not supported by the sources",
+        "经手工编辑，来源不支持",
+        "經手工編輯，來源不支持",
+    ),
+    "unsupported_figures": (
+        "Some of these figures were edited, and the sources do not support them.",
+        "部分数字经过编辑，来源不支持。",
+        "部分數字經過編輯，來源不支持。",
+    ),
+    "evidence_changed": ("evidence changed", "证据已变化", "證據已變化"),
     "derived_note": ("Calculated from cited figures", "由所引数字推算", "由所引數字推算"),
     "assumed_note": ("Rests on assumed figures", "依据假设的数字", "依據假設的數字"),
     "disputed_note": ("The sources disagree", "各来源说法不一", "各來源說法不一"),

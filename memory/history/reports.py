@@ -1,10 +1,13 @@
 """Every version of every report, and its published files."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import cast, func, select, update
+from sqlalchemy import Select, cast, delete, func, select, update
 from sqlalchemy.dialects.postgresql import JSONPATH, insert
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from masthead.models.base import Frozen
 from masthead.models.claims import NamedSentence
@@ -30,28 +33,74 @@ class Citing(Frozen):
     urls: tuple[str, ...]  # The pages' addresses, or the documents' names.
 
 
-async def add(db: Database, report: Report, parts: ReportParts, key: str) -> int:
-    """Store the next version, unless the latest was made from the same `key`."""
-    mine = reports.c.run_id == report.run_id
-    newest = select(reports.c.version, reports.c.key).where(mine).order_by(reports.c.version.desc())
-    async with db.begin() as connection:
-        await connection.execute(
-            select(runs.c.id).where(runs.c.id == report.run_id).with_for_update(key_share=True)
-        )
-        latest = (await connection.execute(newest.limit(1))).first()
+class Shelf:
+    """The versions of one run's report, within one transaction."""
+
+    def __init__(self, connection: AsyncConnection, run_id: str) -> None:
+        self._connection, self._run_id = connection, run_id
+        self._mine = reports.c.run_id == run_id
+
+    async def get(self, version: int | None = None) -> Report | None:
+        """The latest version, unless one is named."""
+        return await _report(self._connection, _one(self._run_id, version))
+
+    async def sentences(self) -> list[NamedSentence]:
+        """The claims of all versions, with those of the latest first."""
+        query = select(reports.c.report["claims"]).where(self._mine)
+        listed = await self._connection.scalars(query.order_by(reports.c.version.desc()))
+        return [NamedSentence.model_validate(claim) for claims in listed for claim in claims]
+
+    async def add(self, report: Report, parts: ReportParts, key: str) -> int:
+        """Store the next version, unless the latest was made from the same `key`."""
+        latest = await self._latest(reports.c.key)
         if latest and latest.key == key:
             return int(latest.version)
+        return await self._put(report, latest, parts.model_dump(mode="json"), key)
+
+    async def add_edited(self, report: Report) -> int:
+        """Store the next version, made from the same drafts as the latest, and show it at once."""
+        latest = await self._latest(reports.c.key, reports.c.makeup)
+        version = await self._put(report, latest, latest.makeup, latest.key)
+        run = update(runs).where(runs.c.id == self._run_id)
+        await self._connection.execute(run.values(version=version))
+        return version
+
+    async def replace(self, report: Report) -> None:
+        """Put verdicts into a version. Its files are made again when they are asked for."""
+        stored = update(reports).where(self._mine, reports.c.version == report.version)
+        await self._connection.execute(stored.values(report=_record(report)))
+        await self._connection.execute(
+            delete(files).where(files.c.run_id == self._run_id, files.c.version == report.version)
+        )
+
+    async def _latest(self, *columns: Any) -> Any:
+        query = _one(self._run_id).add_columns(reports.c.version, *columns)
+        return (await self._connection.execute(query)).first()
+
+    async def _put(self, report: Report, latest: Any, makeup: Any, key: str) -> int:
         version = int(latest.version) + 1 if latest else 1
-        await connection.execute(
+        record = _record(report.but(version=version))
+        await self._connection.execute(
             insert(reports).values(
-                run_id=report.run_id,
-                version=version,
-                key=key,
-                report=_record(report.but(version=version)),
-                makeup=parts.model_dump(mode="json"),
+                run_id=self._run_id, version=version, key=key, report=record, makeup=makeup
             )
         )
-    return version
+        return version
+
+
+@asynccontextmanager
+async def locked(db: Database, run_id: str) -> AsyncIterator[Shelf]:
+    """Nobody else adds or changes a version meanwhile, so no edit is lost to another."""
+    async with db.begin() as connection:
+        await connection.execute(
+            select(runs.c.id).where(runs.c.id == run_id).with_for_update(key_share=True)
+        )
+        yield Shelf(connection, run_id)
+
+
+async def add(db: Database, report: Report, parts: ReportParts, key: str) -> int:
+    async with locked(db, report.run_id) as shelf:
+        return await shelf.add(report, parts, key)
 
 
 async def next_version(db: Database, run_id: str) -> int:
@@ -72,8 +121,8 @@ async def amend(db: Database, report: Report) -> None:
 
 async def get(db: Database, run_id: str, version: int | None = None) -> Report | None:
     """The latest version, unless one is named."""
-    stored = await _column(db, "report", run_id, version)
-    return from_record(stored) if stored else None
+    async with db.begin() as connection:
+        return await _report(connection, _one(run_id, version))
 
 
 async def get_json(db: Database, run_id: str, version: int) -> ReportJson | None:
@@ -87,10 +136,8 @@ async def get_json(db: Database, run_id: str, version: int) -> ReportJson | None
 
 async def sentences(db: Database, run_id: str) -> list[NamedSentence]:
     """The claims of all versions, with those of the latest first."""
-    query = select(reports.c.report["claims"]).where(reports.c.run_id == run_id)
     async with db.begin() as connection:
-        listed = await connection.scalars(query.order_by(reports.c.version.desc()))
-    return [NamedSentence.model_validate(claim) for claims in listed for claim in claims]
+        return await Shelf(connection, run_id).sentences()
 
 
 def from_record(record: Any) -> Report:
@@ -134,8 +181,16 @@ async def parts_before(db: Database, run_id: str, edition: int) -> ReportParts |
 
 
 async def report_before(db: Database, run_id: str, edition: int) -> Report | None:
-    stored = await _column(db, "report", run_id, before_edition=edition)
-    return from_record(stored) if stored else None
+    async with db.begin() as connection:
+        return await _report(connection, _one(run_id, before_edition=edition))
+
+
+async def _report(connection: AsyncConnection, query: Select[Any]) -> Report | None:
+    row = (await connection.execute(query.add_columns(reports.c.report, reports.c.makeup))).first()
+    if row is None:
+        return None
+    report = from_record(row.report)  # Earlier releases did not name the parts of its sections.
+    return report.but(sections=ReportParts.model_validate(row.makeup).naming(report.sections))
 
 
 async def _column(
@@ -146,13 +201,20 @@ async def _column(
     *,
     before_edition: int | None = None,
 ) -> Any:
-    query = select(reports.c[name]).where(reports.c.run_id == run_id)
+    query = _one(run_id, version, before_edition=before_edition).add_columns(reports.c[name])
+    async with db.begin() as connection:
+        return await connection.scalar(query)
+
+
+def _one(
+    run_id: str, version: int | None = None, *, before_edition: int | None = None
+) -> Select[Any]:
+    query = select().where(reports.c.run_id == run_id)
     if version is not None:
         query = query.where(reports.c.version == version)
     if before_edition is not None:
         query = query.where(reports.c.makeup["edition"].as_integer() < before_edition)
-    async with db.begin() as connection:
-        return await connection.scalar(query.order_by(reports.c.version.desc()).limit(1))
+    return query.order_by(reports.c.version.desc()).limit(1)
 
 
 async def versions(db: Database, run_id: str) -> list[Version]:

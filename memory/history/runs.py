@@ -167,7 +167,7 @@ async def set_status(
         run_id,
         status=status,
         cause=cause and cause.model_dump(),
-        version=func.coalesce(version, runs.c.version),
+        version=func.greatest(version, runs.c.version),  # An edit may have made a later one.
     )
 
 

@@ -105,6 +105,6 @@ def _credit(table: Table, citations: Citations, language: str) -> list[Inline]:
         lead = label("sources" if len(first) > 1 else "source", language) + label("colon", language)
         name = one_line(source.publisher or source.title or source.file, 60)
         credit += [Text(("; " if credit else lead) + name + " "), *citations.labels(own)]
-    if any(row.claim.status == "unchecked" for row in rows):
-        credit.append(Text((" " if credit else "") + label("unchecked_figures", language)))
+    for status in sorted({"unchecked", "unsupported"} & {row.claim.status for row in rows}):
+        credit.append(Text((" " if credit else "") + label(f"{status}_figures", language)))
     return credit

@@ -154,7 +154,7 @@ class Citations:
         return tuple(sorted(supports, key=lambda s: (not s.words, quote not in s.passage.text)))
 
     def _words(self, claim: Claim, passage: Passage) -> tuple[Span, ...]:
-        if claim.status == "unchecked":
+        if claim.status in ("unchecked", "unsupported"):
             return ()
         return (
             pointed_words(claim, passage)
@@ -165,7 +165,7 @@ class Citations:
     def _citation(self, claim: Claim, supports: tuple[Support, ...]) -> Citation:
         language = self._language
         # A claim whose passages are not in the file cannot be shown as supported.
-        if not supports and claim.status not in ("analysis", "assumed"):
+        if not supports and claim.status not in ("analysis", "assumed", "unsupported"):
             claim = claim.but(status="unchecked")
         verdict, tags = label(f"{claim.status}_note", language), []
         if claim.status != "supported":
@@ -174,6 +174,10 @@ class Citations:
             count = label("several_sources", language).format(claim.confirmed_sources)
             verdict = label("supported_by", language).format(count)
             tags += [count] * claim.key_finding
+        if claim.problem:
+            verdict += label("stop", language) + " " + claim.problem
+        if claim.evidence_changed:
+            tags = [label("comma", language).join([*tags, label("evidence_changed", language)])]
         target = self._explanation(claim, supports)
         tag = Text(tags[0], link=f"#{target}") if tags else None
         # The opening sums up many sources, and all their pages would crowd it.

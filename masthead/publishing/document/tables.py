@@ -7,7 +7,8 @@ from masthead.publishing.elements import Table
 from masthead.publishing.labels import label
 from masthead.publishing.layout import row_citation
 
-_WARNINGS = ("disputed", "doubted", "unchecked")  # These stay on every row that they apply to.
+# These stay on every row that they apply to.
+_WARNINGS = ("disputed", "doubted", "unchecked", "unsupported")
 
 
 def share_citations(table: Table, language: str) -> None:
@@ -32,6 +33,7 @@ def share_citations(table: Table, language: str) -> None:
     first = rows[0][1]
     statuses = {citation.claim.status for _, citation in rows}
     shares_tag = first.tag and len(statuses) == 1 and first.claim.status not in _WARNINGS
+    shares_tag = shares_tag and not any(each.claim.evidence_changed for _, each in rows)
     if first.tag and shares_tag:
         gap = [Text(" · ")] if table.credit else []
         table.credit += [*gap, Text(first.verdict + label("stop", language), link=first.tag.link)]

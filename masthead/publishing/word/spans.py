@@ -120,7 +120,7 @@ class AnnotatedRuns(Runs):
             xml += self.text(Text("\u00a0" * bool(xml) + run.tag.text), "AnalysisMark")
         elif run.tag:
             text = label("brackets", self._language).format(run.tag.text)
-            is_warning = run.claim.status in ("assumed", "disputed", "doubted", "unchecked")
+            is_warning = run.claim.status not in ("supported", "derived", "analysis")
             xml += self.text(Text(text), "ClaimWarning" if is_warning else "ClaimTag")
         return xml
 

@@ -88,7 +88,9 @@ async def reviews(session: Session, report: Report) -> tuple[SectionReview, ...]
     if not (parts and made):
         return ()
     said = [logged.envelope for logged in await messages.listing(db, run_id) if logged.at <= made]
-    return tuple(_review(index, result, said) for index, result in enumerate(parts.published))
+    results = {str(result.part): result for result in parts.published}
+    placed = enumerate(results.get(section.part) for section in report.sections)
+    return tuple(_review(index, result, said) for index, result in placed if result)
 
 
 def _review(index: int, result: SectionResult, said: Sequence[Envelope]) -> SectionReview:
