@@ -26,7 +26,7 @@ BROWSERS = (
 
 def pytest_collection_modifyitems(items):
     """Whole runs go first, so that the quick tests even out the ends of both processes."""
-    items.sort(key=lambda item: item.path.parent.name != "runs")
+    items.sort(key=lambda item: "/runs/" not in item.nodeid)
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,7 @@
 """Turns every error into the same JSON body, which OpenAI's clients also understand."""
 
+from typing import Any
+
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
@@ -7,6 +9,8 @@ from starlette.exceptions import HTTPException
 
 from masthead.errors import InputError, MastheadError
 from masthead.models.base import Frozen
+from masthead.models.said import said
+from masthead.phrases import message_of
 from masthead.text import one_line
 from starter.app.errors import Conflict, NotFound
 
@@ -26,6 +30,8 @@ class FailureDetail(Frozen):
     message: str  # What happened and what to do, written for the user.
     code: str
     type: str  # The same as `code`. Some of OpenAI's clients show no error that lacks it.
+    kind: str  # Which message it is, for a page to put in its own words. It may be empty.
+    values: dict[str, Any]
 
 
 class FailureBody(Frozen):
@@ -34,7 +40,10 @@ class FailureBody(Frozen):
 
 def failure(status: int, message: str) -> JSONResponse:
     code = _CODES.get(status, "failed")
-    detail = FailureDetail(message=message, code=code, type=code)
+    told = said(message)
+    detail = FailureDetail(
+        message=told.text, code=code, type=code, kind=told.kind, values=told.values
+    )
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
     return JSONResponse(FailureBody(error=detail).model_dump(), status, headers)
 
@@ -43,7 +52,7 @@ def explain(app: FastAPI) -> None:
     @app.exception_handler(MastheadError)
     async def ours(_: Request, error: MastheadError) -> JSONResponse:
         status = next(status for kind, status in _STATUSES if isinstance(error, kind))
-        return failure(status, str(error))
+        return failure(status, message_of(error))
 
     @app.exception_handler(Exception)
     async def unforeseen(_: Request, error: Exception) -> JSONResponse:

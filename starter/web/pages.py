@@ -1,11 +1,12 @@
 """The web app's files, the API's reference, and signing in."""
 
+import json
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import FileResponse, RedirectResponse
+from fastapi.responses import FileResponse, JSONResponse, RedirectResponse
 from starlette.staticfiles import StaticFiles
 
 from starter.web.guards import POLICY, Admission
@@ -31,10 +32,15 @@ def add_pages(site: FastAPI, admission: Admission) -> None:
         """Exchanges a link's token for a cookie, and redirects to an address without it."""
         if token is None:
             return FileResponse(STATIC / "index.html")
+        if not admission.accepts(token):
+            return RedirectResponse("./?refused", 303)
         response = RedirectResponse("./", 303)
-        if admission.accepts(token):
-            admission.sign_in(request, response)
+        admission.sign_in(request, response)
         return response
+
+    @site.get("/static/words/{language}.json", include_in_schema=False)
+    def words(language: Literal["en", "zh"]) -> Response:
+        return JSONResponse(words_in(language))
 
     @site.get("/docs", include_in_schema=False)
     async def reference() -> Response:
@@ -58,6 +64,12 @@ def add_pages(site: FastAPI, admission: Admission) -> None:
     site.mount("/static/fonts", fonts)
     site.mount("/static/swagger", _Files(directory=_inside("fastapi_swagger", "resources")))
     site.mount("/static", _Files(directory=STATIC))
+
+
+def words_in(language: str) -> dict[str, str]:
+    """All the words of the web app. Each of its areas has a file of its own."""
+    files = sorted((STATIC / "words" / language).glob("*.json"))
+    return {key: text for file in files for key, text in json.loads(file.read_bytes()).items()}
 
 
 def _inside(package: str, folder: str) -> Path:

@@ -1,7 +1,9 @@
 """The two languages of the web app stay in step with each other, and with the server."""
 
+import ast
 import json
 import re
+from collections import Counter
 from typing import get_args
 
 from masthead.agents.roster import AGENTS, CAPABILITIES
@@ -10,9 +12,10 @@ from masthead.models.claims import ClaimStatus
 from masthead.models.messages import MessageType, Verdict
 from masthead.models.report import Format
 from starter.app.runs.overview import SectionStage
-from starter.web.pages import STATIC
+from starter.web.pages import STATIC, words_in
 
-ENGLISH, CHINESE = (json.loads((STATIC / f"words/{n}.json").read_text()) for n in ("en", "zh"))
+ENGLISH, CHINESE = words_in("en"), words_in("zh")
+ROOT = STATIC.parents[2]
 
 
 def test_each_phrase_is_in_both_languages_with_the_same_blanks():
@@ -38,3 +41,26 @@ def test_every_phrase_that_a_screen_asks_for_exists():
     asked |= {f"{group}.{name}" for group, names in named.items() for name in names}
     assert len(asked) > 200
     assert asked - ENGLISH.keys() == set()
+
+
+def test_no_two_areas_word_the_same_key():
+    files = (STATIC / "words/en").glob("*.json")
+    keys = Counter(key for file in files for key in json.loads(file.read_bytes()))
+    assert [key for key, times in keys.items() if times > 1] == []
+
+
+def calls(*folders):
+    for file in (file for folder in folders for file in (ROOT / folder).rglob("*.py")):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Call) and node.args:
+                yield file, getattr(node.func, "id", getattr(node.func, "attr", "")), node
+
+
+def test_every_message_of_the_server_has_words_and_a_value_for_each_blank():
+    lacking = []
+    for file, name, call in calls("starter", "workflows", "activities", "memory", "masthead"):
+        if name == "Phrase" and isinstance(call.args[0], ast.Constant):
+            words = ENGLISH.get(f"said.{call.args[0].value}", "{words}")
+            blanks = set(re.findall(r"\{(\w+)\}", words)) - {each.arg for each in call.keywords}
+            lacking += [(file.name, call.args[0].value, blank) for blank in blanks]
+    assert lacking == []

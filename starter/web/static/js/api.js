@@ -1,10 +1,23 @@
 import { signIn } from "./sign-in.js";
-import { t } from "./words.js";
+import { toast } from "./ui/notices.js";
+import { knows, say, t } from "./words.js";
 
+const SLOW_MILLISECONDS = 600;
+
+/** A request that failed. Its message is in the page's language, even after that has changed. */
 export class Refusal extends Error {
-  constructor(message, status) {
-    super(message);
-    this.status = status;
+  constructor(status, { code = "failed", kind = "", values = {}, message = "" } = {}) {
+    super();
+    Object.assign(this, { status, code, kind, values, text: message });
+  }
+
+  get message() {
+    return knows(this) ? say(this) : t(`error.${this.code}`);
+  }
+
+  /** The server's own words, where the page has none that say as much. */
+  get detail() {
+    return knows(this) ? this.values.detail : this.text;
   }
 }
 
@@ -28,7 +41,7 @@ export async function request(method, path, { body, query, signal, headers = {} 
         body: isJson ? JSON.stringify(body) : body,
       });
     } catch (error) {
-      throw signal?.aborted ? error : new Refusal(t("error.unreachable"), 0);
+      throw signal?.aborted ? error : new Refusal(0, { code: "unreachable" });
     }
     if (response.ok) return response;
     if (response.status === 401) {
@@ -36,8 +49,7 @@ export async function request(method, path, { body, query, signal, headers = {} 
       continue;
     }
     const refusal = await response.json().catch(() => null);
-    const message = refusal?.error?.message ?? t("error.status", { status: `${response.status}` });
-    throw new Refusal(message, response.status);
+    throw new Refusal(response.status, refusal?.error ?? { code: "unreachable" });
   }
 }
 
@@ -50,3 +62,19 @@ export const get = (path, query, signal) => json("GET", path, { query, signal })
 export const post = (path, body = {}, options = {}) => json("POST", path, { body, ...options });
 export const put = (path, body) => json("PUT", path, { body });
 export const remove = (path, query) => json("DELETE", path, { query });
+
+/** Not a plain link, under which a refusal would be saved as if it were the file. */
+export async function download(path, query, name) {
+  const slow = setTimeout(() => toast(t("download.preparing")), SLOW_MILLISECONDS);
+  const response = await request("GET", path, { query }).finally(() => clearTimeout(slow));
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(await response.blob());
+  link.download = name ?? nameIn(response.headers.get("Content-Disposition") ?? "");
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+function nameIn(disposition) {
+  const encoded = /filename\*=utf-8''([^;]+)/i.exec(disposition)?.[1];
+  return encoded ? decodeURIComponent(encoded) : (/filename="(.*?)"/.exec(disposition)?.[1] ?? "");
+}

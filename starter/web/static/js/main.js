@@ -1,71 +1,67 @@
-import { fill, h } from "./dom.js";
-import { here } from "./places.js";
-import { comparison } from "./reader/comparison.js";
-import { reader } from "./reader/reader.js";
-import { progress } from "./run/progress.js";
-import { audit } from "./screens/audit.js";
-import { health } from "./screens/health.js";
-import { library } from "./screens/library.js";
-import { memory } from "./screens/memory.js";
-import { runs } from "./screens/runs.js";
-import { start } from "./screens/start.js";
-import { attempt, empty } from "./widgets.js";
-import { language, speak, t } from "./words.js";
+import { LanguageButton } from "./language.js";
+import { keepPlaces } from "./returning.js";
+import { ROUTES } from "./routes.js";
+import { Empty, here, html, render, speak, t, Trouble, useErrorBoundary, useTitle } from "./ui.js";
+import { keepFocusInPlace } from "./ui/focus.js";
 
-// The address, the screen, and the entry of the menu that it belongs to.
-const ROUTES = [
-  [/^\/$/, start, ""],
-  [/^\/runs$/, runs, "runs"],
-  [/^\/runs\/([^/]+)$/, progress, "runs"],
-  [/^\/runs\/([^/]+)\/report$/, reader, "runs"],
-  [/^\/runs\/([^/]+)\/changes$/, comparison, "runs"],
-  [/^\/library$/, library, "library"],
-  [/^\/memory$/, memory, "memory"],
-  [/^\/audit$/, audit, "audit"],
-  [/^\/health$/, health, "health"],
-];
 const MENU = ["", "runs", "library", "memory", "audit", "health"];
 const screen = document.getElementById("screen");
-let visit = new AbortController();
 
 function show() {
-  visit.abort();
-  visit = new AbortController();
-  for (const open of document.querySelectorAll("dialog:not(.gate)")) open.close();
   const { path, query } = here();
-  const [pattern, build, entry] = ROUTES.find(([pattern]) => pattern.test(path)) ?? [];
-  const id = decodeURIComponent(pattern?.exec(path)[1] ?? "");
-  fill(document.getElementById("top"), masthead(entry));
-  fill(screen, build ? build({ id, query, signal: visit.signal }) : nowhere());
-  scrollTo(0, 0);
+  const [pattern, Screen = Nowhere, entry] = ROUTES.find(([each]) => each.test(path)) ?? [];
+  const id = decoded(pattern?.exec(path)[1] ?? "");
+  render(html`<${Top} current=${entry} />`, document.getElementById("top"));
+  render(html`<${Guarded} key=${path}><${Screen} id=${id} query=${query} /><//>`, screen);
 }
 
-function masthead(current) {
-  const other = language === "zh" ? "en" : "zh";
-  const link = (entry) =>
-    h(
-      "a",
-      { href: `#/${entry}`, "aria-current": entry === current ? "page" : null },
-      t(`menu.${entry || "start"}`),
-    );
-  return [
-    h("button.skip", { onclick: () => screen.focus() }, t("skip")),
-    h("a.wordmark", { href: "#/" }, "Masthead"),
-    h("nav", MENU.map(link)),
-    h(
-      "button.language",
-      { lang: other, onclick: attempt(() => speak(other).then(show)) },
-      other === "zh" ? "中文" : "English",
-    ),
-  ];
+function decoded(part) {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    return part;
+  }
 }
 
-const nowhere = () =>
-  empty("search", t("error.missing"), "", h("a.button", { href: "#/runs" }, t("runs.all")));
+function Top({ current }) {
+  const link = (entry) => html`
+    <a href="#/${entry}" aria-current=${entry === current ? "page" : undefined}>
+      ${t(`menu.${entry || "start"}`)}
+    </a>
+  `;
+  return html`
+    <button class="skip" onClick=${() => screen.focus()}>${t("skip")}</button>
+    <a class="wordmark" href="#/">Masthead</a>
+    <nav>${MENU.map(link)}</nav>
+    <${LanguageButton} />
+  `;
+}
+
+/** A fault in a screen's own code shows a message, not a blank page. */
+function Guarded({ children }) {
+  const [fault, retry] = useErrorBoundary((error) => reportError(error));
+  if (!fault) return children;
+  const error = { message: t("error.failed"), detail: fault.message };
+  return html`<${Trouble} error=${error} retry=${retry} />`;
+}
+
+function Nowhere() {
+  useTitle(t("error.missing"));
+  return html`
+    <${Empty} icon="search" title=${t("error.missing")}>
+      <a class="button" href="#/runs">${t("runs.all")}</a>
+    <//>
+  `;
+}
 
 await speak();
-addEventListener("hashchange", () => {
-  show();
-  screen.focus({ preventScroll: true });
-});
+keepPlaces();
+keepFocusInPlace();
+addEventListener("hashchange", show);
+// Later, because a screen may note a choice while it is being rendered.
+for (const name of ["noted", "spoken"]) addEventListener(name, () => queueMicrotask(show));
+// A file that misses its drop area would replace the app in this tab.
+for (const name of ["dragover", "drop"]) {
+  addEventListener(name, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+}
 show();

@@ -1,6 +1,7 @@
 // Addresses within the app. All that a screen shows can be reached again from its address.
 
 import { withQuery } from "./api.js";
+import { useEffect } from "./ui/html.js";
 
 export const runPlace = (id, rest = "", query = {}) =>
   withQuery(`#/runs/${encodeURIComponent(id)}${rest}`, query);
@@ -10,10 +11,11 @@ export function here() {
   return { path: path || "/", query: Object.fromEntries(new URLSearchParams(search)) };
 }
 
-/** Notes a choice in the address, without leaving the screen. */
+/** Notes a choice in the address, without leaving the screen or adding to the history. */
 export function note(changes) {
   const { path, query } = here();
-  history.replaceState(null, "", withQuery(`#${path}`, { ...query, ...changes }));
+  history.replaceState(history.state, "", withQuery(`#${path}`, { ...query, ...changes }));
+  dispatchEvent(new Event("noted"));
 }
 
 export function go(place) {
@@ -21,6 +23,18 @@ export function go(place) {
   else location.hash = place;
 }
 
+const visits = JSON.parse(sessionStorage.getItem("masthead.visits")) ?? {};
+
+/** Notes on this entry of the browser's history, which Back and a reload find again. */
+export function thisVisit() {
+  if (!history.state?.visit) history.replaceState({ visit: `${Math.random()}` }, "");
+  return (visits[history.state.visit] ??= {});
+}
+
+export const saveVisits = () => sessionStorage.setItem("masthead.visits", JSON.stringify(visits));
+
 export function entitle(title) {
   document.title = `${title} · Masthead`;
 }
+
+export const useTitle = (title) => useEffect(() => void (title && entitle(title)), [title]);

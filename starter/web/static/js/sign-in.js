@@ -1,55 +1,79 @@
-import { h } from "./dom.js";
-import { field, form } from "./forms.js";
+import { LanguageButton } from "./language.js";
+import { Field, Input } from "./ui/controls.js";
+import { Modal, overlay } from "./ui/dialogs.js";
+import { dropDrafts } from "./ui/drafts.js";
+import { Form, Submit } from "./ui/forms.js";
+import { html, useState } from "./ui/html.js";
+import { Problem } from "./ui/notices.js";
 import { t } from "./words.js";
 
-let pending;
+// The server sends a link with a wrong token here, without the token.
+let cameByWrongLink = location.search === "?refused";
+if (cameByWrongLink) history.replaceState(history.state, "", `./${location.hash}`);
 
-// Each tab has its own store of what was typed and found, so every tab must hear of a sign-out.
+// Every tab shows private things, so every tab must hear of a sign-out.
 const signOuts = new BroadcastChannel("masthead:sign-out");
 signOuts.onmessage = clearThisTab;
 
-export function clearEveryTab() {
+export async function clearEveryTab() {
+  await dropDrafts();
   signOuts.postMessage(null);
   clearThisTab();
 }
 
 function clearThisTab() {
-  sessionStorage.clear();
+  addEventListener("pagehide", () => sessionStorage.clear());
   location.reload();
 }
+
+let pending;
 
 /** Covers the page until the token is given. Every request that waits shares the one form. */
 export function signIn() {
   return (pending ??= new Promise((done) => {
-    const token = h("input", {
-      type: "password",
-      required: true,
-      autocomplete: "current-password",
-    });
-    const dialog = h(
-      "dialog.gate",
-      { "aria-label": t("gate.title"), onclose: () => pending && dialog.showModal() },
-      form(
-        async () => {
-          await exchange(token.value.trim());
-          pending = undefined;
-          dialog.remove();
-          done();
-        },
-        h("p.wordmark", "Masthead"),
-        h("h1", t("gate.title")),
-        h("p.quiet", t("gate.text")),
-        field(t("gate.token"), token),
-        h(".actions", h("button.primary", t("gate.enter"))),
-      ),
-    );
-    document.body.appendChild(dialog).showModal();
+    const close = overlay(() => html`<${Gate} onSignedIn=${enter} />`);
+    function enter() {
+      [pending, cameByWrongLink] = [undefined, false];
+      close();
+      done();
+    }
   }));
+}
+
+function Gate({ onSignedIn }) {
+  const [given, setGiven] = useState("");
+  const [, redraw] = useState();
+  const fields = ({ error }) => html`
+    <h1>${t("gate.title")}</h1>
+    <p class="quiet">${t("gate.text")}</p>
+    <${Field} label=${t("gate.token")}>
+      <${Input} type="password" required autofocus autocomplete="current-password" value=${given} onChange=${setGiven} />
+    <//>
+    <${Problem} error=${error ?? (cameByWrongLink && !given && { message: t("gate.wrong_link") })} />
+  `;
+  return html`
+    <${Modal} class="gate" aria-label=${t("gate.title")}>
+      <header><p class="wordmark">Masthead</p><${LanguageButton} onSpoken=${() => redraw({})} /></header>
+      <${Form}
+        act=${() => exchange(tokenIn(given)).then(onSignedIn)}
+        actions=${html`<${Submit}>${t("gate.enter")}<//>`}
+      >
+        ${fields}
+      <//>
+    <//>
+  `;
+}
+
+/** People paste the token, the whole link that holds it, or its line from a settings file. */
+function tokenIn(pasted) {
+  const inLink = /[?&]token=([^&#\s]+)/.exec(pasted)?.[1];
+  if (inLink) return new URLSearchParams(`token=${inLink}`).get("token");
+  return pasted.trim().replace(/^(?:export )?MASTHEAD_TOKEN=["']?(.*?)["']?$/, "$1");
 }
 
 async function exchange(token) {
   if (!/^[ -~]+$/.test(token)) throw new Error(t("gate.wrong"));
   const headers = { Authorization: `Bearer ${token}` };
   const response = await fetch("api/session", { method: "POST", headers }).catch(() => null);
-  if (!response?.ok) throw new Error(t(response ? "gate.wrong" : "error.unreachable"));
+  if (!response?.ok) throw new Error(t(response?.status === 401 ? "gate.wrong" : "error.unreachable"));
 }

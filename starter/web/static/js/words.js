@@ -11,15 +11,30 @@ export async function speak(chosen) {
   language = next;
   if (chosen) localStorage.setItem(KEY, chosen);
   document.documentElement.lang = language === "zh" ? "zh-Hans" : "en";
+  dispatchEvent(new Event("spoken"));
 }
 
 /** A phrase by its key. One with two forms, as in "1 page|{n} pages", goes by `n`. */
 export function t(key, values = {}) {
+  if (!(key in words)) console.error(`No words for ${key}`);
   const forms = (words[key] ?? key).split("|");
   const phrase = values.n === 1 ? forms[0] : forms.at(-1);
-  return phrase.replace(/\{(\w+)\}/g, (_, name) =>
-    typeof values[name] === "number" ? number(values[name]) : values[name],
-  );
+  return phrase.replace(/\{(\w+)\}/g, (_, name) => worded(values[name]));
+}
+
+function worded(value) {
+  if (typeof value === "number") return number(value);
+  if (!Array.isArray(value)) return value?.text === undefined ? (value ?? "") : say(value);
+  const hasSentences = value.some((each) => each.text !== undefined);
+  return value.map(worded).join(hasSentences ? "\n" : t("list.comma"));
+}
+
+export const knows = (said) => `said.${said.kind}` in words;
+
+/** A message from the server, which is a kind with values, in the page's language. */
+export function say(said) {
+  if (!said) return "";
+  return knows(said) ? t(`said.${said.kind}`, said.values) : said.text;
 }
 
 /** For names that the server gives, which may be newer than these pages or the user's own. */
