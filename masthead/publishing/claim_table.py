@@ -1,6 +1,7 @@
 """The XLSX format: a row for each claim and passage."""
 
 import io
+from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font, PatternFill
@@ -76,12 +77,17 @@ def workbook(rows: list[Row]) -> tuple[Workbook, Worksheet]:
     for number, row in enumerate(rows, 1):
         for column, value in enumerate(row, 1):
             if isinstance(value, str) and value:
-                cell = sheet.cell(number, column, clean(value)[:_LONGEST_CELL])
-                cell.data_type = "s"
-                cell.quotePrefix = clean(value).startswith(("=", "+", "-", "@"))
+                keep_as_text(sheet.cell(number, column), value)
             elif value != "":
                 sheet.cell(number, column, value)
     return book, sheet
+
+
+def keep_as_text(cell: Any, text: str) -> None:
+    """Fill a cell with text that is never taken for a formula, even if it starts with "="."""
+    if text := clean(text)[:_LONGEST_CELL]:
+        cell.value, cell.data_type = text, "s"
+        cell.quotePrefix = text.startswith(("=", "+", "-", "@"))
 
 
 def saved(book: Workbook) -> bytes:

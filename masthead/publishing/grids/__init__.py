@@ -1,0 +1,1 @@
+"""A grid as files, and as a table in a report."""
