@@ -33,7 +33,17 @@ def test_the_workbook_has_typed_cells_with_their_evidence():
     assert not [c for sheet in book for row in sheet for c in row if c.data_type == "f"]
     sides = [row[2:5] for row in evidence.values if row[:2] == ("b.pdf", "Rent")]
     assert sides == [("$700", "disputed", "rent of $700"), ("$750", "disputed", "rent of $750")]
-    assert list(columns.values)[2] == ("Rent (USD)", "What is the rent?", "number", 2, 0, 1, 1, 0, 0)
+    assert list(columns.values)[2] == (
+        "Rent (USD)",
+        "What is the rent?",
+        "number",
+        2,
+        0,
+        1,
+        1,
+        0,
+        0,
+    )
 
 
 def test_the_csv_has_values_then_evidence_and_no_formula():
@@ -68,7 +78,9 @@ def test_a_quotation_is_placed_even_if_it_runs_into_the_next_passage(start, leng
     text = "".join(chr(0x4E00 + n) for n in range(40))
     end, passages = start + length, [passage("a", text[:cut]), passage("a", text[cut:])]
     touched = passages[start >= cut : 1 + (end > cut)]
-    finding = Finding(answer="", quote=text[start:end], passages=[p.id for p in touched], source="a")
+    finding = Finding(
+        answer="", quote=text[start:end], passages=[p.id for p in touched], source="a"
+    )
 
     (quotation,) = Quotations(passages, ()).of(Cell(findings=(finding,)))
 
