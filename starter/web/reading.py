@@ -1,7 +1,6 @@
 """A report for the web app's reader: the published text, with each claim made clickable."""
 
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any
 
@@ -10,10 +9,23 @@ from lxml import html
 from masthead.models.base import Frozen
 from masthead.models.report import Report
 from masthead.models.report_json import ReportJson
+from masthead.models.said import Said, said
 from masthead.publishing.document.composing import compose
+from masthead.publishing.document.drawing import svgs_for_a_phone
 from masthead.publishing.document.printed_rows import as_tables, rows_of
-from masthead.publishing.elements import Citation, Inline, Inset, Span
+from masthead.publishing.elements import (
+    Block,
+    ChartBlock,
+    Citation,
+    Document,
+    Heading,
+    Inline,
+    Inset,
+    Span,
+    plain,
+)
 from masthead.publishing.html.hypertext import Markup
+from masthead.publishing.markdown.parsing import parse_line
 from masthead.publishing.report_json import as_json
 from starter.app.reports.evidence import Backing, SectionReview, backing_of
 
@@ -36,6 +48,11 @@ class QuotedTable(Frozen):
     rows: tuple[QuotedRow, ...]
 
 
+class Unread(Frozen):
+    name: str
+    reason: Said
+
+
 class ReaderView(Frozen):
     report: ReportJson
     title: str
@@ -46,10 +63,16 @@ class ReaderView(Frozen):
     numbers: dict[str, int]  # Each cited source's, by its id.
     claims: tuple[Backing, ...]  # In reading order.
     tables: dict[str, list[QuotedTable]]  # Those in each passage, by its id.
+    unread: tuple[Unread, ...]  # The pages and files that were skipped.
     reviews: tuple[SectionReview, ...] = ()
 
 
 class _Article(Markup):
+    def __init__(self, document: Document, parts: Sequence[NamedPart]) -> None:
+        super().__init__(document)
+        # The sections whose headings are still to come.
+        self._coming = [(index, part) for index, part in enumerate(parts) if part.heading]
+
     def runs(self, runs: Iterable[Inline]) -> str:
         """Wraps each claim in a span. A claim is the text since the previous citation."""
         done: list[str] = []
@@ -69,29 +92,43 @@ class _Article(Markup):
     def part(self, part: Inset) -> str:
         return "" if part.kind in _SHOWN_ELSEWHERE else super().part(part)
 
+    def _block(self, block: Block) -> str:
+        markup = super()._block(block)
+        if isinstance(block, Heading) and block.level == 2 and self._coming:
+            index, part = self._coming[0]
+            if plain(block.runs) == plain(parse_line(part.heading)):
+                del self._coming[0]
+                return f'<h2 data-part="{part.name}" data-section="{index}"{markup[3:]}'
+        if isinstance(block, ChartBlock):
+            # A second drawing, for narrow screens. The style sheet shows one of the two.
+            narrow = "".join(svgs_for_a_phone(block.plots, str(block.caption)))
+            return markup.replace("</svg>", f'</svg><div class="narrow">{narrow}</div>', 1)
+        return markup
 
-@lru_cache(maxsize=32)
+
 def view_of(report: Report) -> ReaderView:
     document = compose(report.but(edition="full"))
-    root = html.fragment_fromstring(_Article(document).blocks(document.blocks), "div")
     body = iter(range(1, len(report.sections) + 1))
+    parts = tuple(
+        NamedPart(name=str(next(body)) if s.role == "body" else s.role, heading=s.heading)
+        for s in report.sections
+    )
+    root = html.fragment_fromstring(_Article(document, parts).blocks(document.blocks), "div")
     return ReaderView(
         report=as_json(report),
         title=document.title,
         understood_as=document.reading,
         dateline=document.dateline,
         article=_nodes(root),
-        parts=tuple(
-            NamedPart(name=str(next(body)) if s.role == "body" else s.role, heading=s.heading)
-            for s in report.sections
-        ),
+        parts=parts,
         numbers={each.source.id: each.number for each in document.references},
         claims=tuple(backing_of(citation, report.language) for citation in document.citations),
-        tables={each.id: found for each in report.passages if (found := _tables(each.text))},
+        tables={each.id: found for each in report.passages if (found := tables_in(each.text))},
+        unread=tuple(Unread(name=each.name, reason=said(each.reason)) for each in report.skipped),
     )
 
 
-def _tables(passage: str) -> list[QuotedTable]:
+def tables_in(passage: str) -> list[QuotedTable]:
     return [
         QuotedTable(
             columns=tuple(name for name, _ in columns),

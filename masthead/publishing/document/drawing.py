@@ -10,7 +10,7 @@ from masthead.publishing.elements import Plot
 from masthead.publishing.layout import width_of
 from masthead.text import CJK
 
-_WIDTH = 600
+PAGE_WIDTH, PHONE_WIDTH = 600, 340
 _EM, _LEADING = 12, 14
 _GREY, _GRID = "#56616d", "#dde2e7"
 _LINE_HEIGHT = 160
@@ -22,43 +22,51 @@ _FONTS = "Source Sans Pro, Masthead CJK, DejaVu Sans, Noto Subset, system-ui, sa
 _WORD = re.compile(rf"[{CJK}][）。，]?|[^\s{CJK}]+\s*|\s+")
 
 
-def legible(plots: Sequence[Plot]) -> bool:
-    """Whether the chart has room for all its labels."""
+def legible(plots: Sequence[Plot], whole: int = PAGE_WIDTH) -> bool:
+    """Whether the chart has room for all its labels, when its `whole` width is that."""
     if not plots:
         return False
     if plots[0].kind == "line":
         labels = plots[0].labels
-        gap = min(_gap(plot) for plot in plots)
+        gap = min(_gap(plot, whole) for plot in plots)
         return _fit_across(labels, gap) or (
             gap > _EM and _widest(labels) <= _UPRIGHT_LABEL_EMS * _EM
         )
-    width = _panel_width(plots)
-    lines = [line for label in _bar_labels(plots) for line in label]
+    width, labels = _panel_width(plots, whole), _bar_labels(plots, whole)
+    lines = [line for label in labels for line in label]
     keys = [text for plot in plots for text in (plot.measure, *(s.name for s in plot.series))]
     return (
-        max(map(len, _bar_labels(plots))) <= _MOST_LABEL_LINES
+        max(map(len, labels)) <= _MOST_LABEL_LINES * PAGE_WIDTH / whole
         and _widest(lines) <= _LABEL_EMS * _EM
         and all(_widest(_wrapped(text, width - 15)) <= width for text in keys)
         and all(width - sum(_figure_room(plot)) >= _SHORTEST_AXIS for plot in plots)
     )
 
 
-def svg(plots: Sequence[Plot], title: str) -> str:
-    shapes, height = (_bars if plots[0].kind == "bar" else _lines)(plots)
+def svg(plots: Sequence[Plot], title: str, whole: int = PAGE_WIDTH) -> str:
+    shapes, height = (_bars if plots[0].kind == "bar" else _lines)(plots, whole)
     return (
-        f'<svg viewBox="0 0 {_WIDTH} {height:.0f}" role="img" aria-label="{escape(title)}" '
+        f'<svg viewBox="0 0 {whole} {height:.0f}" role="img" aria-label="{escape(title)}" '
         f'font-size="{_EM}" font-family="{_FONTS}">{"".join(shapes)}</svg>'
     )
 
 
+def svgs_for_a_phone(plots: Sequence[Plot], title: str) -> list[str]:
+    """Narrow drawings, with one panel below another. None, if the labels would not fit."""
+    groups = [[plot] for plot in plots] if plots[0].kind == "bar" else [list(plots)]
+    if not all(legible(group, PHONE_WIDTH) for group in groups):
+        return []
+    return [svg(group, title, PHONE_WIDTH) for group in groups]
+
+
 def label_share(plots: Sequence[Plot]) -> float:
     """How much of a bar chart's width its labels take."""
-    return 1 - len(plots) * (_panel_width(plots) + _GUTTER) / _WIDTH
+    return 1 - len(plots) * (_panel_width(plots, PAGE_WIDTH) + _GUTTER) / PAGE_WIDTH
 
 
-def has_room_for_values(plot: Plot) -> bool:
+def has_room_for_values(plot: Plot, whole: int = PAGE_WIDTH) -> bool:
     """Either all the points of a line are labelled with their figures, or none is."""
-    return len(plot.series) == 1 and _widest(plot.series[0].shown) + 4 <= _gap(plot)
+    return len(plot.series) == 1 and _widest(plot.series[0].shown) + 4 <= _gap(plot, whole)
 
 
 def _text(x: float, y: float, text: str, anchor: str = "start", fill: str = "#1c232b") -> str:
@@ -106,14 +114,14 @@ def _key(plot: Plot, left: float, top: float, width: float) -> tuple[list[str], 
     return shapes, y + 4
 
 
-def _bar_labels(plots: Sequence[Plot]) -> list[list[str]]:
+def _bar_labels(plots: Sequence[Plot], whole: int) -> list[list[str]]:
     ems = _LABEL_EMS if len(plots) == 1 else _LABEL_EMS_BESIDE_PANELS
-    return [_wrapped(label, ems * _EM) for label in plots[0].labels]
+    return [_wrapped(label, ems * _EM * whole / PAGE_WIDTH) for label in plots[0].labels]
 
 
-def _panel_width(plots: Sequence[Plot]) -> float:
-    names = _widest([line for label in _bar_labels(plots) for line in label]) + 4
-    return (_WIDTH - names) / len(plots) - _GUTTER
+def _panel_width(plots: Sequence[Plot], whole: int) -> float:
+    names = _widest([line for label in _bar_labels(plots, whole) for line in label]) + 4
+    return (whole - names) / len(plots) - _GUTTER
 
 
 def _figure_room(plot: Plot) -> tuple[float, float]:
@@ -123,10 +131,10 @@ def _figure_room(plot: Plot) -> tuple[float, float]:
     return _widest(left) + 8 * bool(left), _widest(right) + 8
 
 
-def _bars(plots: Sequence[Plot]) -> tuple[list[str], float]:
+def _bars(plots: Sequence[Plot], whole: int) -> tuple[list[str], float]:
     """Bars lie on their sides, which leaves room for long names, and always start from zero."""
-    labels, width = _bar_labels(plots), _panel_width(plots)
-    lefts = [_WIDTH - (len(plots) - n) * (width + _GUTTER) + _GUTTER for n in range(len(plots))]
+    labels, width = _bar_labels(plots, whole), _panel_width(plots, whole)
+    lefts = [whole - (len(plots) - n) * (width + _GUTTER) + _GUTTER for n in range(len(plots))]
     keys = [_key(plot, left, 0, width) for plot, left in zip(plots, lefts, strict=True)]
     most = max(len(plot.series) for plot in plots)
     thickness = 16 if most == 1 else 13
@@ -162,15 +170,15 @@ def _marks(plot: Plot) -> list[str]:
     return [f"{tick:,.12g}".replace("-", "−") for tick in ticks(plot)]
 
 
-def _places(plot: Plot, axis: float) -> list[float]:
+def _places(plot: Plot, axis: float, whole: int) -> list[float]:
     """Each point stands in the middle of its own share of the width."""
-    share = (_WIDTH - axis) / (plot.steps[-1] + 1)
+    share = (whole - axis) / (plot.steps[-1] + 1)
     margin = max(share / 2, min(24, _widest(plot.labels) / 2))
-    return [axis + margin + (_WIDTH - axis - 2 * margin) * s / plot.steps[-1] for s in plot.steps]
+    return [axis + margin + (whole - axis - 2 * margin) * s / plot.steps[-1] for s in plot.steps]
 
 
-def _gap(plot: Plot) -> float:
-    return min(b - a for a, b in pairwise(_places(plot, _widest(_marks(plot)) + 14)))
+def _gap(plot: Plot, whole: int) -> float:
+    return min(b - a for a, b in pairwise(_places(plot, _widest(_marks(plot)) + 14, whole)))
 
 
 def _fit_across(labels: Sequence[str], gap: float) -> bool:
@@ -178,15 +186,15 @@ def _fit_across(labels: Sequence[str], gap: float) -> bool:
     return all(len(lines) <= 2 and _widest(lines) <= gap - 4 for lines in wrapped)
 
 
-def _lines(plots: Sequence[Plot]) -> tuple[list[str], float]:
+def _lines(plots: Sequence[Plot], whole: int) -> tuple[list[str], float]:
     axis = max(_widest(_marks(plot)) for plot in plots) + 14
-    xs, labels = _places(plots[0], axis), plots[0].labels
+    xs, labels = _places(plots[0], axis, whole), plots[0].labels
     shapes, bottom = [], -12.0
     for plot in plots:
-        key, top = _key(plot, 0, bottom + 12, _WIDTH)
+        key, top = _key(plot, 0, bottom + 12, whole)
         bottom = top + 20 + (_LINE_HEIGHT if len(plots) == 1 else _LINE_HEIGHT * 0.6)
-        shapes += [*key, *_line_panel(plot, xs, axis, top + 20, bottom)]
-    gap = min(map(_gap, plots))
+        shapes += [*key, *_line_panel(plot, xs, axis, top + 20, bottom, whole)]
+    gap = min(_gap(plot, whole) for plot in plots)
     if _fit_across(labels, gap):
         wrapped = [_wrapped(label, gap - 4) for label in labels]
         for x, lines in zip(xs, wrapped, strict=True):
@@ -201,7 +209,7 @@ def _lines(plots: Sequence[Plot]) -> tuple[list[str], float]:
 
 
 def _line_panel(
-    plot: Plot, xs: Sequence[float], axis: float, top: float, bottom: float
+    plot: Plot, xs: Sequence[float], axis: float, top: float, bottom: float, whole: int
 ) -> Iterator[str]:
     levels = ticks(plot)
 
@@ -209,12 +217,12 @@ def _line_panel(
         return bottom - (bottom - top) * (value - levels[0]) / (levels[-1] - levels[0])
 
     for tick, mark in zip(levels, _marks(plot), strict=True):
-        yield _rule(axis, y_of(tick), _WIDTH, y_of(tick), _GRID if tick else _GREY)
+        yield _rule(axis, y_of(tick), whole, y_of(tick), _GRID if tick else _GREY)
         yield _text(axis - 6, y_of(tick) + 4, mark, "end", _GREY)
     for series in plot.series:
         placed = zip(xs, series.values, series.shown, strict=True)
         points = [(x, y_of(value), shown) for x, value, shown in placed if value is not None]
-        for x, y, shown in points if has_room_for_values(plot) else ():
+        for x, y, shown in points if has_room_for_values(plot, whole) else ():
             # The figure gets a white ground, or a grid line could hide a minus sign.
             yield _box(x - _widest([shown]) / 2, y - 20, _widest([shown]), _EM, "FFFFFF")
             yield _text(x, y - 10, shown, "middle")

@@ -7,8 +7,10 @@ from fastapi import APIRouter, Query, Response
 
 from masthead.models.base import Frozen
 from masthead.models.report import Format
-from starter.app.reports import comparing, evidence, files, followups, stored
+from starter.app.reports import comparing, evidence, files, followups, sentences, stored
 from starter.app.reports.comparing import VersionComparison
+from starter.app.reports.sentences import LastSeen
+from starter.web.api.attachments import attachment
 from starter.web.api.bodies import FollowUpQuestion, Interval, Rewrite
 from starter.web.api.statuses import RunAnswer, described
 from starter.web.context import InSession
@@ -41,9 +43,9 @@ async def download_report(
     session: InSession, run_id: str, format: Literal[Format, "json"], version: VersionNumber = None
 ) -> Response:
     """A format that the run did not publish is made now."""
-    data = await files.report_file(session, run_id, format, version)
-    # As an attachment, so that no report is ever shown as a page of this site.
-    headers = {"Content-Disposition": f'attachment; filename="report.{format}"'}
+    report = await stored.get_report(session, run_id, version)
+    data = await files.report_file(session, run_id, format, report.version)
+    headers = attachment(report.title, f"v{report.version}.{format}")
     return Response(data, media_type=_MEDIA_TYPES[format], headers=headers)
 
 
@@ -53,6 +55,12 @@ async def read_report(session: InSession, run_id: str, version: VersionNumber = 
     report = await stored.get_report(session, run_id, version)
     view = await asyncio.to_thread(view_of, report)
     return view.but(reviews=await evidence.reviews(session, report))
+
+
+@router.get("/claims/{claim_id}")
+async def find_sentence(session: InSession, run_id: str, claim_id: str) -> LastSeen:
+    """The latest version that has this sentence, and its words there."""
+    return await sentences.last_seen(session, run_id, claim_id)
 
 
 @router.get("/changes")

@@ -1,6 +1,6 @@
 import { old } from "./old.js";
-import { comparison } from "./reader/comparison.js";
-import { reader } from "./reader/reader.js";
+import { Comparison } from "./reader/comparison.js";
+import { Reader } from "./reader/reader.js";
 import { progress } from "./run/progress.js";
 import { audit } from "./screens/audit.js";
 import { health } from "./screens/health.js";
@@ -15,8 +15,8 @@ export const ROUTES = [
   [/^\/runs$/, old(runs), "runs"],
   [/^\/runs\/([^/]+)$/, old(progress), "runs"],
 
-  [/^\/runs\/([^/]+)\/report$/, old(reader), "runs"],
-  [/^\/runs\/([^/]+)\/changes$/, old(comparison), "runs"],
+  [/^\/runs\/([^/]+)\/report$/, Reader, "runs"],
+  [/^\/runs\/([^/]+)\/changes$/, Comparison, "runs"],
 
   [/^\/library$/, old(library), "library"],
   [/^\/memory$/, old(memory), "memory"],

@@ -1,57 +1,77 @@
-import { get, runPath } from "../api.js";
-import { h, icon } from "../dom.js";
-import { field, select } from "../forms.js";
-import { entitle, go, runPlace } from "../places.js";
-import { badge, empty, heading, load } from "../widgets.js";
-import { moment, t } from "../words.js";
+// What differs between two versions of a report.
 
-export function comparison({ id, query, signal }) {
-  entitle(t("compare"));
-  const page = h(".page");
-  const fetch = () =>
-    Promise.all([get(runPath(id), {}, signal), get(runPath(id, "/changes"), query, signal)]);
-  load(page, fetch, ([run, compared]) => {
-    const { before, after, changes } = compared;
-    const versions = run.versions.map(({ version, created_at }) => [
-      version,
-      `${t("version", { n: version })} · ${moment(created_at)}`,
-    ]);
-    const choice = (name) => {
-      const onchange = ({ target }) =>
-        go(runPlace(id, "/changes", { before, after, [name]: target.value }));
-      return field(t(`compare.${name}`), select(versions, compared[name], { onchange }));
-    };
-    const back = h(
-      "a.button",
-      { href: runPlace(id, "/report", { version: after }) },
-      icon("left"),
-      t("run.read", { n: after }),
-    );
-    return [
-      heading(t("compare"), compared.title, back),
-      h(".fields.pair", choice("before"), choice("after")),
-      changes.length
-        ? h(
-            "ul.rows.changes",
-            changes.map((change) => row(id, compared, change)),
-          )
-        : empty("check", t("compare.same"), t("compare.same.text")),
-    ];
-  });
-  return page;
+import {
+  Badge,
+  Empty,
+  Field,
+  get,
+  Heading,
+  html,
+  Icon,
+  Loaded,
+  moment,
+  note,
+  runPath,
+  runPlace,
+  Select,
+  t,
+  useLoad,
+  useTitle,
+} from "../ui.js";
+
+export function Comparison({ id, query: { before, after } }) {
+  useTitle(t("compare"));
+  const loaded = useLoad(
+    (signal) =>
+      Promise.all([
+        get(runPath(id), {}, signal),
+        get(runPath(id, "/changes"), { before, after }, signal),
+      ]),
+    [id, before, after],
+  );
+  return html`<div class="page">
+    <${Loaded} of=${loaded}>${([run, compared]) => html`<${Changes} ...${{ run, compared }} />`}<//>
+  </div>`;
 }
 
-function row(id, compared, change) {
-  const side = (name, tag) => {
-    if (!change[name]) return h("span");
-    const href = runPlace(id, "/report", {
-      version: compared[name],
-      claim: change[`${name}_claim`],
-    });
-    const shown = marked(change[name], change[`${name}_words`], tag);
-    return h("a", { href, class: name, lang: compared.language }, shown);
-  };
-  return h("li", badge("change", change.kind), side("before", "del"), side("after", "ins"));
+function Changes({ run, compared }) {
+  const { before, after, changes } = compared;
+  const versions = run.versions.map(({ version, created_at }) => [
+    version,
+    `${t("version", { n: version })} · ${moment(created_at)}`,
+  ]);
+  const choice = (name) =>
+    html`<${Field} label=${t(`compare.${name}`)}>
+      <${Select}
+        options=${versions}
+        value=${compared[name]}
+        onChange=${(version) => note({ before, after, [name]: version })}
+      />
+    <//>`;
+
+  function side(change, name, tag) {
+    if (!change[name]) return html`<span />`;
+    const place = { version: compared[name], claim: change[`${name}_claim`] };
+    return html`<a href=${runPlace(run.run_id, "/report", place)} class=${name} lang=${compared.language}>
+      ${marked(change[name], change[`${name}_words`], tag)}
+    </a>`;
+  }
+  const row = (change) =>
+    html`<li>
+      <${Badge} group="change" name=${change.kind} />
+      ${side(change, "before", "del")}${side(change, "after", "ins")}
+    </li>`;
+  return html`
+    <${Heading} title=${t("compare")} text=${compared.title}>
+      <a class="button" href=${runPlace(run.run_id, "/report", { version: after })}>
+        <${Icon} name="left" />${t("run.read", { n: after })}
+      </a>
+    <//>
+    <div class="fields pair">${choice("before")}${choice("after")}</div>
+    ${changes.length
+      ? html`<ul class="rows changes">${changes.map(row)}</ul>`
+      : html`<${Empty} icon="check" title=${t("compare.same")} text=${t("compare.same.text")} />`}
+  `;
 }
 
 /** Spans count code points, as the server does. */
@@ -60,6 +80,6 @@ function marked(text, spans, tag) {
   const edges = [0, ...spans.flat(), letters.length];
   return edges.slice(1).map((end, place) => {
     const piece = letters.slice(edges[place], end).join("");
-    return place % 2 ? h(tag, piece) : piece;
+    return place % 2 ? html`<${tag}>${piece}<//>` : piece;
   });
 }

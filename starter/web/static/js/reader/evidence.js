@@ -1,35 +1,47 @@
 // What stands behind one sentence.
 
-import { h, icon, outward, siteOf } from "../dom.js";
-import { SOURCE_ICONS } from "../run/board.js";
-import { facts } from "../widgets.js";
-import { calendarDate, day, named, t } from "../words.js";
-import { passageView } from "./passage.js";
+import { calendarDate, day, Facts, html, Icon, named, Outward, siteOf, t } from "../ui.js";
+import { Passage } from "./passage.js";
 
 const STATUS_ICONS = { supported: "check", derived: "sum", analysis: "talk" };
+const SOURCE_ICONS = { web: "globe", document: "file", query: "table" };
 
-export function evidenceOf(reading, id) {
+/** `children` stand under the sentence. */
+export function Evidence({ reading, id, children }) {
   const { report } = reading;
   const backing = reading.claims.find((each) => each.id === id);
   const claim = report.claims.find((each) => each.id === id);
-  const sources = backing.status === "supported" ? backing.independent_sources : 0;
-  return [
-    h(
-      ".finding",
-      { class: backing.status },
-      h(
-        "p.verdict",
-        icon(STATUS_ICONS[backing.status] ?? "alert"),
-        sources > 1 ? t("claim.several", { n: sources }) : t(`claim.${backing.status}.title`),
-      ),
-      backing.status !== "supported" && h("p.hint", t(`claim.${backing.status}.text`)),
-    ),
-    h("p.claimed", { lang: report.language }, claim.text),
-    arithmetic(backing.calculations),
-    backing.supports.map((support) => sourceCard(reading, support)),
-    checks(claim),
-    review(reading.reviews.find((each) => each.section === claim.section)),
-  ];
+  const { status } = backing;
+  const sources = status === "supported" ? backing.independent_sources : 0;
+
+  function card(support) {
+    const passage = report.passages.find((each) => each.id === support.passage);
+    return html`<${SourceCard}
+      key=${passage.id}
+      runId=${report.run_id}
+      source=${report.sources.find((each) => each.id === passage.source)}
+      passage=${passage}
+      support=${support}
+      number=${reading.numbers[passage.source]}
+      tables=${reading.tables[passage.id]}
+      language=${report.language}
+    />`;
+  }
+  return html`
+    <div class="finding ${status}">
+      <p class="verdict">
+        <${Icon} name=${STATUS_ICONS[status] ?? "alert"} />
+        ${sources > 1 ? t("claim.several", { n: sources }) : t(`claim.${status}.title`)}
+      </p>
+      ${status !== "supported" && html`<p class="hint">${t(`claim.${status}.text`)}</p>`}
+    </div>
+    <p class="claimed" lang=${report.language}>${claim.text}</p>
+    ${children}
+    <${Arithmetic} calculations=${backing.calculations} />
+    ${backing.supports.map(card)}
+    <${Checks} claim=${claim} />
+    <${Review} panel=${reading.reviews.find((each) => each.section === claim.section)} />
+  `;
 }
 
 const typeset = (expression) =>
@@ -38,70 +50,86 @@ const typeset = (expression) =>
     .replaceAll("*", "×")
     .replaceAll(" - ", " − ");
 
-function arithmetic(calculations) {
+function Arithmetic({ calculations }) {
   const line = ({ working, expression, result }) =>
-    h("p.sum", typeset(working || expression), " = ", h("b", result));
+    html`<p class="sum">${typeset(working || expression)} = <b>${result}</b></p>`;
   if (!calculations.length) return null;
-  return h("section.working", h("h3.label", t("evidence.arithmetic")), calculations.map(line));
+  return html`<section class="working">
+    <h3 class="label">${t("evidence.arithmetic")}</h3>
+    ${calculations.map(line)}
+  </section>`;
 }
 
-export function sourceHead(reading, source, ...details) {
+export function SourceHead({ source, number, place }) {
   const where =
     source.publisher || siteOf(source.url) || (source.file !== source.title && source.file);
-  return h(
-    "header.origin",
-    h("span.number", reading.numbers[source.id]),
-    h(
-      "",
-      h("h3", outward(source.url, source.title || source.file || source.url)),
-      facts(
-        [h("span", icon(SOURCE_ICONS[source.kind] ?? "file"), where || named("kind", source.kind))],
-        details,
-        source.published && t("evidence.published", { date: calendarDate(source.published) }),
-      ),
-    ),
-  );
+  const parts = [
+    html`<${Icon} name=${SOURCE_ICONS[source.kind] ?? "file"} />${where || named("kind", source.kind)}`,
+    place && html`<b>${place}</b>`,
+    source.published && t("evidence.published", { date: calendarDate(source.published) }),
+  ];
+  return html`<header class="origin">
+    ${number && html`<span class="number">${number}</span>`}
+    <div>
+      <h3><${Outward} href=${source.url}>${source.title || source.file || source.url}<//></h3>
+      <${Facts} parts=${parts} />
+    </div>
+  </header>`;
 }
 
-function sourceCard(reading, support) {
-  const passage = reading.report.passages.find(({ id }) => id === support.passage);
-  const source = reading.report.sources.find(({ id }) => id === passage.source);
-  return h(
-    "section.support",
-    sourceHead(reading, source, support.place && h("b", support.place)),
-    h(
-      "",
-      { lang: source.language || reading.report.language },
-      passageView(passage.text, { ...support, tables: reading.tables[passage.id] }),
-    ),
-    source.query && h(".query", h("span.label", t("evidence.query")), h("pre", source.query)),
-    passage.ocr && h("p.hint.doubt", t("evidence.ocr")),
-    source.retrieved_at && h("p.hint", t("evidence.saved", { date: day(source.retrieved_at) })),
-  );
+/** A passage under its source. `support` has its `place`, and the `words` and `figures` to mark. */
+export function SourceCard({ runId, source, passage, support = {}, number, tables, language }) {
+  const { words, figures, place } = support;
+  const saved = source.retrieved_at && t("evidence.saved", { date: day(source.retrieved_at) });
+  return html`<section class="support">
+    <${SourceHead} source=${source} number=${number} place=${place} />
+    <div lang=${source.language || language}>
+      <${Passage} text=${passage.text} ...${{ words, figures, place, tables }} />
+    </div>
+    ${source.query &&
+    html`<div class="query">
+      <span class="label">${t("evidence.query")}</span>
+      <pre>${source.query}</pre>
+    </div>`}
+    ${passage.ocr && html`<p class="hint doubt">${t("evidence.ocr")}</p>`}
+    <footer>
+      <span class="hint">${saved}</span>
+    </footer>
+  </section>`;
 }
 
-function checks({ code_verdict, fact_checked, passages }) {
+function Checks({ claim: { code_verdict, fact_checked, passages } }) {
   // With no passage, as in an assumption, there are no words to find or to read it beside.
   const ofPassages = [code_verdict, fact_checked && "read"];
   const passed = (passages.length ? ofPassages : [fact_checked && "passed"]).filter(Boolean);
+  const line = (name) => html`<li class="passed"><${Icon} name="check" />${t(`evidence.${name}`)}</li>`;
   if (!passed.length) return null;
-  const line = (name) => h("li.passed", icon("check"), t(`evidence.${name}`));
-  return h("section.votes", h("h3.label", t("evidence.checks")), h("ul", passed.map(line)));
+  return html`<section class="votes">
+    <h3 class="label">${t("evidence.checks")}</h3>
+    <ul>
+      ${passed.map(line)}
+    </ul>
+  </section>`;
 }
 
-function review(panel) {
-  if (!panel?.votes.length) return null;
+function Review({ panel }) {
   const vote = ({ member, verdict, reasons }) =>
-    h(
-      "li",
-      h("span", named("agent", member)),
-      h("span.badge", { class: verdict }, named("verdict", verdict)),
-      reasons && h("details", h("summary", t("evidence.reasons")), h("p.said", reasons)),
-    );
-  return h(
-    "section.votes",
-    h("h3.label", t("evidence.panel")),
-    h("ul", panel.votes.map(vote)),
-    panel.revisions > 0 && h("p.hint", t("evidence.revisions", { n: panel.revisions })),
-  );
+    html`<li>
+      <span>${named("agent", member)}</span>
+      <span class="badge ${verdict}">${named("verdict", verdict)}</span>
+      ${reasons &&
+      html`<details>
+        <summary>${t("evidence.reasons")}</summary>
+        <p class="said">${reasons}</p>
+      </details>`}
+    </li>`;
+  if (!panel?.votes.length) return null;
+  return html`<section class="votes">
+    <h3 class="label">${t("evidence.panel")}</h3>
+    <ul>
+      ${panel.votes.map(vote)}
+    </ul>
+    ${panel.revisions > 0 &&
+    html`<p class="hint">${t("evidence.revisions", { n: panel.revisions })}</p>`}
+  </section>`;
 }

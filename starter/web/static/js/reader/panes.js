@@ -1,31 +1,51 @@
-// The side panel's lists: the sources, and all that the report leaves open.
+// The side panel's tabs: a sentence's evidence, the sources, and all that the report leaves open.
 
-import { h } from "../dom.js";
-import { button } from "../forms.js";
-import { empty } from "../widgets.js";
-import { t } from "../words.js";
-import { sourceHead } from "./evidence.js";
+import { Button, Empty, html, IconButton, say, t, useLayoutEffect, useRef } from "../ui.js";
+import { Evidence, SourceHead } from "./evidence.js";
+import { useReport } from "./state.js";
 
-export function sourcesPane(reading, choose) {
-  const { passages, sources } = reading.report;
-  const sourceOf = new Map(passages.map((passage) => [passage.id, passage.source]));
-  function row(id) {
+export function EvidencePane() {
+  const { reading, ids, chosen, choose } = useReport();
+  const backing = useRef();
+  useLayoutEffect(() => backing.current.parentElement.scrollTo(0, 0), [chosen]);
+
+  const step = (by) => choose(ids.at((ids.indexOf(chosen) + by) % ids.length));
+  function onKeyDown(event) {
+    const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (by && event.target === backing.current && !event.altKey && !event.metaKey) step(by);
+  }
+  const position = t("evidence.position", { n: ids.indexOf(chosen) + 1, all: ids.length });
+  return html`<div class="backing" ref=${backing} tabindex="-1" onKeyDown=${onKeyDown}>
+    ${chosen
+      ? html`<div class="pager">
+            <span class="hint">${position}</span>
+            <${IconButton} icon="up" label=${t("evidence.previous")} onClick=${() => step(-1)} />
+            <${IconButton} icon="down" label=${t("evidence.next")} onClick=${() => step(1)} />
+          </div>
+          <div aria-live="polite"><${Evidence} key=${chosen} reading=${reading} id=${chosen} /></div>
+          <p class="hint keys">${t("evidence.keys")}</p>`
+      : html`<${Empty} icon="note" title=${t("evidence.none")} text=${t("evidence.none.text")} />`}
+  </div>`;
+}
+
+export function SourcesPane() {
+  const { reading, report, choose } = useReport();
+  const sourceOf = new Map(report.passages.map((passage) => [passage.id, passage.source]));
+
+  function row([id, number]) {
     const citing = reading.claims.filter(({ supports }) =>
       supports.some(({ passage }) => sourceOf.get(passage) === id),
     );
-    return h(
-      "section.support",
-      sourceHead(
-        reading,
-        sources.find((source) => source.id === id),
-      ),
-      button(".link", t("sources.cited", { n: citing.length }), () => choose(citing[0].id)),
-    );
+    const source = report.sources.find((each) => each.id === id);
+    return html`<section class="support" key=${id}>
+      <${SourceHead} source=${source} number=${number} />
+      <${Button} class="link" onClick=${() => choose(citing[0].id)}>
+        ${t("sources.cited", { n: citing.length })}
+      <//>
+    </section>`;
   }
-  const cited = Object.keys(reading.numbers).sort(
-    (a, b) => reading.numbers[a] - reading.numbers[b],
-  );
-  return cited.length ? cited.map(row) : empty("file", t("sources.none"));
+  const cited = Object.entries(reading.numbers).sort(([, a], [, b]) => a - b);
+  return html`${cited.length ? cited.map(row) : html`<${Empty} icon="file" title=${t("sources.none")} />`}`;
 }
 
 /** Earlier releases listed repeats among the removed sentences, though a repeat is no failure. */
@@ -34,34 +54,33 @@ export const failures = (report) => report.removed.filter(({ cause }) => cause !
 export const openCount = (report) =>
   report.gaps.length + report.limits.length + failures(report).length;
 
-export function openPane(report) {
-  const group = (name, entries, row) =>
-    entries.length > 0 &&
-    h(
-      "section.points",
-      { class: name },
-      h("h3.label", t(`open.${name}`)),
-      h("p.hint", t(`open.${name}.text`)),
-      h(
-        "ul",
-        entries.map((entry) => h("li", row(entry))),
-      ),
-    );
-  const plain = (text) => h("p", text);
-  return [
-    !openCount(report) &&
-      !report.skipped.length &&
-      empty("check", t("open.none"), t("open.none.text")),
-    group("gaps", report.gaps, plain),
-    group("limits", report.limits, plain),
-    report.limits.length > 0 && group("searches", report.searches, plain),
-    group("removed", failures(report), ({ text, reason, section, sources }) => [
-      h("p", h("del", text)),
-      h("p.hint", { lang: report.language }, reason),
-      section && h("p.hint", t("open.section", { heading: section })),
-      sources.length > 0 && h("p.hint", t("open.cited", { sources: sources.join("; ") })),
-    ]),
-    group("skipped", report.skipped, ({ name, reason }) => [plain(name), h("p.hint", reason)]),
-    group("question", report.question ? [report.question] : [], plain),
-  ];
+const Points = ({ name, entries, row = (text) => html`<p>${text}</p>` }) =>
+  entries.length > 0 &&
+  html`<section class="points ${name}">
+    <h3 class="label">${t(`open.${name}`)}</h3>
+    <p class="hint">${t(`open.${name}.text`)}</p>
+    <ul>
+      ${entries.map((entry) => html`<li>${row(entry)}</li>`)}
+    </ul>
+  </section>`;
+
+export function OpenPane() {
+  const { reading, report } = useReport();
+  const hint = (text) => html`<p class="hint">${text}</p>`;
+  const removal = ({ text, reason, section, sources }) =>
+    html`<p><del>${text}</del></p>
+      <p class="hint" lang=${report.language}>${reason}</p>
+      ${section && hint(t("open.section", { heading: section }))}
+      ${sources.length > 0 && hint(t("open.cited", { sources: sources.join(t("list.separator")) }))}`;
+  const unread = ({ name, reason }) => html`<p>${name}</p>${hint(say(reason))}`;
+  const isClear = !openCount(report) && !reading.unread.length;
+  return html`
+    ${isClear && html`<${Empty} icon="check" title=${t("open.none")} text=${t("open.none.text")} />`}
+    <${Points} name="gaps" entries=${report.gaps} />
+    <${Points} name="limits" entries=${report.limits} />
+    <${Points} name="searches" entries=${report.limits.length ? report.searches : []} />
+    <${Points} name="removed" entries=${failures(report)} row=${removal} />
+    <${Points} name="skipped" entries=${reading.unread} row=${unread} />
+    <${Points} name="question" entries=${report.question ? [report.question] : []} />
+  `;
 }

@@ -1,6 +1,6 @@
-import { fill, h } from "../dom.js";
-import { button } from "../forms.js";
-import { t } from "../words.js";
+// A passage of a source, with the words that matter marked.
+
+import { Button, html, t, useLayoutEffect, useRef, useState } from "../ui.js";
 
 const CONTEXT = 140;
 const SHORT_TABLE = 6;
@@ -8,39 +8,41 @@ const SHORT_TABLE = 6;
 const overlaps = ([start, end], spans) => spans.some(([from, to]) => from < end && start < to);
 
 /**
- * A passage with its carrying `words` marked, and its `tables` as tables. At first it shows only
- * what lies near the marks. Spans count code points, as the server does.
+ * Marks the carrying `words`, and shows `tables` as tables. At first it shows only what lies near
+ * the marks. Spans count code points, as the server does.
  */
-export function passageView(text, { words = [], figures = [], tables = [], place } = {}) {
+export function Passage({ text, words = [], figures = [], tables = [], place }) {
+  const [isWhole, setWhole] = useState(false);
+  const element = useRef();
+  useLayoutEffect(() => showMarkedCells(element.current), [text]);
+
   const passage = { letters: [...tidied(text)], words, figures };
-  const element = h(".passage");
   // A first line that only repeats the passage's place is shown above it already.
   const [first] = tidied(text).split("\n");
   const isPlace = first.trim() === place && !overlaps([0, [...first].length], words);
-  const start = isPlace ? [...first].length : 0;
-
-  function show(isWhole) {
-    const pieces = [];
-    let at = start;
-    for (const each of tables) {
-      pieces.push(...prose(passage, withoutBars(passage, at, each.rows[0].span[0]), isWhole));
-      pieces.push(table(passage, each, isWhole));
-      at = each.rows.at(-1).span[1];
-    }
-    pieces.push(...prose(passage, [at, passage.letters.length], isWhole));
-    const more = button(".link", t(isWhole ? "passage.less" : "passage.more"), () => {
-      show(!isWhole);
-      element.lastChild.focus();
-    });
-    const isCut = pieces.some((piece) => piece.isCut);
-    fill(
-      element,
-      pieces.map((piece) => piece.view),
-      (isCut || isWhole) && more,
-    );
+  const pieces = [];
+  let at = isPlace ? [...first].length : 0;
+  for (const each of tables) {
+    pieces.push(...prose(passage, withoutBars(passage, at, each.rows[0].span[0]), isWhole));
+    pieces.push(table(passage, each, isWhole));
+    at = each.rows.at(-1).span[1];
   }
-  show(false);
-  return element;
+  pieces.push(...prose(passage, [at, passage.letters.length], isWhole));
+  return html`<div class="passage" ref=${element}>
+    ${pieces.map((piece) => piece.view)}
+    ${(isWhole || pieces.some((piece) => piece.isCut)) &&
+    html`<${Button} class="link" onClick=${() => setWhole(!isWhole)}>
+      ${t(isWhole ? "passage.less" : "passage.more")}
+    <//>`}
+  </div>`;
+}
+
+/** Scrolls each wide table sideways, to its first marked figure. */
+function showMarkedCells(element) {
+  const right = (each) => each.getBoundingClientRect().right;
+  for (const grid of element.querySelectorAll(".grid:has(mark)")) {
+    grid.scrollLeft += right(grid.querySelector("mark").parentElement) - right(grid);
+  }
 }
 
 /** Joins lines that were broken only to fit a page, and blanks the marks of headings. */
@@ -68,8 +70,9 @@ function marked(passage, start, end) {
     .sort((a, b) => a - b);
   return cuts.slice(1).map((to, place) => {
     const span = [cuts[place], to];
-    if (overlaps(span, figures)) return h("mark.figure", textOf(passage, span));
-    return overlaps(span, words) ? h("mark", textOf(passage, span)) : textOf(passage, span);
+    const text = textOf(passage, span);
+    if (overlaps(span, figures)) return html`<mark class="figure">${text}</mark>`;
+    return overlaps(span, words) ? html`<mark>${text}</mark>` : text;
   });
 }
 
@@ -98,7 +101,7 @@ function prose(passage, [first, last], isWhole) {
     marked(passage, start, end),
   ]);
   const isCut = goesOn || windows.some(([start]) => start > first);
-  return [{ view: h("blockquote", shown, goesOn && "\u00a0…"), isCut }];
+  return [{ view: html`<blockquote>${shown}${goesOn && "\u00a0…"}</blockquote>`, isCut }];
 }
 
 function table(passage, { columns, rows }, isWhole) {
@@ -113,26 +116,25 @@ function table(passage, { columns, rows }, isWhole) {
 
   function line(row, place) {
     if (!shown[place]) {
-      return shown[place - 1] !== false && h("tr", h("td.hint", { colspan: columns.length }, "…"));
+      const gap = html`<tr><td class="hint" colspan=${columns.length}>…</td></tr>`;
+      return shown[place - 1] !== false && gap;
     }
     const figures = passage.figures.filter((span) => overlaps(row.span, [span]));
     const stated = figures.map((span) => textOf(passage, span));
     const parts = (cell) =>
       cell
         .split(/(\d+(?:[.,]\d+)*%?)/)
-        .map((part) => (stated.includes(part) ? h("mark.figure", part) : part));
-    return h(
-      "tr",
-      { class: isCited(row) && "cited" },
-      row.cells.map((cell) => h("td", parts(cell))),
-    );
+        .map((part) => (stated.includes(part) ? html`<mark class="figure">${part}</mark>` : part));
+    return html`<tr class=${isCited(row) ? "cited" : null}>
+      ${row.cells.map((cell) => html`<td>${parts(cell)}</td>`)}
+    </tr>`;
   }
-  const head =
-    columns.some(Boolean) &&
-    h(
-      "tr",
-      columns.map((name) => h("th", name)),
-    );
-  const view = h(".grid", { tabindex: 0 }, h("table", head, rows.map(line)));
+  const head = html`<tr>${columns.map((name) => html`<th>${name}</th>`)}</tr>`;
+  const view = html`<div class="grid" tabindex="0">
+    <table>
+      <thead>${columns.some(Boolean) && head}</thead>
+      <tbody>${rows.map(line)}</tbody>
+    </table>
+  </div>`;
   return { view, isCut: shown.includes(false) };
 }

@@ -1,128 +1,99 @@
-import { post, put, remove, request, runPath } from "../api.js";
-import { h, icon } from "../dom.js";
-import { button, dialog, field, jotted, kept, select } from "../forms.js";
-import { go, runPlace } from "../places.js";
-import { deleteButton, historyLink } from "../run/actions.js";
-import { attempt, menu, toast } from "../widgets.js";
-import { dollars, moment, t } from "../words.js";
-import { anchored } from "./article.js";
+// The bar above a report: its contents, its versions, its files, and further work on it.
+
+import { DeleteButton } from "../run/deleting.js";
+import {
+  Button,
+  dollars,
+  download,
+  html,
+  Icon,
+  Menu,
+  moment,
+  Outward,
+  runPath,
+  runPlace,
+  t,
+} from "../ui.js";
+import { anchored, wordsOf } from "./article.js";
+import { RefreshDialog } from "./refreshing.js";
+import { useReport } from "./state.js";
 
 const FORMATS = ["pdf", "docx", "html", "md", "xlsx", "bib", "json"];
 
-export function toolbar(run, reading, article) {
-  const [id, version] = [run.run_id, reading.report.version];
-  const link = (picture, label, href, hint) =>
-    h("a.button", { href }, icon(picture), h("span", label), hint && h("span.hint", hint));
-  const jump = (element) =>
-    button("", element.textContent, () =>
-      anchored(article, element.dataset.anchor).scrollIntoView(),
-    );
-  const headings = [...article.querySelectorAll("h2[data-anchor]")];
-  const versionLink = (each) =>
-    h(
-      "a.button",
-      {
-        href: runPlace(id, "/report", { version: each.version }),
-        "aria-current": each.version === version,
-      },
-      h("span", t("version", { n: each.version })),
-      h("span.hint", moment(each.created_at)),
-    );
-  return h(
-    ".toolbar",
-    headings.length > 0 && menu(t("reader.contents"), "list", headings.map(jump)),
-    run.versions.length > 1 &&
-      menu(
-        t("version", { n: version }),
-        "copy",
-        run.versions.toReversed().map(versionLink),
-        h("hr"),
-        link("copy", t("compare"), runPlace(id, "/changes", { after: Math.max(2, version) })),
-      ),
-    h(".spacer"),
-    menu(
-      t("reader.download"),
-      "download",
-      FORMATS.map((format) => downloadButton(reading, format)),
-    ),
-    menu(
-      t("reader.more"),
-      "more",
-      button("", t("refresh.open"), () => refreshDialog(run), "again"),
-      button("", t("redo.open"), () => redoDialog(id, reading), "pen"),
-      h("hr"),
-      link("list", t("reader.made"), runPlace(id, "", { stay: 1 }), dollars(run.usage.cost_usd)),
-      historyLink(run.history_url),
-      h("hr"),
-      deleteButton(id),
-    ),
-  );
+export function Toolbar() {
+  return html`<div class="toolbar">
+    <${Contents} />
+    <${Versions} />
+    <div class="spacer" />
+    <${Downloads} />
+    <${More} />
+  </div>`;
 }
 
-/** Not a plain link, under which a refusal would be saved as if it were the report. */
-function downloadButton({ title, report: { run_id: id, version } }, format) {
-  async function save() {
-    const slow = setTimeout(() => toast(t("reader.preparing")), 600);
-    const path = runPath(id, `/report.${format}`);
-    const response = await request("GET", path, { query: { version } }).finally(() =>
-      clearTimeout(slow),
-    );
-    const href = URL.createObjectURL(await response.blob());
-    h("a", { href, download: `${title.slice(0, 80)}.${format}` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+const Link = ({ icon, href, hint, children, ...rest }) =>
+  html`<a class="button" href=${href} ...${rest}>
+    ${icon && html`<${Icon} name=${icon} />`}<span>${children}</span>
+    ${hint && html`<span class="hint">${hint}</span>`}
+  </a>`;
+
+function Contents() {
+  const { reading } = useReport();
+  const opening = (node) => (node[0] === "section" ? node[2] : node);
+  const headings = reading.article.map(opening).filter((node) => node?.[0] === "h2" && node[1].id);
+
+  function jump(anchor) {
+    const heading = anchored(document.querySelector(".sheet"), anchor);
+    heading.scrollIntoView();
+    // The keyboard goes on from the section's first sentence.
+    const follows = (each) =>
+      heading.compareDocumentPosition(each) & Node.DOCUMENT_POSITION_FOLLOWING;
+    const sentences = [...document.querySelectorAll(".sheet [data-claim]")];
+    sentences.find(follows)?.focus({ preventScroll: true });
   }
-  return h(
-    "button",
-    { onclick: attempt(save) },
-    h("span", t(`format.${format}`)),
-    h("span.hint", `.${format}`),
-  );
+  const entry = (node) => html`<${Button} onClick=${() => jump(node[1].id)}>${wordsOf(node)}<//>`;
+  if (!headings.length) return null;
+  return html`<${Menu} label=${t("reader.contents")} icon="list">${headings.map(entry)}<//>`;
 }
 
-export function redoDialog(id, reading, chosen = "1") {
-  const choices = reading.parts.map(({ name, heading }) => [name, heading || t(`part.${name}`)]);
-  const section = select(choices, chosen);
-  const instruction = kept(
-    `redo.${id}`,
-    h("textarea", { rows: 3, required: true, autofocus: true, placeholder: t("redo.example") }),
-  );
-  async function act() {
-    await post(runPath(id, "/redo"), { section: section.value, instruction: instruction.value });
-    jotted.drop(`redo.${id}`);
-    go(runPlace(id));
-  }
-  dialog(
-    { title: t("redo.title"), confirm: t("redo"), act },
-    h("p.quiet", t("redo.text")),
-    field(t("redo.section"), section),
-    field(t("redo.instruction"), instruction),
-  );
+function Versions() {
+  const { runId, run, version, showVersion } = useReport();
+  const entry = (each) =>
+    html`<${Button} aria-current=${each.version === version} onClick=${() => showVersion(each.version)}>
+      ${t("version", { n: each.version })}<span class="hint">${moment(each.created_at)}</span>
+    <//>`;
+  if (run.versions.length < 2) return null;
+  const changes = runPlace(runId, "/changes", { after: Math.max(2, version) });
+  return html`<${Menu} label=${t("version", { n: version })} icon="copy">
+    <${Link} icon="copy" href=${changes}>${t("compare")}<//>
+    <hr />
+    ${run.versions.toReversed().map(entry)}
+  <//>`;
 }
 
-function refreshDialog(run) {
-  const id = run.run_id;
-  const choices = ["now", "1d", "7d", "30d", ...(run.next_refresh ? ["stop"] : [])];
-  const when = select(
-    choices.map((name) => [name, t(`refresh.${name}`)]),
-    "now",
-  );
-  async function act() {
-    if (when.value === "now") {
-      await post(runPath(id, "/refresh"));
-      return go(runPlace(id));
-    }
-    if (when.value === "stop") await remove(runPath(id, "/schedule"));
-    else await put(runPath(id, "/schedule"), { every: when.value });
-    toast(t(when.value === "stop" ? "refresh.stopped" : "refresh.scheduled"));
-    go(location.hash);
-  }
-  dialog(
-    { title: t("refresh.title"), confirm: t("refresh.confirm"), act },
-    h("p.quiet", t("refresh.text")),
-    field(
-      t("refresh.when"),
-      when,
-      run.next_refresh && t("refresh.next", { date: moment(run.next_refresh) }),
-    ),
-  );
+function Downloads() {
+  const { runId, version } = useReport();
+  const save = (format, query) =>
+    download(runPath(runId, `/report.${format}`), { version, ...query });
+  const entry = (format) =>
+    html`<${Button} onClick=${() => save(format)}>
+      ${t(`format.${format}`)}<span class="hint">.${format}</span>
+    <//>`;
+  return html`<${Menu} label=${t("reader.download")} icon="download">${FORMATS.map(entry)}<//>`;
+}
+
+function More() {
+  const { runId, run, openDialog } = useReport();
+  const refresh = () => openDialog((onClose) => html`<${RefreshDialog} onClose=${onClose} />`);
+  const made = runPlace(runId, "", { stay: 1 });
+  return html`<${Menu} label=${t("reader.more")} icon="more">
+    <${Button} icon="again" onClick=${refresh}>${t("refresh.open")}<//>
+    <hr />
+    <${Link} icon="list" href=${made} hint=${dollars(run.usage.cost_usd)}>${t("reader.made")}<//>
+    ${run.history_url &&
+    html`<${Outward} class="button" href=${run.history_url}>
+      <${Icon} name="out" /><span>${t("run.history")}</span>
+    <//>`}
+    <hr />
+    <${DeleteButton} id=${runId} />
+  <//>`;
 }

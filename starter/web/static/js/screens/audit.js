@@ -2,7 +2,7 @@ import { post } from "../api.js";
 import { fill, h, outward, siteOf } from "../dom.js";
 import { checkbox, field, filePicker, form, jotted, kept, toggle } from "../forms.js";
 import { entitle } from "../places.js";
-import { passageView } from "../reader/passage.js";
+import { passageView } from "./old-passage.js";
 import { badge, heading, skeleton, tabs } from "../widgets.js";
 import { t } from "../words.js";
 

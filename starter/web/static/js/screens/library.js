@@ -2,7 +2,7 @@ import { get, post, remove } from "../api.js";
 import { fill, h, icon } from "../dom.js";
 import { dialog, field, filePicker, form, iconButton, kept, select } from "../forms.js";
 import { entitle, go, note, runPlace } from "../places.js";
-import { passageView } from "../reader/passage.js";
+import { passageView } from "./old-passage.js";
 import {
   attempt,
   badge,
