@@ -34,6 +34,9 @@ export function Evidence({ reading, id, children }) {
         ${sources > 1 ? t("claim.several", { n: sources }) : t(`claim.${status}.title`)}
       </p>
       ${status !== "supported" && html`<p class="hint">${t(`claim.${status}.text`)}</p>`}
+      ${claim.problem && html`<p class="hint" lang=${report.language}>${claim.problem}</p>`}
+      ${claim.author === "user" && status !== "unsupported" && html`<p class="hint">${t("claim.yours")}</p>`}
+      ${claim.evidence_changed && html`<p class="hint doubt">${t("claim.changed.text")}</p>`}
     </div>
     <p class="claimed" lang=${report.language}>${claim.text}</p>
     ${children}

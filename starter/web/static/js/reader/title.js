@@ -4,7 +4,8 @@ import { Button, Facts, html, projectName, runPlace, t } from "../ui.js";
 import { failures } from "./panes.js";
 import { useReport } from "./state.js";
 
-const STATUSES = ["supported", "derived", "analysis", "assumed", "disputed", "doubted", "unchecked"];
+const STATUSES =
+  "supported derived analysis assumed disputed doubted unsupported unchecked".split(" ");
 
 export function TitleBlock() {
   const { runId, run, reading, report, version } = useReport();
@@ -28,16 +29,18 @@ function Tally() {
   const { reading, report, ids, chosen, choose, openPane } = useReport();
   const removed = failures(report).length;
 
-  function count(status) {
-    const own = reading.claims.filter((claim) => claim.status === status).map(({ id }) => id);
+  function count(name, claims) {
+    const own = claims.map(({ id }) => id).filter((id) => ids.includes(id));
     const next = () => choose(own.find((id) => ids.indexOf(id) > ids.indexOf(chosen)) ?? own[0]);
-    return own.length > 0 && entry(status, own.length, next);
+    return own.length > 0 && entry(name, own.length, next);
   }
   const entry = (name, n, onClick) =>
     html`<li class=${name}>
       <${Button} class="link" onClick=${onClick}>${t(`claim.${name}`, { n })}<//>
     </li>`;
   return html`<ul class="tally">
-    ${STATUSES.map(count)} ${removed > 0 && entry("removed", removed, () => openPane("open"))}
+    ${STATUSES.map((name) => count(name, reading.claims.filter(({ status }) => status === name)))}
+    ${count("changed", report.claims.filter((claim) => claim.evidence_changed))}
+    ${removed > 0 && entry("removed", removed, () => openPane("open"))}
   </ul>`;
 }
