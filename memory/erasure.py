@@ -12,6 +12,7 @@ from memory.database import Database
 from memory.recollection import forgetting
 from memory.search import vectors
 from memory.sources import evidence, library
+from memory.sources.blobs import delete_unused
 from memory.tables.knowledge import blobs, documents, holdings, sources
 from memory.tables.runs import records, runs
 
@@ -73,12 +74,7 @@ async def erase_loose_documents(db: Database) -> None:
     async with db.begin() as connection:  # What the Reader said of a source goes with it.
         is_gone = ~exists().where(sources.c.id == described)
         await connection.execute(delete(records).where(records.c.key.startswith("about-"), is_gone))
-    unused = ~blobs.c.kept & ~exists().where(documents.c.blob == blobs.c.id)
-    async with db.begin() as connection:
-        free = select(blobs.c.id).where(unused).with_for_update(skip_locked=True)
-        locked = evidence.any_of(await connection.scalars(free))
-        # Checked again, since an upload may have begun to use one just before it was locked.
-        await connection.execute(delete(blobs).where(blobs.c.id == locked, unused))
+    await delete_unused(db)
     await vectors.delete_unused(db)
 
 

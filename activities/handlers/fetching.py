@@ -12,11 +12,12 @@ from masthead.models.evidence import Reading, SearchHit, Source
 from masthead.models.report import Skipped
 from masthead.providers.search.filters import admits_date, admits_url, normal_url
 from masthead.providers.web import guard
+from masthead.reading.web.fetched import PDF_TYPES
 from masthead.tabular.pages import read_copy_with_tables, read_page_with_tables
 from masthead.text import digest
 from memory import collections
 from memory.coordination import cache
-from memory.sources import blocklist, evidence, page_tables, publicity
+from memory.sources import blocklist, evidence, originals, page_tables, publicity
 
 CACHE_LIFETIME = timedelta(hours=24)
 _LINKS_LIFETIME = timedelta(days=7)
@@ -90,6 +91,7 @@ async def _cached(url: str, step: Step) -> Source | None:
 async def _download(
     url: str, step: Step, allowed: Callable[[str], bool], is_listed: bool
 ) -> Source:
+    pdf = b""
     try:
         async with step.calling("page", urlsplit(url).hostname or ""):
             fetched = await step.resources.fetcher.fetch(url, step.access, allowed)
@@ -101,6 +103,7 @@ async def _download(
         reading, tables = await step.resources.page_parsers.run(read_copy_with_tables, hit)
     else:
         await _keep_unread(reading, step)
+        pdf = fetched.body if fetched.media_type in PDF_TYPES else b""
     collection, address = collections.run(step.run.id), reading.source.url
     # A page on a private host is public all the same if a search engine knows of it.
     is_known = is_listed and normal_url(address) == url
@@ -109,6 +112,8 @@ async def _download(
     else:
         await persistently(lambda: evidence.save(step.db, reading, [collection]))
     await persistently(lambda: page_tables.store(step.db, reading.source.id, tables))
+    if pdf:
+        await persistently(lambda: originals.keep_fetched(step.db, reading.source.id, pdf))
     if reading.note:
         step.say("note", f"{url}: {reading.note}", once=True)
     if links := [link.model_dump() for link in reading.links]:

@@ -11,7 +11,7 @@ from memory.tables.knowledge import documents, holdings, sources
 from memory.tables.runs import runs
 
 # A source has its document's name. The result of a query lists those of all that it read.
-_IS_FROM_THE_DOCUMENT = (sources.c.kind != "web") & (
+IS_FROM_THE_DOCUMENT = (sources.c.kind != "web") & (
     func.strpos(", " + sources.c.record["file"].astext + ", ", ", " + documents.c.name + ", ") > 0
 )
 
@@ -47,5 +47,5 @@ def _uses() -> Select[str, str, str]:
         .select_from(runs)
         .join(holdings, holdings.c.collection == collections.report("") + runs.c.id)
         .join(sources, sources.c.number == holdings.c.source)
-        .join(documents, _IS_FROM_THE_DOCUMENT & ~is_another_files)
+        .join(documents, IS_FROM_THE_DOCUMENT & ~is_another_files)
     )

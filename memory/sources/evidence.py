@@ -29,7 +29,7 @@ from masthead.models.evidence import Excerpt, Passage, Reading, Source
 from masthead.text import clean
 from memory.database import Database, lock
 from memory.search import postings, vectors
-from memory.sources import blocklist
+from memory.sources import blobs, blocklist
 from memory.tables import knowledge as tables
 
 _SWEEP_BATCH = 200
@@ -233,16 +233,7 @@ async def sweep(db: Database, older_than: timedelta) -> int:
     Vectors and uploaded files that nothing needs go too, and the indexes are tidied.
     """
     swept = await discard(db, _sources.c.seen_at < func.now() - older_than)
-    blobs = tables.blobs
-    unused = select(blobs.c.id).where(
-        ~blobs.c.kept,
-        blobs.c.stored_at < func.now() - older_than,
-        ~exists().where(tables.documents.c.blob == blobs.c.id),
-    )
-    async with db.begin() as connection:
-        await connection.execute(
-            delete(blobs).where(blobs.c.id.in_(unused.with_for_update(skip_locked=True)))
-        )
+    await blobs.delete_unused(db, tables.blobs.c.stored_at < func.now() - older_than)
     await vectors.tidy(db, older_than)
     await postings.merge(db)
     return swept

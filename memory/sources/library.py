@@ -5,7 +5,6 @@ old one, and takes the slot only once it has been read too. So a damaged copy re
 """
 
 import asyncio
-import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -22,7 +21,7 @@ from masthead.tabular.datasets import Dataset
 from masthead.text import clean, digest, one_line
 from memory.database import Database, lock
 from memory.search import postings
-from memory.sources import document_tables, evidence
+from memory.sources import blobs, document_tables, evidence
 from memory.tables import knowledge as tables
 
 _blobs, _documents, _holdings = tables.blobs, tables.documents, tables.holdings
@@ -191,9 +190,9 @@ async def put_blob(db: Database, data: bytes) -> str:
     """Keep bytes until the runs that use them are deleted, and return their id."""
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"That file cannot be stored. {TOO_LARGE}")
-    blob = hashlib.sha256(data).hexdigest()
+    blob = blobs.id_of(data)
     async with db.begin() as connection:
-        await _store(connection, blob, data, kept=True)
+        await blobs.store(connection, blob, data, kept=True)
     return blob
 
 
@@ -214,7 +213,7 @@ async def _upload(db: Database, collection: str, path: str, name: str, data: byt
     if len(data) > MAX_FILE_BYTES:
         await refuse(db, collection, {path: Skipped(name=name, reason=TOO_LARGE)})
         return True
-    blob = hashlib.sha256(data).hexdigest()
+    blob = blobs.id_of(data)
     slot, name = _slot(collection, path), clean(name)
     id_ = digest(slot, name, blob, str(READER_VERSION), length=32)
     this, waiting = _documents.c.id == id_, _documents.c.slot == slot + _NEXT
@@ -230,7 +229,7 @@ async def _upload(db: Database, collection: str, path: str, name: str, data: byt
             slot += _NEXT
         else:
             await _remove(connection, collection, _documents.c.slot == slot)
-        await _store(connection, blob, data, kept=False)
+        await blobs.store(connection, blob, data)
         progress = await _adopt(connection, collection, name, blob)
         await connection.execute(
             insert(_documents).values(
@@ -295,17 +294,6 @@ async def _adopt(
         .on_conflict_do_nothing()
     )
     return {"state": "indexed", "reason": found.reason, "source": found.source}
-
-
-async def _store(connection: AsyncConnection, blob: str, data: bytes, *, kept: bool) -> None:
-    refreshed = {"stored_at": func.now(), "kept": _blobs.c.kept | kept}
-    known = await connection.execute(update(_blobs).where(_blobs.c.id == blob).values(refreshed))
-    if not known.rowcount:
-        await connection.execute(
-            insert(_blobs)
-            .values(id=blob, kept=kept, data=data)
-            .on_conflict_do_update(index_elements=["id"], set_=refreshed)
-        )
 
 
 async def _remove(connection: AsyncConnection, collection: str, which: ColumnElement[bool]) -> int:

@@ -2,19 +2,27 @@
 
 import base64
 import hashlib
+from collections.abc import Callable
 from html import escape
 
 from masthead.models.tree import Text
 from masthead.publishing.document.appendices import heading_of, quoted_by, whereabouts, working
-from masthead.publishing.elements import Citation, Document
+from masthead.publishing.elements import Citation, Document, Support
 from masthead.publishing.html.hypertext import Markup, asset
 from masthead.publishing.labels import label
 from masthead.publishing.markdown.parsing import safe_link
 
 _CONTEXT_CHARACTERS = 450
 
+# Gives the address of the page that shows a cited passage in its source.
+LinkToOriginal = Callable[[Citation, Support], str]
+
 
 class _Page(Markup):
+    def __init__(self, document: Document, original: LinkToOriginal | None) -> None:
+        super().__init__(document)
+        self._original = original
+
     def citation_link(self, citation: Citation, text: Text, kind: str) -> str:
         claim = citation.claim
         return (
@@ -34,17 +42,21 @@ class _Page(Markup):
             opening, rest = quoted_by([support], _CONTEXT_CHARACTERS)
             if query := reference.source.query:
                 opening = [Text(query, code=True), Text("\n"), *opening]
+            line = [name, Text(where and f" · {where}")]
+            if self._original:
+                address = self._original(citation, support)
+                line += [Text("\n"), Text(label("original", self.language), bold=True, link=address)]
             parts.append(
-                f'<p class="source">{self.runs([name, Text(where and f" · {where}")])}'
+                f'<p class="source">{self.runs(line)}'
                 f"</p><blockquote>{self.runs(opening)}{self.blocks(rest)}</blockquote>"
             )
         return f'<template id="Claim-{escape(citation.claim.id)}">{"".join(parts)}</template>\n'
 
 
-def render(document: Document) -> bytes:
-    # The brief edition holds no passage, even out of sight.
-    has_cards = bool(document.citations) and document.report.edition == "full"
-    page = _Page(document)
+def render(document: Document, original: LinkToOriginal | None = None) -> bytes:
+    # The brief edition holds no passage, even out of sight, unless it is packed with its sources.
+    has_cards = bool(document.citations) and bool(document.report.edition == "full" or original)
+    page = _Page(document, original)
     script = asset("citations.js")
     fingerprint = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = (

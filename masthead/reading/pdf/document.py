@@ -7,6 +7,7 @@ from contextlib import closing
 import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
+from PIL import Image
 
 from masthead.errors import Unreadable
 from masthead.isolation.progress import advance
@@ -30,7 +31,7 @@ _PDFIUM = threading.Lock()  # No two threads may be inside it, even with differe
 
 def read(data: bytes, max_pages: int = MAX_PAGES, max_scans: int = ocr.MAX_PAGES) -> Content:
     with _PDFIUM:
-        document = _open(data)
+        document = opened(data)
     try:
         with _PDFIUM:
             document.init_forms()
@@ -55,7 +56,7 @@ def read(data: bytes, max_pages: int = MAX_PAGES, max_scans: int = ocr.MAX_PAGES
     return from_properties(blocks, about["Title"], about["Author"], saved, notes)
 
 
-def _open(data: bytes) -> pdfium.PdfDocument:
+def opened(data: bytes) -> pdfium.PdfDocument:
     try:
         return pdfium.PdfDocument(data)
     except pdfium.PdfiumError as error:
@@ -84,9 +85,15 @@ def _fuller(typed: PrintedPage, scanned: PrintedPage | None) -> PrintedPage:
 def _recognised(document: pdfium.PdfDocument, number: int) -> PrintedPage | None:
     try:
         with _PDFIUM, closing(document[number - 1]) as page:
-            width, height = page.get_size()
-            scale = min(_SCAN_SCALE, math.sqrt(MOST_PIXELS / max(1, width * height)))
-            picture = page.render(scale, grayscale=True).to_pil().convert("L")
+            picture = as_scanned(page)
     except pdfium.PdfiumError:
         return None
     return ocr.read_page(picture, number)
+
+
+def as_scanned(page: pdfium.PdfPage) -> Image.Image:
+    """The page as a grey picture, of the size that OCR reads best."""
+    width, height = page.get_size()
+    scale = min(_SCAN_SCALE, math.sqrt(MOST_PIXELS / max(1, width * height)))
+    picture: Image.Image = page.render(scale, grayscale=True).to_pil().convert("L")
+    return picture

@@ -42,6 +42,17 @@ def read_page(page: pdfium.PdfPage, number: int) -> PrintedPage:
     return lay_out(words, rules, frame)._replace(needs_ocr=scanned)
 
 
+def typed_words(page: pdfium.PdfPage, number: int) -> tuple[list[Word], Frame, bool]:
+    """The page's own words, and whether they are a scanner's invisible ones."""
+    letters = PageLetters(page.get_textpage())
+    if not "".join(letters.texts).strip():
+        return [], Frame(number, np.eye(3)), False
+    is_hidden = letters.is_invisible()
+    down = [] if is_hidden else drawn_rules(page, letters.upright)[1]
+    frame = Frame(number, _to_shares(page, letters.upright))
+    return page_words(letters, merged_rules(down)), frame, is_hidden
+
+
 def _to_shares(page: pdfium.PdfPage, upright: pdfium.PdfMatrix) -> np.ndarray:
     left, bottom, right, top = page.get_bbox()
     width, height = max(right - left, 1), max(top - bottom, 1)

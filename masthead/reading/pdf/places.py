@@ -38,7 +38,7 @@ class WordPlaces:
     """
 
     def __init__(self, words: Sequence[Word], frame: Frame) -> None:
-        spelled = [_letters(word.text) for word in words]
+        spelled = [letters_of(word.text) for word in words]
         self._letters = "".join(spelled)
         self._ends = np.cumsum([len(letters) for letters in spelled], dtype=np.int32)
         self._boxes = np.array([word.edges() for word in words], np.float32)
@@ -46,23 +46,23 @@ class WordPlaces:
 
     def locate(self, passage: str) -> tuple[PageBox, ...]:
         # A passage that repeats a header above its rows is found line by line.
-        pieces = [passage] if _letters(passage) in self._letters else passage.splitlines()
+        pieces = [passage] if letters_of(passage) in self._letters else passage.splitlines()
         rows: list[list[float]] = []
         end = 0
-        for letters in filter(None, map(_letters, pieces)):
+        for letters in filter(None, map(letters_of, pieces)):
             start = self._letters.find(letters, end)
             if start >= 0:
                 end = start + len(letters)
                 first, last = np.searchsorted(self._ends, [start, end - 1], side="right")
                 rows += self._boxes[first : last + 1].tolist()
-        return self._frame.shown(_lines(Box(*row) for row in rows or self._boxes.tolist()))
+        return self._frame.shown(as_lines(Box(*row) for row in rows or self._boxes.tolist()))
 
 
-def _letters(text: str) -> str:
+def letters_of(text: str) -> str:
     return _NOT_A_LETTER.sub("", text if text.isascii() else normalised(text))
 
 
-def _lines(words: Iterable[Box]) -> list[Box]:
+def as_lines(words: Iterable[Box]) -> list[Box]:
     lines: list[Box] = []
     for word in words:
         if lines and word.is_level_with(lines[-1]) and word.overlap(lines[-1]) > -3 * word.height:

@@ -15,19 +15,26 @@ _MOST_PIXELS = 150_000_000
 _TOO_LARGE = f"It has over {_MOST_PIXELS // 10**6} million pixels. Save a smaller copy."
 
 
-def read(data: bytes) -> Content:
-    printed = []
+def opened(data: bytes) -> Image.Image:
     try:
-        picture = Image.open(BytesIO(data), formats=("PNG", "JPEG", "TIFF", "WEBP"))
+        return Image.open(BytesIO(data), formats=("PNG", "JPEG", "TIFF", "WEBP"))
     except Image.DecompressionBombError:
         raise Unreadable(_TOO_LARGE) from None
-    total = getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
+
+
+def page_count(picture: Image.Image) -> int:
+    return getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
+
+
+def read(data: bytes) -> Content:
+    printed, picture = [], opened(data)
+    total = page_count(picture)
     pages = range(1, min(total, ocr.MAX_PAGES) + 1)
     for number, page in zip(pages, ImageSequence.Iterator(picture), strict=False):
         if page.width * page.height > _MOST_PIXELS:
             raise Unreadable(_TOO_LARGE)
         advance(f"OCR, page {number} of {total}")
-        printed.append(ocr.read_page(_on_white(ImageOps.exif_transpose(page)), number))
+        printed.append(ocr.read_page(on_white(ImageOps.exif_transpose(page)), number))
     unread = [str(page.frame.page) for page in printed if not page.parts]
     if len(unread) == len(pages):
         raise Unreadable(ocr.NOTHING_FOUND)
@@ -37,7 +44,7 @@ def read(data: bytes) -> Content:
     return Content(page_blocks(printed), note=" ".join(notes))
 
 
-def _on_white(picture: Image.Image) -> Image.Image:
+def on_white(picture: Image.Image) -> Image.Image:
     if picture.mode.startswith("I"):  # Sixteen bits of grey, which `convert` would clip.
         return picture.convert("I").point(lambda shade: shade / 256).convert("L")
     if not picture.has_transparency_data:

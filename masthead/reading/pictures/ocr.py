@@ -54,11 +54,22 @@ class _Word(NamedTuple):
     text: str
 
 
+class Recognised(NamedTuple):
+    words: list[Word]
+    rules: Rules
+    frame: Frame
+
+
 def read_page(picture: Image.Image, number: int) -> PrintedPage:
     """Read a grey picture. A figure that may have been misread is followed by (?)."""
-    nothing = PrintedPage(Frame(number, np.eye(3)), [], by_ocr=True)
+    found = recognise(picture, number)
+    page = lay_out(*found) if found else PrintedPage(Frame(number, np.eye(3)), [])
+    return page._replace(by_ocr=True)
+
+
+def recognise(picture: Image.Image, number: int) -> Recognised | None:
     if is_blank(picture):
-        return nothing
+        return None
     scan = straightened(picture)
     cleaned, rules = without_rules(scan.picture)
     level = scan._replace(picture=without_leaders(cleaned))
@@ -69,14 +80,13 @@ def read_page(picture: Image.Image, number: int) -> PrintedPage:
     if _is_tabular(words):
         words = _words([scan.picture], language, _ROWS)
     if _confidence(words) < _NOISE:
-        return nothing
+        return None
     words = _with_figures_checked(scan.picture, words)
     # Tables are found in points, so measure the page as if its type were of the usual size.
     pixels = _type_size(words) / _USUAL_POINTS
     to_shares = scan.to_shares @ np.diag([pixels, pixels, 1])
     rules = _moved(rules, np.linalg.inv(to_shares) @ level.to_shares)
-    page = lay_out(_placed(words, pixels), rules, Frame(number, to_shares))
-    return page._replace(by_ocr=True)
+    return Recognised(_placed(words, pixels), rules, Frame(number, to_shares))
 
 
 def _best_reading(page: Scan) -> tuple[Scan, str, list[_Word]]:

@@ -1,0 +1,72 @@
+"""The sources behind the citations of a report or a grid: their pages, text and files."""
+
+from pathlib import PurePosixPath
+from typing import Annotated
+from urllib.parse import quote
+
+from fastapi import APIRouter, Path, Query, Response
+from pydantic import StringConstraints
+
+from masthead.models.evidence import PageBox, Passage
+from starter.app.reports import originals
+from starter.app.reports.originals import MOST_PASSAGES_AT_ONCE, Original
+from starter.web.context import InSession
+
+router = APIRouter(prefix="/runs/{run_id}", tags=["Originals"])
+
+_Span = Annotated[str, StringConstraints(pattern=r"^[0-9]{1,7}-[0-9]{1,7}$")]
+_Spans = Annotated[
+    list[_Span], Query(max_length=200, description="Characters of the passage, such as 12-40.")
+]
+
+
+@router.get("/passages/{passage_id}")
+async def find_original(session: InSession, run_id: str, passage_id: str) -> Original:
+    """A passage, where it stands in its source, and what is kept of that source."""
+    return await originals.original_of(session, run_id, passage_id)
+
+
+@router.get("/passages/{passage_id}/marks")
+async def mark_words(
+    session: InSession, run_id: str, passage_id: str, span: _Spans
+) -> tuple[PageBox, ...]:
+    """Where these words are printed, if they can be placed. A scan takes some seconds."""
+    edges = (each.partition("-") for each in span)
+    spans = [(int(start), int(end)) for start, _, end in edges]
+    return await originals.marks_of(session, run_id, passage_id, spans)
+
+
+@router.get("/sources/{source_id}/pages/{number}", response_class=Response)
+async def draw_page(
+    session: InSession, run_id: str, source_id: str, number: Annotated[int, Path(ge=1)]
+) -> Response:
+    """A page of a PDF or a scan, as PNG or JPEG."""
+    picture = await originals.page_of(session, run_id, source_id, number)
+    return Response(picture.data, media_type=f"image/{picture.format}")
+
+
+@router.get("/sources/{source_id}/text")
+async def read_source(
+    session: InSession,
+    run_id: str,
+    source_id: str,
+    start: Annotated[int, Query(ge=0, le=10**6)] = 0,
+    count: Annotated[int, Query(ge=1, le=MOST_PASSAGES_AT_ONCE)] = MOST_PASSAGES_AT_ONCE,
+) -> list[Passage]:
+    """The saved text of any source, as passages in order."""
+    return await originals.text_of(session, run_id, source_id, start, count)
+
+
+@router.get("/sources/{source_id}/file", response_class=Response)
+async def download_original(
+    session: InSession, run_id: str, source_id: str, name: str | None = None
+) -> Response:
+    """The file as it was given or fetched. `name` chooses among those that a query read."""
+    file = await originals.file_of(session, run_id, source_id, name)
+    saved_as = quote(PurePosixPath(file.name).name, safe="")
+    # Never under its own type, so that no browser shows it as a page of this site.
+    headers = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{saved_as}",
+        "Content-Security-Policy": "default-src 'none'; sandbox",
+    }
+    return Response(file.data, media_type="application/octet-stream", headers=headers)
