@@ -28,6 +28,8 @@ def _formats(value: object) -> object:
     # report.json is always written.
     formats = [_OTHER_NAMES.get(word, word) for word in words if word != "json"]
     for name in formats:
+        if name == "zip":
+            raise ValueError("a zip is made of a finished run: masthead export ID --format zip")
         if name not in get_args(Format):
             raise ValueError(
                 f"there is no format '{name}'. Choose from {', '.join(get_args(Format))}"

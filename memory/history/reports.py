@@ -16,7 +16,7 @@ from masthead.models.parts import ReportParts
 from masthead.models.report import Report
 from masthead.models.report_json import ReportJson
 from memory.database import Database
-from memory.sources import blocklist
+from memory.sources import blocklist, originals
 from memory.tables.runs import files, reports, runs
 
 
@@ -69,9 +69,13 @@ class Shelf:
         """Put verdicts into a version. Its files are made again when they are asked for."""
         stored = update(reports).where(self._mine, reports.c.version == report.version)
         await self._connection.execute(stored.values(report=_record(report)))
+        await self._keep_files(report)
         await self._connection.execute(
             delete(files).where(files.c.run_id == self._run_id, files.c.version == report.version)
         )
+
+    async def _keep_files(self, report: Report) -> None:
+        await originals.keep(self._connection, self._run_id, (s.id for s in report.sources))
 
     async def _latest(self, *columns: Any) -> Any:
         query = _one(self._run_id).add_columns(reports.c.version, *columns)
@@ -85,6 +89,7 @@ class Shelf:
                 run_id=self._run_id, version=version, key=key, report=record, makeup=makeup
             )
         )
+        await self._keep_files(report)
         return version
 
 

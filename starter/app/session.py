@@ -21,6 +21,7 @@ from starter.services.stack import Addresses, Stack
 if TYPE_CHECKING:
     from temporalio.client import Client
 
+    from masthead.isolation.pool import ParserPool
     from memory.database import Database
 
 # Libraries read these from the process's own environment.
@@ -49,6 +50,7 @@ class Session:
         self._loaded: tuple[list[int], Settings] | None = None
         self._db: Database | None = None
         self._client: Client | None = None
+        self._parsers: ParserPool | None = None
         self._opening_db, self._connecting = asyncio.Lock(), asyncio.Lock()
         # Whoever locks a run holds one connection and needs more, so only a few may do so at once.
         self._lock_slots = asyncio.Semaphore(self._pool_size // _LEAST_POOL)
@@ -67,6 +69,14 @@ class Session:
         if self._loaded is None or self._loaded[0] != written:
             self._loaded = written, load(self.folder, self._exported)
         return self._loaded[1]
+
+    @property
+    def parsers(self) -> "ParserPool":
+        """The processes in which a kept file is opened, to draw its pages."""
+        from masthead.isolation.pool import for_documents
+
+        self._parsers = self._parsers or for_documents()
+        return self._parsers
 
     def path(self, given: Path | str) -> Path:
         return self.folder / folders.expanded(given)
@@ -134,6 +144,9 @@ class Session:
 
     async def close(self) -> None:
         db, self._db, self._client = self._db, None, None
+        parsers, self._parsers = self._parsers, None
+        if parsers:
+            await parsers.aclose()
         if db:
             await db.close()
 

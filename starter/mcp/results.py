@@ -49,6 +49,7 @@ class Runs(Frozen):
 
 
 class QuotedPassage(Frozen):
+    id: str
     source: str
     url: str
     query: str
@@ -121,6 +122,7 @@ def evidence(report: Report, text: str, limit: int) -> Evidence:
     sources = {source.id: source for source in report.sources}
     passages = {
         passage.id: QuotedPassage(
+            id=passage.id,
             source=source.title,
             url=source.url,
             query=source.query,

@@ -23,6 +23,7 @@ from starter.app.reports import checking, comparing
 from starter.app.runs import inspection, resuming
 from starter.app.session import Session
 from starter.mcp import results
+from starter.mcp.originals import OriginalTools
 
 INSTRUCTIONS = """\
 Masthead researches a question on the web and in the user's documents, and writes a reviewed \
@@ -47,6 +48,8 @@ def add_tools(server: MCPServer, session: Session) -> None:
         server.add_tool(_explaining(reader), annotations=reads)
     server.add_tool(_explaining(tools.get_report), annotations=reads, structured_output=False)
     server.add_tool(_explaining(tools.search_library), annotations=reads)
+    server.add_tool(_explaining(OriginalTools(session).read_source), annotations=reads)
+    server.add_tool(_explaining(OriginalTools(session).export_zip), annotations=spends)
     for control in (tools.cancel_research, tools.resume_research):
         server.add_tool(_explaining(control), annotations=spends)
 

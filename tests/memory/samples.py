@@ -38,6 +38,6 @@ async def sql(db, statement):
 def tables_holding(query, words):
     """The tables in which these words stand anywhere. `query` runs SQL and returns its rows."""
     spellings = [words, words.encode().hex(), json.dumps(words)[1:-1].replace("\\", "\\\\")]
-    holds = "SELECT FROM {} AS t, unnest(%s::text[]) AS s WHERE strpos(to_jsonb(t)::text, s) > 0"
+    holds = "SELECT 1 FROM {} AS t, unnest(%s::text[]) AS s WHERE strpos(to_jsonb(t)::text, s) > 0"
     tables = query("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
     return [name for (name,) in tables if query(holds.format(name), spellings)]

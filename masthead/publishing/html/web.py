@@ -45,7 +45,10 @@ class _Page(Markup):
             line = [name, Text(where and f" · {where}")]
             if self._original:
                 address = self._original(citation, support)
-                line += [Text("\n"), Text(label("original", self.language), bold=True, link=address)]
+                line += [
+                    Text("\n"),
+                    Text(label("original", self.language), bold=True, link=address),
+                ]
             parts.append(
                 f'<p class="source">{self.runs(line)}'
                 f"</p><blockquote>{self.runs(opening)}{self.blocks(rest)}</blockquote>"

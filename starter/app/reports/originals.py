@@ -84,7 +84,9 @@ async def text_of(
     """The source's saved text, as `count` passages from position `start`."""
     await _source(session, run_id, source_id)
     end = start + min(count, MOST_PASSAGES_AT_ONCE)
-    return [each.passage for each in await originals.stretch(await session.db(), source_id, start, end)]
+    return [
+        each.passage for each in await originals.stretch(await session.db(), source_id, start, end)
+    ]
 
 
 @operation

@@ -104,13 +104,17 @@ def export(
     mark: Mark = None,
     edition: EditionName = None,
     template: Template = None,
+    originals: Annotated[
+        bool, Option("--originals", help="Pack private files whole in the zip.")
+    ] = False,
     as_json: AsJson = False,
 ) -> int:
-    """Write a stored report's files again."""
+    """Write a stored report's files again. --format zip adds its cited sources."""
     from starter.cli.views import files
 
+    formats, packing = files.zip_among(formats, originals)
     look = _look(formats, style, paper, mark, edition, template)
-    return perform(files.export, run_id, version, look, Delivery(out, as_json))
+    return perform(files.export, run_id, version, look, Delivery(out, as_json), packing)
 
 
 @app.command()

@@ -1,7 +1,10 @@
 """`export` and `render`."""
 
+import re
 from pathlib import Path
+from typing import Literal
 
+from masthead.errors import InputError
 from masthead.folders import expanded
 from masthead.settings.options import RunOptions
 from masthead.text import count
@@ -18,16 +21,38 @@ from starter.cli.delivery import (
 )
 from starter.cli.exits import Exit
 
+Packing = Literal["cited", "whole"] | None
+_ZIP = re.compile(r"\.?\bzip\b", re.IGNORECASE)
+
+
+def zip_among(formats: list[str] | None, originals: bool) -> tuple[list[str] | None, Packing]:
+    """The other formats, and how much of private files the zip is to hold, if one is asked for."""
+    if not any(map(_ZIP.search, formats or ())):
+        if originals:
+            raise InputError("--originals goes with --format zip.")
+        return formats, None
+    # report.json is always written, so naming it asks for nothing more.
+    return [_ZIP.sub("json", each) for each in formats or ()], "whole" if originals else "cited"
+
 
 async def export(
-    session: Session, run_id: str, version: int | None, look: RunOptions, delivery: Delivery
+    session: Session,
+    run_id: str,
+    version: int | None,
+    look: RunOptions,
+    delivery: Delivery,
+    packing: Packing = None,
 ) -> int:
     from starter.app.reports import files, stored
     from starter.app.reports.earlier_files import earlier_files
+    from starter.app.reports.packing import report_zip
 
     delivery.check(run_id)
     folder, report = delivery.folder(run_id), await stored.get_report(session, run_id, version)
     made = await files.export(session, run_id, report.version, look)
+    if packing:
+        packed = await report_zip(session, run_id, report.version, look, whole=packing == "whole")
+        made = made.but(files={"zip": packed} | made.files)
     refuse_to_overwrite(folder, made.files, [look.template])
     earlier = await earlier_files(session, folder)
     paths = save_report(folder, made.files, report, earlier=earlier, spared=[look.template])

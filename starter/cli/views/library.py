@@ -67,7 +67,8 @@ async def remove(session: Session, names: list[str], project: str | None) -> Non
         terminal.show(f"Removed {count(len(paths), 'document')}: {given}")
         if runs:
             terminal.show(
-                "These runs drew on it, and keep its passages until you delete them with "
+                "These runs drew on it. They keep its passages, and the file itself if they cite "
+                "it, until you delete them with "
                 f"`masthead delete ID`: {', '.join(runs)}"
             )
     if problems:

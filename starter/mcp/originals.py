@@ -1,0 +1,65 @@
+"""Tools that lead from a report to its sources. Their docstrings are what an assistant reads."""
+
+import asyncio
+from typing import Annotated
+from urllib.parse import quote
+
+from pydantic import Field
+
+from masthead.models.base import Frozen
+from masthead.models.evidence import Source
+from masthead.publishing.output_folder import Origin, OutputFolder
+from starter.app import notices
+from starter.app.reports import originals, packing, stored
+from starter.app.session import Session
+
+
+class SourceText(Frozen):
+    source: Source
+    before: list[str]
+    passage: str
+    after: list[str]
+
+
+class Exported(Frozen):
+    file: str  # On the machine that Masthead runs on.
+    route: str  # Gives the same file from `masthead serve`.
+
+
+class OriginalTools:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    async def read_source(
+        self,
+        run_id: str,
+        passage_id: Annotated[str, Field(description="From get_evidence.")],
+        context: Annotated[int, Field(ge=0, le=50, description="Passages on each side.")] = 3,
+    ) -> SourceText:
+        """A cited passage in its source, with the text before and after it."""
+        found = await originals.original_of(self._session, run_id, passage_id)
+        before = min(context, found.position)
+        passages = await originals.text_of(
+            self._session, run_id, found.source.id, found.position - before, before + 1 + context
+        )
+        texts = [passage.text for passage in passages]
+        return SourceText(
+            source=found.source,
+            before=texts[:before],
+            passage=found.passage.text,
+            after=texts[before + 1 :],
+        )
+
+    async def export_zip(
+        self,
+        run_id: str,
+        originals: Annotated[bool, Field(description="Pack private files whole.")] = False,
+    ) -> Exported:
+        """Save the report with its cited pages and passages, for a colleague to check offline."""
+        version = (await stored.get_report(self._session, run_id)).version
+        data = await packing.report_zip(self._session, run_id, version, whole=originals)
+        folder = OutputFolder(self._session.path("outputs") / run_id, notices.warn)
+        origin = Origin(run_id=run_id, version=version)
+        (path,) = await asyncio.to_thread(folder.write, {"report.zip": data}, origin)
+        route = f"/api/runs/{quote(run_id)}/report.zip" + "?originals=true" * originals
+        return Exported(file=str(path), route=route)
