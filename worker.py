@@ -25,7 +25,7 @@ from activities.runtime.keyring import Keyring
 from activities.runtime.runner import Runner
 from activities.runtime.step import DATABASE_IS_AWAY, Resources
 from activities.temporal import carrying_over, codec, schedules
-from activities.temporal.admission import Admission
+from activities.temporal.doorkeeping import Admission
 from activities.temporal.screening import ScreeningRunner
 from masthead import folders, sealing
 from masthead.agents.roster import CAPABILITIES, Capability, queue_of

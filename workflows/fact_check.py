@@ -9,7 +9,15 @@ from activities.tasks.reviewing import CheckFacts, JoinChecks
 from masthead.models.messages import Vote
 from workflows.steps import StepFailed
 
-CLAIMS_PER_CALL = 16  # A call takes as long as its reply, which has a verdict for each claim.
+# A call takes as long as its reply, which has a verdict for each claim. So even a short draft is
+# shared among a few calls, as long as each has enough claims to be worth its instructions.
+_MOST_CLAIMS_PER_CALL, _FEWEST_CLAIMS_PER_CALL = 16, 4
+_USUAL_CALLS = 3
+
+
+def calls_for(claims: int) -> int:
+    needed = -(-claims // _MOST_CLAIMS_PER_CALL)
+    return max(needed, min(_USUAL_CALLS, claims // _FEWEST_CLAIMS_PER_CALL))
 
 
 class FactCheck:
@@ -25,7 +33,7 @@ class FactCheck:
     async def run(self) -> None:
         """Claims that got no verdict, or did not fit the model's window, go in a further round."""
         while (waiting := self.draft.unchecked - self.draft.unanswered) and not self.failure:
-            calls, draft = -(-waiting // CLAIMS_PER_CALL), self.draft.id
+            calls, draft = calls_for(waiting), self.draft.id
             tasks = [CheckFacts(draft=draft, call=call, calls=calls) for call in range(calls)]
             await asyncio.gather(*map(self._call, tasks))
         if self.draft.unchecked and not self.failure:

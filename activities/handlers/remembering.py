@@ -42,7 +42,7 @@ async def recall(task: Recall, step: Step) -> Recalled:
     db, brief, model = step.db, step.brief, step.team.embedding
     question = one_line(brief.question, 2000)
     vector = None
-    if model:
+    if model and await memories.any_for(db, brief.project):
         # Memories that were stored under another model, or none, get their vectors now.
         waiting = await memories.unembedded(db, model, _MEMORIES_EMBEDDED_AT_ONCE)
         known = await _vectors(step, [question, *(memory.text for memory in waiting)])

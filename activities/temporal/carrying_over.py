@@ -30,7 +30,7 @@ from masthead.models.jobs import ASK_WORKFLOW, CHIEF_EDITOR_WORKFLOW, REFRESH_WO
 from masthead.text import count
 from memory.coordination import releases, workers
 from memory.database import Database, lock
-from memory.history import reports, runs
+from memory.history import runs
 
 _FIRST_SEALED_RELEASE = (0, 3, 0)
 _OUTLIVES_ITS_PARENT = "Reflection"
@@ -189,6 +189,8 @@ async def _restart_other(db: Database, client: Client, old: OpenExecution, left:
         if not has_begun and (run := await runs.get(db, job)) and run.status not in OPEN_STATUSES:
             await executions.start_run(client, run.id, run.brief.next_refresh())
     else:
+        from memory.history import reports  # Every command loads this module, and few need that.
+
         if old.workflow == ASK_WORKFLOW and (parts := await reports.parts(db, job["run_id"])):
             job = job | {"findings": [part.but(gaps=()) for part in parts.published]}
         await executions.start_job(client, old.workflow, job, old.id)

@@ -223,6 +223,11 @@ async def reward(db: Database, ids: Iterable[str]) -> None:
         )
 
 
+async def any_for(db: Database, project: str | None) -> bool:
+    async with db.begin() as connection:
+        return bool(await connection.scalar(select(exists().where(_applies_to(project)))))
+
+
 async def unembedded(db: Database, model: str, limit: int) -> list[Memory]:
     embedded = exists().where(
         memory_vectors.c.memory == memories.c.id, memory_vectors.c.model == model

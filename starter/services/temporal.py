@@ -27,6 +27,11 @@ _FAST = (
     "--dynamic-config-value=history.transferProcessorMaxPollRPS=1000",
     "--dynamic-config-value=system.enableActivityEagerExecution=true",
 )
+# A history is deleted only after these queues' next checkpoint, which by default is 30 s away.
+_PROMPT_DELETION = tuple(
+    f'--dynamic-config-value=history.{queue}ProcessorUpdateAckInterval="3s"'
+    for queue in ("transfer", "visibility")
+)
 
 
 class Temporal(Service):
@@ -70,6 +75,7 @@ class Temporal(Service):
             # The name is read as a URL, so a ? or % in a whole path would be misread.
             "--db-filename=temporal.db",
             *_FAST,
+            *_PROMPT_DELETION,
             # Otherwise a run stalled by a bug waits up to ten minutes for the mended worker.
             '--dynamic-config-value=history.workflowTaskRetryMaxInterval="10s"',
             *(f"--search-attribute={name}=Keyword" for name in SEARCH_ATTRIBUTES),
