@@ -10,6 +10,7 @@ from pydantic import StringConstraints
 from masthead.models.evidence import PageBox, Passage
 from starter.app.reports import originals, packing, stored
 from starter.app.reports.originals import MOST_PASSAGES_AT_ONCE, Original
+from starter.web.api.attachments import attachment
 from starter.web.api.reports import VersionNumber
 from starter.web.context import InSession
 
@@ -29,10 +30,10 @@ async def download_zip(
     whole: Annotated[bool, Query(alias="originals", description="Private files too.")] = False,
 ) -> Response:
     """The report with its cited pages and passages, to be checked offline."""
-    number = (await stored.get_report(session, run_id, version)).version
-    data = await packing.report_zip(session, run_id, number, whole=whole)
-    name = f"{run_id}-v{number}{'-originals' * whole}.zip"
-    return Response(data, media_type="application/zip", headers=_attachment(name))
+    report = await stored.get_report(session, run_id, version)
+    data = await packing.report_zip(session, run_id, report.version, whole=whole)
+    headers = attachment(report.title, f"v{report.version}{'-originals' * whole}.zip")
+    return Response(data, media_type="application/zip", headers=headers)
 
 
 @router.get("/passages/{passage_id}")
@@ -78,15 +79,10 @@ async def download_original(
 ) -> Response:
     """The file as it was given or fetched. `name` chooses among those that a query read."""
     file = await originals.file_of(session, run_id, source_id, name)
+    saved_as = quote(PurePosixPath(file.name).name, safe="")
     # Never under its own type, so that no browser shows it as a page of this site.
-    headers = _attachment(PurePosixPath(file.name).name)
-    return Response(file.data, media_type="application/octet-stream", headers=headers)
-
-
-def _attachment(name: str) -> dict[str, str]:
-    encoded = quote(name, safe="")
-    named = f'filename="{name}"' if encoded == name else f"filename*=UTF-8''{encoded}"
-    return {
-        "Content-Disposition": f"attachment; {named}",
+    headers = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{saved_as}",
         "Content-Security-Policy": "default-src 'none'; sandbox",
     }
+    return Response(file.data, media_type="application/octet-stream", headers=headers)

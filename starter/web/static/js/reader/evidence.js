@@ -1,6 +1,7 @@
 // What stands behind one sentence.
 
 import { calendarDate, day, Facts, html, Icon, named, Outward, siteOf, t } from "../ui.js";
+import { OpenOriginal } from "../original/viewer.js";
 import { Passage } from "./passage.js";
 
 const STATUS_ICONS = { supported: "check", derived: "sum", analysis: "talk" };
@@ -97,6 +98,7 @@ export function SourceCard({ runId, source, passage, support = {}, number, table
     ${passage.ocr && html`<p class="hint doubt">${t("evidence.ocr")}</p>`}
     <footer>
       <span class="hint">${saved}</span>
+      <${OpenOriginal} runId=${runId} passageId=${passage.id} spans=${words} />
     </footer>
   </section>`;
 }

@@ -78,7 +78,12 @@ function Downloads() {
     html`<${Button} onClick=${() => save(format)}>
       ${t(`format.${format}`)}<span class="hint">.${format}</span>
     <//>`;
-  return html`<${Menu} label=${t("reader.download")} icon="download">${FORMATS.map(entry)}<//>`;
+  return html`<${Menu} label=${t("reader.download")} icon="download">
+    ${FORMATS.map(entry)}
+    <hr />
+    <${Button} onClick=${() => save("zip")}>${t("original.zip")}<//>
+    <${Button} onClick=${() => save("zip", { originals: true })}>${t("original.zipWhole")}<//>
+  <//>`;
 }
 
 function More() {
