@@ -16,6 +16,8 @@ _WORDS: dict[CauseKind, str] = {
     "worker. Nothing is lost: upgrade Masthead, or go back a version. {detail}",
     "no_evidence": "No evidence was found. These searches were tried:\n{detail}",
     "no_sources": "No evidence was found. The web was not searched, and no document had any.",
+    "unread_files": "No evidence was found. The web was not searched, and no file could be read:\n"
+    "{detail}",
     "no_section": "No section could be written. {detail}",
     "late_outline": "The deadline came before the outline was ready.",
     "late_sections": "The deadline came before any section was drafted.",

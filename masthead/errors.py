@@ -22,8 +22,6 @@ class Forbidden(Unreadable):
 class NeedsScripts(Unreadable):
     """A page shows its text only in a browser that runs its scripts."""
 
-    REASON = "It shows its text only after running scripts."
-
 
 class ProviderError(MastheadError):
     """An outside service did not give what was asked for."""

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from activities.runtime import gate, slots
 from activities.runtime.step import Step, persistently
 from activities.tasks.fetching import Fetch, Page
+from masthead import reasons
 from masthead.errors import Forbidden, NeedsScripts, Transient, Unreadable
 from masthead.models.evidence import Reading, SearchHit, Source
 from masthead.models.report import Skipped
@@ -67,11 +68,11 @@ async def _read(url: str, step: Step, *, is_listed: bool) -> Source:
         return not blocked and (named or admits_url(brief.filter, address))
 
     if not allowed(url):
-        raise Unreadable("it is blocked, or outside the allowed domains")
+        raise Unreadable(reasons.BLOCKED)
     async with slots.slot(step.db, f"page:{digest(url)}", 1):
         source = await _cached(url, step) or await _download(url, step, allowed, is_listed)
     if not allowed(source.url) or not (named or admits_date(brief.filter, source.published)):
-        raise Unreadable("it is outside the allowed domains or dates")
+        raise Unreadable(reasons.FILTERED)
     return source
 
 

@@ -12,6 +12,7 @@ from activities.runtime import embedding
 from activities.runtime.step import DATABASE_IS_AWAY, Step, persistently
 from activities.tasks.base import Nothing
 from activities.tasks.indexing import Batch, EmbedDocuments, ListUnread, ReadDocument, Unread
+from masthead import reasons
 from masthead.errors import InputError, ProviderError, Transient, Unreadable
 from masthead.providers.models import embeddings
 from masthead.tabular.files import ReadFile, read_with_tables
@@ -39,7 +40,7 @@ async def read(task: ReadDocument, step: Step) -> Nothing:
     except DATABASE_IS_AWAY:
         raise
     except DBAPIError as error:
-        await _skip(task, step, f"Its text could not be stored ({type(error.orig).__name__}).")
+        await _skip(task, step, reasons.NOT_STORED.format(detail=type(error.orig).__name__))
     except Unreadable as error:
         await _skip(task, step, str(error))
     else:

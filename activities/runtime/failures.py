@@ -7,7 +7,7 @@ from psycopg.errors import DiskFull
 from sqlalchemy.exc import DBAPIError
 from temporalio.exceptions import ApplicationError
 
-from activities.runtime.halting import Halted
+from activities.runtime.halting import Halted, cause_in
 from activities.runtime.keyring import KeysAwaited
 from activities.runtime.step import DATABASE_IS_AWAY
 from activities.tasks.base import NEEDS_ATTENTION
@@ -67,9 +67,7 @@ def sort(error: Exception, strikes: int) -> Setback:
 
     match error:
         case NeedsAttention() | InputError():
-            cause = (
-                error.cause if isinstance(error, Halted) else Cause(kind="settings", detail=reason)
-            )
+            cause = error.cause if isinstance(error, Halted) else cause_in(error, "settings")
             return Setback("parked", reason, strikes, NEEDS_ATTENTION, cause=cause)
         case FailsAlone():
             return counted(error.strikes, _SHORTLY)

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from masthead.cause_wording import describe_cause
 from masthead.errors import NeedsAttention
 from masthead.models.causes import Cause, CauseKind
+from masthead.models.said import said
+from masthead.phrases import message_of
 
 
 class Halted(NeedsAttention):
@@ -22,4 +24,9 @@ def blamed_on(kind: CauseKind) -> Iterator[None]:
     except Halted:
         raise
     except NeedsAttention as error:
-        raise Halted(Cause(kind=kind, detail=str(error))) from None
+        raise Halted(cause_in(error, kind)) from None
+
+
+def cause_in(error: Exception, kind: CauseKind) -> Cause:
+    told = said(message_of(error))
+    return Cause(kind=kind, detail=told.text, said=told if told.kind else None)

@@ -4,6 +4,7 @@ from time import monotonic
 
 from activities.runtime.keyring import KeysAwaited
 from masthead.errors import NeedsAttention, Transient
+from masthead.phrases import Phrase
 
 # Some providers report a spent quota as a rate limit. A real rate limit ends well within this.
 RATE_LIMIT_SECONDS = 30 * 60
@@ -40,8 +41,11 @@ class Patience:
 
 def _reason(error: Exception, limit: int) -> str:
     if isinstance(error, KeysAwaited):
-        return str(error)
-    return (
+        return Phrase("keys_lost", str(error))
+    return Phrase(
+        "gave_up_waiting",
         f"{error} Masthead waits no longer than {limit // 60} minutes for this to pass. Check the "
-        "service and your account's limits there, or choose another model or engine."
+        "service and your account's limits there, or choose another model or engine.",
+        minutes=limit // 60,
+        detail=str(error),
     )

@@ -11,6 +11,7 @@ from activities.runtime.halting import Halted
 from activities.runtime.step import DATABASE_IS_AWAY, Step
 from masthead.errors import NeedsAttention
 from masthead.models.causes import Cause
+from masthead.phrases import Phrase
 from memory.coordination import leases
 from memory.database import Database
 from memory.history import calls
@@ -60,28 +61,34 @@ async def reserve(step: Step, *, tokens: int, usd: float | None) -> None:
         return
     if brief.budget_usd and usd is None:
         raise NeedsAttention(
-            "The budget cannot be kept, because a model's price is unknown. "
-            "Give it under [prices] in masthead.toml."
+            Phrase(
+                "budget_unpriced",
+                "The budget cannot be kept, because a model's price is unknown. "
+                "Give it under [prices] in masthead.toml.",
+            )
         )
+    earlier = step.outcome.calls  # Those of this attempt, which are not in the ledger yet.
+    tokens += sum(call.tokens_in + call.tokens_out for call in earlier if call.kind == "chat")
+    usd = (usd or 0) + sum(call.cost_usd or 0 for call in earlier)
     while True:
-        # Earlier calls of this attempt are not in the ledger yet.
-        earlier = step.outcome.calls
         verdict = await calls.reserve(
             step.db,
             step.run.id,
             step.key,
-            tokens=tokens + sum(c.tokens_in + c.tokens_out for c in earlier if c.kind == "chat"),
-            usd=(usd or 0) + sum(call.cost_usd or 0 for call in earlier),
+            tokens=tokens,
+            usd=usd,
             max_tokens=brief.max_tokens,
             budget_usd=brief.budget_usd,
         )
         if verdict == "granted":
             return
         if verdict in ("over_budget", "over_tokens"):
-            limit = (
-                f"${brief.budget_usd:g}" if verdict == "over_budget" else f"{brief.max_tokens:,}"
-            )
-            raise Halted(Cause(kind=verdict, detail=limit), step.run.id)
+            spent = await calls.usage(step.db, step.run.id)
+            if verdict == "over_budget":
+                limit, needed = f"${brief.budget_usd:g}", (spent.cost_usd or 0) + usd
+            else:
+                limit, needed = f"{brief.max_tokens:,}", spent.tokens_in + spent.tokens_out + tokens
+            raise Halted(Cause(kind=verdict, detail=limit, needed=needed), step.run.id)
         await asyncio.sleep(_LONGEST_POLL_SECONDS)
 
 

@@ -15,6 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from masthead import reasons
 from masthead.errors import MastheadError, Unreadable
 from masthead.isolation import progress
 
@@ -62,7 +63,7 @@ def _do(job: bytes, replies: BinaryIO) -> None:
         tell("error", error)
     except Exception as error:
         traceback.print_exc()
-        tell("error", Unreadable(f"Its parser failed ({type(error).__name__})."))
+        tell("error", Unreadable(reasons.PARSER_FAILED.format(detail=type(error).__name__)))
 
 
 def _private_pipes() -> tuple[BinaryIO, BinaryIO]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
+from masthead import reasons
 from masthead.errors import Unreadable
 from masthead.isolation.process import Caps, ParserDied, ParserProcess
 
@@ -53,7 +54,7 @@ class ParserPool:
                         return result
                 finally:
                     self._release(process)
-        raise Unreadable("It crashed its parser. It may be damaged.")
+        raise Unreadable(reasons.PARSER_CRASHED)
 
     async def aclose(self) -> None:
         for process in list(self._living):

@@ -15,6 +15,7 @@ from typing import Any, Self
 
 import psutil
 
+from masthead import reasons
 from masthead.errors import MastheadError, Unreadable
 from masthead.isolation.child import LENGTH, framed
 
@@ -67,12 +68,12 @@ class ParserProcess:
             while not (await asyncio.wait([talking], timeout=_WATCH_SECONDS))[0]:
                 if await asyncio.to_thread(self.memory) > caps.memory_bytes:
                     limit = f"{caps.memory_bytes / 10**9:g} GB"
-                    raise Unreadable(f"Reading it took over {limit} of memory. Split it.")
+                    raise Unreadable(reasons.TOO_MUCH_MEMORY.format(limit=limit))
                 if time.monotonic() > self._deadline and not talking.done():
                     limit = f"{caps.quiet_seconds:g} s"
-                    raise Unreadable(f"Its parser made no progress for {limit}, and was stopped.")
+                    raise Unreadable(reasons.PARSER_STUCK.format(limit=limit))
                 if time.monotonic() > started + caps.seconds and not talking.done():
-                    raise Unreadable(f"Reading it took over {caps.seconds:,g} s. Split it.")
+                    raise Unreadable(reasons.TOO_SLOW.format(seconds=caps.seconds))
             return talking.result()
         finally:
             talking.cancel()

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from masthead.models.base import Frozen
+from masthead.models.said import Said
 
 CauseKind = Literal[
     "questions",  # The Editor's questions await answers.
@@ -15,6 +16,7 @@ CauseKind = Literal[
     "stalled",  # A bug in workflow code.
     "no_evidence",
     "no_sources",  # There was neither the web nor a document to look in.
+    "unread_files",  # The same, because none of the files that it was given could be read.
     "no_section",
     "late_outline",
     "late_sections",
@@ -29,3 +31,5 @@ class Cause(Frozen):
     kind: CauseKind
     # Inserted into the message: a limit, the searches tried, or a service's own answer.
     detail: str = ""
+    said: Said | None = None  # The same detail, where Masthead knows what kind of fault it is.
+    needed: float | None = None  # Over a cap: the least cap under which the next call can be made.

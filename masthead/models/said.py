@@ -4,6 +4,7 @@ from typing import Any
 
 from masthead.models.base import Frozen
 from masthead.phrases import Phrase
+from masthead.reasons import recognised
 
 
 class Said(Frozen):
@@ -13,6 +14,9 @@ class Said(Frozen):
 
 
 def said(message: str) -> Said:
+    """`message` is a Phrase, the stored reason why something was not read, or any other text."""
+    if not isinstance(message, Phrase):
+        message = recognised(message)
     if not isinstance(message, Phrase):
         return Said(kind="", text=message)
     values = {name: _sendable(value) for name, value in message.values.items()}

@@ -12,6 +12,7 @@ import httpx
 
 from masthead.errors import NeedsAttention, ProviderError, Rejected, Transient
 from masthead.models.access import Access
+from masthead.phrases import Phrase
 from masthead.providers.http import failure_of, headers_for, read_body, retry_after
 from masthead.providers.network import obstacle, proxy_for, ssl_context
 from masthead.text import one_line
@@ -77,7 +78,15 @@ class RemoteService:
             wait = retry_after(reply.headers)
             return Transient(message, retry_after=wait, rate_limited=status == 429)
         if status in (401, 402, 403, 404, 405, 407) or status < 400:
-            return NeedsAttention(f"{message} Check {self.settings}.")
+            return NeedsAttention(
+                Phrase(
+                    "service_refused",
+                    f"{message} Check {self.settings}.",
+                    service=self.name,
+                    setting=self.settings.split()[0],  # The key is named first.
+                    detail=message,
+                )
+            )
         return Rejected(message)
 
     def told(self, reply: httpx.Response, detail: str = "") -> str:

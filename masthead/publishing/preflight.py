@@ -4,6 +4,7 @@ import io
 import re
 
 from masthead.errors import InputError
+from masthead.phrases import Phrase
 
 DEFAULT_STYLE = "numeric"
 # Each style's name in the CSL collection. The default is our own.
@@ -45,10 +46,18 @@ def check_template(data: bytes) -> None:
             return
     except Exception as error:  # A damaged package fails in zipfile, zlib, lxml or python-docx.
         raise InputError(
-            "The template is not a Word document that can be opened. "
-            "Save it from Word as a .docx (not .doc, .dotx or .docm), without a password."
+            Phrase(
+                "bad_template",
+                "The template is not a Word document that can be opened. "
+                "Save it from Word as a .docx (not .doc, .dotx or .docm), without a password.",
+                field="template",
+            )
         ) from error
     raise InputError(
-        f"The template unpacks to more than {MAX_TEMPLATE_MEGABYTES} MB. "
-        "Delete its text and large pictures: only its styles, headers and footers are used."
+        Phrase(
+            "large_template",
+            f"The template unpacks to more than {MAX_TEMPLATE_MEGABYTES} MB. "
+            "Delete its text and large pictures: only its styles, headers and footers are used.",
+            field="template",
+        )
     )

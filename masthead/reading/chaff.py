@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from masthead import reasons
 from masthead.errors import NeedsScripts, Unreadable
 from masthead.models.evidence import Passage, Reading
 from masthead.text import count_words
@@ -10,7 +11,7 @@ from masthead.text import count_words
 # An article may well be about captchas or cookies. A wall is short, and speaks to its visitor.
 _LONGEST_WALL = 250  # Words.
 _WALLS = {
-    "It shows a check for robots in place of its text.": r"""
+    reasons.ROBOT_CHECK: r"""
         (?:verify(?:ing)?|confirm|prove)\ (?:that\ )?you(?:\ are|['’]re)
             \ (?:a\ )?(?:human|not\ a\ (?:ro)?bot)
         |are\ you\ a\ (?:robot|human)|checking\ (?:your\ browser|if\ the\ site\ connection)
@@ -21,18 +22,18 @@ _WALLS = {
         |(?:please|you\ (?:need\ to|must))\ (?:enable|turn\ on)\ cookies
         |enable\ javascript\ and\ cookies
         |^(?:人机|人機|安全)(?:验证|驗證)|[请請](?:完成|输入|輸入|拖[动動]).{0,8}(?:验证|驗證)|[访訪][问問][过過][于於][频頻]繁""",
-    NeedsScripts.REASON: r"""
+    reasons.NEEDS_SCRIPTS: r"""
         (?:please|you\ (?:need\ to|must))\ (?:enable|turn\ on)\ (?:javascript|js)\b
         |(?:requires|needs|work\ (?:properly\ )?without)\ javascript\b
         |javascript\ (?:is|must\ be)\ (?:required|disabled|enabled)
         |[请請].{0,8}[启啟开開][用启啟]\ ?javascript""",
-    "It shows a consent or sign-in form in place of its text.": r"""
+    reasons.SIGN_IN_WALL: r"""
         ^before\ you\ continue|we\ (?:value|care\ about|respect)\ your\ privacy
         |we(?:\ and\ our\ (?:\d+\ )?partners)?\ use\ cookies.{0,600}
             \b(?:accept|agree|consent|reject)
         |(?:sign\ in|log\ in|subscribe)\ to\ (?:continue|read\ th|view\ th)
         |我[们們]使用\ ?cookie|[请請]先?登[录錄入][后後]""",
-    "It says that the page was not found.": r"""
+    reasons.PAGE_NOT_FOUND: r"""
         ^(?:error\W*)?404(?:\ ?[|–-]\ |\W*(?:$|error|(?:page\ |file\ )?not\ found))
         |^(?:page\ )?not\ found\b
         |(?:\||[-–]\ )\ ?(?:404|page\ not\ found)\W*$
@@ -78,9 +79,7 @@ def wall_in(reading: Reading) -> Unreadable | None:
         if signs.search(reading.source.title) or (
             words < _WORDS_PER_SIGN * len(signs.findall(text))
         ):
-            return (NeedsScripts if signs is _WALL_SIGNS[NeedsScripts.REASON] else Unreadable)(
-                reason
-            )
+            return (NeedsScripts if reason == reasons.NEEDS_SCRIPTS else Unreadable)(reason)
     return None
 
 

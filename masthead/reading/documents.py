@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
+from masthead import reasons
 from masthead.errors import MastheadError, Unreadable
 
 if TYPE_CHECKING:  # The command line imports this module for its constants.
@@ -14,10 +15,9 @@ if TYPE_CHECKING:  # The command line imports this module for its constants.
     from masthead.reading.passages import Block, Content
 
 MAX_FILE_BYTES = 100_000_000
-TOO_LARGE = f"It is larger than {MAX_FILE_BYTES // 10**6} MB. Split it."
+TOO_LARGE = reasons.TOO_LARGE.format(megabytes=MAX_FILE_BYTES // 10**6)
 # Raise it when a reader changes what it stores: a file that is added again is then read again.
 READER_VERSION = 3
-PASSWORD = "It is protected by a password. Save a copy without one."
 
 _DEEPEST_ATTACHMENT = 5
 
@@ -63,12 +63,12 @@ def embedded(name: str, data: bytes, notes: list[str]) -> list["Block"]:
     outer = _depth.set(_depth.get() + 1)
     try:
         if _depth.get() > _DEEPEST_ATTACHMENT:
-            raise Unreadable(f"It lies within more than {_DEEPEST_ATTACHMENT} other files.")
+            raise Unreadable(reasons.NESTED.format(depth=_DEEPEST_ATTACHMENT))
         with parsing(path.suffix[1:].upper()):
             content = _content(path.suffix.lower(), data)
             blocks = list(content.blocks)
     except Unreadable as error:
-        notes.append(f"{path.name} within it was not read. {error}")
+        notes.append(f"{reasons.UNREAD_ATTACHMENT.format(name=path.name)} {error}")
         return []
     finally:
         _depth.reset(outer)
@@ -78,11 +78,11 @@ def embedded(name: str, data: bytes, notes: list[str]) -> list["Block"]:
 
 def _content(suffix: str, data: bytes) -> "Content":
     if suffix not in SUFFIXES:
-        raise Unreadable("Its type is not supported. Save it as PDF, DOCX, XLSX, CSV or text.")
+        raise Unreadable(reasons.UNSUPPORTED)
     if len(data) > MAX_FILE_BYTES:
         raise Unreadable(TOO_LARGE)
     if not data:
-        raise Unreadable("It is empty.")
+        raise Unreadable(reasons.EMPTY)
     content: Content = import_module(f"{__package__}.{_reader(suffix, data)}").read(data)
     return content
 
@@ -95,7 +95,7 @@ def _reader(suffix: str, data: bytes) -> str:
             continue
         if data.startswith(b"\xd0\xcf\x11\xe0"):
             if "EncryptedPackage".encode("utf-16-le") in data:
-                raise Unreadable(PASSWORD)
+                raise Unreadable(reasons.PASSWORD)
             return old
         start = data[:2000].replace(b"\0", b"").lower()
         if data.startswith(b"PK") or named == new:
@@ -107,7 +107,7 @@ def _reader(suffix: str, data: bytes) -> str:
         if b"<html" in start or b"<table" in start:
             return "web.html"
         if b"<?xml" in start:
-            raise Unreadable("It is in the XML format of Office 2003. Save it in the current one.")
+            raise Unreadable(reasons.OFFICE_2003)
         if old == "spreadsheets.old_workbook" and b"\t" in start and not data.startswith(b"\t"):
             return "spreadsheets.delimited"
     return named
@@ -122,5 +122,5 @@ def parsing(format_name: str) -> Iterator[None]:
         raise
     except Exception as error:
         raise Unreadable(
-            f"It is damaged, or is not really {format_name} ({type(error).__name__})."
+            reasons.DAMAGED.format(format=format_name, detail=type(error).__name__)
         ) from error

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from itertools import islice
 from typing import Literal, NamedTuple
 
+from masthead import reasons
 from masthead.errors import Unreadable
 from masthead.models.evidence import PageBox, Passage, Reading, Source
 from masthead.reading.metadata_dates import dateline
@@ -75,7 +76,7 @@ class Content:
             note=self.note,
         )
         if not reading.passages:
-            raise Unreadable("It holds no text.")
+            raise Unreadable(reasons.NO_TEXT)
         return reading
 
 
@@ -103,7 +104,7 @@ def make_reading(
             found.setdefault((piece, locator), block._replace(text=piece, locator=locator))
         room -= len(text)
         if room < 0:
-            note = f"{note} Only its first {MAX_CHARACTERS:,} characters were read.".strip()
+            note = f"{note} {reasons.FIRST_CHARACTERS.format(count=MAX_CHARACTERS)}".strip()
             break
     if kind == "document" and not published:
         published = dateline(_opening(found.values()))

@@ -10,6 +10,7 @@ from masthead.folders import expanded
 from masthead.models.brief import MAX_QUESTION_CHARACTERS, Brief, SourceFilter
 from masthead.models.profile import EXTRACTIVE_DEFAULTS
 from masthead.models.team import Team
+from masthead.phrases import Phrase
 from masthead.publishing.preflight import check_style
 from masthead.settings.files import read_mapping, validated
 from masthead.settings.gpt_researcher import TASK_KEYS, translate_task
@@ -125,9 +126,16 @@ def checked_text(text: str | None, what: str) -> str:
     """Clean a question or an instruction, and refuse it if it is empty or too long."""
     words = clean(text or "").strip()
     if not words:
-        raise InputError(f"The {what} is empty.")
+        raise InputError(Phrase("empty", f"The {what} is empty.", field=what))
     if len(words) > MAX_QUESTION_CHARACTERS:
-        raise InputError(f"The {what} is over {MAX_QUESTION_CHARACTERS:,} characters. Shorten it.")
+        raise InputError(
+            Phrase(
+                "too_long",
+                f"The {what} is over {MAX_QUESTION_CHARACTERS:,} characters. Shorten it.",
+                field=what,
+                most=MAX_QUESTION_CHARACTERS,
+            )
+        )
     return words
 
 
@@ -159,7 +167,13 @@ def _read_task(path: Path, doc_path: Path, warnings: list[str]) -> RunOptions:
 def _check(options: RunOptions) -> None:
     checked_text(options.question, "question")
     if options.since and options.until and options.since > options.until:
-        raise InputError(f"--since ({options.since}) is later than --until ({options.until}).")
+        raise InputError(
+            Phrase(
+                "dates_crossed",
+                f"--since ({options.since}) is later than --until ({options.until}).",
+                field="since",
+            )
+        )
     for path in options.docs or ():
         if not path.exists():
             raise InputError(f"There is no file or folder {path}. Check --docs, or DOC_PATH.")

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 
 from masthead.errors import InputError
+from masthead.settings.problems import invalid
 from masthead.text import one_line
 from masthead.text_files import read_text
 
@@ -45,7 +46,8 @@ def validated(model: type[T], values: Mapping[str, Any], name: Callable[[str], s
         raise InputError(f"{place} is not a known key.{_key_hint(model, path)}")
     reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "should")
     reason = reason.replace("Tuple should", "should").replace("valid tuple", "list")
-    raise InputError(f"{place}: {one_line(reason, 300).rstrip('.')}.")
+    text = f"{place}: {one_line(reason, 300).rstrip('.')}."
+    raise InputError(invalid(text, path[0] if path else "", problem))
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 
+from masthead.phrases import Phrase
 from masthead.text import STOP_WORDS, is_mostly_cjk, one_line
 
 _NAMES = {
@@ -60,8 +61,12 @@ def language_tag(name: str) -> str:
         if len(code) == 2 and (Locale(code).language_name or "").lower() == wanted:
             return code
     raise ValueError(
-        f"'{one_line(name, 40)}' is not a known language. Give a name or a tag, "
-        "such as English, Chinese or pt-BR"
+        Phrase(
+            "not_a_language",
+            f"'{one_line(name, 40)}' is not a known language. Give a name or a tag, "
+            "such as English, Chinese or pt-BR",
+            given=one_line(name, 40),
+        )
     )
 
 

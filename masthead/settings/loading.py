@@ -4,7 +4,8 @@ import difflib
 import io
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
@@ -16,6 +17,7 @@ from masthead.errors import InputError
 from masthead.folders import expanded
 from masthead.models.access import Access
 from masthead.models.team import Strict, Team
+from masthead.phrases import Phrase
 from masthead.providers.models.model_endpoints import PROVIDERS
 from masthead.providers.search.engines import ENGINES
 from masthead.settings import values
@@ -51,6 +53,15 @@ _PASSWORD_REFERENCE = re.compile(r"(?<=:)\$\{(\w+)\}(?=@)")
 T = TypeVar("T", bound=Strict)
 
 
+@contextmanager
+def _blamed_on_settings() -> Iterator[None]:
+    """Marks an error as one of the settings, which nothing that is typed into a page can mend."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(Phrase("bad_settings", str(error), detail=str(error))) from None
+
+
 @dataclass(frozen=True)
 class Settings:
     folder: Path
@@ -58,6 +69,7 @@ class Settings:
     config: Config = field(repr=False)  # masthead.toml, with the variables applied.
     warnings: tuple[str, ...] = ()
 
+    @_blamed_on_settings()
     def access(self) -> Access:
         """The keys and addresses that workers need, and no other variable."""
         variables = {n: v.strip() for n, v in self.environment.items() if n in ACCESS_VARIABLES}
@@ -107,12 +119,14 @@ class Settings:
         }
         return Access(variables=variables, databases=databases, endpoints=endpoints, mcp=mcp)
 
+    @_blamed_on_settings()
     def team(self, model: str | Sequence[str] | None = None, *, web: bool = True) -> Team:
         """`model`, with its fallbacks, overrules every chat model that the settings name."""
         chosen = [model] if isinstance(model, str) else model
         return build_team(self.config, self.access(), chosen or (), web=web)
 
 
+@_blamed_on_settings()
 def load(folder: Path | None = None, exported: Mapping[str, str] = os.environ) -> Settings:
     """Read afresh at each call, so a changed key takes effect without a restart."""
     folder = folder or Path.cwd()

@@ -8,6 +8,7 @@ from masthead.errors import InputError
 from masthead.local_models import DEFAULT_LOCAL_MODEL
 from masthead.models.access import Access
 from masthead.models.team import AgentSetting, Team, ToolCard
+from masthead.phrases import Phrase
 from masthead.providers.models import local_encoders
 from masthead.providers.models.model_endpoints import PROVIDERS, missing_setting, provider_of
 from masthead.providers.search import engines
@@ -101,7 +102,14 @@ def require_keys(team: Team, access: Access) -> None:
     needs |= {name: engines.missing_setting(name, access) for lane in team.engines for name in lane}
     for name, setting in needs.items():
         if setting:
-            raise InputError(f"{name} needs {setting}. Set it in the environment or in .env.")
+            raise InputError(
+                Phrase(
+                    "key_missing",
+                    f"{name} needs {setting}. Set it in the environment or in .env.",
+                    service=name,
+                    setting=setting,
+                )
+            )
 
 
 def require_prices(team: Team) -> None:
@@ -110,9 +118,14 @@ def require_prices(team: Team) -> None:
     for model in filter(None, [*chat_models(team), team.embedding]):
         if cost(model, 1, 0, prices=team.prices) is None:
             raise InputError(
-                f"A budget needs the price of {model}, which is not known. Use --max-tokens, or "
-                f'add [prices."{model}"] to {CONFIG_FILE}, with input and output in dollars '
-                "per million tokens."
+                Phrase(
+                    "price_unknown",
+                    f"A budget needs the price of {model}, which is not known. Use --max-tokens, "
+                    f'or add [prices."{model}"] to {CONFIG_FILE}, with input and output in dollars '
+                    "per million tokens.",
+                    model=model,
+                    field="budget",
+                )
             )
 
 

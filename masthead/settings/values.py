@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from datetime import date, datetime
 from urllib.parse import urlsplit
 
+from masthead.phrases import Phrase
 from masthead.providers.search.filters import domain_of
 from masthead.text import one_line
 
@@ -25,7 +26,13 @@ def seconds(value: object) -> float:
     spans = re.findall(_SPAN, text) if re.fullmatch(f"(?:{_SPAN})+", text) else []
     total = sum(float(number) * _SECONDS[unit[0]] for number, unit in spans)
     if not 0 < total <= _LONGEST:
-        raise ValueError(f"'{_short(value)}' is not a duration such as 90s, 10m, 2h or 7d")
+        raise ValueError(
+            Phrase(
+                "not_a_duration",
+                f"'{_short(value)}' is not a duration such as 90s, 10m, 2h or 7d",
+                given=_short(value),
+            )
+        )
     return total
 
 
@@ -67,14 +74,22 @@ def tokens(value: object) -> object:
     if found := re.fullmatch(r"(\d{1,12}(?:\.\d+(?=[km]))?)([km]?)", text):
         return int(float(found[1]) * {"": 1, "k": 10**3, "m": 10**6}[found[2]])
     if text != "all":
-        raise ValueError("give a number of tokens, such as 200000 or 200k, or the word all")
+        raise ValueError(
+            Phrase("not_tokens", "give a number of tokens, such as 200000 or 200k, or the word all")
+        )
     return text
 
 
 def domain(text: str) -> str:
     host = domain_of(text)
     if not _HOST.fullmatch(host):
-        raise ValueError(f"'{_short(text)}' is not a domain such as example.org")
+        raise ValueError(
+            Phrase(
+                "not_a_site",
+                f"'{_short(text)}' is not a domain such as example.org",
+                given=_short(text),
+            )
+        )
     return host
 
 
@@ -86,14 +101,22 @@ def web_address(text: str) -> str:
     except ValueError:
         sound = False
     if not sound or not url.isprintable():
-        raise ValueError("should be a whole address that starts with http:// or https://")
+        raise ValueError(
+            Phrase(
+                "not_an_address",
+                "should be a whole address that starts with http:// or https://",
+                given=_short(text),
+            )
+        )
     return url
 
 
 def project_name(text: str) -> str:
     name = text.strip()
     if not name or len(name) > 100 or not name.isprintable():
-        raise ValueError("a project's name has 1 to 100 characters, on one line")
+        raise ValueError(
+            Phrase("bad_project", "a project's name has 1 to 100 characters, on one line")
+        )
     return name
 
 
@@ -102,7 +125,11 @@ def _days(value: object) -> tuple[date, date]:
     if isinstance(value, date):
         day = value.date() if isinstance(value, datetime) else value
         return day, day
-    problem = f"'{_short(value)}' is not a date such as 2025-03-31, 2025-03 or 2025"
+    problem = Phrase(
+        "not_a_date",
+        f"'{_short(value)}' is not a date such as 2025-03-31, 2025-03 or 2025",
+        given=_short(value),
+    )
     if not (parts := _DATE.fullmatch(_short(value))):
         raise ValueError(problem)
     year, month = int(parts[1]), int(parts[2] or 12)

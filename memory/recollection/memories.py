@@ -25,6 +25,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from masthead.errors import InputError
 from masthead.keywords import fold
 from masthead.models.base import Frozen
+from masthead.phrases import Phrase
 from masthead.ranking.duplicates import restates
 from masthead.text import clean, digest, estimate_tokens
 from memory.database import Database, lock
@@ -84,7 +85,13 @@ async def add(
     """
     text = clean(text).strip()
     if not 0 < len(text) <= MOST_CHARACTERS:
-        raise InputError(f"A memory must have 1 to {MOST_CHARACTERS:,} characters of text.")
+        raise InputError(
+            Phrase(
+                "memory_length",
+                f"A memory must have 1 to {MOST_CHARACTERS:,} characters of text.",
+                most=MOST_CHARACTERS,
+            )
+        )
     fingerprint = digest(kind, " ".join(fold(text).split()).rstrip(".!。"), length=32)
     # The memory of a report is never merged with that of another run's, however alike they are.
     is_report = kind == "report"

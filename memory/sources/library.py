@@ -12,6 +12,7 @@ from sqlalchemy import ColumnElement, Row, delete, exists, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from masthead import reasons
 from masthead.errors import InputError, Unreadable
 from masthead.models.base import Frozen
 from masthead.models.evidence import Reading
@@ -124,7 +125,7 @@ async def content(db: Database, document_id: str) -> bytes:
     async with db.begin() as connection:
         data = await connection.scalar(select(_blobs.c.data).where(_blobs.c.id == blob))
     if data is None:
-        raise Unreadable("it was removed or replaced before it was read")
+        raise Unreadable(reasons.REMOVED)
     return bytes(data)
 
 

@@ -12,6 +12,7 @@ from temporalio.runtime import Runtime, TelemetryConfig
 from activities.temporal import codec
 from masthead import folders, sealing
 from masthead.errors import InputError
+from masthead.phrases import Phrase
 from masthead.text import one_line
 from starter.app import notices
 from starter.app.errors import Unavailable
@@ -41,9 +42,15 @@ async def connect(address: str, namespace: str, environment: Mapping[str, str]) 
         problem = f"Could not connect to Temporal at {address}: {reason or 'no answer'}."
         if given:
             raise InputError(
-                f"{problem} Check TEMPORAL_ADDRESS, and its key or certificate."
+                Phrase(
+                    "temporal_settings",
+                    f"{problem} Check TEMPORAL_ADDRESS, and its key or certificate.",
+                    detail=problem,
+                )
             ) from None
-        raise Unavailable(problem) from None
+        raise Unavailable(
+            Phrase("service_down", problem, service="Temporal", detail=problem)
+        ) from None
 
 
 @cache

@@ -10,9 +10,11 @@ from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, NamedTuple
 
+from masthead import reasons
 from masthead.errors import InputError
 from masthead.folders import cache, home
 from masthead.models.report import Skipped
+from masthead.phrases import Phrase
 from masthead.publishing.preflight import check_template
 from masthead.publishing.recognising import written_by_masthead
 from masthead.reading.documents import MAX_FILE_BYTES, SUFFIXES, TOO_LARGE
@@ -100,7 +102,9 @@ def find(session: Session, paths: Iterable[Path], uploads: Iterable[Upload] = ()
         if reason := _obstacle(name, len(upload.data)):
             found.refused[Path(name)] = Skipped(name=name, reason=reason)
         elif found.uploads.setdefault(name, upload.data) != upload.data:
-            raise InputError(f"Two different files are named {name}. Rename one.")
+            raise InputError(
+                Phrase("same_name", f"Two different files are named {name}. Rename one.", name=name)
+            )
     return found
 
 
@@ -124,7 +128,13 @@ async def store(db: "Database", collection: str, found: FoundFiles) -> Stored:
     for rule in await blocklist.blocked(db):
         if any(blocklist.covers(rule, blocklist.FILE + path) for path in found.paths()):
             path = rule.removeprefix(blocklist.FILE)
-            notices.warn(f"{path} is blocked, so no run will use it. See: masthead source list")
+            notices.warn(
+                Phrase(
+                    "blocked_file",
+                    f"{path} is blocked, so no run will use it. See: masthead source list",
+                    name=path,
+                )
+            )
     if outputs := found.outputs - found.files.keys():
         notices.tell(
             f"Left out {count(len(outputs), 'file')} that Masthead wrote. Name one to have it read."
@@ -169,9 +179,22 @@ def _how_to_remove(collection: str, folder: Path) -> str:
 
 def warn_of(skipped: list[Skipped]) -> None:
     for file in skipped[:_MOST_NAMED]:
-        notices.warn(f"Skipped {file.name}: {file.reason}")
+        notices.warn(
+            Phrase(
+                "skipped",
+                f"Skipped {file.name}: {file.reason}",
+                name=file.name,
+                reason=reasons.recognised(file.reason),
+            )
+        )
     if len(skipped) > _MOST_NAMED:
-        notices.warn(f"Skipped {len(skipped) - _MOST_NAMED:,} more.")
+        notices.warn(
+            Phrase(
+                "skipped_more",
+                f"Skipped {len(skipped) - _MOST_NAMED:,} more.",
+                n=len(skipped) - _MOST_NAMED,
+            )
+        )
 
 
 def read_file(path: Path) -> bytes:
@@ -202,7 +225,7 @@ def _walk(top: Path, found: FoundFiles, own: Sequence[Path]) -> Iterator[Path]:
         folder = Path(walked)
         folders[:] = sorted(n for n in folders if not (n.startswith(_UNSEEN) or folder / n in own))
         for link in filter(Path.is_symlink, (folder / name for name in folders)):
-            reason = "It is a link to a folder. Name it too, if it should be read."
+            reason = reasons.LINKED_FOLDER
             found.refused[link] = Skipped(name=str(link.relative_to(top)), reason=reason)
         names = sorted(name for name in every_name if not name.startswith(_UNSEEN))
         ours = written_by_masthead(folder, names)
@@ -221,9 +244,9 @@ def _size(path: Path) -> int | None:
 
 def _obstacle(name: str, size: int | None) -> str:
     if Path(name).suffix.lower() not in SUFFIXES:
-        return "Its type is not supported. Save it as PDF, DOCX, PPTX, XLSX, CSV, HTML or text."
+        return reasons.UNSUPPORTED
     if size is None:
-        return "It is not a file that can be read."
+        return reasons.NOT_A_FILE
     if size > MAX_FILE_BYTES:
         return TOO_LARGE
     return ""

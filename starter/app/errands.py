@@ -19,6 +19,7 @@ from masthead.models.base import Frozen
 from masthead.models.brief import OPEN_STATUSES, Status
 from masthead.models.jobs import ASK_WORKFLOW, Answer
 from masthead.models.report import Report, Usage
+from masthead.phrases import Phrase
 from masthead.settings.options import RunOptions
 from masthead.text import digest
 from memory.history import calls, runs, steps
@@ -154,7 +155,9 @@ async def _answer(session: Session, errand_id: str, run_id: str) -> ErrandState:
     client, workflow_id = await session.client(), _workflow_id(errand_id)
     found = await executions.describe(client, workflow_id)
     if found is None or found.workflow_type != ASK_WORKFLOW:
-        raise NotFound(f"The run {run_id} has no such answer. Ask the question again.")
+        raise NotFound(
+            Phrase("no_answer", f"The run {run_id} has no such answer. Ask the question again.")
+        )
     state = ErrandState(id=errand_id, run_id=run_id, status="running", created_at=found.start_time)
     if found.status == WorkflowExecutionStatus.RUNNING:
         return state.but(doing=("Answering from the report's evidence",))

@@ -6,6 +6,7 @@ from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 from masthead.errors import InputError, MastheadError, Transient, is_full_disk
+from masthead.phrases import Phrase
 from masthead.text import one_line
 
 P = ParamSpec("P")
@@ -49,7 +50,9 @@ def explained() -> Iterator[None]:
         raise
     except Exception as error:
         if is_full_disk(error):
-            raise MastheadError("The disk is full. Make room, and try again.") from error
+            raise MastheadError(
+                Phrase("disk_full", "The disk is full. Make room, and try again.")
+            ) from error
         # Slow to load, and many an operation needs neither server.
         from temporalio.service import RPCError
 
@@ -57,8 +60,15 @@ def explained() -> Iterator[None]:
 
         if is_outage(error):
             server = server_of(error)
-            raise Unavailable(f"{server} stopped answering. Try again.", server) from error
+            raise Unavailable(
+                Phrase("service_down", f"{server} stopped answering. Try again.", service=server),
+                server,
+            ) from error
         if isinstance(error, RPCError):
             refusal = one_line(error.message)
-            raise MastheadError(f"Temporal refused the request: {refusal}") from error
+            raise MastheadError(
+                Phrase(
+                    "temporal_refused", f"Temporal refused the request: {refusal}", detail=refusal
+                )
+            ) from error
         raise

@@ -6,6 +6,7 @@ from masthead.errors import InputError
 from masthead.models.access import Access
 from masthead.models.jobs import Handover
 from masthead.models.team import Team
+from masthead.phrases import Phrase
 from masthead.providers.models.model_endpoints import name_of, provider_of
 from masthead.settings.staffing import chat_models
 from starter.app.session import Session
@@ -22,8 +23,12 @@ def require_language(team: Team, language: str) -> None:
     repo = name_of(team.smart[0])
     if repo.lower().startswith(_ENGLISH_ONLY) and language.partition("-")[0] != "en":
         raise InputError(
-            f"{repo} writes only English, and the report is to be in {language}. "
-            "Use --language en, or set OPENAI_API_KEY or SMART_LLM for another model."
+            Phrase(
+                "english_only",
+                f"{repo} writes only English, and the report is to be in {language}. "
+                "Use --language en, or set OPENAI_API_KEY or SMART_LLM for another model.",
+                model=repo,
+            )
         )
 
 

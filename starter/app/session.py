@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Self
 
 from masthead import folders
 from masthead.errors import InputError, MastheadError, Transient
+from masthead.phrases import Phrase
 from masthead.settings.config import CONFIG_FILE
 from masthead.settings.loading import Settings, load, merge_environment, read_dotenv
 from starter.app import notices
@@ -161,5 +162,12 @@ class Session:
             return await Database.open(url, pool_size=self._pool_size)
         except Transient as error:
             if "DATABASE_URL" in self.environment:
-                raise InputError(f"{str(error).rstrip('.')}. Check DATABASE_URL.") from None
+                raise InputError(
+                    Phrase(
+                        "service_down",
+                        f"{str(error).rstrip('.')}. Check DATABASE_URL.",
+                        service="Postgres",
+                        detail=str(error),
+                    )
+                ) from None
             raise

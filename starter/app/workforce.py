@@ -14,6 +14,7 @@ from activities.temporal.executions import handle, is_open, start_job
 from masthead.agents.roster import CAPABILITIES
 from masthead.errors import MastheadError
 from masthead.models.team import Team
+from masthead.phrases import Phrase
 from masthead.settings.staffing import require_keys
 from masthead.text import one_line
 from memory.coordination import workers
@@ -127,7 +128,7 @@ class Workforce:
             return await self.during(executions.update(client, run_id, update, *values))
         # An Update would wait for a worker. A signal is kept until one comes.
         if update not in executions.SIGNALS:
-            raise Unavailable(describe_vacancies(["coordinate"]))
+            raise Unavailable(Phrase("no_worker", describe_vacancies(["coordinate"])))
         if can_take_it := await is_open(client, run_id):
             await runs.set_status(await session.db(), run_id, "running")
             await executions.signal(client, run_id, update, *values)
@@ -146,7 +147,13 @@ class Workforce:
             cause: BaseException = error
             while cause.__cause__:
                 cause = cause.__cause__
-            raise MastheadError(f"The work failed: {one_line(str(cause), 600)}") from None
+            raise MastheadError(
+                Phrase(
+                    "work_failed",
+                    f"The work failed: {one_line(str(cause), 600)}",
+                    detail=one_line(str(cause), 600),
+                )
+            ) from None
 
     async def brief_the_worker(self) -> None:
         worker = self._session.stack.running().get("worker")
@@ -166,7 +173,7 @@ class Workforce:
             # If only the worker is gone, another command may be replacing it.
             gone = ours - {*running, *crashed}
             if ours and gone == ours and gone_before == ours:
-                raise Stopped("The services were stopped.")
+                raise Stopped(Phrase("services_stopped", "The services were stopped."))
             gone_before = gone
             try:
                 _require_room(self._session)
@@ -238,7 +245,7 @@ async def _offer_keys(session: Session) -> None:
 
 def _require_room(session: Session) -> None:
     if full := lack_of_room(session.environment):
-        raise MastheadError(full)
+        raise MastheadError(Phrase("disk_full", full))
 
 
 async def _revive(session: Session, crashed: list[str]) -> None:

@@ -11,6 +11,7 @@ from masthead.errors import InputError, MastheadError
 from masthead.models.base import Frozen
 from masthead.models.said import said
 from masthead.phrases import message_of
+from masthead.settings.problems import invalid
 from masthead.text import one_line
 from starter.app.errors import Conflict, NotFound
 
@@ -63,9 +64,11 @@ def explain(app: FastAPI) -> None:
         return failure(error.status_code, error.detail)
 
     @app.exception_handler(RequestValidationError)
-    async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+    async def malformed(_: Request, error: RequestValidationError) -> JSONResponse:
         problems = [
             f"{'.'.join(map(str, each['loc'][1:] or each['loc']))}: {each['msg']}."
             for each in error.errors()[:5]
         ]
-        return failure(400, one_line(" ".join(problems), 1000))
+        first = error.errors()[0]
+        field = [step for step in first["loc"] if isinstance(step, str)][-1]
+        return failure(400, invalid(one_line(" ".join(problems), 1000), field, first))

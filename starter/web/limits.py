@@ -4,6 +4,7 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from masthead.phrases import Phrase
 from starter.web.failures import failure
 
 MEGABYTE = 1024 * 1024
@@ -26,7 +27,11 @@ class BodyLimit:
         has_files = headers.get("content-type", "").startswith("multipart/form-data")
         limit = MAX_UPLOAD_BYTES if has_files and scope["path"] in UPLOAD_PATHS else MAX_BODY_BYTES
         advice = "Send the files in smaller batches." if has_files else "Send less at a time."
-        refusal = f"The request is larger than {limit // MEGABYTE} MB. {advice}"
+        refusal = Phrase(
+            "too_large",
+            f"The request is larger than {limit // MEGABYTE} MB. {advice}",
+            megabytes=limit // MEGABYTE,
+        )
         if int(headers.get("content-length", 0)) > limit:
             await failure(413, refusal)(scope, receive, send)
             return

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from typing import get_args
 
+from masthead import reasons
 from masthead.agents.roster import AGENTS, CAPABILITIES
 from masthead.models.brief import Status
 from masthead.models.claims import ClaimStatus
@@ -38,6 +39,7 @@ def test_every_phrase_that_a_screen_asks_for_exists():
         "doing": CAPABILITIES,
         "agent": [agent.id for agent in AGENTS],
     }
+    asked |= {f"said.{kind}" for kind in reasons.TEMPLATES}
     asked |= {f"{group}.{name}" for group, names in named.items() for name in names}
     assert len(asked) > 200
     assert asked - ENGLISH.keys() == set()

@@ -6,6 +6,7 @@ import openai
 
 from masthead.errors import NeedsAttention
 from masthead.models.access import Access
+from masthead.phrases import Phrase
 from masthead.providers.models.model_endpoints import Endpoint
 from masthead.providers.network import proxy_for, ssl_context
 
@@ -16,7 +17,12 @@ _clients: dict[tuple[object, ...], openai.AsyncOpenAI] = {}
 def client_for(endpoint: Endpoint, access: Access) -> openai.AsyncOpenAI:
     if not (endpoint.key.isascii() and endpoint.key.isprintable()):
         raise NeedsAttention(
-            f"{endpoint.provider.key_setting} holds a character that no key has. Paste it again."
+            Phrase(
+                "key_malformed",
+                f"{endpoint.provider.key_setting} holds a character that no key has. "
+                "Paste it again.",
+                setting=endpoint.provider.key_setting,
+            )
         )
     proxy, trusted = proxy_for(endpoint.url, access), ssl_context(access)
     identity = (asyncio.get_running_loop(), endpoint.url, endpoint.key, proxy, trusted)

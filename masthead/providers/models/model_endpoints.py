@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from masthead.errors import NeedsAttention
 from masthead.local_models import served_name
 from masthead.models.access import Access
+from masthead.phrases import Phrase
 
 SELF_HOSTED = frozenset({"local", "ollama"})
 THINKING_TOKENS = 4000
@@ -166,7 +167,14 @@ def endpoint_for(model: str, access: Access) -> Endpoint:
         raise NeedsAttention(f"{model} is not provider:model with one of {', '.join(PROVIDERS)}.")
     provider = PROVIDERS[kind]
     if missing := missing_setting(model, access):
-        raise NeedsAttention(f"{model} needs {missing}. Set it in the environment or in .env.")
+        raise NeedsAttention(
+            Phrase(
+                "key_missing",
+                f"{model} needs {missing}. Set it in the environment or in .env.",
+                service=model,
+                setting=missing,
+            )
+        )
     url = access.get(provider.url_setting, provider.default_url)
     if not url:
         raise NeedsAttention(

@@ -15,6 +15,7 @@ from masthead.errors import (
     Transient,
 )
 from masthead.models.access import Access
+from masthead.phrases import Phrase
 from masthead.providers.http import retry_after
 from masthead.providers.models.model_endpoints import Endpoint, provider_of
 from masthead.providers.network import obstacle
@@ -106,13 +107,24 @@ def sort_fault(fault: Fault, endpoint: Endpoint, access: Access) -> ProviderErro
         return Transient(answer, retry_after=fault.retry_after, rate_limited=True)
     if status == 402 or _UNPAID.search(details):
         return NeedsAttention(
-            f"{answer} The quota or credit is spent: add to the account, raise its spend limit, "
-            f"or change {key}."
+            Phrase(
+                "credit_spent",
+                f"{answer} The quota or credit is spent: add to the account, raise its spend "
+                f"limit, or change {key}.",
+                model=endpoint.model,
+                setting=key,
+                detail=answer,
+            )
         )
     if status == 429 and _LONG_PERIOD.search(details) and not soon:
         return NeedsAttention(
-            f"{answer} A daily, weekly or monthly quota is spent: wait until it is renewed, "
-            "raise it, or choose another model."
+            Phrase(
+                "quota_spent",
+                f"{answer} A daily, weekly or monthly quota is spent: wait until it is renewed, "
+                "raise it, or choose another model.",
+                model=endpoint.model,
+                detail=answer,
+            )
         )
     if status == 413 or (status in {400, 422, 429, 500} and _OVERFLOW.search(details)):
         named = _WINDOW.search(details)
@@ -120,11 +132,26 @@ def sort_fault(fault: Fault, endpoint: Endpoint, access: Access) -> ProviderErro
     if status in {400, 403} and _FILTERED.search(details):
         return Rejected(f"{answer} The provider's filter refused the prompt.")
     if status == 404 or _NO_MODEL.search(details):
-        return NeedsAttention(f"{answer} {_where_is_the_model(endpoint, access)}")
+        text = f"{answer} {_where_is_the_model(endpoint, access)}"
+        return NeedsAttention(Phrase("no_such_model", text, model=endpoint.model, detail=text))
     if status in {401, 403} or _BAD_KEY.search(details):
-        return NeedsAttention(f"{answer} Set {key} to a valid key that may use this model.")
+        return NeedsAttention(
+            Phrase(
+                "key_refused",
+                f"{answer} Set {key} to a valid key that may use this model.",
+                service=endpoint.model,
+                setting=key,
+                detail=answer,
+            )
+        )
     if "requires more system memory" in details:
-        return NeedsAttention(f"{answer} Free some memory, or choose a smaller model.")
+        return NeedsAttention(
+            Phrase(
+                "no_memory",
+                f"{answer} Free some memory, or choose a smaller model.",
+                model=endpoint.model,
+            )
+        )
     if status in {408, 409, 429} or status >= 500:
         limited = status == 429 or "rate_limit" in details
         delay = _RETRY_DELAY.search(details)

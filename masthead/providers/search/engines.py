@@ -8,6 +8,7 @@ from masthead.errors import NeedsAttention
 from masthead.models.access import Access
 from masthead.models.brief import SourceFilter
 from masthead.models.evidence import SearchHit
+from masthead.phrases import Phrase
 from masthead.providers.search.filters import admits_date, admits_url, normal_url
 from masthead.providers.search.request import Request
 from masthead.text import clean
@@ -43,7 +44,14 @@ async def search(
     if engine not in ENGINES:
         raise NeedsAttention(f"There is no engine {engine}. RETRIEVER takes {', '.join(ENGINES)}.")
     if setting := missing_setting(engine, access):
-        raise NeedsAttention(f"The {engine} engine needs {setting}. Set it, or change RETRIEVER.")
+        raise NeedsAttention(
+            Phrase(
+                "key_missing",
+                f"The {engine} engine needs {setting}. Set it, or change RETRIEVER.",
+                service=engine,
+                setting=setting,
+            )
+        )
     words = " ".join(clean(" ".join(query.split())).split())
     if not words or limit < 1:
         return []

@@ -8,6 +8,7 @@ from functools import partial
 
 import httpx
 
+from masthead import reasons
 from masthead.errors import Forbidden, Transient, Unreadable
 from masthead.models.access import Access
 from masthead.providers.http import failure_of, headers_for, read_body, retry_after
@@ -73,7 +74,7 @@ class Fetcher:
             target = meta_refresh.target_of(page.body) if page.media_type in HTML_TYPES else None
             if target is None or (url := _parse(target, base=response.url)) == response.url:
                 return page
-        raise Unreadable(f"It redirects more than {self._limits.redirects} times.")
+        raise Unreadable(reasons.REDIRECTS.format(times=self._limits.redirects))
 
     @asynccontextmanager
     async def _follow(
@@ -86,19 +87,19 @@ class Fetcher:
         """The response after any redirects. `allowed` is left out only to fetch robots.txt."""
         for _ in range(self._limits.redirects + 1):
             if allowed and not allowed(str(url)):
-                raise Unreadable(f"It leads to a source on {url.host} that is excluded.")
+                raise Unreadable(reasons.LEADS_TO_EXCLUDED.format(host=url.host))
             async with self._visit(url, access) as site:
                 addresses = await site.locate(url, access.get("MASTHEAD_ALLOW_HOSTS"))
                 download = partial(self._download_robots, url, access)
                 if allowed and not await site.robots.allows(str(url), download):
-                    raise Unreadable("The site's robots.txt does not allow it to be read.")
+                    raise Unreadable(reasons.ROBOTS)
                 async with site.send(self._request(url, access, cookies), addresses) as response:
                     cookies.extract_cookies(response)
                     if not response.has_redirect_location:
                         yield response
                         return
                     url = _parse(response.headers["location"], base=url)
-        raise Unreadable(f"It redirects more than {self._limits.redirects} times.")
+        raise Unreadable(reasons.REDIRECTS.format(times=self._limits.redirects))
 
     @asynccontextmanager
     async def _visit(self, url: httpx.URL, access: Access) -> AsyncIterator[Site]:
@@ -140,7 +141,7 @@ class Fetcher:
         _check_status(response, "The site")
         content_type = response.headers.get("content-type", "")
         media_type = media_type_of(content_type)
-        unsupported = Unreadable(f"It is {one_line(media_type, 80)}, not HTML, PDF or text.")
+        unsupported = Unreadable(reasons.OTHER_MEDIA.format(type=one_line(media_type, 80)))
         if media_type not in (*HTML_TYPES, *TEXT_TYPES, *PDF_TYPES, *_UNLABELLED_TYPES):
             raise unsupported
         limits = self._limits
@@ -150,8 +151,7 @@ class Fetcher:
         if is_pdf(body):
             if truncated:  # A PDF's index is at its end.
                 raise Unreadable(
-                    f"It is a PDF of more than {limits.pdf_bytes / 1e6:g} MB. "
-                    "Download it and pass it with --docs."
+                    reasons.LARGE_WEB_PDF.format(megabytes=limits.pdf_bytes / 1000000.0)
                 )
         elif media_type and media_type in _UNLABELLED_TYPES:
             raise unsupported
@@ -172,7 +172,9 @@ def _parse(address: str, base: httpx.URL | None = None) -> httpx.URL:
 
 def _check_status(response: httpx.Response, who: str) -> None:
     status = response.status_code
-    message = f"{who} answered {status} {httpx.codes.get_reason_phrase(status)}".strip() + "."
+    message = reasons.SITE_REFUSED.format(
+        who=who, status=f"{status} {httpx.codes.get_reason_phrase(status)}".strip()
+    )
     throttled = status == 406 and f".{response.url.host}".endswith(".arxiv.org")
     if throttled or status in (408, 425, 429) or 500 <= status < 600:
         wait = retry_after(response.headers)

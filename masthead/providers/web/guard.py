@@ -6,6 +6,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 import httpx
 
+from masthead import reasons
 from masthead.errors import Transient, Unreadable
 
 Address = IPv4Address | IPv6Address
@@ -40,7 +41,7 @@ async def resolve(url: httpx.URL) -> list[Address]:
     except (socket.gaierror, UnicodeError) as error:
         if isinstance(error, socket.gaierror) and error.errno == socket.EAI_AGAIN:
             raise Transient(f"The name server did not answer for {url.host}.") from None
-        raise Unreadable(f"There is no host named {url.host}.") from None
+        raise Unreadable(reasons.NO_HOST.format(host=url.host)) from None
     addresses = dict.fromkeys(ip_address(entry[4][0]) for entry in found)
     return sorted(addresses, key=lambda address: address.version)
 
@@ -53,8 +54,7 @@ def check(url: httpx.URL, addresses: list[Address], allow_hosts: str) -> None:
     for address in addresses:
         if not is_public(address) and not any(_covers(entry, address) for entry in entries):
             raise Unreadable(
-                f"{url.host} is a private address. "
-                f"To read it, add {url.netloc.decode()} to MASTHEAD_ALLOW_HOSTS."
+                reasons.PRIVATE_ADDRESS.format(host=url.host, address=url.netloc.decode())
             )
 
 

@@ -15,6 +15,7 @@ from zipfile import ZipFile
 from lxml import etree
 from lxml.etree import _Element as Element
 
+from masthead import reasons
 from masthead.errors import Unreadable
 from masthead.reading.passages import Block, Content
 from masthead.reading.properties import from_properties
@@ -48,10 +49,7 @@ class Package:
         )
         unpacked = sum(part.file_size for part in parts)
         if unpacked > MAX_UNPACKED_BYTES or parsed > MAX_PARSED_BYTES or len(parts) > MAX_PARTS:
-            raise Unreadable(
-                f"It unpacks to {unpacked // 10**6:,} MB in {len(parts):,} parts, which is too "
-                "much to read safely, as a zip bomb would be. Split it."
-            )
+            raise Unreadable(reasons.ZIP_BOMB.format(megabytes=unpacked // 10**6, parts=len(parts)))
 
     def __contains__(self, name: str) -> bool:
         return name.lower() in self._parts

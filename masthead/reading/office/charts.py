@@ -5,6 +5,7 @@ from itertools import zip_longest
 
 from lxml.etree import _Element as Element
 
+from masthead import reasons
 from masthead.reading.layout.flow import FlowTable, Part
 from masthead.reading.layout.sections import StyledText
 from masthead.reading.layout.typography import Run, level_of, typeset
@@ -32,7 +33,7 @@ def chart(space: Element, notes: list[str]) -> Iterator[Part]:
         rows = zip_longest(*columns, fillvalue="")
         yield FlowTable([[[StyledText(text)] for text in row] for row in rows], 1, title)
     if not tables:
-        notes.append("The data of a chart is not in the file, and was not read.")
+        notes.append(reasons.CHART_WITHOUT_DATA)
         yield StyledText(title)
 
 

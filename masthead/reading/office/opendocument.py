@@ -9,8 +9,8 @@ from itertools import chain
 from lxml.etree import _Element as Element
 from openpyxl.utils import get_column_letter
 
+from masthead import reasons
 from masthead.errors import Unreadable
-from masthead.reading.documents import PASSWORD
 from masthead.reading.layout.cells import Shown, marked
 from masthead.reading.layout.flow import FlowTable, Part, as_text, chapters, margins
 from masthead.reading.layout.numbering import ListCounter
@@ -42,7 +42,7 @@ _MOST_REPEATS = 1024  # Beyond that, a program is padding the sheet to its edge.
 def read(data: bytes) -> Content:
     package = Package(data)
     if package.optional("META-INF/manifest.xml").find(".//encryption-data") is not None:
-        raise Unreadable(PASSWORD)
+        raise Unreadable(reasons.PASSWORD)
     root, shared = package.xml("content.xml"), package.optional("styles.xml")
     document = _Document(package, root, OpenStyles(shared, root))
     blocks = list(chain.from_iterable(map(document.sheet, root.iterfind("body/spreadsheet/table"))))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from lxml.etree import _Element as Element
 
+from masthead import reasons
 from masthead.reading.layout.flow import FlowTable, Part, as_text
 from masthead.reading.layout.numbering import ListCounter, ListLevel
 from masthead.reading.layout.sections import StyledText
@@ -29,7 +30,7 @@ def read(data: bytes) -> Content:
         name = link.part if (link := links.get(entry.get("link"))) else ""
         slide = package.optional(name)
         if not len(slide):
-            notes.append(f"Slide {number} is damaged, and was not read.")
+            notes.append(reasons.DAMAGED_SLIDE.format(number=number))
         place = f"slide {number}" + (" (hidden)" if slide.get("show") in ("0", "false") else "")
         blocks.append(Block(as_text(_slide(package, name, slide, notes), place), place))
     return package.content(blocks, notes)

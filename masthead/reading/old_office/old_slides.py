@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from struct import iter_unpack, unpack_from
 
+from masthead import reasons
 from masthead.errors import Unreadable
-from masthead.reading.documents import PASSWORD
 from masthead.reading.layout.flow import FlowTable, Part, as_text
 from masthead.reading.old_office.compound import CompoundFile
 from masthead.reading.old_office.slide_records import Record, record_at, wide_text
@@ -25,7 +25,7 @@ def read(data: bytes) -> Content:
     file = CompoundFile(data)
     token, last_edit = unpack_from("<12xII", file.stream("Current User"))
     if token == _ENCRYPTED:
-        raise Unreadable(PASSWORD)
+        raise Unreadable(reasons.PASSWORD)
     stream = memoryview(file.stream("PowerPoint Document"))
     objects = {name: record_at(stream, at) for name, at in _directory(stream, last_edit).items()}
     document = objects[record_at(stream, last_edit).numbers("<16xI")[0]]
@@ -45,7 +45,7 @@ def read(data: bytes) -> Content:
             boxes = [list(box.children()) for box in spoken.find(_TEXT_BOX)]
             parts += [text_of(box, fonts) for box in boxes if box and kind_of(box) == _NOTES]
         if any(slide.find(_OBJECT)):
-            notes.append(f"A chart or other object on {place} was not read. Save it as .pptx.")
+            notes.append(reasons.OLD_SLIDE_OBJECT.format(place=place))
         blocks.append(Block(as_text(parts, place), place))
     return file.content(blocks, notes)
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from itertools import accumulate
 from struct import unpack_from
 
+from masthead import reasons
 from masthead.reading.layout.fields import drawn_by_field
 from masthead.reading.layout.flow import chapters, margins
 from masthead.reading.layout.numbering import ListCounter
@@ -48,7 +49,7 @@ def read(data: bytes) -> Content:
     }.items():
         blocks += [Block(block.text, name) for block in chapters(stories[story].parts())]
     pictured = file.holds("ObjectPool")
-    notes = ["Its charts, equations and other embedded objects were not read."] if pictured else []
+    notes = [reasons.EMBEDDED_OBJECTS] if pictured else []
     return file.content(blocks + margins(stories[_MARGINS].parts()), notes)
 
 

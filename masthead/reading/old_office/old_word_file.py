@@ -6,8 +6,8 @@ from itertools import pairwise
 from struct import calcsize, unpack_from
 from typing import Any, NamedTuple
 
+from masthead import reasons
 from masthead.errors import Unreadable
-from masthead.reading.documents import PASSWORD
 from masthead.reading.layout.numbering import BULLET, ListLevel
 from masthead.reading.old_office.compound import CompoundFile
 
@@ -50,9 +50,9 @@ class WordFile:
         self._main = file.stream("WordDocument")
         version, flags = unpack_from("<2xH6xH", self._main)
         if flags & 0x100:
-            raise Unreadable(PASSWORD)
+            raise Unreadable(reasons.PASSWORD)
         if version < _WORD_97:
-            raise Unreadable("It is from Word 95 or earlier. Save it again as .docx.")
+            raise Unreadable(reasons.WORD_95)
         self._tables = file.stream("1Table" if flags & 0x200 else "0Table")
         self.data = file.stream("Data") if "Data" in file else b""
         # Of the body, footnotes, page headers, macros, comments, endnotes and text boxes, in turn.

@@ -9,9 +9,9 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from PIL import Image
 
+from masthead import reasons
 from masthead.errors import Unreadable
 from masthead.isolation.progress import advance
-from masthead.reading.documents import PASSWORD
 from masthead.reading.passages import Content
 from masthead.reading.pdf.blocks import page_blocks
 from masthead.reading.pdf.layout import PrintedPage
@@ -24,7 +24,6 @@ from masthead.text import one_line
 
 MAX_PAGES = 5000
 _SCAN_SCALE = 300 / 72  # Dots to the inch, over points to the inch.
-_WEB_SCAN = "It is a scan. Download it and give it with --docs, to have it read by OCR."
 
 _PDFIUM = threading.Lock()  # No two threads may be inside it, even with different files.
 
@@ -46,10 +45,10 @@ def read(data: bytes, max_pages: int = MAX_PAGES, max_scans: int = ocr.MAX_PAGES
             document.close()
     unread = [str(number) for number, page in pages.items() if page.needs_ocr]
     if unread and not any(page.parts for page in pages.values()):
-        raise Unreadable(ocr.NOTHING_FOUND if scans else _WEB_SCAN)
-    notes = [f"No text could be read on page {one_line(', '.join(unread))}."] if unread else []
+        raise Unreadable(reasons.NO_TEXT_IN_SCAN if scans else reasons.WEB_SCAN)
+    notes = [reasons.UNREAD_PAGES.format(pages=one_line(", ".join(unread)))] if unread else []
     if total > max_pages:
-        notes.append(f"Only the first {max_pages} of its {total} pages were read.")
+        notes.append(reasons.FIRST_PAGES.format(read=max_pages, total=total))
     blocks = page_blocks(list(pages.values()))
     # A scan's date is the day that it was scanned.
     saved = "" if scans else (about["ModDate"] or about["CreationDate"]).removeprefix("D:")[:8]
@@ -61,7 +60,7 @@ def opened(data: bytes) -> pdfium.PdfDocument:
         return pdfium.PdfDocument(data)
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise Unreadable(PASSWORD) from None
+            raise Unreadable(reasons.PASSWORD) from None
         raise
 
 

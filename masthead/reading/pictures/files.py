@@ -4,6 +4,7 @@ from io import BytesIO
 
 from PIL import Image, ImageOps, ImageSequence
 
+from masthead import reasons
 from masthead.errors import Unreadable
 from masthead.isolation.progress import advance
 from masthead.reading.passages import Content
@@ -12,7 +13,7 @@ from masthead.reading.pictures import ocr
 from masthead.text import one_line
 
 _MOST_PIXELS = 150_000_000
-_TOO_LARGE = f"It has over {_MOST_PIXELS // 10**6} million pixels. Save a smaller copy."
+_TOO_LARGE = reasons.TOO_MANY_PIXELS.format(millions=_MOST_PIXELS // 10**6)
 
 
 def opened(data: bytes) -> Image.Image:
@@ -37,10 +38,10 @@ def read(data: bytes) -> Content:
         printed.append(ocr.read_page(on_white(ImageOps.exif_transpose(page)), number))
     unread = [str(page.frame.page) for page in printed if not page.parts]
     if len(unread) == len(pages):
-        raise Unreadable(ocr.NOTHING_FOUND)
-    notes = [f"No text could be read on page {one_line(', '.join(unread))}."] if unread else []
+        raise Unreadable(reasons.NO_TEXT_IN_SCAN)
+    notes = [reasons.UNREAD_PAGES.format(pages=one_line(", ".join(unread)))] if unread else []
     if total > len(pages):
-        notes.append(f"Only the first {len(pages)} of its {total} pages were read.")
+        notes.append(reasons.FIRST_PAGES.format(read=len(pages), total=total))
     return Content(page_blocks(printed), note=" ".join(notes))
 
 

@@ -30,7 +30,6 @@ from masthead.reading.pictures.scans import (
 from masthead.text import CJK
 
 MAX_PAGES = 500
-NOTHING_FOUND = "OCR found no English or Chinese text in it."
 
 _INSTALL_SECONDS = 1800
 _ENGLISH, _SIMPLIFIED, _TRADITIONAL = "eng", "chi_sim+eng", "chi_tra+eng"

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from io import StringIO
 
+from masthead import reasons
 from masthead.errors import Unreadable
 from masthead.reading.layout.tables import row_blocks, table_lines
 from masthead.reading.passages import MAX_CHARACTERS, Content
@@ -65,7 +66,7 @@ def _rows(text: str, separator: str) -> Iterator[list[str]]:
         if row == ["\0"]:
             return
         if row and row[-1].endswith("\0"):
-            raise Unreadable(f"A quotation mark in the row on line {begins} is never closed.")
+            raise Unreadable(reasons.OPEN_QUOTATION.format(line=begins))
         begins = reader.line_num + 1
         if row and indents[0]:
             row[0] = indents[0] + row[0]

@@ -8,8 +8,8 @@ from typing import Any
 
 import xlrd
 
+from masthead import reasons
 from masthead.errors import Unreadable
-from masthead.reading.documents import PASSWORD
 from masthead.reading.layout.typography import Level, Run
 from masthead.reading.old_office.compound import CompoundFile
 from masthead.reading.passages import Block, Content
@@ -43,7 +43,7 @@ def read(data: bytes) -> Content:
         )
     except xlrd.XLRDError as error:
         if "encrypted" in str(error):
-            raise Unreadable(PASSWORD) from None
+            raise Unreadable(reasons.PASSWORD) from None
         raise
     file = CompoundFile(data)
     boxes = _text_boxes(file.stream("Workbook")) if "Workbook" in file else []

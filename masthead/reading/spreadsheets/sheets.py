@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from masthead import reasons
 from masthead.errors import Unreadable
 from masthead.reading.layout.cells import marked, marks_of, merged_copy, tidied
 from masthead.reading.layout.tables import row_blocks, table_lines
@@ -31,7 +32,7 @@ def sheet_blocks(
 
 def very_hidden(name: str) -> str:
     """The note for a sheet that its author hid beyond the reach of Excel's Unhide command."""
-    return f"Its sheet {name} was left out, since it is hidden so that Excel cannot unhide it."
+    return reasons.HIDDEN_SHEET.format(sheet=name)
 
 
 def text_boxes(name: str, texts: Iterable[str]) -> Block:
@@ -60,7 +61,7 @@ def _filled(name: str, rows: Iterable[list[str]], merges: Iterable[Merge]) -> It
     for number, row in enumerate(rows, 1):
         room -= len(row) + 1
         if room < 0:
-            raise Unreadable(f"Its sheet {name} spans over {MAX_CELLS:,} cells. Split it.")
+            raise Unreadable(reasons.TOO_MANY_CELLS.format(sheet=name, cells=MAX_CELLS))
         hanging = [(merge, text) for merge, text in hanging if merge.bottom >= number]
         hanging += [(m, row[m.left - 1]) for m in starting.get(number, ()) if m.left <= len(row)]
         is_hidden = bool(hanging) and any(marks_of(cell).is_hidden for cell in row)

@@ -10,6 +10,7 @@ from lxml.etree import _Element as Element
 from openpyxl.utils import column_index_from_string, get_column_letter, range_boundaries
 from openpyxl.utils.escape import unescape
 
+from masthead import reasons
 from masthead.reading.layout.cells import marked
 from masthead.reading.layout.typography import SCRIPTS, Run, typeset
 from masthead.reading.office.archive import Package, is_on, setting, strip_namespaces, whole
@@ -50,7 +51,7 @@ def read(data: bytes) -> Content:
     for sheet in root.iterfind("sheets/sheet"):
         name, link = sheet.get("name", ""), links.get(sheet.get("link"))
         if link is None:
-            notes.append(f"Its sheet {name} is missing from the file.")
+            notes.append(reasons.MISSING_SHEET.format(sheet=name))
         elif sheet.get("state") == "veryHidden":
             notes.append(very_hidden(name))
         elif link.kind == "worksheet":
@@ -169,7 +170,7 @@ def _survey(package: Package, part: str, notes: list[str]) -> set[Merge]:
                 _CELL_OF_TEXT not in text[text.rfind(b"<c ", 0, found.start()) : found.start()]
                 for found in _UNCALCULATED.finditer(text)
             ):
-                notes.append("Some formulas have no saved result. Save it again in Excel.")
+                notes.append(reasons.UNSAVED_FORMULAS)
     return merges
 
 

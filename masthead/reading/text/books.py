@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from masthead import reasons
 from masthead.errors import Unreadable
 from masthead.reading.metadata_dates import iso_date
 from masthead.reading.office.archive import Package, resolve, setting
@@ -18,7 +19,7 @@ def read(data: bytes) -> Content:
     chapters = [files.get(entry.get("idref"), "") for entry in book.iter("itemref")]
     locked = package.optional("META-INF/encryption.xml").iter("CipherReference")
     if {resolve("", entry.get("URI", "")) for entry in locked} & set(chapters):
-        raise Unreadable("It is locked by its publisher (DRM). Use a copy that is not.")
+        raise Unreadable(reasons.LOCKED)
 
     def stylesheet(chapter: str, address: str) -> str:
         name = resolve(chapter, address)
@@ -36,5 +37,5 @@ def read(data: bytes) -> Content:
         publisher=book.findtext("metadata/publisher") or "",
         published=iso_date(book.findtext("metadata/date") or ""),
         language=book.findtext("metadata/language") or "",
-        note=f"{missing} of its chapters are missing from the file." if missing else "",
+        note=reasons.MISSING_CHAPTERS.format(count=missing) if missing else "",
     )

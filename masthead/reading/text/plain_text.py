@@ -3,6 +3,7 @@
 import chardet
 from w3lib.encoding import html_to_unicode
 
+from masthead import reasons
 from masthead.errors import Unreadable
 from masthead.reading.passages import Block, Content, plain
 
@@ -27,8 +28,8 @@ def decode(data: bytes, content_type: str | None = None, url: str | None = None)
         encoding = found["encoding"] or "utf-8"
         text = data.decode(encoding, "replace")
     if text.count("\ufffd") + text.count("\0") > _MOST_GARBLED * len(text):
-        remedy = "" if url else " Save it as UTF-8."
-        raise Unreadable(f"It is binary, or its encoding is not {encoding}.{remedy}")
+        remedy = "" if url else f" {reasons.SAVE_AS_UTF8}"
+        raise Unreadable(reasons.BINARY.format(encoding=encoding) + remedy)
     return plain(text)
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+from masthead import reasons
 from masthead.errors import Unreadable
 from masthead.reading.layout.tables import row_blocks, table_lines
 from masthead.reading.passages import Block, Content
@@ -26,9 +27,9 @@ def _values(text: str) -> Iterator[object]:
         try:
             value, at = decoder.raw_decode(text, start.start())
         except json.JSONDecodeError as error:
-            raise Unreadable(f"It is not valid JSON: see line {error.lineno}.") from None
+            raise Unreadable(reasons.BAD_JSON.format(line=error.lineno)) from None
         except RecursionError:
-            raise Unreadable("Its values are nested too deeply. Flatten it.") from None
+            raise Unreadable(reasons.DEEP_JSON) from None
         yield value
 
 

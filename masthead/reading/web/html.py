@@ -9,6 +9,7 @@ from itertools import islice
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser, document_fromstring
 
+from masthead import reasons
 from masthead.errors import NeedsScripts, Unreadable
 from masthead.reading.layout.sections import StyledText, sections
 from masthead.reading.passages import TINY_TOKENS, Content
@@ -48,7 +49,7 @@ def read_web_page(text: str) -> Content:
     etree.strip_elements(tree, "svg", "select", *_PRONUNCIATION, with_tail=False)
     has_scripts = tree.find(".//script") is not None
     if _shorten(tree):
-        about = replace(about, note=f"Only its first {MAX_ELEMENTS:,} elements were read.")
+        about = replace(about, note=reasons.FIRST_ELEMENTS.format(count=MAX_ELEMENTS))
     apply_styles(tree, None)
     scripted.mark_unfilled(tree)
     unmerge_all(tree)
@@ -59,7 +60,7 @@ def read_web_page(text: str) -> Content:
     filled = sum(len(p.text) for p in paragraphs if scripted.UNFILLED not in p.text)
     has_gaps = any(scripted.UNFILLED in p.text for p in paragraphs)
     if (has_scripts and not filled) or (has_gaps and filled < _LEAST_WITHOUT_SCRIPTS):
-        raise NeedsScripts(NeedsScripts.REASON)
+        raise NeedsScripts(reasons.NEEDS_SCRIPTS)
     return _with_text(about, paragraphs, TINY_TOKENS)
 
 
@@ -84,7 +85,7 @@ def _parse(text: str) -> HtmlElement:
     try:
         return document_fromstring(text.encode(), parser)
     except etree.LxmlError:
-        raise Unreadable("It holds no text.") from None
+        raise Unreadable(reasons.NO_TEXT) from None
 
 
 def _shorten(tree: HtmlElement) -> bool:
@@ -137,7 +138,7 @@ def _with_text(about: Content, paragraphs: list[StyledText], least_tokens: int =
     """Leave out, with a note, the paragraphs that scripts would have filled in."""
     filled = [each for each in paragraphs if scripted.UNFILLED not in each.text]
     if len(filled) < len(paragraphs):
-        about = replace(about, note=f"{about.note} {scripted.NOTE}".strip())
+        about = replace(about, note=f"{about.note} {reasons.SCRIPTED_PARTS}".strip())
     return replace(about, blocks=list(sections(filled, least_tokens)))
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
+from masthead import reasons
 from masthead.models.evidence import Reading, SearchHit
 from masthead.reading.chaff import wall_in
 from masthead.reading.documents import parsing
@@ -23,7 +24,7 @@ def read_page(page: Fetched) -> Reading:
     with parsing(page.media_type or "HTML"):
         content, markup = _content(page)
         if page.truncated:
-            content = replace(content, note=f"Only its first {len(page.body):,} bytes were read.")
+            content = replace(content, note=reasons.FIRST_BYTES.format(count=len(page.body)))
         reading = content.reading(name=name, url=page.url)
         if wall := wall_in(reading):
             raise wall
@@ -38,7 +39,7 @@ def read_abstract(hit: SearchHit) -> Reading:
         authors=hit.authors,
         publisher=hit.publisher,
         published=hit.published,
-        note="Only its abstract was read.",
+        note=reasons.ONLY_ABSTRACT,
     )
     return content.reading(name=hit.url, url=hit.url)
 
@@ -50,7 +51,7 @@ def read_copy(hit: SearchHit) -> Reading:
         [block._replace(locator="Tavily's copy") for block in blocks],
         title=hit.title,
         published=hit.published,
-        note="The site did not give the page's text, so Tavily's copy of it was read.",
+        note=reasons.SEARCH_ENGINES_COPY,
     )
     reading = content.reading(name=hit.url, url=hit.url)
     if wall := wall_in(reading):

@@ -5,7 +5,6 @@ import re
 from lxml.html import HtmlElement
 
 UNFILLED = "MastheadUnfilledByScript"  # A word that no page has, and that extraction keeps.
-NOTE = "Parts of it that only its scripts fill in were not read."
 
 _TEMPLATE = re.compile(r"\{\{[^{}]{1,200}\}\}")
 _ZERO = re.compile(r"\W{0,2}0(?:[.,]0+)?\W{0,2}")

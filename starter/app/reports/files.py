@@ -1,6 +1,7 @@
 """A stored report's files, as bytes. One that was not published is made now."""
 
 from masthead.errors import MastheadError
+from masthead.phrases import Phrase
 from masthead.settings.briefs import from_command_line
 from masthead.settings.options import RunOptions
 from memory.history import reports
@@ -39,7 +40,7 @@ async def report_file(
     look = from_command_line(formats=[format])
     rendering = await export(session, run_id, version, look)
     if rendering.gaps:
-        raise MastheadError(rendering.gaps[0])
+        raise MastheadError(Phrase("file_not_made", rendering.gaps[0], detail=rendering.gaps[0]))
     if len(look.formats or ()) > 1 or not format.strip():
-        raise NotFound("Name one format.")
+        raise NotFound(Phrase("no_format", "Name one format."))
     return rendering.files[look.formats[0] if look.formats else "json"]

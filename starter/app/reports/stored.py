@@ -1,6 +1,7 @@
 """The versions of a run's report."""
 
 from masthead.models.report import Report
+from masthead.phrases import Phrase
 from memory.history import reports
 from memory.history.reports import Version
 from memory.history.runs import Run
@@ -29,6 +30,13 @@ async def find_report(
         return run, report
     if stored := await reports.versions(db, run_id):
         raise NotFound(
-            f"The run {run_id} has no version {version}. Its latest is {stored[-1].version}."
+            Phrase(
+                "no_version",
+                f"The run {run_id} has no version {version}. Its latest is {stored[-1].version}.",
+                version=str(version),
+                latest=stored[-1].version,
+            )
         )
-    raise NotFound(f"The run {run_id} has no report. Its status is {run.status}.")
+    raise NotFound(
+        Phrase("no_report", f"The run {run_id} has no report. Its status is {run.status}.")
+    )

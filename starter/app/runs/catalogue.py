@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from masthead.errors import InputError
 from masthead.models.base import Frozen
 from masthead.models.brief import Brief, Status
+from masthead.phrases import Phrase
 from masthead.settings.briefs import prepare
 from masthead.settings.options import RunOptions
 from masthead.text import clean
@@ -47,7 +48,9 @@ def _place(cursor: str) -> tuple[datetime, str]:
     try:
         return datetime.fromisoformat(time), run_id
     except ValueError:
-        raise InputError("That is not a cursor. Give the `next` of the page before.") from None
+        raise InputError(
+            Phrase("bad_cursor", "That is not a cursor. Give the `next` of the page before.")
+        ) from None
 
 
 @operation

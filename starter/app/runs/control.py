@@ -15,6 +15,7 @@ from masthead.models.base import Frozen
 from masthead.models.brief import OPEN_STATUSES
 from masthead.models.messages import Answers, Approval
 from masthead.models.outline import Outline
+from masthead.phrases import Phrase
 from masthead.settings.briefs import checked_text
 from masthead.settings.files import validated
 from masthead.settings.outline_files import read_outline
@@ -53,7 +54,9 @@ async def approve(
     run = await executions.find(session, run_id)
     proposal = proposal_of(run)
     if proposal is None:
-        raise Conflict(f"The run {run_id} does not await approval. {_state_of(run)}")
+        raise Conflict(
+            Phrase("not_waiting", f"The run {run_id} does not await approval. {_state_of(run)}")
+        )
     if isinstance(outline, Path):
         outline = read_outline(session.path(outline), proposal)
     approval = Approval(feedback=feedback, outline=outline, outline_id=outline_id or proposal.id)
@@ -66,7 +69,9 @@ async def answer(session: Session, run_id: str, answers: Sequence[str]) -> Run:
     given = validated(Answers, {"answers": list(map(clean, answers))}, lambda _: "An answer")
     run = await executions.find(session, run_id)
     if not questions_of(run):
-        raise Conflict(f"The run {run_id} does not await answers. {_state_of(run)}")
+        raise Conflict(
+            Phrase("not_waiting", f"The run {run_id} does not await answers. {_state_of(run)}")
+        )
     return await _send(session, run, "answer", given)
 
 
@@ -98,7 +103,12 @@ async def delete(session: Session, run_id: str) -> None:
         try:
             await delete_histories(client, run_id)
         except RPCError as error:
-            notices.warn(f"Temporal keeps the run's histories until they expire: {error.message}")
+            notices.warn(
+                Phrase(
+                    "histories_kept",
+                    f"Temporal keeps the run's histories until they expire: {error.message}",
+                )
+            )
         await erasure.delete_run(await session.db(), run_id)
 
 
@@ -107,7 +117,10 @@ async def _send(session: Session, run: Run, update: str, value: Approval | Answe
     await workforce.engage()
     if not await workforce.deliver(run.id, update, value):
         raise MastheadError(
-            f"The run's workflow has ended. Start it again: masthead resume {run.id}"
+            Phrase(
+                "workflow_ended",
+                f"The run's workflow has ended. Start it again: masthead resume {run.id}",
+            )
         )
     return await executions.find(session, run.id)
 

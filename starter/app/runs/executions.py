@@ -11,6 +11,7 @@ from activities.temporal.executions import describe, handle
 from masthead import folders, sealing
 from masthead.models.brief import OPEN_STATUSES
 from masthead.models.causes import Cause
+from masthead.phrases import Phrase
 from memory.history import runs
 from memory.history.runs import Run
 from starter.app.errors import Conflict, NotFound
@@ -27,7 +28,9 @@ async def find(session: Session, run_id: str) -> Run:
     check_run_id(run_id)
     run = await runs.get(await session.db(), run_id)
     if run is None:
-        raise NotFound(f"There is no run {run_id}. `masthead list` shows those there are.")
+        raise NotFound(
+            Phrase("no_run", f"There is no run {run_id}. `masthead list` shows those there are.")
+        )
     return run
 
 
@@ -36,7 +39,10 @@ async def update(client: Client, run_id: str, name: str, *values: object) -> boo
     try:
         await handle(client, run_id).execute_update(name, args=_inputs(client, values))
     except WorkflowUpdateFailedError as error:
-        raise Conflict(getattr(error.cause, "message", str(error))) from None
+        refusal = getattr(error.cause, "message", str(error))
+        if getattr(error.cause, "type", "") == "StaleOutline":
+            raise Conflict(Phrase("stale_outline", refusal)) from None
+        raise Conflict(Phrase("not_waiting", refusal)) from None
     except RPCError as error:
         if error.status == RPCStatusCode.NOT_FOUND:
             return False

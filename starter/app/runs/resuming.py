@@ -7,6 +7,7 @@ from activities.temporal.executions import is_open, start_run, terminate
 from masthead.models.brief import OPEN_STATUSES, Brief
 from masthead.models.profile import profile_for
 from masthead.models.team import Team
+from masthead.phrases import Phrase
 from masthead.settings.options import RunOptions
 from masthead.settings.staffing import chat_models, names_a_model, require_prices
 from memory.history import runs
@@ -48,7 +49,12 @@ async def resume(session: Session, run_id: str, changes: RunOptions | None = Non
     if run.status in OPEN_STATUSES:
         await runs.amend(await session.db(), run_id, brief)
         if brief.deadline_seconds != run.brief.deadline_seconds:
-            notices.warn("An open run keeps its deadline. To change it, cancel and then resume.")
+            notices.warn(
+                Phrase(
+                    "deadline_kept",
+                    "An open run keeps its deadline. To change it, cancel and then resume.",
+                )
+            )
         if run.status == "awaiting_approval" and await is_open(client, run_id):
             return run
         try:

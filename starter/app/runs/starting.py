@@ -8,6 +8,7 @@ from masthead.errors import InputError
 from masthead.models.base import Frozen
 from masthead.models.brief import Brief
 from masthead.models.profile import extractive_minutes
+from masthead.phrases import Phrase
 from masthead.settings.briefs import PreparedBrief
 from masthead.settings.staffing import require_keys
 from masthead.text import count, one_line
@@ -51,8 +52,12 @@ async def start(session: Session, request: RunRequest) -> Started:
                 return Started(run=run, is_new=True)
     if run.brief.question.split() != brief.question.split():
         raise Conflict(
-            f"The run {run_id} is about another question ({one_line(run.brief.question, 80)}). "
-            "Choose another --id."
+            Phrase(
+                "id_taken",
+                f"The run {run_id} is about another question ({one_line(run.brief.question, 80)}). "
+                "Choose another --id.",
+                id=run_id,
+            )
         )
     await _finish_starting(session, run)
     return Started(run=run, is_new=False)
@@ -74,8 +79,11 @@ async def _staffed(session: Session, prepared: PreparedBrief) -> Brief:
     elif prepared.for_any_team and "TEMPORAL_ADDRESS" in session.environment:
         if session.settings.config.search.engines and brief.web:
             raise InputError(
-                "RETRIEVER is set here, but no model is. Name the workers' model in SMART_LLM, "
-                "or unset RETRIEVER to use the workers' own settings."
+                Phrase(
+                    "engine_without_model",
+                    "RETRIEVER is set here, but no model is. Name the workers' model in SMART_LLM, "
+                    "or unset RETRIEVER to use the workers' own settings.",
+                )
             )
         return prepared.for_any_team
     require_language(team, brief.language)
@@ -113,4 +121,9 @@ def _announce(brief: Brief) -> None:
             "OPENAI_API_KEY or SMART_LLM."
         )
         if brief.team.tools:
-            notices.warn("A small model does not query your databases, endpoints or MCP servers.")
+            notices.warn(
+                Phrase(
+                    "small_model_tools",
+                    "A small model does not query your databases, endpoints or MCP servers.",
+                )
+            )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from masthead.errors import MastheadError, Transient
 from masthead.models.brief import OPEN_STATUSES
+from masthead.phrases import Phrase
 from memory.history import calls, pulse
 from memory.history.messages import Logged
 from memory.history.runs import Run
@@ -37,7 +38,7 @@ async def progress(session: Session, run_id: str) -> RunProgress:
     watched = _Watched()
     await _read(session, {run_id: watched}, await vacancies(session))
     if watched.progress is None:
-        raise NotFound(f"The run {run_id} has been deleted.")
+        raise NotFound(Phrase("no_run", f"The run {run_id} has been deleted."))
     return watched.progress
 
 

@@ -19,8 +19,13 @@ export function t(key, values = {}) {
   if (!(key in words)) console.error(`No words for ${key}`);
   const forms = (words[key] ?? key).split("|");
   const phrase = values.n === 1 ? forms[0] : forms.at(-1);
-  return phrase.replace(/\{(\w+)\}/g, (_, name) => worded(values[name]));
+  return phrase.replace(/\{(\w+)\}/g, (_, name) =>
+    name === "field" ? fieldName(values.field) : worded(values[name]),
+  );
 }
+
+/** The label under which the page shows what the server calls `name`. */
+const fieldName = (name) => words[`option.${name}`] ?? named("field", name);
 
 function worded(value) {
   if (typeof value === "number") return number(value);
