@@ -15,6 +15,7 @@ from activities.handlers import (
     reading,
     remembering,
     reviewing,
+    reworking,
     searching,
     tools,
 )
@@ -46,6 +47,9 @@ _HANDLERS: list[Handler] = [
     drafting.write,
     drafting.sum_up,
     drafting.revise,
+    reworking.find_changes,
+    reworking.rework,
+    reworking.requote,
     extracting.split_question,
     extracting.choose_passages,
     extracting.pick_sentences,

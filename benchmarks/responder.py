@@ -199,6 +199,23 @@ def revise(user):
     return {"patches": patches}
 
 
+def update(user):
+    """A new sentence replaces the line that differs from it only in its figures."""
+
+    def wording(text):
+        return re.sub(r"[\d\W]+", " ", text).strip()
+
+    new = re.findall(r"\d+", field(user, "New passages"))
+    found = [(s, int(label)) for label in new for s in sentences(passages(user)[int(label)])]
+    patches = [
+        {"sentence": number, "because": [label], "text": cite(sentence, f"[{label}]")}
+        for number, (text, _) in statements(user).items()
+        for sentence, label in found
+        if wording(text).endswith(wording(sentence)) and sentence[:-1] not in text
+    ]
+    return {"patches": patches}
+
+
 def edit(user):
     """Changes two sentences, the last of the body that it may patch."""
     found = re.findall(r"^S(\d+): ([^-|#\[].*?) ((?:\[\d+\])+)$", user, re.M)
@@ -257,6 +274,7 @@ ROLES = {
     "You are the Fact Checker": ("check", check),
     "You are the Reviewer": ("review", review),
     "You are a specialist": ("specialist", approve),
+    "You are the Reviser, bringing": ("update", update),
     "You are the Reviser": ("revise", revise),
     "You are the Copy Editor": ("edit", edit),
     "You are the Arbiter": ("arbitrate", arbitrate),

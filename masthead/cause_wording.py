@@ -25,6 +25,11 @@ _WORDS: dict[CauseKind, str] = {
     "workflow_lost": "Temporal no longer runs its workflow ({detail}).",
     "cancelled": "The run was cancelled.",
     "follow_up_cancelled": "Further work on the report was cancelled. Its last version stands.",
+    "follow_up_failed": "Further work on the report failed, so its last version stands. {detail}",
+    "nothing_rewritten": "Nothing was found to meet the instruction, so the report's last version "
+    "stands.",
+    "nothing_added": "Nothing that was added could be read, so the report's last version stands. "
+    "{detail}",
 }
 
 

@@ -50,4 +50,4 @@ class Ask:
             static_summary=one_line(question, 120),
             execution_timeout=policies.ANSWER,
         )
-        return await steps.do(ComposeAnswer(result=filed.result))
+        return await steps.do(ComposeAnswer(result=filed.result, answer_id=job.answer_id))

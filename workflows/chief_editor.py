@@ -11,7 +11,8 @@ from temporalio.exceptions import ApplicationError, FailureError, is_cancelled_e
 from activities.tasks.coordinating import CloseRun, Opening, OpenRun
 from activities.tasks.editing import EditedBody
 from activities.tasks.publishing import Assemble, LoadFonts, Publish
-from masthead.models.brief import Brief, Publication
+from masthead.cause_wording import describe_cause
+from masthead.models.brief import Brief, Publication, Status
 from masthead.models.causes import Cause
 from masthead.models.jobs import CHIEF_EDITOR_WORKFLOW
 from masthead.models.messages import Answers, Approval
@@ -22,6 +23,7 @@ from workflows.background import BackgroundJob, Reflection
 from workflows.commissions import Delivery, Plan
 from workflows.editing import copy_edit
 from workflows.planning import NoEvidence, Planning
+from workflows.reworking import NothingNew, Reworking
 from workflows.sections import Results, Sections
 from workflows.status import StatusBoard, envelope, mark_state
 from workflows.steps import StepFailed, Steps, cause_of, child_id
@@ -43,6 +45,7 @@ class ChiefEditor:
         self._user = UserInput(self._steps, self._board)
         self._sections = Sections(brief, self._steps, self._board)
         self._is_open = False
+        self._opening: Opening
 
     @workflow.run
     async def run(self, brief: Brief) -> Publication:
@@ -50,12 +53,14 @@ class ChiefEditor:
         try:
             ending = await self._make_report(brief)
         except NoEvidence as nothing:
-            ending = CloseRun(status="no_evidence", cause=nothing.cause)
+            ending = self._failure(nothing.cause, "no_evidence")
+        except NothingNew as nothing:
+            ending = CloseRun(status=self._opening.previous_status, cause=nothing.cause)
         except (FailureError, asyncio.CancelledError) as error:
             if is_cancelled_exception(error):
                 await self._close(CloseRun(status="cancelled", cause=Cause(kind="cancelled")))
                 raise
-            ending = CloseRun(status="failed", cause=cause_of(error))
+            ending = self._failure(cause_of(error))
         publication = await self._close(ending)
         await self._start_reflection(publication)
         if publication.status == "failed":
@@ -67,10 +72,13 @@ class ChiefEditor:
         await self._user.wait_as_before(brief, opening)
         brief = await self._user.clarified(brief)
         plan = await self._plan(brief, opening)
+        if brief.redo:
+            plan = await self._rework(plan)
         body = await self._write_body(plan)
         summaries, edited = await asyncio.gather(
             self._sections.sum_up(plan, body), self._copy_edit(plan, body)
         )
+        self._require_something_new(plan, (*summaries, *edited.results))
         return await self._publish(plan, summaries, edited)
 
     # Each Update returns once the run's status in Postgres shows what it did.
@@ -122,7 +130,7 @@ class ChiefEditor:
     async def _open(self) -> Opening:
         self._board.open()
         opening = await self._steps.do(OpenRun(brief=self._brief))
-        self._is_open = True
+        self._opening, self._is_open = opening, True
         self._steps.on_the_side(self._keep_deadline())
         self._steps.on_the_side(self._steps.try_to(LoadFonts()))
         return opening
@@ -134,6 +142,32 @@ class ChiefEditor:
             raise StepFailed(Cause(kind="late_outline"))
         self._sections.searched += planning.searched
         return plan
+
+    async def _rework(self, plan: Plan) -> Plan:
+        reworking = Reworking(self._brief, self._steps, plan)
+        reworked = await self._before_deadline(reworking.apply(self._opening))
+        if reworked is None:
+            raise StepFailed(Cause(kind="late_sections"))
+        return reworked
+
+    def _require_something_new(self, plan: Plan, results: Results) -> None:
+        """A rewrite that came to nothing makes no version, and leaves no gap in the report."""
+        if not (gap := self._sections.failed_rewrite):
+            return
+        has_failed = gap.kind in ("failed", "needs_attention", "late")
+        cause = Cause(
+            kind="follow_up_failed" if has_failed else "nothing_rewritten", detail=gap.detail
+        )
+        if plan.is_unchanged(results) and not plan.has_new_sources:
+            raise NothingNew(cause)
+        self._board.post(envelope("note", "The section could not be rewritten to the instruction."))
+
+    def _failure(self, cause: Cause, status: Status = "failed") -> CloseRun:
+        """A `redo` that fails leaves the report as it was."""
+        if not (self._brief.redo and self._is_open):
+            return CloseRun(status=status, cause=cause)
+        why = Cause(kind="follow_up_failed", detail=describe_cause(cause, self._id))
+        return CloseRun(status=self._opening.previous_status, cause=why)
 
     async def _write_body(self, plan: Plan) -> Results:
         body = await self._sections.write_body(plan)
@@ -147,8 +181,13 @@ class ChiefEditor:
         raise NoEvidence(self._sections.searched)
 
     async def _copy_edit(self, plan: Plan, body: Results) -> EditedBody:
-        edited = await self._before_deadline(copy_edit(self._steps, self._board, plan, body))
-        return edited or EditedBody(results=body)
+        edited = None
+        if plan.redo or not self._brief.redo:  # Changed sources leave the rest word for word.
+            edited = await self._before_deadline(copy_edit(self._steps, self._board, plan, body))
+        edited = edited or EditedBody(results=body)
+        # Sections that are kept as they were keep the wording of their limits too.
+        kept = self._opening.previous_limits if self._brief.redo else None
+        return edited.but(limits=edited.limits or kept)
 
     async def _publish(self, plan: Plan, summaries: Results, body: EditedBody) -> CloseRun:
         by_part = {result.part: result for result in (*summaries, *body.results)}
@@ -177,7 +216,7 @@ class ChiefEditor:
         return publication
 
     async def _start_reflection(self, publication: Publication) -> None:
-        if not self._is_open:
+        if not self._is_open or (self._brief.redo and not publication.version):
             return
         await workflow.start_child_workflow(
             Reflection.run,

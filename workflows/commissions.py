@@ -19,6 +19,9 @@ class Plan(Frozen):
     reading_left: int  # Tokens of the Reader's budget, for the sections to share.
     previous: tuple[SectionResult, ...]  # What the last version of the report was made from.
     redo: Part | None  # The one part that is to be written again.
+    outdated: tuple[Part, ...] = ()  # Sections that a `redo` must write anew as a whole.
+    has_new_sources: bool = False  # Some were added or withdrawn since the last version.
+    is_reworked: bool = False  # They changed `previous`, so its summaries are out of date.
 
     @property
     def parts(self) -> tuple[Part, ...]:
@@ -26,6 +29,9 @@ class Plan(Frozen):
 
     def earlier(self, part: Part) -> SectionResult | None:
         return next((each for each in self.previous if each.part == part and each.draft), None)
+
+    def instructions_for(self, part: Part) -> tuple[str, ...]:
+        return next((each.instructions for each in self.previous if each.part == part), ())
 
     def is_unchanged(self, body: tuple[SectionResult, ...]) -> bool:
         """Whether these sections read as they did in the last version."""

@@ -144,7 +144,7 @@ class Planning:
             return (await research.rank([query])).passages
 
         if self._brief.redo:  # There is nothing to plan.
-            await named
+            await asyncio.gather(named, self._index_documents(opening))
             return (), []
         if playbook.has_project_evidence and playbook.profile.project_may_suffice:
             known = await research.rank([query])

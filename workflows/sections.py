@@ -18,6 +18,7 @@ from workflows.status import StatusBoard, envelope
 from workflows.steps import Steps, child_id, reason_of
 
 Results = tuple[SectionResult, ...]
+_MOST_INSTRUCTIONS = 5
 
 
 class Sections:
@@ -29,6 +30,7 @@ class Sections:
         self._results: dict[Part, SectionResult] = {}
         self.out_of_time = False
         self.searched: list[str] = []
+        self.failed_rewrite: Gap | None = None  # Why the part that `redo` named is as it was.
 
     async def write_body(self, plan: Plan) -> Results:
         """Sections run side by side. Each waits only for those that it builds on."""
@@ -46,41 +48,53 @@ class Sections:
         await asyncio.gather(*(self._tell(part, type) for part in list(self._at_work)))
 
     async def _write_section(self, part: Part, plan: Plan) -> None:
-        if plan.redo not in (None, part) and (earlier := plan.earlier(part)):
+        is_kept = self._brief.redo and part not in (plan.redo, *plan.outdated)
+        if is_kept and (earlier := plan.earlier(part)):
             self._results[part] = earlier
             return
         section = part.plan_in(plan.outline)
         needs = [Part.section(number) for number in section.builds_on]
         await workflow.wait_condition(lambda: all(need in self._results for need in needs))
         commission = self._commission(part, plan)
+        trail = plan.trails.get(part)
+        if commission.instruction or not trail:  # An instruction asks questions of its own.
+            sources = trail.sources if trail else ()
+            trail = first_trail(plan.outline, part, commission.instruction).but(sources=sources)
         commission = commission.but(
-            trail=plan.trails.get(part) or first_trail(plan.outline, part, commission.instruction),
+            trail=trail,
             reading_tokens=plan.reading_left // max(1, len(plan.trails)),
             findings=_drafts(self._results[need] for need in needs),
         )
-        await self._hand_out(commission, f"{part}. {section.heading}", fall_back=True)
+        name = f"{part}. {section.heading}"
+        await self._hand_out(commission, name, plan, fall_back=part not in plan.outdated)
 
     async def _write_summary(self, part: Part, plan: Plan, body: Results) -> None:
-        is_current = plan.is_unchanged(body)
+        is_current = plan.is_unchanged(body) and not plan.is_reworked
         if is_current and plan.redo != part and (earlier := plan.earlier(part)):
             self._results[part] = earlier
             return
         commission = self._commission(part, plan).but(findings=_drafts(body))
         # An earlier summary of another body could say what no longer holds.
-        await self._hand_out(commission, part.title(), fall_back=is_current)
+        await self._hand_out(commission, part.title(), plan, fall_back=is_current)
 
     def _commission(self, part: Part, plan: Plan) -> Commission:
-        redo, earlier = self._brief.redo, plan.earlier(part)
+        earlier = plan.earlier(part)
         return Commission(
             run_id=self._steps.run_id,
             edition=self._brief.edition,
             part=part,
             playbook=plan.playbook,
             earlier=earlier.draft if earlier else None,
-            instruction=one_line(redo.instruction, 2000) if redo and plan.redo == part else "",
+            instruction=one_line(self._asked(part, plan) or _standing(plan, part), 2000),
         )
 
-    async def _hand_out(self, commission: Commission, name: str, *, fall_back: bool) -> None:
+    def _asked(self, part: Part, plan: Plan) -> str:
+        redo = self._brief.redo
+        return one_line(redo.instruction, 2000) if redo and plan.redo == part else ""
+
+    async def _hand_out(
+        self, commission: Commission, name: str, plan: Plan, *, fall_back: bool
+    ) -> None:
         """With `fall_back`, a part that cannot be written again keeps its earlier text."""
         part = commission.part
         self._board.post(envelope("commission", name, part=part))
@@ -91,10 +105,15 @@ class Sections:
                 raise asyncio.CancelledError from None
             filed = left_out(part, Gap(kind="failed", detail=reason_of(error)))
         self._at_work.pop(part, None)
-        self._results[part] = filed.result
-        if fall_back and commission.earlier and not filed.result.draft:
-            kept = Gap(kind="kept", detail=filed.result.gaps[0].detail)
-            self._results[part] = SectionResult(part=part, draft=commission.earlier, gaps=(kept,))
+        result, standing = filed.result, plan.instructions_for(part)
+        asked, earlier = self._asked(part, plan), plan.earlier(part)
+        if result.draft and asked:
+            standing = (*(each for each in standing if each != asked), asked)[-_MOST_INSTRUCTIONS:]
+        elif fall_back and earlier and not result.draft:
+            self.failed_rewrite = result.gaps[0] if asked else self.failed_rewrite
+            kept = (Gap(kind="kept", detail=result.gaps[0].detail),)
+            result = earlier if asked else earlier.but(gaps=kept)
+        self._results[part] = result.but(instructions=standing)
         self.searched += filed.searched
         verdict = "accepted" if filed.result.draft else "left_out"
         self._board.post(envelope("decision", filed.decision, part=part, verdict=verdict))
@@ -121,5 +140,10 @@ class Sections:
                 await child.signal(SectionWorkflow.deliver, delivery)
 
 
+def _standing(plan: Plan, part: Part) -> str:
+    """What the user asked of a part in earlier rewrites. The latest comes first, and prevails."""
+    return " Where that allows, also: ".join(reversed(plan.instructions_for(part)))
+
+
 def _drafts(results: Iterable[SectionResult]) -> Results:
-    return tuple(result.but(gaps=()) for result in results if result.draft)
+    return tuple(result.but(gaps=(), instructions=()) for result in results if result.draft)

@@ -21,7 +21,8 @@ from activities.tasks.coordinating import (
 from masthead.agents.roster import REVIEWER
 from masthead.cause_wording import describe_cause
 from masthead.errors import Rejected
-from masthead.models.brief import DEFAULT_PROJECT, Brief, Publication
+from masthead.models.brief import DEFAULT_PROJECT, Brief, Publication, Redo
+from masthead.models.parts import Part, ReportParts
 from masthead.models.profile import profile_for
 from masthead.models.team import Team
 from masthead.text import digest
@@ -53,14 +54,11 @@ async def open_run(task: OpenRun, step: Step) -> Opening:
     previous = await reports.parts_before(db, run_id, brief.edition)
     if (brief.redo or brief.refresh) and previous is None:
         raise Rejected(f"The run {run_id} has no report to work on yet.")
-    published = previous.published if previous else ()
-    if brief.redo and not 0 <= brief.redo.section < len(published):
-        raise Rejected(f"The report has no section {brief.redo.section}.")
-    redo_part = published[brief.redo.section].part if brief.redo else None
+    redo_part = _part_to_redo(brief.redo, previous) if brief.redo and previous else None
     if redo_part and redo_part.sums_up and profile_for(brief).extractive:
         raise Rejected(f"A small model writes no {redo_part}. Choose another section.")
-    last = await reports.report_before(db, run_id, brief.edition) if brief.refresh else None
-    cited = [source.url for source in last.sources if source.url] if last else []
+    last = await reports.report_before(db, run_id, brief.edition) if previous else None
+    cited = [source.url for source in last.sources if source.url] if last and brief.refresh else []
     playbook = await _playbook(step, brief, team)
     if playbook.reading_tokens:
         step.say("note", describe_budget(playbook.reading_tokens, team), once=True)
@@ -71,9 +69,22 @@ async def open_run(task: OpenRun, step: Step) -> Opening:
         outline_accepted=run.outline is not None and run.outline_state != "proposed",
         parked_by=run.cause if still_waits and run.status == "parked" else None,
         previous=previous.results if previous else (),
+        previous_edition=previous.edition if previous else 0,
+        previous_status=last.status if last else "complete",
+        previous_limits=previous.limits if previous else None,
         redo_part=redo_part,
         cited_urls=tuple(cited[:MAX_PAGES_READ_AGAIN]) if brief.web else (),
     )
+
+
+def _part_to_redo(redo: Redo, previous: ReportParts) -> Part | None:
+    if redo.section is None:
+        return None
+    by_index = dict(enumerate(result.part for result in previous.published))
+    part = redo.part or by_index.get(redo.section)
+    if part not in by_index.values():
+        raise Rejected(f"The report has no section {redo.section}.")
+    return Part(part)
 
 
 async def consult(task: Consult, step: Step) -> Playbook:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from activities.runtime import gate
+from activities.runtime import exclusions, gate
 from activities.runtime.asking import ask
 from activities.runtime.assignments import (
     LONGEST_SECTION_WORDS,
@@ -62,6 +62,8 @@ async def write(task: Write, step: Step) -> DraftCard:
     # Interleave the lists, so that a small context window still holds some of each.
     mixed = [passage for lap in zip_longest(task.passages, *borrowed) for passage in lap if passage]
     evidence = await excerpts_of(step, [*mixed, *notes])
+    withdrawn = await exclusions.withdrawn(step, evidence.values())
+    evidence = {key: excerpt for key, excerpt in evidence.items() if key not in withdrawn}
     await _keep_sources(step, list(evidence.values()))
     excerpts = [
         e.but(passage=e.passage.but(text=notes[key])) if key in notes else e
@@ -128,6 +130,8 @@ async def revise(task: Revise, step: Step) -> DraftCard:
 
     async def read(text: str, _: None) -> Draft:
         patches = reviser.patches_of(parse_reply(text, reviser.Revision))
+        if task.only_faults:
+            patches = [p for p in patches if p.id in {each.statement for each in objections}]
         patched = apply_patches(looked_up(draft) if task.found else draft, patches)
         patched = with_limits(patched, outline_of(step).title)
         return await in_thread(step.resources.checking, lambda: check_draft(patched, evidence))

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from activities.handlers.tools import query_documents
-from activities.runtime import pools
+from activities.runtime import exclusions, pools
 from activities.runtime.asking import ask
 from activities.runtime.assignments import assignment_of, excerpts_of
 from activities.runtime.step import Step
@@ -56,7 +56,7 @@ async def choose_passages(task: ChoosePassages, step: Step) -> Evidence:
     best = in_turns(ranked, token_budget=tokens_to_pick_from(assignment_of(task, step).words))
     chosen = [excerpt.passage for excerpt in best]
     held = collections.documents_of(step.run.id, step.brief.project)
-    tables = await document_tables.listed(step.db, held)
+    tables = await document_tables.listed(step.db, held, await exclusions.withdrawn_sources(step))
     for sql in picking.sums(tables, " ".join([*asked, *(each.text for each in chosen)])):
         with suppress(Rejected):
             reading = await query_documents(sql, step)

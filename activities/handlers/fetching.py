@@ -60,7 +60,7 @@ def _note_outcome(task: Fetch, step: Step, reason: str, *, partly: bool = False)
 
 async def _read(url: str, step: Step, *, is_listed: bool) -> Source:
     brief = step.brief
-    rules = await blocklist.blocked(step.db)
+    rules = [*await blocklist.blocked(step.db), *brief.excluded]
     named = url in brief.urls  # Pages that the user named are exempt from the filters.
 
     def allowed(address: str) -> bool:
@@ -79,7 +79,8 @@ async def _read(url: str, step: Step, *, is_listed: bool) -> Source:
 async def _cached(url: str, step: Step) -> Source | None:
     """A recent copy of the page, if it is public. This run may be barred from a private host."""
     # Even a fresh run shares a fetch that another worker finished while this one waited.
-    age = datetime.now(UTC) - step.queued_at if step.brief.bypasses_caches else CACHE_LIFETIME
+    is_fresh = step.brief.bypasses_caches or step.brief.is_just_added(url)
+    age = datetime.now(UTC) - step.queued_at if is_fresh else CACHE_LIFETIME
     address = await cache.get(step.db, _address_key(url)) or url
     source = await evidence.recent_source(step.db, address, age)
     if not (source and await publicity.public_among(step.db, [source.id])):

@@ -22,8 +22,8 @@ from masthead.publishing.changes import changes
 from masthead.publishing.lasting_ids import with_lasting_ids
 from masthead.text import digest
 from memory import collections
-from memory.history import calls, reports, steps
-from memory.sources import evidence, library
+from memory.history import answers, calls, reports, steps
+from memory.sources import blocklist, evidence, library, originals
 
 _AS_WRITTEN = MergedLimits()
 
@@ -50,15 +50,28 @@ async def assemble(task: Assemble, step: Step) -> Assembled:
 
 
 async def compose_answer(task: ComposeAnswer, step: Step) -> Answer:
+    answer = await _answer(task, step)
+    if asked := await answers.get(step.db, task.run_id, task.answer_id):
+        step.outcome.records |= answers.record(asked.but(answer=answer))
+    return answer
+
+
+async def _answer(task: ComposeAnswer, step: Step) -> Answer:
     result = task.result
     if result.draft is None:
         gap = result.gaps[0]
         was_read = any(not each.failed for each in await _marks_behind(step))
         where = "the sources read" if was_read else "the passages that a search brought up"
         message = gap.detail or f"No answer was found in {where}."
-        return Answer(message=message, needs_attention=gap.kind == "needs_attention")
+        return Answer(
+            message=message,
+            has_failed=gap.kind == "failed",
+            needs_attention=gap.kind == "needs_attention",
+        )
     parts = ReportParts(outline=outline_of(step), results=(result,))
     report, _, _ = await _compose(step, parts, await drafts_of(step, [result]), task.language)
+    async with step.db.begin() as connection:
+        await originals.keep(connection, task.run_id, (source.id for source in report.sources))
     return Answer(record=step.keep("answer", report.but(question=task.instruction)))
 
 
@@ -141,5 +154,6 @@ async def _skipped(step: Step, report: Report) -> tuple[Skipped, ...]:
     # Of a library's many files, one that was read in part matters only if the report rests on it.
     cited = {source.file for source in report.sources}
     documents = [*given, *(d for d in kept if d.state == "skipped" or d.name in cited)]
+    documents = [d for d in documents if blocklist.FILE + d.name not in step.brief.excluded]
     files = [Skipped(name=d.name, reason=d.reason, partly=d.state == "indexed") for d in documents]
     return tuple(dict.fromkeys(skipped for skipped in (*files, *pages) if skipped.reason))

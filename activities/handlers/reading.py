@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from activities.runtime import marks, pools
+from activities.runtime import exclusions, marks, pools
 from activities.runtime.asking import ask, window_of
 from activities.runtime.assignments import note_key
 from activities.runtime.failures import FailsAlone
@@ -111,12 +111,12 @@ async def _sources_to_read(
 
     A library is searched and not listed, so a large one costs no more than a search.
     """
-    if task.new_pages:
+    if task.new_pages or task.pool.alone:
         return list(task.pool.sources), None
     db, brief = step.db, step.brief
-    given = await evidence.held(db, collections.docs(step.run.id))
+    given = await exclusions.held(step, collections.docs(step.run.id))
     given += (await pools.scope_of(step, task.pool)).sources
-    library = await evidence.held(db, collections.library(brief.project))
+    library = await exclusions.held(step, collections.library(brief.project))
     if library and not brief.web and await evidence.size(db, library) <= allowance // 20:
         given += library  # The question can only be about these, whatever words they use.
     is_searched = library or task.pool.project

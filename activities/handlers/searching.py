@@ -81,7 +81,7 @@ async def _search(task: Search, step: Step) -> Found:
         return hits
 
     await require_models(step)
-    rules = await blocklist.blocked(step.db)
+    rules = [*await blocklist.blocked(step.db), *step.brief.excluded]
     try:
         hits = await first_answer(step, named, ask, partial(_probe, step))
     except ProviderError as error:

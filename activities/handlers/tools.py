@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 
-from activities.runtime import gate
+from activities.runtime import exclusions, gate
 from activities.runtime.asking import ask
 from activities.runtime.assignments import assignment_of
 from activities.runtime.leads import standing_of
@@ -29,7 +29,7 @@ from masthead.text import digest, one_line
 from memory import collections
 from memory.coordination import cache
 from memory.history import calls
-from memory.sources import document_tables, evidence, page_tables, publicity
+from memory.sources import blocklist, document_tables, evidence, page_tables, publicity
 from memory.sql import user_databases
 
 DOCUMENTS = "documents"  # The name of the SQL tool over the documents' tables.
@@ -164,7 +164,7 @@ async def query_documents(sql: str, step: Step) -> Reading:
     held = collections.documents_of(step.run.id, step.brief.project)
     of_pages = await page_tables.named_in(step.db, collections.run(step.run.id), sql)
     found, tables, columns = await document_tables.query(
-        step.db, held, sql, _MOST_ROWS + 1, of_pages
+        step.db, held, sql, _MOST_ROWS + 1, of_pages, await exclusions.withdrawn_sources(step)
     )
     if not tables:  # Its rows would be the model's own words, cited as a document's.
         raise Rejected("That query reads none of the documents' tables.")
@@ -181,12 +181,14 @@ async def _own_tools(
     """`pages` are the ids of the sources whose tables are offered beside the documents'."""
     tools = {}
     held = collections.documents_of(step.run.id, step.brief.project)
-    tables = await document_tables.listed(step.db, held) + await page_tables.listed(step.db, pages)
+    tables = await document_tables.listed(step.db, held, await exclusions.withdrawn_sources(step))
+    tables += await page_tables.listed(step.db, pages)
     if tables:
         name = _name_of_tables(step)
         described = await asyncio.to_thread(describing.schemas, tables, subject, _SCHEMA_CHARACTERS)
         tools[f'sql with name "{name}"'] = f"{_USE_OF_TABLES}\n{described}"
-    for card in (card for card in step.team.tools if card.kind in kinds):
+    allowed = (c for c in step.team.tools if blocklist.FILE + c.name not in step.brief.excluded)
+    for card in (card for card in allowed if card.kind in kinds):
         try:
             tools[f'{card.kind} with name "{card.name}"'] = await _use_of(card, step.access)
         except Transient as error:

@@ -100,7 +100,7 @@ async def _current_sources(pool_search: PoolSearch) -> set[str]:
     ids = [*pool_search.scope.sources, *await pools.document_ids(step)]
     if pool_search.pool.project:
         ids += await evidence.held(step.db, collections.project(step.brief.project))
-    return set(await extents.of_sources(step.db, ids))
+    return set(await extents.of_sources(step.db, ids)) - pool_search.scope.without
 
 
 def _is_in_period(excerpt: Excerpt, pool_search: PoolSearch) -> bool:

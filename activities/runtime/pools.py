@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from itertools import groupby
 
+from activities.runtime import exclusions
 from activities.runtime.halting import blamed_on
 from activities.runtime.step import Step
 from activities.tasks.ranking import Pool
@@ -79,20 +80,25 @@ async def open_pool_search(
 
 async def scope_of(step: Step, pool: Pool) -> Scope:
     run_id, project = step.run.id, step.brief.project
-    sources = pool.sources
+    withdrawn = await exclusions.withdrawn_sources(step)
+    sources = tuple(source for source in pool.sources if source not in withdrawn)
+    if pool.alone:
+        return Scope(sources=sources)
     if pool.everything or step.task.part == ANSWER:
         sources = await read_by_the_run(step, sources)
-    held = collections.documents_of(run_id, project)
+    held: tuple[str, ...] = collections.documents_of(run_id, project)
     if pool.project:
-        return Scope((*held, collections.project(project)), sources, PROJECT_EVIDENCE_LIFETIME)
-    return Scope(held, sources)
+        held = (*held, collections.project(project))
+    return Scope(held, sources, PROJECT_EVIDENCE_LIFETIME if pool.project else None, withdrawn)
 
 
 async def read_by_the_run(step: Step, more: Sequence[str] = ()) -> tuple[str, ...]:
     """Its pages and query results, with only the newest version of a page that has changed."""
     holdings = (collections.run(step.run.id), collections.report(step.run.id))
     ids = {source for name in holdings for source in await evidence.held(step.db, name)}
-    sources = await evidence.sources(step.db, sorted(ids.union(more)))
+    sources = await evidence.sources(
+        step.db, await exclusions.in_use(step, sorted(ids.union(more)))
+    )
     # A document is held by its own collection for as long as it is current.
     by_age = sorted((s for s in sources if s.kind != "document"), key=lambda s: s.retrieved_at)
     return tuple({source.url or source.id: source.id for source in by_age}.values())
@@ -100,7 +106,7 @@ async def read_by_the_run(step: Step, more: Sequence[str] = ()) -> tuple[str, ..
 
 async def document_ids(step: Step) -> list[str]:
     held = collections.documents_of(step.run.id, step.brief.project)
-    return [source for name in held for source in await evidence.held(step.db, name)]
+    return [source for name in held for source in await exclusions.held(step, name)]
 
 
 async def documents_of(step: Step) -> list[Source]:
@@ -109,8 +115,8 @@ async def documents_of(step: Step) -> list[Source]:
 
 async def documents_asked_about(step: Step) -> list[str]:
     """What "each document" means: the run's own, or the library's if it was given none."""
-    own = await evidence.held(step.db, collections.docs(step.run.id))
-    return own or await evidence.held(step.db, collections.library(step.brief.project))
+    own = await exclusions.held(step, collections.docs(step.run.id))
+    return own or await exclusions.held(step, collections.library(step.brief.project))
 
 
 async def surroundings(step: Step, chosen: Sequence[Excerpt]) -> list[Excerpt]:
@@ -125,7 +131,7 @@ async def surroundings(step: Step, chosen: Sequence[Excerpt]) -> list[Excerpt]:
 
 async def given_documents(step: Step, room: int) -> list[Excerpt]:
     """All of the run's own documents, if together they fit in `room` tokens."""
-    ids = await evidence.held(step.db, collections.docs(step.run.id))
+    ids = await exclusions.held(step, collections.docs(step.run.id))
     if not ids or await evidence.size(step.db, ids) > room // _SHORTEST_USUAL_PASSAGE:
         return []
     whole = await documents_that_fit(step, ids, room)

@@ -43,6 +43,9 @@ class Opening(Frozen):
     outline_accepted: bool
     parked_by: Cause | None = None  # It was parked when it was carried over to this execution.
     previous: tuple[SectionResult, ...] = ()  # What the last edition was made of.
+    previous_edition: int = 0
+    previous_status: Status = "complete"
+    previous_limits: str | None = None
     redo_part: Part | None = None
     cited_urls: tuple[str, ...] = ()  # For a refresh to read again.
 

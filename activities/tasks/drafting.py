@@ -67,6 +67,7 @@ class Revise(SectionTask[DraftCard]):
     objections: tuple[Objection, ...]
     independent: tuple[str, ...] = ()
     found: tuple[str, ...] = ()  # Passages on the questions that the draft leaves open.
+    only_faults: bool = False  # No sentence that has passed its checks may change.
 
     def summary(self) -> str:
         return "Reviser: patch the sentences at fault" + ", and add what was found" * bool(

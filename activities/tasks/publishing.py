@@ -27,7 +27,9 @@ class Assemble(Task[Assembled]):
         return "Assemble the report"
 
     def parts(self, outline: Outline) -> ReportParts:
-        return ReportParts(edition=self.edition, outline=outline, results=self.results)
+        return ReportParts(
+            edition=self.edition, outline=outline, results=self.results, limits=self.limits
+        )
 
 
 class Publish(Task[Nothing]):
@@ -52,6 +54,7 @@ class ComposeAnswer(SectionTask[Answer]):
     activity = "ComposeAnswer"
     agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
     result: SectionResult
+    answer_id: str = ""
 
     def summary(self) -> str:
         return "Put the answer together"

@@ -6,12 +6,13 @@ from masthead.models.base import Frozen
 
 
 class Pool(Frozen):
-    """Where to look. The user's documents are always included."""
+    """Where to look. The user's documents are included, unless it is `alone`."""
 
     queries: tuple[str, ...]
     sources: tuple[str, ...] = ()
     project: bool = False  # Also what earlier runs of the project found.
     everything: bool = False  # Also all that this run has stored, for any section or edition.
+    alone: bool = False  # Only its own sources.
     questions: tuple[str, ...] = ()  # Unlike a query, each gets its own share of the passages.
 
 

@@ -1,6 +1,6 @@
 """The Chief Editor's input and result, which any Temporal client may rely on."""
 
-from datetime import date
+from datetime import date, datetime
 from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, StringConstraints
@@ -16,6 +16,8 @@ MAX_WORDS = 60_000
 MAX_MARK_CHARACTERS = 80
 MAX_QUESTION_CHARACTERS = 20_000
 MAX_CLARIFICATIONS = 3
+MAX_URLS = 200
+MAX_SOURCE_CHANGES = 1000  # Of sources added to a finished report, and of those excluded.
 
 Depth = Literal["quick", "standard", "deep"]
 Status = Literal[
@@ -42,8 +44,20 @@ class SourceFilter(Strict):
 
 
 class Redo(Strict):
-    section: int  # An index into the last report's sections, where 0 is its first.
-    instruction: Question
+    """With no section, only the sentences that changed sources touch are reworked."""
+
+    section: int | None = None  # An index into the last report's sections, where 0 is its first.
+    part: str = ""  # The same section by its name in the plan, which outlasts a user's moving it.
+    instruction: str = Field(default="", max_length=MAX_QUESTION_CHARACTERS)
+
+
+class Addition(Strict):
+    """A file or page that was added to a finished report."""
+
+    name: str  # A page's address, or a file's name. The file replaces earlier ones of that name.
+    path: str = ""  # A file's path among the run's documents.
+    edition: int
+    at: datetime
 
 
 class Clarification(Strict):
@@ -67,7 +81,7 @@ class Brief(Strict):
 
     web: bool = True
     share: tuple[str, ...] = Field(default=(), max_length=200)  # Private terms that may go out.
-    urls: tuple[str, ...] = Field(default=(), max_length=200)
+    urls: tuple[str, ...] = Field(default=(), max_length=MAX_URLS)
     filter: SourceFilter = SourceFilter()
     documents: bool = False  # Files were uploaded to this run's collection.
     fresh: bool = False
@@ -92,10 +106,13 @@ class Brief(Strict):
     team: Team | None = None  # None: the worker's own settings.
     grid: bool = False  # The run fills a grid, whose plan is in Postgres, and writes no report.
 
-    # Follow-up work on a finished report raises the edition, and sets one of the other two.
+    # Follow-up work on a finished report raises the edition, and sets `redo` or `refresh`.
     edition: PositiveInt = 1
     redo: Redo | None = None
     refresh: bool = False
+    added: tuple[Addition, ...] = Field(default=(), max_length=MAX_SOURCE_CHANGES)
+    # Pages and sites by their address without its scheme, and files as "file:NAME".
+    excluded: tuple[str, ...] = Field(default=(), max_length=MAX_SOURCE_CHANGES)
 
     @property
     def subject(self) -> str:
@@ -116,6 +133,9 @@ class Brief(Strict):
     @property
     def bypasses_caches(self) -> bool:
         return self.refresh or (self.fresh and self.redo is None)
+
+    def is_just_added(self, url: str) -> bool:
+        return any(each.name == url and each.edition == self.edition for each in self.added)
 
     def next_refresh(self) -> "Brief":
         return self.but(edition=self.edition + 1, refresh=True, redo=None, approve=False)

@@ -24,6 +24,10 @@ CauseKind = Literal[
     "workflow_lost",
     "cancelled",
     "follow_up_cancelled",
+    # After each of these, as after the one above, the report's last version stands.
+    "follow_up_failed",
+    "nothing_rewritten",
+    "nothing_added",
 ]
 
 

@@ -1,5 +1,7 @@
 """Inputs and results of the workflows that a client starts, other than the Chief Editor."""
 
+from datetime import datetime
+
 from masthead.models.access import Access
 from masthead.models.base import Frozen
 from masthead.models.causes import Cause
@@ -36,6 +38,7 @@ class AskJob(Frozen):
     question: str
     language: str = "en"
     findings: tuple[SectionResult, ...] = ()  # The parts of the report that it is about.
+    answer_id: str = ""  # Under which the answer is stored with the run.
 
 
 class Answer(Frozen):
@@ -43,7 +46,18 @@ class Answer(Frozen):
     record: str = ""
     report: Report | None = None  # Filled in by the client. None: see the message.
     message: str = ""
+    has_failed: bool = False  # A step failed, so the sources may have an answer all the same.
     needs_attention: bool = False
+
+
+class StoredAnswer(Frozen):
+    """A question about a report, kept with its run from the moment that it is asked."""
+
+    id: str
+    question: str
+    version: int  # Of the report that it was asked of.
+    asked_at: datetime
+    answer: Answer | None = None  # None: it has not come yet.
 
 
 class Handover(Frozen):

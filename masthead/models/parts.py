@@ -98,6 +98,7 @@ class SectionResult(Frozen):
     part: Part
     draft: str | None = None  # The id of its final draft. None: it could not be written.
     gaps: tuple[Gap, ...] = ()
+    instructions: tuple[str, ...] = ()  # Of each `redo` of it. They hold when it is written anew.
 
 
 class ReportParts(Frozen):
@@ -106,6 +107,7 @@ class ReportParts(Frozen):
     edition: int = 1
     outline: Outline
     results: tuple[SectionResult, ...]  # In the order of the report.
+    limits: str | None = None  # The id of their wording, as the Copy Editor merged them.
 
     @property
     def published(self) -> tuple[SectionResult, ...]:

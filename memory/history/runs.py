@@ -70,6 +70,11 @@ async def document_paths(db: Database, run_id: str) -> list[str]:
     return list(paths or ())
 
 
+async def add_document_paths(db: Database, run_id: str, paths: Sequence[str]) -> None:
+    known = await document_paths(db, run_id)
+    await _change(db, run_id, document_paths=list(dict.fromkeys([*known, *map(clean, paths)])))
+
+
 async def listing(db: Database, project: str | None = None, limit: int = 50) -> list[Run]:
     """Newest first."""
     query = select(runs).order_by(runs.c.created_at.desc()).limit(limit)

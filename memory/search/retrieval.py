@@ -48,6 +48,7 @@ class Scope:
     collections: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
     seen_within: timedelta | None = None  # Leaves out older pages, but never documents.
+    without: frozenset[str] = frozenset()  # Sources to leave out.
 
 
 @dataclass(frozen=True)
@@ -114,6 +115,8 @@ async def _resolve(connection: AsyncConnection, scope: Scope) -> _Corpus | None:
         func.sum(sources.c.passages),
         func.sum(sources.c.length),
     ).where(sources.c.number.in_(members), NOT_BLOCKED)
+    if scope.without:
+        query = query.where(~(sources.c.id == any_of(scope.without)))
     if scope.seen_within is not None:
         fresh = sources.c.seen_at > func.now() - scope.seen_within
         query = query.where(fresh | (sources.c.kind == "document"))

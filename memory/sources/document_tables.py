@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
 from sqlalchemy import Select, exists, select, tuple_
@@ -15,7 +15,7 @@ from masthead.tabular.names import sql_name, unique
 from memory.database import Database
 from memory.sources import blocklist
 from memory.sql.scratch_database import Answered, answer
-from memory.tables.knowledge import data_tables, documents
+from memory.tables.knowledge import data_tables, documents, sources
 
 _KEY = (data_tables.c.blob, data_tables.c.file, data_tables.c.position)
 
@@ -41,15 +41,23 @@ async def any_in(db: Database, collections: Sequence[str]) -> bool:
         return bool(await connection.scalar(select(exists(_in_view(collections)))))
 
 
-async def listed(db: Database, collections: Sequence[str]) -> list[DataTable]:
-    return list((await _catalogue(db, collections)).values())
+async def listed(
+    db: Database, collections: Sequence[str], without: Collection[str] = ()
+) -> list[DataTable]:
+    """`without` has the ids of sources whose tables are left out."""
+    return list((await _catalogue(db, collections, without)).values())
 
 
 async def query(
-    db: Database, collections: Sequence[str], sql: str, most: int, others: Sequence[Dataset] = ()
+    db: Database,
+    collections: Sequence[str],
+    sql: str,
+    most: int,
+    others: Sequence[Dataset] = (),
+    without: Collection[str] = (),
 ) -> Answered:
     """Run one SELECT over these documents' tables and any `others`. Raises Rejected if it fails."""
-    catalogue = await _catalogue(db, collections)
+    catalogue = await _catalogue(db, collections, without)
     words = sql.lower()
     named = {key: table for key, table in catalogue.items() if table.name in words}
     wanted = select(*_KEY, data_tables.c.rows).where(tuple_(*_KEY).in_(list(named)))
@@ -75,8 +83,12 @@ def _in_view(collections: Sequence[str]) -> Select[str, str, int, object]:
     )
 
 
-async def _catalogue(db: Database, collections: Sequence[str]) -> dict[Key, DataTable]:
-    in_order = _in_view(collections).order_by(documents.c.name, documents.c.path, *_KEY)
+async def _catalogue(
+    db: Database, collections: Sequence[str], without: Collection[str]
+) -> dict[Key, DataTable]:
+    left_out = select(sources.c.number).where(sources.c.id.in_(without))
+    in_view = _in_view(collections).where(documents.c.source.not_in(left_out))
+    in_order = in_view.order_by(documents.c.name, documents.c.path, *_KEY)
     async with db.begin() as connection:
         rows = (await connection.execute(in_order)).all()
     tables = {

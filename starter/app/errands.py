@@ -24,11 +24,10 @@ from masthead.settings.options import RunOptions
 from masthead.text import digest
 from memory.history import calls, runs, steps
 from starter.app.errors import NotFound, Unavailable, operation
-from starter.app.reports import followups, stored
+from starter.app.reports import answers, stored
 from starter.app.runs import control, inspection, resuming, starting
 from starter.app.runs.requesting import prepare_run
 from starter.app.session import Session
-from starter.app.workforce import Workforce
 
 # Within this time after a run ends, the same request returns that run. Later, it starts a new one.
 RETRY_WINDOW = timedelta(hours=1)
@@ -75,11 +74,12 @@ async def research(session: Session, options: RunOptions, key: str = "") -> str:
 @operation
 async def ask(session: Session, about: str, question: str) -> str:
     """`about` is an earlier errand. A question that is asked again reuses its recorded steps."""
-    run, job = await followups.prepare_ask(session, about.partition("~")[0], question)
-    errand_id = f"{run.id}~ask-{digest(run.id, job.question, length=12)}"
-    await Workforce(session, _workflow_id(errand_id), run.brief.team).engage()
-    await executions.start_job(await session.client(), ASK_WORKFLOW, job, _workflow_id(errand_id))
-    return errand_id
+    run_id = about.partition("~")[0]
+    return of_answer(run_id, await answers.start_asking(session, run_id, question, once=True))
+
+
+def of_answer(run_id: str, answer_id: str) -> str:
+    return f"{run_id}~ask-{answer_id}"
 
 
 @operation
@@ -152,6 +152,17 @@ def _workflow_id(errand_id: str) -> str:
 
 
 async def _answer(session: Session, errand_id: str, run_id: str) -> ErrandState:
+    with suppress(NotFound):  # An earlier release kept an answer only in its workflow's history.
+        asked = await answers.get_answer(session, run_id, errand_id.partition("~ask-")[2])
+        if asked.report:
+            report = asked.report.but(title="")
+            return ErrandState(
+                id=errand_id,
+                run_id=run_id,
+                status="complete",
+                created_at=asked.asked_at,
+                report=report,
+            )
     client, workflow_id = await session.client(), _workflow_id(errand_id)
     found = await executions.describe(client, workflow_id)
     if found is None or found.workflow_type != ASK_WORKFLOW:
@@ -166,7 +177,7 @@ async def _answer(session: Session, errand_id: str, run_id: str) -> ErrandState:
     if found.status != WorkflowExecutionStatus.COMPLETED:
         return state.but(status="failed", message="No answer could be written. Ask again.")
     result = await executions.handle(client, workflow_id, Answer).result()
-    answer = await followups.with_report(session, run_id, result)
+    answer = await answers.with_report(session, run_id, result)
     if answer.report:
         return state.but(status="complete", report=answer.report.but(title=""))
     status = "failed" if answer.needs_attention else "no_evidence"

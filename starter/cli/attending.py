@@ -19,6 +19,14 @@ from starter.cli.outcome import conclude, tell_outcome
 from starter.cli.progress import PlainProgress, Progress
 from starter.cli.running import on_interrupt
 
+# Further work came to nothing, though the run has the status of its last version.
+_WITHOUT_A_VERSION = {
+    "follow_up_cancelled": Exit.FAILED,
+    "follow_up_failed": Exit.FAILED,
+    "nothing_rewritten": Exit.NO_EVIDENCE,
+    "nothing_added": Exit.NO_EVIDENCE,
+}
+
 
 async def attend(session: Session, run: Run, delivery: Delivery) -> int:
     if delivery.detach and run.status != "complete":
@@ -37,7 +45,7 @@ async def attend(session: Session, run: Run, delivery: Delivery) -> int:
             if not (terminal.can_ask() and await _has_replied(session, run)):
                 concluding = partial(conclude, session, run.id, delivery)
                 code = await outlasting_outages(session, run, concluding)
-                return Exit.FAILED if run.is_held_by("follow_up_cancelled") else code
+                return _WITHOUT_A_VERSION.get(run.cause.kind, code) if run.cause else code
     except Stopped:
         audience.leave("The services were stopped. To go on with the run")
         return Exit.FAILED

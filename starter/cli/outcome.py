@@ -8,6 +8,7 @@ from masthead.models.brief import Status
 from masthead.models.report import Report, Usage
 from masthead.settings.options import RunOptions
 from masthead.text import count
+from starter.app.reports import comparing
 from starter.app.reports.earlier_files import earlier_files
 from starter.app.reports.files import export
 from starter.app.reports.stored import get_report
@@ -57,6 +58,8 @@ async def conclude(session: Session, run_id: str, delivery: Delivery) -> int:
         folder = delivery.folder(run_id)
         earlier = await earlier_files(session, folder)
         files = save_report(folder, published.files, report, earlier=earlier)
+        if state.is_redo and not state.cause:
+            show_changes((await comparing.compare(session, run_id)).changes, terminal.say)
     return tell_outcome(state, delivery, report, files)
 
 
@@ -66,6 +69,8 @@ def tell_outcome(
     on_interrupt(None)
     style = {Exit.OK: "green", Exit.FAILED: "red"}.get(EXITS[state.status], "yellow")
     headline = "The run {} awaits your answers." if state.questions else _HEADLINES[state.status]
+    if state.cause and state.status in ("complete", "partial"):
+        headline, style = "The run {} has no new version.", "yellow"
     terminal.say(headline.format(state.run_id), f"bold {style}")
     gaps = report.gaps if report else ()
     if state.message and state.message not in gaps and state.status != "awaiting_approval":

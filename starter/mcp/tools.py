@@ -23,6 +23,7 @@ from starter.app.reports import checking, comparing
 from starter.app.runs import inspection, resuming
 from starter.app.session import Session
 from starter.mcp import results
+from starter.mcp.followups import FollowUpTools
 from starter.mcp.originals import OriginalTools
 
 INSTRUCTIONS = """\
@@ -50,6 +51,12 @@ def add_tools(server: MCPServer, session: Session) -> None:
     server.add_tool(_explaining(tools.search_library), annotations=reads)
     server.add_tool(_explaining(OriginalTools(session).read_source), annotations=reads)
     server.add_tool(_explaining(OriginalTools(session).export_zip), annotations=spends)
+    followups = FollowUpTools(session)
+    for lister in (followups.list_sources, followups.list_answers):
+        server.add_tool(_explaining(lister), annotations=reads)
+    repeats = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=False)
+    for change in (followups.redo_report, followups.insert_answer):
+        server.add_tool(_explaining(change), annotations=repeats)
     for control in (tools.cancel_research, tools.resume_research):
         server.add_tool(_explaining(control), annotations=spends)
 

@@ -1,5 +1,7 @@
 """Limits the size of a request's body."""
 
+import re
+
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -10,7 +12,7 @@ from starter.web.failures import failure
 MEGABYTE = 1024 * 1024
 MAX_BODY_BYTES = 4 * MEGABYTE
 MAX_UPLOAD_BYTES = 250 * MEGABYTE  # All the files of one request.
-UPLOAD_PATHS = frozenset({"/api/runs", "/api/library"})
+UPLOAD_PATHS = re.compile(r"/api/(runs|library|runs/[^/]+/redo)")
 
 
 class BodyLimit:
@@ -25,7 +27,11 @@ class BodyLimit:
             return
         headers = Headers(scope=scope)
         has_files = headers.get("content-type", "").startswith("multipart/form-data")
-        limit = MAX_UPLOAD_BYTES if has_files and scope["path"] in UPLOAD_PATHS else MAX_BODY_BYTES
+        limit = (
+            MAX_UPLOAD_BYTES
+            if has_files and UPLOAD_PATHS.fullmatch(scope["path"])
+            else MAX_BODY_BYTES
+        )
         advice = "Send the files in smaller batches." if has_files else "Send less at a time."
         refusal = Phrase(
             "too_large",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from importlib import metadata
 
-from fastapi import APIRouter, Depends, FastAPI
+from fastapi import APIRouter, Depends, FastAPI, followups
 from fastapi.security import HTTPBearer
 
 from starter.app.runs.watching import RunWatcher
@@ -45,7 +45,7 @@ def create_site(
         dependencies=[Depends(HTTPBearer(auto_error=False))],
         responses={"default": {"model": failures.FailureBody, "description": "A refusal"}},
     )
-    for routes in (runs, originals, reports, knowledge, operations):
+    for routes in (runs, originals, reports, followups, knowledge, operations):
         api.include_router(routes.router)
     site.include_router(api)
     for dialect in (chat, responses):

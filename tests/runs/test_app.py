@@ -9,7 +9,7 @@ from memory.history.messages import Logged
 from starter.app import notices
 from starter.app.documents import Upload
 from starter.app.errors import Conflict, NotFound
-from starter.app.reports import files, followups, stored
+from starter.app.reports import answers, files, followups, stored
 from starter.app.runs import control, inspection
 from starter.app.runs.following import follow
 from starter.app.runs.requesting import prepare_run
@@ -69,7 +69,7 @@ async def test_a_whole_run_from_its_documents_to_its_deletion(masthead, world, c
         drafted = len(world.asked("draft"))
         await followups.refresh(session, run_id)
         assert (await events())[-1].run.version == 2
-        answer = await followups.ask(session, run_id, "Who borrowed crowns by Lake Verna?")
+        answer = await answers.ask(session, run_id, "Who borrowed crowns by Lake Verna?")
         assert answer.report.claims
         # A refresh also shows the writer its earlier text, which cannot be cited.
         citable = [

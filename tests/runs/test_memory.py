@@ -175,14 +175,15 @@ def test_redo_and_refresh_work_on_a_finished_report(masthead, world):
     assert change["kind"] == "changed"
     assert new in change["after"]
     assert "4321" in refreshed.out + refreshed.err
+    assert sum("Say more about the quarry" in user for user in world.asked("draft")[-2:]) == 1
 
     third = masthead.report()
     world.script["draft"] = lambda reply, user: ""
-    assert masthead("redo", masthead.id, "1", "Start again").code == 3
-    assert "its earlier text stands" in masthead.report()["gaps"][0]
-    assert told(third, 1)[0] in told(masthead.report(), 1)[0]
+    failed = masthead("redo", masthead.id, "1", "Start again")
+    assert (failed.code, "no new version" in failed.err) == (1, True)
+    assert masthead.report() == third
 
-    versions = [first, second, third, masthead.report()]
+    versions = [first, second, third]
     named = [{(c["id"], c["text"]) for c in version["claims"]} for version in versions]
     assert len(dict(set().union(*named))) == len(set().union(*named)), "An id was used again."
     for before, after in pairwise(named):

@@ -1,24 +1,22 @@
-"""Further work on a finished report: a question, one section again, or all of it afresh."""
+"""Further work on a finished report: one section again, other sources, or all of it afresh."""
 
-import re
-import secrets
-from typing import Any
+from collections.abc import Awaitable, Callable
 
 from activities.temporal import schedules
 from masthead.errors import InputError
-from masthead.models.brief import OPEN_STATUSES, Redo
-from masthead.models.jobs import ASK_WORKFLOW, Answer, AskJob
+from masthead.models.brief import OPEN_STATUSES, Brief, Redo
 from masthead.models.report import Report
+from masthead.phrases import Phrase
 from masthead.settings import values
-from masthead.settings.briefs import checked_text, from_command_line
-from masthead.settings.languages import language_of
+from masthead.settings.briefs import checked_text
 from masthead.text import one_line
-from memory.history import reports, runs, steps
+from memory.history import runs
 from memory.history.runs import Run
 from starter.app import notices
 from starter.app.errors import Conflict, operation
-from starter.app.handover import require_language
+from starter.app.reports import sources
 from starter.app.reports.rereading import read_again
+from starter.app.reports.sources import SourceRequest
 from starter.app.reports.stored import find_report
 from starter.app.runs import executions
 from starter.app.runs.resuming import reopen, until_closed
@@ -27,51 +25,64 @@ from starter.app.workforce import Workforce
 
 # Each refresh is a paid run. This also catches "1m" or "6m" typed for months.
 SHORTEST_INTERVAL_MINUTES = 15
+_SAME_SOURCES = SourceRequest()
 
 
 @operation
-async def ask(session: Session, run_id: str, question: str, language: str | None = None) -> Answer:
-    run, job = await prepare_ask(session, run_id, question, language)
-    job_id = f"{run_id}/ask-{secrets.token_hex(4)}"
-    workforce = Workforce(session, job_id, run.brief.team)
-    await workforce.engage()
-    notices.tell("Researching the question, and checking the answer.")
-    answer = await workforce.execute(ASK_WORKFLOW, job, job_id, Answer)
-    return await with_report(session, run_id, answer)
+async def redo(
+    session: Session,
+    run_id: str,
+    section: str | None = None,
+    instruction: str | None = None,
+    changes: SourceRequest = _SAME_SOURCES,
+    *,
+    builds_on: int | None = None,
+) -> Run:
+    """Rewrite a section, change the sources, or both. Returns once the work is under way.
 
-
-async def prepare_ask(
-    session: Session, run_id: str, question: str, language: str | None = None
-) -> tuple[Run, AskJob]:
-    question = checked_text(question, "question")
-    language = from_command_line(language=language).language or language_of(question)
-    run, _ = await find_report(session, run_id)
-    if run.brief.team:
-        require_language(run.brief.team, language)
-    parts = await reports.parts(await session.db(), run_id)
-    findings = tuple(part.but(gaps=()) for part in parts.published) if parts else ()
-    return run, AskJob(run_id=run_id, question=question, language=language, findings=findings)
-
-
-async def with_report(session: Session, run_id: str, answer: Answer) -> Answer:
-    recorded = await steps.recorded(await session.db(), run_id, answer.record)
-    return answer.but(report=reports.from_record(recorded[answer.record])) if recorded else answer
-
-
-@operation
-async def redo(session: Session, run_id: str, section: str, instruction: str) -> Run:
-    """Returns once the work is under way. `section_index` says how a section is named."""
-    instruction = checked_text(instruction, "instruction")
+    `section_index` says how a section is named. `builds_on` is the version that the user has before
+    them, which must be the latest.
+    """
+    if section is None and instruction is None and not changes:
+        raise InputError(
+            Phrase(
+                "nothing_to_redo",
+                "Name a section and an instruction, or change the sources with --docs, --url or "
+                "--exclude.",
+            )
+        )
     run, report = await find_report(session, run_id)
-    wanted = Redo(section=section_index(report, section), instruction=instruction)
-    return await _new_edition(session, run, redo=wanted, refresh=False)
+    if builds_on not in (None, report.version):
+        text = f"Further work builds on the latest version, which is {report.version}."
+        raise Conflict(Phrase("not_the_latest", text, version=report.version))
+    wanted = Redo()
+    if section is not None or instruction is not None:
+        wanted = _rewrite(report, section or "", checked_text(instruction, "instruction"))
+    brief = run.brief.but(edition=run.brief.edition + 1, approve=False, redo=wanted, refresh=False)
+    change = await sources.checked(session, run, report, brief, changes)
+    started = await _new_edition(session, run, change.brief, change.store)
+    notices.tell(f"Building on version {report.version}, the latest.")
+    return started
+
+
+def _rewrite(report: Report, section: str, instruction: str) -> Redo:
+    index = section_index(report, section)
+    if not (part := report.sections[index].part):
+        text = "You added that section yourself, so it has no plan to be rewritten from. Edit it."
+        raise InputError(Phrase("own_section", text))
+    return Redo(section=index, part=part, instruction=instruction)
 
 
 @operation
 async def refresh(session: Session, run_id: str) -> Run:
     """Returns once the work is under way."""
     run, _ = await find_report(session, run_id)
-    return await _new_edition(session, run, redo=None, refresh=True)
+    return await _new_edition(session, run, run.brief.next_refresh(), _read_documents_again)
+
+
+async def _read_documents_again(session: Session, run_id: str) -> None:
+    if (await executions.find(session, run_id)).brief.documents:
+        await read_again(session, run_id)
 
 
 @operation
@@ -82,10 +93,11 @@ async def refresh_every(session: Session, run_id: str, interval: str) -> int:
     await Workforce(session, run_id, run.brief.team).engage()
     await schedules.start(await session.db(), await session.client(), run, seconds)
     if run.brief.documents:
-        notices.warn(
+        text = (
             "Workers cannot see your files, so a schedule uses the documents as they were last "
             f"read. `masthead refresh {run_id}` reads them again."
         )
+        notices.warn(Phrase("schedule_uses_stored_files", text))
     return seconds
 
 
@@ -111,27 +123,27 @@ def section_index(report: Report, name: str) -> int:
         return matches[0]
     choices = [f"{n} ({one_line(report.sections[i].heading, 40)})" for n, i in numbered.items()]
     choices += [section.role for section in report.sections if section.role != "body"]
-    raise InputError(
-        f"'{one_line(name, 40)}' does not name one section. Choose from {', '.join(choices)}."
-    )
+    text = f"'{one_line(name, 40)}' does not name one section. Choose from {', '.join(choices)}."
+    raise InputError(Phrase("no_such_section", text))
 
 
-async def _new_edition(session: Session, run: Run, **work: Any) -> Run:
-    busy = Conflict(
-        f"The run {run.id} has not ended. Finish it with `masthead resume`, or cancel it."
-    )
+async def _new_edition(
+    session: Session, run: Run, brief: Brief, store: Callable[[Session, str], Awaitable[None]]
+) -> Run:
+    """`store` puts the files that the work needs into the database."""
+    text = f"The run {run.id} has not ended. Finish it with `masthead resume`, or cancel it."
+    busy = Conflict(Phrase("still_at_work", text))
     run = await executions.reconciled(session, await session.client(), run)
     if run.status in OPEN_STATUSES:
         raise busy
-    brief = run.brief.but(edition=run.brief.edition + 1, approve=False, **work)
     workforce = Workforce(session, run.id, brief.team)
     has_own_worker = await workforce.summon()
     await workforce.during(until_closed(session, run.id))
     async with session.exclusive(run.id):
-        if (await executions.find(session, run.id)).status in OPEN_STATUSES:
+        now = await executions.find(session, run.id)
+        if now.status in OPEN_STATUSES or now.brief.edition != run.brief.edition:
             raise busy
-        if brief.refresh and brief.documents:
-            await read_again(session, run.id)
+        await store(session, run.id)
         if not await runs.claim_edition(await session.db(), run.id, brief):
             raise busy
         if has_own_worker:
@@ -150,23 +162,5 @@ def _interval(text: str) -> int:
             )
         return seconds
     except ValueError as error:
-        raise InputError(f"--every: {error}.") from None
-
-
-def numbered(report: Report) -> tuple[str, list[str]]:
-    """The text with numbered citations, and the id of the passage behind each number."""
-    from masthead.publishing.report_json import as_json
-
-    flat = as_json(report)
-    claims = {claim.id: claim for claim in flat.claims}
-    numbers: dict[str, int] = {}
-
-    def cite(marker: re.Match[str]) -> str:
-        claim = claims.get(marker[1])
-        if claim is None:
-            return ""
-        labels = [f"[{numbers.setdefault(p, len(numbers) + 1)}]" for p in claim.passages]
-        return "".join(labels) + ("" if claim.status == "supported" else f" ({claim.status})")
-
-    text = "\n\n".join(section.markdown for section in flat.sections)
-    return re.sub(r"\[\^(\w+)\]", cite, text), list(numbers)
+        said = Phrase("bad_interval", f"--every: {error}.", minutes=SHORTEST_INTERVAL_MINUTES)
+        raise InputError(said) from None

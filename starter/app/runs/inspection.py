@@ -42,6 +42,7 @@ class RunStatus(Frozen):
     version: int | None
     versions: tuple[Version, ...]
     is_refresh: bool  # The latest work, done or under way, is a refresh.
+    is_redo: bool  # It is a rewrite, or a change of sources.
     formats: tuple[str, ...]  # Those in which the latest version was published.
     gaps: tuple[str, ...]
     outline: Outline | None
@@ -87,6 +88,7 @@ async def status(session: Session, run_id: str) -> RunStatus:
         version=run.version,
         versions=tuple(versions),
         is_refresh=run.brief.refresh,
+        is_redo=run.brief.redo is not None,
         formats=await reports.formats(db, run_id, run.version) if run.version else (),
         gaps=await reports.gaps(db, run_id, run.version) if run.version else (),
         outline=run.outline,

@@ -7,10 +7,8 @@ from typer import Argument, Option, Typer
 
 from starter.cli.commands.shared import (
     AsJson,
-    Detach,
     EditionName,
     Formats,
-    Language,
     Mark,
     Model,
     Out,
@@ -26,51 +24,6 @@ if TYPE_CHECKING:
     from masthead.settings.options import RunOptions
 
 app = Typer()
-
-
-@app.command()
-def ask(
-    run_id: RunId,
-    question: Annotated[str, Argument(metavar="QUESTION")],
-    language: Language = None,
-    as_json: AsJson = False,
-) -> int:
-    """Answer a question from a report's evidence."""
-    from starter.cli.views import followups
-
-    return perform(followups.ask, run_id, question, language, as_json)
-
-
-@app.command()
-def redo(
-    run_id: RunId,
-    section: Annotated[
-        str, Argument(metavar="SECTION", help="A number, a heading, introduction or conclusion.")
-    ],
-    instruction: Annotated[str, Argument(metavar="INSTRUCTION")],
-    out: Out = None,
-    detach: Detach = False,
-    as_json: AsJson = False,
-) -> int:
-    """Write one section again, to an instruction."""
-    from starter.cli.views import followups
-
-    return perform(followups.redo, run_id, section, instruction, Delivery(out, as_json, detach))
-
-
-@app.command()
-def refresh(
-    run_id: RunId,
-    every: Annotated[str | None, Option(metavar="TIME", help="On a schedule, such as 7d.")] = None,
-    stop: Annotated[bool, Option("--stop", help="End the schedule.")] = False,
-    out: Out = None,
-    detach: Detach = False,
-    as_json: AsJson = False,
-) -> int:
-    """Research again, and list the sentences that changed."""
-    from starter.cli.views import followups
-
-    return perform(followups.refresh, run_id, every, stop, Delivery(out, as_json, detach))
 
 
 @app.command()

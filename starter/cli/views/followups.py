@@ -1,10 +1,8 @@
-"""`ask`, `redo` and `refresh`."""
+"""`redo` and `refresh`."""
 
 from masthead.errors import InputError
-from masthead.models.report import Report
-from masthead.publishing import report_json
-from masthead.text import one_line
 from starter.app.reports import followups
+from starter.app.reports.sources import SourceRequest
 from starter.app.session import Session
 from starter.cli import terminal
 from starter.cli.attending import attend
@@ -12,32 +10,16 @@ from starter.cli.delivery import Delivery
 from starter.cli.exits import Exit
 
 
-async def ask(
-    session: Session, run_id: str, question: str, language: str | None, as_json: bool
-) -> int:
-    answer = await followups.ask(session, run_id, question, language)
-    report = answer.report
-    if as_json:
-        text = followups.numbered(report)[0] if report else None
-        evidence = {"claims", "passages", "sources", "gaps"}
-        terminal.show_json(
-            {"answer": text, "message": answer.message}
-            | (report_json.as_json(report).model_dump(include=evidence) if report else {})
-        )
-    elif report:
-        _show_answer(report)
-    for line in filter(None, [answer.message, *(report.gaps if report else ())]):
-        terminal.say(line, "yellow")
-    if answer.needs_attention:
-        return Exit.WAITING
-    return Exit.NO_EVIDENCE if report is None else Exit.GAPS if report.gaps else Exit.OK
-
-
 async def redo(
-    session: Session, run_id: str, section: str, instruction: str, delivery: Delivery
+    session: Session,
+    run_id: str,
+    section: str | None,
+    instruction: str | None,
+    changes: SourceRequest,
+    delivery: Delivery,
 ) -> int:
     delivery.check(run_id)
-    run = await followups.redo(session, run_id, section, instruction)
+    run = await followups.redo(session, run_id, section, instruction, changes)
     return await attend(session, run, delivery)
 
 
@@ -64,19 +46,3 @@ async def refresh(
     if delivery.as_json:
         terminal.show_json({"run_id": run_id, "every_seconds": seconds})
     return Exit.OK
-
-
-def _show_answer(report: Report) -> None:
-    text, cited = followups.numbered(report)
-    terminal.show(text)
-    for limit in report.limits:
-        terminal.show(f"\nNot established: {limit}")
-    passages = {passage.id: passage for passage in report.passages}
-    sources = {source.id: source for source in report.sources}
-    for number, passage in enumerate(map(passages.__getitem__, cited), 1):
-        source = sources[passage.source]
-        place = dict.fromkeys(
-            filter(None, [source.title, source.url or source.file, passage.locator])
-        )
-        terminal.show(f"\n[{number}] {one_line(', '.join(place), 600)}", "bold")
-        terminal.show(f"    {one_line(passage.text, 2000)}", "dim")

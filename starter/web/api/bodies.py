@@ -9,6 +9,8 @@ from masthead.models.team import Strict
 from masthead.settings.files import validated
 from masthead.settings.options import RunOptions
 
+_SECTION = "Its number or heading, introduction or conclusion."
+
 
 class RequestBody(Strict):
     model_config = {"defer_build": False}  # FastAPI warns when it meets a deferred one.
@@ -82,11 +84,25 @@ class GivenAnswers(RequestBody):
 class FollowUpQuestion(RequestBody):
     question: str
     language: str | None = None
+    wait: bool = Field(True, description="False: return at once, and look under `/answers` later.")
 
 
 class Rewrite(RequestBody):
-    section: str | int = Field(description="Its number or heading, introduction or conclusion.")
-    instruction: str
+    """A section with an instruction, a change of sources, or both."""
+
+    section: str | int | None = Field(None, description=_SECTION)
+    instruction: str | None = None
+    urls: list[str] = Field([], description="Pages to add.")
+    exclude: list[str | int] = Field(
+        [],
+        max_length=1000,
+        description="Each a reference's number, a file's name, a page or a site.",
+    )
+    version: int | None = Field(None, description="The one you saw. It must be the latest.")
+
+
+class Placing(RequestBody):
+    section: str | int = Field(description=_SECTION)
 
 
 class Interval(RequestBody):

@@ -1,18 +1,15 @@
-"""A run's report: its files, its evidence, and further work on it."""
+"""A run's report: its files and its evidence."""
 
 import asyncio
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 
-from masthead.models.base import Frozen
 from masthead.models.report import Format
-from starter.app.reports import comparing, evidence, files, followups, sentences, stored
+from starter.app.reports import comparing, evidence, files, sentences, stored
 from starter.app.reports.comparing import VersionComparison
 from starter.app.reports.sentences import LastSeen
 from starter.web.api.attachments import attachment
-from starter.web.api.bodies import FollowUpQuestion, Interval, Rewrite
-from starter.web.api.statuses import RunAnswer, described
 from starter.web.context import InSession
 from starter.web.reading import ReaderView, view_of
 
@@ -29,13 +26,6 @@ _MEDIA_TYPES = {
     "bib": "text/x-bibtex",
     "json": "application/json",
 }
-
-
-class CheckedAnswer(Frozen):
-    answer: str | None  # Markdown with numbered citations. None: see the message.
-    passages: list[str]  # The id of the passage behind each number.
-    message: str
-    reading: ReaderView | None
 
 
 @router.get("/report.{format}", response_class=Response)
@@ -69,38 +59,3 @@ async def compare_versions(
 ) -> VersionComparison:
     """The facts that differ. By default, between the latest version and the one before it."""
     return await comparing.compare(session, run_id, before, after)
-
-
-@router.post("/ask")
-async def ask_about_report(
-    session: InSession, run_id: str, body: FollowUpQuestion
-) -> CheckedAnswer:
-    """Waits for the answer, which is checked as a section is."""
-    answer = await followups.ask(session, run_id, body.question, body.language)
-    report = answer.report
-    text, passages = followups.numbered(report) if report else (None, [])
-    reading = await asyncio.to_thread(view_of, report) if report else None
-    return CheckedAnswer(answer=text, passages=passages, message=answer.message, reading=reading)
-
-
-@router.post("/redo", status_code=202)
-async def redo_section(session: InSession, run_id: str, body: Rewrite) -> RunAnswer:
-    await followups.redo(session, run_id, str(body.section), body.instruction)
-    return await described(session, run_id)
-
-
-@router.post("/refresh", status_code=202)
-async def refresh_report(session: InSession, run_id: str) -> RunAnswer:
-    await followups.refresh(session, run_id)
-    return await described(session, run_id)
-
-
-@router.put("/schedule")
-async def schedule_refreshes(session: InSession, run_id: str, body: Interval) -> RunAnswer:
-    await followups.refresh_every(session, run_id, body.every)
-    return await described(session, run_id)
-
-
-@router.delete("/schedule", status_code=204)
-async def stop_refreshes(session: InSession, run_id: str) -> None:
-    await followups.stop_refreshing(session, run_id)

@@ -1,6 +1,7 @@
 // What a reader should know before the report itself.
 
 import { get, html, Notice, runPath, runPlace, t, useLoad } from "../ui.js";
+import { Outcome } from "./rewriting.js";
 import { useReport } from "./state.js";
 
 const Linked = ({ text, label, href }) =>
@@ -8,7 +9,7 @@ const Linked = ({ text, label, href }) =>
 
 /** `gone` is the id of a sentence that the address names, and that this version lacks. */
 export function Notices({ gone }) {
-  return html`${gone && html`<${Gone} id=${gone} />`}<${AboutVersion} />`;
+  return html`${gone && html`<${Gone} id=${gone} />`}<${AboutVersion} /><${Outcome} />`;
 }
 
 function AboutVersion() {

@@ -2,6 +2,7 @@
 
 import { Button, Empty, html, IconButton, say, t, useLayoutEffect, useRef } from "../ui.js";
 import { Evidence, SourceHead } from "./evidence.js";
+import { ChangeSourcesButton } from "./sources.js";
 import { useReport } from "./state.js";
 
 export function EvidencePane() {
@@ -45,7 +46,8 @@ export function SourcesPane() {
     </section>`;
   }
   const cited = Object.entries(reading.numbers).sort(([, a], [, b]) => a - b);
-  return html`${cited.length ? cited.map(row) : html`<${Empty} icon="file" title=${t("sources.none")} />`}`;
+  return html`<${ChangeSourcesButton} />
+    ${cited.length ? cited.map(row) : html`<${Empty} icon="file" title=${t("sources.none")} />`}`;
 }
 
 /** Earlier releases listed repeats among the removed sentences, though a repeat is no failure. */

@@ -18,9 +18,11 @@ import {
   useState,
   useTitle,
 } from "../ui.js";
+import { AskPane } from "./answers.js";
 import { Article, claimsOf, sentenceIn } from "./article.js";
 import { Notices } from "./notices.js";
 import { EvidencePane, openCount, OpenPane, SourcesPane } from "./panes.js";
+import { SectionHead } from "./rewriting.js";
 import { ReportContext } from "./state.js";
 import { TitleBlock } from "./title.js";
 import { Toolbar } from "./toolbar.js";
@@ -30,6 +32,7 @@ const PANES = [
   ["evidence", EvidencePane],
   ["sources", SourcesPane, (reading) => Object.keys(reading.numbers).length],
   ["open", OpenPane, (reading) => openCount(reading.report)],
+  ["ask", AskPane],
 ];
 
 const isWide = () => matchMedia("(min-width: 960px)").matches;
@@ -108,7 +111,8 @@ function Report({ run, reading, named, showVersion }) {
 
   /** What stands in the text in place of one of its elements. */
   function dress(element, drawn) {
-    return drawn;
+    const index = element.tag === "h2" && element.attributes["data-section"];
+    return index ? html`<${SectionHead} index=${index}>${drawn}<//>` : drawn;
   }
 
   const latest = run.versions.at(-1).version;

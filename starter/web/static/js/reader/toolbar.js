@@ -16,6 +16,8 @@ import {
 } from "../ui.js";
 import { anchored, wordsOf } from "./article.js";
 import { RefreshDialog } from "./refreshing.js";
+import { RewriteDialog, useLatestDialog } from "./rewriting.js";
+import { ChangeSourcesButton } from "./sources.js";
 import { useReport } from "./state.js";
 
 const FORMATS = ["pdf", "docx", "html", "md", "xlsx", "bib", "json"];
@@ -89,8 +91,11 @@ function Downloads() {
 function More() {
   const { runId, run, openDialog } = useReport();
   const refresh = () => openDialog((onClose) => html`<${RefreshDialog} onClose=${onClose} />`);
+  const open = useLatestDialog();
   const made = runPlace(runId, "", { stay: 1 });
   return html`<${Menu} label=${t("reader.more")} icon="more">
+    <${Button} icon="pen" onClick=${() => open(RewriteDialog)}>${t("redo.open")}<//>
+    <${ChangeSourcesButton} />
     <${Button} icon="again" onClick=${refresh}>${t("refresh.open")}<//>
     <hr />
     <${Link} icon="list" href=${made} hint=${dollars(run.usage.cost_usd)}>${t("reader.made")}<//>

@@ -1,0 +1,112 @@
+"""Sources are added to a finished report and excluded from it, and its answers are kept."""
+
+import re
+
+from benchmarks import responder
+from tests.runs.test_extractive import SMALL
+from tests.runs.test_reader import citing
+from tests.runs.test_research import page
+from tests.runs.world import TOPIC, pages
+
+FERRY = "The ferry of Lake Verna carried 4,120 passengers in 1990."
+RECOUNTED = FERRY.replace("4,120", "5,380")
+TOLL = "The toll on the Lake Verna causeway was 47 crowns in 1990."
+QUARRY = "The quarry beside Lake Verna employed 310 people in 1990."
+LIGHT = "The lighthouse of Lake Verna was painted 14 times by Zorvex."
+
+
+def write(masthead, **files):
+    for name, text in files.items():
+        path = masthead.folder / f"{name.replace('__', '/')}.txt"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+
+
+def told(report, role="body"):
+    roles = [section["role"] for section in report["sections"]]
+    return {c["text"]: c["id"] for c in report["claims"] if roles[c["section"]] == role}
+
+
+def test_added_replaced_and_excluded_sources_touch_only_their_own_sentences(masthead, world):
+    write(masthead, docs__1990__ferry=FERRY, docs__toll=TOLL, new__ferry=RECOUNTED)
+    (masthead.folder / "broken.docx").write_bytes(b"PK nonsense")
+    world.publish([page("quarry", QUARRY)])
+    world.script["draft"] = lambda reply, user: (
+        citing(user, FERRY, RECOUNTED, TOLL, QUARRY) or ("[unknown] All of it.")
+    )
+    world.script["review"] = lambda reply, user: responder.approve(user)
+    world.script["edit"] = lambda reply, user: {"patches": []}
+    assert masthead.run("--docs", "docs", sections=1).code == 0
+    first, calls = told(masthead.report()), len(world.prompts)
+    assert list(first) == [FERRY, TOLL, QUARRY]
+
+    for arguments, cause in {
+        (): "Name a section",
+        ("--exclude", "9"): "no reference 9",
+        ("--exclude", "tolls.txt"): "no source 'tolls.txt'",
+        ("--docs", "docs"): "has these files already",
+        ("--docs", "nowhere"): "no file or folder",
+        ("--url", "quarry"): "whole address",
+        ("--docs", "new", "--exclude", "ferry.txt"): "cannot be added",
+    }.items():
+        refused = masthead("redo", masthead.id, *arguments)
+        assert (refused.code, cause in refused.err) == (2, True), refused.err
+    broken = masthead("redo", masthead.id, "--docs", "broken.docx")
+    assert (broken.code, masthead.report()["version"]) == (5, 1), broken.err
+    assert [label for label, _ in world.prompts[calls:] if label != "reflect"] == []
+
+    def recount(reply, user):
+        return {"patches": [{"sentence": 1, "text": citing(user, RECOUNTED)}]}
+
+    world.script["update"] = recount
+    result = masthead("redo", masthead.id, "--docs", "new/ferry.txt", "--exclude", "broken")
+    del world.script["update"]
+    assert result.code == 0, result.err
+    second = masthead.report()
+    assert RECOUNTED in world.asked("read")[-1]
+    assert any(RECOUNTED in user for user in world.asked("check"))
+    assert list(told(second).items())[1:] == list(first.items())[1:]
+    assert RECOUNTED in told(second).keys() & told(second, "introduction").keys()
+    assert "4,120" not in str(second)
+    assert second["skipped"] == []
+
+    number = re.search(r"47 crowns in 1990\.\s*\[+(\d)", masthead.file("report.md").read_text())[1]
+    site = second["sources"][-1]["url"]
+    result = masthead("redo", masthead.id, "--exclude", number, "--exclude", site)
+    assert result.code == 0, result.err
+    assert told(masthead.report()) == {RECOUNTED: told(second)[RECOUNTED]}
+
+    calls = len(world.prompts)
+    assert masthead("refresh", masthead.id).code == 0
+    assert (
+        masthead("ask", masthead.id, "What was the toll, and who worked at the quarry?").code == 0
+    )
+    assert list(told(masthead.report())) == [RECOUNTED]
+    later = " ".join(user for _, user in world.prompts[calls:])
+    assert not re.search("4,120|47 crowns|310 people", later + str(masthead.report()))
+
+    (answer,) = masthead("answers", masthead.id, "--json").json
+    assert (answer["status"], answer["version"]) == ("answered", 4)
+    assert RECOUNTED in masthead("answers", masthead.id, answer["id"]).out
+    assert masthead("delete", masthead.id).code == 0
+    assert masthead.sql("SELECT key FROM records WHERE run_id = %s", masthead.id) == []
+
+
+def test_a_small_model_quotes_an_added_file_and_its_words_stay_private(masthead, world):
+    write(masthead, light=LIGHT)
+    world.publish(pages()[:2])
+    assert masthead.run(sections=1, settings=SMALL).code == 0
+    first = masthead.report()
+
+    result = masthead("redo", masthead.id, "--docs", "light.txt", **SMALL)
+
+    assert result.code == 0, result.err
+    assert told(masthead.report()).items() > told(first).items()
+    assert next(iter(told(masthead.report()))) == LIGHT
+    assert masthead.sql("SELECT is_public FROM sources WHERE record->>'file' = 'light.txt'") == [
+        (False,)
+    ]
+
+    assert masthead("redo", masthead.id, "--exclude", "light", **SMALL).code == 0
+    assert told(masthead.report()) == told(first)
+    assert TOPIC in masthead.report()["title"]
