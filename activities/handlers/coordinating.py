@@ -81,7 +81,7 @@ def _part_to_redo(redo: Redo, previous: ReportParts) -> Part | None:
     if redo.section is None:
         return None
     by_index = dict(enumerate(result.part for result in previous.published))
-    part = redo.part or by_index.get(redo.section)
+    part = redo.part or by_index.get(redo.section, "")
     if part not in by_index.values():
         raise Rejected(f"The report has no section {redo.section}.")
     return Part(part)

@@ -28,7 +28,7 @@ async def withdrawn(db: Database, run_id: str, brief: Brief) -> frozenset[str]:
     latest = {each.name: each for each, _ in added}
     current = {source for each, source in added if each.edition == latest[each.name].edition}
 
-    def is_withdrawn(row: Row[Any]) -> bool:
+    def is_withdrawn(row: Row[*tuple[Any, ...]]) -> bool:
         if not set(brief.excluded).isdisjoint(row.addresses):
             return True
         if row.kind == "document":

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable
 from importlib import metadata
 
-from fastapi import APIRouter, Depends, FastAPI, followups
+from fastapi import APIRouter, Depends, FastAPI
 from fastapi.security import HTTPBearer
 
 from starter.app.runs.watching import RunWatcher
 from starter.app.session import Session
 from starter.web import failures
-from starter.web.api import knowledge, operations, originals, reports, runs
+from starter.web.api import followups, knowledge, operations, originals, reports, runs
 from starter.web.guards import Admission, Guard
 from starter.web.limits import BodyLimit
 from starter.web.openai import chat, responses
