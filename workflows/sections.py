@@ -9,7 +9,7 @@ from temporalio.exceptions import ChildWorkflowError, FailureError, is_cancelled
 
 from masthead.models.brief import Brief
 from masthead.models.messages import MessageType
-from masthead.models.parts import Gap, Part, SectionResult, body_of
+from masthead.models.parts import Gap, Part, SectionResult, body_of, summing_order
 from masthead.text import one_line
 from workflows.commissions import Commission, Delivery, Filed, Plan
 from workflows.research import first_trail
@@ -41,7 +41,11 @@ class Sections:
     async def sum_up(self, plan: Plan, body: Results) -> Results:
         """The parts around the body, such as the introduction, written from its final text."""
         parts = [part for part in plan.parts if part.sums_up]
-        await asyncio.gather(*(self._write_summary(part, plan, body) for part in parts))
+        for part in summing_order(plan.outline):
+            await self._write_summary(part, plan, body)
+            body += (self._results[part],)
+        added = (part for part in parts if not part.place)
+        await asyncio.gather(*(self._write_summary(part, plan, body) for part in added))
         return tuple(self._results[part] for part in parts)
 
     async def tell_all(self, type: MessageType) -> None:
@@ -53,7 +57,7 @@ class Sections:
             self._results[part] = earlier
             return
         section = part.plan_in(plan.outline)
-        needs = [Part.section(number) for number in section.builds_on]
+        needs = [need for need in body_of(plan.outline) if need.number in section.builds_on]
         await workflow.wait_condition(lambda: all(need in self._results for need in needs))
         commission = self._commission(part, plan)
         trail = plan.trails.get(part)
@@ -75,7 +79,8 @@ class Sections:
             return
         commission = self._commission(part, plan).but(findings=_drafts(body))
         # An earlier summary of another body could say what no longer holds.
-        await self._hand_out(commission, part.title(), plan, fall_back=is_current)
+        name = part.plan_in(plan.outline).heading
+        await self._hand_out(commission, name, plan, fall_back=is_current)
 
     def _commission(self, part: Part, plan: Plan) -> Commission:
         earlier = plan.earlier(part)

@@ -207,6 +207,7 @@ async def _first_draft(
 ) -> Draft:
     """Parse and check a first draft, with the results and assumptions of those it builds on."""
     results, brief = results_of(built_on), step.brief
+    own = brief.outline.but(front_matter=()).text if brief.outline else ""
     more = await excerpts_of(step, (p for r in results for p in r.passages if p not in shown))
     written = with_limits(parse_draft(text, shown), outline_of(step).title).but(
         evidence=(*shown, *more),
@@ -216,7 +217,7 @@ async def _first_draft(
             s.text for draft in built_on for s in settle(draft).statements if s.is_claim
         ),
         language=step.language,
-        brief=lines(brief.question, *brief.guidelines, instruction, str(step.run.started_on)),
+        brief=lines(brief.question, *brief.guidelines, own, instruction, str(step.run.started_on)),
         headings=tuple(plan.heading for plan in outline_of(step).sections),
     )
     draft = await in_thread(
@@ -256,7 +257,7 @@ def _as_read(step: Step, parts: Sequence[SectionResult], drafts: Sequence[Draft]
     """The published report, as the text that the user's question may be about."""
     lines = []
     for each, draft in zip(parts, drafts, strict=True):
-        number, heading = each.part.number, each.part.plan_in(outline_of(step)).heading
+        number, heading = each.part.place, each.part.plan_in(outline_of(step)).heading
         heading = f"{number}. {heading}" if number else heading
         lines += [f"## {heading}", *(s.text for s in settle(draft).statements if s.kind != "limit")]
     return "\n".join(lines)

@@ -15,7 +15,7 @@ from activities.tasks.extracting import (
     Translate,
 )
 from activities.tasks.ranking import Evidence
-from masthead.agents import editor
+from masthead.agents import given_shapes
 from masthead.agents.briefing import Briefing
 from masthead.agents.small import picking, planning, translating
 from masthead.agents.small.quoting import Quote, quotes_of
@@ -43,7 +43,7 @@ async def split_question(task: SplitQuestion, step: Step) -> Outline:
 
     async def read(text: str, _: None) -> Outline:
         plan = parse_reply(text, planning.Plan).as_the_editors(brief.sections)
-        return editor.outline_of(plan, brief.question, brief.sections, brief.depth)
+        return given_shapes.outline_for(brief, plan, task.previous, is_revised=bool(task.feedback))
 
     return await ask(step, build, read)
 

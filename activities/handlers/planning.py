@@ -8,7 +8,7 @@ from activities.runtime.pools import documents_of
 from activities.runtime.step import Step
 from activities.tasks.planning import Clarify, PlanReport, Queried, Reconsider, Reconsidered
 from activities.tasks.searching import Snippets
-from masthead.agents import clarifier, editor, second_thoughts
+from masthead.agents import clarifier, editor, given_shapes, second_thoughts
 from masthead.agents.briefing import Briefing, fitting
 from masthead.models.outline import Outline
 from masthead.models.prompt import Prompt
@@ -43,13 +43,14 @@ async def plan_report(task: PlanReport, step: Step) -> Outline:
             previous=task.previous,
             feedback=task.feedback,
             flaw=task.flaw,
+            shape=given_shapes.demands(brief, is_revised=bool(task.feedback)),
         )
         return prompt, None
 
     async def read(text: str, _: None) -> Outline:
         text = editor.without_quoted([memory.text for memory in recalled], text)
         reply = parse_reply(text, editor.Plan)
-        return editor.outline_of(reply, brief.question, brief.sections, brief.depth)
+        return given_shapes.outline_for(brief, reply, task.previous, is_revised=bool(task.feedback))
 
     return await ask(step, build, read)
 

@@ -12,7 +12,8 @@ from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
 from masthead.models.marks import SourceNote
 from masthead.models.outline import Outline, SectionPlan
-from masthead.models.parts import ANSWER, Part, SectionResult
+from masthead.models.parts import ANSWER, SUMMARY, Part, SectionResult
+from masthead.models.shapes import MEMO_ANSWER_WORDS
 from masthead.text import one_line
 from memory.history import steps
 from memory.sources import evidence
@@ -44,10 +45,11 @@ def assignment_for(part: Part, step: Step, instruction: str = "") -> Assignment:
             ),
         )
         return Assignment(plan, outline.but(sections=(plan,), criteria=()), ANSWER_WORDS)
-    if part.sums_up:
-        words = writer.summary_words(body_words)
+    if part.sums_up and not part.place:
+        words = MEMO_ANSWER_WORDS if part == SUMMARY else writer.summary_words(body_words)
         return Assignment(writer.PLANS[part], outline, words, instruction)
     words = min(max(30, body_words // len(outline.sections)), LONGEST_SECTION_WORDS)
+    words = min(words, writer.MOST_OWN_SUMMARY_WORDS) if part.sums_up else words
     return Assignment(part.plan_in(outline), outline, words, instruction)
 
 

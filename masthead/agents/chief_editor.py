@@ -10,7 +10,7 @@ from masthead.models.brief import Brief
 from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
 from masthead.models.parts import ANSWER, Gap, Part, ReportParts, SectionResult
-from masthead.models.report import Report
+from masthead.models.report import Report, Unwritten
 from masthead.publishing.assembling import HeadedDraft, compose
 from masthead.publishing.gaps import describe_gap
 from masthead.publishing.labels import label
@@ -32,6 +32,9 @@ def assemble(
     any figure that the evidence lacks is taken out of them.
     """
     final = as_published({r.part: d for r, d in zip(parts.published, drafts, strict=True)})
+    if brief.shape == "memo":  # A chart only repeats its table, and there is no room for both.
+        final = {part: _without_charts(draft) for part, draft in final.items()}
+    outline = parts.outline
     results = tuple(
         result.but(draft=None, gaps=(Gap(kind="repeats"),))
         if result.draft and result.part not in final
@@ -42,14 +45,23 @@ def assemble(
     known = [brief.question, *brief.guidelines, *(evidence[p].passage.text for p in sorted(cited))]
     titles = [evidence[passage].source.title for passage in sorted(cited)]
 
+    own = brief.outline
+    own_words = (own.title, *(each.heading for each in own.sections)) if own else ()
+
     def heading(part: Part) -> str:
-        if part.sums_up:
+        if part.sums_up and not part.place:
             return label(part, brief.language)
         planned = part.plan_in(parts.outline).heading
-        return planned if trust_headings else scrub(planned, known)
+        return planned if trust_headings or planned in own_words else scrub(planned, known)
 
     sections = [
-        HeadedDraft(heading=heading(r.part), role=r.part.role, draft=final[r.part])
+        HeadedDraft(
+            heading=heading(r.part),
+            role=r.part.role,
+            draft=final[r.part],
+            in_brief=r.part.role == "body"
+            and (r.part.sums_up or r.part.plan_in(outline).recommends),
+        )
         for r in results
         if r.draft
     ]
@@ -60,14 +72,24 @@ def assemble(
         and not any(statement.original for statement in draft.statements)
     ]
     gaps = _gaps([*results, *foreign], brief.language, heading, known)
-    title = parts.outline.title
+    title = outline.title
+    is_trusted = trust_headings or title in own_words or is_grounded(title, known)
+    unwritten = (
+        Unwritten(heading=heading(result.part), before=sum(bool(r.draft) for r in results[:place]))
+        for place, result in enumerate(results)
+        if outline.exact and result.part.place and not result.draft
+    )
     report = compose(sections, evidence, brief.language).but(
         question=brief.question,
-        title=title if trust_headings or is_grounded(title, known) else one_line(brief.question),
+        title=title if is_trusted else one_line(brief.question),
         status="partial" if gaps else "complete",
         gaps=gaps,
         reading=scrub(parts.outline.reading, known + titles) if ANSWER not in final else "",
         searches=_searches(parts, final),
+        shape=brief.shape,
+        own_outline=outline.exact,
+        front_matter=outline.front_matter,
+        unwritten=tuple(unwritten),
         style=brief.style,
         paper=brief.paper,
         mark=brief.mark,
@@ -84,7 +106,9 @@ def as_published(drafts: Mapping[Part, Draft]) -> dict[Part, Draft]:
     settled = {part: settle(draft) for part, draft in drafts.items() if part not in copied}
     body = _told_once({part: draft for part, draft in settled.items() if not part.sums_up})
     summaries = {part: draft for part, draft in settled.items() if part.sums_up}
-    for part, draft in zip(list(summaries), drop_repeats(list(summaries.values())), strict=True):
+    # Each of the user's own sections stays whole: a summary gives the recommendation too.
+    added = {part: draft for part, draft in summaries.items() if not part.place}
+    for part, draft in zip(added, drop_repeats(list(added.values())), strict=True):
         # A summary repeats by nature, so one that would be emptied is kept whole.
         summaries[part] = draft if _has_claims(draft) else summaries[part]
     return {
@@ -107,6 +131,10 @@ def _told_once(drafts: dict[Part, Draft]) -> dict[Part, Draft]:
         return told
     again = openings | {part: draft for part, draft in drafts.items() if part not in openings}
     return dict(zip(again, drop_repeats(list(again.values())), strict=True))
+
+
+def _without_charts(draft: Draft) -> Draft:
+    return draft.but(statements=tuple(s for s in draft.statements if s.kind != "chart"))
 
 
 def _prose_of(draft: Draft) -> list[str]:

@@ -53,6 +53,7 @@ sources are in another language, write one in that language.
 - builds_on: only for a section that compares or recommends, the numbers (from 1) of earlier \
 sections whose findings it needs. It will wait for them, so otherwise leave it empty.
 - table: true where the reader needs things side by side. A comparison always has one.
+- recommends: true for the section that gives the advice or decision asked for, with its conditions.
 - criteria: the brief's explicit demands (entities, periods, regions, measures, counts, kinds of \
 source, form), each a short test that a reviewer can apply. Give each to the section that must \
 meet it; the report's own list is only for demands that every section must meet. Drop none and \
@@ -88,6 +89,8 @@ class PlannedSection(BaseModel):
     queries: list[str] = []
     builds_on: list[int] = []
     table: bool = False
+    recommends: bool = False
+    sums_up: bool = False  # Only in the user's own outline.
     all_required: bool = False
     each_document: bool = False
     criteria: list[str] = []
@@ -148,6 +151,7 @@ def prompt(
     previous: Outline | None = None,
     feedback: Sequence[str] = (),
     flaw: str = "",
+    shape: str = "",
 ) -> Prompt:
     fewest, most = QUERIES_PER_SECTION[depth]
     reply_tokens = briefing.reply_tokens(1200 + 700 * sections)
@@ -156,6 +160,7 @@ def prompt(
         tagged("memory", bullets("From earlier work", lessons)),
         bullets("The user's standing preferences, where they apply", briefing.preferences),
         bullets("Guidelines", briefing.guidelines),
+        shape,
         f"Your last outline:\n{show_outline(previous)}" if previous else "",
         bullets("The user asks for these changes. Make them, and keep the rest", feedback),
         flaw
@@ -176,14 +181,21 @@ def prompt(
     return Prompt(INSTRUCTIONS, user, reply_tokens, schema)
 
 
-def outline_of(plan: Plan, question: str, sections: int, depth: Depth) -> Outline:
+def outline_of(
+    plan: Plan, question: str, sections: int, depth: Depth, *, is_exact: bool = False
+) -> Outline:
     """Make an outline of a reply. Code mends broken rules, which is cheaper than asking again."""
     numbers: dict[int, int] = {}
     kept: list[SectionPlan] = []
     for number, section in enumerate(plan.sections, 1):
         heading = one_line(section.heading.strip("#* "))
         repeated = any(heading.casefold() == other.heading.casefold() for other in kept)
-        if not heading or repeated or _ADDED_ANYWAY.fullmatch(heading) or len(kept) == sections:
+        is_added = not is_exact and _ADDED_ANYWAY.fullmatch(heading)
+        if not heading or repeated or is_added or len(kept) == sections:
+            continue
+        if is_exact and section.sums_up:
+            goal, criteria = one_line(section.goal, 1000), _tidy(section.criteria, 20)
+            kept.append(SectionPlan(heading=heading, goal=goal, criteria=criteria, sums_up=True))
             continue
         covers = _tidy(section.covers, len(section.covers))
         if len(covers) > MOST_THINGS:
@@ -204,12 +216,13 @@ def outline_of(plan: Plan, question: str, sections: int, depth: Depth) -> Outlin
                 builds_on=tuple(sorted({numbers[n] for n in section.builds_on if n in numbers})),
                 criteria=_tidy(section.criteria, 20),
                 table=section.table,
+                recommends=section.recommends,
                 all_required=section.all_required,
                 each_document=section.each_document,
             )
         )
         numbers[number] = len(kept)
-    if not kept:
+    if all(section.sums_up for section in kept):
         raise SpoiledReply("The outline has no sections.")
     return Outline(
         title=one_line(plan.title) or one_line(question),
@@ -217,6 +230,7 @@ def outline_of(plan: Plan, question: str, sections: int, depth: Depth) -> Outlin
         reading=one_line(plan.reading, 500),
         criteria=_tidy(plan.criteria, 30),
         sections=tuple(kept),
+        exact=is_exact,
     )
 
 

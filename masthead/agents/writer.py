@@ -1,4 +1,4 @@
-"""The Writer writes the introduction and the conclusion from the final sections."""
+"""The Writer writes the parts that sum up, such as the introduction, from the final sections."""
 
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -19,7 +19,7 @@ from masthead.drafts.markup import flags_of
 from masthead.errors import Rejected
 from masthead.models.draft import Draft, Statement
 from masthead.models.outline import SectionPlan
-from masthead.models.parts import CONCLUSION, INTRODUCTION
+from masthead.models.parts import CONCLUSION, INTRODUCTION, SUMMARY
 from masthead.models.prompt import Prompt
 
 INSTRUCTIONS = f"""\
@@ -44,8 +44,18 @@ PLANS = {
         heading="Conclusion",
         goal="Say what follows from the findings taken together, and how far they can be trusted.",
     ),
+    SUMMARY: SectionPlan(
+        heading="Answer",
+        goal="Answer the question at once, for a reader who must act on it.",
+    ),
 }
+MOST_OWN_SUMMARY_WORDS = 200
 _TASKS = {
+    PLANS[SUMMARY]: (
+        "Write the answer that opens a short memo, as one paragraph. Its first sentence answers "
+        "the question as directly as the evidence allows. Then give the figures that decide it. "
+        "If the sections recommend something, say so, with its conditions."
+    ),
     PLANS[INTRODUCTION]: (
         "Write the introduction. Its first sentence answers the question as directly as the "
         "evidence allows, and a short paragraph gives the reasons. If the sections recommend "
@@ -60,6 +70,12 @@ _TASKS = {
         "advice only if the question or the requirements ask for it."
     ),
 }
+_OWN_TASK = (
+    "Write this section of the user's own outline, and only what its heading and job call for. "
+    "A summary opens with the answer to the question, and gives any recommendation among the "
+    "findings. A recommendation says what to do, why, and on what conditions. Add a subheading "
+    "only if a requirement names it."
+)
 _OPEN = "Not found. The reader is told of these elsewhere, so do not mention them"
 _EARLIER = (
     "The sections have changed since the text below was written. Keep each of its sentences that "
@@ -95,7 +111,7 @@ def prompt(
         bullets("The user's standing preferences, where they apply", briefing.preferences),
         lines(
             f"Today is {briefing.today}.",
-            _TASKS[assignment.plan],
+            _TASKS.get(assignment.plan) or lines(assignment.describe(), _OWN_TASK),
             f"Write {length_of(words, briefing)} in {briefing.language_name}.",
         ),
     )

@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, StringCo
 
 from masthead.models.base import Frozen
 from masthead.models.report import Format, Paper, PrintedEdition, Usage
+from masthead.models.shapes import OwnOutline, ShapeName
 from masthead.models.team import Strict, Team
 
 DEFAULT_PROJECT = "default"
@@ -75,6 +76,8 @@ class Brief(Strict):
     sections: int = Field(default=5, ge=1, le=MAX_SECTIONS)
     words: int | None = Field(default=None, ge=30, le=MAX_WORDS)  # Of all body sections together.
     words_per_section: PositiveInt = WORDS_PER_SECTION  # Applies when `words` is not given.
+    shape: ShapeName = "report"
+    outline: OwnOutline | None = None  # The user's own. It takes the place of `sections`.
     depth: Depth = "standard"
     read: NonNegativeInt | Literal["all"] | None = None  # Tokens for the Reader. None: by depth.
     guidelines: tuple[str, ...] = Field(default=(), max_length=100)

@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from masthead.models.brief import MAX_SECTIONS
+from masthead.models.shapes import MOST_FRONT_LINES, FrontLine
 from masthead.models.team import Strict
 from masthead.text import digest
 
@@ -20,6 +21,8 @@ class SectionPlan(Strict):
     builds_on: tuple[int, ...] = ()  # Other sections, counted from 1.
     criteria: tuple[str, ...] = Field(default=(), max_length=20)  # The brief's demands on it.
     table: bool = False
+    recommends: bool = False  # It gives the advice and its conditions. The brief edition keeps it.
+    sums_up: bool = False  # It is written from the finished other sections, not from sources.
     all_required: bool = False  # The user asked about each of `covers`, by name or as a group.
     each_document: bool = False  # It must say something of every one of the user's documents.
 
@@ -30,11 +33,19 @@ class Outline(Strict):
     reading: str = Field(default="", max_length=500)  # How an ambiguous brief was understood.
     criteria: tuple[str, ...] = Field(default=(), max_length=30)  # Demands on every section.
     sections: tuple[SectionPlan, ...] = Field(min_length=1, max_length=MAX_SECTIONS)
+    exact: bool = False  # No introduction or conclusion is added.
+    front_matter: tuple[FrontLine, ...] = Field(default=(), max_length=MOST_FRONT_LINES)
 
     @property
     def id(self) -> str:
         """A hash of its content, by which an approval says which outline it means."""
         return digest(self.model_dump_json(exclude_defaults=True), length=8)
+
+    @model_validator(mode="after")
+    def _has_something_to_sum_up(self) -> Self:
+        if all(plan.sums_up for plan in self.sections):
+            raise ValueError("every section sums up the others, so none would be researched")
+        return self
 
     @model_validator(mode="after")
     def _is_a_dag(self) -> Self:

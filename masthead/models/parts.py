@@ -1,5 +1,6 @@
 """The parts of a report, and which draft each one was made from."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, GetCoreSchemaHandler
@@ -9,18 +10,20 @@ from masthead.models.outline import Outline, SectionPlan
 from masthead.models.tree import Role, Section
 
 _ROLES: dict[str, Role] = {"introduction": "introduction", "conclusion": "conclusion"}
+_NAME = re.compile(r"(?:summary-)?(\d+)|introduction|conclusion|summary|answer")
 
 
 class Part(str):
     """A body section, the introduction, the conclusion, or the answer to a follow-up question.
 
-    It is stored and shown as its name, which for a body section is its number from 1.
+    It is stored and shown as its name, which for a body section is its number from 1. A memo opens
+    with "summary", and "summary-3" is an outline's third section if that sums up the others.
     """
 
     __slots__ = ()
 
     def __new__(cls, name: str) -> Self:
-        if not (name.isdecimal() or name in (*_ROLES, "answer")):
+        if not _NAME.fullmatch(name):
             raise ValueError(f"{name!r} is not a part of a report")
         return super().__new__(cls, name)
 
@@ -30,8 +33,13 @@ class Part(str):
 
     @property
     def number(self) -> int | None:
-        """A body section's place in the outline, counted from 1."""
+        """A researched section's place in the outline, counted from 1."""
         return int(self) if self.isdecimal() else None
+
+    @property
+    def place(self) -> int | None:
+        """The same for any section of the outline, even one that sums up."""
+        return Part(self.removeprefix("summary-")).number
 
     @property
     def role(self) -> Role:
@@ -40,13 +48,13 @@ class Part(str):
     @property
     def sums_up(self) -> bool:
         """Whether it is written from the body's findings, and not from sources."""
-        return self.role != "body"
+        return self.role != "body" or self.startswith("summary")
 
     def plan_in(self, outline: Outline) -> SectionPlan:
-        """Only body sections are planned. Any other part has just its name as a heading."""
-        if self.number is None:
+        """A part that is added to the outline has just its name as a heading."""
+        if self.place is None:
             return SectionPlan(heading=self.title())
-        return outline.sections[self.number - 1]
+        return outline.sections[self.place - 1]
 
     @classmethod
     def __get_pydantic_core_schema__(cls, _: type, handler: GetCoreSchemaHandler) -> Any:
@@ -54,10 +62,28 @@ class Part(str):
 
 
 INTRODUCTION, CONCLUSION, ANSWER = Part("introduction"), Part("conclusion"), Part("answer")
+SUMMARY = Part("summary")
+
+
+def sections_in(outline: Outline) -> tuple[Part, ...]:
+    numbered = enumerate(outline.sections, 1)
+    return tuple(Part(f"summary-{n}") if plan.sums_up else Part.section(n) for n, plan in numbered)
 
 
 def body_of(outline: Outline) -> tuple[Part, ...]:
-    return tuple(Part.section(number) for number in range(1, len(outline.sections) + 1))
+    """The sections that are researched."""
+    return tuple(part for part in sections_in(outline) if not part.sums_up)
+
+
+def summing_order(outline: Outline) -> tuple[Part, ...]:
+    """The sections that sum up, each after those that it must agree with.
+
+    Closing ones build on each other, as next steps do on a recommendation. Opening ones come last,
+    so that a summary can give the recommendation.
+    """
+    parts = sections_in(outline)
+    first = parts.index(body_of(outline)[0])
+    return (*(part for part in parts[first:] if part.sums_up), *reversed(parts[:first]))
 
 
 class Shape(Frozen):
@@ -68,7 +94,8 @@ class Shape(Frozen):
 
     def parts(self, outline: Outline) -> tuple[Part, ...]:
         """All parts, in the order in which they are printed."""
-        return (*self.before, *body_of(outline), *self.after)
+        own = sections_in(outline)
+        return own if outline.exact else (*self.before, *own, *self.after)
 
 
 GapKind = Literal[

@@ -4,7 +4,7 @@ from math import ceil
 
 from masthead.models.base import Frozen
 from masthead.models.brief import Brief, Depth
-from masthead.models.parts import Shape
+from masthead.models.parts import SUMMARY, Shape
 
 
 class Profile(Frozen):
@@ -63,7 +63,12 @@ EXTRACTIVE_DEFAULTS = {"sections": 2, "words_per_section": 120, "depth": "quick"
 
 
 def profile_for(brief: Brief) -> Profile:
-    return _EXTRACTIVE if brief.team and brief.team.is_extractive else _BY_DEPTH[brief.depth]
+    if brief.team and brief.team.is_extractive:
+        return _EXTRACTIVE
+    profile = _BY_DEPTH[brief.depth]
+    if brief.shape == "memo":
+        profile = profile.but(shape=Shape(before=(SUMMARY,), after=()))
+    return profile
 
 
 def tokens_to_pick_from(words: int) -> int:

@@ -11,6 +11,7 @@ from masthead.models.claims import (
 )
 from masthead.models.edits import Withdrawn
 from masthead.models.evidence import Passage, Source
+from masthead.models.shapes import FrontLine, ShapeName
 from masthead.models.tree import Heading, Section, statements_of, walk
 
 Format = Literal["md", "pdf", "docx", "html", "xlsx", "bib"]
@@ -60,6 +61,13 @@ class Coverage(Frozen):
     share_read: float  # Of all their text, from 0 to 1.
 
 
+class Unwritten(Frozen):
+    """A section of the user's own outline that could not be written. Its heading is printed."""
+
+    heading: str
+    before: int  # The index of the section that follows it.
+
+
 class ReportFacts(Frozen):
     """All of a report but its text. Each field is a key of `report.json` too."""
 
@@ -88,11 +96,20 @@ class ReportFacts(Frozen):
     memories: tuple[MemoryNote, ...] = ()
     changes: tuple[Change, ...] = ()
     models: tuple[str, ...] = ()
+    shape: ShapeName = "report"
+    own_outline: bool = False  # It has exactly the user's sections.
+    front_matter: tuple[FrontLine, ...] = ()
+    unwritten: tuple[Unwritten, ...] = ()
     style: str = "numeric"
     paper: Paper = "a4"
     mark: str = ""  # Such as "Confidential". It stands on every page.
     edition: PrintedEdition = "full"  # What the other formats print. This file is always whole.
     usage: Usage = Usage()
+
+    @property
+    def prints_evidence(self) -> bool:
+        """Otherwise it has no appendix or footnotes, and its citations lead to the references."""
+        return self.edition == "full" and self.shape != "memo"
 
     @property
     def failures(self) -> tuple[Removal, ...]:

@@ -9,6 +9,7 @@ from masthead.models.tree import Chart, Role
 class SectionText(Frozen):
     heading: str
     role: Role
+    in_brief: bool = False
     markdown: str  # Without its heading. "[^c1]" follows claim c1, and ends a row's last cell.
 
 

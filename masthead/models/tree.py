@@ -141,6 +141,7 @@ class Section(Authored):
     heading: str  # Inline Markdown. Empty where the blocks bring their own headings.
     role: Role
     part: str = ""  # The `Part` that it was written as. Empty for a section that the user added.
+    in_brief: bool = False  # It sums up or recommends, so the brief edition prints it.
     blocks: tuple[Block, ...]
 
 

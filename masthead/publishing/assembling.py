@@ -27,6 +27,7 @@ class HeadedDraft(Frozen):
     heading: str
     role: tree.Role
     draft: Draft
+    in_brief: bool = False
 
 
 def compose(
@@ -84,7 +85,9 @@ class _Builder:
                 shape, title = group[0].prefix, plain(group[0].text)
                 chart = tree.Chart(kind="line" if shape == "line" else "bar", title=title)
                 blocks[-1] = blocks[-1].but(chart=chart)
-        return tree.Section(heading=part.heading, role=part.role, blocks=tuple(blocks))
+        return tree.Section(
+            heading=part.heading, role=part.role, in_brief=part.in_brief, blocks=tuple(blocks)
+        )
 
     def _paragraph(self, group: list[Statement], *, is_key: bool = False) -> tree.Paragraph:
         statements: list[tree.Statement] = []

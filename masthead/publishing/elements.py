@@ -166,12 +166,14 @@ class Contents:
 
 
 PartKind = Literal[
+    "front",
     "notice",
     "gaps",
     "findings",
     "limits",
     "legend",
     "contents",
+    "unwritten",
     "notes",
     "assumptions",
     "references",

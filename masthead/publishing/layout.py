@@ -60,7 +60,7 @@ def grid_of(table: Table, language: str) -> SetTable:
         ]
         rows[0][-1] = [Text(label("source", language))] if any(e and e.labels for e in ends) else []
         alignments = [*alignments, "right"]
-    columns = [[_as_shown(cell) for cell in column] for column in zip(*rows, strict=True)]
+    columns = [[as_shown(cell) for cell in column] for column in zip(*rows, strict=True)]
     least = [
         min(_LONGEST_WORD, max(map(width_of, _UNBREAKABLE.findall(" ".join(texts))), default=1))
         + _PADDING
@@ -95,6 +95,6 @@ def _are_figures(texts: list[str]) -> bool:
     return len(words) * 3 <= len(texts) and all(width_of(text) <= 8 for text in words)
 
 
-def _as_shown(cell: list[Inline]) -> str:
+def as_shown(cell: list[Inline]) -> str:
     citations = (run for run in cell if isinstance(run, Citation))
     return plain(cell) + " ".join(plain(filter(None, (*c.labels, c.tag))) for c in citations)

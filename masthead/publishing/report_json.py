@@ -15,7 +15,12 @@ _SELDOM_NEEDED = re.compile(r"\\(?=[$~\[]|<[\d\s=$])")
 
 def as_json(report: Report) -> ReportJson:
     sections = (
-        SectionText(heading=section.heading, role=section.role, markdown=_markdown(blocks))
+        SectionText(
+            heading=section.heading,
+            role=section.role,
+            in_brief=section.in_brief,
+            markdown=_markdown(blocks),
+        )
         for section, blocks in zip(report.sections, unfold(report.sections), strict=True)
     )
     charts = (

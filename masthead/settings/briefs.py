@@ -9,6 +9,7 @@ from masthead.errors import InputError
 from masthead.folders import expanded
 from masthead.models.brief import MAX_QUESTION_CHARACTERS, Brief, SourceFilter
 from masthead.models.profile import EXTRACTIVE_DEFAULTS
+from masthead.models.shapes import MEMO_DEFAULTS, MOST_MEMO_SECTIONS, MOST_MEMO_WORDS, OwnOutline
 from masthead.models.team import Team
 from masthead.phrases import Phrase
 from masthead.publishing.preflight import check_style
@@ -17,6 +18,7 @@ from masthead.settings.gpt_researcher import TASK_KEYS, translate_task
 from masthead.settings.languages import is_gettext_setting, language_of
 from masthead.settings.loading import Settings
 from masthead.settings.options import RunOptions
+from masthead.settings.own_outlines import own_outline_in, read_own_outline
 from masthead.settings.staffing import OPENAI_SMART, chat_models, names_a_model, require_prices
 from masthead.text import clean
 
@@ -78,6 +80,9 @@ def prepare(
                 f"The question is empty. Give it in {task.name}, as question or query."
             )
     asked, options = options, options.over(standing_options(settings, warnings))
+    if options.shape == "memo":  # A length that is set for every run is meant for reports.
+        options = options.but(sections=asked.sections, words=asked.words, words_per_section=None)
+    own = _own_outline(options)
     has_default_docs = not (options.docs or has_uploads) and "DOC_PATH" in settings.environment
     if has_default_docs and options.web is False:
         options = options.but(docs=(doc_path,))
@@ -98,10 +103,10 @@ def prepare(
     defaults = EXTRACTIVE_DEFAULTS if team.is_extractive else {}
     documents = bool(options.docs) or has_uploads
     return PreparedBrief(
-        brief=_brief(options, defaults).but(team=team, documents=documents),
+        brief=_brief(options, defaults, own).but(team=team, documents=documents),
         team=team,
         options=asked,
-        for_any_team=None if chosen else _brief(options, {}).but(documents=documents),
+        for_any_team=None if chosen else _brief(options, {}, own).but(documents=documents),
         documents=options.docs or (),
         template=options.template,
         verbose=options.verbose is not False,
@@ -139,19 +144,39 @@ def checked_text(text: str | None, what: str) -> str:
     return words
 
 
-def _brief(options: RunOptions, defaults: Mapping[str, object]) -> Brief:
+def _brief(options: RunOptions, defaults: Mapping[str, object], own: OwnOutline | None) -> Brief:
     question = checked_text(options.question, "question")
     given = {_BRIEF_FIELDS.get(key, key): value for key, value in options.given().items()}
     fields: dict[str, Any] = {
         "language": language_of(question),
+        **(MEMO_DEFAULTS if options.shape == "memo" else {}),
         **defaults,
         **given,
+        **({"sections": len(own.sections)} if own else {}),
+        "outline": own,
         "question": question,
         "guidelines": [text for item in options.guidelines or () if (text := clean(item).strip())],
         "filter": {key: given[key] for key in SourceFilter.model_fields if key in given},
         "template": None,
     }
     return Brief(**{key: value for key, value in fields.items() if key in Brief.model_fields})
+
+
+def _own_outline(options: RunOptions) -> OwnOutline | None:
+    own = None
+    if options.outline_text and options.outline_text.strip():
+        own = own_outline_in(options.outline_text)
+    elif options.outline:
+        own = read_own_outline(options.outline)
+    sections = len(own.sections) if own else options.sections or 0
+    is_long = (options.words or 0) > MOST_MEMO_WORDS or sections > MOST_MEMO_SECTIONS
+    if options.shape == "memo" and is_long:
+        told = (
+            f"A memo has at most {MOST_MEMO_WORDS} words and {MOST_MEMO_SECTIONS} sections. "
+            "Ask for less, or for a report."
+        )
+        raise InputError(Phrase("memo_long", told, words=MOST_MEMO_WORDS, most=MOST_MEMO_SECTIONS))
+    return own
 
 
 def _read_task(path: Path, doc_path: Path, warnings: list[str]) -> RunOptions:

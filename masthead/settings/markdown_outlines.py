@@ -11,6 +11,8 @@ from markdown_it.token import Token
 _PARSER = MarkdownIt("commonmark")
 # Marks of a list that people type and Markdown does not know: "•", "一、", "2、", "1.Costs".
 _TYPED_MARK = re.compile(r"(?:•|(?:\d{1,3}|[一二三四五六七八九十]{1,3})、|\d{1,3}[.)](?!\d))\s*")
+_LIST_MARK = re.compile(r"^(?:•|\d{1,3}、|\d{1,3}[.)](?!\d))\s*")
+_BEFORE_A_GOAL = re.compile(r": |：| [–—-] ")
 
 
 class _Kind(IntEnum):
@@ -28,11 +30,38 @@ class _Line(NamedTuple):
     text: str
 
 
-def read_headings(text: str) -> tuple[str, list[tuple[str, str]]]:
-    """The title if there is one, and each section's heading and goal.
+class TypedSection(NamedTuple):
+    heading: str
+    goal: str
+    subheadings: list[str]
 
-    The sections are the highest kind of line that there is. What follows each is its goal.
-    """
+
+def read_headings(text: str) -> tuple[str, list[tuple[str, str]]]:
+    """The title if there is one, and each section's heading and goal, without their numbers."""
+    title, sections = _sections(text, has_title=True)
+    return title, [
+        (_unmarked(top.text).rstrip(":： "), " ".join(_unmarked(line.text) for line in below))
+        for top, below in sections
+    ]
+
+
+def read_sections(text: str, *, has_title: bool) -> tuple[str, list[TypedSection]]:
+    """The same for an outline that is to be printed as given, so a heading keeps its number."""
+    title, sections = _sections(text, has_title=has_title)
+    typed = []
+    for top, below in sections:
+        is_listed = top.kind >= _Kind.ITEM
+        heading = _LIST_MARK.sub("", top.text) if is_listed else top.text
+        goals = [_unmarked(line.text) for line in below if line.kind != _Kind.HEADING]
+        if is_listed and not goals:  # As in "Risks: what could go wrong".
+            heading, *goals = _BEFORE_A_GOAL.split(heading, maxsplit=1)
+        subheadings = [line.text for line in below if line.kind == _Kind.HEADING]
+        typed.append(TypedSection(heading.rstrip(":： "), " ".join(goals).strip(), subheadings))
+    return title, typed
+
+
+def _sections(text: str, *, has_title: bool) -> tuple[str, list[tuple[_Line, list[_Line]]]]:
+    """The sections are the highest kind of line that there is, each with the lines below it."""
     tokens = _PARSER.parse(text)
     lines = list(_lines(tokens, text))
     fences = [token for token in tokens if token.type in {"fence", "code_block"}]
@@ -48,16 +77,16 @@ def read_headings(text: str) -> tuple[str, list[tuple[str, str]]]:
         lines = [x._replace(kind=_Kind.PLAIN) if x.kind == _Kind.BOLD else x for x in lines]
 
     ranks = [line[:2] for line in lines]
-    has_title = bool(ranks) and ranks[0] == (_Kind.HEADING, 1) and ranks.count(ranks[0]) == 1
+    has_title &= bool(ranks) and ranks[0] == (_Kind.HEADING, 1) and ranks.count(ranks[0]) == 1
     title = lines.pop(0).text if has_title else ""
     top = min(ranks[has_title:], default=None)
-    sections: list[tuple[str, list[str]]] = []
+    sections: list[tuple[_Line, list[_Line]]] = []
     for line in lines:
         if line[:2] == top:
-            sections.append((_unmarked(line.text).rstrip(":： "), []))
+            sections.append((line, []))
         elif sections:
-            sections[-1][1].append(_unmarked(line.text))
-    return title, [(heading, " ".join(goal)) for heading, goal in sections]
+            sections[-1][1].append(line)
+    return title, sections
 
 
 def _unmarked(text: str) -> str:

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, Pos
 from masthead.folders import expanded
 from masthead.models.brief import MAX_MARK_CHARACTERS, MAX_SECTIONS, MAX_WORDS, Depth
 from masthead.models.report import Format, Paper, PrintedEdition
+from masthead.models.shapes import ShapeName
 from masthead.models.team import Strict
 from masthead.publishing.preflight import check_style
 from masthead.settings import values
@@ -16,6 +17,7 @@ from masthead.settings.languages import language_tag
 from masthead.text import one_line
 
 MAX_GUIDELINE_CHARACTERS = 4000
+MAX_OUTLINE_CHARACTERS = 100_000
 
 _OTHER_NAMES = {"markdown": "md", "word": "docx", "excel": "xlsx", "bibtex": "bib", "htm": "html"}
 
@@ -56,6 +58,9 @@ class RunOptions(Strict):
     model: Names | None = None
     project: Annotated[str, AfterValidator(values.project_name)] | None = None
     language: Annotated[str, AfterValidator(language_tag)] | None = None
+    shape: Annotated[ShapeName, _Lower] | None = None
+    outline: Path | None = None
+    outline_text: Annotated[str, Field(max_length=MAX_OUTLINE_CHARACTERS)] | None = None
     sections: Annotated[int, Field(ge=1, le=MAX_SECTIONS)] | None = None
     words: Annotated[int, Field(ge=30, le=MAX_WORDS)] | None = None
     words_per_section: Annotated[int, Field(ge=30, le=MAX_WORDS)] | None = None
@@ -104,5 +109,6 @@ class RunOptions(Strict):
         """Resolve relative paths against the folder of the file that they were written in."""
         return self.but(
             docs=self.docs and tuple(folder / expanded(path) for path in self.docs),
+            outline=self.outline and folder / expanded(self.outline),
             template=self.template and folder / expanded(self.template),
         )

@@ -1,13 +1,12 @@
 """An outline as a file that the user can edit."""
 
-import re
 from pathlib import Path
 from typing import Any
 
 from masthead.errors import InputError
 from masthead.models.outline import Outline
 from masthead.settings.files import read_mapping, validated
-from masthead.text import clean
+from masthead.settings.own_outlines import tidied
 from masthead.text_files import read_text
 
 OUTLINE_FILE = "outline.yaml"
@@ -15,6 +14,7 @@ OUTLINE_FILE = "outline.yaml"
 _HELP = """\
 # Change, add, remove or reorder the sections. Only `heading` is required.
 # `builds_on` lists the sections whose findings this one needs, counted from 1.
+# With `exact: true`, no introduction or conclusion is added.
 """
 
 
@@ -28,9 +28,7 @@ def as_yaml(outline: Outline) -> str:
 def read_outline(path: Path, proposed: Outline) -> Outline:
     """Read YAML, JSON, TOML, Markdown headings or a list. Missing fields come from `proposed`."""
     if path.suffix.lower() in {".md", ".markdown", ".txt"}:
-        # Pasted text has no-break and wide spaces, which Markdown does not take for spaces.
-        lines = (re.sub(r"[^\S\t]", " ", line) for line in read_text(path).splitlines())
-        fields = _from_markdown(clean("\n".join(lines)), proposed)
+        fields = _from_markdown(tidied(read_text(path)), proposed)
     else:
         fields = read_mapping(path)
     if not fields.get("sections"):
@@ -39,7 +37,7 @@ def read_outline(path: Path, proposed: Outline) -> Outline:
         fields["sections"] = [
             {"heading": s} if isinstance(s, str) else s for s in fields["sections"]
         ]
-    kept = proposed.model_dump(include={"title", "persona"})
+    kept = proposed.model_dump(include={"title", "persona", "exact", "front_matter"})
     return validated(Outline, kept | fields, lambda key: f"{key or 'The outline'} in {path.name}")
 
 

@@ -21,7 +21,7 @@ _SENTENCE_END = re.compile(r"[.!?]\s|[。！？\n]")
 
 
 def part_name(outline: Outline | None, part: str) -> str:
-    number = Part(part).number if part else None
+    number = Part(part).place if part else None
     if outline and number and number <= len(outline.sections):
         return f"{number}. {one_line(Part(part).plan_in(outline).heading, 60)}"
     return f"Section {number}" if number else part.capitalize()

@@ -13,6 +13,7 @@ from pydantic import Field
 from masthead.errors import InputError, MastheadError
 from masthead.models.brief import Depth
 from masthead.models.report import Report
+from masthead.models.shapes import ShapeName
 from masthead.publishing.message import as_message
 from masthead.settings.files import validated
 from masthead.settings.options import RunOptions
@@ -97,6 +98,11 @@ class Tools:
         self,
         question: Annotated[str, Field(description="In full: Masthead cannot see the chat.")],
         depth: Depth | None = None,
+        shape: Annotated[ShapeName | None, Field(description="A memo fits two pages.")] = None,
+        outline: Annotated[
+            str | None,
+            Field(description="The user's own headings, as Markdown, below any To, From or Date."),
+        ] = None,
         sections: Annotated[int | None, Field(description="At most this many. Usually 5.")] = None,
         words: Annotated[int | None, Field(description="The length of the whole body.")] = None,
         language: Annotated[str | None, Field(description="By default, the question's.")] = None,
@@ -113,6 +119,7 @@ class Tools:
     ) -> results.Research:
         """Start a cited research report, and return at once. The same call gives the same run."""
         given = {name: value for name, value in locals().items() if name != "self"}
+        given["outline_text"] = given.pop("outline")
         options = validated(RunOptions, given, str)
         _keep_within(self._session.settings.config.run, options)
         run_id = await errands.research(self._session, options)

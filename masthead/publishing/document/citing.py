@@ -77,13 +77,13 @@ class Citations:
 
     def __init__(self, report: Report, style: str, order: list[str]) -> None:
         self._language = report.language
-        self._is_brief = report.edition == "brief"
+        self._is_brief = not report.prints_evidence
         self._author_first = style in AUTHOR_FIRST
         self._passages = {passage.id: passage for passage in report.passages}
         self._sources = {source.id: source for source in report.sources}
         self._references: dict[str, Reference] = {}
         self._one_page = set(report.one_page_sources)
-        # The brief edition prints no passage, so it needs every page number.
+        # A memo or a brief prints no passage, so it needs every page number.
         roles = enumerate(section.role for section in report.sections)
         self._openings = {n for n, role in roles if role == "introduction" and not self._is_brief}
         self._worked_in: dict[str, str] = {}  # The first claim with each calculation.
@@ -147,7 +147,7 @@ class Citations:
                 numbered = Reference(len(self._references) + 1, source, source.id in self._one_page)
                 reference = self._references.setdefault(source.id, numbered)
                 words = self._words(claim, passage)
-                # The brief edition prints no passage, so its citations lead to the references.
+                # Without an appendix, citations lead to the references.
                 anchor = anchor_of(source.id if self._is_brief else passage.id)
                 supports.append(Support(reference, passage, anchor, words))
         quote = claim.quote.strip()

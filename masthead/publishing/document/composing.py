@@ -4,7 +4,7 @@ import re
 
 from masthead.models.brief import MAX_MARK_CHARACTERS
 from masthead.models.report import Report
-from masthead.models.tree import Marker, Role
+from masthead.models.tree import Marker, Role, Text
 from masthead.publishing.document import appendices, captions, linking, opening, tables
 from masthead.publishing.document.citing import Citations, citations_in
 from masthead.publishing.elements import (
@@ -61,22 +61,27 @@ def compose(report: Report, *, cites_each_row: bool = False) -> Document:
 
     # The answer comes first. Without an introduction, the body is the answer.
     answer = _with_findings(sections.pop(0), language) if has_introduction else []
-    limits = opening.limits(report)
-    front = [*opening.notice(report), *answer, *opening.gaps(report)]
-    front += [*(limits if answer else ()), *opening.legend(report, cited)]
-    body = [block for blocks in sections for block in blocks]
+    advice = [block for blocks in sections for block in blocks] if is_brief and answer else []
+    limits, legend = opening.limits(report), opening.legend(report, cited)
+    is_plain = report.shape == "memo" or report.own_outline  # Nothing stands before its sections.
+    front = [*opening.front_matter(report), *opening.notice(report), *answer, *advice]
+    front += [*opening.gaps(report), *(limits if answer else ()), *(() if is_plain else legend)]
+    body = [] if advice else [block for blocks in sections for block in blocks]
     if not cited:
         body = _without_own_contents(body)
         linking.link_numbered_references(body)
     body += [*(() if answer else limits), *assumptions]
     if citations.references:
-        body.append(appendices.reference_list(citations.references, language, linked=is_brief))
-    if citations.references and not is_brief:
+        linked = not report.prints_evidence
+        body.append(appendices.reference_list(citations.references, language, linked=linked))
+    body += legend if is_plain else ()
+    if citations.references and report.prints_evidence:
         body.append(appendices.evidence(cited, language))
-    if (cited or report.run_id) and not is_brief:
+    if (cited or report.run_id) and report.prints_evidence:
         body.append(appendices.about(report, cited))
 
-    blocks = linking.gather_footnotes([*front, *_contents(body, language), *body], language)
+    contents = [] if is_plain else _contents(body, language)
+    blocks = linking.gather_footnotes([*front, *contents, *body], language)
     linking.name_headings(blocks)
     linking.drop_dead_links(blocks)
     question = one_line(report.question, 400)
@@ -86,7 +91,7 @@ def compose(report: Report, *, cites_each_row: bool = False) -> Document:
         report=report,
         title=title,
         reading=report.reading and label("read_as", language).format(one_line(report.reading, 600)),
-        kicker=label("brief" if is_brief else "report", language),
+        kicker=_kicker(report),
         dateline=" · ".join(filter(None, (opening.as_of(report, citations.references), version))),
         mark=one_line(report.mark, MAX_MARK_CHARACTERS),
         blocks=blocks,
@@ -95,13 +100,27 @@ def compose(report: Report, *, cites_each_row: bool = False) -> Document:
     )
 
 
+def _kicker(report: Report) -> str:
+    if report.own_outline and report.shape != "memo":  # The user says what kind of paper it is.
+        return label("brief", report.language) if report.edition == "brief" else ""
+    is_brief = report.edition == "brief" and report.shape != "memo"
+    return label("brief" if is_brief else report.shape, report.language)
+
+
 def _printed(report: Report) -> tuple[list[list[Block]], bool]:
     """The sections that this edition prints, and whether the first of them gives the answer."""
     unfolded, roles = unfold(report.sections), [section.role for section in report.sections]
     summary = next((roles.index(role) for role in _SUMMARIES if role in roles), None)
-    if report.edition == "brief" and summary is not None:
-        return [_section("", unfolded[summary])], True
+    kept = [index for index, section in enumerate(report.sections) if section.in_brief]
+    if report.edition == "brief" and (kept or summary is not None):
+        answer = [] if summary is None else [_section("", unfolded[summary])]
+        advice = (_section(report.sections[index].heading, unfolded[index]) for index in kept)
+        return [*answer, *advice], bool(answer)
     sections = [_section(s.heading, b) for s, b in zip(report.sections, unfolded, strict=True)]
+    written = {section.heading for section in report.sections}
+    for missing in reversed([each for each in report.unwritten if each.heading not in written]):
+        note = Paragraph([Text(label("unwritten", report.language))], "note")
+        sections.insert(missing.before, [Inset("unwritten", _section(missing.heading, [note]))])
     return sections, roles[:1] == ["introduction"]
 
 

@@ -24,6 +24,15 @@ def as_of(report: Report, references: list[Reference]) -> str:
     return " · ".join(parts)
 
 
+def front_matter(report: Report) -> list[Block]:
+    colon, day = label("colon", report.language), long_date(report.date, report.language)
+    lines: list[Block] = [
+        Paragraph([Text(line.name + colon, bold=True), Text(line.value or day * line.is_date)])
+        for line in report.front_matter
+    ]
+    return [Inset("front", lines)] if lines else []
+
+
 def notice(report: Report) -> list[Block]:
     """A report of copied sentences says so before anything else."""
     note = Paragraph([Text(label("extractive", report.language))], "note")
@@ -80,16 +89,19 @@ def unread(skipped: Skipped, language: str) -> str:
 
 def legend(report: Report, cited: list[Citation]) -> list[Block]:
     supports = [support for citation in cited for support in citation.supports]
-    is_brief = report.edition == "brief"
+    is_brief, is_memo = report.edition == "brief", report.shape == "memo"
+    is_written = bool(supports) and not report.extractive
     statuses = {citation.claim.status for citation in cited}
     due = {
-        "brief_legend" if is_brief else "legend": bool(supports),
-        "brief_method": is_brief and bool(supports) and not report.extractive,
+        "legend": report.prints_evidence and bool(supports),
+        "brief_legend": is_brief and not is_memo and bool(supports),
+        "brief_method": is_brief and not is_memo and is_written,
+        "memo_legend": is_memo and is_written,
         **{f"{status}_legend": status in statuses for status in SYMBOLS},
         "ocr_legend": any(support.passage.ocr for support in supports),
     }
     text = "".join(explained(name, report.language) for name, is_due in due.items() if is_due)
-    note = Paragraph([Text(text.strip())], "note", ABOUT if is_brief else "")
+    note = Paragraph([Text(text.strip())], "note", "" if report.prints_evidence else ABOUT)
     return [Inset("legend", [note])] if text else []
 
 

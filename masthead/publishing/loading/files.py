@@ -9,11 +9,13 @@ from pydantic import ValidationError
 from masthead.errors import InputError
 from masthead.models import tree
 from masthead.models.report import Report
-from masthead.models.report_json import ReportJson
+from masthead.models.report_json import ReportJson, SectionText
+from masthead.models.shapes import FrontLine
 from masthead.models.tree import Marker, Text
 from masthead.publishing.document.captions import written_caption
 from masthead.publishing.document.citing import EVIDENCE_LINK
 from masthead.publishing.elements import Block, Code, Heading, Listing, Table, lines, plain, walk
+from masthead.publishing.labels import long_date
 from masthead.publishing.loading.edits import Reconciler
 from masthead.publishing.loading.folding import Folder
 from masthead.publishing.markdown.fences import FENCE, stretches
@@ -29,6 +31,7 @@ MAX_MEGABYTES = {"json": 50, "md": 2}
 _ANCHOR = re.compile(r'<a id="(?:e|ref)-[\w-]+"></a>')
 _FRONT_MATTER = re.compile(r"---[ \t]*\n((?:[\w-]+:.*\n)(?:[\w \t-].*\n){0,200}?)---[ \t]*\n")
 _ISO_DATE = re.compile(r"\d{4}(-\d\d(-\d\d([T ].*)?)?)?")
+_FRONT_LINE = re.compile(r"([^:：]{1,40})[:：](.*)")
 _CHART = "masthead-chart"
 
 
@@ -169,10 +172,13 @@ def _from_our_markdown(text: str, original: ReportJson) -> Report:
     for index, (heading, content) in enumerate(groups):
         folded = reconciler.blocks(map(_caption_as_heading, _with_charts(content, original)))
         ids = [each.id for block in tree.walk(folded) for each, _, _ in tree.statements_of(block)]
-        role = _role(heading, ids, index, original)
-        sections.append(tree.Section(heading=heading, role=role, blocks=folded))
+        was = _section_it_was(heading, ids, index, original)
+        sections.append(
+            tree.Section(heading=heading, role=was.role, in_brief=was.in_brief, blocks=folded)
+        )
     edited = {
         "title": title,
+        "front_matter": _front_matter(generated.get("front", ""), original),
         "limits": _entries(generated.get("limits", "")),
         "gaps": _entries(generated.get("gaps", "")),
     }
@@ -197,15 +203,34 @@ def _with_charts(blocks: list[Block], original: ReportJson) -> list[Block]:
     return kept
 
 
-def _role(heading: str, claims: list[str], index: int, original: ReportJson) -> tree.Role:
-    """The role of the section with this heading or, if it was renamed, of its claims' section."""
+def _section_it_was(
+    heading: str, claims: list[str], index: int, original: ReportJson
+) -> SectionText:
+    """The section with this heading or, if it was renamed, the one that had its claims."""
     homes = {claim.id: claim.section for claim in original.claims}
     home = next((homes[claim] for claim in claims if claim in homes), index and -1)
     named = (
         s for s in original.sections if plain(parse_line(s.heading)) == plain(parse_line(heading))
     )
     section = next(named, None) or dict(enumerate(original.sections)).get(home)
-    return section.role if section else "body"
+    return section or SectionText(heading=heading, role="body", markdown="")
+
+
+def _front_matter(markdown: str, original: ReportJson) -> tuple[FrontLine, ...]:
+    """A date that was left to follow the report's own still does, unless it has been changed."""
+    day = long_date(original.date, original.language)
+    texts = (line for runs in lines(parse(markdown)) for line in plain(runs).splitlines())
+    found = [
+        FrontLine(name=named[1].strip(), value=one_line(named[2], 500))
+        for text in texts
+        if (named := _FRONT_LINE.fullmatch(text.strip()))
+    ]
+    return tuple(
+        line.but(value="")
+        if line.value == day and line.but(value="") in original.front_matter
+        else line
+        for line in found
+    )
 
 
 def _entries(markdown: str) -> tuple[str, ...]:

@@ -41,7 +41,14 @@ class Folder:
             for place, table in enumerate(block for block in blocks if isinstance(block, Table)):
                 table.chart = (place, charts[place]) if place in charts else None
             folded = self.blocks(blocks)
-            sections.append(tree.Section(heading=section.heading, role=section.role, blocks=folded))
+            sections.append(
+                tree.Section(
+                    heading=section.heading,
+                    role=section.role,
+                    in_brief=section.in_brief,
+                    blocks=folded,
+                )
+            )
         return Report(**flat.facts, sections=tuple(sections))
 
     def blocks(self, blocks: Iterable[Block]) -> tuple[tree.Block, ...]:

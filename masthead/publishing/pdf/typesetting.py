@@ -8,6 +8,7 @@ from typing import Any
 
 from masthead.models.tree import Text
 from masthead.publishing.elements import Document, Inline
+from masthead.publishing.fitting import MEMO_PAGES, MEMO_SCALES
 from masthead.publishing.html.hypertext import MAY_BREAK, NO_BREAK, Markup, asset
 from masthead.publishing.pdf import fonts, pango
 
@@ -45,10 +46,18 @@ def render(document: Document) -> bytes:
 
 
 def lay_out(document: Document) -> Any:
-    return _pages(_Printed(document).page(), document.report.language, document.report.paper)
+    """A memo's type is made smaller until it fits. One that never does keeps its usual size."""
+    html, report = _Printed(document).page(), document.report
+    if report.shape != "memo":
+        return _pages(html, report.language, report.paper)
+    usual = _pages(html, report.language, report.paper, MEMO_SCALES[0])
+    if len(usual.pages) != MEMO_PAGES + 1:
+        return usual
+    smaller = (_pages(html, report.language, report.paper, scale) for scale in MEMO_SCALES[1:])
+    return next((each for each in smaller if len(each.pages) <= MEMO_PAGES), usual)
 
 
-def _pages(html: str, language: str, paper: str) -> Any:
+def _pages(html: str, language: str, paper: str, memo_scale: float | None = None) -> Any:
     """WeasyPrint's pages. Nothing but the page's own `data:` pictures can be fetched."""
     pango.load()
     from weasyprint import HTML
@@ -60,15 +69,17 @@ def _pages(html: str, language: str, paper: str) -> Any:
         string=html.translate(stand_ins) if stand_ins else html,
         url_fetcher=URLFetcher(allowed_protocols=["data"]),
     )
-    styles = _styles(paper, cjk_family)
+    styles = _styles(paper, cjk_family, memo_scale)
     return page.render(_font_configuration(faces), stylesheets=[styles])
 
 
 @cache
-def _styles(paper: str, cjk_family: str) -> Any:
+def _styles(paper: str, cjk_family: str, memo_scale: float | None) -> Any:
     from weasyprint import CSS
 
     rules = f"{asset('report.css')}{asset('print.css')}@page {{ size: {paper} }}"
+    if memo_scale:
+        rules += f"{asset('memo.css')}html, html:lang(zh) {{ font-size: {10 * memo_scale}pt }}"
     return CSS(string=rules.replace(fonts.CJK_PLACEHOLDER, cjk_family))
 
 

@@ -133,7 +133,8 @@ class Body:
             else ""
         )
         is_panel = part.kind in _PANELS or part.kind == "about"
-        xml = title + self._blocks(part.blocks, "PanelText" if is_panel else style, 0)
+        style = "FrontMatter" if part.kind == "front" else "PanelText" if is_panel else style
+        xml = title + self._blocks(part.blocks, style, 0)
         if part.kind != "contents":
             return xml
         gallery = '<w:docPartGallery w:val="Table of Contents"/><w:docPartUnique/>'

@@ -15,11 +15,12 @@ from docx.parts.numbering import NumberingPart
 from docx.shared import Mm
 
 from masthead.publishing.elements import ChartBlock, Document
+from masthead.publishing.fitting import MEMO_MARGIN_MILLIMETRES, estimated_scale
 from masthead.publishing.layout import cut_to
 from masthead.publishing.word.body import Body
 from masthead.publishing.word.numbering import Numbering
 from masthead.publishing.word.spans import END_OF_FIELD, AnnotatedRuns, field
-from masthead.publishing.word.styles import install_styles
+from masthead.publishing.word.styles import install_styles, set_as_memo
 
 _NAMESPACES = nsdecls("w", "r", "m", "wp")
 _PAPER_MILLIMETRES = {"a4": (210, 297), "letter": (215.9, 279.4)}
@@ -46,6 +47,8 @@ def render(document: Document, template: bytes | None = None) -> bytes:
     section = file.sections[0]
     if not template:
         _set_page(section, document, styles)
+    if report.shape == "memo" and not template:
+        set_as_memo(file.styles.element, estimated_scale(document))
     if document.mark:
         _mark_pages(file, document.mark, styles)
     page = section.page_width or Mm(210)
@@ -115,8 +118,10 @@ def _empty(file: Any) -> None:
 
 def _set_page(section: Any, document: Document, styles: dict[str, str]) -> None:
     section.page_width, section.page_height = map(Mm, _PAPER_MILLIMETRES[document.report.paper])
-    section.left_margin = section.right_margin = _MARGIN
-    section.top_margin = section.bottom_margin = _MARGIN
+    margin = Mm(MEMO_MARGIN_MILLIMETRES) if document.report.shape == "memo" else _MARGIN
+    section.left_margin = section.right_margin = margin
+    section.top_margin = section.bottom_margin = margin
+    section.header_distance = section.footer_distance = margin // 2
     section.different_first_page_header_footer = True
     section.header.paragraphs[0].text = cut_to(document.title, 52)
     number = f"{field('PAGE')}<w:r><w:t>1</w:t></w:r>{END_OF_FIELD}"

@@ -9,7 +9,7 @@ from docx.opc.constants import RELATIONSHIP_TYPE
 
 from masthead.models.tree import Math, Text
 from masthead.publishing.document.appendices import place_of, whereabouts, working
-from masthead.publishing.document.citing import SYMBOLS, pinpoint
+from masthead.publishing.document.citing import SYMBOLS
 from masthead.publishing.document.excerpts import quotation
 from masthead.publishing.document.references import name_of
 from masthead.publishing.elements import Citation, Document, Footnote, Inline, Support
@@ -94,12 +94,10 @@ class AnnotatedRuns(Runs):
         self._language = document.report.language
         super().__init__(part, styles, self._language)
         self._note_runs = Runs(notes, styles, self._language)
-        self._has_notes = document.report.edition == "full"
+        self._has_notes = document.report.prints_evidence
         self._is_our_style = check_style(document.report.style) == DEFAULT_STYLE
-        # A named style says what must stand in the text. In our own, the footnote's mark is
-        # enough, unless the report cites pages.
-        has_pages = any(pinpoint(each.supports, self._language) for each in document.citations)
-        self._shows_labels = has_pages or not (self._is_our_style and self._has_notes)
+        # A named style says what must stand in the text. In our own, the footnote's mark is enough.
+        self._shows_labels = not (self._is_our_style and self._has_notes)
         self._quoted: set[str] = set()
         self._noted: dict[object, int] = {}  # The first footnote with each piece of evidence.
         self.footnotes: list[str] = []
@@ -109,8 +107,7 @@ class AnnotatedRuns(Runs):
             return self._footnote(run.runs)
         if not isinstance(run, Citation):
             return super().run(run, points)
-        # In a table's own column, a footnote's mark alone would look lost.
-        labels = run.labels if self._shows_labels or points else ()
+        labels = run.labels if self._shows_labels else ()
         style = "CitationLabel" if self._is_our_style else ""
         xml = "".join(self.text(text, style, points) for text in labels)
         if (run.supports or run.claim.derivation) and self._has_notes:

@@ -5,9 +5,12 @@ from typing import Any
 from docx.oxml import OxmlElement, parse_xml
 from docx.oxml.ns import qn
 
+from masthead.publishing.fitting import MEMO_LEADING
 from masthead.publishing.html.hypertext import asset
 from masthead.publishing.labels import variant
 
+_MEMO_SIZES = {"Title": 32, "Subtitle": 19, "Heading1": 23, "Heading2": 20}  # In half points.
+_MEMO_SPACING = 0.7
 _EAST_ASIAN = {
     "zh-Hans": ("zh-CN", "Microsoft YaHei"),
     "zh-Hant": ("zh-TW", "Microsoft JhengHei"),
@@ -39,6 +42,26 @@ def install_styles(styles: Any, language: str, *, keep_own: bool) -> dict[str, s
         styles.append(style)
     _set_language(styles, language)
     return ids
+
+
+def set_as_memo(styles: Any, scale: float) -> None:
+    """Sets our own styles tighter. Lines get an exact height, which no reader's font can change."""
+    for style in styles.findall(qn("w:style")):
+        for size in style.xpath("w:rPr/w:sz"):
+            size.set(qn("w:val"), str(_MEMO_SIZES.get(style.styleId) or size.get(qn("w:val"))))
+    for size in styles.xpath("//w:sz"):
+        size.set(qn("w:val"), str(round(int(size.get(qn("w:val"))) * scale)))
+    for style in styles.xpath("w:style[@w:type='paragraph']"):
+        own = style
+        while own is not None and not own.xpath("w:rPr/w:sz"):
+            own = own.base_style
+        points = own.rPr.sz_val.pt if own is not None else 10 * scale
+        spacing = style.get_or_add_pPr().get_or_add_spacing()
+        for side in map(qn, ("w:before", "w:after")):
+            if spacing.get(side):
+                spacing.set(side, str(round(int(spacing.get(side)) * scale * _MEMO_SPACING)))
+        spacing.set(qn("w:line"), str(round(20 * points * MEMO_LEADING)))
+        spacing.set(qn("w:lineRule"), "exact")
 
 
 def _set_language(styles: Any, language: str) -> None:

@@ -11,7 +11,8 @@ from masthead.models.brief import Status
 from masthead.models.causes import Cause
 from masthead.models.messages import Envelope
 from masthead.models.outline import Outline
-from masthead.models.parts import CONCLUSION, INTRODUCTION, Part, body_of
+from masthead.models.parts import Part
+from masthead.models.profile import profile_for
 from masthead.models.report import Usage
 from memory.history.pulse import SourceRead
 from memory.history.runs import Run
@@ -85,11 +86,12 @@ def sections_of(
 ) -> tuple[SectionProgress, ...]:
     if not run.outline:
         return ()
-    headings = {part: part.plan_in(run.outline).heading for part in body_of(run.outline)}
+    parts = sorted(profile_for(run.brief).shape.parts(run.outline), key=lambda p: not p.place)
+    headings = {part: part.plan_in(run.outline).heading if part.place else "" for part in parts}
     last = {e.context.get("part"): e for e in said if e.type in _AFTER_MESSAGE}
     return tuple(
         _section(part, heading, [step for step in steps if step.part == part], last.get(part))
-        for part, heading in (headings | {INTRODUCTION: "", CONCLUSION: ""}).items()
+        for part, heading in headings.items()
     )
 
 

@@ -32,6 +32,8 @@ async def request_of(session: Session, run_id: str) -> EarlierRequest:
         "budget": brief.budget_usd,
         "deadline": brief.deadline_seconds and f"{brief.deadline_seconds:g}s",
         "edition": brief.report_edition,
+        "shape": brief.shape,
+        "outline": brief.outline and brief.outline.text,
     }
     return EarlierRequest(
         options={name: value for name, value in options.items() if value is not None},

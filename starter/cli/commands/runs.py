@@ -44,6 +44,12 @@ def run(
         str | None, Option("--id", metavar="ID", help="Given twice, it continues the same run.")
     ] = None,
     out: Out = None,
+    shape: Annotated[
+        str | None, Option(metavar="report|memo", help="A memo is one or two pages, answer first.")
+    ] = None,
+    outline: Annotated[
+        Path | None, Option(metavar="FILE", help="Your own sections, with any To, From and Date.")
+    ] = None,
     sections: Annotated[
         int | None, Option(metavar="N", help="At most this many body sections. Default: 5.")
     ] = None,
@@ -103,6 +109,8 @@ def run(
 
     options = from_command_line(
         question=question,
+        shape=shape,
+        outline=outline,
         sections=sections,
         words=words,
         language=language,

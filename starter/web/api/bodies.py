@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from masthead.models.outline import Outline
+from masthead.models.shapes import ShapeName
 from masthead.models.team import Strict
 from masthead.settings.files import validated
 from masthead.settings.options import RunOptions
@@ -48,6 +49,10 @@ class NewRun(RequestedCaps):
     language: str | None = None
     depth: Literal["quick", "standard", "deep"] | None = None
     read: int | str | None = Field(None, description='Tokens that the Reader may read, or "all".')
+    shape: ShapeName | None = None
+    outline_text: str | None = Field(
+        None, alias="outline", description="Your own sections and front matter, as Markdown."
+    )
     sections: int | None = None
     words: int | None = None
     guidelines: list[str] | None = None
