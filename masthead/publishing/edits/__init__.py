@@ -1,0 +1,1 @@
+"""The user's edits: making them, merging them, and carrying them into later editions."""
