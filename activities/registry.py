@@ -18,6 +18,7 @@ from activities.handlers import (
     reworking,
     searching,
     tools,
+    user_edits,
 )
 from activities.runtime.runner import Handler
 from activities.tasks.base import Task
@@ -60,6 +61,10 @@ _HANDLERS: list[Handler] = [
     reviewing.arbitrate,
     editing.edit_body,
     editing.adopt_edits,
+    user_edits.list_suspects,
+    user_edits.find_restated,
+    user_edits.present_edits,
+    user_edits.enter_verdicts,
     publishing.assemble,
     publishing.compose_answer,
     publishing.publish,

@@ -276,6 +276,7 @@ ROLES = {
     "You are a specialist": ("specialist", approve),
     "You are the Reviser, bringing": ("update", update),
     "You are the Reviser": ("revise", revise),
+    "You are the Copy Editor, keeping": ("restated", lambda _: {"repeats": []}),
     "You are the Copy Editor": ("edit", edit),
     "You are the Arbiter": ("arbitrate", arbitrate),
     "You are the Distiller": ("distil", distil),

@@ -18,7 +18,7 @@ from masthead.models.jobs import CHIEF_EDITOR_WORKFLOW
 from masthead.models.messages import Answers, Approval
 from masthead.models.report import Format
 from masthead.text import digest
-from workflows import policies
+from workflows import policies, user_edits
 from workflows.background import BackgroundJob, Reflection
 from workflows.commissions import Delivery, Plan
 from workflows.editing import copy_edit
@@ -192,7 +192,9 @@ class ChiefEditor:
     async def _publish(self, plan: Plan, summaries: Results, body: EditedBody) -> CloseRun:
         by_part = {result.part: result for result in (*summaries, *body.results)}
         results = tuple(by_part[part] for part in plan.parts)
-        report = await self._steps.do(Assemble(results=results, limits=body.limits))
+        report = await user_edits.assemble(
+            self._steps, Assemble(results=results, limits=body.limits), self._brief.edition
+        )
 
         async def publish(format: Format) -> str:
             try:

@@ -9,6 +9,7 @@ from workflows.indexing import IndexLibrary
 from workflows.reading import ReadSources
 from workflows.refresh import Refresh
 from workflows.section import SectionWorkflow
+from workflows.user_edits import CheckEdits
 
 WORKFLOWS: list[type] = [
     ChiefEditor,
@@ -18,6 +19,7 @@ WORKFLOWS: list[type] = [
     IndexLibrary,
     ReadSources,
     Ask,
+    CheckEdits,
     Refresh,
     Upkeep,
 ]

@@ -10,7 +10,7 @@ from activities.runtime.assignments import (
     LONGEST_SECTION_WORDS,
     assignment_of,
     draft_with_evidence,
-    drafts_of,
+    edited_drafts_of,
     excerpts_of,
     outline_of,
 )
@@ -55,7 +55,7 @@ class DistilledNotes(Frozen):
 async def write(task: Write, step: Step) -> DraftCard:
     assignment = assignment_of(task, step)
     notes = (await step.load(DistilledNotes, task.notes))[0].by_passage if task.notes else {}
-    built_on = await drafts_of(step, task.builds_on)
+    built_on = await edited_drafts_of(step, task.builds_on, with_failed=task.part == ANSWER)
     found = [writer.findings_of(draft) for draft in built_on]
     share = _BORROWED_PASSAGES // max(1, len(found)) + 1
     borrowed = [list(_cited(each))[:share] for each in found]
@@ -95,7 +95,7 @@ async def write(task: Write, step: Step) -> DraftCard:
 
 async def sum_up(task: SumUp, step: Step) -> DraftCard:
     assignment, outline = assignment_of(task, step), outline_of(step)
-    drafts = [*map(settle, await drafts_of(step, task.findings))]
+    drafts = [*map(settle, await edited_drafts_of(step, task.findings))]
     earlier = await _earlier_text(step, task.earlier)
     headings = [result.part.plan_in(outline).heading for result in task.findings]
     sections = list(zip(headings, drafts, strict=True))

@@ -9,6 +9,7 @@ from activities.runtime.step import Step, in_thread
 from activities.tasks.base import Nothing
 from activities.tasks.publishing import Assemble, Assembled, ComposeAnswer, LoadFonts, Publish
 from masthead.agents import chief_editor
+from masthead.agents.restatements import Restated
 from masthead.drafts.limits import MergedLimits
 from masthead.errors import MastheadError, Rejected
 from masthead.models.draft import Draft
@@ -19,11 +20,13 @@ from masthead.models.parts import ReportParts
 from masthead.models.report import Report, Skipped
 from masthead.publishing import formats
 from masthead.publishing.changes import changes
-from masthead.publishing.lasting_ids import with_lasting_ids
+from masthead.publishing.edits.carrying import carried
+from masthead.publishing.edits.checks import waiting
+from masthead.publishing.lasting_ids import unused_ids, with_lasting_ids
 from masthead.text import digest
 from memory import collections
 from memory.history import answers, calls, reports, steps
-from memory.sources import blocklist, evidence, library, originals
+from memory.sources import blocklist, evidence, library, originals, run_sources
 
 _AS_WRITTEN = MergedLimits()
 
@@ -36,17 +39,27 @@ async def assemble(task: Assemble, step: Step) -> Assembled:
     if not report.claims:
         raise Rejected("No claim passed the checks.")
     last = await reports.report_before(db, run.id, parts.edition)
-    report = with_lasting_ids(report, await reports.sentences(db, run.id)).but(
+    report = report.but(
         skipped=await _skipped(step, report),
         memories=run.memories,
-        changes=changes(last, report) if last and run.brief.refresh else (),
         models=await calls.models(db, run.id),
         usage=await calls.usage(db, run.id),
     )
     # All that the writers were shown is kept, so that a section can be taken up again.
     await evidence.hold(db, collections.report(run.id), {excerpt.source.id for excerpt in shown})
-    version = await reports.add(db, report, parts, digest(task.identity()))
-    return Assembled(version=version, gaps=report.gaps)
+    restated = await step.load(Restated, task.restated) if task.restated else []
+    sources = await run_sources.current(db, run)
+    async with reports.locked(db, run.id) as shelf:  # The user may be editing at this moment.
+        earlier, latest = await shelf.sentences(), await shelf.get()
+        report = with_lasting_ids(report, earlier)
+        if latest:
+            ids = unused_ids(each.id for each in (*earlier, *report.claims))
+            repeats = [sentence for each in restated for sentence in each.sentences]
+            report = carried(latest, report, ids, sources, repeats)
+        if last and run.brief.refresh:
+            report = report.but(changes=changes(last, report))
+        version = await shelf.add(report, parts, digest(task.identity()))
+    return Assembled(version=version, gaps=report.gaps, has_unchecked_edits=any(waiting(report)))
 
 
 async def compose_answer(task: ComposeAnswer, step: Step) -> Answer:

@@ -14,9 +14,10 @@ from masthead.models.marks import SourceNote
 from masthead.models.outline import Outline, SectionPlan
 from masthead.models.parts import ANSWER, SUMMARY, Part, SectionResult
 from masthead.models.shapes import MEMO_ANSWER_WORDS
+from masthead.publishing.edits.drafts import as_edited
 from masthead.text import one_line
-from memory.history import steps
-from memory.sources import evidence
+from memory.history import reports, steps
+from memory.sources import evidence, run_sources
 
 ANSWER_WORDS = 150
 LONGEST_SECTION_WORDS = 4000  # More than this does not come in one reply.
@@ -81,6 +82,33 @@ async def draft_with_evidence(
     (draft,) = await step.load(Draft, draft_id)
     draft = draft.but(evidence=tuple(dict.fromkeys([*draft.evidence, *more])))
     return draft, await excerpts_of(step, draft.evidence)
+
+
+async def edited_drafts_of(
+    step: Step, results: Sequence[SectionResult], *, with_failed: bool = False
+) -> list[Draft]:
+    """The drafts as the user has edited them, for a summary or an answer to build on."""
+    drafts, report = await drafts_of(step, results), await reports.get(step.db, step.run.id)
+    if report is None:
+        return drafts
+    pairs = zip((result.part for result in results if result.draft), drafts, strict=True)
+    edited = [as_edited(draft, part, report, with_failed=with_failed) for part, draft in pairs]
+    own = [
+        [s for s in new.statements if s.id >= old.next_id]
+        for new, old in zip(edited, drafts, strict=True)
+    ]
+    cited = await evidence.excerpts(step.db, (p for each in own for s in each for p in s.passages))
+    # An edit whose source has been excluded or replaced is no finding until it is checked again.
+    sources = await run_sources.current(step.db, step.run) if cited else ()
+    gone = {name for name, excerpt in cited.items() if excerpt.source.id not in sources}
+    return [
+        draft.but(
+            statements=tuple(
+                s for s in draft.statements if s not in added or gone.isdisjoint(s.passages)
+            )
+        )
+        for draft, added in zip(edited, own, strict=True)
+    ]
 
 
 async def drafts_of(step: Step, results: Iterable[SectionResult]) -> list[Draft]:

@@ -15,6 +15,7 @@ from masthead.models.report import Format
 class Assembled(Frozen):
     version: int
     gaps: tuple[str, ...]
+    has_unchecked_edits: bool = False
 
 
 class Assemble(Task[Assembled]):
@@ -22,6 +23,7 @@ class Assemble(Task[Assembled]):
     agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
     results: tuple[SectionResult, ...]
     limits: str | None = None  # The id of their wording, as the Copy Editor merged them.
+    restated: str | None = None  # The id of its sentences that say again what the user has cut.
 
     def summary(self) -> str:
         return "Assemble the report"

@@ -11,6 +11,7 @@ from masthead.models.report import Report
 CHIEF_EDITOR_WORKFLOW = "ChiefEditor"
 INDEX_WORKFLOW = "IndexLibrary"
 ASK_WORKFLOW = "Ask"
+CHECK_EDITS_WORKFLOW = "CheckEdits"
 REFRESH_WORKFLOW = "Refresh"
 UPKEEP_WORKFLOW = "Upkeep"
 UPKEEP_ID = "masthead-upkeep"  # Of its schedule, and the start of its workflows' ids.
@@ -58,6 +59,16 @@ class StoredAnswer(Frozen):
     version: int  # Of the report that it was asked of.
     asked_at: datetime
     answer: Answer | None = None  # None: it has not come yet.
+
+
+class EditsJob(Frozen):
+    run_id: str
+    version: int
+    claims: tuple[str, ...] | None = None  # None: all that await a check.
+
+
+class EditsChecked(Frozen):
+    failure: str = ""  # Why some have no verdict.
 
 
 class Handover(Frozen):

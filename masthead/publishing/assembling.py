@@ -136,23 +136,28 @@ class _Builder:
         """The id and the grounds of a claim. A lead-in such as "The risks are:" has neither."""
         if is_lead_in(statement):
             return tree.Authored()
-        cited = {p: self._evidence[p] for p in statement.passages if p in self._evidence}
-        self.cited |= cited
-        is_doubted = any(excerpt.source.failed_totals for excerpt in cited.values())
-        grounds = Grounds(
-            status="doubted" if is_doubted else statement.status,
-            passages=tuple(cited),
-            spans=tuple(span for span in statement.spans if span.passage in cited),
-            quote=statement.quote if statement.fact_checked or statement.spans else "",
-            derivation=next(iter(statement.derivations), None),
-            further_derivations=statement.derivations[1:],
-            assumption=statement.assumption,
-            independent_sources=statement.independent_sources,
-            key_finding=is_key,
-            code_verdict="cannot_tell" if statement.unplaced else "holds",
-            fact_checked=statement.fact_checked,
-        )
+        grounds = grounds_of(statement, self._evidence, is_key=is_key)
+        self.cited |= {passage: self._evidence[passage] for passage in grounds.passages}
         return tree.Authored(id=next(self._ids), grounds=grounds)
+
+
+def grounds_of(statement: Statement, evidence: Mapping[str, Excerpt], *, is_key: bool) -> Grounds:
+    """What a reader is told of a statement that has not failed."""
+    cited = {p: evidence[p] for p in statement.passages if p in evidence}
+    is_doubted = any(excerpt.source.failed_totals for excerpt in cited.values())
+    return Grounds(
+        status="doubted" if is_doubted else statement.status,
+        passages=tuple(cited),
+        spans=tuple(span for span in statement.spans if span.passage in cited),
+        quote=statement.quote if statement.fact_checked or statement.spans else "",
+        derivation=next(iter(statement.derivations), None),
+        further_derivations=statement.derivations[1:],
+        assumption=statement.assumption,
+        independent_sources=statement.independent_sources,
+        key_finding=is_key,
+        code_verdict="cannot_tell" if statement.unplaced else "holds",
+        fact_checked=statement.fact_checked,
+    )
 
 
 def _items_below(items: list[Statement], place: int) -> list[Statement]:

@@ -49,18 +49,18 @@ def differences(before: Report, after: Report) -> list[Difference]:
         else:
             left_at |= dict.fromkeys(range(old_start, old_end), new_start)
     arrivals = {place: line.text for place, line in enumerate(new) if place not in in_place}
-    twins = _twins({place: old[place].text for place in left_at}, arrivals)
+    alike = twins({place: old[place].text for place in left_at}, arrivals)
 
-    paired = set(twins.values())
+    paired = set(alike.values())
     found = [
         ((at, 0), Difference(Change(kind="dropped", before=old[p].text), old[p].id or None, None))
         for p, at in left_at.items()
         if p not in paired
     ]
     for place, line in enumerate(new):
-        twin = in_place.get(place, twins.get(place))
+        twin = in_place.get(place, alike.get(place))
         was = None if twin is None else old[twin]
-        if change := _change(was, line, after.language, has_moved=place in twins):
+        if change := _change(was, line, after.language, has_moved=place in alike):
             found.append(
                 ((place, 1), Difference(change, (was and was.id) or None, line.id or None))
             )
@@ -101,7 +101,7 @@ def _change(was: _Line | None, now: _Line, language: str, *, has_moved: bool) ->
     return Change(kind="changed", before=before, after=after) if before != after else None
 
 
-def _twins(old: dict[int, str], new: dict[int, str]) -> dict[int, int]:
+def twins(old: dict[int, str], new: dict[int, str]) -> dict[int, int]:
     """For a new line, the old one that is most like it. Each is paired once at most."""
     words = {place: set(_WORD.findall(text.casefold())) for place, text in old.items()}
     holders, same = defaultdict(list), defaultdict(list)
@@ -117,13 +117,13 @@ def _twins(old: dict[int, str], new: dict[int, str]) -> dict[int, int]:
         likeness = {o: 2 * len(own & words[o]) / (len(own) + len(words[o])) for o in shared}
         likeness |= dict.fromkeys(same[text], 2)  # The very same words come before all others.
         pairs += [(-share, place, o) for o, share in likeness.items() if share >= _LEAST_LIKENESS]
-    twins: dict[int, int] = {}
+    found: dict[int, int] = {}
     taken: set[int] = set()
     for _, place, other in sorted(pairs):
-        if place not in twins and other not in taken:
-            twins[place] = other
+        if place not in found and other not in taken:
+            found[place] = other
             taken.add(other)
-    return twins
+    return found
 
 
 def _lines(report: Report) -> Iterator[_Line]:

@@ -137,6 +137,10 @@ class Workforce:
     async def execute(self, workflow: str, job: object, id: str, result: type[T]) -> T:
         """Start a workflow that is not a run, and wait for its result."""
         await start_job(await self._session.client(), workflow, job, id)
+        return await self.outcome(id, result)
+
+    async def outcome(self, id: str, result: type[T]) -> T:
+        """Wait for the result of a workflow that has been started."""
 
         async def outcome() -> T:
             return cast(T, await handle(await self._session.client(), id, result).result())

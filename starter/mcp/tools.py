@@ -24,6 +24,7 @@ from starter.app.reports import checking, comparing
 from starter.app.runs import inspection, resuming
 from starter.app.session import Session
 from starter.mcp import results
+from starter.mcp.edits import EditTools
 from starter.mcp.followups import FollowUpTools
 from starter.mcp.originals import OriginalTools
 
@@ -58,6 +59,10 @@ def add_tools(server: MCPServer, session: Session) -> None:
     repeats = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=False)
     for change in (followups.redo_report, followups.insert_answer):
         server.add_tool(_explaining(change), annotations=repeats)
+    edits = EditTools(session)
+    server.add_tool(_explaining(edits.get_lines), annotations=reads)
+    for editor in (edits.edit_report, edits.edit_report_from_markdown, edits.undo_edit):
+        server.add_tool(_explaining(editor), annotations=repeats)
     for control in (tools.cancel_research, tools.resume_research):
         server.add_tool(_explaining(control), annotations=spends)
 

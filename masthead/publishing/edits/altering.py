@@ -58,7 +58,7 @@ def place_of(lines: Sequence[Line], name: str) -> int:
     raise InputError(
         Phrase(
             "no_line",
-            f"This version has no sentence, row or heading '{name}'. `masthead edit ID` lists them.",
+            f"This version has no sentence or heading '{name}'. `masthead edit ID` lists them.",
         )
     )
 
@@ -79,7 +79,9 @@ def _cells(text: str, beside: Line) -> tuple[tree.Statement, ...]:
     width = len(table.header.cells) if table else len(texts)
     _runs(text)
     if len(texts) != width:
-        advice = f"This table has {width} columns, and that row has {len(texts)}. Part cells with |."
+        advice = (
+            f"This table has {width} columns, and that row has {len(texts)}. Part cells with |."
+        )
         raise InputError(Phrase("edit_columns", advice, columns=width, cells=len(texts)))
     return tuple(tree.Statement(runs=_runs(each.replace(r"\|", "|"))) for each in texts)
 
@@ -156,7 +158,8 @@ def _move(lines: list[Line], change: Move) -> None:
     elif line.kind == "header":
         place = _outside(lines, to, change.side, 0)
     else:
-        return _put(lines, line, to, change.side, apart=line.kind not in ("sentence", "row"))
+        _put(lines, line, to, change.side, apart=line.kind not in ("sentence", "row"))
+        return
     lines[place:place] = taken
 
 

@@ -42,9 +42,7 @@ def written(typed: Line, before: Line | None) -> Line:
 
 def says_the_same(one: Line, other: Line) -> bool:
     """Whether they have the same words, and make the same kind of claim with them."""
-    mine, theirs = (
-        (standing_of(each.node), each.edit.calculations) for each in (one, other)
-    )
+    mine, theirs = ((standing_of(each.node), each.edit.calculations) for each in (one, other))
     return one.reads_as(other) and mine == theirs
 
 

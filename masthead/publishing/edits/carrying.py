@@ -137,7 +137,7 @@ def _doubted(report: Report, edited: Report, fresh: Report, current: Collection[
     """An edit is checked again if it has lost a passage, or if the report has gained a source."""
     still_cited = {passage.id for passage in fresh.passages}
     lost = {p.id for p in edited.passages if p.source not in current and p.id not in still_cited}
-    has_grown = not {s.id for s in fresh.sources} <= {s.id for s in edited.sources}
+    has_grown = not {s.id for s in with_evidence(report).sources} <= {s.id for s in edited.sources}
     changes: dict[str, dict[str, object]] = {}
     for line in filter(_is_own, lines_of(report)):
         for piece in line.pieces:

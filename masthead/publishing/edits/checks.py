@@ -1,6 +1,6 @@
 """Presents edits to the checks as a draft, and reads the verdicts back into the report."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from masthead.checking.basis import Evidence
@@ -18,7 +18,7 @@ from masthead.publishing.edits.evidence import with_evidence
 from masthead.publishing.removals import for_the_reader
 from masthead.text import digest
 
-_SOUND = ("supported", "derived", "analysis", "assumed", "disputed")
+FAILED = ("unchecked", "unsupported")
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,9 @@ class Waiting:
     @property
     def fingerprint(self) -> str:
         """A verdict holds in any version in which the claim has this. A rival's id may change."""
-        return digest(self.text, self.header, self.edit.standing, *self.edit.calculations, *self.cited)
+        return digest(
+            self.text, self.header, self.edit.standing, *self.edit.calculations, *self.cited
+        )
 
 
 class Docket(Frozen):
@@ -144,27 +146,11 @@ def _verdict(claim: Waiting, statement: Statement, evidence: Evidence, language:
         problem = for_the_reader(removal, "", evidence, language).reason
         grounds = pending.but(status="unsupported", problem=problem)
     else:
-        grounds = grounds_of(_citing_what_carries_it(statement), evidence, is_key=pending.key_finding)
+        grounds = grounds_of(statement, evidence, is_key=pending.key_finding)
     if earlier is None:
         return grounds.but(evidence_changed=pending.evidence_changed)
-    has_fallen = earlier.status in _SOUND and grounds.status not in _SOUND
+    has_fallen = earlier.status not in FAILED and grounds.status in FAILED
     # A page that was read again is another source, though the words that matter may be the same.
     is_said_again = bool(grounds.quote) and grounds.quote == earlier.quote
     has_changed = has_fallen or (pending.evidence_changed and not is_said_again)
     return grounds.but(evidence_changed=has_changed or earlier.evidence_changed)
-
-
-def _citing_what_carries_it(statement: Statement) -> Statement:
-    """The Fact Checker has passed it. With no line to point at, it can only be analysis."""
-    return statement if statement.spans else statement.but(analysis=not statement.assumed)
-
-
-def verdicts(report: Report) -> Mapping[str, Grounds]:
-    """The claims that the user has written or put in, or that an edit has made doubtful."""
-    return {
-        claim.id: claim.grounds
-        for section in report.sections
-        for block in tree.walk(section.blocks)
-        for claim, _, _ in tree.statements_of(block)
-        if claim.grounds and claim.edit
-    }

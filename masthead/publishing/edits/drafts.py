@@ -1,16 +1,20 @@
 """A section's draft as the user has edited it, for the agents that build on the report."""
 
-from collections import Counter
+from collections.abc import Mapping
 from itertools import count
 
+from masthead.checking.settling import settle
+from masthead.drafts.blocks import cells
 from masthead.models import tree
 from masthead.models.draft import Draft, Statement
+from masthead.models.edits import Withdrawn
 from masthead.models.report import Report
 from masthead.publishing.edits.carrying import is_edited
+from masthead.publishing.edits.checks import FAILED
 from masthead.publishing.edits.lines import lines_of, parts_of
-from masthead.wording import letters, plain
-
-_FAILED = ("unchecked", "unsupported")
+from masthead.publishing.elements import plain as words_of
+from masthead.publishing.markdown.parsing import parse_line
+from masthead.wording import letters
 
 
 def as_edited(draft: Draft, part: str, report: Report, *, with_failed: bool = False) -> Draft:
@@ -26,10 +30,9 @@ def as_edited(draft: Draft, part: str, report: Report, *, with_failed: bool = Fa
     lines = lines_of(report)
     here = [line for line, own in zip(lines, parts_of(lines), strict=True) if own == part]
     own = [line for line in here if line.is_users or line.edit.is_inserted]
-    standing = Counter(letters(line.text) for line in here if line not in own)
     gone = {letters(each.text) for each in withdrawn if each.kind in ("sentence", "row")}
-    gone -= standing.keys()
-    kept = [s for s in draft.statements if not (s.is_claim and letters(plain(s.text)) in gone)]
+    gone -= {letters(line.text) for line in here if not (line.is_users or line.edit.is_inserted)}
+    kept = [s for s in draft.statements if not (s.is_claim and letters(_words(s)) in gone)]
 
     ids = {piece.id for line in own for piece in line.pieces}
     headers = {
@@ -47,9 +50,9 @@ def as_edited(draft: Draft, part: str, report: Report, *, with_failed: bool = Fa
             block=number,
             text=(f"({headers[claim.id]}) " if claim.id in headers else "")
             + claim.text
-            + f" (The user wrote this. It is {claim.status}.)" * (claim.status in _FAILED),
-            passages=() if claim.status in _FAILED else claim.passages,
-            analysis=claim.status in ("analysis", *_FAILED),
+            + f" (The user wrote this. It is {claim.status}.)" * (claim.status in FAILED),
+            passages=() if claim.status in FAILED else claim.passages,
+            analysis=claim.status in ("analysis", *FAILED),
             assumption=claim.assumption,
             assumed=claim.status == "assumed",
             disputed=claim.status == "disputed",
@@ -58,7 +61,24 @@ def as_edited(draft: Draft, part: str, report: Report, *, with_failed: bool = Fa
             fact_checked=True,
         )
         for claim in report.claims
-        if claim.id in ids and (with_failed or claim.status not in _FAILED)
+        if claim.id in ids and (with_failed or claim.status not in FAILED)
     ]
     evidence = dict.fromkeys([*draft.evidence, *(p for each in added for p in each.passages)])
     return draft.but(statements=(*kept, *added), evidence=tuple(evidence), next_id=next(numbers))
+
+
+def unseen(drafts: Mapping[str, Draft], report: Report) -> tuple[Withdrawn, ...]:
+    """The claims of a new edition's drafts, by part, that the user has neither kept nor cut."""
+    seen = {letters(each.text) for each in (*lines_of(report), *report.editing.withdrawn)}
+    return tuple(
+        Withdrawn(text=_words(each), kind="row" if each.kind == "row" else "sentence", part=part)
+        for part, draft in drafts.items()
+        for each in settle(draft).statements
+        if each.is_claim and letters(_words(each)) not in seen
+    )
+
+
+def _words(statement: Statement) -> str:
+    """As its line in the report will have them."""
+    pieces = cells(statement.text) if statement.kind == "row" else [statement.text]
+    return " | ".join(words_of(parse_line(piece)) for piece in pieces).removesuffix(" | ")

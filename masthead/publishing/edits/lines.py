@@ -20,7 +20,9 @@ _CHINESE_END = re.compile(r"[。！？：][”」』）]*$")
 _SELDOM_NEEDED = re.compile(r"\\(?=[$~\[_*&<])")
 _IDLE_SPACE = re.compile(r" ?\| ?| (?=[^\x00-\x7f])|(?<=[^\x00-\x7f]) ")
 
-Node = tree.Statement | tree.Row | tree.Heading | tree.Section | tree.Formula | tree.Code | tree.Rule
+Node = (
+    tree.Statement | tree.Row | tree.Heading | tree.Section | tree.Formula | tree.Code | tree.Rule
+)
 Shell = tree.Paragraph | tree.Listing | tree.Item | tree.Table | tree.Quotation | tree.Note
 
 

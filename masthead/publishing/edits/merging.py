@@ -131,7 +131,9 @@ class _Merging:
         else:
             line = current or typed
         if typed.id in self._moved and (current or typed.id in self._wanted):
-            line = line.but(edit=typed.node.edit) if self._as_it_was else line.noting(is_placed=True)
+            line = (
+                line.but(edit=typed.node.edit) if self._as_it_was else line.noting(is_placed=True)
+            )
             self._wanted.add(line.id)
         return replace(line, boxes=typed.boxes)
 

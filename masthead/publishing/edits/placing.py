@@ -50,14 +50,18 @@ def _is_boxed_alike(old: Line, new: Line, former: dict[Box, Box]) -> bool:
     if [box.form for box in old.boxes] != [box.form for box in new.boxes]:
         return False
     pairs = list(zip(old.boxes, new.boxes, strict=True))
-    if any(former.get(now, was) is not was or former.get(was, now) is not now for was, now in pairs):
+    if any(
+        former.get(now, was) is not was or former.get(was, now) is not now for was, now in pairs
+    ):
         return False
     for was, now in pairs:
         former[now], former[was] = was, now
     return True
 
 
-def transplanted(source: Sequence[Line], target: Sequence[Line], ids: Collection[str]) -> list[Line]:
+def transplanted(
+    source: Sequence[Line], target: Sequence[Line], ids: Collection[str]
+) -> list[Line]:
     """`target` with these lines of `source`, each as near to its neighbours there as can be."""
     wanted = _with_their_frames(source, {line.id for line in target}, set(ids))
     placed = [line for line in target if line.id not in wanted]

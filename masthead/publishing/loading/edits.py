@@ -4,14 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from masthead.drafts.mending import is_lead_in
 from masthead.models import tree
 from masthead.models.claims import Claim, Grounds
-from masthead.models.draft import Statement
 from masthead.models.report_json import ReportJson
 from masthead.models.tree import Marker, Text
 from masthead.publishing.document.citing import anchor_of
-from masthead.publishing.elements import Inline, plain
+from masthead.publishing.edits.authorship import states_something
+from masthead.publishing.edits.lines import wording
+from masthead.publishing.elements import Inline, as_runs, plain
 from masthead.publishing.lasting_ids import unused_ids
 from masthead.publishing.loading.folding import Folder, cut, standing, statement, with_standing
 from masthead.publishing.markdown.parsing import parse_line
@@ -36,8 +36,8 @@ class Reconciler(Folder):
         self._passages = {anchor_of(passage.id): passage.id for passage in original.passages}
         self._by_wording: dict[str, list[Claim]] = defaultdict(list)
         for claim in original.claims:
-            for wording in {_wording(claim.text), _wording(plain(parse_line(claim.text)))}:
-                self._by_wording[wording].append(claim)
+            for words in {wording(claim.text), wording(plain(parse_line(claim.text)))}:
+                self._by_wording[words].append(claim)
         self._used: set[str] = set()
         self._ids = unused_ids(self.claims)
 
@@ -92,7 +92,7 @@ class Reconciler(Folder):
                 if start < offset <= end or (offset > end and not text[end:offset].strip())
             ]
             known = self._known(sentence)
-            is_claim = own or known or _states_something(sentence)
+            is_claim = own or known or states_something(as_runs(sentence))
             yield statement(sentence, self._standing(known, own) if is_claim else None)
             index += taken
         if pieces[-1]:
@@ -111,10 +111,10 @@ class Reconciler(Folder):
 
     def _known(self, runs: Sequence[Inline]) -> list[Claim]:
         """The claims that have these words."""
-        found = self._by_wording.get(_wording(plain(runs)))
+        found = self._by_wording.get(wording(plain(runs)))
         if not found and not all(isinstance(run, Text) and not run.link for run in runs):
             # Earlier releases kept a formula or a link in a claim's text much as it was written.
-            found = self._by_wording.get(_wording(without_markup(write_line(runs))))
+            found = self._by_wording.get(wording(without_markup(write_line(runs))))
         return found or []
 
     def _standing(self, known: list[Claim], hints: list[str]) -> tree.Authored:
@@ -141,22 +141,6 @@ class Reconciler(Folder):
             claim = claim.but(id=next(self._ids))
         self._used.add(claim.id)
         return standing(claim)
-
-
-def _wording(text: str) -> str:
-    """The text without the spaces that mean nothing: beside a cell's wall, or Chinese."""
-    return re.sub(
-        r" ?\| ?| (?=[^\x00-\x7f])|(?<=[^\x00-\x7f]) ",
-        lambda m: m[0].strip(),
-        " ".join(text.split()),
-    )
-
-
-def _states_something(sentence: list[Inline]) -> bool:
-    """A lead-in such as "The main findings are:" is no claim, and neither is a bare formula."""
-    words = "".join(run.text for run in sentence if isinstance(run, Text))
-    lead_in = Statement(id=0, kind="sentence", block=0, text=words)
-    return bool(re.search(r"\w", words)) and not is_lead_in(lead_in)
 
 
 def _sentences(text: str, marks: list[int]) -> list[tuple[int, int]]:

@@ -15,9 +15,11 @@ from masthead.models.tree import Marker, Text
 from masthead.publishing.document.captions import written_caption
 from masthead.publishing.document.citing import EVIDENCE_LINK
 from masthead.publishing.elements import Block, Code, Heading, Listing, Table, lines, plain, walk
+from masthead.publishing.formats import publish
 from masthead.publishing.labels import long_date
 from masthead.publishing.loading.edits import Reconciler
 from masthead.publishing.loading.folding import Folder
+from masthead.publishing.loading.strays import strays, with_own_captions
 from masthead.publishing.markdown.fences import FENCE, stretches
 from masthead.publishing.markdown.parsing import parse, parse_line
 from masthead.publishing.markdown.syntax import MAX_NESTING, PARSER
@@ -36,31 +38,53 @@ _CHART = "masthead-chart"
 
 
 def load_report(path: Path) -> Report:
-    kind = "json" if path.suffix.lower() == ".json" else "md"
-    text = _read(path, kind)
-    if kind == "json":
-        flat = _from_json(text, path)
-        return (Reconciler(flat) if flat.claims else Folder()).report(flat)
-    _check_nesting(text, path)
+    return load_with_strays(path)[0]
+
+
+def load_with_strays(path: Path) -> tuple[Report, tuple[str, ...]]:
+    """The report, and the lines of an edited report.md whose words have no place in it."""
+    if path.suffix.lower() == ".json":
+        flat = _from_json(_read(path, "json"), path)
+        return (Reconciler(flat) if flat.claims else Folder()).report(flat), ()
+    text = read_markdown(path)
     is_ours = FENCE.search(text) or EVIDENCE_LINK.search(text)
     beside = [
         file
         for file in (path.with_suffix(".json"), path.with_name("report.json"))
         if file.is_file()
     ]
-    if is_ours and beside:
-        original = _from_json(_read(beside[0], "json"), beside[0])
-        return _from_our_markdown(text, original)
-    return _from_any_markdown(text, path)
+    if not (is_ours and beside):
+        return _from_any_markdown(text, path), ()
+    original = _from_json(_read(beside[0], "json"), beside[0])
+    printed = publish(Folder(original.claims).report(original), "md", None).decode()
+    text = with_own_captions(text, printed)
+    report = from_our_markdown(text, original)
+    return report, strays(text, printed, report)
+
+
+def read_markdown(path: Path) -> str:
+    return checked_markdown(_read(path, "md"), path)
+
+
+def checked_markdown(text: str, name: Path | str) -> str:
+    """With plain line ends, and with nothing in it that the parser cannot take."""
+    if len(text) > MAX_MEGABYTES["md"] * 1_000_000:
+        raise InputError(f"{name} is over {MAX_MEGABYTES['md']} MB. Is it the right file?")
+    text = _as_text(text.removeprefix("\ufeff"), name)
+    _check_nesting(text, name)
+    return text
 
 
 def _read(path: Path, kind: str) -> str:
-    text = re.sub(r"\r\n?", "\n", read_text(path, MAX_MEGABYTES[kind] * 1_000_000))
+    return _as_text(read_text(path, MAX_MEGABYTES[kind] * 1_000_000), path)
+
+
+def _as_text(text: str, name: Path | str) -> str:
     if "\0" in text:
-        raise InputError(f"{path} holds NUL bytes, so it is not UTF-8 text. Save it as UTF-8.")
+        raise InputError(f"{name} holds NUL bytes, so it is not UTF-8 text. Save it as UTF-8.")
     if not text.strip():
-        raise InputError(f"{path} is empty.")
-    return text
+        raise InputError(f"{name} is empty.")
+    return re.sub(r"\r\n?", "\n", text)
 
 
 def _from_json(text: str, path: Path) -> ReportJson:
@@ -97,7 +121,7 @@ def _from_json(text: str, path: Path) -> ReportJson:
     return report.but(style=check_style(report.style))
 
 
-def _check_nesting(markdown: str, path: Path) -> None:
+def _check_nesting(markdown: str, path: Path | str) -> None:
     for token in PARSER.parse(markdown):
         if token.level > MAX_NESTING:
             raise InputError(f"{path} nests lists or quotations more than {MAX_NESTING // 2} deep.")
@@ -141,7 +165,7 @@ def _language(text: str) -> str:
     return "zh-Hant" if traditional > simplified else "zh-Hans"
 
 
-def _from_our_markdown(text: str, original: ReportJson) -> Report:
+def from_our_markdown(text: str, original: ReportJson) -> Report:
     parts = list(stretches(text))
     generated = dict(parts)
     # A chart leaves a placeholder, which says which table it belongs to.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from masthead.errors import InputError
+from masthead.publishing.markdown.stamps import STAMP
 
 FENCE = re.compile(r"^[ \t]*<!-- (?:masthead:([\w-]+)|/masthead) -->[ \t\r]*$", re.MULTILINE)
 _CITATION = re.compile(
@@ -21,7 +22,7 @@ def fenced(name: str, text: str) -> str:
 
 def stretches(markdown: str) -> Iterator[tuple[str, str]]:
     """Each generated part with its name, and the text between them with an empty name."""
-    first, *rest = FENCE.split(markdown)
+    first, *rest = FENCE.split(STAMP.sub("", markdown))
     yield "", first
     names = rest[::2]
     for name, following, content in zip(names, [*names[1:], "end"], rest[1::2], strict=False):

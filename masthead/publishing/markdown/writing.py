@@ -28,7 +28,8 @@ from masthead.publishing.elements import (
     plain,
 )
 from masthead.publishing.layout import ROW_LINK
-from masthead.publishing.markdown.fences import fenced
+from masthead.publishing.markdown.fences import FENCE, fenced
+from masthead.publishing.markdown.stamps import stamp
 from masthead.text import one_line
 
 _LABEL = r"\d{1,3}(?:, [\w .,、–]{1,200})?\]"  # What follows the "[" of a citation.
@@ -45,7 +46,12 @@ def render(document: Document) -> bytes:
         fenced("byline", write(Paragraph([line]) for line in byline if line.text)),
         write(document.blocks),
     ]
-    return ("\n\n".join(filter(None, parts)) + "\n").encode()
+    text = "\n\n".join(filter(None, parts))
+    if document.report.run_id:
+        pieces = FENCE.split(text)
+        generated = (part for name, part in zip(pieces[1::2], pieces[2::2], strict=True) if name)
+        text += "\n\n" + stamp(document.report, generated)
+    return (text + "\n").encode()
 
 
 def write(blocks: Iterable[Block]) -> str:

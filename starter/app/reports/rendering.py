@@ -12,6 +12,7 @@ from masthead.models.brief import Brief
 from masthead.models.report import Format, Report
 from masthead.settings.options import RunOptions
 from masthead.text import one_line
+from starter.app import notices
 from starter.app.session import Session
 
 USUAL_FORMATS: tuple[Format, ...] = Brief.model_fields["formats"].default
@@ -27,11 +28,14 @@ class Rendering(Frozen):
 
 def load(session: Session, file: Path) -> Report:
     """From a report.json, or from Markdown that the user has edited or written."""
-    from masthead.publishing.loading.files import load_report
+    from masthead.publishing.loading.files import load_with_strays
 
     if file.suffix.lower() in {".html", ".htm", ".pdf", ".docx", ".xlsx", ".bib"}:
         raise InputError(f"{file.name} is a finished format. Give the report's .md or .json file.")
-    return load_report(session.path(file))
+    report, strays = load_with_strays(session.path(file))
+    for line in strays:
+        notices.warn(f"Not printed, since it is outside the report's own text: {line}")
+    return report
 
 
 async def render(session: Session, report: Report, look: RunOptions) -> Rendering:

@@ -89,7 +89,10 @@ async def status(session: Session, run_id: str) -> RunStatus:
         versions=tuple(versions),
         is_refresh=run.brief.refresh,
         is_redo=run.brief.redo is not None,
-        formats=await reports.formats(db, run_id, run.version) if run.version else (),
+        # An edited version has no stored files. They are made when they are asked for.
+        formats=await reports.formats(db, run_id, run.version) or run.brief.formats
+        if run.version
+        else (),
         gaps=await reports.gaps(db, run_id, run.version) if run.version else (),
         outline=run.outline,
         outline_id=proposal.id if proposal else None,
