@@ -310,7 +310,9 @@ WORDS = st.lists(
 def edited_samples(draw):
     base = report = with_parts(draw(st.sampled_from([ENGLISH, CHINESE])))
     for number in range(draw(st.integers(1, 4))):
-        lines = [n for n in lines_of(report) if not re.match(r"Key findings|主要发现|Table|表", n.text)]
+        lines = [
+            n for n in lines_of(report) if not re.match(r"Key findings|主要发现|Table|表", n.text)
+        ]
         line, other = (draw(st.sampled_from(lines)) for _ in range(2))
         text = f"Point {'ABCD'[number]}x has {draw(WORDS)} in it."
         if line.kind in ("row", "header"):
@@ -319,7 +321,9 @@ def edited_samples(draw):
         forms = st.sampled_from(["alike", "paragraph", "heading", "section"])
         changes = [
             Rewording(line=line.id, text=text),
-            Rewording(line=line.id, text="") if line.kind != "section" else SectionCut(line=line.id),
+            Rewording(line=line.id, text="")
+            if line.kind != "section"
+            else SectionCut(line=line.id),
             Addition(line=line.id, text=text, side=side),
             Addition(line=line.id, text=f"Part {'ABCD'[number]}x.", side=side, form=draw(forms)),
             Move(line=line.id, to=other.id, side=side),

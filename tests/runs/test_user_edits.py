@@ -49,7 +49,9 @@ def test_edits_are_checked_and_undone_and_outlive_a_redo_and_a_refresh(masthead,
     file.write_text(text[:start] + text[start:].replace(cut["text"], added, 1), newline="\r\n")
     world.script["check"] = lambda reply, user: "No."
     assert edit(masthead, "--from", file)["message"]
-    assert [c["status"] for c in claims_of(masthead).values() if c["text"] == added] == ["unchecked"]
+    assert [c["status"] for c in claims_of(masthead).values() if c["text"] == added] == [
+        "unchecked"
+    ]
     world.script.clear()
     edit(masthead, "--check")
     (taken,) = [claim for claim in claims_of(masthead).values() if claim["text"] == added]
@@ -67,7 +69,9 @@ def test_edits_are_checked_and_undone_and_outlive_a_redo_and_a_refresh(masthead,
     # The page that an edit rests on now gives other figures.
     figure = re.search(r"(?<!\d)\d{3}(?!\d)", true["text"])[0]
     changed = true["text"].replace(figure, "77")
-    world.publish([Doc(d.id, d.host, d.title, d.text.replace(true["text"], changed)) for d in pages()])
+    world.publish(
+        [Doc(d.id, d.host, d.title, d.text.replace(true["text"], changed)) for d in pages()]
+    )
     assert masthead("refresh", masthead.id).code == 0
     final = claims_of(masthead)
     own = {claim["text"]: claim for claim in final.values() if claim["author"] == "user"}
