@@ -272,9 +272,9 @@ def test_an_older_file_undoes_nothing_and_can_be_handed_back_twice():
 
 
 def test_another_reports_file_is_refused():
-    with pytest.raises(InputError, match="not a report.md of the run"):
+    with pytest.raises(InputError, match="of the run pumps"):
         version_of(markdown(edition().but(run_id="other")), edition())
-    with pytest.raises(InputError, match="not a report.md of the run"):
+    with pytest.raises(InputError, match="of the run pumps"):
         handed_back("# Shopping\n\nEggs. Milk.", edition())
 
 
