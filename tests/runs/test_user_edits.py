@@ -41,7 +41,7 @@ def test_edits_are_checked_and_undone_and_outlive_a_redo_and_a_refresh(masthead,
     assert claims_of(masthead) == after
 
     # The words are stored before the check, so a provider that refuses loses nothing.
-    other = [claim for claim in before.values() if claim["section"] == 2][-1]
+    other = [c for c in before.values() if c["section"] == 2 and ":" not in c["text"]][-1]
     added = "Also, " + other["text"][0].lower() + other["text"][1:]
     file = masthead.folder / "mine.md"
     text = masthead.file("report.md").read_text()
