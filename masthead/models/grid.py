@@ -63,6 +63,7 @@ class GridRow(Frozen):
     name: str
     cells: tuple[Cell, ...]  # One for each column.
     note: str = ""  # What of its sources could not be read.
+    revision: int = 0  # The grid's, when this row last changed.
 
 
 class NamedThing(Frozen):
@@ -100,6 +101,7 @@ class GridProgress(Frozen):
     cells_done: int = 0
     cells_unread: int = 0
     estimate: Estimate | None = None
+    revision: int = 0  # It rises with every change to the grid.
 
 
 class Grid(Frozen):

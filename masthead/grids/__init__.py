@@ -1,0 +1,1 @@
+"""A grid's cells: finding their quotations, typing their values, and joining answers."""

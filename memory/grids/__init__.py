@@ -1,0 +1,1 @@
+"""Grids in Postgres: their plans, rows, cells and the user's corrections."""
