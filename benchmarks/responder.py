@@ -7,6 +7,7 @@ section gets one "approve with conditions" of 80 words, about two sentences, and
 import json
 import re
 from collections import Counter
+from itertools import islice
 
 CJK = re.compile("[\u3400-\u9fff]")
 SENTENCE_END = re.compile(r"(?<=[a-z0-9)]{2}[.!?])\s+(?=[A-Z])|(?<=[。！？])")
@@ -16,6 +17,11 @@ CHINESE_ASPECTS = ["起源", "发展", "转折", "人物", "影响", "现状"]
 FILLERS = {"other", "fact", "facts", "section", "what", "which", "that", "this", "with", "were"}
 REQUEST = re.compile(r"^(?:Summari[sz]e|Describe|Explain|Compare) (?:the )?")
 COMPARED = re.compile(r"Compare ((?:[A-Z]\w+,? )+and [A-Z]\w+)")
+VALUES = {
+    "number": r"(?<![\d.,/-])[$€£]?\d+(?:,\d{3})*(?:\.\d+)?(?:%| [mb]illion|万|亿)?(?![\d/-])",
+    "date": r"\b\d{4}-\d\d-\d\d\b|(?:\d\d? [A-Z][a-z]+|[A-Z][a-z]+ \d\d?,) \d{4}\b"
+    r"|\d{4}年\d\d?月\d\d?日|(?<!\d)(?:1[5-9]|20)\d\d(?!\d)",
+}
 OBJECTION = (
     "This sentence states its point as if it were the report's own knowledge, and a reader who "
     "has to defend it will want to see at once that it comes from the record. Please attribute "
@@ -259,15 +265,70 @@ def translate(user):
     return dict(re.findall(r"^(s\d+): (.*)$", block(user, "claims"), re.M))
 
 
+def cell(user):
+    """Each cell quotes the sentence that shares most words with its question, and can answer it."""
+    found = [
+        (label, sentence, words_of(sentence))
+        for label, text in passages(user).items()
+        for sentence in filter(None, SENTENCE_END.split(text))
+    ]
+    thing, cells = words_of(field(user, "The row")), []
+    for number, kind, question in re.findall(r"^C(\d+) \((\S+)\) (.*)$", user, re.M):
+        asked = words_of(question)
+        sharing = [each for each in found if asked & each[2]]
+        sharing.sort(key=lambda each: (-len(asked & each[2]), -len(thing & each[2])))
+        answers = (
+            {"quote": sentence, "p": label, "value": value}
+            for label, sentence, _ in sharing
+            if (value := value_in(sentence, kind))
+        )
+        cells.append({"c": int(number), "answers": list(islice(answers, 1)), "disagree": False})
+    return {"cells": cells}
+
+
+def value_in(sentence, kind):
+    if kind in VALUES:
+        found = re.search(VALUES[kind], sentence)
+        return found and found[0]
+    return "yes" if kind == "yes/no" else sentence
+
+
+def join_cells(user):
+    """Of each column's answers, the one that shares most words with its question stands."""
+    cells = []
+    for column in block(user, "findings").split("\n\n"):
+        question, *answers = column.splitlines()
+        shared = [len(words_of(question) & words_of(answer)) for answer in answers]
+        keep = [shared.index(max(shared)) + 1]
+        cells.append({"c": len(cells) + 1, "keep": keep, "disagree": False})
+    return {"cells": cells}
+
+
+def columns(user):
+    """One for each part of the request, and one more for what the user wants changed."""
+    parts = re.split(r"[,;，、]| and ", field(user, "The request"))
+    parts += [field(user, "Change only this, and copy the others exactly")]
+    asked = filter(None, (part.strip(" .?？。") for part in parts))
+    return {
+        "columns": [
+            {"name": " ".join(part.split()[-2:]), "question": part, "type": "text"}
+            for part in asked
+        ]
+    }
+
+
 ROLES = {
     "note note": ("probe", lambda _: "Yes."),  # A padded prompt, sent only to have it counted.
     "Reply with one word.": ("probe", lambda _: "Yes."),
     "You are the Editor of a research report, and may": ("clarify", lambda _: {"questions": []}),
     "You are the Editor, holding": ("reconsider", lambda _: {"flaw": ""}),
+    "You are the Editor, choosing the columns": ("columns", columns),
     "You are the Editor": ("plan", plan),
     "You are the Researcher, deciding": ("tools", choose_tools),
     "You are the Researcher, picking": ("pick", pick),
     "You are the Researcher": ("draft", draft),
+    "You are the Reader, filling": ("cell", cell),
+    "You are the Reader, settling": ("join", join_cells),
     "You are the Reader": ("read", read),
     "You are the Writer": ("framing", framing),
     "You are the Translator": ("translate", translate),

@@ -5,6 +5,7 @@ from masthead.models.causes import Cause, CauseKind
 _WORDS: dict[CauseKind, str] = {
     "questions": "The Editor's questions await your answers.",
     "outline": "The outline awaits your approval.",
+    "columns": "The columns await your approval.",
     "over_budget": "The next call could take the run past its budget of {detail}. "
     "Raise it: masthead resume {run} --budget USD",
     "over_tokens": "The next call could take the run past its limit of {detail} tokens. "

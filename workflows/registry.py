@@ -5,6 +5,9 @@ from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxR
 from workflows.ask import Ask
 from workflows.background import Prefetch, Reflection, Upkeep
 from workflows.chief_editor import ChiefEditor
+from workflows.grids.filling import FillBatch
+from workflows.grids.row import FillRow
+from workflows.grids.run import GridRun
 from workflows.indexing import IndexLibrary
 from workflows.reading import ReadSources
 from workflows.refresh import Refresh
@@ -18,6 +21,9 @@ WORKFLOWS: list[type] = [
     Reflection,
     IndexLibrary,
     ReadSources,
+    GridRun,
+    FillBatch,
+    FillRow,
     Ask,
     CheckEdits,
     Refresh,

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
+from activities.runtime import exclusions
 from activities.runtime.asking import ask, window_of
 from activities.runtime.row_sources import MATERIAL_TOKENS, documents_naming, plan_of
 from activities.runtime.step import Step
@@ -88,7 +89,9 @@ async def lay_out_rows(task: LayOutRows, step: Step) -> Layout:
         await plans.set_estimate(db, run_id, estimate)
         step.say("note", describe_estimate(estimate, step.brief.budget_usd))
     preview = [row.position for row in laid if not row.unreadable][:PREVIEW_ROWS]
-    return Layout(rows_are_things=plan.rows_are == "things", last_of_preview=max(preview, default=0))
+    return Layout(
+        rows_are_things=plan.rows_are == "things", last_of_preview=max(preview, default=0)
+    )
 
 
 async def list_rows(task: ListRows, step: Step) -> Orders:
@@ -108,9 +111,11 @@ async def _document_rows(step: Step) -> list[StoredRow]:
     """The run's own documents, or the library's if it was given none."""
     own, shared = collections.documents_of(step.run.id, step.brief.project)
     collection = own if step.brief.documents else shared
-    usable = set(await evidence.held(step.db, collection))
+    usable = set(await exclusions.held(step, collection))
     sources = await library.source_ids(step.db, collection)
-    by_path: dict[str, library.StoredDocument] = {}  # A version that waits to be read comes after the one in use.
+    by_path: dict[
+        str, library.StoredDocument
+    ] = {}  # A version that waits to be read comes after the one in use.
     for document in await library.documents(step.db, collection):
         is_blocked = document.id in sources and sources[document.id] not in usable
         if not is_blocked:
@@ -121,10 +126,9 @@ async def _document_rows(step: Step) -> list[StoredRow]:
         # By its name, a row stays the same when its folder is moved.
         name = document.name if names[document.name] == 1 else document.path
         row = StoredRow(id=digest("document", name), position=position, name=name)
-        if document.state == "indexed" and not document.is_outdated:
-            source = sources[document.id]
+        if source := sources.get(document.id):
+            # Cells from an earlier copy are not shown, but are kept in case that copy comes back.
             row = row.but(sources=(source,), basis=digest(source), note=document.reason)
-        elif document.is_outdated:
             row = row.but(unreadable=document.newer_unread)
         else:
             is_skipped = document.state == "skipped"

@@ -28,7 +28,6 @@ from masthead.models.evidence import Excerpt
 from masthead.models.grid import Cell, GridColumn, GridPlan, NamedThing
 from masthead.providers.models.replies import parse_reply
 from masthead.text import one_line
-from memory import collections
 from memory.grids import cells as stored_cells
 from memory.grids import rows
 from memory.grids.rows import StoredRow
@@ -122,8 +121,6 @@ async def store_cells(task: StoreCells, step: Step) -> Nothing:
         if reason := task.failure or (task.gap if cell.status == "not_stated" else ""):
             cell = Cell(status="unread", note=reason)
         made[column.key] = cell
-    if cited := {finding.source for cell in made.values() for finding in cell.findings}:
-        await evidence.hold(step.db, collections.report(task.run_id), cited)
     unread = [cell.note for cell in made.values() if cell.status == "unread"]
     failures = task.failures + bool(unread)
     await stored_cells.store(step.db, task.run_id, task.row, task.basis, made, failures)

@@ -40,11 +40,13 @@ async def ask(
     read: Callable[[str, X], Awaitable[T]],
     *,
     stream: bool = False,
+    fresh: bool = False,
 ) -> T:
     """Ask the step's model, or its fallbacks, and return what `read` makes of the reply.
 
     `build` returns the prompt and a record of what it shows, which is passed to `read`. `read` does
-    no I/O, so nothing can fail between paying for a reply and recording it.
+    no I/O, so nothing can fail between paying for a reply and recording it. With `fresh`, an
+    earlier reply to the same prompt is not used.
     """
 
     async def ask_model(model: str) -> T:
@@ -52,7 +54,7 @@ async def ask(
         prompt, shown = build(briefing)
         prompt = fitting.with_sampling(step.team, model, prompt)
         key = _cache_key(step, model, prompt)
-        if not step.brief.bypasses_caches and (text := await cache.get(step.db, key)):
+        if not (fresh or step.brief.bypasses_caches) and (text := await cache.get(step.db, key)):
             with suppress(SpoiledReply):
                 result = await read(text, shown)
                 await step.note_cache_hit("chat", model)

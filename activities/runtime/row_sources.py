@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from activities.runtime import exclusions
 from activities.runtime.step import Step
 from masthead.errors import Rejected
 from masthead.models.base import Frozen
@@ -39,14 +40,16 @@ async def documents_naming(step: Step, name: str) -> tuple[str, ...]:
     """The documents that have the name, or else those that have most of it."""
     scope = Scope(collections.documents_of(step.run.id, step.brief.project))
     found = await retrieval.search(step.db, Query(name), scope, model=None, limit=_MENTIONS)
-    words = set(stems(name))
+    words, withdrawn = set(stems(name)), await exclusions.withdrawn_sources(step)
     shares: dict[str, float] = {}
-    for each in found:
+    for each in (each for each in found if each.source.id not in withdrawn):
         held = words.intersection(stems(f"{each.source.title} {each.passage.text}"))
         shares[each.source.id] = max(shares.get(each.source.id, 0), len(held) / max(1, len(words)))
     best = max(shares.values(), default=0)
     needed = best if best >= _SHARE_OF_A_NAME else 0
-    return tuple(sorted([key for key, share in shares.items() if share >= needed][:_MOST_DOCUMENTS]))
+    return tuple(
+        sorted([key for key, share in shares.items() if share >= needed][:_MOST_DOCUMENTS])
+    )
 
 
 async def places_in(step: Step, sources: Sequence[str]) -> list[Place]:

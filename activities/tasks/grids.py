@@ -6,6 +6,7 @@ from activities.tasks.base import Nothing, R, Task
 from activities.tasks.coordinating import Playbook
 from masthead.agents.roster import CHIEF_EDITOR, EDITOR, READER, RESEARCHER
 from masthead.models.base import Frozen
+from masthead.models.causes import Cause
 from masthead.models.grid import GridColumn, GridProgress
 from masthead.models.outline import Outline
 from masthead.text import digest, one_line
@@ -149,8 +150,14 @@ class BatchJob(Frozen):
 
     run_id: str
     edition: int
-    rows: tuple[RowOrder, ...]
+    after: int  # It takes the next unfilled rows past this position, but none past `last`.
+    last: int
     playbook: Playbook | None = None  # Only named things are researched.
+
+
+class BatchEnd(Frozen):
+    reached: int | None = None  # The position of its last row. None if no more are to be filled.
+    cause: Cause | None = None  # What a person must mend before the rest can be filled.
 
 
 class RowJob(Frozen):

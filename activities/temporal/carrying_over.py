@@ -26,7 +26,12 @@ from masthead.agents.roster import WORKFLOW_QUEUE
 from masthead.errors import InputError
 from masthead.models.base import Frozen
 from masthead.models.brief import OPEN_STATUSES, Brief
-from masthead.models.jobs import ASK_WORKFLOW, CHIEF_EDITOR_WORKFLOW, REFRESH_WORKFLOW
+from masthead.models.jobs import (
+    ASK_WORKFLOW,
+    CHIEF_EDITOR_WORKFLOW,
+    GRID_WORKFLOW,
+    REFRESH_WORKFLOW,
+)
 from masthead.text import count
 from memory.coordination import releases, workers
 from memory.database import Database, lock
@@ -180,7 +185,7 @@ async def _restart_other(db: Database, client: Client, old: OpenExecution, left:
     job = old.input
     if job is None:
         return
-    if old.workflow == CHIEF_EDITOR_WORKFLOW:
+    if old.workflow in (CHIEF_EDITOR_WORKFLOW, GRID_WORKFLOW):
         await _restart_unopened(db, client, old)
     elif old.workflow == REFRESH_WORKFLOW:
         # If the refresh had started its run, that run is restarted already. If the run is open,

@@ -24,7 +24,12 @@ from temporalio.service import RPCError, RPCStatusCode
 from activities.temporal.codec import key_of
 from masthead.agents.roster import WORKFLOW_QUEUE
 from masthead.models.brief import Brief
-from masthead.models.jobs import CHIEF_EDITOR_WORKFLOW, PROJECT_ATTRIBUTE, STATE_ATTRIBUTE
+from masthead.models.jobs import (
+    CHIEF_EDITOR_WORKFLOW,
+    GRID_WORKFLOW,
+    PROJECT_ATTRIBUTE,
+    STATE_ATTRIBUTE,
+)
 from masthead.text import one_line
 
 RPC_TIMEOUT = timedelta(seconds=5)
@@ -46,7 +51,7 @@ async def start_run(client: Client, run_id: str, brief: Brief) -> None:
 
     async def start_with(attributes: TypedSearchAttributes) -> None:
         await client.start_workflow(
-            CHIEF_EDITOR_WORKFLOW,
+            GRID_WORKFLOW if brief.grid else CHIEF_EDITOR_WORKFLOW,
             brief.but(run_id=run_id),
             id=workflow_id(client, run_id),
             task_queue=WORKFLOW_QUEUE,

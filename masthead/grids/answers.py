@@ -58,7 +58,9 @@ def cell_of(answers: Answers, type: GridColumnType) -> Cell:
     findings = answers.findings
     if not findings:
         if answers.failed:
-            return Cell(status="unread", note=_told("The model's answer was refused twice", answers.failed))
+            return Cell(
+                status="unread", note=_told("The model's answer was refused twice", answers.failed)
+            )
         lead = "The model withdrew an answer that was refused"
         return Cell(status="not_stated", note=_told(lead, answers.withdrawn))
     values = _values(findings, type)

@@ -105,7 +105,7 @@ def _date(answer: str, quoted: Quoted) -> str:
 
 
 def _has_the_parts(words: str, day: Date, language: str) -> bool:
-    """For dates that are written in other ways: 3/5/12, "the first day of May 2012", 5. März 2012."""
+    """For other ways to write it: 3/5/12, "the first day of May 2012", 5. März 2012."""
     for first, _, second, year in _SHORT_DATE.findall(words):
         if int(year) == day.year % 100 and {int(first), int(second)} == {day.month, day.day}:
             return True

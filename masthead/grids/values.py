@@ -43,7 +43,9 @@ def iso_text(day: Date) -> str:
 @lru_cache(maxsize=50_000)
 def read_numbers(answer: str) -> tuple[Figure, ...]:
     """One figure for a number, and two for a range. "Two (2) years" is one."""
-    figures = [each for each in read_figures(answer.replace("(", " ").replace(")", " ")) if each.amounts]
+    figures = [
+        each for each in read_figures(answer.replace("(", " ").replace(")", " ")) if each.amounts
+    ]
     figures = [each for each in figures if each.required] or figures
     if len(figures) == 2 and figures[0].amounts[0].value == figures[1].amounts[0].value:
         return (figures[1],)

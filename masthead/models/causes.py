@@ -8,6 +8,7 @@ from masthead.models.said import Said
 CauseKind = Literal[
     "questions",  # The Editor's questions await answers.
     "outline",  # The outline awaits approval.
+    "columns",  # A grid's columns await approval.
     "over_budget",
     "over_tokens",
     "chat_model",  # A wrong key or name, or a spent quota.

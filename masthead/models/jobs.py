@@ -9,6 +9,7 @@ from masthead.models.parts import SectionResult
 from masthead.models.report import Report
 
 CHIEF_EDITOR_WORKFLOW = "ChiefEditor"
+GRID_WORKFLOW = "Grid"
 INDEX_WORKFLOW = "IndexLibrary"
 ASK_WORKFLOW = "Ask"
 CHECK_EDITS_WORKFLOW = "CheckEdits"

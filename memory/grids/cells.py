@@ -6,8 +6,10 @@ from sqlalchemy import delete, update
 from sqlalchemy.dialects.postgresql import insert
 
 from masthead.models.grid import Cell
+from memory import collections
 from memory.database import Database
 from memory.grids.plans import next_revision
+from memory.sources import evidence, originals
 from memory.tables.grids import grid_cells, grid_corrections, grid_rows
 
 
@@ -29,9 +31,13 @@ async def store(
         }
         for key, cell in cells.items()
     ]
+    cited = {finding.source for cell in cells.values() for finding in cell.findings}
+    await evidence.hold(db, collections.report(run_id), cited)
     async with db.begin() as connection:
         revision = await next_revision(connection, run_id)
-        if values and await connection.scalar(unchanged.values(revision=revision, failures=failures)):
+        if values and await connection.scalar(
+            unchanged.values(revision=revision, failures=failures)
+        ):
             await connection.execute(
                 statement.on_conflict_do_update(
                     index_elements=["run_id", "row_id", "column_key"],
@@ -39,6 +45,7 @@ async def store(
                 ),
                 values,
             )
+            await originals.keep(connection, run_id, cited)
 
 
 async def correct(db: Database, run_id: str, row_id: str, column: str, text: str | None) -> None:

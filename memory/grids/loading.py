@@ -155,7 +155,7 @@ def _assembled(
 
 
 def _status(grid: Grid, run: runs.Run) -> Status:
-    """The run's own status while it is unfinished. A report's grid is finished before the report."""
+    """The run's status while it is unfinished. A report's grid is finished before the report."""
     statuses = {cell.status for row in grid.rows for cell in row.cells}
     has_ended = run.status in ("complete", "partial")
     if not has_ended and (run.brief.grid or "pending" in statuses or not statuses):

@@ -16,24 +16,15 @@ async def save(
     db: Database, run_id: str, plan: GridPlan, things: Sequence[NamedThing] = ()
 ) -> None:
     """Without `things`, those that it has stay. Its rows follow when it is next filled."""
-    async with db.begin() as connection:
-        await write(connection, run_id, plan, things)
-
-
-async def write(
-    connection: AsyncConnection, run_id: str, plan: GridPlan, things: Sequence[NamedThing] = ()
-) -> None:
-    """Save within the caller's transaction."""
     values: dict[str, object] = {"plan": plan.model_dump(mode="json")}
     if things:
         values["things"] = [thing.model_dump(exclude_defaults=True) for thing in things]
-    await connection.execute(
-        insert(grids)
-        .values(run_id=run_id, **values)
-        .on_conflict_do_update(
-            index_elements=["run_id"], set_=values | {"revision": grids.c.revision + 1}
+    statement = insert(grids).values(run_id=run_id, **values)
+    changes = values | {"revision": grids.c.revision + 1}
+    async with db.begin() as connection:
+        await connection.execute(
+            statement.on_conflict_do_update(index_elements=["run_id"], set_=changes)
         )
-    )
 
 
 async def get(db: Database, run_id: str) -> GridPlan | None:

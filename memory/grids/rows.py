@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import delete, exists, func, select, update
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from masthead.models.base import Frozen
@@ -12,6 +12,7 @@ from memory.grids.plans import next_revision
 from memory.sources.evidence import any_of
 from memory.tables.grids import grid_cells, grid_rows
 from memory.tables.knowledge import holdings, sources
+from memory.tables.originals import cited_files
 from memory.tables.runs import records
 
 RECORDS = "cells"  # A row's records have keys that begin with this, a hyphen and the row's basis.
@@ -39,11 +40,6 @@ async def lay_out(db: Database, run_id: str, rows: Sequence[StoredRow]) -> None:
     async with db.begin() as connection:
         revision = await next_revision(connection, run_id)
         before = {row.id: row for row in await connection.execute(select(grid_rows).where(own))}
-        # A file that cannot be read just now may come back as it was, so its cells are kept.
-        rows = [
-            row.but(basis=before[row.id].basis) if row.unreadable and row.id in before else row
-            for row in rows
-        ]
         changed = [r.id for r in rows if r.id in before and before[r.id].basis != r.basis]
         await connection.execute(
             delete(grid_cells).where(
@@ -77,17 +73,16 @@ async def lay_out(db: Database, run_id: str, rows: Sequence[StoredRow]) -> None:
 async def release_old_documents(db: Database, run_id: str) -> int:
     """Let go of the documents that no row rests on any more, and count them."""
     used = select(func.unnest(grid_rows.c.sources)).where(grid_rows.c.run_id == run_id)
-    has_kept_cells = exists().where(
-        grid_rows.c.run_id == run_id, grid_rows.c.unreadable != "", grid_rows.c.basis != ""
-    )
     old = select(sources.c.number).where(sources.c.kind == "document", sources.c.id.not_in(used))
     async with db.begin() as connection:
         released = await connection.execute(
             delete(holdings).where(
                 holdings.c.collection == collections.report(run_id),
                 holdings.c.source.in_(old),
-                ~has_kept_cells,
             )
+        )
+        await connection.execute(
+            delete(cited_files).where(cited_files.c.run_id == run_id, cited_files.c.source.in_(old))
         )
     return released.rowcount
 

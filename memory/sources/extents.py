@@ -47,6 +47,13 @@ async def of_sources(db: Database, source_ids: Iterable[str]) -> dict[str, Size]
         return {row.id: Size(row.passages, row.length) for row in await connection.execute(query)}
 
 
+async def tokens_of(db: Database, source_ids: Iterable[str]) -> dict[str, int]:
+    query = select(sources.c.id, func.sum(_TOKENS)).join_from(passages, sources)
+    query = query.where(sources.c.id == any_of(source_ids)).group_by(sources.c.id)
+    async with db.begin() as connection:
+        return {source: int(tokens) for source, tokens in await connection.execute(query)}
+
+
 async def at(db: Database, source_id: str, positions: Sequence[int]) -> list[Excerpt]:
     query = EXCERPTS.where(sources.c.id == source_id, passages.c.position.in_(positions))
     async with db.begin() as connection:

@@ -8,6 +8,7 @@ import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
+from pydantic import Field
 from sqlalchemy import ColumnElement, Row, delete, exists, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -39,6 +40,7 @@ class StoredDocument(Frozen):
     reason: str = ""  # Why it was skipped, what was left unread, or how far reading has got.
     passages: int = 0
     is_outdated: bool = False  # A newer copy could not be read, and `reason` says why.
+    newer_unread: str = Field(default="", exclude=True)  # That part of `reason` alone.
 
     @property
     def is_upload(self) -> bool:
@@ -118,6 +120,14 @@ async def pending(db: Database, collection: str, limit: int) -> list[StoredDocum
 
 async def documents(db: Database, collection: str) -> list[StoredDocument]:
     return await _listed(db, _documents.c.collection == collection, None)
+
+
+async def source_ids(db: Database, collection: str) -> dict[str, str]:
+    """What each document that has been read was read into, by the document's id."""
+    query = select(_documents.c.id, tables.sources.c.id).join_from(_documents, tables.sources)
+    async with db.begin() as connection:
+        found = await connection.execute(query.where(_documents.c.collection == collection))
+    return {row[0]: row[1] for row in found}
 
 
 async def content(db: Database, document_id: str) -> bytes:

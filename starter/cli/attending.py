@@ -55,6 +55,10 @@ async def attend(session: Session, run: Run, delivery: Delivery) -> int:
 
 async def _has_replied(session: Session, run: Run) -> bool:
     """Put to the user whatever the run waits on, and send it the reply."""
+    if run.is_held_by("columns"):
+        from starter.cli import grids
+
+        return await grids.has_replied(session, run.id)
     if (asked := inspection.questions_of(run)) and (answers := questions.ask(asked)):
         await control.answer(session, run.id, answers)
         return True
@@ -89,6 +93,7 @@ class _Audience:
                     continue
                 self._latest = event
                 if event.run.status == "running":
+                    await self.progress.look(session, event.run)
                     self.progress.update(event.run, event.steps, event.usage)
         self.progress.stop()
         return self._latest.run
@@ -104,6 +109,10 @@ class _Audience:
 
 
 def _progress_for(run: Run, *, drafts: bool) -> Progress:
+    if run.brief.grid:
+        from starter.cli.grid_progress import GridDisplay
+
+        return GridDisplay(run)
     if sys.stderr.isatty() and not terminal.console().is_dumb_terminal:
         from starter.cli.board import Board
 

@@ -2,15 +2,20 @@
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 
 from masthead.models.grid import GridProgress
 from masthead.models.report import Usage
 from memory.history.runs import Run
 from memory.history.steps import RecordedStep
+from starter.app.connection import patiently
+from starter.app.grids.reading import grid_progress
+from starter.app.session import Session
 from starter.cli import terminal
 from starter.cli.progress import Progress, stage
 
 _BAR_WIDTH = 24
+_CELLS_COUNTED_A_SECOND = 5000
 _LINES_IN_A_PIPE, _SECONDS_BETWEEN_FAULTS = 10, 10
 
 
@@ -19,6 +24,7 @@ class GridDisplay(Progress):
         super().__init__(run, drafts=False)
         self.counts = GridProgress()
         self._first: tuple[float, int] | None = None  # When rows began to finish, and how many had.
+        self._counted_at = 0.0
         self._said: object = None
         self._fault_at = -float("inf")
         self._live = None
@@ -32,6 +38,12 @@ class GridDisplay(Progress):
                 redirect_stdout=False,
                 redirect_stderr=False,
             )
+
+    async def look(self, session: Session, run: Run) -> None:
+        """Counting a large grid takes a while, so it is done less often than the rest."""
+        if self.elapsed() >= self._counted_at + self.counts.cells / _CELLS_COUNTED_A_SECOND:
+            self._counted_at = self.elapsed()
+            self.counts = await patiently(partial(grid_progress, session, run.id))
 
     def update(self, run: Run, steps: Sequence[RecordedStep], usage: Usage) -> None:
         step = max(steps, key=lambda each: bool(each.reason), default=None)

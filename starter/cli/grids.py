@@ -40,7 +40,9 @@ _NEXT = {
 def save_grid(grid: Grid, delivery: Delivery, formats: Sequence[str] = GRID_FORMATS) -> list[Path]:
     made = grid_files(grid, tuple(dict.fromkeys(formats)))
     folder = OutputFolder(delivery.folder(grid.run_id), terminal.warn)
-    return folder.write({f"grid.{name}": data for name, data in made.items()}, Origin(run_id=grid.run_id))
+    return folder.write(
+        {f"grid.{name}": data for name, data in made.items()}, Origin(run_id=grid.run_id)
+    )
 
 
 async def conclude(session: Session, state: RunStatus, delivery: Delivery) -> int:
@@ -101,7 +103,7 @@ def offer(grid: Grid, progress: GridProgress, delivery: Delivery) -> None:
 
 
 def describe_cells(grid: Grid) -> str:
-    statuses = Counter(cell.status for row in grid.rows for cell in row.cells)
+    statuses = Counter[str](cell.status for row in grid.rows for cell in row.cells)
     order = ("found", "not_stated", "disputed", "unread", "pending")
     told = [f"{statuses[name]:,} {name.replace('_', ' ')}" for name in order if statuses[name]]
     size = f"{count(len(grid.rows), 'row')} by {count(len(grid.columns), 'column')}"
@@ -130,7 +132,11 @@ def shown_value(cell: Cell, limit: int) -> str:
         case tuple():
             text = "; ".join(cell.value)
         case _:
-            text = f"{cell.value:,}" if not isinstance(cell.value, str) and abs(cell.value) >= 10_000 else str(cell.value)
+            text = (
+                f"{cell.value:,}"
+                if not isinstance(cell.value, str) and abs(cell.value) >= 10_000
+                else str(cell.value)
+            )
     return one_line(text, limit)
 
 
@@ -138,7 +144,9 @@ def _display(grid: Grid, progress: GridProgress) -> None:
     terminal.say("\nColumns", "bold")
     for number, column in enumerate(grid.columns, 1):
         terminal.say(f"{number:>3}. {written(column)}")
-    filled = [row for row in grid.rows if any(c.status not in ("pending", "unread") for c in row.cells)]
+    filled = [
+        row for row in grid.rows if any(c.status not in ("pending", "unread") for c in row.cells)
+    ]
     for row in filled[:PREVIEW_ROWS]:
         terminal.say(f"\n{one_line(row.name)}", "bold")
         for column, cell in zip(grid.columns, row.cells, strict=True):

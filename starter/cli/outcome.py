@@ -52,6 +52,10 @@ _NEXT: dict[Status, str] = {
 
 async def conclude(session: Session, run_id: str, delivery: Delivery) -> int:
     state, report, files = await inspection.status(session, run_id), None, []
+    if state.is_grid:
+        from starter.cli import grids
+
+        return await grids.conclude(session, state, delivery)
     if state.status in {"complete", "partial"} and state.version:
         report = await get_report(session, run_id, state.version)
         published = await export(session, run_id, state.version, RunOptions(formats=state.formats))

@@ -13,7 +13,7 @@ import typer
 from masthead.errors import InputError, MastheadError
 from masthead.text import one_line
 from starter.cli import terminal
-from starter.cli.commands import edits, followups, knowledge, operations, reports, runs
+from starter.cli.commands import edits, followups, grids, knowledge, operations, reports, runs
 from starter.cli.exits import Exit
 
 app = typer.Typer(
@@ -24,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # Rich's tracebacks can show variables, and so keys.
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for group in (runs, edits, followups, reports, knowledge, operations):
+for group in (runs, grids, edits, followups, reports, knowledge, operations):
     app.add_typer(group.app)
 
 

@@ -13,6 +13,7 @@ from masthead.text import count, one_line
 from memory.history.runs import Run
 from memory.history.steps import RecordedStep
 from starter.app.runs.overview import draft_of
+from starter.app.session import Session
 from starter.cli import terminal
 
 UNCHECKED = "draft, not yet checked"
@@ -58,6 +59,9 @@ class Progress:
             self.line(text, "green")
         elif envelope.type == "note":
             self.line(text, "yellow")
+
+    async def look(self, session: Session, run: Run) -> None:
+        """Load whatever else the next `update` is to show."""
 
     def update(self, run: Run, steps: Sequence[RecordedStep], usage: Usage) -> None:
         if run.outline and run.outline != self._outline:

@@ -6,7 +6,15 @@ from itertools import count
 from temporalio import workflow
 
 from activities.tasks.coordinating import Playbook
-from activities.tasks.grids import BatchJob, CountCells, LayOutRows, ListRows, RowJob, RowOrder
+from activities.tasks.grids import (
+    BatchEnd,
+    BatchJob,
+    CountCells,
+    LayOutRows,
+    ListRows,
+    RowJob,
+    RowOrder,
+)
 from masthead.models.causes import Cause
 from masthead.models.grid import MAX_ROWS, GridProgress
 from workflows.grids.row import FillRow
@@ -20,9 +28,10 @@ THINGS_AT_ONCE = 8  # Each fetches about ten pages.
 @workflow.defn(name="GridBatch")
 class FillBatch:
     @workflow.run
-    async def run(self, job: BatchJob) -> Cause | None:
-        """Returns what a person must mend before the rest can be filled, if anything."""
-        waiting, causes = iter(job.rows), list[Cause]()
+    async def run(self, job: BatchJob) -> BatchEnd:
+        listing = ListRows(run_id=job.run_id, after=job.after, limit=ROWS_IN_A_BATCH)
+        rows = [row for row in (await Steps().do(listing)).rows if row.position <= job.last]
+        waiting, causes = iter(rows), list[Cause]()
 
         async def fill(row: RowOrder) -> Cause | None:
             return await workflow.execute_child_workflow(
@@ -38,34 +47,36 @@ class FillBatch:
 
         at_once = THINGS_AT_ONCE if job.playbook else DOCUMENTS_AT_ONCE
         await asyncio.gather(*(take_rows() for _ in range(at_once)))
-        return causes[0] if causes else None
+        return BatchEnd(
+            reached=rows[-1].position if len(rows) == ROWS_IN_A_BATCH else None,
+            cause=causes[0] if causes else None,
+        )
 
 
 async def fill_grid(steps: Steps, playbook: Playbook, *, preview: bool = False) -> GridProgress:
     """Fill the run's grid, or with `preview` only its first rows. Filled cells cost nothing."""
-    layout = await steps.do(LayOutRows())
-    after, last = 0, layout.last_of_preview if preview else MAX_ROWS
+    layout = await steps.do(laying := steps.in_context(LayOutRows()))
+    job = BatchJob(
+        run_id=laying.run_id,
+        edition=laying.edition,
+        after=0,
+        last=layout.last_of_preview if preview else MAX_ROWS,
+        playbook=playbook if layout.rows_are_things else None,
+    )
     for number in count(1):
-        resumes, listing = steps.resumes, ListRows(after=after, limit=ROWS_IN_A_BATCH)
-        rows = tuple(row for row in (await steps.do(listing)).rows if row.position <= last)
-        if not rows:
-            break
-        job = BatchJob(
-            run_id=steps.run_id,
-            edition=steps.in_context(listing).edition,
-            rows=rows,
-            playbook=playbook if layout.rows_are_things else None,
-        )
-        cause = await workflow.execute_child_workflow(
+        resumes = steps.resumes
+        end = await workflow.execute_child_workflow(
             FillBatch.run,
             job,
             id=child_id(f"batch {number}"),
-            static_summary=f"Fill rows {rows[0].position} to {rows[-1].position}",
+            static_summary=f"Fill rows from {job.after + 1}",
         )
-        if cause is None:
-            after = rows[-1].position
-            continue
-        await steps.park(cause, resumes)
-        if steps.resumes == resumes:  # This workflow is one that cannot wait to be resumed.
-            raise StepFailed(cause, needs_attention=True)
+        if end.cause:
+            await steps.park(end.cause, resumes)
+            if steps.resumes == resumes:  # This workflow is one that cannot wait to be resumed.
+                raise StepFailed(end.cause, needs_attention=True)
+        elif end.reached is None:
+            break
+        else:
+            job = job.but(after=end.reached)
     return await steps.do(CountCells())

@@ -1,6 +1,5 @@
 """Fills the missing cells of one row."""
 
-from contextlib import suppress
 from typing import Any
 
 from temporalio import workflow
@@ -53,8 +52,10 @@ class FillRow:
             gap=self._gap,
             failures=row.failures,
         )
-        with suppress(StepFailed):  # Its cells stay pending, and the grid is not complete.
+        try:
             await self._steps.do(cells)
+        except StepFailed as error:  # If this fails too, its cells stay pending.
+            await self._steps.try_to(cells.but(tally="", failure=str(error)))
         return None
 
     async def _read_document(self) -> None:

@@ -47,7 +47,9 @@ def prepare_grid(
     rows_file: Path | Upload | None = None,
     uploads: Sequence[Upload] = (),
 ) -> GridRequest:
-    question = checked_text(options.question, "question") if (options.question or "").strip() else ""
+    question = (
+        checked_text(options.question, "question") if (options.question or "").strip() else ""
+    )
     asked = checked_columns(columns)
     if not (question or asked or run_id):
         raise nothing_asked()

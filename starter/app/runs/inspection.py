@@ -41,6 +41,7 @@ class RunStatus(Frozen):
     usage: Usage
     version: int | None
     versions: tuple[Version, ...]
+    is_grid: bool
     is_refresh: bool  # The latest work, done or under way, is a refresh.
     is_redo: bool  # It is a rewrite, or a change of sources.
     formats: tuple[str, ...]  # Those in which the latest version was published.
@@ -87,6 +88,7 @@ async def status(session: Session, run_id: str) -> RunStatus:
         usage=await calls.usage(db, run_id),
         version=run.version,
         versions=tuple(versions),
+        is_grid=run.brief.grid,
         is_refresh=run.brief.refresh,
         is_redo=run.brief.redo is not None,
         # An edited version has no stored files. They are made when they are asked for.

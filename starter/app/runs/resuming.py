@@ -30,10 +30,10 @@ async def resume(session: Session, run_id: str, changes: RunOptions | None = Non
     run = await executions.find(session, run_id)
     if run.status == "complete":
         if changes.budget or changes.max_tokens:  # For its follow-up work.
-            await runs.amend(await session.db(), run_id, _amended(session, run, changes))
+            await runs.amend(await session.db(), run_id, amended(session, run, changes))
         return run
 
-    brief = _amended(session, run, changes)
+    brief = amended(session, run, changes)
     workforce = Workforce(session, run_id, brief.team)
     await workforce.engage()
     # Read it again: the workers may have finished it as soon as they were started.
@@ -101,7 +101,7 @@ async def _once_mended(session: Session, run_id: str) -> Run:
         await asyncio.sleep(0.3)
 
 
-def _amended(session: Session, run: Run, options: RunOptions) -> Brief:
+def amended(session: Session, run: Run, options: RunOptions) -> Brief:
     """The brief with any new caps, and with the settings that the user has mended since."""
     caps = {
         "budget_usd": options.budget,

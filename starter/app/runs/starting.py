@@ -31,7 +31,7 @@ class Started(Frozen):
 async def start(session: Session, request: RunRequest) -> Started:
     """Returns once the run is under way. Asked again, it gives the same run and changes nothing."""
     run_id = request.run_id
-    brief = await _staffed(session, request.prepared)
+    brief = await staffed(session, request.prepared)
     # Look first: an existing run keeps its own models, so this request's need no download.
     run = await runs.get(await session.db(), run_id) if request.is_named else None
     if run is None:
@@ -72,7 +72,7 @@ async def _finish_starting(session: Session, run: Run) -> None:
                 await executions.start_run(client, run.id, run.brief)
 
 
-async def _staffed(session: Session, prepared: PreparedBrief) -> Brief:
+async def staffed(session: Session, prepared: PreparedBrief) -> Brief:
     brief, team = prepared.brief, prepared.team
     if not await served_by_others(session):
         require_keys(team, session.settings.access())

@@ -62,12 +62,13 @@ def export(
     ] = False,
     as_json: AsJson = False,
 ) -> int:
-    """Write a stored report's files again. --format zip adds its cited sources."""
+    """Write a report's or grid's files again. --format zip adds its cited sources."""
     from starter.cli.views import files
 
     formats, packing = files.zip_among(formats, originals)
+    formats, as_csv = files.csv_among(formats)
     look = _look(formats, style, paper, mark, edition, template)
-    return perform(files.export, run_id, version, look, Delivery(out, as_json), packing)
+    return perform(files.export, run_id, version, look, Delivery(out, as_json), packing, as_csv)
 
 
 @app.command()

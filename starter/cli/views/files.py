@@ -23,6 +23,7 @@ from starter.cli.exits import Exit
 
 Packing = Literal["cited", "whole"] | None
 _ZIP = re.compile(r"\.?\bzip\b", re.IGNORECASE)
+_CSV = re.compile(r"\.?\bcsv\b", re.IGNORECASE)
 
 
 def zip_among(formats: list[str] | None, originals: bool) -> tuple[list[str] | None, Packing]:
@@ -35,6 +36,13 @@ def zip_among(formats: list[str] | None, originals: bool) -> tuple[list[str] | N
     return [_ZIP.sub("json", each) for each in formats or ()], "whole" if originals else "cited"
 
 
+def csv_among(formats: list[str] | None) -> tuple[list[str] | None, bool]:
+    """The other formats, and whether CSV is asked for, which only a grid has."""
+    if not any(map(_CSV.search, formats or ())):
+        return formats, False
+    return [_CSV.sub("json", each) for each in formats or ()], True
+
+
 async def export(
     session: Session,
     run_id: str,
@@ -42,12 +50,21 @@ async def export(
     look: RunOptions,
     delivery: Delivery,
     packing: Packing = None,
+    as_csv: bool = False,
 ) -> int:
     from starter.app.reports import files, stored
     from starter.app.reports.earlier_files import earlier_files
     from starter.app.reports.packing import report_zip
+    from starter.app.runs.inspection import get_run
+    from starter.cli.views import grids
 
     delivery.check(run_id)
+    if (await get_run(session, run_id)).brief.grid:
+        more = ["csv"] * as_csv + ["zip"] * bool(packing)
+        formats = None if look.formats is None else [*look.formats, *more]
+        return await grids.export(session, run_id, formats, delivery)
+    if as_csv:
+        raise InputError("Only a grid has the format csv. For a report's claims, choose xlsx.")
     folder, report = delivery.folder(run_id), await stored.get_report(session, run_id, version)
     made = await files.export(session, run_id, report.version, look)
     if packing:

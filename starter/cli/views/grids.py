@@ -54,17 +54,19 @@ async def correct(
         terminal.show_json({"cell": cell.model_dump(), "files": files})
 
 
-async def export(session: Session, run_id: str, formats: Sequence[str], delivery: Delivery) -> int:
+async def export(
+    session: Session, run_id: str, formats: Sequence[str] | None, delivery: Delivery
+) -> int:
     from masthead.publishing.grids.files import GRID_FORMATS
     from starter.app.grids.reading import get_grid
     from starter.cli.exits import Exit
     from starter.cli.grids import save_grid
 
-    if unknown := [name for name in formats if name not in GRID_FORMATS]:
+    if unknown := [name for name in formats or () if name not in GRID_FORMATS]:
         choice = ", ".join(GRID_FORMATS)
         raise InputError(f"A grid has no format {unknown[0]}. Choose from {choice}.")
     loaded = await get_grid(session, run_id)
-    paths = save_grid(loaded, delivery, ["json", *formats] if formats else GRID_FORMATS)
+    paths = save_grid(loaded, delivery, GRID_FORMATS if formats is None else ["json", *formats])
     if loaded.status not in ("complete", "partial"):
         terminal.warn(f"The grid is unfinished. To go on: {delivery.command('resume', run_id)}")
     for path in paths:

@@ -2,7 +2,8 @@
 
 from masthead.agents.roster import name_of
 from masthead.models.brief import OPEN_STATUSES
-from masthead.text import one_line
+from masthead.text import count, one_line
+from starter.app.grids.reading import grid_progress
 from starter.app.runs import inspection
 from starter.app.session import Session
 from starter.app.workforce import describe_vacancies
@@ -18,7 +19,7 @@ async def list_runs(session: Session, project: str | None, limit: int, as_json: 
         terminal.show_json(
             [
                 {"run_id": run.id, "status": run.status, "created_at": run.created_at}
-                | run.brief.model_dump(include={"project", "question"})
+                | run.brief.model_dump(include={"project", "question", "grid"})
                 for run in found
             ]
         )
@@ -42,10 +43,12 @@ async def list_runs(session: Session, project: str | None, limit: int, as_json: 
 
 async def status(session: Session, run_id: str, delivery: Delivery) -> None:
     state = await inspection.status(session, run_id)
-    saved = delivery.folder(run_id).glob("report.*") if state.versions else ()
-    files = sorted(path for path in saved if path.stem == "report")  # Not report.yours.md.
+    stem = "grid" if state.is_grid else "report"
+    saved = delivery.folder(run_id).glob(f"{stem}.*") if state.versions or state.is_grid else ()
+    files = sorted(path for path in saved if path.stem == stem)  # Not report.yours.md.
+    progress = await grid_progress(session, run_id) if state.is_grid else None
     if delivery.as_json:
-        terminal.show_json(summary(state, files))
+        terminal.show_json(summary(state, files) | {"grid": progress and progress.model_dump()})
         return
     terminal.show(f"{run_id}: {state.status}", "bold")
     terminal.show(f"Question: {one_line(state.question, 300)}")
@@ -55,6 +58,13 @@ async def status(session: Session, run_id: str, delivery: Delivery) -> None:
     if state.remedy == "approve" and state.outline:
         outlines.display(state.outline)
         terminal.show(f"To accept it: masthead approve {run_id} --of {state.outline_id}")
+    if progress:
+        unread = f", with {count(progress.cells_unread, 'unread cell')}" * bool(
+            progress.cells_unread
+        )
+        terminal.show(f"{progress.rows_done:,} of {count(progress.rows, 'row')} filled{unread}.")
+        if state.remedy == "approve":
+            terminal.show(f"To see them and the first rows: masthead watch {run_id}")
     if state.questions:
         questions.offer(state.questions, f"masthead answer {run_id}")
     for step in state.steps:
@@ -74,7 +84,7 @@ async def status(session: Session, run_id: str, delivery: Delivery) -> None:
         terminal.show(f"Next refresh: {terminal.moment(state.next_refresh)}")
     for path in files:
         terminal.show(str(path))
-    if state.versions and not files:
+    if (state.versions or (progress and progress.cells_done)) and not files:
         terminal.show(f"To save its files: masthead export {run_id}")
     terminal.show(describe_usage(state.usage))
     if state.history_url:
