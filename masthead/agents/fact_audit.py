@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from masthead.checking.audit import Finding
 from masthead.models.draft import Draft, Statement
 from masthead.models.evidence import Excerpt
+from masthead.phrases import Phrase
 
 
 def as_draft(findings: Sequence[Finding]) -> tuple[Draft, dict[str, Excerpt]]:
@@ -25,9 +26,12 @@ def as_draft(findings: Sequence[Finding]) -> tuple[Draft, dict[str, Excerpt]]:
 def judged(finding: Finding, statement: Statement) -> Finding:
     """The Fact Checker's verdict replaces the one that was made from shared words."""
     if not statement.fact_checked:
-        return finding.but(status="unchecked", reason="The model gave no verdict on it.")
+        reason: str = Phrase("no_verdict", "The model gave no verdict on it.")
+        return finding.but(status="unchecked", reason=reason)
     if statement.doubt:
-        reason = statement.detail or "The model found no words in the page that support it."
+        reason = statement.detail or Phrase(
+            "nothing_pointed_at", "The model found no words in the page that support it."
+        )
         return finding.but(status="unsupported", reason=reason)
     pointed = {span.passage for span in statement.spans}
     passages = (each.passage for each in finding.excerpts if each.passage.id in pointed)

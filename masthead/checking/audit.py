@@ -3,11 +3,14 @@
 from collections.abc import Mapping
 from typing import Literal
 
+from pydantic import SkipValidation
+
 from masthead.checking.citations import CitedSentence, parse_report
 from masthead.checking.grounding import Particulars
 from masthead.checking.support import assess, overlap
 from masthead.models.base import Frozen
 from masthead.models.evidence import Excerpt, Reading
+from masthead.phrases import Phrase
 from masthead.text import is_mostly_cjk
 
 __all__ = ["CitedSentence", "Finding", "judge", "parse_report"]
@@ -21,7 +24,7 @@ class Finding(Frozen):
     passage: str = ""  # The closest one, also when it does not support the sentence.
     quote: str = ""  # The words of that passage which bear on it.
     url: str = ""
-    reason: str = ""
+    reason: SkipValidation[str] = ""  # Validation would make a Phrase a plain string.
     excerpts: tuple[Excerpt, ...] = ()
     addresses: dict[str, str] = {}  # For each excerpt's passage, its page as the report cites it.
     final: bool = False  # The pages lack one of its figures, which no Fact Checker can overrule.
@@ -31,11 +34,13 @@ def judge(sentence: CitedSentence, pages: Mapping[str, Reading | None]) -> Findi
     """`pages` holds each cited address, or None for one that could not be read."""
     claim = sentence.text
     if not sentence.urls:
-        return Finding(text=claim, status="uncited", reason="It cites no address.")
+        return Finding(
+            text=claim, status="uncited", reason=Phrase("cites_nothing", "It cites no address.")
+        )
     read = {url: page for url in sentence.urls if (page := pages.get(url)) and page.passages}
     unread = [url for url in sentence.urls if url not in read]
     if not read:
-        reason = "No page that it cites could be read."
+        reason = Phrase("no_page_read", "No page that it cites could be read.")
         return Finding(text=claim, status="unreadable", url=unread[0], reason=reason)
     ranked = [
         (url, Excerpt(passage=passage, source=page.source))
@@ -59,11 +64,17 @@ def judge(sentence: CitedSentence, pages: Mapping[str, Reading | None]) -> Findi
     if verdict.supported:
         return finding
     if unread:
-        reason = "A page that it cites could not be read, and the others do not support it."
+        reason = Phrase(
+            "one_page_unread",
+            "A page that it cites could not be read, and the others do not support it.",
+        )
         return finding.but(status="unreadable", url=unread[0], reason=reason)
     reason = verdict.reason
     if not verdict.final and is_mostly_cjk(claim) != is_mostly_cjk(best.passage.text):
-        reason = "The page is in another language, which only a model can judge."
+        reason = Phrase(
+            "page_in_other_language",
+            "The page is in another language, which only a model can judge.",
+        )
     return finding.but(status="unsupported", reason=reason, final=verdict.final)
 
 

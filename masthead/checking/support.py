@@ -13,6 +13,7 @@ from typing import NamedTuple
 from masthead.checking.figures.matching import missing
 from masthead.checking.figures.mismatches import is_worked_out
 from masthead.checking.grounding import Particulars
+from masthead.phrases import Phrase
 from masthead.sentences import sentence_spans
 from masthead.text import CJK, is_mostly_cjk, terms
 from masthead.wording import FALL, RISE, fold, is_negated, names, stems
@@ -111,7 +112,8 @@ def assess(claim: str, texts: Sequence[str]) -> Verdict:
     closest = (overlap(claim, text).quote for text in texts)
     if absent := missing(Particulars.of(claim).figures, claim, chain(closest, texts)):
         final = not all(map(is_worked_out, absent))
-        return Verdict(False, f"The source does not have the figure {absent[0].text}.", final)
+        reason = f"The source does not have the figure {absent[0].text}."
+        return Verdict(False, Phrase("lacks_figure", reason, figure=absent[0].text), final)
     objection = _objection(claim, texts)
     return Verdict(not objection, objection)
 
@@ -121,7 +123,7 @@ def _objection(claim: str, texts: Sequence[str]) -> str:
     sentences = [(text, sentence) for text in texts for sentence in _sentences(text)]
     hits = [wanted & sentence.terms for _, sentence in sentences]
     if not any(hits):
-        return "The source has none of its words."
+        return Phrase("lacks_words", "The source has none of its words.")
     covered: frozenset[str] = frozenset()
     for _ in range(_SENTENCES_JOINED):
         covered |= max((hit - covered for hit in hits if hit), key=_weight)
@@ -129,13 +131,13 @@ def _objection(claim: str, texts: Sequence[str]) -> str:
     score = (_weight(covered) / _weight(wanted) + _spelled_alike(claim, texts)) / 2
     score -= _PER_MISSING_NAME * min(len(unknown_names(claim, texts)), _MOST_MISSING_NAMES)
     if score < enough:
-        return "The source has too few of its words and names."
+        return Phrase("too_few_words", "The source has too few of its words and names.")
     place = max(range(len(hits)), key=lambda place: len(hits[place]))
     text, closest = sentences[place]
     share = len(hits[place]) / len(wanted)
     sentence = text[closest.start : closest.end]
     if share >= to_contradict and _reverses(claim, sentence, share):
-        return "The source seems to say the opposite."
+        return Phrase("says_opposite", "The source seems to say the opposite.")
     return ""
 
 

@@ -31,6 +31,8 @@ from memory.tables.knowledge import documents, holdings, passages, query_vectors
 # Later rows of a long table are found by keywords and SQL, and embedded only if a run wants them.
 EMBEDDED_ROWS = 500
 _INDEXING_BATCH = 500
+_ROW = cast(func.substring(passages.c.locator, r"rows? (\d{1,9})[-\d]*$"), Integer)
+_IS_EMBEDDED_AHEAD = func.coalesce(_ROW, 0) <= EMBEDDED_ROWS
 _vectors = vectors  # `store` has an argument of that name.
 
 
@@ -48,21 +50,17 @@ async def unembedded(
     limit: int,
 ) -> list[Passage]:
     """Passages whose text this model has not embedded. `paths` narrows a collection."""
-    embedded = exists().where(vectors.c.text_hash == passages.c.text_hash, vectors.c.model == model)
     query = (
         select(passages.c.id, sources.c.id.label("source"), passages.c.text, passages.c.locator)
         .join_from(passages, sources)
-        .where(~embedded)
+        .where(_lacks_vector(model))
         .order_by(passages.c.source, passages.c.position)
         .limit(limit)
     )
     if passage_ids is not None:
         query = query.where(passages.c.id == any_(literal(list(passage_ids), ARRAY(Text))))
     if collection is not None:
-        row = cast(func.substring(passages.c.locator, r"rows? (\d{1,9})[-\d]*$"), Integer)
-        query = query.join(holdings).where(
-            holdings.c.collection == collection, func.coalesce(row, 0) <= EMBEDDED_ROWS
-        )
+        query = query.join(holdings).where(holdings.c.collection == collection, _IS_EMBEDDED_AHEAD)
     if paths:
         beginnings = literal([f"{path.rstrip('/')}/" for path in paths], ARRAY(Text))
         named = (documents.c.path + "/").self_group().bool_op("^@")(any_(beginnings))
@@ -70,6 +68,21 @@ async def unembedded(
         query = query.where(sources.c.number.in_(theirs))
     async with db.begin() as connection:
         return [Passage(**row) for row in (await connection.execute(query)).mappings()]
+
+
+async def unembedded_documents(db: Database, model: str, collection: str) -> list[str]:
+    """The paths of the documents with a passage that this model has still to embed."""
+    own = passages.c.source == documents.c.source
+    query = select(documents.c.path).where(
+        documents.c.collection == collection,
+        exists().where(own, _IS_EMBEDDED_AHEAD, _lacks_vector(model)),
+    )
+    async with db.begin() as connection:
+        return list(await connection.scalars(query))
+
+
+def _lacks_vector(model: str) -> ColumnElement[bool]:
+    return ~exists().where(vectors.c.text_hash == passages.c.text_hash, vectors.c.model == model)
 
 
 async def store(

@@ -27,6 +27,7 @@ from memory.sources import blobs, document_tables, evidence
 from memory.tables import knowledge as tables
 
 _blobs, _documents, _holdings = tables.blobs, tables.documents, tables.holdings
+NEWER_UNREAD = "A newer copy could not be read, so the earlier one is used. "
 _NEXT = "+next"  # Ends the slot of a version that waits to replace another.
 _DOCUMENTS = select(_documents, func.coalesce(tables.sources.c.passages, 0).label("passages"))
 _DOCUMENTS = _DOCUMENTS.outerjoin(tables.sources).order_by(_documents.c.path, _documents.c.slot)
@@ -335,5 +336,5 @@ def _document(row: Row[Any]) -> StoredDocument:
     document = StoredDocument.model_validate(row._asdict())
     if not row.newer_unread:
         return document
-    note = f"A newer copy could not be read, so the earlier one is used. {row.newer_unread}"
+    note = NEWER_UNREAD + row.newer_unread
     return document.but(reason=f"{note} {row.reason}".strip(), is_outdated=True)

@@ -2,12 +2,13 @@
 
 import asyncio
 import functools
+import itertools
 import os
 import shlex
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PureWindowsPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import TYPE_CHECKING, NamedTuple
 
 from masthead import reasons
@@ -101,11 +102,18 @@ def find(session: Session, paths: Iterable[Path], uploads: Iterable[Upload] = ()
         name = one_line(PureWindowsPath(upload.name).name, 255)  # It knows both separators.
         if reason := _obstacle(name, len(upload.data)):
             found.refused[Path(name)] = Skipped(name=name, reason=reason)
-        elif found.uploads.setdefault(name, upload.data) != upload.data:
-            raise InputError(
-                Phrase("same_name", f"Two different files are named {name}. Rename one.", name=name)
-            )
+        else:
+            # Files from two folders may well share a name.
+            free = next(n for n in numbered(name) if found.uploads.get(n) in (None, upload.data))
+            found.uploads[free] = upload.data
     return found
+
+
+def numbered(name: str) -> Iterator[str]:
+    """The name itself, and then "name (2).pdf", "name (3).pdf" and so on."""
+    path = PurePosixPath(name)
+    yield name
+    yield from (f"{path.stem} ({number}){path.suffix}" for number in itertools.count(2))
 
 
 async def store(db: "Database", collection: str, found: FoundFiles) -> Stored:

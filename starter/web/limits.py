@@ -12,7 +12,7 @@ from starter.web.failures import failure
 MEGABYTE = 1024 * 1024
 MAX_BODY_BYTES = 4 * MEGABYTE
 MAX_UPLOAD_BYTES = 250 * MEGABYTE  # All the files of one request.
-UPLOAD_PATHS = re.compile(r"/api/(runs|library|runs/[^/]+/redo)")
+UPLOAD_PATHS = re.compile(r"/api/(runs|library|check/text|runs/[^/]+/redo)")
 
 
 class BodyLimit:

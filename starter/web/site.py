@@ -9,7 +9,16 @@ from fastapi.security import HTTPBearer
 from starter.app.runs.watching import RunWatcher
 from starter.app.session import Session
 from starter.web import failures
-from starter.web.api import edits, followups, knowledge, operations, originals, reports, runs
+from starter.web.api import (
+    edits,
+    followups,
+    knowledge,
+    library,
+    operations,
+    originals,
+    reports,
+    runs,
+)
 from starter.web.guards import Admission, Guard
 from starter.web.limits import BodyLimit
 from starter.web.openai import chat, responses
@@ -45,7 +54,7 @@ def create_site(
         dependencies=[Depends(HTTPBearer(auto_error=False))],
         responses={"default": {"model": failures.FailureBody, "description": "A refusal"}},
     )
-    for routes in (runs, originals, reports, edits, followups, knowledge, operations):
+    for routes in (runs, originals, reports, edits, followups, knowledge, library, operations):
         api.include_router(routes.router)
     site.include_router(api)
     for dialect in (chat, responses):

@@ -31,6 +31,11 @@ def read(data: bytes) -> Content:
     return package.content(blocks, document.notes)
 
 
+def parts_in(package: Package, main: str, root: Element) -> Iterator[Part]:
+    """The paragraphs and tables under `root`, in the styles of the `main` document."""
+    return _Document(package, main).body(root)
+
+
 class _Document:
     def __init__(self, package: Package, main: str) -> None:
         self.notes: list[str] = []

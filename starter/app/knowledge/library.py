@@ -2,18 +2,19 @@
 
 import asyncio
 import hashlib
-import itertools
 import secrets
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from masthead.errors import InputError
+from masthead.errors import InputError, MastheadError
 from masthead.models.base import Frozen
+from masthead.models.evidence import Excerpt
 from masthead.models.jobs import INDEX_WORKFLOW, Indexed, IndexJob
 from masthead.models.report import Skipped
+from masthead.phrases import Phrase
 from masthead.providers.models.model_endpoints import name_of
 from masthead.settings.briefs import checked_text
 from masthead.text import count, one_line
@@ -23,6 +24,7 @@ from memory.sources.library import StoredDocument
 from starter.app import documents, notices
 from starter.app.documents import FoundFiles, Stored, Upload
 from starter.app.errors import Conflict, NotFound, operation
+from starter.app.knowledge import missing_vectors
 from starter.app.knowledge.vectors import vector_of
 from starter.app.session import Session
 
@@ -34,6 +36,7 @@ IfExists = Literal["refuse", "replace", "keep_both"]
 UPLOADED = "uploaded:"
 
 _PROGRESS_SECONDS = 2
+_MOST_NAMED = 10
 
 
 class Added(Frozen):
@@ -50,6 +53,8 @@ class LibraryHit(Frozen):
     source: str
     locator: str
     text: str
+    words: tuple[tuple[int, int], ...]  # Where those of the search stand, in code points.
+    by_meaning: bool  # It has none of those words, and was found by its vector.
 
 
 @dataclass(frozen=True)
@@ -88,13 +93,11 @@ async def store(
     embedding = session.settings.team(web=False).embedding
     found = await asyncio.to_thread(documents.find, session, paths, uploads)
     if not (found.paths() or await _holds_any_from(session, collection, found.folders)):
-        documents.warn_of(found.skipped)
-        given = ", ".join([*map(str, paths), *(upload.name for upload in uploads)])
-        raise InputError(f"No document to read was found in {one_line(given) or 'the request'}.")
+        raise InputError(_why_nothing_is_read(found, paths))
     await _settle_names(session, collection, found, if_exists)
     named = (*(str(session.path(path).resolve()) for path in paths), *found.uploads)
     job = IndexJob(collection=collection, embedding=embedding, paths=named)
-    job_id = f"library:{secrets.token_hex(4)}"
+    job_id = _new_job_id()
     workforce = Workforce(session, job_id, None)
     await workforce.engage()
     counts = await documents.store(await session.db(), collection, found)
@@ -113,6 +116,7 @@ async def index(session: Session, batch: StoredBatch) -> Added:
         progress.cancel()
     # Erase old versions only now, since an edited file reuses the vectors of unchanged passages.
     await erasure.erase_loose_documents(await session.db())
+    await missing_vectors.record(session, collection, indexed.note)
 
     held = [d for d in await library.documents(await session.db(), collection) if d.path in given]
     read = [d for d in held if d.state == "indexed" and not d.is_outdated]
@@ -132,11 +136,28 @@ async def index(session: Session, batch: StoredBatch) -> Added:
 
 
 @operation
+async def embed_again(session: Session, project: str | None = None) -> None:
+    """Make the vectors that a library lacks."""
+    from starter.app.workforce import Workforce
+
+    collection = collections.library(session.project(project))
+    job = IndexJob(collection=collection, embedding=session.settings.team(web=False).embedding)
+    job_id = _new_job_id()
+    workforce = Workforce(session, job_id, None)
+    await workforce.engage()
+    indexed = await workforce.execute(INDEX_WORKFLOW, job, job_id, Indexed)
+    await missing_vectors.record(session, collection, indexed.note)
+    if indexed.note:
+        raise MastheadError(Phrase("no_vectors", indexed.note, detail=indexed.note))
+
+
+@operation
 async def search(
     session: Session, text: str, project: str | None = None, limit: int = 10
 ) -> list[LibraryHit]:
-    """The passages that match, best first."""
+    """The passages that match, best first. Those that only mean something like it come last."""
     from masthead.ranking import reranking
+    from masthead.ranking.relevance import is_relevant
     from memory.search import retrieval
 
     text, name = checked_text(text, "text"), session.project(project)
@@ -149,14 +170,24 @@ async def search(
     )
     if found and (reranker := session.settings.team(web=False).reranker):
         found = await asyncio.to_thread(reranking.reranked, name_of(reranker), text, found)
-    return [
-        LibraryHit(
-            source=each.source.file or each.source.title,
-            locator=each.passage.locator,
-            text=each.passage.text,
-        )
-        for each in found[:limit]
-    ]
+    # Some passage is always the nearest, however far it is.
+    hits = ((_hit(text, each), each) for each in found)
+    kept = [hit for hit, each in hits if not hit.by_meaning or is_relevant([text], each)]
+    return sorted(kept[:limit], key=lambda hit: hit.by_meaning)
+
+
+def _hit(query: str, excerpt: Excerpt) -> LibraryHit:
+    from masthead.ranking.marking import found_words
+
+    source, passage = excerpt.source, excerpt.passage
+    words = found_words(query, passage.text)
+    return LibraryHit(
+        source=source.file or source.title,
+        locator=passage.locator,
+        text=passage.text,
+        words=words,
+        by_meaning=not (words or found_words(query, f"{source.title}\n{passage.locator}")),
+    )
 
 
 @operation
@@ -182,9 +213,11 @@ async def paths_named(session: Session, given: str, project: str | None = None) 
     choices = {document.path: label_of(document) for document in found}
     if len(choices) > 1:
         listed = ", ".join(map(shlex.quote, choices.values()))
-        raise InputError(f"Several documents are called {given}. Name one of: {listed}")
+        problem = f"Several documents are called {given}. Name one of: {listed}"
+        raise InputError(Phrase("several_documents", problem, name=given))
     if not choices:
-        raise NotFound(f"The library has no '{one_line(given)}'. See: masthead library list")
+        problem = f"The library has no '{one_line(given)}'. See: masthead library list"
+        raise NotFound(Phrase("no_library_document", problem, name=one_line(given)))
     return list(choices)
 
 
@@ -209,6 +242,23 @@ async def remove(session: Session, paths: Sequence[str], project: str | None = N
     await erasure.erase_loose_documents(db)
 
 
+def _new_job_id() -> str:
+    return f"library:{secrets.token_hex(4)}"
+
+
+def _why_nothing_is_read(found: FoundFiles, paths: Sequence[Path]) -> Phrase:
+    if not found.skipped:
+        given = one_line(", ".join(map(str, paths))) or "the request"
+        return Phrase("no_files_given", f"No document to read was found in {given}.")
+    reasons = [
+        Phrase("file_refused", f"{file.name}: {file.reason}", name=file.name, why=file.reason)
+        for file in found.skipped[:_MOST_NAMED]
+    ]
+    more = len(found.skipped) - len(reasons)
+    lines = ["Nothing was added.", *reasons, *[f"And {more:,} more."] * bool(more)]
+    return Phrase("nothing_added", "\n".join(lines), reasons=reasons)
+
+
 async def _settle_names(
     session: Session, collection: str, found: FoundFiles, if_exists: IfExists
 ) -> None:
@@ -222,13 +272,13 @@ async def _settle_names(
 
     taken = [name for name, data in found.uploads.items() if is_taken(name, data)]
     if taken and if_exists == "refuse":
-        raise Conflict(
+        problem = (
             f"The library already has another {one_line(', '.join(taken), 600)}. Nothing was "
             "added. Send it again with if_exists=replace or if_exists=keep_both."
         )
+        raise Conflict(Phrase("names_taken", problem, names=taken[:_MOST_NAMED]))
     for name in taken:
-        data, path = found.uploads.pop(name), PurePosixPath(name)
-        numbered = (f"{path.stem} ({number}){path.suffix}" for number in itertools.count(2))
+        data, numbered = found.uploads.pop(name), documents.numbered(name)
         free = next(n for n in numbered if n not in found.uploads and not is_taken(n, data))
         found.uploads[free] = data
 

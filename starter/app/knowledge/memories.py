@@ -1,5 +1,6 @@
 """Adds, finds and forgets memories. If no project is named, an operation covers all projects."""
 
+from masthead.phrases import Phrase
 from masthead.settings.briefs import checked_text
 from masthead.text import one_line
 from memory.recollection import forgetting, memories
@@ -43,7 +44,8 @@ async def listing(session: Session, project: str | None = None) -> list[Memory]:
 @operation
 async def forget(session: Session, memory_id: str) -> None:
     if not await forgetting.forget(await session.db(), memory_id):
-        raise NotFound(f"There is no memory {one_line(memory_id)}. See: masthead memory list")
+        problem = f"There is no memory {one_line(memory_id)}. See: masthead memory list"
+        raise NotFound(Phrase("no_memory", problem))
 
 
 def _named(session: Session, project: str | None) -> str | None:

@@ -5,6 +5,7 @@ import math
 from masthead.errors import InputError, Rejected
 from masthead.models.base import Frozen
 from masthead.models.tables import CellValue, DataTable, FailedTotal
+from masthead.phrases import Phrase
 from masthead.tabular import describing
 from memory import collections
 from memory.sources import document_tables
@@ -36,15 +37,19 @@ async def query(session: Session, sql: str, project: str | None = None) -> Query
             await session.db(), [library], sql, MAX_ROWS + 1
         )
     except Rejected as error:
-        raise InputError(f"{error} See: masthead library tables") from None
+        problem = f"{error} See: masthead library tables"
+        raise InputError(Phrase("bad_query", problem, detail=str(error))) from None
     for table in read:
         for remark in table.remarks:
-            notices.tell(f"{table.name}: {remark}")
+            told = f"{table.name}: {remark}"
+            notices.tell(Phrase("table_remark", told, table=table.name, detail=remark))
     failed = describing.failing(read, columns, sql)
     for total in failed:
-        notices.warn(describing.warning(total))
+        warning = describing.warning(total)
+        notices.warn(Phrase("failed_total", warning, detail=warning))
     if len(found.rows) > MAX_ROWS:
-        notices.warn(f"Only the first {MAX_ROWS:,} rows are given. Use LIMIT and OFFSET for more.")
+        warning = f"Only the first {MAX_ROWS:,} rows are given. Use LIMIT and OFFSET for more."
+        notices.warn(Phrase("first_rows_only", warning, n=MAX_ROWS))
     rows = [list(map(_for_json, row)) for row in found.rows[:MAX_ROWS]]
     return QueryResult(columns=tuple(found.columns), rows=rows, failed_totals=tuple(failed))
 

@@ -8,6 +8,7 @@ from functools import partial
 from masthead.errors import MastheadError, Transient
 from masthead.models.access import Access
 from masthead.models.brief import SourceFilter
+from masthead.phrases import Phrase
 from masthead.providers.models import chat, embeddings, model_checks
 from masthead.providers.models.model_endpoints import provider_of
 from masthead.providers.search import engines
@@ -39,10 +40,15 @@ async def _tried(role: str, name: str, request: Callable[[], Awaitable[object]])
     try:
         await request()
     except Transient as error:
-        return Check(name=role, detail=f"{error} A run would wait and try again.", ok=False)
+        text = f"{error} A run would wait and try again."
+        busy = Phrase("trial_busy", text, name=name, detail=str(error))
+        return Check(name=role, detail=busy, ok=False)
     except MastheadError as error:
-        return Check(name=role, detail=str(error), ok=False)
-    return Check(name=role, detail=f"{name} answered in {time.monotonic() - started:.1f} s")
+        refused = Phrase("trial_refused", str(error), name=name, detail=str(error))
+        return Check(name=role, detail=refused, ok=False)
+    seconds = round(time.monotonic() - started, 1)
+    text = f"{name} answered in {seconds} s"
+    return Check(name=role, detail=Phrase("trial_answered", text, name=name, seconds=seconds))
 
 
 async def _greet(model: str, access: Access) -> None:

@@ -16,6 +16,7 @@ from masthead.models.report import Usage
 from masthead.models.team import Team
 from masthead.providers.models import fitting
 from masthead.providers.models.prices import cost
+from masthead.settings.languages import language_of
 
 CALLS_AT_ONCE = 4
 CLAIMS_PER_CALL = 20
@@ -78,7 +79,8 @@ class FactChecking:
         from masthead.providers.models.replies import parse_reply
 
         window = self._windows.get(model, self._team.window_of(model))
-        briefing = Briefing("", draft.language or "en", date.today(), window)
+        language = draft.language or language_of(" ".join(each.text for each in draft.statements))
+        briefing = Briefing("", language, date.today(), window)
         prompt, shown = fact_checker.prompt(briefing, draft, evidence)
         asked = shown.statements[0].asked
         prompt = fitting.with_room(model, prompt, window, failures=asked)

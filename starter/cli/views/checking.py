@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from masthead.checking.audit import Finding
-from masthead.errors import InputError
 from masthead.folders import expanded
 from masthead.text import count, one_line
-from masthead.text_files import read_text
+from starter.app.documents import read_file
 from starter.app.reports import checking
 from starter.app.session import Session
 from starter.cli import terminal
@@ -19,9 +18,7 @@ from starter.cli.outcome import describe_usage
 async def check(
     session: Session, file: Path, by_model: bool, model: str | None, as_json: bool
 ) -> int:
-    if file.suffix.lower() in {".pdf", ".docx", ".json"}:
-        raise InputError(f"{file.name} is not Markdown. Give the report's .md file.")
-    markdown = read_text(expanded(file), checking.MAX_REPORT_BYTES)
+    markdown = await checking.text_of(file.name, read_file(expanded(file)))
     audit = await checking.check(session, markdown, by_model=by_model, model=model)
     findings = audit.findings
     if as_json:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from masthead.errors import InputError
 from masthead.text import count, one_line
-from starter.app.knowledge import library
+from starter.app.knowledge import library, missing_vectors
 from starter.app.session import Session
 from starter.cli import terminal
 from starter.cli.exits import Exit
@@ -35,6 +35,8 @@ async def search(
     if as_json:
         terminal.show_json([hit.model_dump() for hit in hits])
         return
+    if hits and hits[0].by_meaning:
+        terminal.say("No passage has any of these words. These are close in meaning.")
     for hit in hits:
         terminal.show(one_line(", ".join(filter(None, [hit.source, hit.locator]))), "bold")
         terminal.show(f"    {one_line(hit.text, 2000)}\n")
@@ -49,6 +51,11 @@ async def listing(session: Session, project: str | None, as_json: bool) -> None:
     elif held:
         rows = [[d.state, d.passages, library.label_of(d), d.reason] for d in held]
         terminal.show_table(["State", "Passages", "File", "Note"], rows)
+        if missing := await missing_vectors.find(session, project):
+            terminal.say(
+                f"Only keywords find {count(len(missing.paths), 'document')}. {missing.reason} "
+                "Mend that, then add them again."
+            )
     else:
         name = session.project(project)
         terminal.say(f"The project {name} has no documents. Add some: masthead library add PATH")

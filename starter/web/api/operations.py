@@ -6,7 +6,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 
 from masthead.models.base import Frozen
-from starter.app.operations import doctor, stats, team
+from masthead.models.said import Said, said
+from starter.app.operations import doctor, services, stats, team
 from starter.app.operations.checks import Check
 from starter.app.operations.stats import Statistics
 from starter.app.operations.team import AgentState
@@ -17,9 +18,19 @@ from starter.web.context import InSession
 router = APIRouter(tags=["Set-up"])
 
 
+class ShownCheck(Check):
+    said: Said  # The detail, for a page to put in its own words.
+
+
 class Health(Frozen):
-    checks: list[Check]
+    checks: list[ShownCheck]
     temporal_ui: str | None
+
+
+async def _health(session: InSession, *, live: bool = False) -> Health:
+    examined = await doctor.examine(session, live=live, serving=True)
+    checks = [ShownCheck(**dict(check), said=said(check.detail)) for check in examined.checks]
+    return Health(checks=checks, temporal_ui=session.ui())
 
 
 @router.get("/defaults")
@@ -38,14 +49,20 @@ async def list_projects(session: InSession) -> list[str]:
 @router.get("/health")
 async def get_health(session: InSession) -> Health:
     """What `masthead doctor` finds. It spends nothing."""
-    return Health(checks=list((await doctor.examine(session)).checks), temporal_ui=session.ui())
+    return await _health(session)
 
 
 @router.post("/health")
 async def try_providers(session: InSession) -> Health:
     """As `doctor --live`: also sends each model and search engine one tiny request."""
-    examined = await doctor.examine(session, live=True)
-    return Health(checks=list(examined.checks), temporal_ui=session.ui())
+    return await _health(session, live=True)
+
+
+@router.post("/services")
+async def start_services(session: InSession) -> Health:
+    """As `masthead up`: starts the embedded services that are not running."""
+    await services.up(session)
+    return await _health(session)
 
 
 @router.get("/agents")

@@ -2,10 +2,10 @@ import { old } from "./old.js";
 import { Comparison } from "./reader/comparison.js";
 import { Reader } from "./reader/reader.js";
 import { progress } from "./run/progress.js";
-import { audit } from "./screens/audit.js";
-import { health } from "./screens/health.js";
-import { library } from "./screens/library.js";
-import { memory } from "./screens/memory.js";
+import { Audit } from "./screens/audit.js";
+import { Health } from "./screens/health.js";
+import { Library } from "./library/library.js";
+import { Memory } from "./screens/memory.js";
 import { runs } from "./screens/runs.js";
 import { start } from "./screens/start.js";
 
@@ -18,8 +18,8 @@ export const ROUTES = [
   [/^\/runs\/([^/]+)\/report$/, Reader, "runs"],
   [/^\/runs\/([^/]+)\/changes$/, Comparison, "runs"],
 
-  [/^\/library$/, old(library), "library"],
-  [/^\/memory$/, old(memory), "memory"],
-  [/^\/audit$/, old(audit), "audit"],
-  [/^\/health$/, old(health), "health"],
+  [/^\/library$/, Library, "library"],
+  [/^\/memory$/, Memory, "memory"],
+  [/^\/audit$/, Audit, "audit"],
+  [/^\/health$/, Health, "health"],
 ];

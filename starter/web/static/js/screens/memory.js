@@ -1,73 +1,92 @@
-import { get, post, remove } from "../api.js";
-import { h } from "../dom.js";
-import { dialog, field, form, iconButton, jotted, kept } from "../forms.js";
-import { entitle, note, runPlace } from "../places.js";
-import { empty, facts, heading, load, paged, searchBox } from "../widgets.js";
-import { ago, named, t } from "../words.js";
-import { projectChoice } from "./projects.js";
+// Lists, searches and forgets memories, and adds preferences.
 
-export function memory({ query, signal }) {
-  entitle(t("menu.memory"));
-  const wanted = { text: query.text, project: query.project };
-  const page = (cursor) => get("memory", { ...wanted, cursor }, signal);
-  const list = h("");
-  const reload = load(list, page, (first) => {
-    if (first.items.length) return paged(first, page, row);
-    if (wanted.text) return empty("search", t("nothing"), t("nothing.text"));
-    return empty("note", t("memory.none"), t("memory.none.text"));
-  });
-  const narrow = (name) => (value) => {
-    note(Object.assign(wanted, { [name]: value }));
-    reload();
-  };
+import {
+  ago,
+  confirm,
+  Empty,
+  Facts,
+  Field,
+  Form,
+  get,
+  Heading,
+  html,
+  IconButton,
+  named,
+  note,
+  post,
+  ProjectChoice,
+  remove,
+  Rows,
+  runPlace,
+  SearchBox,
+  Submit,
+  t,
+  TextArea,
+  toast,
+  useDraft,
+  usePages,
+  useTitle,
+} from "../ui.js";
 
-  function row(held) {
-    const act = () => remove(`memory/${encodeURIComponent(held.id)}`).then(reload);
-    const forget = () =>
-      dialog(
-        { title: t("memory.forget.title"), confirm: t("memory.forget"), danger: true, act },
-        h("p", held.text),
-      );
-    const about = facts(
-      h("b", named("remembered", held.kind)),
-      named("tier", held.tier),
-      held.project ?? t("projects.all"),
-      held.created_at && ago(held.created_at),
-      held.run_id && h("a", { href: runPlace(held.run_id) }, t("memory.run")),
-    );
-    return h(
-      "li.row",
-      h(".what", h("p", held.text), about),
-      iconButton("bin", t("memory.forget"), forget),
-    );
-  }
-
-  const text = kept(
-    "memory.text",
-    h("textarea", { rows: 2, required: true, placeholder: t("memory.example") }),
+export function Memory({ query: { text, project } }) {
+  useTitle(t("menu.memory"));
+  const list = usePages(
+    (cursor, signal) => get("memory", { text, project, cursor }, signal),
+    [text, project],
   );
+
+  function added() {
+    toast(t("memory.added"));
+    note({ text: null }); // Or a search could hide it.
+    return list.reload();
+  }
+  const row = (held) => html`<${Remembered} key=${held.id} held=${held} onForgotten=${list.reload} />`;
+  const empty = text
+    ? html`<${Empty} icon="search" title=${t("nothing")} text=${t("nothing.text")} />`
+    : html`<${Empty} icon="note" title=${t("memory.none")} text=${t("memory.none.text")} />`;
+  return html`<div class="page">
+    <${Heading} title=${t("menu.memory")} text=${t("memory.text")} />
+    <${NewPreference} project=${project} onAdded=${added} />
+    <div class="filters">
+      <${SearchBox} label=${t("memory.search")} value=${text} onChange=${(text) => note({ text })} />
+      <${ProjectChoice} value=${project} onChange=${(project) => note({ project })} />
+    </div>
+    <${Rows} of=${list} row=${row} empty=${empty} />
+  </div>`;
+}
+
+function NewPreference({ project, onAdded }) {
+  const [text, setText] = useDraft("memory.text");
+
   async function add() {
-    await post("memory", { text: text.value, project: wanted.project || null });
-    text.value = "";
-    jotted.drop("memory.text");
-    await reload();
+    await post("memory", { text, project: project || null });
+    // Only the words that were saved go. Whatever has been typed since stays.
+    setText((now) => (now.startsWith(text) ? now.slice(text.length).trimStart() : now));
+    await onAdded();
   }
-  return h(
-    ".page",
-    heading(t("menu.memory"), t("memory.text")),
-    h(
-      ".card.asking",
-      form(
-        add,
-        field(t("memory.new"), text, t("memory.scope")),
-        h(".actions", h("button.primary", t("memory.add"))),
-      ),
-    ),
-    h(
-      ".filters",
-      searchBox(t("memory.search"), wanted.text, narrow("text")),
-      projectChoice(wanted.project, narrow("project"), signal),
-    ),
-    list,
-  );
+  const scope = project ? t("memory.scope.one", { project }) : t("memory.scope.all");
+  return html`<div class="card asking">
+    <${Form} act=${add} actions=${html`<${Submit}>${t("memory.add")}<//>`}>
+      <${Field} label=${t("memory.new")} hint=${scope}>
+        <${TextArea} required placeholder=${t("memory.example")} value=${text} onChange=${setText} />
+      <//>
+    <//>
+  </div>`;
+}
+
+function Remembered({ held, onForgotten }) {
+  const act = () => remove(`memory/${encodeURIComponent(held.id)}`).then(onForgotten);
+  const question = { title: t("memory.forget.title"), confirm: t("memory.forget") };
+  const forget = () => confirm({ ...question, text: held.text, danger: true, act });
+  const parts = [
+    html`<b>${named("remembered", held.kind)}</b>`,
+    named("tier", held.tier),
+    held.project ?? t("projects.all"),
+    held.created_at && ago(held.created_at),
+    held.run_id && html`<a href=${runPlace(held.run_id)}>${t("memory.run")}</a>`,
+  ];
+  return html`<li class="row">
+    <div class="what"><p>${held.text}</p><${Facts} parts=${parts} /></div>
+    <${IconButton} icon="bin" label=${t("memory.forget")} onClick=${forget} />
+  </li>`;
 }
