@@ -12,12 +12,13 @@ from lxml.html import HTMLParser, document_fromstring
 
 from masthead.errors import Unreadable
 from masthead.phrases import Phrase
-from masthead.reading.documents import PASSWORD, SUFFIXES, parsing
+from masthead.reading.documents import SUFFIXES, parsing
 from masthead.reading.layout.flow import FlowTable, Part, as_text
 from masthead.reading.layout.sections import StyledText
 from masthead.reading.office import word
 from masthead.reading.office.archive import Package
 from masthead.reading.text.plain_text import decode
+from masthead.reasons import PASSWORD
 
 WORD_SUFFIXES = frozenset({".docx", ".docm"})
 _PAGE_SUFFIXES = frozenset({".html", ".htm", ".xhtml"})

@@ -16,6 +16,7 @@ from masthead.models.jobs import INDEX_WORKFLOW, Indexed, IndexJob
 from masthead.models.report import Skipped
 from masthead.phrases import Phrase
 from masthead.providers.models.model_endpoints import name_of
+from masthead.reasons import recognised
 from masthead.settings.briefs import checked_text
 from masthead.text import count, one_line
 from memory import collections, erasure
@@ -251,7 +252,12 @@ def _why_nothing_is_read(found: FoundFiles, paths: Sequence[Path]) -> Phrase:
         given = one_line(", ".join(map(str, paths))) or "the request"
         return Phrase("no_files_given", f"No document to read was found in {given}.")
     reasons = [
-        Phrase("file_refused", f"{file.name}: {file.reason}", name=file.name, why=file.reason)
+        Phrase(
+            "file_refused",
+            f"{file.name}: {file.reason}",
+            name=file.name,
+            why=recognised(file.reason),
+        )
         for file in found.skipped[:_MOST_NAMED]
     ]
     more = len(found.skipped) - len(reasons)

@@ -45,7 +45,7 @@ async def listing(session: Session, project: str | None = None) -> list[Memory]:
 async def forget(session: Session, memory_id: str) -> None:
     if not await forgetting.forget(await session.db(), memory_id):
         problem = f"There is no memory {one_line(memory_id)}. See: masthead memory list"
-        raise NotFound(Phrase("no_memory", problem))
+        raise NotFound(Phrase("forgotten", problem))
 
 
 def _named(session: Session, project: str | None) -> str | None:

@@ -19,6 +19,7 @@ from masthead.providers.web.fetcher import Fetcher
 from masthead.publishing.markdown.fences import with_web_links
 from masthead.reading.web.pages import read_page
 from masthead.reading.with_links import WORD_SUFFIXES, markdown_of
+from masthead.reasons import recognised
 from masthead.settings.briefs import from_command_line
 from masthead.text import count, one_line
 from starter.app import notices
@@ -80,8 +81,13 @@ async def text_of(name: str, data: bytes) -> str:
         async with aclosing(for_documents()) as parsers:
             return await parsers.run(markdown_of, name, data)
     except Unreadable as error:
-        name, why = one_line(name, 200), message_of(error)
+        name, why = one_line(name, 200), _reason_in(error)
         raise InputError(Phrase("file_refused", f"{name}: {why}", name=name, why=why)) from None
+
+
+def _reason_in(error: Exception) -> str:
+    message = message_of(error)
+    return message if isinstance(message, Phrase) else recognised(message)
 
 
 def _with_obstacle(finding: Finding, obstacles: Mapping[str, str]) -> Finding:
@@ -117,7 +123,7 @@ async def _read_pages(
             try:
                 pages[url] = await parsers.run(read_page, await fetcher.fetch(url, access))
             except (Unreadable, Transient) as error:
-                obstacles[url] = message_of(error)
+                obstacles[url] = _reason_in(error)
                 busy.extend([url] * isinstance(error, Transient))
 
     try:

@@ -51,8 +51,8 @@ export function enqueue(project, files, largest) {
   let [open, bytes] = [null, 0];
   for (const file of files) {
     if (file.size > largest) {
-      const values = { name: file.name, megabytes: largest / 1e6 };
-      const error = new Refusal(413, { kind: "file_over_limit", values });
+      const values = { megabytes: largest / 1e6 };
+      const error = new Refusal(413, { kind: "unread.too_large", values });
       added.push({ project, files: [file], state: "refused", error });
     } else if (open?.files.length < BATCH.files && bytes + file.size <= BATCH.bytes) {
       open.files.push(file);
