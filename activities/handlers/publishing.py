@@ -55,7 +55,9 @@ async def assemble(task: Assemble, step: Step) -> Assembled:
         if latest:
             ids = unused_ids(each.id for each in (*earlier, *report.claims))
             repeats = [sentence for each in restated for sentence in each.sentences]
-            report = carried(latest, report, ids, sources, repeats)
+            report = carried(
+                latest, report, ids, sources, repeats, has_new_sources=run.brief.has_new_sources
+            )
         if last and run.brief.refresh:
             report = report.but(changes=changes(last, report))
         version = await shelf.add(report, parts, digest(task.identity()))

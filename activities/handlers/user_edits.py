@@ -26,9 +26,9 @@ from masthead.providers.models.replies import parse_reply
 from masthead.publishing.edits import checks, drafts
 from memory import collections
 from memory.history import reports
-from memory.sources import evidence, run_sources
+from memory.sources import evidence, run_sources, withdrawals
 
-CLOSEST_PASSAGES = 4
+CLOSEST_PASSAGES, CLOSEST_ADDED = 4, 2
 
 
 async def list_suspects(task: ListSuspects, step: Step) -> Kept:
@@ -60,10 +60,16 @@ async def present_edits(task: PresentEdits, step: Step) -> Presented:
     if not (claims := list(checks.waiting(report, task.claims))):
         return Presented()
     sources = await run_sources.current(db, step.run)
-    closest = [
-        [e.passage.id for e in await run_sources.closest(db, sources, each.text, CLOSEST_PASSAGES)]
-        for each in claims
-    ]
+    additions = await withdrawals.read_additions(db, task.run_id, step.brief.added)
+    added = [source for _, source in additions if source in sources]
+
+    async def closest_to(text: str) -> list[str]:
+        """A file that was added later may overturn it, so that one gets a hearing too."""
+        found = await run_sources.closest(db, sources, text, CLOSEST_PASSAGES)
+        found += await run_sources.closest(db, added, text, CLOSEST_ADDED) if added else []
+        return list(dict.fromkeys(excerpt.passage.id for excerpt in found))
+
+    closest = [await closest_to(each.text) for each in claims]
     setting = await _setting(step, report)
     # The report's own passages let code find a figure that a search in another language misses.
     wanted = [

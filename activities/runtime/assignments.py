@@ -92,7 +92,11 @@ async def edited_drafts_of(
     if report is None:
         return drafts
     pairs = zip((result.part for result in results if result.draft), drafts, strict=True)
-    edited = [as_edited(draft, part, report, with_failed=with_failed) for part, draft in pairs]
+    is_overtaken = step.brief.has_new_sources and not with_failed
+    edited = [
+        as_edited(draft, part, report, with_failed=with_failed, has_new_sources=is_overtaken)
+        for part, draft in pairs
+    ]
     own = [
         [s for s in new.statements if s.id >= old.next_id]
         for new, old in zip(edited, drafts, strict=True)

@@ -140,6 +140,11 @@ class Brief(Strict):
     def is_just_added(self, url: str) -> bool:
         return any(each.name == url and each.edition == self.edition for each in self.added)
 
+    @property
+    def has_new_sources(self) -> bool:
+        """Whether this edition has read something that the one before it had not."""
+        return self.refresh or any(each.edition == self.edition for each in self.added)
+
     def next_refresh(self) -> "Brief":
         return self.but(edition=self.edition + 1, refresh=True, redo=None, approve=False)
 

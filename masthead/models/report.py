@@ -125,6 +125,7 @@ class Editing(Frozen):
     """What the user's edits leave outside the sections. No file shows it: cut words stay cut."""
 
     title: Heading | None = None  # The user's own.
+    front_matter: tuple[FrontLine, ...] | None = None
     limits: tuple[str, ...] = ()  # Those that the user wrote.
     gaps: tuple[str, ...] = ()
     withdrawn: tuple[Withdrawn, ...] = ()

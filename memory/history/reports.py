@@ -63,6 +63,9 @@ class Shelf:
         version = await self._put(report, latest, latest.makeup, latest.key)
         run = update(runs).where(runs.c.id == self._run_id)
         await self._connection.execute(run.values(version=version))
+        # Why a `redo` came to nothing is no news any more.
+        finished = run.where(runs.c.status.in_(("complete", "partial")))
+        await self._connection.execute(finished.values(cause=None))
         return version
 
     async def replace(self, report: Report) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from masthead.models import tree
 from masthead.models.edits import Edit, Withdrawn
-from masthead.models.report import Editing, Report
+from masthead.models.report import Report
 from masthead.publishing.edits import placing
 from masthead.publishing.edits.authorship import awaiting_check, under_its_header
 from masthead.publishing.edits.deciding import amending
@@ -33,6 +33,8 @@ def carried(
     ids: Iterator[str],
     current: Collection[str],
     restated: Sequence[Withdrawn] = (),
+    *,
+    has_new_sources: bool = False,
 ) -> Report:
     """`current` are the ids of the sources that the run still has. `ids` are for new claims.
 
@@ -55,13 +57,16 @@ def carried(
     for header in [n for n in lines if n.kind == "header" and n.is_users and n.id in seated]:
         lines = under_its_header(lines, header)
 
-    editing = Editing(withdrawn=withdrawn, limits=edited.editing.limits, gaps=edited.editing.gaps)
-    report = with_lines(fresh.but(editing=editing), lines)
+    editing = edited.editing.but(withdrawn=withdrawn, undoable=())
+    front = fresh.front_matter if editing.front_matter is None else editing.front_matter
+    report = with_lines(fresh.but(editing=editing, front_matter=front), lines)
     for name in NOTES:
         cut = {each.text for each in withdrawn if each.kind == name}
         kept = (note for note in getattr(fresh, name) if note not in cut)
         report = report.but(**{name: tuple(dict.fromkeys([*kept, *getattr(editing, name)]))})
-    return with_evidence(_doubted(report, edited, fresh, current), edited)
+    still_cited = {passage.id for passage in fresh.passages}
+    lost = {p.id for p in edited.passages if p.source not in current and p.id not in still_cited}
+    return with_evidence(_doubted(report, edited, lost, has_new_sources), edited)
 
 
 def _is_own(line: Line) -> bool:
@@ -133,11 +138,10 @@ def _fits(heir: Line, seat: Line) -> bool:
     return heir.kind == seat.kind and len(widths) < 2 and not heir.edit.is_placed
 
 
-def _doubted(report: Report, edited: Report, fresh: Report, current: Collection[str]) -> Report:
-    """An edit is checked again if it has lost a passage, or if the report has gained a source."""
-    still_cited = {passage.id for passage in fresh.passages}
-    lost = {p.id for p in edited.passages if p.source not in current and p.id not in still_cited}
-    has_grown = not {s.id for s in with_evidence(report).sources} <= {s.id for s in edited.sources}
+def _doubted(report: Report, edited: Report, lost: set[str], has_new_sources: bool) -> Report:
+    """An edit is checked again if it has lost a passage, or if the run has gained a source."""
+    cited = {source.id for source in with_evidence(report).sources}
+    has_grown = has_new_sources or not cited <= {source.id for source in edited.sources}
     changes: dict[str, dict[str, object]] = {}
     for line in filter(_is_own, lines_of(report)):
         for piece in line.pieces:

@@ -17,10 +17,18 @@ from masthead.publishing.markdown.parsing import parse_line
 from masthead.wording import letters
 
 
-def as_edited(draft: Draft, part: str, report: Report, *, with_failed: bool = False) -> Draft:
+def as_edited(
+    draft: Draft,
+    part: str,
+    report: Report,
+    *,
+    with_failed: bool = False,
+    has_new_sources: bool = False,
+) -> Draft:
     """Without what the user has cut or replaced, and with the user's own claims at the end.
 
     One that has not passed its check is no finding. `with_failed` gives it too, and says so.
+    With `has_new_sources`, nor is one that stands for a sentence which the agents have reworked.
     """
     if not is_edited(report):
         return draft
@@ -35,6 +43,11 @@ def as_edited(draft: Draft, part: str, report: Report, *, with_failed: bool = Fa
     kept = [s for s in draft.statements if not (s.is_claim and letters(_words(s)) in gone)]
 
     ids = {piece.id for line in own for piece in line.pieces}
+    if has_new_sources:
+        drafted = {letters(_words(statement)) for statement in draft.statements}
+        ids -= {each.replaced_by for each in withdrawn} - {
+            each.replaced_by for each in withdrawn if letters(each.text) in drafted
+        }
     headers = {
         row.id: tree.row_text(block.header)
         for section in report.sections

@@ -7,6 +7,7 @@ from typing import Literal
 from masthead.models import tree
 from masthead.models.edits import Withdrawn
 from masthead.models.report import Report
+from masthead.models.shapes import FrontLine
 from masthead.publishing.edits import placing
 from masthead.publishing.edits.authorship import says_the_same, under_its_header, written
 from masthead.publishing.edits.evidence import with_evidence
@@ -46,11 +47,21 @@ def merged(
             **{name: _without([*getattr(latest, name), *added], cut)},
             editing=report.editing.but(**{name: _without([*own, *users], cut)}),
         )
+    if mine.front_matter != base.front_matter:
+        front = _front_matter(base, mine, latest)
+        report = report.but(front_matter=front, editing=report.editing.but(front_matter=front))
     if as_it_was:
         undone = set(base.editing.withdrawn) - set(mine.editing.withdrawn)
         withdrawn = [each for each in latest.editing.withdrawn if each not in undone]
     report = report.but(editing=report.editing.but(withdrawn=tuple(dict.fromkeys(withdrawn))))
     return Merged(with_evidence(report, mine, base), tuple(merging.rivals), tuple(merging.spared))
+
+
+def _front_matter(base: Report, mine: Report, latest: Report) -> tuple[FrontLine, ...]:
+    """The user's lines, but for those that they left alone and somebody else has changed."""
+    since = {line.name: line for line in latest.front_matter if line not in base.front_matter}
+    own = [since.pop(n.name, n) if n in base.front_matter else n for n in mine.front_matter]
+    return (*own, *(line for line in since.values() if line not in own))
 
 
 def _without(notes: Sequence[str], cut: Sequence[str]) -> tuple[str, ...]:

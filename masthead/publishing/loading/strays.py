@@ -10,6 +10,7 @@ from masthead.publishing.markdown.fences import stretches
 from masthead.publishing.markdown.stamps import checksum, stamp_in, words_in
 from masthead.text import one_line
 
+_EDITABLE = ("front", "limits", "gaps")  # The generated parts whose entries are read back.
 _CAPTION = re.compile(r"<!-- masthead:caption -->(.*?)<!-- /masthead -->", re.DOTALL)
 _UNSPOKEN = re.compile(
     r"""\[\[?[^\[\]]{0,300}\]{1,2}\(\#e-[\w-]+\)  # A citation,
@@ -28,7 +29,8 @@ def with_own_captions(text: str, printed: str) -> str:
 def strays(text: str, printed: str, taken: Report) -> tuple[str, ...]:
     """The lines of `text` with words that are neither in `printed` nor in what was `taken`."""
     ours, generated = _checksums(text, printed), list(stretches(printed))
-    notes = {word for note in (*taken.limits, *taken.gaps) for word in words_in(note)}
+    front = (f"{line.name} {line.value}" for line in taken.front_matter)
+    notes = {word for note in (*front, *taken.limits, *taken.gaps) for word in words_in(note)}
     known = {word for line in lines_of(taken) for word in words_in(line.markdown)}
     known |= set(words_in(printed))
     found: list[str] = []
@@ -38,7 +40,7 @@ def strays(text: str, printed: str, taken: Report) -> tuple[str, ...]:
         elif checksum(part) not in ours:
             was = "\n".join(each for own, each in generated if own == name)
             typed = _with_new_words(part, was)
-            found += [line for line, new in typed if name not in ("limits", "gaps") or new - notes]
+            found += [line for line, new in typed if name not in _EDITABLE or new - notes]
     return tuple(dict.fromkeys(one_line(line, 2000) for line in found))
 
 

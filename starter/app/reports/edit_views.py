@@ -30,6 +30,7 @@ class OfferedPassage(Frozen):
 class Verdict(Frozen):
     id: str  # The claim's: that of its line, or of one cell.
     status: ClaimStatus
+    awaits_check: bool
     problem: str
     evidence_changed: bool
     cited: tuple[str, ...]
@@ -104,6 +105,7 @@ def _line(line: Line, blocks: Mapping[Box | str, int], ids: set[str]) -> Editabl
         Verdict(
             id=piece.id,
             status=grounds.status,
+            awaits_check=bool(piece.edit and piece.edit.awaits_check),
             problem=grounds.problem,
             evidence_changed=grounds.evidence_changed,
             cited=grounds.passages,

@@ -158,7 +158,8 @@ async def _store(
 
 
 def _text_of(report: Report) -> object:
-    return report.title, report.sections, report.limits, report.gaps, report.editing.withdrawn
+    notes = report.front_matter, report.limits, report.gaps
+    return report.title, report.sections, notes, report.editing.withdrawn
 
 
 async def _cited(session: Session, run_id: str, passages: Sequence[str]) -> dict[str, Excerpt]:

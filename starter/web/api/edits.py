@@ -34,6 +34,11 @@ class EditedFile(Waiting):
     markdown: str = Field(description="The whole of an edited report.md.")
 
 
+class ToCheck(Waiting):
+    version: Version = None
+    claims: list[str] | None = Field(None, description="Default: all that have no verdict.")
+
+
 class Undoing(RequestBody):
     version: Version = Field(None, description="The one that the edit made. Default: the last.")
 
@@ -74,12 +79,13 @@ async def undo_edit(session: InSession, run_id: str, body: Undoing | None = None
 
 
 @router.post("/check")
-async def check_edits(session: InSession, run_id: str, body: Waiting | None = None) -> Checked:
+async def check_edits(session: InSession, run_id: str, body: ToCheck | None = None) -> Checked:
     """Check the edits that have no verdict, or wait for the checks that are under way."""
-    wait = (body or Waiting(wait=30)).wait
-    return await _checked(
-        session, run_id, await edit_checks.check(session, run_id, wait_seconds=wait)
+    body = body or ToCheck.model_validate({})
+    why = await edit_checks.check(
+        session, run_id, body.version, body.claims, wait_seconds=body.wait
     )
+    return await _checked(session, run_id, why)
 
 
 @router.get("/passages")

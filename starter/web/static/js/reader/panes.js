@@ -1,6 +1,6 @@
 // The side panel's tabs: a sentence's evidence, the sources, and all that the report leaves open.
 
-import { Button, Empty, html, IconButton, say, t, useLayoutEffect, useRef } from "../ui.js";
+import { Button, Empty, html, IconButton, note, say, t, useLayoutEffect, useRef } from "../ui.js";
 import { Evidence, SourceHead } from "./evidence.js";
 import { ChangeSourcesButton } from "./sources.js";
 import { useReport } from "./state.js";
@@ -23,7 +23,11 @@ export function EvidencePane() {
             <${IconButton} icon="up" label=${t("evidence.previous")} onClick=${() => step(-1)} />
             <${IconButton} icon="down" label=${t("evidence.next")} onClick=${() => step(1)} />
           </div>
-          <div aria-live="polite"><${Evidence} key=${chosen} reading=${reading} id=${chosen} /></div>
+          <div aria-live="polite">
+            <${Evidence} key=${chosen} reading=${reading} id=${chosen}>
+              <${Button} class="link edit" icon="pen" onClick=${() => note({ edit: chosen })}>${t("edit.this")}<//>
+            <//>
+          </div>
           <p class="hint keys">${t("evidence.keys")}</p>`
       : html`<${Empty} icon="note" title=${t("evidence.none")} text=${t("evidence.none.text")} />`}
   </div>`;

@@ -20,6 +20,7 @@ import {
 } from "../ui.js";
 import { AskPane } from "./answers.js";
 import { Article, claimsOf, sentenceIn } from "./article.js";
+import { Editor } from "./editor.js";
 import { Notices } from "./notices.js";
 import { EvidencePane, openCount, OpenPane, SourcesPane } from "./panes.js";
 import { SectionHead } from "./rewriting.js";
@@ -59,6 +60,15 @@ export function Reader({ id, query }) {
     });
   }
 
+  async function stopEditing(claim) {
+    await showVersion(undefined, claim);
+    note({ edit: null });
+  }
+
+  if (query.edit) {
+    const startAt = query.edit === "all" ? null : query.edit;
+    return html`<div class="reader"><${Editor} runId=${id} startAt=${startAt} onClose=${stopEditing} /></div>`;
+  }
   return html`<div class="reader">
     <${Loaded} of=${loaded}>
       ${(data) => html`<${Report} ...${data} named=${query.claim} showVersion=${showVersion} />`}
@@ -107,6 +117,11 @@ function Report({ run, reading, named, showVersion }) {
   function onKeyDown(event) {
     const isTaken = event.defaultPrevented || event.target.closest("dialog, .menu");
     if (event.key === "Escape" && !isTaken && !event.isComposing) backToText();
+    const { claim } = event.target.dataset;
+    if (["e", "F2"].includes(event.key) && claim && ids.includes(claim) && !event.ctrlKey && !event.metaKey) {
+      event.preventDefault();
+      note({ edit: claim });
+    }
   }
 
   /** What stands in the text in place of one of its elements. */

@@ -9,6 +9,7 @@ import {
   Icon,
   Menu,
   moment,
+  note,
   Outward,
   runPath,
   runPlace,
@@ -27,6 +28,7 @@ export function Toolbar() {
     <${Contents} />
     <${Versions} />
     <div class="spacer" />
+    <${Button} class="edit" icon="pen" aria-label=${t("edit.open")} onClick=${() => note({ edit: "all" })}>${t("edit.open")}<//>
     <${Downloads} />
     <${More} />
   </div>`;
