@@ -137,6 +137,11 @@ class Report(ReportFacts):
     editing: Editing = Editing()
 
     @property
+    def is_edited(self) -> bool:
+        """The first edit gives every section an id."""
+        return any(section.id for section in self.sections)
+
+    @property
     def claims(self) -> tuple[Claim, ...]:
         """The statements, rows and cells that have grounds, in reading order."""
         return tuple(

@@ -49,7 +49,14 @@ def differences(before: Report, after: Report) -> list[Difference]:
         else:
             left_at |= dict.fromkeys(range(old_start, old_end), new_start)
     arrivals = {place: line.text for place, line in enumerate(new) if place not in in_place}
-    alike = twins({place: old[place].text for place in left_at}, arrivals)
+    # An edit keeps its sentence's id. Earlier releases gave one id to different sentences.
+    is_edited = before.is_edited or after.is_edited
+    named = {old[place].id: place for place in left_at if old[place].id and is_edited}
+    alike = {place: named[new[place].id] for place in arrivals if new[place].id in named}
+    alike |= twins(
+        {place: old[place].text for place in left_at if place not in alike.values()},
+        {place: text for place, text in arrivals.items() if place not in alike},
+    )
 
     paired = set(alike.values())
     found = [

@@ -22,11 +22,6 @@ from masthead.publishing.edits.lines import (
 from masthead.publishing.edits.merging import NOTES
 
 
-def is_edited(report: Report) -> bool:
-    """The first edit gives every section an id."""
-    return any(section.id for section in report.sections)
-
-
 def carried(
     edited: Report,
     fresh: Report,
@@ -40,7 +35,7 @@ def carried(
 
     `restated` are the sentences of `fresh` that say again what the user has cut or replaced.
     """
-    if not is_edited(edited):
+    if not edited.is_edited:
         return fresh
     withdrawn = tuple(dict.fromkeys([*edited.editing.withdrawn, *restated]))
     old = lines_of(edited)

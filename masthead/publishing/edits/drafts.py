@@ -9,7 +9,6 @@ from masthead.models import tree
 from masthead.models.draft import Draft, Statement
 from masthead.models.edits import Withdrawn
 from masthead.models.report import Report
-from masthead.publishing.edits.carrying import is_edited
 from masthead.publishing.edits.checks import FAILED
 from masthead.publishing.edits.lines import lines_of, parts_of
 from masthead.publishing.elements import plain as words_of
@@ -30,7 +29,7 @@ def as_edited(
     One that has not passed its check is no finding. `with_failed` gives it too, and says so.
     With `has_new_sources`, nor is one that stands for a sentence which the agents have reworked.
     """
-    if not is_edited(report):
+    if not report.is_edited:
         return draft
     withdrawn = report.editing.withdrawn
     if any(each.part == part and each.with_its_text for each in withdrawn):
