@@ -94,7 +94,9 @@ class Citations:
         ]
         self.references = list(self._references.values())
         if self.references:
-            format_references(self.references, style, report.language)
+            format_references(
+                self.references, style, report.language, is_short=report.shape == "memo"
+            )
         self.by_claim = {claim.id: self._citation(claim, supports) for claim, supports in found}
 
     def place(self, runs: list[Inline]) -> None:

@@ -22,6 +22,7 @@ from masthead.text import CJK, one_line
 
 AUTHOR_FIRST = frozenset({"apa", "mla", "chicago", "harvard"})
 
+_LONGEST_QUERY, _SHORT_QUERY = 2000, 90  # Characters.
 _LOCALES = {"en": "en-US", "zh-Hans": "zh-CN", "zh-Hant": "zh-TW"}
 # No cleaned text holds a control character, so a title cannot pose as formatting.
 _ITALIC, _ADDRESS = "\x01", "\x02"
@@ -69,8 +70,11 @@ def person(name: str) -> tuple[str, str] | None:
     return (found["family"], found["given"]) if found else None
 
 
-def format_references(references: list[Reference], style: str, language: str) -> None:
+def format_references(
+    references: list[Reference], style: str, language: str, *, is_short: bool = False
+) -> None:
     """Fill in each reference's entry and, in an author-first style, how the text cites it."""
+    longest_query = _SHORT_QUERY if is_short else _LONGEST_QUERY
     own = Path(__file__).parents[1] / "assets" / "numeric.csl"
     path = str(own) if style == DEFAULT_STYLE else get_style_filepath(CSL_STYLES[style])
     locale = _LOCALES[variant(language)]
@@ -88,7 +92,9 @@ def format_references(references: list[Reference], style: str, language: str) ->
         citation = citeproc.Citation([citeproc.CitationItem(item["id"])])
         bibliography.register(citation)
         entry = str(bibliography.bibliography()[0]).removeprefix("[1]")
-        reference.entry = _runs(entry, reference.source) + _origin(reference.source, language)
+        reference.entry = _runs(entry, reference.source) + _origin(
+            reference.source, language, longest_query
+        )
         if style in AUTHOR_FIRST:
             cited = str(bibliography.cite(citation, None)).replace(_ITALIC, "")
             reference.cited_as = _shortened(cited.removeprefix("(").removesuffix(")"), item)
@@ -149,12 +155,12 @@ def _runs(entry: str, source: Source) -> list[Text]:
     return runs
 
 
-def _origin(source: Source, language: str) -> list[Text]:
+def _origin(source: Source, language: str, longest_query: int) -> list[Text]:
     """The user's file and the query behind some rows, for which no style has a field."""
     runs = []
     if file := file_beside(source):
         runs.append(Text(f" {file}."))
     if source.query:
         runs.append(Text(f" {label('query', language)}{label('colon', language)}"))
-        runs.append(Text(one_line(source.query, 2000), code=True))
+        runs.append(Text(one_line(source.query, longest_query), code=True))
     return runs

@@ -5,6 +5,7 @@ Words that could stand in more than one place are not marked, since a wrong mark
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 from masthead.models.evidence import PageBox, Passage
 from masthead.publishing.document.printed_rows import PrintedRow, rows_of
@@ -30,7 +31,7 @@ class _Print:
             (letter, _Letter(word, place))
             for word in words
             for place, character in enumerate(word.text)
-            for letter in letters_of(character)
+            for letter in _spelled(character)
         ]
         self.text = "".join(letter for letter, _ in spelled)
         self._letters = [each for _, each in spelled]
@@ -144,7 +145,8 @@ def _lies_in(passage: Passage, word: Word, frame: Frame) -> bool:
 
 
 def _spelled(text: str) -> str:
-    return "".join(map(letters_of, text))
+    """A raised digit is an ordinary one on the page, and is only marked as raised in a passage."""
+    return "".join(letters_of(normalize("NFKC", character)) for character in text)
 
 
 def _overlap(one: Span, other: Span) -> bool:
