@@ -151,7 +151,7 @@ class Report(ReportFacts):
                 text=text,
                 author=each.author,
                 column=column,
-                **dict(each.grounds),
+                **vars(each.grounds),
             )
             for index, section in enumerate(self.sections)
             for block in walk(section.blocks)

@@ -4,8 +4,9 @@ They are composed once for a report, and renderers only read them.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields
 from itertools import groupby
+from operator import attrgetter
 from typing import Literal
 
 from masthead.models.claims import Claim
@@ -14,6 +15,8 @@ from masthead.models.report import Report
 from masthead.models.tree import Chart, Marker, Math, Run, Text
 
 Span = tuple[int, int]
+
+_look_of = attrgetter(*(each.name for each in fields(Text)[1:]))  # All but its words.
 
 
 @dataclass(slots=True)
@@ -253,13 +256,11 @@ def plain(runs: Iterable[Inline]) -> str:
 def merged(runs: list[Inline]) -> list[Inline]:
     """The same runs, with neighbours that look alike joined."""
     joined: list[Inline] = []
-    for look, group in groupby(
-        runs, lambda r: replace(r, text="") if isinstance(r, Text) else None
-    ):
-        if not isinstance(look, Text):
+    for look, group in groupby(runs, lambda r: _look_of(r) if isinstance(r, Text) else None):
+        if look is None:
             joined.extend(group)
         elif text := "".join(run.text for run in group if isinstance(run, Text)):
-            joined.append(replace(look, text=text))
+            joined.append(Text(text, *look))
     return joined
 
 

@@ -1,9 +1,37 @@
 """Queries for showing a report, each of which needs only one trip to Postgres."""
 
-from sqlalchemy import select
+from sqlalchemy import func, select
+from sqlalchemy.dialects.postgresql import aggregate_order_by
 
+from masthead.models.messages import Envelope
+from masthead.models.report import Report
 from memory.database import Database
-from memory.tables.runs import reports
+from memory.history.reports import from_row
+from memory.tables.runs import messages, reports, runs
+
+_OF_A_REVIEW = ("proposal", "revision", "vote", "ruling")
+
+
+async def with_reviews(
+    db: Database, run_id: str, version: int | None
+) -> tuple[Report, list[Envelope]] | None:
+    """A version, by default the run's present one, and the messages of the reviews before it."""
+    said = select(func.jsonb_agg(aggregate_order_by(messages.c.envelope, messages.c.seq))).where(
+        messages.c.run_id == run_id,
+        messages.c.at <= reports.c.created_at,
+        messages.c.envelope["type"].astext.in_(_OF_A_REVIEW),
+    )
+    wanted = func.coalesce(version, runs.c.version, reports.c.version)
+    query = (
+        select(reports.c.report, reports.c.makeup, said.scalar_subquery().label("said"))
+        .join_from(reports, runs)
+        .where(reports.c.run_id == run_id, reports.c.version == wanted)
+        .order_by(reports.c.version.desc())
+        .limit(1)
+    )
+    async with db.begin() as connection:
+        row = (await connection.execute(query)).first()
+    return (from_row(row), list(map(Envelope.model_validate, row.said or ()))) if row else None
 
 
 async def last_with_claim(db: Database, run_id: str, claim_id: str) -> tuple[int, str] | None:

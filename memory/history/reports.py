@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Select, cast, delete, func, select, update
+from sqlalchemy import Row, Select, cast, delete, func, select, update
 from sqlalchemy.dialects.postgresql import JSONPATH, insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -195,8 +195,10 @@ async def report_before(db: Database, run_id: str, edition: int) -> Report | Non
 
 async def _report(connection: AsyncConnection, query: Select[Any]) -> Report | None:
     row = (await connection.execute(query.add_columns(reports.c.report, reports.c.makeup))).first()
-    if row is None:
-        return None
+    return from_row(row) if row else None
+
+
+def from_row(row: Row[Any]) -> Report:
     report = from_record(row.report)  # Earlier releases did not name the parts of its sections.
     return report.but(sections=ReportParts.model_validate(row.makeup).naming(report.sections))
 

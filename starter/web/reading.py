@@ -29,9 +29,6 @@ from masthead.publishing.markdown.parsing import parse_line
 from masthead.publishing.report_json import as_json
 from starter.app.reports.evidence import Backing, SectionReview, backing_of
 
-# The side panel and the toolbar take the place of these.
-_SHOWN_ELSEWHERE = {"contents", "legend", "evidence", "about"}
-
 
 class NamedPart(Frozen):
     name: str  # As `redo` takes it.
@@ -90,7 +87,7 @@ class _Article(Markup):
         return "".join(done) + super().runs(pending)
 
     def part(self, part: Inset) -> str:
-        return "" if part.kind in _SHOWN_ELSEWHERE else super().part(part)
+        return "" if part.kind == "legend" else super().part(part)  # The side panel explains.
 
     def _block(self, block: Block) -> str:
         markup = super()._block(block)
@@ -98,7 +95,7 @@ class _Article(Markup):
             index, part = self._coming[0]
             if plain(block.runs) == plain(parse_line(part.heading)):
                 del self._coming[0]
-                return f'<h2 data-part="{part.name}" data-section="{index}"{markup[3:]}'
+                return f'<h2 data-section="{index}"{markup[3:]}'
         if isinstance(block, ChartBlock):
             # A second drawing, for narrow screens. The style sheet shows one of the two.
             narrow = "".join(svgs_for_a_phone(block.plots, str(block.caption)))
@@ -107,7 +104,7 @@ class _Article(Markup):
 
 
 def view_of(report: Report) -> ReaderView:
-    document = compose(report.but(edition="full"))
+    document = compose(report.but(edition="full"), on_screen=True)
     body = iter(range(1, len(report.sections) + 1))
     parts = tuple(
         NamedPart(name=str(next(body)) if s.role == "body" else s.role, heading=s.heading)

@@ -39,8 +39,11 @@ _FINDINGS = re.compile(
 _CONTENTS = re.compile(r"(table of )?contents|目\s*[录錄]", re.IGNORECASE)
 
 
-def compose(report: Report, *, cites_each_row: bool = False) -> Document:
-    """With `cites_each_row`, a table's rows keep even the citations that they all share."""
+def compose(report: Report, *, cites_each_row: bool = False, on_screen: bool = False) -> Document:
+    """With `cites_each_row`, a table's rows keep even the citations that they all share.
+
+    `on_screen` is for the web app, which shows the contents and the evidence in its own way.
+    """
     language, is_brief = report.language, report.edition == "brief"
     sections, has_introduction = _printed(report)
     marked = (run for blocks in sections for runs in lines(blocks) for run in runs)
@@ -75,15 +78,16 @@ def compose(report: Report, *, cites_each_row: bool = False) -> Document:
         linked = not report.prints_evidence
         body.append(appendices.reference_list(citations.references, language, linked=linked))
     body += legend if is_plain else ()
-    if citations.references and report.prints_evidence:
+    if citations.references and report.prints_evidence and not on_screen:
         body.append(appendices.evidence(cited, language))
-    if (cited or report.run_id) and report.prints_evidence:
+    if (cited or report.run_id) and report.prints_evidence and not on_screen:
         body.append(appendices.about(report, cited))
 
-    contents = [] if is_plain else _contents(body, language)
+    contents = [] if is_plain or on_screen else _contents(body, language)
     blocks = linking.gather_footnotes([*front, *contents, *body], language)
     linking.name_headings(blocks)
-    linking.drop_dead_links(blocks)
+    if not on_screen:
+        linking.drop_dead_links(blocks)
     question = one_line(report.question, 400)
     title = plain(parse_line(report.title)) or question or label("report", language)
     version = label("version", language).format(report.version) if report.version > 1 else ""

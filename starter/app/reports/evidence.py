@@ -6,13 +6,14 @@ from decimal import Decimal
 from masthead.models.base import Frozen
 from masthead.models.claims import ClaimStatus, Derivation
 from masthead.models.messages import Envelope
-from masthead.models.parts import SectionResult
 from masthead.models.report import Report
 from masthead.publishing.document.carrying import is_among, numbers_in, numerals
 from masthead.publishing.elements import Citation, Span, Support
 from masthead.publishing.labels import locator_in
-from memory.history import messages, reports
+from memory.history import report_views
 from starter.app.errors import operation
+from starter.app.reports import stored
+from starter.app.runs.ids import check_run_id
 from starter.app.session import Session
 
 
@@ -71,32 +72,31 @@ def _figures(support: Support, stated: Sequence[Decimal]) -> tuple[Span, ...]:
     text = support.passage.text
     marked = (
         # The percent sign is marked with its figure.
-        (start, end + text.startswith("%", end))
-        for (start, end), value in numerals(text)
-        if any(first <= start < last for first, last in support.words)
-        and any(is_among(each, (value,)) for each in stated)
+        (first + start, first + end + text.startswith("%", first + end))
+        for first, last in (support.words if stated else ())
+        for (start, end), value in numerals(text[first:last])
+        if any(is_among(each, (value,)) for each in stated)
     )
-    return tuple(marked)
+    return tuple(sorted(set(marked)))
 
 
 @operation
-async def reviews(session: Session, report: Report) -> tuple[SectionReview, ...]:
-    """How each section of this version fared before the panel."""
-    db, run_id = await session.db(), report.run_id
-    parts = await reports.parts(db, run_id, report.version)
-    made = {v.version: v.created_at for v in await reports.versions(db, run_id)}.get(report.version)
-    if not (parts and made):
-        return ()
-    said = [logged.envelope for logged in await messages.listing(db, run_id) if logged.at <= made]
-    results = {str(result.part): result for result in parts.published}
-    placed = enumerate(results.get(section.part) for section in report.sections)
-    return tuple(_review(index, result, said) for index, result in placed if result)
+async def reviewed_report(
+    session: Session, run_id: str, version: int | None = None
+) -> tuple[Report, tuple[SectionReview, ...]]:
+    """A version, and how each of its sections fared before the panel."""
+    check_run_id(run_id)
+    found = await report_views.with_reviews(await session.db(), run_id, version)
+    # If there is none, `get_report` says why.
+    report, said = found or (await stored.get_report(session, run_id, version), [])
+    written = ((index, each.part) for index, each in enumerate(report.sections) if each.part)
+    return report, tuple(_review(index, part, said) for index, part in written)
 
 
-def _review(index: int, result: SectionResult, said: Sequence[Envelope]) -> SectionReview:
+def _review(index: int, part: str, said: Sequence[Envelope]) -> SectionReview:
     votes: dict[str, CastVote] = {}
     revisions = 0
-    for envelope in (each for each in said if each.context.get("part") == result.part):
+    for envelope in (each for each in said if each.context.get("part") == part):
         if envelope.type == "proposal":  # A new draft, as after `redo`.
             votes, revisions = {}, 0
         elif envelope.type == "revision":

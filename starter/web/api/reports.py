@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Response
 
 from masthead.models.report import Format
-from starter.app.reports import comparing, evidence, files, sentences, stored
+from starter.app.reports import comparing, evidence, files, rendering, sentences, stored
 from starter.app.reports.comparing import VersionComparison
 from starter.app.reports.sentences import LastSeen
 from starter.web.api.attachments import attachment
@@ -34,7 +34,10 @@ async def download_report(
 ) -> Response:
     """A format that the run did not publish is made now."""
     report = await stored.get_report(session, run_id, version)
-    data = await files.report_file(session, run_id, format, report.version)
+    if format == "json":  # It is the report itself, so no stored file need be loaded.
+        data = await asyncio.to_thread(rendering.report_json, report)
+    else:
+        data = await files.report_file(session, run_id, format, report.version)
     headers = attachment(report.title, f"v{report.version}.{format}")
     return Response(data, media_type=_MEDIA_TYPES[format], headers=headers)
 
@@ -42,9 +45,8 @@ async def download_report(
 @router.get("/reading")
 async def read_report(session: InSession, run_id: str, version: VersionNumber = None) -> ReaderView:
     """The report, with where each claim's words stand in its passages, and the panel's votes."""
-    report = await stored.get_report(session, run_id, version)
-    view = await asyncio.to_thread(view_of, report)
-    return view.but(reviews=await evidence.reviews(session, report))
+    report, reviews = await evidence.reviewed_report(session, run_id, version)
+    return (await asyncio.to_thread(view_of, report)).but(reviews=reviews)
 
 
 @router.get("/claims/{claim_id}")
