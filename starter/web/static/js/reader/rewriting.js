@@ -105,21 +105,14 @@ export function SectionHead({ index, children }) {
   </div>`;
 }
 
-/** What came of the last rewrite or change of sources. */
+/** Why the last rewrite or change of sources made no new version. */
 export function Outcome() {
-  const { runId, run, version, isLatest } = useReport();
-  if (!isLatest || !["complete", "partial"].includes(run.status)) return null;
-  if (run.cause) {
-    return html`<${Notice} kind="warn" class="outcome">
-      <div>
-        <p>${t(`cause.${run.cause.kind}`, { detail: "" })}</p>
-        <${Detail} text=${run.cause.detail} />
-      </div>
-    <//>`;
-  }
-  if (!run.is_redo) return null;
-  return html`<${Notice} icon="again" class="outcome">
-    <span>${t("redo.made", { n: version })}</span>
-    <a href=${runPlace(runId, "/changes", { after: version })}>${t("redo.changes")}</a>
+  const { run, isLatest } = useReport();
+  if (!isLatest || !run.cause || !["complete", "partial"].includes(run.status)) return null;
+  return html`<${Notice} kind="warn" class="outcome">
+    <div>
+      <p>${t(`cause.${run.cause.kind}`, { detail: "" })}</p>
+      <${Detail} text=${run.cause.detail} />
+    </div>
   <//>`;
 }
