@@ -7,7 +7,7 @@ from typing import Any
 
 from temporalio import workflow
 
-from activities.tasks.coordinating import AdoptOutline, Opening, Playbook, ProposeOutline
+from activities.tasks.coordinating import AdoptOutline, Consult, Opening, Playbook, ProposeOutline
 from activities.tasks.extracting import SplitQuestion
 from activities.tasks.planning import PlanReport, Reconsider
 from activities.tasks.remembering import Recall
@@ -156,6 +156,9 @@ class Planning:
             self._late_pages = self._steps.on_the_side(search)  # Plan without waiting.
             return await at_hand(), []
         passages, pages = await asyncio.gather(at_hand(), search)
+        if self._brief.documents and not (playbook.lanes or passages):
+            # Only now is it known whether any of the files could be read.
+            playbook = await self._steps.do(Consult(depth=self._brief.depth))
         if not (playbook.lanes or playbook.has_tools or research.sources or playbook.has_documents):
             raise NoEvidence(self.searched)
         return passages, pages
@@ -169,14 +172,12 @@ class Planning:
         self, outline: Outline, request: PlanReport, playbook: Playbook
     ) -> AdoptOutline:
         """The outline that the user settles on."""
-        limit = self._brief.plan_revisions
+        limit, is_edited = self._brief.plan_revisions, False
         while True:
             answer = await self._propose(outline, playbook, len(request.feedback))
-            outline = answer.outline or outline
+            outline, is_edited = answer.outline or outline, is_edited or bool(answer.outline)
             if not answer.feedback.strip():
-                return AdoptOutline(
-                    outline=outline, state="edited" if answer.outline else "approved"
-                )
+                return AdoptOutline(outline=outline, state="edited" if is_edited else "approved")
             said = envelope("feedback", answer.feedback, sender="user", recipient=EDITOR.id)
             self._board.post(said)
             request = request.but(previous=outline, feedback=(*request.feedback, answer.feedback))

@@ -22,6 +22,7 @@ from masthead.agents.roster import REVIEWER
 from masthead.cause_wording import describe_cause
 from masthead.errors import Rejected
 from masthead.models.brief import DEFAULT_PROJECT, Brief, Publication, Redo
+from masthead.models.causes import Cause
 from masthead.models.parts import Part, ReportParts
 from masthead.models.profile import profile_for
 from masthead.models.team import Team
@@ -32,6 +33,7 @@ from memory.sources import document_tables, evidence, library, publicity
 
 MAX_PAGES_READ_AGAIN = 200
 MOST_RESEARCH_SECONDS = 1200
+_MOST_FILES_NAMED = 20
 
 
 async def open_run(task: OpenRun, step: Step) -> Opening:
@@ -123,6 +125,8 @@ async def adopt_outline(task: AdoptOutline, step: Step) -> Playbook:
 
 async def close_run(task: CloseRun, step: Step) -> Publication:
     db, run_id = step.db, task.run_id
+    if task.cause and task.cause.kind == "no_sources":
+        task = task.but(cause=await _unread_files(step) or task.cause)
     report = await reports.get(db, run_id, task.version) if task.version else None
     if report and task.failed_formats:
         gaps = tuple(dict.fromkeys([*report.gaps, *task.failed_formats]))
@@ -151,9 +155,19 @@ async def close_run(task: CloseRun, step: Step) -> Publication:
     )
 
 
+async def _unread_files(step: Step) -> Cause | None:
+    """The cause of a run that was given files, and could read none."""
+    given = await library.documents(step.db, collections.docs(step.task.run_id))
+    if not given or any(each.state != "skipped" for each in given):
+        return None
+    named = (f"  {each.name}: {each.reason}" for each in given[:_MOST_FILES_NAMED])
+    return Cause(kind="unread_files", detail="\n".join(named))
+
+
 async def _playbook(step: Step, brief: Brief, team: Team) -> Playbook:
     db, project = step.db, brief.project
     reuses = brief.web and not brief.bypasses_caches and project != DEFAULT_PROJECT
+    given = await library.documents(db, collections.docs(step.run.id)) if brief.documents else []
     return Playbook(
         profile=profile_for(brief),
         lanes=await searching.lanes_for(step, brief, team),
@@ -164,8 +178,8 @@ async def _playbook(step: Step, brief: Brief, team: Team) -> Playbook:
         reading_tokens=reading_budget(brief, team, profile_for(brief)),
         gathering_seconds=brief.deadline_seconds and brief.deadline_seconds / 2,
         has_tools=bool(team.tools)
-        or await document_tables.any_in(db, collections.documents_of(step.run.id, project)),
-        has_documents=brief.documents
-        or bool(await evidence.held(db, collections.library(project))),
+        or await document_tables.any_in(db, collections.documents_for(step.run.id, brief)),
+        has_documents=any(each.state != "skipped" for each in given)
+        or bool(await evidence.held(db, collections.library_for(brief))),
         has_project_evidence=reuses and bool(await evidence.held(db, collections.project(project))),
     )

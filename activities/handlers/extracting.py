@@ -36,13 +36,15 @@ _DOCUMENTS_SAMPLED = 10  # To see which language the documents are in.
 async def split_question(task: SplitQuestion, step: Step) -> Outline:
     brief, documents = step.brief, (await pools.documents_of(step))[:_DOCUMENTS_SAMPLED]
     openings = [e for each in documents for e in await evidence.passages_of(step.db, each.id, 1)]
+    revised = task.previous if task.feedback else None
+    most = max(brief.sections, len(revised.sections) + 1) if revised else brief.sections
 
     def build(briefing: Briefing) -> tuple[Prompt, None]:
         changes = task.previous, task.feedback
-        return planning.prompt(briefing, brief.sections, openings, *changes), None
+        return planning.prompt(briefing, most, openings, *changes), None
 
     async def read(text: str, _: None) -> Outline:
-        plan = parse_reply(text, planning.Plan).as_the_editors(brief.sections)
+        plan = parse_reply(text, planning.Plan).as_the_editors(most)
         return given_shapes.outline_for(brief, plan, task.previous, is_revised=bool(task.feedback))
 
     return await ask(step, build, read)
@@ -55,7 +57,7 @@ async def choose_passages(task: ChoosePassages, step: Step) -> Evidence:
     ranked = [await search.search(text, _CANDIDATES) for text in asked]
     best = in_turns(ranked, token_budget=tokens_to_pick_from(assignment_of(task, step).words))
     chosen = [excerpt.passage for excerpt in best]
-    held = collections.documents_of(step.run.id, step.brief.project)
+    held = collections.documents_for(step.run.id, step.brief)
     tables = await document_tables.listed(step.db, held, await exclusions.withdrawn_sources(step))
     for sql in picking.sums(tables, " ".join([*asked, *(each.text for each in chosen)])):
         with suppress(Rejected):

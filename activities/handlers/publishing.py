@@ -165,7 +165,7 @@ async def _skipped(step: Step, report: Report) -> tuple[Skipped, ...]:
     found = await steps.recorded_under(db, run_id, skipped_prefix(step.task.edition))
     pages = sorted(map(Skipped.model_validate, found), key=lambda page: page.name)
     given = await library.documents(db, collections.docs(run_id))
-    kept = await library.documents(db, collections.library(step.brief.project))
+    kept = await library.documents(db, collections.library_for(step.brief))
     # Of a library's many files, one that was read in part matters only if the report rests on it.
     cited = {source.file for source in report.sources}
     documents = [*given, *(d for d in kept if d.state == "skipped" or d.name in cited)]

@@ -116,7 +116,7 @@ async def _sources_to_read(
     db, brief = step.db, step.brief
     given = await exclusions.held(step, collections.docs(step.run.id))
     given += (await pools.scope_of(step, task.pool)).sources
-    library = await exclusions.held(step, collections.library(brief.project))
+    library = await exclusions.held(step, collections.library_for(brief))
     if library and not brief.web and await evidence.size(db, library) <= allowance // 20:
         given += library  # The question can only be about these, whatever words they use.
     is_searched = library or task.pool.project

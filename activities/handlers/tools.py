@@ -161,7 +161,7 @@ async def _is_first_call(step: Step) -> bool:
 
 
 async def query_documents(sql: str, step: Step) -> Reading:
-    held = collections.documents_of(step.run.id, step.brief.project)
+    held = collections.documents_for(step.run.id, step.brief)
     of_pages = await page_tables.named_in(step.db, collections.run(step.run.id), sql)
     found, tables, columns = await document_tables.query(
         step.db, held, sql, _MOST_ROWS + 1, of_pages, await exclusions.withdrawn_sources(step)
@@ -180,7 +180,7 @@ async def _own_tools(
 ) -> dict[str, str]:
     """`pages` are the ids of the sources whose tables are offered beside the documents'."""
     tools = {}
-    held = collections.documents_of(step.run.id, step.brief.project)
+    held = collections.documents_for(step.run.id, step.brief)
     tables = await document_tables.listed(step.db, held, await exclusions.withdrawn_sources(step))
     tables += await page_tables.listed(step.db, pages)
     if tables:

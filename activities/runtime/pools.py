@@ -86,7 +86,7 @@ async def scope_of(step: Step, pool: Pool) -> Scope:
         return Scope(sources=sources)
     if pool.everything or step.task.part == ANSWER:
         sources = await read_by_the_run(step, sources)
-    held: tuple[str, ...] = collections.documents_of(run_id, project)
+    held: tuple[str, ...] = collections.documents_for(run_id, step.brief)
     if pool.project:
         held = (*held, collections.project(project))
     return Scope(held, sources, PROJECT_EVIDENCE_LIFETIME if pool.project else None, withdrawn)
@@ -105,7 +105,7 @@ async def read_by_the_run(step: Step, more: Sequence[str] = ()) -> tuple[str, ..
 
 
 async def document_ids(step: Step) -> list[str]:
-    held = collections.documents_of(step.run.id, step.brief.project)
+    held = collections.documents_for(step.run.id, step.brief)
     return [source for name in held for source in await exclusions.held(step, name)]
 
 
@@ -116,7 +116,7 @@ async def documents_of(step: Step) -> list[Source]:
 async def documents_asked_about(step: Step) -> list[str]:
     """What "each document" means: the run's own, or the library's if it was given none."""
     own = await exclusions.held(step, collections.docs(step.run.id))
-    return own or await exclusions.held(step, collections.library(step.brief.project))
+    return own or await exclusions.held(step, collections.library_for(step.brief))
 
 
 async def surroundings(step: Step, chosen: Sequence[Excerpt]) -> list[Excerpt]:

@@ -19,7 +19,7 @@ from masthead.agents.briefing import (
     tagged,
 )
 from masthead.errors import Rejected, SpoiledReply
-from masthead.models.brief import Depth
+from masthead.models.brief import MAX_SECTIONS, Depth
 from masthead.models.evidence import Source
 from masthead.models.outline import MOST_THINGS, Outline, SectionPlan
 from masthead.models.prompt import Prompt
@@ -74,6 +74,7 @@ QUERIES_PER_SECTION: dict[Depth, tuple[int, int]] = {
     "deep": (4, 6),
 }
 _MOST_QUERIES, _MOST_QUESTIONS = 8, 12
+_ROOM_TO_ADD = 3  # Sections that a reply has room for, beyond those of the last outline.
 _DOCUMENTS_LISTED = 40
 _SHORTEST_QUOTED_MEMORY = 15  # Characters. Fewer could stand in a plan by chance.
 _ADDED_ANYWAY = re.compile(
@@ -154,7 +155,9 @@ def prompt(
     shape: str = "",
 ) -> Prompt:
     fewest, most = QUERIES_PER_SECTION[depth]
-    reply_tokens = briefing.reply_tokens(1200 + 700 * sections)
+    if previous and feedback:
+        sections = max(sections, len(previous.sections))
+    reply_tokens = briefing.reply_tokens(1200 + 700 * (sections + _ROOM_TO_ADD * bool(feedback)))
     request = paragraphs(
         tagged("means", cut(means.describe(), briefing.window // 8)),
         tagged("memory", bullets("From earlier work", lessons)),
@@ -169,6 +172,7 @@ def prompt(
         lines(
             f"Today is {briefing.today}. Write the plan in {briefing.language_name}.",
             f"Plan at most {sections} sections, with {fewest} to {most} queries each.",
+            "Go past these numbers where the user's changes call for it." if feedback else "",
         ),
     )
     room = briefing.room(reply_tokens, INSTRUCTIONS, request)
@@ -182,15 +186,29 @@ def prompt(
 
 
 def outline_of(
-    plan: Plan, question: str, sections: int, depth: Depth, *, is_exact: bool = False
+    plan: Plan,
+    question: str,
+    sections: int,
+    depth: Depth,
+    *,
+    is_exact: bool = False,
+    revised: Outline | None = None,
 ) -> Outline:
-    """Make an outline of a reply. Code mends broken rules, which is cheaper than asking again."""
+    """Make an outline of a reply. Code mends broken rules, which is cheaper than asking again.
+
+    `revised` is the outline that the user asked to have changed. What they ask for, and what they
+    wrote in it themselves, counts for more than the usual limits.
+    """
+    most_queries, their_headings = QUERIES_PER_SECTION[depth][1], set()
+    if revised:
+        sections, most_queries = MAX_SECTIONS, _MOST_QUERIES
+        their_headings = {each.heading for each in revised.sections}
     numbers: dict[int, int] = {}
     kept: list[SectionPlan] = []
     for number, section in enumerate(plan.sections, 1):
         heading = one_line(section.heading.strip("#* "))
         repeated = any(heading.casefold() == other.heading.casefold() for other in kept)
-        is_added = not is_exact and _ADDED_ANYWAY.fullmatch(heading)
+        is_added = not (is_exact or heading in their_headings) and _ADDED_ANYWAY.fullmatch(heading)
         if not heading or repeated or is_added or len(kept) == sections:
             continue
         if is_exact and section.sums_up:
@@ -200,7 +218,7 @@ def outline_of(
         covers = _tidy(section.covers, len(section.covers))
         if len(covers) > MOST_THINGS:
             raise Rejected(f"A section can cover at most {MOST_THINGS} things. Ask about fewer.")
-        queries = _tidy(section.queries, QUERIES_PER_SECTION[depth][1])
+        queries = _tidy(section.queries, most_queries)
         if depth != "quick":
             unsought = [thing for thing in covers if not any(is_named(thing, q) for q in queries)]
             more = [query_about(thing, f"{plan.title} {heading}", covers) for thing in unsought]

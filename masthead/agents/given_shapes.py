@@ -39,9 +39,9 @@ def demands(brief: Brief, *, is_revised: bool) -> str:
 
 def outline_for(brief: Brief, plan: Plan, previous: Outline | None, *, is_revised: bool) -> Outline:
     """The outline that a reply gives. With the user's own, only its research is the Editor's."""
-    own = brief.outline
+    own, revised = brief.outline, previous if is_revised else None
     if not (own or (previous and previous.exact)):
-        return editor.outline_of(plan, brief.question, brief.sections, brief.depth)
+        return editor.outline_of(plan, brief.question, brief.sections, brief.depth, revised=revised)
     is_extractive = bool(brief.team and brief.team.is_extractive)
     sections = plan.sections
     if own and not is_revised:
@@ -54,7 +54,9 @@ def outline_for(brief: Brief, plan: Plan, previous: Outline | None, *, is_revise
         for each, is_summary in zip(sections, sums_up, strict=True)
     ]
     given = plan.model_copy(update={"sections": sections})
-    outline = editor.outline_of(given, brief.question, len(sections), brief.depth, is_exact=True)
+    outline = editor.outline_of(
+        given, brief.question, len(sections), brief.depth, is_exact=True, revised=revised
+    )
     front = previous.front_matter if previous else own.front_matter if own else ()
     title = own.title if own and not is_revised else ""
     return outline.but(title=title or outline.title, front_matter=front)

@@ -83,6 +83,7 @@ class Brief(Strict):
     guidelines: tuple[str, ...] = Field(default=(), max_length=100)
 
     web: bool = True
+    library: bool = True  # The project's library may be cited.
     share: tuple[str, ...] = Field(default=(), max_length=200)  # Private terms that may go out.
     urls: tuple[str, ...] = Field(default=(), max_length=MAX_URLS)
     filter: SourceFilter = SourceFilter()

@@ -69,6 +69,7 @@ class RunOptions(Strict):
     guidelines: Annotated[tuple[_Guideline, ...], Field(max_length=100), _Several] | None = None
 
     web: bool | None = None
+    library: bool | None = None
     share: Annotated[tuple[_Term, ...], Field(max_length=200), _Several] | None = None
     docs: Annotated[tuple[Path, ...], _Several] | None = None
     urls: Annotated[tuple[_Url, ...], Field(max_length=200), _Several] | None = None

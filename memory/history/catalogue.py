@@ -2,7 +2,17 @@
 
 from datetime import datetime
 
-from sqlalchemy import cast, func, select, tuple_, union
+from sqlalchemy import (
+    ColumnElement,
+    Text,
+    cast,
+    func,
+    literal,
+    literal_column,
+    select,
+    tuple_,
+    union,
+)
 from sqlalchemy.dialects.postgresql import JSONPATH
 
 from masthead.models.base import Frozen
@@ -23,6 +33,7 @@ class RunEntry(Frozen):
     question: str  # Its first 500 characters.
     project: str
     version: int | None
+    is_grid: bool
     created_at: datetime
 
 
@@ -44,6 +55,7 @@ async def entries(
         func.left(question, _SHOWN_CHARACTERS).label("question"),
         runs.c.brief["project"].astext.label("project"),
         runs.c.version,
+        func.coalesce(runs.c.brief["grid"].as_boolean(), False).label("is_grid"),
         runs.c.created_at,
     )
     if project is not None:
@@ -51,14 +63,21 @@ async def entries(
     if status is not None:
         query = query.where(runs.c.status == status)
     headings = func.jsonb_path_query_array(runs.c.outline, _HEADINGS)
-    searched = func.concat_ws(" ", runs.c.id, question, title, headings)
+    searched = _folded(func.concat_ws(" ", runs.c.id, question, title, headings))
     for word in text.split():
-        query = query.where(searched.icontains(word, autoescape=True))
+        query = query.where(func.strpos(searched, _folded(literal(word, Text))) > 0)
     if before:
         query = query.where(tuple_(runs.c.created_at, runs.c.id) < before)
     query = query.order_by(runs.c.created_at.desc(), runs.c.id.desc()).limit(limit)
     async with db.begin() as connection:
         return [RunEntry.model_validate(row._asdict()) for row in await connection.execute(query)]
+
+
+def _folded(text: ColumnElement[str]) -> ColumnElement[str]:
+    """Without case, accents and full-width forms, so that "cafe" finds "Café"."""
+    parts = func.normalize(text, literal_column("NFKD"))
+    bare = func.lower(func.regexp_replace(parts, "[\u0300-\u036f]", "", "g"))
+    return func.replace(func.translate(bare, "øØłŁđĐı’‘", "oollddi''"), "ß", "ss")
 
 
 async def projects(db: Database) -> list[str]:

@@ -7,12 +7,13 @@ from datetime import datetime
 from sqlalchemy import BigInteger, Text, column, func, select, values
 
 from masthead.models.base import Frozen
+from masthead.models.report import Skipped
 from memory import collections
 from memory.database import Database
 from memory.history.messages import Logged
 from memory.history.runs import Run
 from memory.history.steps import RecordedStep
-from memory.tables.knowledge import holdings, sources
+from memory.tables.knowledge import documents, holdings, sources
 from memory.tables.runs import messages, runs, steps
 
 LATEST_SOURCES = 8
@@ -73,6 +74,19 @@ async def messages_after(db: Database, last: Mapping[str, int]) -> dict[str, lis
     async with db.begin() as connection:
         for row in await connection.execute(query.order_by(messages.c.seq)):
             found[row.run_id].append(Logged.model_validate(row._asdict()))
+    return found
+
+
+async def unread_files(db: Database, run_ids: Collection[str]) -> dict[str, list[Skipped]]:
+    """The files that each run was given, and could not read."""
+    owners = {collections.docs(run_id): run_id for run_id in run_ids}
+    query = select(documents.c.collection, documents.c.name, documents.c.reason).where(
+        documents.c.collection.in_(owners), documents.c.state == "skipped"
+    )
+    found = defaultdict(list)
+    async with db.begin() as connection:
+        for row in await connection.execute(query.order_by(documents.c.name)):
+            found[owners[row.collection]].append(Skipped(name=row.name, reason=row.reason))
     return found
 
 

@@ -18,6 +18,9 @@ from memory.database import Database
 from memory.tables.runs import reports, runs, steps
 
 OutlineState = Literal["proposed", "accepted", "approved", "edited"]
+_WORKED = runs.c.seconds_worked + func.coalesce(
+    func.extract("epoch", func.now() - runs.c.running_since), 0
+)
 
 
 class Run(Frozen):
@@ -31,6 +34,8 @@ class Run(Frozen):
     windows: dict[str, int]  # Context windows, by model, that providers' errors have revealed.
     version: int | None  # Of the latest published report.
     started_on: date  # Of this edition. Prompts give it as today's date, even after a resume.
+    seconds_worked: float = 0  # On this edition, up to `running_since`. Waiting does not count.
+    running_since: datetime | None = None
     created_at: datetime
     updated_at: datetime
 
@@ -111,7 +116,8 @@ async def reopen(
     same_edition = runs.c.brief["edition"].as_integer() == brief.edition
     started_on = case((same_edition, runs.c.started_on), else_=date.today())
     status = {} if still_waits else {"status": "running", "cause": None}
-    await _change(db, run_id, brief=stored, started_on=started_on, **status)
+    worked = case((same_edition, _WORKED), else_=0)
+    await _change(db, run_id, brief=stored, started_on=started_on, **status, seconds_worked=worked)
     unfinished = (steps.c.run_id == run_id) & (steps.c.state != "done") & (steps.c.key != keeping)
     async with db.begin() as connection:
         await connection.execute(delete(steps).where(unfinished))
@@ -133,6 +139,8 @@ async def claim_edition(db: Database, run_id: str, brief: Brief) -> bool:
                 status="running",
                 cause=None,
                 started_on=date.today(),
+                seconds_worked=0,
+                running_since=func.now(),
                 updated_at=func.now(),
             )
         )
@@ -181,7 +189,9 @@ async def correct_status(db: Database, seen: Run, status: Status, cause: Cause |
     unchanged = (runs.c.id == seen.id) & (runs.c.status == seen.status)
     async with db.begin() as connection:
         await connection.execute(
-            update(runs).where(unchanged).values(status=status, cause=cause and cause.model_dump())
+            update(runs)
+            .where(unchanged)
+            .values(status=status, cause=cause and cause.model_dump(), **_clock(status))
         )
 
 
@@ -197,7 +207,15 @@ async def learn_window(db: Database, run_id: str, model: str, window: int) -> No
     await _change(db, run_id, windows=runs.c.windows.concat(type_coerce({model: window}, JSONB)))
 
 
+def _clock(status: object) -> dict[str, Any]:
+    """Adds up the time worked when the status changes. It goes on only while the run is running."""
+    is_running = isinstance(status, str) and status == "running"
+    return {"seconds_worked": _WORKED, "running_since": func.now() if is_running else None}
+
+
 async def _change(db: Database, run_id: str, **values: Any) -> None:
+    if "status" in values:
+        values = _clock(values["status"]) | values
     async with db.begin() as connection:
         await connection.execute(
             update(runs).where(runs.c.id == run_id).values(updated_at=func.now(), **values)

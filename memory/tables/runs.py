@@ -8,6 +8,7 @@ from sqlalchemy import (
     Column,
     Date,
     DateTime,
+    Double,
     Float,
     ForeignKey,
     ForeignKeyConstraint,
@@ -56,6 +57,8 @@ runs = Table(
     Column("document_paths", JSONB),  # As they were given. The first release kept none.
     Column("version", Integer),
     Column("started_on", Date, nullable=False),
+    Column("seconds_worked", Double, nullable=False, server_default="0"),
+    Column("running_since", DateTime(timezone=True), server_default=func.now()),
     _now("created_at"),
     _now("updated_at"),
 )

@@ -79,6 +79,10 @@ class Session:
         self._parsers = self._parsers or for_documents()
         return self._parsers
 
+    def is_exported(self, name: str) -> bool:
+        """Whether this process was started with that variable, which overrules `.env`."""
+        return bool(self._exported.get(name))
+
     def path(self, given: Path | str) -> Path:
         return self.folder / folders.expanded(given)
 

@@ -113,7 +113,7 @@ async def checked(
     db = await session.db()
     urls = list(dict.fromkeys(from_command_line(urls=list(request.urls)).urls or ()))
     own = await library.documents(db, collections.docs(run.id))
-    held = [*own, *await library.documents(db, collections.library(brief.project))]
+    held = [*own, *await library.documents(db, collections.library_for(brief))]
     pages = await evidence.sources(db, await evidence.held(db, collections.run(run.id)))
     known = KnownSources(
         references=await asyncio.to_thread(references_of, report),

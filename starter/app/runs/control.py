@@ -48,8 +48,8 @@ async def approve(
     outline_id: str | None = None,
 ) -> Run:
     """`outline_id` names the outline that the user saw. Without it, the present one is meant."""
-    if feedback is not None and outline:
-        raise InputError("Give --feedback or --outline, not both.")
+    if feedback is not None and isinstance(outline, Path):
+        raise InputError(Phrase("feedback_or_file", "Give --feedback or --outline, not both."))
     feedback = "" if feedback is None else checked_text(feedback, "feedback")
     run = await executions.find(session, run_id)
     proposal = proposal_of(run)
@@ -59,6 +59,8 @@ async def approve(
         )
     if isinstance(outline, Path):
         outline = read_outline(session.path(outline), proposal)
+    if outline:
+        _require_headings(outline)
     approval = Approval(feedback=feedback, outline=outline, outline_id=outline_id or proposal.id)
     return await _send(session, run, "approve", approval)
 
@@ -110,6 +112,16 @@ async def delete(session: Session, run_id: str) -> None:
                 )
             )
         await erasure.delete_run(await session.db(), run_id)
+
+
+def _require_headings(outline: Outline) -> None:
+    """Outlines that were stored earlier may have blank ones, so the model itself allows them."""
+    if not any(map(str.isalnum, outline.title)):
+        raise InputError(Phrase("empty", "The outline has no title.", field="title"))
+    for number, plan in enumerate(outline.sections, 1):
+        if not any(map(str.isalnum, plan.heading)):
+            text = f"Section {number} has no heading. Give it one, or remove the section."
+            raise InputError(Phrase("no_heading", text, number=number))
 
 
 async def _send(session: Session, run: Run, update: str, value: Approval | Answers) -> Run:

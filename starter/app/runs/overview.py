@@ -14,6 +14,7 @@ from masthead.models.outline import Outline
 from masthead.models.parts import Part
 from masthead.models.profile import profile_for
 from masthead.models.report import Usage
+from masthead.models.said import Said
 from memory.history.pulse import SourceRead
 from memory.history.runs import Run
 from memory.history.steps import RecordedStep
@@ -55,12 +56,33 @@ class SectionProgress(Frozen):
     decision: str
 
 
+class CapNeeded(Frozen):
+    cap: Literal["budget", "max_tokens"]
+    spent: float
+    least: float  # For the next call alone.
+    likely: float  # An estimate of what would finish the run.
+
+
+class SettingToMend(Frozen):
+    name: str  # Empty if the cause names none.
+    place: Literal["file", "environment", "workers"]
+    file: str = ""
+
+
+class UnreadFile(Frozen):
+    name: str
+    reason: Said
+
+
 class RunProgress(Frozen):
     run_id: str
     status: Status
     cause: Cause | None
     message: str
     remedy: Remedy | None
+    cap_needed: CapNeeded | None
+    setting_to_mend: SettingToMend | None
+    is_grid: bool
     question: str
     title: str
     project: str
@@ -72,11 +94,14 @@ class RunProgress(Frozen):
     sections: tuple[SectionProgress, ...]
     source_count: int
     sources: tuple[SourceRead, ...]  # The latest.
+    unread_files: tuple[UnreadFile, ...]
     usage: Usage
     caps: dict[str, float | None]
     missing_capabilities: tuple[str, ...]  # No live worker has these.
     version: int | None
     history_url: str | None
+    seconds_worked: float  # Up to `running_since`. Waiting for a person does not count.
+    running_since: datetime | None
     started_at: datetime
     updated_at: datetime
 

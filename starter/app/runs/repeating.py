@@ -14,6 +14,7 @@ from starter.app.session import Session
 
 _SAME_NAME = {"question", "project", "depth", "sections", "words", "guidelines", "web", "share"}
 _SAME_NAME |= {"urls", "fresh", "approve", "max_tokens", "formats", "style", "paper", "mark"}
+_SAME_NAME |= {"library", "read"}
 
 
 class EarlierRequest(Frozen):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from masthead.phrases import Phrase
 from masthead.publishing.preflight import check_template
 from masthead.settings.briefs import PreparedBrief, prepare
 from masthead.settings.options import RunOptions
@@ -49,6 +50,6 @@ def prepare_run(
 
         template = read_template(prepared.template)
     for warning in prepared.warnings:
-        notices.warn(warning)
+        notices.warn(Phrase("ignored_settings", warning))
     chosen = run_id or new_id(prepared.brief.question)
     return RunRequest(chosen, run_id is not None, prepared, uploads, template)

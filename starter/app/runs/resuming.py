@@ -41,10 +41,9 @@ async def resume(session: Session, run_id: str, changes: RunOptions | None = Non
     if is_stalled(run):
         return run
     client = await session.client()
-    if run.status in OPEN_STATUSES and profile_for(brief) != profile_for(run.brief):
-        # A workflow cannot change its profile midway, so start a new execution.
+    if run.status in OPEN_STATUSES and _needs_new_execution(run, brief):
         async with session.exclusive(run_id):
-            await terminate(client, run_id, "Started again, for another kind of model")
+            await terminate(client, run_id, "Started again, with another profile or deadline")
             return await reopen(session, run_id, brief)
     if run.status in OPEN_STATUSES:
         await runs.amend(await session.db(), run_id, brief)
@@ -52,7 +51,7 @@ async def resume(session: Session, run_id: str, changes: RunOptions | None = Non
             notices.warn(
                 Phrase(
                     "deadline_kept",
-                    "An open run keeps its deadline. To change it, cancel and then resume.",
+                    "A running run keeps its deadline. To change it, cancel and then resume.",
                 )
             )
         if run.status == "awaiting_approval" and await is_open(client, run_id):
@@ -71,6 +70,17 @@ async def resume(session: Session, run_id: str, changes: RunOptions | None = Non
         now = await executions.find(session, run_id)
         is_taken_up = now.status in OPEN_STATUSES and await is_open(client, run_id)
         return now if is_taken_up else await reopen(session, run_id, brief)
+
+
+def _needs_new_execution(run: Run, brief: Brief) -> bool:
+    """A workflow can change neither its profile nor its deadline midway.
+
+    A deadline is not worth the calls that a running one has in flight.
+    """
+    moves_deadline = brief.deadline_seconds != run.brief.deadline_seconds
+    return profile_for(brief) != profile_for(run.brief) or (
+        moves_deadline and run.status != "running"
+    )
 
 
 async def until_closed(session: Session, run_id: str) -> None:

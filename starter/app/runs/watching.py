@@ -7,18 +7,20 @@ from dataclasses import dataclass, field
 
 from masthead.errors import MastheadError, Transient
 from masthead.models.brief import OPEN_STATUSES
+from masthead.models.said import said
 from masthead.phrases import Phrase
 from memory.history import calls, pulse
 from memory.history.messages import Logged
 from memory.history.runs import Run
 from starter.app.errors import NotFound, operation
-from starter.app.runs import executions, inspection
-from starter.app.runs.overview import RunProgress, sections_of, stage_of, work_in
+from starter.app.runs import executions, inspection, remedies
+from starter.app.runs.overview import RunProgress, UnreadFile, sections_of, stage_of, work_in
 from starter.app.session import Session
 from starter.app.workforce import vacancies
 
 POLL_SECONDS = 0.4
 RECONCILE_SECONDS = 10
+_UNREAD_FILES_SHOWN = 50
 _RUNS_AT_ONCE = 40  # More would keep the event loop from other requests for too long.
 
 
@@ -131,11 +133,12 @@ async def _read(session: Session, watched: dict[str, _Watched], vacant: Collecti
     logged = await pulse.messages_after(db, heard)
     unfinished, spent = await pulse.unfinished_steps(db, ids), await calls.usages(db, ids)
     counts, latest = await pulse.sources_read(db, ids)
+    unread = await pulse.unread_files(db, ids)
     for run, started_at in found:
         each, steps = watched[run.id], unfinished.get(run.id, [])
         each.log += logged.get(run.id, [])
         sections = sections_of(run, steps, [entry.envelope for entry in each.log])
-        proposal = inspection.proposal_of(run)
+        proposal, usage = inspection.proposal_of(run), spent.get(run.id, calls.NO_USAGE)
         each.run = run
         each.progress = RunProgress(
             run_id=run.id,
@@ -143,6 +146,9 @@ async def _read(session: Session, watched: dict[str, _Watched], vacant: Collecti
             cause=run.cause,
             message=run.message,
             remedy=inspection.remedy_for(run),
+            cap_needed=remedies.cap_needed(run, usage, sections),
+            setting_to_mend=await remedies.setting_to_mend(session, run),
+            is_grid=run.brief.grid,
             question=run.brief.question,
             title=run.outline.title if run.outline else "",
             project=run.brief.project,
@@ -154,11 +160,21 @@ async def _read(session: Session, watched: dict[str, _Watched], vacant: Collecti
             sections=sections,
             source_count=counts.get(run.id, 0),
             sources=tuple(latest.get(run.id, ())),
-            usage=spent.get(run.id, calls.NO_USAGE),
-            caps={"budget": run.brief.budget_usd, "max_tokens": run.brief.max_tokens},
+            unread_files=tuple(
+                UnreadFile(name=file.name, reason=said(file.reason))
+                for file in unread.get(run.id, [])[:_UNREAD_FILES_SHOWN]
+            ),
+            usage=usage,
+            caps={
+                "budget": run.brief.budget_usd,
+                "max_tokens": run.brief.max_tokens,
+                "deadline": run.brief.deadline_seconds,
+            },
             missing_capabilities=tuple(vacant) if run.status == "running" else (),
             version=run.version,
             history_url=executions.ui_address(session, run.id),
+            seconds_worked=run.seconds_worked,
+            running_since=run.running_since,
             started_at=started_at,
             updated_at=run.updated_at,
         )

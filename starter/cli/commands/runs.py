@@ -70,6 +70,10 @@ def run(
     web: Annotated[
         bool | None, Option("--web/--no-web", help="With --no-web, no search engine is asked.")
     ] = None,
+    library: Annotated[
+        bool | None,
+        Option("--library/--no-library", help="With --no-library, the library is not cited."),
+    ] = None,
     share: Annotated[
         Texts,
         Option(metavar="TERM", help="Let a private name or figure into web queries. Repeatable."),
@@ -119,6 +123,7 @@ def run(
         read=read,
         docs=docs,
         web=web,
+        library=library,
         share=share,
         urls=url,
         domains=domain,

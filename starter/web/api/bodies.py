@@ -20,7 +20,9 @@ class RequestBody(Strict):
 class OptionsBody(RequestBody):
     def options(self) -> RunOptions:
         return validated(
-            RunOptions, self.model_dump(exclude={"id", "reuse"}, exclude_none=True), str
+            RunOptions,
+            self.model_dump(exclude={"id", "check_files", "reuse"}, exclude_none=True),
+            str,
         )
 
 
@@ -57,6 +59,7 @@ class NewRun(RequestedCaps):
     words: int | None = None
     guidelines: list[str] | None = None
     web: bool | None = None
+    library: bool | None = Field(None, description="Whether the project's library may be cited.")
     share: list[str] | None = Field(None, description="Private terms that may go in web queries.")
     urls: list[str] | None = None
     domains: list[str] | str | None = None
@@ -72,10 +75,11 @@ class NewRun(RequestedCaps):
     mark: str | None = None
     edition: Literal["full", "brief"] | None = None
     reuse: Reuse | None = None
+    check_files: bool = Field(False, description="Start nothing if a file cannot be read.")
 
 
 class OutlineAnswer(RequestBody):
-    """With neither feedback nor an outline, it accepts."""
+    """With feedback, the Editor plans again from the outline. Without, the outline is accepted."""
 
     outline_id: str | None = Field(None, description="The outline that you saw. A stale one fails.")
     feedback: str | None = None

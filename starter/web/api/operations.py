@@ -11,7 +11,8 @@ from starter.app.operations import doctor, services, stats, team
 from starter.app.operations.checks import Check
 from starter.app.operations.stats import Statistics
 from starter.app.operations.team import AgentState
-from starter.app.runs import catalogue
+from starter.app.runs import catalogue, vetting
+from starter.app.runs.vetting import Means
 from starter.web.api.bodies import NewRun
 from starter.web.context import InSession
 
@@ -39,6 +40,12 @@ async def get_defaults(session: InSession) -> dict[str, Any]:
     brief = await asyncio.to_thread(catalogue.usual_brief, session)
     shown = brief.model_dump(include=NewRun.model_fields.keys() - {"question", "language"})
     return shown | {"budget": brief.budget_usd, "edition": brief.report_edition}
+
+
+@router.get("/means")
+async def get_means(session: InSession, project: str | None = None) -> Means:
+    """What a run in that project can cite, besides the web and its own files."""
+    return await vetting.means_of(session, project)
 
 
 @router.get("/projects")

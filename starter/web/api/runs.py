@@ -21,6 +21,7 @@ from starter.app.runs import (
     requesting,
     resuming,
     starting,
+    vetting,
     watching,
 )
 from starter.app.runs.catalogue import RunsFound
@@ -95,6 +96,7 @@ async def start_run(
             uploads=uploads,
             template=template,
         )
+        await vetting.vet(session, prepared, check_files=wanted.check_files)
         started = await starting.start(session, prepared)
     response.status_code = 201 if started.is_new else 200
     response.headers["Location"] = f"/api/runs/{started.run.id}"
@@ -193,5 +195,6 @@ async def resume_run(
     session: InSession, run_id: str, body: RequestedCaps = _SAME_CAPS
 ) -> RunAnswer:
     """Goes on with a parked, failed or cancelled run. The server reads its keys again."""
-    await resuming.resume(session, run_id, body.options())
-    return await described(session, run_id)
+    with warnings_heard() as warnings:
+        await resuming.resume(session, run_id, body.options())
+    return await described(session, run_id, warnings)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from masthead.models.said import Said, said
 from starter.app import notices
 from starter.app.runs import inspection
 from starter.app.runs.inspection import RunStatus
@@ -12,13 +13,15 @@ from starter.app.session import Session
 class RunAnswer(RunStatus):
     files: tuple[str, ...]  # Where to download the latest version.
     warnings: tuple[str, ...]  # About this request, such as a file that was skipped.
+    notices: tuple[Said, ...]  # The same, for a page to word.
 
 
 async def described(session: Session, run_id: str, warnings: Sequence[str] = ()) -> RunAnswer:
     status = await inspection.status(session, run_id)
     formats = (*status.formats, "json") if status.version else ()
     files = tuple(f"/api/runs/{run_id}/report.{format}" for format in formats)
-    return RunAnswer(**dict(status), files=files, warnings=tuple(warnings))
+    told = tuple(map(said, warnings))
+    return RunAnswer(**dict(status), files=files, warnings=tuple(warnings), notices=told)
 
 
 @contextmanager
