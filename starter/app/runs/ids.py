@@ -24,5 +24,6 @@ def check_run_id(run_id: str) -> None:
                 f"'{one_line(run_id, 40)}' cannot be a run's id. Use up to 100 letters, digits, "
                 "dots, hyphens and underscores, starting with a letter or digit.",
                 id=one_line(run_id, 40),
+                field="id",
             )
         )

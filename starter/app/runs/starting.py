@@ -57,6 +57,7 @@ async def start(session: Session, request: RunRequest) -> Started:
                 f"The run {run_id} is about another question ({one_line(run.brief.question, 80)}). "
                 "Choose another --id.",
                 id=run_id,
+                field="id",
             )
         )
     await _finish_starting(session, run)

@@ -3,6 +3,7 @@
 import json
 import re
 
+import httpx
 import pytest
 
 from tests.runs.world import TOPIC
@@ -13,6 +14,10 @@ PHONE = {"locale": "zh-CN", "viewport": {"width": 390, "height": 844}}
 SMALL = {"sections": 1, "words": 60, "formats": "md"}
 LEDGER = b"Place,Boats\nAldby,12\nBrenn,30\n"
 UPLOADED = "SELECT name, path FROM documents WHERE collection = %s"
+
+
+def client_of(server):
+    return httpx.AsyncClient(base_url=f"{server.url}/api", headers=server.headers, timeout=180)
 
 
 async def press(page, name):

@@ -1,6 +1,5 @@
 """The real `masthead serve`, used through Chromium and over HTTP. All tests share one of each."""
 
-import httpx
 import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
@@ -8,7 +7,7 @@ from playwright.async_api import async_playwright, expect
 from benchmarks import harness
 from benchmarks.rig.corpus import Doc
 from tests.runs.conftest import Masthead
-from tests.runs.web.browsing import LEDGER, finish
+from tests.runs.web.browsing import LEDGER, client_of, finish
 from tests.runs.world import World, pages
 
 SCRIPT = "<img src=x onerror=document.title='ran'><script>document.title='ran'</script>"
@@ -35,10 +34,6 @@ def _unscripted(web):
 def server(tmp_path_factory, installed, web):
     with harness.Server(Masthead(tmp_path_factory.mktemp("web"), installed, web)) as running:
         yield running
-
-
-def client_of(server):
-    return httpx.AsyncClient(base_url=f"{server.url}/api", headers=server.headers, timeout=180)
 
 
 @pytest_asyncio.fixture(loop_scope="session")
@@ -81,8 +76,10 @@ async def visit(browser, server):
         page.set_default_timeout(PATIENCE)
         page.on("pageerror", faults.append)
         page.on("console", heard)
-        page.on("request", lambda r: server.url in r.url or faults.append(r.url))
-        await page.goto(server.link + place if place.startswith("#") else place)
+        address = server.link + place if place.startswith("#") else place
+        own = "/".join(address.split("/")[:3])
+        page.on("request", lambda r: own in r.url or faults.append(r.url))
+        await page.goto(address)
         return page
 
     yield open_page

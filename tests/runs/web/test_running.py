@@ -1,55 +1,76 @@
-"""Starting a run, steering it and mending it."""
+"""Steering a run in the browser, and mending one that has stopped."""
 
 import asyncio
 import json
 import re
 import threading
 
-import httpx
 from playwright.async_api import expect
 
+from benchmarks import harness
+from tests.runs.conftest import Masthead
 from tests.runs.web.browsing import (
     IN_BROWSER,
     LEDGER,
-    SMALL,
+    PHONE,
     UPLOADED,
+    client_of,
     drop,
-    events,
+    fits,
     press,
+    start,
 )
-from tests.runs.world import CHINESE_TOPIC, TOPIC, body, pages
+from tests.runs.world import CHINESE_TOPIC, TOPIC, body
 
 pytestmark = IN_BROWSER
+
+
+def with_a_section_on_taxes(reply, user):
+    """What a good Editor does with "add a section": it keeps the last outline."""
+    last = json.loads(user.partition("Your last outline:\n")[2].splitlines()[0])
+    return reply | {"sections": [*last["sections"], {"heading": "Taxes"}]}
 
 
 async def test_an_analyst_asks_steers_and_reads_though_the_server_is_killed(
     visit, server, web, api, installed
 ):
-    page = await visit(server.link)
-    assert page.url == f"{server.url}/"
+    page = await visit()
     web.script["clarify"] = lambda reply, user: {"questions": ["Which years?"]}
     await page.get_by_label("Your question").fill(TOPIC)
-    await drop(page, ".composer", "boats.csv", LEDGER.decode())
-    await page.get_by_label("Sections, at most").fill("3")
+    await drop(page, ".composer", "boats.csv", LEDGER)
+    await page.get_by_label("Sections, at most").fill("2")
     await page.get_by_label("Let me approve").check()
     await page.get_by_label("Ask me if").check()
     await page.get_by_text("More options").click()
     await page.get_by_label("Length in words").fill("240")
-    await page.get_by_label("Time limit").fill("soon")
     await press(page, "Start research")
-    await expect(page.get_by_role("alert")).to_contain_text("Time limit: 'soon'")
-    await page.get_by_label("Time limit").clear()
-    await press(page, "Start research")
-
     await page.get_by_label("Which years?").fill("Before 1900")
     await press(page, "Send answers")
-    await page.get_by_label("Heading of section 3").fill("Floods")
-    await press(page, "Move up")
-    await press(page, "Remove this section")
-    await page.reload()
+    run_id = re.search(r"#/runs/([^/]+)", page.url)[1]
+
+    await page.get_by_label("Heading of section 2").fill("Floods")
+    await page.keyboard.press("Enter")
+    await page.close()
+    page = await visit(f"#/runs/{run_id}", beside=page)
+    await expect(page.get_by_label("Heading of section 2")).to_have_value("Floods")
+    web.script["plan"] = with_a_section_on_taxes
+    await page.get_by_label("Or tell the Editor").fill("Add a section on taxes.")
+    await press(page, "Plan again")
+    await expect(page.get_by_label("Heading of section 3")).to_have_value("Taxes")
     await expect(page.get_by_label("Heading of section 2")).to_have_value("Floods")
 
-    drafting, go_on = threading.Event(), threading.Event()
+    await page.get_by_label("Heading of section 3").fill("  ")
+    await press(page, "Move up")
+    await expect(page.get_by_label("Move up").nth(1)).to_be_focused()
+    await press(page, "Approve and write")
+    await expect(page.get_by_role("alert")).to_contain_text("Section 2 has no heading")
+    await page.get_by_label("Remove this section").nth(1).click()
+    await page.get_by_label("Searches").first.fill("\n".join("abcdefghi"))
+    await press(page, "Approve and write")
+    await expect(page.get_by_role("alert")).to_have_text("Section 1, searches: give at most 8.")
+    await page.get_by_label("Searches").first.fill(f"{TOPIC} ferry")
+
+    repeated, drafting, go_on = web.repeated(), threading.Event(), threading.Event()
     web.script["draft"] = lambda reply, user: (drafting.set(), go_on.wait(90), reply)[-1]
     try:
         await press(page, "Approve and write")
@@ -61,79 +82,70 @@ async def test_an_analyst_asks_steers_and_reads_though_the_server_is_killed(
         go_on.set()
     server.start()
     await expect(page.locator(".prose")).to_contain_text("Floods")
-    assert web.repeated() == 0
+    assert web.repeated() == repeated
     assert "Before 1900" in web.asked("plan")[-1]
 
-    run_id = re.search(r"#/runs/([^/]+)", page.url)[1]
     report = (await api.get(f"/runs/{run_id}/report.json")).json()
     assert [section["heading"] for section in body(report)] == ["Origins", "Floods"]
     assert installed.sql(UPLOADED, f"docs:{run_id}") == [("boats.csv", "boats.csv")]
 
 
-async def test_a_capped_run_in_chinese_on_a_phone(visit, server, web, api):
-    page = await visit(server.url, locale="zh-CN", viewport={"width": 390, "height": 844})
+async def test_a_capped_run_says_what_it_needs_in_chinese_on_a_phone(visit, api):
+    run_id = await start(api, question=f"{CHINESE_TOPIC}的渡口", max_tokens=10, deadline="20m")
+    page = await visit(f"#/runs/{run_id}", **PHONE)
+    await expect(page.locator(".cause")).to_contain_text(re.compile(r"至少需要 [\d,]{4,} 的上限"))
+    assert await fits(page)
+    await page.get_by_label("时间限制").fill("30m")
 
-    async def go(name):
-        assert await page.evaluate("document.documentElement.scrollWidth") == 390
-        await page.get_by_role("link", name=name, exact=True).click()
+    await press(page, "继续")  # With the limit that the page proposes.
 
-    await page.get_by_label("令牌").fill("wrong")
-    await page.keyboard.press("Enter")
-    await expect(page.get_by_role("alert")).to_contain_text("令牌不正确。")
-    await page.get_by_label("令牌").fill(server.link.partition("token=")[2])
-    await page.keyboard.press("Enter")
-
-    capped = SMALL | {"question": f"{CHINESE_TOPIC}的渡口", "project": "湖", "max_tokens": 10}
-    assert (await api.post("/runs", json=capped)).status_code == 201
-    await go("报告")
-    await page.get_by_role("searchbox").fill("湖的渡")
-    await expect(page.locator("a.row")).to_have_count(1)
-    await page.locator("a.row").click()
-    await expect(page.get_by_text("这次研究已达到上限")).to_be_visible()
-    await page.get_by_label("Token 上限").fill("1000000")
-    await press(page, "继续")
     await expect(page.locator(".prose")).to_be_visible()
+    assert (await api.get(f"/runs/{run_id}/progress")).json()["caps"]["deadline"] == 1800
 
 
-async def test_editing_the_question_keeps_the_rest_of_the_request(visit, server, api, installed):
-    wanted = SMALL | {"question": "Xylophones?", "web": False, "project": "quiet", "share": ["Oy"]}
-    sent = {"data": {"request": json.dumps(wanted)}, "files": {"files": ("a.txt", pages()[0].text)}}
-    first = (await api.post("/runs", **sent)).json()["run_id"]
-    await events(api, first)
-    installed.sql(
-        "UPDATE runs SET status = 'no_evidence', version = NULL WHERE id = %s RETURNING id", first
-    )
-    page = await visit(server.link)
-    await page.goto(f"{server.url}/#/runs/{first}")
+async def test_a_deadline_is_raised_and_every_tab_follows_a_resume(visit, web, api, installed):
+    web.faults(rates={"chat": {"503": 1}})
+    run_id = await start(api, question=f"{TOPIC} bridges", deadline="1s")
+    page = await visit(f"#/runs/{run_id}")
+    await expect(page.get_by_text("reached its time limit")).to_be_visible()
+    await expect(page.get_by_label("Time limit")).to_have_value("5m")
+    await press(page, "Resume")
+    await expect(page.locator(".kicker")).to_have_text("Running")
 
-    await press(page, "Edit the question")
-    await page.get_by_label("Your question").fill(TOPIC)
-    await page.reload()
-    await expect(page.locator(".chips")).to_have_text("a.txt")
-    await page.locator(".composer .primary").click()
-    await expect(page.locator(".composer")).to_have_count(0, timeout=20_000)
+    await press(page, "Cancel run")
+    await page.keyboard.press("Escape")
+    await expect(page.get_by_role("button", name="Cancel run")).to_be_focused()
+    await press(page, "Cancel run")
+    await page.get_by_role("dialog").get_by_role("button", name="Cancel run").click()
+    await expect(page.locator(".kicker")).to_have_text("Cancelled")
+    installed.sql("UPDATE runs SET seconds_worked = seconds_worked + 3600 WHERE id = %s", run_id)
+    await press(await visit(f"#/runs/{run_id}"), "Resume")
 
-    second = page.url.rpartition("/")[2]
-    before, after = [(await api.get(f"/runs/{each}/request")).json() for each in (first, second)]
-    assert after == before | {"options": before["options"] | {"question": TOPIC}}
-    assert (after["options"]["web"], after["files"]) == (False, ["a.txt"])
-    await events(api, second)
+    await expect(page.locator(".kicker")).to_have_text("Running")
+    await expect(page.locator(".meter")).to_contain_text("1 h ")
+    await api.delete(f"/runs/{run_id}")
+    await expect(page.get_by_role("alert")).to_contain_text("There is no such run")
 
 
-async def test_signing_out_clears_every_tab_and_outlasts_the_server(browser, server):
-    context = await browser.new_context()
-    audit, health = await context.new_page(), await context.new_page()
-    await audit.goto(server.link)
-    await audit.goto(f"{server.url}/#/audit")
-    await audit.locator("textarea").fill("A private draft.")
-    copied = {cookie["name"]: cookie["value"] for cookie in await context.cookies()}
+async def test_the_remedy_for_a_wrong_key_names_the_place_that_counts(
+    visit, web, installed, tmp_path
+):
+    masthead = Masthead(tmp_path, installed, web)
+    right, wrong = masthead.environment["OPENAI_API_KEY"], "sk-…cut-short"
+    masthead.environment["OPENAI_API_KEY"] = wrong
+    (tmp_path / ".env").write_text(f"OPENAI_API_KEY={wrong}")
+    with harness.Server(masthead) as server:
+        async with client_of(server) as api:
+            run_id = await start(api, question=f"{TOPIC} keys")
+        page = await visit(f"{server.link}#/runs/{run_id}")
+        card = page.locator(".halted")
+        await expect(card).to_contain_text("OPENAI_API_KEY comes from the environment")
+        assert wrong not in await page.content()
 
-    await health.goto(f"{server.url}/#/health")
-    await press(health, "Sign out")
-
-    await expect(audit.locator("textarea")).to_have_value("")
-    await context.close()
-    server.process.terminate()
-    server.process.communicate()
-    server.start()
-    assert httpx.get(f"{server.url}/api/runs", cookies=copied).status_code == 401
+        server.kill()
+        del masthead.environment["OPENAI_API_KEY"]
+        server.start()
+        await expect(card).to_contain_text(f"correct it in {tmp_path / '.env'}")
+        (tmp_path / ".env").write_text(f"OPENAI_API_KEY={right}")
+        await press(page, "Resume")
+        await expect(page.locator(".prose")).to_be_visible()

@@ -3,6 +3,7 @@ import { toast } from "./ui/notices.js";
 import { knows, say, t } from "./words.js";
 
 const SLOW_MILLISECONDS = 600;
+const MOST_MEGABYTES = 250; // The server's limit for the files of one request.
 
 /** A request that failed. Its message is in the page's language, even after that has changed. */
 export class Refusal extends Error {
@@ -31,6 +32,7 @@ export const runPath = (id, rest = "") => `runs/${encodeURIComponent(id)}${rest}
 /** After a 401 it asks for the token and goes on, so that nothing typed is lost. */
 export async function request(method, path, { body, query, signal, headers = {} } = {}) {
   const isJson = body !== undefined && !(body instanceof FormData);
+  if (body instanceof FormData) await checkFiles([...body.values()].filter((each) => each.name));
   for (;;) {
     let response;
     try {
@@ -50,6 +52,18 @@ export async function request(method, path, { body, query, signal, headers = {} 
     }
     const refusal = await response.json().catch(() => null);
     throw new Refusal(response.status, refusal?.error ?? { code: "unreachable" });
+  }
+}
+
+/** A browser reports these two failures as a lost connection, so they are looked for first. */
+async function checkFiles(files) {
+  const refusal = (kind, values) => new Refusal(400, { code: "bad_input", kind, values });
+  if (files.reduce((sum, file) => sum + file.size, 0) > MOST_MEGABYTES * 2 ** 20) {
+    throw refusal("too_large", { megabytes: MOST_MEGABYTES });
+  }
+  for (const file of files) {
+    const gone = () => Promise.reject(refusal("file_changed", { name: file.name }));
+    await file.slice(0, 1).arrayBuffer().catch(gone);
   }
 }
 

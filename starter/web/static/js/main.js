@@ -62,6 +62,9 @@ addEventListener("hashchange", show);
 for (const name of ["noted", "spoken"]) addEventListener(name, () => queueMicrotask(show));
 // A file that misses its drop area would replace the app in this tab.
 for (const name of ["dragover", "drop"]) {
-  addEventListener(name, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+  addEventListener(
+    name,
+    (event) => event.dataTransfer.types.includes("Files") && event.preventDefault(),
+  );
 }
 show();

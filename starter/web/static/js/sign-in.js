@@ -75,5 +75,6 @@ async function exchange(token) {
   if (!/^[ -~]+$/.test(token)) throw new Error(t("gate.wrong"));
   const headers = { Authorization: `Bearer ${token}` };
   const response = await fetch("api/session", { method: "POST", headers }).catch(() => null);
-  if (!response?.ok) throw new Error(t(response?.status === 401 ? "gate.wrong" : "error.unreachable"));
+  if (!response?.ok)
+    throw new Error(t(response?.status === 401 ? "gate.wrong" : "error.unreachable"));
 }

@@ -1,8 +1,18 @@
-// A run's options. A field that is left blank leaves the matter to the server's settings.
+// The fields of a run's options. Each control is named as the server names its option.
 
-import { h, icon } from "../dom.js";
-import { checkbox, field, kept, linesOf, select, toggle } from "../forms.js";
-import { named, t } from "../words.js";
+import {
+  Field,
+  FileButton,
+  FileChips,
+  Further,
+  html,
+  Input,
+  named,
+  Select,
+  t,
+  TextArea,
+  Toggle,
+} from "../ui.js";
 
 const LANGUAGES = [
   ["en", "English"],
@@ -10,103 +20,136 @@ const LANGUAGES = [
   ["zh-Hant", "繁體中文"],
 ];
 const STYLES = ["numeric", "apa", "ieee", "gb-t-7714", "mla", "chicago", "harvard"];
+const FORMATS = ["pdf", "docx", "html", "md", "xlsx", "bib"];
 
-export function optionFields(defaults, projects) {
-  const [readers, controls] = [{}, {}];
-  function option(name, control, read = () => control.value.trim()) {
-    readers[name] = () => read(control);
-    controls[name] = control;
-    return kept(`start.${name}`, control);
+function fieldsOf({ options, set }, defaults) {
+  const bound = (name) => ({ name, value: options[name], onChange: (value) => set(name, value) });
+  const labelled = (name, control, more) =>
+    html`<${Field} key=${name} label=${t(`option.${name}`)} ...${more}>${control}<//>`;
+  const text = (name, more) =>
+    labelled(name, html`<${Input} ...${bound(name)} placeholder=${defaults[name]} ...${more} />`);
+  function choice(name, choices) {
+    const value = options[name] ?? defaults[name] ?? choices[0][0];
+    const all = choices.some(([each]) => each === value) ? choices : [...choices, [value, value]];
+    return labelled(name, html`<${Select} ...${bound(name)} value=${value} options=${all} />`);
   }
-  const labelled = (name, control, hint) => field(t(`option.${name}`), control, hint);
-  const text = (name, properties) => labelled(name, option(name, h("input", properties)));
-  const amount = (name, properties) => {
-    const control = h("input", { type: "number", placeholder: defaults[name], ...properties });
-    return labelled(
-      name,
-      option(name, control, ({ value }) => value && Number(value)),
-    );
-  };
-  const choice = (name, choices) => labelled(name, option(name, select(choices, defaults[name])));
-  const among = (name, values) =>
-    choice(
-      name,
-      values.map((value) => [value, named(name, value)]),
-    );
-  const flag = (name) =>
-    toggle(
-      t(`option.${name}`),
-      option(name, checkbox(defaults[name]), ({ checked }) => checked),
-    );
-  const lines = (name) =>
-    labelled(name, option(name, h("textarea", { rows: 2 }), linesOf), t("option.lines"));
-  const group = (name, ...fields) => h("fieldset", h("legend.label", t(`options.${name}`)), fields);
-  const template = h("input", { type: "file", accept: ".docx" });
-
-  const usual = h(
-    ".usual",
-    h(
-      ".fields",
-      among("depth", ["quick", "standard", "deep"]),
-      amount("sections", { min: 1, max: 40 }),
-      choice("language", [["", t("option.language.own")], ...LANGUAGES]),
-      text("project", { list: "projects", placeholder: defaults.project }),
-      h(
-        "datalist",
-        { id: "projects" },
-        projects.map((value) => h("option", { value })),
+  return {
+    bound,
+    text,
+    choice,
+    amount: (name, more) => text(name, { type: "number", step: "any", ...more }),
+    among: (name, values) =>
+      choice(
+        name,
+        values.map((value) => [value, named(name, value)]),
       ),
-    ),
-    h(".toggles", flag("web"), flag("approve"), flag("clarify")),
-  );
-  const further = h(
-    "details.further",
-    h("summary", icon("right"), t("options.further")),
-    group(
-      "writing",
-      h(".span", lines("guidelines")),
-      amount("words", { min: 30, max: 60000 }),
-      among("edition", ["full", "brief"]),
-    ),
-    group(
-      "sources",
-      h(".span", lines("urls")),
-      h(".span", lines("share")),
-      text("domains", { placeholder: "iea.org, who.int" }),
-      text("exclude_domains"),
-      text("since", { type: "date" }),
-      text("until", { type: "date" }),
-      h(".span", flag("fresh")),
-    ),
-    group(
-      "limits",
-      amount("budget", { min: 0.001, step: "any" }),
-      text("read", { placeholder: "500k" }),
-      text("deadline", { placeholder: "10m" }),
-    ),
-    group(
-      "files",
-      among("style", STYLES),
-      among("paper", ["a4", "letter"]),
-      text("mark", { placeholder: t("option.mark.example") }),
-      labelled("template", template),
-    ),
-    h("button.primary.again", t("start.submit"), icon("go")),
-  );
+    lines: (name) =>
+      labelled(name, html`<${TextArea} rows="2" ...${bound(name)} />`, {
+        class: "span",
+        hint: t("option.lines"),
+      }),
+    flag: (name, label = t(`option.${name}`)) => html`
+      <${Toggle} name=${name} label=${label} checked=${options[name] ?? defaults[name]} onChange=${bound(name).onChange} />
+    `,
+  };
+}
 
-  function values() {
-    const all = Object.entries(readers).map(([name, read]) => [name, read()]);
-    const isChosen = ([name, value]) => value.length !== 0 && value !== defaults[name];
-    return Object.fromEntries(all.filter(isChosen));
-  }
+export function UsualOptions({ request, defaults, projects, means }) {
+  const { among, amount, bound, choice, flag, text } = fieldsOf(request, defaults);
+  const shape = request.options.shape ?? defaults.shape;
+  const open = async ([file]) => request.set("outline", await file.text());
+  const ownOutline = html`
+    <div class="own-outline">
+      <${Field} label=${t("option.outline")} hint=${t("option.outline.hint")}>
+        <${TextArea} class="code" required rows="8" placeholder=${t("option.outline.example")} ...${bound("outline")} />
+      <//>
+      <${FileButton} multiple=${false} accept=".md,.markdown,.txt" onFiles=${open}>${t("option.outline.open")}<//>
+    </div>
+  `;
+  return html`
+    <div class="usual">
+      <div class="fields">
+        ${among("shape", ["report", "memo", "own"])}
+        ${among("depth", ["quick", "standard", "deep"])}
+        ${amount("sections", { disabled: shape === "own" })}
+        ${choice("language", [["", t("option.language.own")], ...LANGUAGES])}
+        ${text("project", { list: "projects", autocomplete: "off" })}
+        <datalist id="projects">${projects.map((name) => html`<option value=${name} />`)}</datalist>
+      </div>
+      ${shape === "own" && ownOutline}
+      <div class="toggles">
+        ${flag("web")}
+        ${means?.library > 0 && flag("library", t("option.library.count", { n: means.library }))}
+        ${flag("approve")}${flag("clarify")}
+      </div>
+    </div>
+  `;
+}
 
-  /** A refusal that starts with an option's name leads to its field, under its label. */
-  function blame(refusal) {
-    const [, name, reason] = /^(\w+): (.*)/s.exec(refusal.message) ?? [];
-    if (!controls[name]) throw refusal;
-    further.open ||= further.contains(controls[name]);
-    controls[name].focus({ preventScroll: true });
-    throw new Error(`${t(`option.${name}`)}: ${reason}`);
+export function FurtherOptions({ request, defaults, children }) {
+  const { among, amount, flag, lines, text } = fieldsOf(request, defaults);
+  const group = (name, ...fields) =>
+    html`<fieldset><legend class="label">${t(`options.${name}`)}</legend>${fields}</fieldset>`;
+  return html`
+    <${Further} label=${t("options.further")}>
+      ${group("writing", lines("guidelines"), amount("words"), among("edition", ["full", "brief"]))}
+      ${group(
+        "sources",
+        lines("urls"),
+        lines("share"),
+        text("domains", { placeholder: "iea.org, who.int" }),
+        text("exclude_domains"),
+        text("since", { type: "date" }),
+        text("until", { type: "date" }),
+        html`<div class="span">${flag("fresh")}</div>`,
+      )}
+      ${group(
+        "limits",
+        amount("budget"),
+        amount("max_tokens"),
+        text("read", { placeholder: defaults.read ?? "500k" }),
+        text("deadline", { placeholder: "10m" }),
+      )}
+      ${group(
+        "files",
+        html`<${Formats} request=${request} usual=${defaults.formats} />`,
+        among("style", STYLES),
+        among("paper", ["a4", "letter"]),
+        text("mark", { placeholder: defaults.mark || t("option.mark.example") }),
+        text("id", { autocomplete: "off" }),
+        html`<${Template} request=${request} />`,
+      )}
+      ${children}
+    <//>
+  `;
+}
+
+function Formats({ request: { options, set }, usual }) {
+  const chosen = options.formats ?? usual;
+  const switched = (name) => (isOn) =>
+    set(
+      "formats",
+      FORMATS.filter((each) => (each === name ? isOn : chosen.includes(each))),
+    );
+  const toggle = (name) =>
+    html`<${Toggle} label=${t(`format.${name}`)} checked=${chosen.includes(name)} onChange=${switched(name)} />`;
+  return html`
+    <div class="span" role="group" aria-label=${t("option.formats")}>
+      <span class="label">${t("option.formats")}</span><div class="toggles">${FORMATS.map(toggle)}</div>
+    </div>
+  `;
+}
+
+function Template({ request: { templates, setTemplates, reuse, setReuse } }) {
+  function choose(files) {
+    setTemplates(files);
+    if (reuse.template) setReuse({ ...reuse, template: false });
   }
-  return { usual, further, values, blame, template: () => template.files[0] };
+  const shown = reuse.template ? [{ name: t("option.template.earlier") }] : templates;
+  return html`
+    <div class="span template">
+      <${FileButton} name="template" multiple=${false} accept=".docx" onFiles=${choose}>${t("option.template")}<//>
+      <${FileChips} files=${shown} onRemove=${() => choose([])} />
+    </div>
+  `;
 }

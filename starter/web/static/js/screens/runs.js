@@ -1,51 +1,72 @@
-import { get } from "../api.js";
-import { h, icon } from "../dom.js";
-import { entitle, note, runPlace } from "../places.js";
-import { badge, empty, facts, heading, load, paged, searchBox } from "../widgets.js";
-import { ago, projectName, t } from "../words.js";
-import { projectChoice } from "./projects.js";
+import {
+  ago,
+  Badge,
+  Empty,
+  Facts,
+  get,
+  Heading,
+  html,
+  Icon,
+  note,
+  ProjectChoice,
+  projectName,
+  Rows,
+  runPlace,
+  SearchBox,
+  t,
+  usePages,
+  useTitle,
+} from "../ui.js";
 
-export function runs({ query, signal }) {
-  entitle(t("menu.runs"));
-  const wanted = { text: query.text, project: query.project };
-  const page = (cursor) => get("runs", { ...wanted, cursor }, signal);
-  const list = h("");
-  const reload = load(list, page, (first) => {
-    if (first.items.length) return paged(first, page, runRow);
-    if (wanted.text || wanted.project) return empty("search", t("nothing"), t("nothing.text"));
-    const begin = h("a.button.primary", { href: "#/" }, t("runs.first"));
-    return empty("file", t("runs.none"), t("runs.none.text"), begin);
-  });
-  const narrow = (name) => (value) => {
-    note(Object.assign(wanted, { [name]: value }));
-    reload();
-  };
-  return h(
-    ".page",
-    heading(t("menu.runs"), "", h("a.button.primary", { href: "#/" }, icon("plus"), t("runs.new"))),
-    h(
-      ".filters",
-      searchBox(t("runs.search"), wanted.text, narrow("text")),
-      projectChoice(wanted.project, narrow("project"), signal),
-    ),
-    list,
+export function Runs({ query: { text, project } }) {
+  useTitle(t("menu.runs"));
+  const pages = usePages(
+    (cursor, signal) => get("runs", { text, project, cursor }, signal),
+    [text, project],
   );
+  const empty =
+    text || project
+      ? html`<${Empty} icon="search" title=${t("nothing")} text=${t("nothing.text")} />`
+      : html`
+          <${Empty} icon="file" title=${t("runs.none")} text=${t("runs.none.text")}>
+            <a class="button primary" href="#/">${t("runs.first")}</a>
+          <//>
+        `;
+  return html`
+    <div class="page">
+      <${Heading} title=${t("menu.runs")}>
+        <div class="tools">
+          <a class="button" href="#/grids/new"><${Icon} name="table" />${t("runs.new_grid")}</a>
+          <a class="button primary" href="#/"><${Icon} name="plus" />${t("runs.new")}</a>
+        </div>
+      <//>
+      <div class="filters">
+        <${SearchBox} label=${t("runs.search")} value=${text} onChange=${(text) => note({ text })} />
+        <${ProjectChoice} value=${project} onChange=${(project) => note({ project })} />
+      </div>
+      <${Rows} of=${pages} row=${runRow} empty=${empty} />
+    </div>
+  `;
 }
 
 export function runRow(run) {
-  const about = facts(
+  const about = [
+    run.is_grid && html`<b><${Icon} name="table" />${t("runs.grid")}</b>`,
     ago(run.created_at),
     projectName(run.project),
     run.version > 1 && t("version", { n: run.version }),
-  );
-  const asked = run.title && run.title !== run.question && h("p.asked", run.question);
-  return h(
-    "li",
-    h(
-      "a.row",
-      { href: runPlace(run.run_id) },
-      h(".what", h("h3", run.title || run.question), asked, about),
-      badge("status", run.status),
-    ),
-  );
+  ];
+  const place = run.is_grid ? `#/grids/${encodeURIComponent(run.run_id)}` : runPlace(run.run_id);
+  return html`
+    <li key=${run.run_id}>
+      <a class="row" href=${place}>
+        <div class="what">
+          <h3>${run.title || run.question}</h3>
+          ${run.title && run.title !== run.question && html`<p class="asked">${run.question}</p>`}
+          <${Facts} parts=${about} />
+        </div>
+        <${Badge} group="status" name=${run.status} />
+      </a>
+    </li>
+  `;
 }

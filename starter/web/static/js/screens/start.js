@@ -1,127 +1,177 @@
-import { get, post } from "../api.js";
-import { fill, h, icon } from "../dom.js";
-import { filePicker, form, iconButton, jotted, kept } from "../forms.js";
-import { entitle, go, runPlace } from "../places.js";
-import { load, toast } from "../widgets.js";
-import { t } from "../words.js";
-import { optionFields } from "./options.js";
+import {
+  Button,
+  FileButton,
+  FileChips,
+  FileDrop,
+  fileIdentity,
+  Form,
+  get,
+  go,
+  html,
+  Icon,
+  linesOf,
+  Loaded,
+  Problem,
+  runPlace,
+  say,
+  Skeleton,
+  Submit,
+  t,
+  TextArea,
+  toast,
+  useDraft,
+  useEffect,
+  useLoad,
+  useRef,
+  useTitle,
+  withFiles,
+} from "../ui.js";
+import { FurtherOptions, UsualOptions } from "./options.js";
+import { send, useRequest } from "./request.js";
 import { runRow } from "./runs.js";
 
-let files = []; // Outside the screen, so that they outlive a change of language.
+const NOTICES_SHOWN = 3;
 
-const identity = (file) => [file.name, file.size, file.lastModified].join();
-
-export function start({ signal }) {
-  entitle(t("menu.start"));
-  const [asking, recent] = [h(""), h("section.recent")];
-  const defaults = () => Promise.all([get("defaults", {}, signal), get("projects", {}, signal)]);
-  load(asking, defaults, (found) => composer(...found));
-  load(recent, () => get("runs", { limit: 4 }, signal), recentRuns);
-  return h(".page.start", h("h1", t("start.title")), h("p.lead", t("start.lead")), asking, recent);
-}
-
-/** Fills the form with an earlier run's request. Its files stay on the server until Start. */
-export function startLike(runId, { options, files: names, has_template: template }) {
-  jotted.drop("start.");
-  files = [];
-  for (const [name, value] of Object.entries(options)) {
-    const joint = name.endsWith("domains") ? ", " : "\n";
-    jotted.write(`start.${name}`, Array.isArray(value) ? value.join(joint) : value);
-  }
-  const { formats, max_tokens } = options; // The form has no fields for these.
-  jotted.write("start.earlier", {
-    formats,
-    max_tokens,
-    reuse: { run_id: runId, files: names, template },
-  });
-}
-
-function composer(defaults, projects) {
-  const question = kept(
-    "start.question",
-    h("textarea.question", {
-      required: true,
-      rows: 3,
-      placeholder: t("start.placeholder"),
-      "aria-label": t("start.question"),
-    }),
+export function Start() {
+  useTitle(t("menu.start"));
+  const request = useRequest();
+  const setUp = useLoad((signal) =>
+    Promise.all([get("defaults", {}, signal), get("projects", {}, signal)]),
   );
-  const options = optionFields(defaults, projects);
-  const [card, attached, privacy] = [h(".card.composer"), h("ul.chips"), h("p.hint.privacy")];
-  const earlier = jotted.read("start.earlier");
+  const composer = ([defaults, projects]) =>
+    request.isReady
+      ? html`<${Composer} request=${request} defaults=${defaults} projects=${projects} />`
+      : html`<${Skeleton} />`;
+  return html`
+    <div class="page start">
+      <h1>${t("start.title")}</h1>
+      <p class="lead">${t("start.lead")}</p>
+      <${Loaded} of=${setUp}>${composer}<//>
+      <p class="other"><${Icon} name="table" /><a href="#/grids/new">${t("start.grid")}</a></p>
+      <${Recent} />
+    </div>
+  `;
+}
 
-  function attach(chosen) {
-    files = [...new Map(chosen.map((file) => [identity(file), file])).values()];
-    const without = (file) => () => {
-      if (file.isReused) {
-        earlier.reuse.files = earlier.reuse.files.filter((name) => name !== file.name);
-        jotted.write("start.earlier", earlier);
-      }
-      attach(files.filter((other) => other !== file));
-    };
-    const chip = (file) =>
-      h(
-        "li",
-        icon("file"),
-        h("span", file.name),
-        iconButton("close", t("remove.named", { name: file.name }), without(file)),
-      );
-    const reused = (earlier?.reuse.files ?? []).map((name) => ({ name, isReused: true }));
-    const all = [...reused, ...files];
-    fill(attached, all.map(chip));
-    fill(privacy, all.length > 0 && (options.values().web ?? defaults.web) && t("start.privacy"));
-  }
+function Composer({ request, defaults, projects }) {
+  const { options, reuse } = request;
+  const question = useRef();
+  useEffect(() => void (matchMedia("(pointer: fine)").matches && question.current.focus()), []);
+  const project = options.project?.trim() ?? "";
+  const means = useLoad((signal) => get("means", { project }, signal), [project]);
+  const files = useAttached(request);
 
-  async function submit() {
-    const request = JSON.stringify({ ...earlier, question: question.value, ...options.values() });
-    const body = new FormData();
-    body.append("request", request);
-    for (const file of files) body.append("files", file);
-    if (options.template()) body.append("template", options.template());
-    const sent = JSON.stringify([request, files.map(identity)]);
-    const headers = { "Idempotency-Key": keyFor(sent) };
-    const run = await post("runs", body, { headers }).catch(options.blame);
-    for (const warning of run.warnings.slice(0, 5)) toast(warning, true);
-    jotted.drop("start.");
-    files = [];
+  async function start() {
+    if (files.lost.length) throw new Error(t("start.lost", { names: files.lost }));
+    const form = question.current.form;
+    const run = await send(request, defaults).catch((refusal) => {
+      lead(form.elements[refusal.values?.field]);
+      throw refusal;
+    });
+    for (const text of new Set(run.notices.slice(0, NOTICES_SHOWN).map(say))) toast(text, true);
     go(runPlace(run.run_id));
   }
 
-  fill(
-    card,
-    question,
-    attached,
-    privacy,
-    h(
-      ".bar",
-      filePicker(card, t("start.attach"), (chosen) => attach([...files, ...chosen])),
-      h("span.hint.desk", t("start.drop")),
-      h("button.primary", t("start.submit"), icon("go")),
-    ),
-  );
-  const element = form(submit, card, h(".actions"), options.usual, options.further);
-  element.addEventListener("change", () => attach(files));
-  attach(files);
-  if (matchMedia("(pointer: fine)").matches) setTimeout(() => question.focus());
-  return element;
+  const button = (look) =>
+    html`<${Submit} class=${look}>${t("start.submit")}<${Icon} name="go" /><//>`;
+  const fields = ({ error, clear }) => html`
+    <${FileDrop} class="card composer" onFiles=${files.add}>
+      <${TextArea}
+        class="question"
+        name="question"
+        rows="3"
+        inputRef=${question}
+        placeholder=${t("start.placeholder")}
+        aria-label=${t("start.question")}
+        value=${options.question}
+        onChange=${(text) => request.set("question", text)}
+      />
+      <${FileChips} files=${files.shown} onRemove=${(file) => files.remove([file])} />
+      <div class="bar">
+        <${FileButton} onFiles=${files.add}>${t("start.attach")}<//>
+        <span class="hint desk">${t("start.drop")}</span>
+        ${button("primary")}
+      </div>
+    <//>
+    <${Reach} request=${request} defaults=${defaults} means=${means.data} fileCount=${request.files.length + reuse.files.length} />
+    <${Problem} error=${error} />
+    ${
+      error?.kind === "unread_files" &&
+      html`<div class="actions">
+      <${Button} onClick=${() => clear(files.remove(files.shown.filter(({ name }) => error.values.names.includes(name))))}>
+        ${t("start.remove_unread", { n: error.values.names.length })}
+      <//>
+    </div>`
+    }
+    <${UsualOptions} request=${request} defaults=${defaults} projects=${projects} means=${means.data} />
+    <${FurtherOptions} request=${request} defaults=${defaults}>${button("primary again")}<//>
+  `;
+  return html`<${Form} act=${start} deliberate>${fields}<//>`;
 }
 
-/** The same request has the same key, so trying again after a lost answer starts no second run. */
-function keyFor(request) {
-  const last = jotted.read("start.key");
-  if (last?.request === request) return last.key;
-  const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  jotted.write("start.key", { request, key });
-  return key;
+/** Puts the focus in the field that a refusal is about. */
+function lead(control) {
+  control?.closest?.("details")?.setAttribute("open", "");
+  control?.focus?.({ preventScroll: true });
 }
 
-function recentRuns(page) {
-  if (page.items.length) {
-    return [
-      h("header", h("h2.label", t("start.recent")), h("a", { href: "#/runs" }, t("runs.all"))),
-      h("ul.rows", page.items.map(runRow)),
-    ];
+/**
+ * The files of the request: its own, those of an earlier run, and any that the browser could not
+ * keep over a reload. Those are still listed, so that no run starts without them unnoticed.
+ */
+function useAttached({ files, setFiles, reuse, setReuse }) {
+  const [names, setNames] = useDraft("start.names", []);
+  const lost = names.filter((name) => !files.some((file) => file.name === name));
+  const shown = [
+    ...reuse.files.map((name) => ({ name, size: "reused" })),
+    ...lost.map((name) => ({ name, size: "lost" })),
+    ...files,
+  ];
+
+  async function add(added) {
+    await setFiles((now) => withFiles(now, added));
+    setNames((now) => [...new Set([...now, ...added.map((file) => file.name)])]);
   }
-  const step = (n) => h("li", h("h3", t(`start.how${n}`)), h("p", t(`start.how${n}.text`)));
-  return h("ol.how", [1, 2, 3].map(step));
+
+  function remove(gone) {
+    const isKept = (name) => !gone.some((file) => file.name === name);
+    setNames((now) => now.filter(isKept));
+    setReuse((now) => ({ ...now, files: now.files.filter(isKept) }));
+    setFiles((now) => now.filter((file) => !gone.map(fileIdentity).includes(fileIdentity(file))));
+  }
+  return { shown, lost, add, remove };
+}
+
+/** Says what the report may cite, so that nothing is drawn on unseen. */
+function Reach({ request: { options }, defaults, means, fileCount }) {
+  const isOn = (name) => options[name] ?? defaults[name];
+  const pageCount = linesOf(options.urls).length;
+  const usesLibrary = isOn("library") && means?.library > 0;
+  const sources = [
+    isOn("web") && t("reach.web"),
+    fileCount > 0 && t("reach.files", { n: fileCount }),
+    pageCount > 0 && t("reach.pages", { n: pageCount }),
+    usesLibrary && t("reach.library", { n: means.library }),
+    ...(means?.tools ?? []),
+  ].filter(Boolean);
+  const isGuarded = isOn("web") && (fileCount > 0 || usesLibrary);
+  return html`
+    <p class="hint reach" role="status">
+      ${sources.length ? t("reach", { sources }) : means && t("reach.none")}${isGuarded && t("reach.private")}
+    </p>
+  `;
+}
+
+function Recent() {
+  const { data } = useLoad((signal) => get("runs", { limit: 4 }, signal));
+  if (!data) return null; // If they cannot be had, the form above says why.
+  const step = (n) =>
+    html`<li><h3>${t(`start.how${n}`)}</h3><p>${t(`start.how${n}.text`)}</p></li>`;
+  if (!data.items.length) return html`<ol class="recent how">${[1, 2, 3].map(step)}</ol>`;
+  return html`
+    <section class="recent">
+      <header><h2 class="label">${t("start.recent")}</h2><a href="#/runs">${t("runs.all")}</a></header>
+      <ul class="rows">${data.items.map(runRow)}</ul>
+    </section>
+  `;
 }

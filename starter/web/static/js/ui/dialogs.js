@@ -31,9 +31,11 @@ export function Dialog({ title, confirm, danger, act, deliberate, onClose, child
   return html`
     <${Modal} aria-label=${title} onClose=${onClose} ...${rest}>
       <h2>${title}</h2>
-      ${act
-        ? html`<${Form} act=${finish} deliberate=${deliberate} actions=${[dismiss, agree]}>${children}<//>`
-        : html`${children}<div class="actions">${dismiss}</div>`}
+      ${
+        act
+          ? html`<${Form} act=${finish} deliberate=${deliberate} actions=${[dismiss, agree]}>${children}<//>`
+          : html`${children}<div class="actions">${dismiss}</div>`
+      }
     <//>
   `;
 }

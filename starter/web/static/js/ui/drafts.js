@@ -63,7 +63,9 @@ async function inFileStore(mode, act) {
   try {
     const transaction = (await database).transaction("files", mode);
     const request = act(transaction.objectStore("files"));
-    await new Promise((done, fail) => Object.assign(transaction, { oncomplete: done, onabort: fail }));
+    await new Promise((done, fail) =>
+      Object.assign(transaction, { oncomplete: done, onabort: fail }),
+    );
     return request.result;
   } catch {
     return undefined;
@@ -111,5 +113,7 @@ export async function dropDrafts(prefix = "") {
   const isMeant = (key) => key.startsWith(prefix);
   for (const key of keys.filter(isMeant)) writeDraft(key, null);
   const lists = (await inFileStore("readonly", (all) => all.getAllKeys())) ?? [];
-  await Promise.all([...fileLists.keys(), ...lists].filter(isMeant).map((key) => writeFiles(key, [])));
+  await Promise.all(
+    [...fileLists.keys(), ...lists].filter(isMeant).map((key) => writeFiles(key, [])),
+  );
 }

@@ -14,7 +14,10 @@ export const Badge = ({ group, name }) =>
   html`<span class="badge ${name}">${named(group, name)}</span>`;
 
 export const Facts = ({ parts }) => html`
-  <p class="facts">${parts.flat().filter(Boolean).map((part) => html`<span>${part}</span>`)}</p>
+  <p class="facts">${parts
+    .flat()
+    .filter(Boolean)
+    .map((part) => html`<span>${part}</span>`)}</p>
 `;
 
 export const Empty = ({ icon, title, text, children, ...rest }) => html`

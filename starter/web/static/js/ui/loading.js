@@ -46,9 +46,11 @@ export function Trouble({ error, retry }) {
   return html`
     <${Empty} role="alert" icon="alert" title=${title} text=${error.message}>
       <${Detail} text=${error.detail} />
-      ${isMissing
-        ? html`<a class="button" href="#/runs">${t("runs.all")}</a>`
-        : html`<${Button} icon="again" onClick=${retry}>${t("retry")}<//>`}
+      ${
+        isMissing
+          ? html`<a class="button" href="#/runs">${t("runs.all")}</a>`
+          : html`<${Button} icon="again" onClick=${retry}>${t("retry")}<//>`
+      }
     <//>
   `;
 }
