@@ -95,7 +95,7 @@ async def test_a_capped_run_says_what_it_needs_in_chinese_on_a_phone(visit, api)
     page = await visit(f"#/runs/{run_id}", **PHONE)
     await expect(page.locator(".cause")).to_contain_text(re.compile(r"至少需要 [\d,]{4,} 的上限"))
     assert await fits(page)
-    await page.get_by_label("时间限制").fill("30m")
+    await page.get_by_label("时限").fill("30m")
 
     await press(page, "继续")  # With the limit that the page proposes.
 

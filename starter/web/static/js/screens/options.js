@@ -13,6 +13,7 @@ import {
   TextArea,
   Toggle,
 } from "../ui.js";
+import { WITH_OWN_OUTLINE } from "./request.js";
 
 const LANGUAGES = [
   ["en", "English"],
@@ -56,7 +57,7 @@ function fieldsOf({ options, set }, defaults) {
 
 export function UsualOptions({ request, defaults, projects, means }) {
   const { among, amount, bound, choice, flag, text } = fieldsOf(request, defaults);
-  const shape = request.options.shape ?? defaults.shape;
+  const hasOutline = request.options.shape in WITH_OWN_OUTLINE;
   const open = async ([file]) => request.set("outline", await file.text());
   const ownOutline = html`
     <div class="own-outline">
@@ -69,14 +70,14 @@ export function UsualOptions({ request, defaults, projects, means }) {
   return html`
     <div class="usual">
       <div class="fields">
-        ${among("shape", ["report", "memo", "own"])}
+        ${among("shape", ["report", "memo", ...Object.keys(WITH_OWN_OUTLINE)])}
         ${among("depth", ["quick", "standard", "deep"])}
-        ${amount("sections", { disabled: shape === "own" })}
+        ${amount("sections", { disabled: hasOutline })}
         ${choice("language", [["", t("option.language.own")], ...LANGUAGES])}
         ${text("project", { list: "projects", autocomplete: "off" })}
         <datalist id="projects">${projects.map((name) => html`<option value=${name} />`)}</datalist>
       </div>
-      ${shape === "own" && ownOutline}
+      ${hasOutline && ownOutline}
       <div class="toggles">
         ${flag("web")}
         ${means?.library > 0 && flag("library", t("option.library.count", { n: means.library }))}

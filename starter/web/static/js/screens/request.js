@@ -13,6 +13,8 @@ import {
 
 const LINES = ["guidelines", "urls", "share"];
 const NUMBERS = ["sections", "words", "budget", "max_tokens"];
+// The form's shapes that take the user's own outline, with the server's name for each.
+export const WITH_OWN_OUTLINE = { own: "report", own_memo: "memo" };
 const NOTHING_REUSED = { files: [], template: false };
 
 export function useRequest() {
@@ -40,7 +42,7 @@ export async function startLike(runId, { options, files, has_template: template 
     if (!Array.isArray(value) || name === "formats") return [name, value];
     return [name, value.join(LINES.includes(name) ? "\n" : ", ")];
   };
-  const shape = options.outline ? { shape: "own" } : {};
+  const shape = options.outline ? { shape: options.shape === "memo" ? "own_memo" : "own" } : {};
   writeDraft("start.options", {
     ...Object.fromEntries(Object.entries(options).map(typed)),
     ...shape,
@@ -57,10 +59,10 @@ function chosen({ outline, shape, ...options }, defaults) {
   }
   const isChosen = ([name, value]) =>
     name === "formats" || (value.length !== 0 && value !== defaults[name]);
-  const all = Object.entries({ ...options, shape: shape === "own" ? "report" : (shape ?? "") });
+  const all = Object.entries({ ...options, shape: WITH_OWN_OUTLINE[shape] ?? shape ?? "" });
   return {
     ...Object.fromEntries(all.map(read).filter(isChosen)),
-    ...(shape === "own" && { outline }),
+    ...(shape in WITH_OWN_OUTLINE && { outline }),
   };
 }
 
