@@ -53,7 +53,7 @@ async def vet(session: Session, request: RunRequest, *, check_files: bool) -> No
     means = await means_of(session, brief.project)
     if not (means.tools or (brief.library and means.library)):
         text = "There is nothing to read: the web is off, and there is no file, page or library."
-        raise InputError(Phrase("no_source", text))
+        raise InputError(Phrase("nothing_to_read", text))
 
 
 async def require_readable(session: Session, uploads: Sequence[Upload]) -> None:

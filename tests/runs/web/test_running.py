@@ -63,7 +63,7 @@ async def test_an_analyst_asks_steers_and_reads_though_the_server_is_killed(
     await press(page, "Move up")
     await expect(page.get_by_label("Move up").nth(1)).to_be_focused()
     await press(page, "Approve and write")
-    await expect(page.get_by_role("alert")).to_contain_text("Section 2 has no heading")
+    await expect(page.get_by_role("alert")).to_contain_text("Section 2, heading: this cannot be")
     await page.get_by_label("Remove this section").nth(1).click()
     await page.get_by_label("Searches").first.fill("\n".join("abcdefghi"))
     await press(page, "Approve and write")
