@@ -109,7 +109,7 @@ async def count_cells(task: CountCells, step: Step) -> GridProgress:
 
 async def _document_rows(step: Step) -> list[StoredRow]:
     """The run's own documents, or the library's if it was given none."""
-    own, shared = collections.documents_of(step.run.id, step.brief.project)
+    own, shared = collections.documents_for(step.run.id, step.brief)
     collection = own if step.brief.documents else shared
     usable = set(await exclusions.held(step, collection))
     sources = await library.source_ids(step.db, collection)
@@ -138,7 +138,7 @@ async def _document_rows(step: Step) -> list[StoredRow]:
 
 
 async def _named_rows(step: Step) -> list[StoredRow]:
-    held = collections.documents_of(step.run.id, step.brief.project)
+    held = collections.documents_for(step.run.id, step.brief)
     has_documents = any([await evidence.held(step.db, collection) for collection in held])
     laid: dict[str, StoredRow] = {}
     for thing in await plans.things_of(step.db, step.run.id):

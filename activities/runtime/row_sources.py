@@ -38,7 +38,7 @@ async def plan_of(step: Step) -> GridPlan:
 
 async def documents_naming(step: Step, name: str) -> tuple[str, ...]:
     """The documents that have the name, or else those that have most of it."""
-    scope = Scope(collections.documents_of(step.run.id, step.brief.project))
+    scope = Scope(collections.documents_for(step.run.id, step.brief))
     found = await retrieval.search(step.db, Query(name), scope, model=None, limit=_MENTIONS)
     words, withdrawn = set(stems(name)), await exclusions.withdrawn_sources(step)
     shares: dict[str, float] = {}

@@ -119,7 +119,7 @@ def _amended(session: Session, run: Run, request: GridRequest) -> Brief:
 async def _require_sources(session: Session, request: GridRequest, brief: Brief) -> None:
     if brief.documents or (request.things and brief.web):
         return
-    held = await library.documents(await session.db(), collections.library(brief.project))
+    held = await library.documents(await session.db(), collections.library_for(brief))
     if not held and request.things:
         text = "Without the web, the rows need documents to be looked up in. Add --docs."
         raise InputError(Phrase("rows_need_sources", text))
