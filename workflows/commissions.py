@@ -69,4 +69,5 @@ class Delivery(Frozen):
 
     envelope: Envelope
     cause: Cause | None = None  # Why a section has parked.
+    once_checked: bool = False  # Of a `wrap_up`: not before the section has a checked draft.
     resumes: int = 0

@@ -45,6 +45,7 @@ class SectionWorkflow:
         self._panel = Panel(self._steps, commission.playbook, self._research)
         self._extract = Extract()
         self._lack = Gap(kind="late")  # The reason to report if the section ends without a draft.
+        self._is_hurried = False
         self._out_of_time = False
         self._ended_because = ""
 
@@ -86,12 +87,17 @@ class SectionWorkflow:
     @workflow.signal(name="deliver")
     def deliver(self, delivery: Delivery) -> None:
         self._steps.resumes = max(self._steps.resumes, delivery.resumes)
-        self._out_of_time |= delivery.envelope.type == "wrap_up"
+        if delivery.envelope.type == "wrap_up":
+            self._is_hurried = True
+            self._out_of_time |= not delivery.once_checked
 
     async def _until_deadline(self, work: Coroutine[Any, Any, None]) -> None:
+        def must_stop() -> bool:
+            return self._out_of_time or (self._is_hurried and self._panel.best is not None)
+
         task = asyncio.create_task(work)
         try:
-            await workflow.wait_condition(lambda: task.done() or self._out_of_time)
+            await workflow.wait_condition(lambda: task.done() or must_stop())
         finally:
             task.cancel()
         if task.done():

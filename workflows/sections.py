@@ -19,6 +19,7 @@ from workflows.steps import Steps, child_id, reason_of
 
 Results = tuple[SectionResult, ...]
 _MOST_INSTRUCTIONS = 5
+_SUMMING_SHARE, _SUMMING_SECONDS = 0.2, 60  # Of a deadline, what is kept for the summaries at most.
 
 
 class Sections:
@@ -28,14 +29,21 @@ class Sections:
         self._board = board
         self._at_work: dict[Part, workflow.ChildWorkflowHandle[SectionWorkflow, Filed]] = {}
         self._results: dict[Part, SectionResult] = {}
+        self._is_hurried = False
+        self._body_is_late = False
         self.out_of_time = False
         self.searched: list[str] = []
         self.failed_rewrite: Gap | None = None  # Why the part that `redo` named is as it was.
 
     async def write_body(self, plan: Plan) -> Results:
         """Sections run side by side. Each waits only for those that it builds on."""
-        parts = body_of(plan.outline)
+        parts, deadline = body_of(plan.outline), self._brief.deadline_seconds
+        hurry = None
+        if deadline and not self._brief.redo and any(part.sums_up for part in plan.parts):
+            hurry = self._steps.on_the_side(self._leave_time_to_sum_up(deadline))
         await asyncio.gather(*(self._write_section(part, plan) for part in parts))
+        if hurry:
+            hurry.cancel()
         return tuple(self._results[part] for part in parts)
 
     async def sum_up(self, plan: Plan, body: Results) -> Results:
@@ -50,6 +58,20 @@ class Sections:
 
     async def tell_all(self, type: MessageType) -> None:
         await asyncio.gather(*(self._tell(part, type) for part in list(self._at_work)))
+
+    async def _leave_time_to_sum_up(self, deadline: float) -> None:
+        """A report needs its answer more than a last section, if it has any section at all."""
+        await self._steps.clock.reach(deadline - min(deadline * _SUMMING_SHARE, _SUMMING_SECONDS))
+        self._is_hurried = True
+        await asyncio.gather(
+            *(self._tell(p, "wrap_up", once_checked=True) for p in [*self._at_work])
+        )
+        await workflow.wait_condition(lambda: any(each.draft for each in self._results.values()))
+        self._body_is_late = True
+        await self.tell_all("wrap_up")
+
+    def _is_late(self, part: Part) -> bool:
+        return self.out_of_time or (self._body_is_late and not part.sums_up)
 
     async def _write_section(self, part: Part, plan: Plan) -> None:
         is_kept = self._brief.redo and part not in (plan.redo, *plan.outdated)
@@ -78,6 +100,8 @@ class Sections:
             self._results[part] = earlier
             return
         commission = self._commission(part, plan).but(findings=_drafts(body))
+        if self._is_hurried:  # There is time for the Fact Checker alone.
+            commission = commission.but(playbook=plan.playbook.but(reviewers=(), review_rounds=0))
         # An earlier summary of another body could say what no longer holds.
         name = part.plan_in(plan.outline).heading
         await self._hand_out(commission, name, plan, fall_back=is_current)
@@ -125,7 +149,7 @@ class Sections:
 
     async def _await_child(self, commission: Commission, name: str) -> Filed:
         part, resumes = commission.part, self._steps.resumes
-        if self.out_of_time:
+        if self._is_late(part):
             return left_out(part, Gap(kind="late"))
         child = self._at_work[part] = await workflow.start_child_workflow(
             SectionWorkflow.run,
@@ -134,12 +158,13 @@ class Sections:
             static_summary=one_line(name, 120),
         )
         # It has missed whatever was sent to all sections while it was starting.
-        if self.out_of_time or self._steps.resumes > resumes:
-            await self._tell(part, "wrap_up" if self.out_of_time else "resume")
+        if self._is_late(part) or self._steps.resumes > resumes:
+            await self._tell(part, "wrap_up" if self._is_late(part) else "resume")
         return await child
 
-    async def _tell(self, part: Part, type: MessageType) -> None:
-        delivery = Delivery(envelope=envelope(type, part=part), resumes=self._steps.resumes)
+    async def _tell(self, part: Part, type: MessageType, *, once_checked: bool = False) -> None:
+        said, resumes = envelope(type, part=part), self._steps.resumes
+        delivery = Delivery(envelope=said, resumes=resumes, once_checked=once_checked)
         if child := self._at_work.get(part):
             with suppress(FailureError):  # It has just finished.
                 await child.signal(SectionWorkflow.deliver, delivery)

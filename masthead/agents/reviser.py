@@ -1,5 +1,6 @@
 """The Reviser corrects the sentences that drew objections, and leaves the others alone."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from pydantic import BaseModel
@@ -22,7 +23,7 @@ from masthead.agents.rules import CITING
 from masthead.drafts.limits import open_limits
 from masthead.drafts.markup import show_draft
 from masthead.keywords import keyword_set
-from masthead.models.draft import Draft, Patch
+from masthead.models.draft import Draft, Patch, Statement
 from masthead.models.evidence import Excerpt
 from masthead.models.messages import Objection
 from masthead.models.prompt import Prompt
@@ -97,8 +98,12 @@ def prompt(
     room -= estimate_tokens(text)
 
     named = [passage for objection in objections for passage in objection.passages]
-    passages = [*independent, *found, *named, *_useful_passages(draft, objections, evidence)]
-    excerpts = [evidence[passage] for passage in dict.fromkeys(passages)]
+    # A small window loses the end of the list, and no sentence can be mended without its own.
+    cited = [passage for s in draft.statements if s.id in faulted for passage in _used_by(s)]
+    passages = [*cited, *independent, *found, *named, *_likeliest(draft, objections, evidence)]
+    excerpts = [
+        evidence[passage] for passage in dict.fromkeys(passages) if passage in draft.evidence
+    ]
     shown = fitting_excerpts(excerpts, room)
     sources = show_sources({draft.evidence.index(e.passage.id) + 1: e for e in shown})
     in_part = "" if only is None else "Only these lines of the section are shown."
@@ -124,13 +129,17 @@ def _with_neighbours(draft: Draft, ids: set[int]) -> set[int]:
     )
 
 
-def _useful_passages(
+def _used_by(statement: Statement) -> list[str]:
+    """The passages that it cites or was offered, and those that its sums take inputs from."""
+    return [*statement.offered, *re.findall(r"@\{(.*?)\}", " ".join(statement.calculations))]
+
+
+def _likeliest(
     draft: Draft, objections: Sequence[Objection], evidence: Mapping[str, Excerpt]
 ) -> list[str]:
-    """The passages that the faulty sentences cite, and those likeliest to meet other objections."""
+    """The passages that may support an uncited sentence, or meet an objection to the section."""
     faulted = {objection.statement for objection in objections}
     at_fault = [statement for statement in draft.statements if statement.id in faulted]
-    cited = [passage for statement in at_fault for passage in statement.offered]
     uncited = [s.text for s in at_fault if not s.passages and s.kind != "limit"]
     wanted = [
         *uncited,
@@ -140,4 +149,4 @@ def _useful_passages(
     texts = {passage: evidence[passage].passage.text for passage in draft.evidence}
     ranked = sorted(texts, key=lambda passage: -len(words & keyword_set(texts[passage])))
     room = _TOKENS_FOR_A_WISH + _TOKENS_FOR_ANOTHER * (len(wanted) - 1) if wanted else 0
-    return cited + ranked[: fitting(map(texts.__getitem__, ranked), room)]
+    return ranked[: fitting(map(texts.__getitem__, ranked), room)]

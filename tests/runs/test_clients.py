@@ -291,6 +291,11 @@ async def test_an_assistant_starts_over_stdio_and_reads_the_cited_report_over_ht
         assert compared == {"before": 1, "after": 1, "changes": []}
         asked = await use(assistant, "ask_report", run_id=run_id, question=FOLLOW_UP)
         assert "ferry" in await finished(assistant, asked)
+        (kept,) = (await use(assistant, "list_answers", run_id=run_id))["answers"]
+        assert kept == {"run_id": asked["run_id"], "question": FOLLOW_UP, "status": "answered"}
+        page = (await use(assistant, "list_sources", run_id=run_id))["cited"][-1]["name"]
+        redone = await use(assistant, "redo_report", run_id=run_id, exclude=[page])
+        assert page in report and page not in await finished(assistant, redone)
 
         link = f"[source]({claim['passages'][0]['url']})"
         true, false = claim["text"], re.sub(r"\d+", "70707", claim["text"])

@@ -75,10 +75,11 @@ def test_a_deadline_publishes_what_is_ready_without_what_the_fact_checker_failed
     world.script |= {"draft": draft, "check": check, "review": review}
     world.script["probe"] = lambda *_: 1 / 0  # So that a failing call passes for an outage.
 
-    assert masthead.run("--deadline", "20s", sections=3).code == 3
+    assert masthead.run("--deadline", "25s", sections=3).code == 3
 
     report = masthead.report()
     assert [section["heading"] for section in body(report)] == ["Origins", "Turning points"]
+    assert report["sections"][0]["role"] == "introduction"
     assert "“Development” was not ready by the deadline." in report["gaps"]
     assert any("Turning points" in gap and "lacks a review" in gap for gap in report["gaps"])
     denied = next(gone["text"] for gone in report["removed"] if "It is denied" in gone["reason"])

@@ -6,7 +6,7 @@ from benchmarks import responder
 from tests.runs.test_extractive import SMALL
 from tests.runs.test_reader import citing
 from tests.runs.test_research import page
-from tests.runs.world import TOPIC, pages
+from tests.runs.world import pages
 
 FERRY = "The ferry of Lake Verna carried 4,120 passengers in 1990."
 RECOUNTED = FERRY.replace("4,120", "5,380")
@@ -92,7 +92,7 @@ def test_added_replaced_and_excluded_sources_touch_only_their_own_sentences(mast
     assert masthead.sql("SELECT key FROM records WHERE run_id = %s", masthead.id) == []
 
 
-def test_a_small_model_quotes_an_added_file_and_its_words_stay_private(masthead, world):
+def test_a_small_model_quotes_an_added_file_and_cuts_an_excluded_one(masthead, world):
     write(masthead, light=LIGHT)
     world.publish(pages()[:2])
     assert masthead.run(sections=1, settings=SMALL).code == 0
@@ -103,10 +103,27 @@ def test_a_small_model_quotes_an_added_file_and_its_words_stay_private(masthead,
     assert result.code == 0, result.err
     assert told(masthead.report()).items() > told(first).items()
     assert next(iter(told(masthead.report()))) == LIGHT
-    assert masthead.sql("SELECT is_public FROM sources WHERE record->>'file' = 'light.txt'") == [
-        (False,)
-    ]
 
     assert masthead("redo", masthead.id, "--exclude", "light", **SMALL).code == 0
     assert told(masthead.report()) == told(first)
-    assert TOPIC in masthead.report()["title"]
+
+
+def test_an_added_page_is_read_and_an_added_files_words_reach_no_engine(masthead, world):
+    write(masthead, light=LIGHT)
+    assert masthead.run("--depth", "quick", sections=1).code == 0
+    world.publish([*pages(), page("toll", TOLL)])
+    address = masthead.report()["sources"][0]["url"].partition("/web/")[0] + "/web/toll"
+    world.script["update"] = lambda reply, user: {
+        "patches": [{"sentence": 0, "text": citing(user, TOLL, LIGHT)}]
+    }
+    world.script["draft"] = lambda reply, user: (
+        f"{citing(user, TOLL)}\n\n[unknown] The painter's fee. Search: Zorvex Lake Verna fee"
+    )
+
+    added = ("--docs", "light.txt", "--url", address)
+    result = masthead("redo", masthead.id, "1", "Tell of the toll", *added)
+
+    assert result.code == 0, result.err
+    assert LIGHT in world.asked("draft")[-1]
+    assert [source["url"] for source in masthead.report()["sources"]].count(address) == 1
+    assert "Held back from a web query: Zorvex" in masthead("log", masthead.id).out
