@@ -65,7 +65,7 @@ def test_a_deadline_publishes_what_is_ready_without_what_the_fact_checker_failed
         return 1 / 0 if section_of(user) == "Development" else reply
 
     def check(reply, user):
-        opening = re.search(r"^S1: (.*?) ?\[", user, re.M)[1].rstrip(".")
+        opening = re.search(r"^S\d+: (.*?) ?\[", user, re.M)[1].rstrip(".")
         denial = {"failures": [{"claim": 1, "problem": "It is denied."}]}
         return reply | denial if drafts.get("Turning points", "").startswith(opening) else reply
 

@@ -20,6 +20,7 @@ from memory.sources import withdrawals
 from starter.app import notices
 from starter.app.errors import Conflict, NotFound, operation
 from starter.app.handover import require_language
+from starter.app.reports import editing
 from starter.app.reports.followups import section_index
 from starter.app.reports.stored import find_report
 from starter.app.runs.executions import find
@@ -90,8 +91,6 @@ async def get_answer(session: Session, run_id: str, answer_id: str) -> Exchange:
 @operation
 async def insert(session: Session, run_id: str, answer_id: str, section: str) -> int:
     """Put an answer at the end of a section, with its evidence. Returns the new version."""
-    from starter.app.reports import editing
-
     answer = (await get_answer(session, run_id, answer_id)).report
     if answer is None:
         raise Conflict(Phrase("no_answer_to_insert", "That question has no answer to put in."))
@@ -100,6 +99,8 @@ async def insert(session: Session, run_id: str, answer_id: str, section: str) ->
     if any(source.id in withdrawn for source in answer.sources):
         text = "That answer cites a source that has since been excluded or replaced. Ask again."
         raise Conflict(Phrase("answer_is_outdated", text))
+    if {claim.text for claim in answer.claims} <= {claim.text for claim in report.claims}:
+        raise Conflict(Phrase("answer_is_in", "The report says all of that answer already."))
     return (await editing.insert(session, run_id, section_index(report, section), answer)).version
 
 

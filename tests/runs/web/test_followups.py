@@ -7,7 +7,7 @@ from playwright.async_api import expect
 from benchmarks import responder
 from tests.runs.test_reader import citing
 from tests.runs.test_sources import FERRY, RECOUNTED, TOLL
-from tests.runs.web.browsing import IN_BROWSER, PHONE, drop, finish, fits, press
+from tests.runs.web.browsing import IN_BROWSER, PHONE, drop, events, finish, fits, press
 
 pytestmark = IN_BROWSER
 
@@ -80,6 +80,16 @@ async def test_an_answer_outlives_its_tab_and_goes_into_the_report(api, web, vis
     await expect(page.locator(".exchange .support")).to_contain_text(TOLL)
     await expect(page.locator(".exchange")).not_to_contain_text("Answer")
     assert await fits(page)
+
+    await press(page, "加入报告")
+    await press(page, "加入")
+    await expect(page.locator("article .chosen")).to_contain_text(fares)
+    web.script["draft"] = lambda reply, user: citing(user, FERRY, TOLL)
+    await api.post(f"/runs/{run_id}/refresh")
+    await events(api, run_id)
+    refreshed = (await api.get(f"/runs/{run_id}/report.json")).json()
+    (kept,) = [claim for claim in refreshed["claims"] if claim["text"] == fares]
+    assert (refreshed["version"], kept["status"], kept["quote"]) == (3, "supported", TOLL)
 
     web.script["draft"] = lambda reply, user: "[unknown] The price of eels."
     await page.get_by_placeholder("就这份报告提问").fill("What did eels cost?")
