@@ -112,7 +112,7 @@ def test_an_added_page_is_read_and_an_added_files_words_reach_no_engine(masthead
     write(masthead, light=LIGHT)
     assert masthead.run("--depth", "quick", sections=1).code == 0
     world.publish([*pages(), page("toll", TOLL)])
-    address = masthead.report()["sources"][0]["url"].partition("/web/")[0] + "/web/toll.example/toll"
+    address = f"{world.url}/web/toll.example/toll"
     world.script["update"] = lambda reply, user: {
         "patches": [{"sentence": 0, "text": citing(user, TOLL, LIGHT)}]
     }

@@ -154,6 +154,15 @@ def test_open_work_survives_two_upgrades_a_kill_and_two_commands(masthead, world
     looked_up = "SELECT step, count(*) FROM calls WHERE run_id = 'parked' AND kind = ANY(%s) "
     calls = dict(masthead.sql(looked_up + "AND ok GROUP BY step", ["search", "page"]))
     assert {calls[key] for (key,) in ended if key in calls} == {1}
+
+    assert masthead("export", "finished", "--format", "md").code == 0
+    old = masthead.report("finished")
+    excluded = old["sources"][0]
+    redone = masthead("redo", "finished", "--exclude", excluded["url"] or excluded["file"])
+    assert redone.code == 0, redone.err
+    new = masthead.report("finished")
+    assert excluded["id"] not in [source["id"] for source in new["sources"]]
+    assert {c["id"] for c in new["claims"]} & {c["id"] for c in old["claims"]}
     assert replay(masthead) >= {"ChiefEditor", "Section", "Reflection", "Ask"}
 
 

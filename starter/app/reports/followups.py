@@ -67,7 +67,8 @@ async def redo(
 
 def _rewrite(report: Report, section: str, instruction: str) -> Redo:
     index = section_index(report, section)
-    if not (part := report.sections[index].part):
+    part, is_the_users = report.sections[index].part, report.sections[index].author == "user"
+    if is_the_users and not part:
         text = "You added that section yourself, so it has no plan to be rewritten from. Edit it."
         raise InputError(Phrase("own_section", text))
     return Redo(section=index, part=part, instruction=instruction)

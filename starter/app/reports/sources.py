@@ -25,6 +25,7 @@ from starter.app.documents import FoundFiles, Upload
 from starter.app.errors import operation
 from starter.app.reports.source_names import KnownSources, is_covered, references_of
 from starter.app.reports.stored import find_report
+from starter.app.runs import vetting
 from starter.app.session import Session
 
 
@@ -186,13 +187,13 @@ async def _new_files(
     """The files that the report has not yet taken in, each under the name of any it replaces."""
     if not (request.paths or request.uploads):
         return FoundFiles()
+    if request.uploads:
+        await vetting.require_readable(session, request.uploads)
     found = await asyncio.to_thread(documents.find, session, request.paths, request.uploads)
     if not found.paths():
-        for file in found.skipped[:1]:
-            name, reason = file.name, file.reason
-            text = f"{name} cannot be added. {reason}"
-            raise InputError(Phrase("file_cannot_be_added", text, name=name, reason=reason))
-        raise InputError(Phrase("no_document_to_add", "There is no document to add."))
+        why = "".join(f"{file.name}: {file.reason}" for file in found.skipped[:1])
+        text = f"There is no document to add. {why}".strip()
+        raise InputError(Phrase("no_document_to_add", text))
     documents.warn_of(found.skipped)
     new = FoundFiles()
     settled, name_for = await _taken_in(session, run, held), _namer(held)
