@@ -37,8 +37,9 @@ words. Code looks for these words, and refuses the answer if they are not there.
 - value: the answer itself, as short as is exact.
 
 By the column's type, the value is:
-- text: a name, a phrase or one short sentence that answers just what was asked. Leave out the \
-words around it: "Norway", not "the laws of the Kingdom of Norway".
+- text: the bare name, amount or phrase that was asked for, fit to sort and count by: "Norway", \
+not "the laws of the Kingdom of Norway"; "18 months", not "eighteen months from delivery unless \
+extended". The quote carries the conditions. Write a sentence only if one is asked for.
 - number: one figure in digits with a decimal point, and with the sign, currency, scale and unit \
 that the source gives it, also in a table's header: "-$1,240 million", "12.5%", "18 months". Do \
 not convert, round or calculate. The figure must be in the quote.
@@ -46,12 +47,19 @@ not convert, round or calculate. The figure must be in the quote.
 quote. Where the source refers to a date that it gives elsewhere, quote that place. Do not work \
 out a date.
 - yes/no: "yes" or "no". Each needs words that show it: silence is not "no".
-- list: one answer for each item, each with its own quote. Give names in full as they are \
-written, without titles, roles, addresses or descriptions.
+- list: one answer for each item, each with its own quote. Give a name in full as it is written, \
+without titles, roles, addresses, other names or descriptions. Leave out what is merely mentioned.
 
-If the sources do not state it, give no answers. That is a good result, and a guess is a bad one. \
-Do not use what you know from elsewhere. A blank left to be filled in states nothing. Nor does a \
-fact that is only like the one asked for: of another thing, period, party or clause.
+If the sources do not state it, give no answers. That is a good result, and a stretched answer is \
+a bad one, since the values will be counted and compared. Do not use what you know from elsewhere. \
+These are not answers:
+- a blank, a placeholder or a role in place of a name, date or amount;
+- a fact that is only like the one asked for: of another thing, period or party, or of one part or \
+clause where the whole is asked about;
+- words that give no definite value where one is asked for (how much, how long, when): that it \
+goes on, is open-ended, is set elsewhere, or hangs on an event whose time is not known. A definite \
+value that such an event might only cut short or extend is an answer.
+Where you give no answers but there are such words, copy the chief of them into nearest.
 
 A column that is not a list normally has one answer. If a later statement replaces an earlier \
 one, give the later. If the sources really contradict each other on the very thing asked, give \
@@ -88,6 +96,7 @@ class Filled(BaseModel):
     c: int
     answers: list[Answer] = []
     disagree: bool = False
+    nearest: str = ""
 
 
 class Row(BaseModel):
@@ -165,6 +174,7 @@ def answers_in(
             findings=tuple(findings),
             disagree=any(cell.disagree for cell in cells),
             refused=tuple(refused),
+            nearest=shown.words(cells[0].nearest) if cells and cells[0].nearest else "",
         )
     return found
 

@@ -22,6 +22,7 @@ class Answers(Frozen):
 
     findings: tuple[Finding, ...] = ()
     disagree: bool = False
+    nearest: str = ""  # A source's words that come near the question without answering it.
     is_mixed: bool = False  # They come from several calls, and no model has seen them together.
     refused: tuple[Refusal, ...] = ()  # In the last call. The model has yet to be asked again.
     withdrawn: Refusal | None = None  # Asked again, the model gave no answer in its place.
@@ -33,6 +34,7 @@ class Answers(Frozen):
         return self.but(
             findings=_without_repeats([*self.findings, *later.findings], type),
             disagree=self.disagree or later.disagree,
+            nearest=self.nearest or later.nearest,
             is_mixed=self.is_mixed or bool(self.findings and is_new),
             refused=later.refused,
         )
@@ -61,8 +63,9 @@ def cell_of(answers: Answers, type: GridColumnType) -> Cell:
             return Cell(
                 status="unread", note=_told("The model's answer was refused twice", answers.failed)
             )
-        lead = "The model withdrew an answer that was refused"
-        return Cell(status="not_stated", note=_told(lead, answers.withdrawn))
+        withdrawn = _told("The model withdrew an answer that was refused", answers.withdrawn)
+        nearest = answers.nearest and f"The nearest words are: “{one_line(answers.nearest, 500)}”"
+        return Cell(status="not_stated", note=f"{withdrawn} {nearest}".strip())
     values = _values(findings, type)
     may_add_up = type == "list" or (type == "text" and not answers.is_mixed)
     is_disputed = len(values) > 1 and (answers.disagree or not may_add_up)

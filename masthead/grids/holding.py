@@ -6,9 +6,10 @@ from functools import cached_property
 
 from babel.core import Locale, UnknownLocaleError
 
-from masthead.checking.basis import texts_of
+from masthead.checking.basis import caption_of, texts_of
 from masthead.checking.figures.dates import Date
 from masthead.checking.figures.matching import Figures, figures_of, missing
+from masthead.checking.figures.numerals import CARDINAL, ORDINAL, read_english
 from masthead.checking.figures.quantities import Amount, Figure, read_figures
 from masthead.checking.figures.tables import notes_in
 from masthead.checking.figures.units import BARE
@@ -21,6 +22,11 @@ from masthead.text import one_line
 from masthead.wording import fold
 
 _SHORT_DATE = re.compile(r"(?<![\d/.-])(\d\d?)([-/.])(\d\d?)\2(\d\d)(?![\d/-])")
+_SAID_TWICE = re.compile(rf"\b(?:{CARDINAL})\s?\((?P<digits>\d[\d,.]*)\)", re.IGNORECASE)
+_ANNIVERSARY = re.compile(
+    rf"\b(?:(?P<word>{ORDINAL})(?:\s\(\w+\))?|(?P<digits>\d+)(?:st|nd|rd|th))\sanniversary",
+    re.IGNORECASE,
+)
 _SPACES = re.compile(r"[\s_]+")  # A date on a form may be written over a line of underscores.
 
 
@@ -57,10 +63,17 @@ class Shown:
             locator=first.passage.locator,
         )
 
+    def words(self, quote: str) -> str:
+        """The quotation as the source has it. Empty if it is not there."""
+        quoted = find_quotation(quote, self._excerpts, 0)
+        return quoted.words if quoted else ""
+
     def _number(self, answer: str, quoted: Quoted) -> str:
         if not (claimed := read_numbers(answer)):
             raise Refused("it is not a number")
-        held = figures_of(quoted.text, *self._conventions[quoted.excerpts[0].source.id])
+        held = figures_of(
+            _in_plain_figures(quoted.text), *self._conventions[quoted.excerpts[0].source.id]
+        )
         carriers = [_carrier(figure, answer, held, quoted) for figure in claimed]
         stated, written = claimed[0].amounts[0], carriers[0].amounts[0]
         if len(claimed) == 1 and stated.unit == BARE and stated.value == written.value:
@@ -141,7 +154,18 @@ def _yes_or_no(answer: str) -> str:
 def _require_figures(answer: str, quoted: Quoted) -> None:
     if not answer:
         raise Refused("it is empty")
-    # With brackets out of the way, "two (2) years" carries "2 years".
-    texts = [quoted.text, " ".join(re.sub(r"[()]", " ", quoted.text).split())]
-    if lacking := missing(read_figures(answer), answer, [*texts, *texts_of(quoted.excerpts)]):
+    texts = [_in_plain_figures(quoted.text), *map(caption_of, quoted.excerpts)]
+    claimed = read_figures(_in_plain_figures(answer))
+    if lacking := missing(claimed, answer, texts):
         raise Refused(f"the quoted passage does not have {one_line(lacking[0].text, 40)}")
+
+
+def _in_plain_figures(text: str) -> str:
+    """ "Two (2) years" and "the second anniversary" become "2 years", and keep their places."""
+
+    def years(found: re.Match[str]) -> str:
+        number = found["digits"] or f"{read_english(found['word']).value:g}"
+        return f"{number} years".ljust(len(found[0]))
+
+    text = _SAID_TWICE.sub(lambda found: found["digits"].rjust(len(found[0])), text)
+    return _ANNIVERSARY.sub(years, text)

@@ -18,15 +18,23 @@ MAX_FILE_BYTES = 10_000_000
 _SHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 _LISTS = (".txt", ".text", ".md", ".list", "")
 _LONGEST_ABOUT = 400
-# What people call the column that has the names. The first kind is the surer.
-_NAME = re.compile(r"(?:\w+[ _-]?)?names?|\w{0,6}(?:名称|名稱|名字|姓名|名单)", re.IGNORECASE)
-_KIND = re.compile(
-    r"(?:compan(?:y|ies)|countr(?:y|ies)|cit(?:y|ies)|entit(?:y|ies)|universit(?:y|ies)|people"
-    r"|(?:firm|organi[sz]ation|vendor|supplier|customer|client|competitor|brand|product|person"
-    r"|title|item|thing|row|subject|topic|drug|trial|project|place|model|institution|issuer)s?"
-    r"|公司|企业|机构|国家|城市|产品|品牌|人物|项目|供应商|客户|学校)",
+# What people call the column that has the names.
+_KINDS = (
+    r"(?:compan(?:y|ies)|entit(?:y|ies)|universit(?:y|ies)|people|(?:firm|organi[sz]ation|vendor"
+    r"|supplier|customer|client|competitor|brand|product|person|item|thing|row|drug|trial|project"
+    r"|institution|issuer|target)s?|公司|企业|机构|产品|品牌|人物|项目|供应商|客户|学校)"
+)
+_NAMES = re.compile(
+    rf"(?:(?:{_KINDS}|full|legal)[ _-]?)?(?:names?|名称|名稱|名字|姓名|名单)|{_KINDS}",
     re.IGNORECASE,
 )
+# These head a column too, but one that may only describe the things.
+_OTHER_HEADER = re.compile(
+    r"countr(?:y|ies)|cit(?:y|ies)|(?:place|state|region|title|topic|subject|model|\w+[ _]name)s?"
+    r"|国家|城市|地区|\w{1,6}名称",
+    re.IGNORECASE,
+)
+_REMARKS = ("# ", "```")
 _BULLET = re.compile(r"(?:[-*•·]|\d{1,4}[.)])\s+|\d{1,4}、")
 _CODE = re.compile(r"[\W\d_]*|[A-Za-z]{0,4}[-_ ]?\d[\d-]*")  # A number or an id, and no name.
 _TOTAL = re.compile(r"(?:grand |sub-?)?totals?:?|[合总小]计", re.IGNORECASE)
@@ -74,51 +82,59 @@ def read_things(name: str, data: bytes) -> tuple[NamedThing, ...]:
 
 
 def _from_lines(lines: Iterable[str]) -> list[NamedThing]:
-    written = [line.strip() for line in lines if line.strip()]
-    names = [line for line in written if not line.startswith("# ")]
+    names = [name for line in lines if (name := line.strip()) and not name.startswith(_REMARKS)]
     if len(names) > 1 and all(map(_BULLET.match, names[1:])):
         names = [_BULLET.sub("", name, count=1) for name in names if _BULLET.match(name)]
     return _from_table([[name] for name in names], has_header=False)
 
 
 def _from_sheet(name: str, data: bytes) -> list[NamedThing]:
-    """From the first table. The readers have set its titles and notes apart."""
-    tables: list[tuple[list[str], list[list[str]]]] = []
+    """From the first table with a column of names, or else from the longest."""
+    tables: list[PrintedTable] = []
 
     def take(table: PrintedTable) -> list[Row]:
-        rows = list(islice(table.rows, 2 * MAX_ROWS))
-        tables.append((table.header, [list(row.cells) for row in rows]))
-        return rows[:1]
+        tables.append(table._replace(rows=list(islice(table.rows, 2 * MAX_ROWS))))
+        return list(tables[-1].rows)[:1]
 
     with collecting(take):
         read_document(name, data)
-    header, rows = next((table for table in tables if table[1]), ([], []))
-    return _from_table([header, *rows] if any(header) else rows, has_header=any(header))
+    found = [
+        _from_table(
+            [table.header, *(row.cells for row in table.rows)], has_header=any(table.header)
+        )
+        for table in tables
+    ]
+    headed = (
+        own for own, t in zip(found, tables, strict=True) if any(map(_NAMES.fullmatch, t.header))
+    )
+    return next(headed, None) or max(found, key=len, default=[])
 
 
 def _from_table(rows: Sequence[Sequence[str]], *, has_header: bool) -> list[NamedThing]:
-    filled = [row for row in rows if any(row)]
+    filled = [row for row in rows if any(row) and not row[0].startswith(_REMARKS)]
     width = max(map(len, filled), default=0)
     table = [[*row, *[""] * (width - len(row))] for row in filled]
-    named = (
-        (top, place)
-        for pattern in (_NAME, _KIND)
-        for top, row in enumerate(table[:3])
-        for place, cell in enumerate(row)
-        if pattern.fullmatch(cell.strip(" :："))
-    )
-    if found := next(named, None):
-        header, body, column = table[found[0]], table[found[0] + 1 :], found[1]
-    else:
-        # A lone column's first line is a name like the others, unless it plainly heads them.
-        is_headed = has_header and sum(any(row[n] for row in table) for n in range(width)) > 1
-        header, body = (table[0], table[1:]) if is_headed else ([""] * width, table)
-        column = next((n for n in range(width) if _holds_names([row[n] for row in body])), 0)
+    top = next((n for n, row in enumerate(table[:3]) if any(map(_is_a_header, row))), None)
+    # A lone column's first line is a name like the others, unless it plainly heads them.
+    if (
+        top is None
+        and has_header
+        and sum(any(row[n] for row in table[1:]) for n in range(width)) > 1
+    ):
+        top = 0
+    header, body = ([""] * width, table) if top is None else (table[top], table[top + 1 :])
+    varied = [n for n in range(width) if _holds_names([row[n] for row in body])]
+    named = [n for n in range(width) if _NAMES.fullmatch(header[n].strip(" :："))]
+    column = next(iter([*(n for n in named if n in varied), *named, *varied]), 0)
     return [
         NamedThing(name=row[column], about=_about(header, row, column))
         for row in body
         if row != header and not _TOTAL.fullmatch(row[column])
     ]
+
+
+def _is_a_header(cell: str) -> bool:
+    return any(pattern.fullmatch(cell.strip(" :：")) for pattern in (_NAMES, _OTHER_HEADER))
 
 
 def _holds_names(cells: Sequence[str]) -> bool:

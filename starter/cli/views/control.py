@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from masthead.errors import InputError
 from masthead.settings.options import RunOptions
 from starter.app.runs import control, inspection, resuming
 from starter.app.session import Session
@@ -30,13 +29,9 @@ async def approve(
     delivery: Delivery,
 ) -> int:
     delivery.check(run_id)
-    if (await inspection.get_run(session, run_id)).brief.grid:
+    if not outline and (await inspection.get_run(session, run_id)).brief.grid:
         from starter.app.grids.changing import approve_columns
 
-        if outline:
-            raise InputError(
-                f"A grid has no outline. Give its columns: masthead grid --id {run_id}"
-            )
         run = await approve_columns(session, run_id, feedback=feedback)
         return await attend(session, run, delivery)
     run = await control.approve(
