@@ -120,6 +120,8 @@ async def store_cells(task: StoreCells, step: Step) -> Nothing:
         cell = cell_of(tally.cells.get(column.key, Answers()), column.type)
         if reason := task.failure or (task.gap if cell.status == "not_stated" else ""):
             cell = Cell(status="unread", note=reason)
+        elif not task.tally:
+            cell = cell.but(note="No document names it.")
         made[column.key] = cell
     unread = [cell.note for cell in made.values() if cell.status == "unread"]
     failures = task.failures + bool(unread)
