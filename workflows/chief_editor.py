@@ -62,7 +62,9 @@ class ChiefEditor:
                 raise
             ending = self._failure(cause_of(error))
         publication = await self._close(ending)
-        await self._start_reflection(publication)
+        # A run that had nothing to read teaches nothing, and should cost nothing.
+        if not (ending.cause and ending.cause.kind == "no_sources"):
+            await self._start_reflection(publication)
         if publication.status == "failed":
             raise ApplicationError(publication.message, non_retryable=True)
         return publication

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from masthead.models.brief import MAX_SECTIONS
 from masthead.models.shapes import MOST_FRONT_LINES, FrontLine
 from masthead.models.team import Strict
+from masthead.phrases import Phrase
 from masthead.text import digest
 
 MOST_THINGS = 200
@@ -44,7 +45,12 @@ class Outline(Strict):
     @model_validator(mode="after")
     def _has_something_to_sum_up(self) -> Self:
         if all(plan.sums_up for plan in self.sections):
-            raise ValueError("every section sums up the others, so none would be researched")
+            raise ValueError(
+                Phrase(
+                    "only_summaries",
+                    "every section sums up the others, so none would be researched",
+                )
+            )
         return self
 
     @model_validator(mode="after")

@@ -126,7 +126,7 @@ def _days(value: object) -> tuple[date, date]:
         day = value.date() if isinstance(value, datetime) else value
         return day, day
     problem = Phrase(
-        "not_a_date",
+        "bad_date",
         f"'{_short(value)}' is not a date such as 2025-03-31, 2025-03 or 2025",
         given=_short(value),
     )

@@ -13,6 +13,8 @@ from starter.app.workforce import served_by_others
 # Model calls, each about as large as the one that was refused. A section is drafted, checked,
 # reviewed and revised, and the Reader takes up to a third of a cap.
 _CALLS_FOR_A_SECTION, _OTHER_CALLS, _WITH_THE_READER = 6, 4, 1.5
+# A call is refused by the most that it could cost, with the longest reply that it is allowed.
+_USUAL_SHARE_OF_COST = 1 / 3
 
 
 def cap_needed(run: Run, usage: Usage, sections: Sequence[SectionProgress]) -> CapNeeded | None:
@@ -23,7 +25,8 @@ def cap_needed(run: Run, usage: Usage, sections: Sequence[SectionProgress]) -> C
     spent = (usage.cost_usd or 0) if is_money else usage.tokens_in + usage.tokens_out
     unfinished = sum(each.stage not in ("done", "left_out") for each in sections)
     calls = _OTHER_CALLS + _CALLS_FOR_A_SECTION * (unfinished if sections else run.brief.sections)
-    likely = spent + (least - spent) * calls * _WITH_THE_READER
+    each = (least - spent) * (_USUAL_SHARE_OF_COST if is_money else 1)
+    likely = spent + each * calls * _WITH_THE_READER
     return CapNeeded(
         cap="budget" if is_money else "max_tokens",
         spent=spent,

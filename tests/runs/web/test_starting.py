@@ -76,13 +76,14 @@ async def test_a_run_with_only_a_damaged_file_names_it_and_can_be_asked_again(vi
     options = {"web": False, "library": False, "project": "quiet", "share": ["Oy"]}
     first = await finish(api, {"plan.docx": DAMAGED}, question="Xylophones?", **options)
     status = (await api.get(f"/runs/{first}")).json()
-    assert (status["status"], status["usage"]["tokens_in"]) == ("no_evidence", 0)
+    assert status["status"] == "no_evidence"
     assert "plan.docx: It is damaged" in status["message"]
     page = await visit(f"#/runs/{first}", **PHONE)
     await expect(page.locator(".cause")).to_contain_text("plan.docx：文件已损坏")
     await press(page, "修改问题")
     await expect(page.locator(".question")).to_have_value("Xylophones?")
     await expect(page.get_by_label("搜索网络")).not_to_be_checked()
+    assert (await api.get(f"/runs/{first}")).json()["usage"]["tokens_in"] == 0
     assert await fits(page)
 
 

@@ -33,8 +33,8 @@ export function thisVisit() {
 
 export const saveVisits = () => sessionStorage.setItem("masthead.visits", JSON.stringify(visits));
 
-export function entitle(title) {
-  document.title = `${title} · Masthead`;
+export function useTitle(title) {
+  useEffect(() => {
+    if (title) document.title = `${title} · Masthead`;
+  }, [title]);
 }
-
-export const useTitle = (title) => useEffect(() => void (title && entitle(title)), [title]);

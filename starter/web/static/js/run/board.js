@@ -1,10 +1,10 @@
-import { classes, clock, Detail, html, Icon, named, Outward, siteOf, t } from "../ui.js";
+import { classes, clock, Detail, html, Icon, language, named, Outward, siteOf, t } from "../ui.js";
 
 const STAGES = ["planning", "writing", "publishing"];
 const STEPS = ["researching", "drafting", "reviewing"];
 const REACHED = { researching: 0, drafting: 1, reviewing: 2, revising: 2, done: 3 };
 const SOURCE_ICONS = { web: "globe", document: "file", query: "table" };
-// The page says these in its own words. The others are a model's, or notes for a terminal.
+// The page says what these mean in its own words.
 const TOLD_ELSEWHERE = ["commission", "parked"];
 
 export function Stages({ run: { stage, status } }) {
@@ -104,12 +104,14 @@ export function Log({ run, messages }) {
       context.verdict && named("verdict", context.verdict),
     ];
     const words = !TOLD_ELSEWHERE.includes(type) && content;
+    // The log is kept in English, and its notes may quote a provider or a library.
+    const isPlain = sender === "user" || (language === "en" && type !== "note");
     return html`
       <li key=${key}>
         <time>${clock(at)}</time>
         <div>
           <p><b>${named("agent", sender)}</b>${["", ...about.filter(Boolean)].join(" · ")}</p>
-          ${sender === "user" ? html`<p class="said">${words}</p>` : html`<${Detail} text=${words} />`}
+          ${isPlain ? html`<p class="said">${words}</p>` : html`<${Detail} text=${words} />`}
         </div>
       </li>
     `;

@@ -1,4 +1,4 @@
-import { get, runPath, useEffect, useLoad, useState } from "../ui.js";
+import { dropDrafts, get, runPath, useEffect, useLoad, useState } from "../ui.js";
 
 const RETRY_MILLISECONDS = 1000;
 const ENDED_MILLISECONDS = 2000;
@@ -18,6 +18,8 @@ export function useRun(id) {
     const message = (key, said) => setMessages((heard) => new Map(heard).set(key, said));
     return follow(id, { progress: run.set, message, connected: setConnected, gone: run.reload });
   }, [id, isThere, connections]);
+  const isGone = run.error?.status === 404;
+  useEffect(() => void (isGone && dropDrafts(`run.${id}.`)), [isGone]);
   // An answer may arrive after newer news. A new stream begins with the latest, which mends that.
   const reload = () => run.reload().then(() => setConnections((count) => count + 1));
   return { ...run, reload, messages, isConnected };

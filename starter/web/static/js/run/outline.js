@@ -160,7 +160,7 @@ function Section({ plan, number, onChange, children }) {
       <span class="number">${number}</span>
       <div class="what">
         <${Input} class="headline" maxlength="200" aria-invalid=${!plan.heading.trim()} ...${unlabelled("heading")} />
-        <${TextArea} ...${unlabelled("questions")} />
+        ${!plan.sums_up && html`<${TextArea} ...${unlabelled("questions")} />`}
         ${columns.length > 0 && html`<p class="hint">${t("outline.grid", { columns })}</p>`}
         ${plan.sums_up ? html`<p class="hint">${t("outline.sums_up")}</p>` : labelled("queries")}
         <${Further} label=${t("outline.details")}>${labelled("goal", { maxlength: 1000 })}${labelled("covers")}<//>

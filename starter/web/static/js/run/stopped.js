@@ -31,7 +31,7 @@ export function Stopped({ run, onResumed = () => go(location.hash) }) {
   const isLate = LATE.includes(cause?.kind);
   const state = run.remedy === "raise_limit" ? "capped" : isLate ? "late" : run.status;
   const [typed, setTyped] = useState({});
-  const caps = { ...suggestedCaps(run, isLate), ...typed };
+  const caps = state === "parked" ? {} : { ...suggestedCaps(run, isLate), ...typed };
 
   async function resume() {
     const given = Object.entries(caps).filter(

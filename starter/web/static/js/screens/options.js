@@ -58,6 +58,7 @@ function fieldsOf({ options, set }, defaults) {
 export function UsualOptions({ request, defaults, projects, means }) {
   const { among, amount, bound, choice, flag, text } = fieldsOf(request, defaults);
   const hasOutline = request.options.shape in WITH_OWN_OUTLINE;
+  const isUsual = (request.options.shape ?? defaults.shape) === "report";
   const open = async ([file]) => request.set("outline", await file.text());
   const ownOutline = html`
     <div class="own-outline">
@@ -72,7 +73,7 @@ export function UsualOptions({ request, defaults, projects, means }) {
       <div class="fields">
         ${among("shape", ["report", "memo", ...Object.keys(WITH_OWN_OUTLINE)])}
         ${among("depth", ["quick", "standard", "deep"])}
-        ${amount("sections", { disabled: hasOutline })}
+        ${amount("sections", { disabled: hasOutline, placeholder: isUsual ? defaults.sections : "" })}
         ${choice("language", [["", t("option.language.own")], ...LANGUAGES])}
         ${text("project", { list: "projects", autocomplete: "off" })}
         <datalist id="projects">${projects.map((name) => html`<option value=${name} />`)}</datalist>
