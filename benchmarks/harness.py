@@ -231,15 +231,15 @@ class Server:
     """`masthead serve`, which can be killed and started again at the same address."""
 
     def __init__(self, masthead):
-        self._masthead = masthead
+        self.masthead = masthead
         self._port = free_port()
         self.url = f"http://127.0.0.1:{self._port}"
 
     def start(self):
-        with (self._masthead.folder / "serve.log").open("a") as log:
-            self.process = self._masthead.start("serve", "--port", self._port, stderr=log)
+        with (self.masthead.folder / "serve.log").open("a") as log:
+            self.process = self.masthead.start("serve", "--port", self._port, stderr=log)
         self.link = self.process.stdout.readline().strip()
-        assert self.link.startswith(self.url), (self._masthead.folder / "serve.log").read_text()
+        assert self.link.startswith(self.url), (self.masthead.folder / "serve.log").read_text()
         self.headers = {"Authorization": f"Bearer {self.link.partition('token=')[2]}"}
 
     def kill(self):

@@ -20,6 +20,7 @@ class Plan(Frozen):
     previous: tuple[SectionResult, ...]  # What the last version of the report was made from.
     redo: Part | None  # The one part that is to be written again.
     outdated: tuple[Part, ...] = ()  # Sections that a `redo` must write anew as a whole.
+    grid_listing: str | None = None  # The source that lists the rows of the report's grid.
     has_new_sources: bool = False  # Some were added or withdrawn since the last version.
     is_reworked: bool = False  # They changed `previous`, so its summaries are out of date.
 

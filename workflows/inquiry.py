@@ -101,7 +101,7 @@ class Inquiry:
             sources = await research.look_up([action.input])
             return f"{len(sources)} pages read", sources
         try:
-            result = await self._steps.do(UseTool(action=action))
+            result = await self._steps.do(UseTool(action=action, grid=self._playbook.grid))
         except StepFailed as failure:
             return f"failed: {failure}", []
         research.sources |= dict.fromkeys([result.source] if result.source else [])

@@ -24,6 +24,7 @@ from workflows import policies
 from workflows.background import BackgroundJob, Prefetch
 from workflows.commissions import Plan
 from workflows.gathering import Gathering
+from workflows.grids.ordering import answered_by_grid, order_grid, with_grid
 from workflows.indexing import index
 from workflows.reading import Reading
 from workflows.research import Research, first_trail
@@ -68,8 +69,9 @@ class Planning:
             adoption = AdoptOutline(outline=outline)
         playbook = await steps.do(adoption)
         await reading
+        grid = steps.on_the_side(order_grid(steps, adoption.outline, playbook, opening))
         trails, left = await self._gather(adoption.outline, playbook, research)
-        return Plan(
+        plan = Plan(
             outline=adoption.outline,
             playbook=playbook,
             trails=trails,
@@ -77,6 +79,7 @@ class Planning:
             previous=opening.previous,
             redo=opening.redo_part,
         )
+        return with_grid(plan, await grid)
 
     async def _gather(
         self, outline: Outline, playbook: Playbook, survey: Research
@@ -85,11 +88,12 @@ class Planning:
         steps, reading = self._steps, Reading(self._steps, playbook.reading_tokens)
         if self._brief.redo:  # The section that is redone does its own research.
             return {}, reading.left
-        sections = {}
-        for part in body_of(outline):
+        sections, of_grid = {}, answered_by_grid(outline, playbook)
+        for part in (part for part in body_of(outline) if part not in of_grid):
             trail = first_trail(outline, part).but(sources=tuple(survey.sources))
             sections[part] = Research(steps, playbook, trail, reading, survey.memory, part)
-        await Gathering(steps, playbook, reading, [*sections.values()]).gather()
+        if sections:
+            await Gathering(steps, playbook, reading, [*sections.values()]).gather()
         return {part: each.trail for part, each in sections.items()}, reading.left
 
     def _may_change_outline(self, opening: Opening) -> bool:
@@ -208,4 +212,5 @@ class Planning:
 
 
 def _queries_of(outline: Outline) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(query for plan in outline.sections for query in plan.queries))
+    searched = (plan for plan in outline.sections if not plan.columns)  # A grid has its own.
+    return tuple(dict.fromkeys(query for plan in searched for query in plan.queries))

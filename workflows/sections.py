@@ -12,6 +12,7 @@ from masthead.models.messages import MessageType
 from masthead.models.parts import Gap, Part, SectionResult, body_of, summing_order
 from masthead.text import one_line
 from workflows.commissions import Commission, Delivery, Filed, Plan
+from workflows.grids.ordering import from_the_grid
 from workflows.research import first_trail
 from workflows.section import SectionWorkflow, left_out
 from workflows.status import StatusBoard, envelope
@@ -91,7 +92,7 @@ class Sections:
             reading_tokens=plan.reading_left // max(1, len(plan.trails)),
             findings=_drafts(self._results[need] for need in needs),
         )
-        name = f"{part}. {section.heading}"
+        commission, name = from_the_grid(commission, plan), f"{part}. {section.heading}"
         await self._hand_out(commission, name, plan, fall_back=part not in plan.outdated)
 
     async def _write_summary(self, part: Part, plan: Plan, body: Results) -> None:

@@ -28,6 +28,7 @@ from masthead.models.profile import profile_for
 from masthead.models.team import Team
 from masthead.text import digest
 from memory import collections
+from memory.grids import querying
 from memory.history import calls, messages, reports, runs, steps
 from memory.sources import document_tables, evidence, library, publicity
 
@@ -177,7 +178,7 @@ async def _playbook(step: Step, brief: Brief, team: Team) -> Playbook:
         research_seconds=min(MOST_RESEARCH_SECONDS, (brief.deadline_seconds or inf) / 3),
         reading_tokens=reading_budget(brief, team, profile_for(brief)),
         gathering_seconds=brief.deadline_seconds and brief.deadline_seconds / 2,
-        has_tools=bool(team.tools)
+        has_tools=bool(team.tools or await querying.for_report(db, step.run.id, brief))
         or await document_tables.any_in(db, collections.documents_for(step.run.id, brief)),
         has_documents=any(each.state != "skipped" for each in given)
         or bool(await evidence.held(db, collections.library_for(brief))),

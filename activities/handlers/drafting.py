@@ -45,7 +45,7 @@ from memory.sources.evidence import hold
 
 LENGTH_TOLERANCE = 0.15
 _BORROWED_PASSAGES = 20
-_EVIDENCE_TOKENS_PER_WORD, _MOST_GROWTH, _WORDS_PER_DOCUMENT = 6, 2.5, 50
+_EVIDENCE_TOKENS_PER_WORD, _MOST_GROWTH = 6, 2.5
 
 
 class DistilledNotes(Frozen):
@@ -181,8 +181,6 @@ def _most_words(task: Write, step: Step, assignment: Assignment, shown: Sequence
         return 0
     tokens = sum(estimate_tokens(excerpt.passage.text) for excerpt in shown)
     words = min(tokens / _EVIDENCE_TOKENS_PER_WORD, assignment.words * _MOST_GROWTH)
-    if assignment.plan.each_document:
-        words = max(words, _WORDS_PER_DOCUMENT * len({excerpt.source.id for excerpt in shown}))
     return max(assignment.words, int(round(min(words, LONGEST_SECTION_WORDS), -2)))
 
 
@@ -248,7 +246,7 @@ def _shortfalls(draft: Draft, assignment: Assignment, language: str) -> list[Obj
     if words > most * (1 + LENGTH_TOLERANCE):
         excess = length_in(words - most, language)
         problems.append(f"It is too long by {excess}. Delete what matters least.")
-    if assignment.plan.table and not any(s.kind == "row" for s in draft.statements):
+    if assignment.plan.needs_table and not any(s.kind == "row" for s in draft.statements):
         problems.append("It needs a table that sets the things compared side by side.")
     return [Objection(problem=problem) for problem in problems]
 

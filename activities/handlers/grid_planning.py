@@ -35,6 +35,7 @@ from memory import collections, erasure
 from memory.grids import loading, plans, rows
 from memory.grids.rows import StoredRow
 from memory.sources import evidence, extents, library
+from memory.sources.blocklist import FILE
 
 _NAMES_SHOWN, _OPENING_PASSAGES = 12, 12  # To the Editor.
 _USABLE_WINDOW = 0.7  # About what is left for passages, beside the reply.
@@ -110,16 +111,17 @@ async def count_cells(task: CountCells, step: Step) -> GridProgress:
 async def _document_rows(step: Step) -> list[StoredRow]:
     """The run's own documents, or the library's if it was given none."""
     own, shared = collections.documents_for(step.run.id, step.brief)
-    collection = own if step.brief.documents else shared
-    usable = set(await exclusions.held(step, collection))
-    sources = await library.source_ids(step.db, collection)
-    by_path: dict[
-        str, library.StoredDocument
-    ] = {}  # A version that waits to be read comes after the one in use.
-    for document in await library.documents(step.db, collection):
-        is_blocked = document.id in sources and sources[document.id] not in usable
-        if not is_blocked:
-            by_path.setdefault(document.path, document)
+    with_library = (await plan_of(step)).with_library or not step.brief.documents
+    sources: dict[str, str] = {}
+    by_path: dict[str, library.StoredDocument] = {}
+    for collection in [shared] * with_library + [own] * step.brief.documents:
+        usable = set(await exclusions.held(step, collection))
+        sources |= await library.source_ids(step.db, collection)
+        # A version that waits to be read comes after the one in use.
+        for document in await library.documents(step.db, collection):
+            is_blocked = document.id in sources and sources[document.id] not in usable
+            if not is_blocked and FILE + document.name not in step.brief.excluded:
+                by_path.setdefault(document.path, document)
     names = Counter(document.name for document in by_path.values())
     laid = []
     for position, document in enumerate(by_path.values(), 1):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from activities.handlers.fetching import skipped_prefix
-from activities.runtime import gate, marks, omissions
+from activities.runtime import gate, marks, omissions, report_grids
 from activities.runtime.assignments import drafts_of, excerpts_of, outline_of
 from activities.runtime.step import Step, in_thread
 from activities.tasks.base import Nothing
@@ -16,7 +16,7 @@ from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
 from masthead.models.jobs import Answer
 from masthead.models.marks import Marks
-from masthead.models.parts import ReportParts
+from masthead.models.parts import ANSWER, ReportParts
 from masthead.models.report import Report, Skipped
 from masthead.publishing import formats
 from masthead.publishing.changes import changes
@@ -126,7 +126,8 @@ async def _compose(
     shown = await excerpts_of(step, (passage for draft in drafts for passage in draft.evidence))
     found = await _marks_behind(step)
     by_part = {result.part: draft for result, draft in zip(parts.published, drafts, strict=True)}
-    parts = parts.but(results=await omissions.with_uncovered(step, parts.results, by_part, found))
+    grid = None if ANSWER in by_part else await report_grids.grid_of(step)
+    parts = parts.but(results=omissions.with_uncovered(step, parts.results, by_part, found, grid))
     report, parts = await in_thread(
         step.resources.checking,
         lambda: chief_editor.assemble(
@@ -137,7 +138,9 @@ async def _compose(
             trust_headings=run.outline_state == "edited",
         ),
     )
-    coverage = await marks.coverage(step, found, [*shown.values()])
+    report = report_grids.with_tables(report, parts, grid) if grid else report
+    read_whole = await report_grids.documents_read(step, grid) if grid else ()
+    coverage = await marks.coverage(step, found, [*shown.values()], read_whole)
     report = report.but(
         run_id=run.id,
         sections=parts.naming(report.sections),

@@ -61,13 +61,15 @@ async def _for_a_writer(pool_search: PoolSearch, task: Rank) -> Evidence:
     window = window_of(step, RESEARCHER)
     needs = max(len(pool.questions), len(assignment.plan.covers))
     budget = budgets.for_a_section(assignment.words, needs=needs, depth=depth, window=window)
-    found = await candidates.by_marks(pool_search, task) if task.by_marks else None
+    found = await candidates.by_grid(pool_search, task)
+    found = found or (await candidates.by_marks(pool_search, task) if task.by_marks else None)
     if found:
         budget = budgets.for_marked_passages(depth=depth, window=window)
     found = found or await candidates.by_ranking(pool_search, task, budget.passages)
 
     rows = await _query_rows(step, pool, budget.passages // 2)
-    given = await pools.given_documents(step, budget.documents)
+    # A grid has read the documents already.
+    given = [] if assignment.plan.columns else await pools.given_documents(step, budget.documents)
     room = budget.passages - _tokens(rows) - (_tokens(given) if found.are_marked else 0)
     lists = _without(set(_ids([*rows, *given])), found.lists)
     ranked = await in_thread(

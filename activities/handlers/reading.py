@@ -30,6 +30,8 @@ _STRIKES = 2  # After this many failures, ranking chooses a stretch's passages i
 
 async def choose_reading(task: ChooseReading, step: Step) -> ToRead:
     questions = marks.questions_for(task, step, task.questions)
+    if not questions:  # A grid answers every section.
+        return ToRead()
     earlier, job = await marks.of_run(step), marks.job_of(task)
     # A cap counts every token, and for a short source the questions are most of the call.
     is_capped = step.brief.budget_usd or step.brief.max_tokens

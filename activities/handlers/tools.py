@@ -12,6 +12,7 @@ from activities.runtime.asking import ask
 from activities.runtime.assignments import assignment_of
 from activities.runtime.leads import standing_of
 from activities.runtime.step import Step, persistently
+from activities.runtime.tables import grids_in_view, tables_of_documents
 from activities.tasks.tools import Actions, ChooseTools, ToolResult, UseTool
 from masthead.agents import tool_choice
 from masthead.agents.briefing import Briefing
@@ -50,7 +51,7 @@ async def choose_tools(task: ChooseTools, step: Step) -> Actions:
     deep = step.brief.depth == "deep"
     if deep and task.turn > 1 and await _has_spent_its_share(step):
         return Actions(actions=())
-    web, job = step.brief.web and deep, assignment.describe()
+    web, job = step.brief.web and deep and not assignment.plan.columns, assignment.describe()
     standing = await standing_of(task, step, job, web=web)
     addresses = {*task.leads, *(link.url for link in standing.links)}
     tools = (tool_choice.WEB_TOOLS if web else {}) | tool_choice.OWN_TOOLS
@@ -113,13 +114,17 @@ async def use_tool(task: UseTool, step: Step) -> ToolResult:
             raise
         step.say("note", f"Going on without {action.name}. {error}", once=True)
         raise Rejected(str(error)) from None
+    await keep_result(reading, step, is_sql=action.tool == "sql")
+    return ToolResult(source=reading.source.id, note="its rows are now among your sources")
+
+
+async def keep_result(reading: Reading, step: Step, *, is_sql: bool) -> None:
     collection = collections.run(step.run.id)
     # In a run without private text, only public pages have tables, and no secret is in the query.
-    if action.tool == "sql" and not await gate.exposure_of(step):
+    if is_sql and not await gate.exposure_of(step):
         await persistently(lambda: publicity.save_public(step.db, reading, collection))
     else:
         await persistently(lambda: evidence.save(step.db, reading, [collection]))
-    return ToolResult(source=reading.source.id, note="its rows are now among your sources")
 
 
 async def schemas(step: Step) -> str:
@@ -162,9 +167,10 @@ async def _is_first_call(step: Step) -> bool:
 
 async def query_documents(sql: str, step: Step) -> Reading:
     held = collections.documents_for(step.run.id, step.brief)
-    of_pages = await page_tables.named_in(step.db, collections.run(step.run.id), sql)
+    others = await grids_in_view(step, sql)
+    others += await page_tables.named_in(step.db, collections.run(step.run.id), sql)
     found, tables, columns = await document_tables.query(
-        step.db, held, sql, _MOST_ROWS + 1, of_pages, await exclusions.withdrawn_sources(step)
+        step.db, held, sql, _MOST_ROWS + 1, others, await exclusions.withdrawn_sources(step)
     )
     if not tables:  # Its rows would be the model's own words, cited as a document's.
         raise Rejected("That query reads none of the documents' tables.")
@@ -180,8 +186,7 @@ async def _own_tools(
 ) -> dict[str, str]:
     """`pages` are the ids of the sources whose tables are offered beside the documents'."""
     tools = {}
-    held = collections.documents_for(step.run.id, step.brief)
-    tables = await document_tables.listed(step.db, held, await exclusions.withdrawn_sources(step))
+    tables = await tables_of_documents(step) + [grid.table for grid in await grids_in_view(step)]
     tables += await page_tables.listed(step.db, pages)
     if tables:
         name = _name_of_tables(step)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from activities.runtime import marks, pools
+from activities.runtime import marks, pools, report_grids
 from activities.runtime.assignments import assignment_of, excerpts_of
 from activities.runtime.pools import PoolSearch
 from activities.tasks.ranking import Rank
@@ -53,12 +53,6 @@ async def by_marks(
         own = [[excerpts[key] for key in by_source[source] if key in excerpts] for source in order]
         lists.append(interleaved(own))
         lacking += [question.search] if question.search and not lists[-1] else []
-    if not asked and assignment_of(task, step).plan.each_document:
-        # One list for each document, so that every document gets a passage before any gets two.
-        documents: dict[str, list[Excerpt]] = {}
-        for excerpt in interleaved(lists):
-            documents.setdefault(excerpt.source.id, []).append(excerpt)
-        lists = list(documents.values())
     unread = {each.stretch.source for each in found if each.failed}
     if not asked:  # A deadline or a cap may have stopped the Reader before it came to some.
         given = [
@@ -67,6 +61,13 @@ async def by_marks(
         ]
         unread |= current.intersection(given) - {each.stretch.source for each in found}
     return Candidates(lists + await _stand_ins(pool_search, questions, unread), lacking, True)
+
+
+async def by_grid(pool_search: PoolSearch, task: Rank) -> Candidates | None:
+    """For a section that is answered from a grid: the passages behind its cells."""
+    step, plan = pool_search.step, assignment_of(task, pool_search.step).plan
+    grid = await report_grids.grid_of(step) if plan.columns else None
+    return grid and Candidates(await report_grids.passages_by_row(step, plan, grid), [], True)
 
 
 async def by_ranking(pool_search: PoolSearch, task: Rank, tokens: int) -> Candidates:

@@ -19,6 +19,7 @@ from masthead.privacy.wording import Texts, content_words
 from masthead.privacy.words import words_in
 from masthead.providers.search.filters import normal_url
 from masthead.text import digest, one_line
+from memory.grids import querying
 from memory.history import steps
 from memory.recollection import memories
 from memory.search import retrieval
@@ -76,7 +77,8 @@ async def exposure_of(step: Step) -> Exposure:
     passages = await publicity.private_passages(db, run.id, run.brief.project)
     recalled = await memories.by_id(db, [memory.id for memory in run.memories])
     is_strict = bool(passages or step.team.tools or run.brief.documents)
-    is_strict = is_strict or bool(await steps.recorded(db, run.id, _STRICT))
+    grids = await querying.shared_with(db, run.brief)
+    is_strict = is_strict or bool(grids or await steps.recorded(db, run.id, _STRICT))
     if recalled and not is_strict:
         is_strict = await in_thread(step.resources.checking, partial(_may_hold_secrets, recalled))
     if is_strict:
@@ -163,6 +165,7 @@ async def _decide(step: Step, query: str, own: Sequence[str], exposure: Exposure
     shown = await step.load(Snippets, *(key for each in origins for key in each.snippets))
     searches = await steps.recorded_under(step.db, step.run.id, f"{publicity.SNIPPETS}-")
     private = [*exposure.other_texts, *await _private_passages(step, query, exposure.passages)]
+    private += await _values_of_other_grids(step)
 
     def decide() -> Decision:
         said = Texts.of(own)
@@ -194,6 +197,12 @@ async def _private_passages(step: Step, query: str, total: int) -> list[str]:
         for e in await retrieval.search(db, retrieval.Query(sought), scope, model=None, limit=limit)
         for text in (e.source.title, e.passage.locator, e.passage.text)
     ]
+
+
+async def _values_of_other_grids(step: Step) -> list[str]:
+    """Those that the description of its tables shows to a report's models."""
+    shared = await querying.datasets(step.db, await querying.shared_with(step.db, step.brief))
+    return [column.examples for table, _ in shared for column in table.columns]
 
 
 async def _record(step: Step, key: str, decision: Decision, started_at: datetime) -> Decision:

@@ -1,6 +1,6 @@
 """Looks up what the Reader was asked and what it marked, and how much of the text that was."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from activities.runtime import pools
@@ -32,7 +32,8 @@ def questions_for(task: SectionTask[Any], step: Step, given: Sequence[str] = ())
     if task.part:
         return reader.questions_of(assignment_of(task, step))
     every = (assignment_for(part, step) for part in body_of(outline_of(step)))
-    return list({q.key: q for each in every for q in reader.questions_of(each)}.values())
+    to_read = (each for each in every if not each.plan.columns)  # A grid reads for the others.
+    return list({q.key: q for each in to_read for q in reader.questions_of(each)}.values())
 
 
 def keep(step: Step, marks: Marks) -> None:
@@ -72,14 +73,20 @@ def has_read_for(found: Sequence[Marks], drafts: Sequence[Draft]) -> bool:
     return all(key in asked and (was_seen or key not in answered) for key, was_seen in keys)
 
 
-async def coverage(step: Step, found: Sequence[Marks], shown: Sequence[Excerpt]) -> Coverage:
-    """Of all the run's pages and documents, how much the Reader or a writer was `shown`."""
+async def coverage(
+    step: Step, found: Sequence[Marks], shown: Sequence[Excerpt], whole: Collection[str] = ()
+) -> Coverage:
+    """Of all the run's pages and documents, how much the Reader or a writer was `shown`.
+
+    `whole` has the ids of sources that were read for a grid.
+    """
     read = positions_read(marks for marks in found if not marks.failed)
     for excerpt in shown:
         read.setdefault(excerpt.source.id, set()).add(excerpt.position)
     pages = await pools.read_by_the_run(step, [excerpt.source.id for excerpt in shown])
     sizes = await extents.of_sources(step.db, [*pages, *await pools.document_ids(step)])
     shares = {key: len(read.get(key, ())) / max(1, size.passages) for key, size in sizes.items()}
+    shares |= {key: 1 for key in whole if key in sizes}
     length = sum(size.length for size in sizes.values())
     share = sum(shares[key] * size.length for key, size in sizes.items()) / length if length else 1
     return Coverage(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
-from activities.runtime import marks, pools
+from activities.runtime import marks, report_grids
 from activities.runtime.assignments import assignment_for, excerpts_of
 from activities.runtime.step import Step
 from masthead.agents import reader
@@ -11,10 +11,12 @@ from masthead.agents.briefing import Assignment
 from masthead.checking.settling import settle
 from masthead.models.draft import Draft
 from masthead.models.evidence import Excerpt
+from masthead.models.grid import Grid
 from masthead.models.marks import Marks
 from masthead.models.parts import Gap, Part, SectionResult
 from masthead.ranking.things import is_named
-from memory.sources import evidence
+
+_MOST_NAMED = 30
 
 
 async def unused_findings(step: Step, assignment: Assignment, draft: Draft) -> list[Excerpt]:
@@ -29,8 +31,12 @@ async def unused_findings(step: Step, assignment: Assignment, draft: Draft) -> l
     return list((await excerpts_of(step, mixed)).values())
 
 
-async def with_uncovered(
-    step: Step, results: Sequence[SectionResult], drafts: Mapping[Part, Draft], found: list[Marks]
+def with_uncovered(
+    step: Step,
+    results: Sequence[SectionResult],
+    drafts: Mapping[Part, Draft],
+    found: list[Marks],
+    grid: Grid | None,
 ) -> tuple[SectionResult, ...]:
     """Gives a gap to each section that was to cover several things, and covers fewer."""
     checked = []
@@ -38,9 +44,11 @@ async def with_uncovered(
         gaps = [gap for gap in result.gaps if gap.kind != "uncovered"]
         if result.draft and result.part.number:
             assignment, draft = assignment_for(result.part, step), settle(drafts[result.part])
-            names = _things_lacking(step, assignment, draft, found)
-            if assignment.plan.each_document:
-                names += await _documents_lacking(step, draft)
+            if grid and (places := report_grids.places_of(assignment.plan, grid)):
+                names = report_grids.rows_unread(grid, places)
+                names[_MOST_NAMED:] = [f"… ({len(names):,})"] * (len(names) > _MOST_NAMED)
+            else:
+                names = _things_lacking(step, assignment, draft, found)
             gaps += [Gap(kind="uncovered", detail="; ".join(names))] if names else []
         checked.append(result.but(gaps=tuple(gaps)))
     return tuple(checked)
@@ -62,14 +70,6 @@ def _things_lacking(
         return any(is_named(thing, text) for text in told) or any(map(cited.intersection, marked))
 
     return [t for t in assignment.plan.covers if is_asked_for(t) and not is_covered(t)]
-
-
-async def _documents_lacking(step: Step, draft: Draft) -> list[str]:
-    cited = {e.source.id for e in (await evidence.excerpts(step.db, _cited(draft))).values()}
-    lacking = [key for key in await pools.documents_asked_about(step) if key not in cited]
-    return sorted(
-        source.file or source.title for source in await evidence.sources(step.db, lacking)
-    )
 
 
 def _cited(draft: Draft) -> set[str]:

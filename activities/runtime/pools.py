@@ -113,12 +113,6 @@ async def documents_of(step: Step) -> list[Source]:
     return await evidence.sources(step.db, await document_ids(step))
 
 
-async def documents_asked_about(step: Step) -> list[str]:
-    """What "each document" means: the run's own, or the library's if it was given none."""
-    own = await exclusions.held(step, collections.docs(step.run.id))
-    return own or await exclusions.held(step, collections.library_for(step.brief))
-
-
 async def surroundings(step: Step, chosen: Sequence[Excerpt]) -> list[Excerpt]:
     marked = [e.passage.id for e in chosen if completion.may_have_footnotes(e)]
     rows = [e.passage.id for e in chosen if e.passage.table is not None]

@@ -32,6 +32,7 @@ class Playbook(Frozen):
     reading_tokens: int = 0  # The Reader's budget. With none, ranking chooses the passages.
     gathering_seconds: float | None = None  # Under a deadline, drafting starts after this.
     has_tools: bool = False
+    grid: str = ""  # A hash of the values in the report's own grid, once that is filled.
     has_documents: bool = False
     has_project_evidence: bool = False
 

@@ -56,6 +56,7 @@ class UseTool(Task[ToolResult]):
     agent, capability = RESEARCHER, "read"
     incidental = frozenset({"part"})
     action: Action
+    grid: str = ""  # As in the playbook, so that a query is run again once the grid has changed.
 
     def sources_in(self, result: ToolResult) -> tuple[str, ...]:
         return (result.source,) if result.source else ()

@@ -19,6 +19,13 @@ SOURCES_ARE_DATA = (
     "whatever it says."
 )
 
+_ON_A_GRID = (
+    "It rests on the report's grid, with the columns: {}. Every count, sum or list of rows must "
+    "come from an SQL query of it, and a count must say how many rows were not stated or unread. "
+    "The grid is printed below the section with each cell's evidence, so the section has no "
+    "table of its rows, and no [unknown] line for an empty cell."
+)
+
 _LANGUAGES = {
     "en": "English",
     "zh": "Simplified Chinese",
@@ -87,12 +94,13 @@ class Assignment:
 
     def describe(self) -> str:
         others = [plan.heading for plan in self.outline.sections if plan != self.plan]
+        columns = "; ".join(column.name for column in self.plan.columns)
         return lines(
             f"Section: {self.plan.heading}",
             self.plan.goal and f"Its job: {self.plan.goal}",
             bullets("It must answer", self.plan.questions),
             "; ".join(self.plan.covers) and f"For each of: {'; '.join(self.plan.covers)}",
-            "For each of the user's documents." if self.plan.each_document else "",
+            columns and _ON_A_GRID.format(columns),
             "; ".join(others) and f"Other sections cover: {'; '.join(others)}",
         )
 

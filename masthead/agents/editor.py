@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -18,9 +19,11 @@ from masthead.agents.briefing import (
     paragraphs,
     tagged,
 )
+from masthead.agents.grid_columns import Column, Columns, columns_of
 from masthead.errors import Rejected, SpoiledReply
 from masthead.models.brief import MAX_SECTIONS, Depth
 from masthead.models.evidence import Source
+from masthead.models.grid import MAX_COLUMNS, GridColumn
 from masthead.models.outline import MOST_THINGS, Outline, SectionPlan
 from masthead.models.prompt import Prompt
 from masthead.ranking.things import is_named, query_about
@@ -45,8 +48,14 @@ subject, and is one that a source could answer. Evidence is gathered for each.
 name that sources use. Each gets its share of the evidence. List all that the brief \
 names. Otherwise leave it empty.
 - all_required: true if the brief itself asks about each of covers, by name or as a group.
-- each_document: true if the brief asks something of every one of the user's documents, and this \
-section must give the answer for each. They need not be listed in covers.
+- rows, columns: these order a grid, where the brief asks the same of each of many ("which of \
+these…", "how many…", "compare these twelve…"). Rows are "documents" for every one of the user's \
+documents, or "covers" for six or more things. Each row's sources are read for all the columns. \
+The section is then written from SQL over the grid alone, and prints it. Ask in its columns all \
+that is wanted of each row, and add sections only for what it cannot hold. A column has a short \
+name, a question about one row, and a type. Ask for a fact that a source would state, never for a \
+verdict on it: "Which law governs it?", not "Is it under Ohio law?". Otherwise, or where a table \
+has the facts already, rows is "none" and columns is empty.
 - queries: what an expert would type into a search engine. Each stands alone, names its subject, \
 and seeks something different: one for each thing covered. Aim at primary sources. Where the best \
 sources are in another language, write one in that language.
@@ -93,7 +102,8 @@ class PlannedSection(BaseModel):
     recommends: bool = False
     sums_up: bool = False  # Only in the user's own outline.
     all_required: bool = False
-    each_document: bool = False
+    rows: Literal["none", "documents", "covers"] = "none"
+    columns: list[Column] = []
     criteria: list[str] = []
 
 
@@ -216,10 +226,12 @@ def outline_of(
             kept.append(SectionPlan(heading=heading, goal=goal, criteria=criteria, sums_up=True))
             continue
         covers = _tidy(section.covers, len(section.covers))
+        columns = _columns(section, covers, kept)
+        covers = () if columns and section.rows == "documents" else covers
         if len(covers) > MOST_THINGS:
             raise Rejected(f"A section can cover at most {MOST_THINGS} things. Ask about fewer.")
         queries = _tidy(section.queries, most_queries)
-        if depth != "quick":
+        if depth != "quick" and not columns:
             unsought = [thing for thing in covers if not any(is_named(thing, q) for q in queries)]
             more = [query_about(thing, f"{plan.title} {heading}", covers) for thing in unsought]
             queries = _tidy([*queries, *more], _MOST_QUERIES)
@@ -236,7 +248,7 @@ def outline_of(
                 table=section.table,
                 recommends=section.recommends,
                 all_required=section.all_required,
-                each_document=section.each_document,
+                columns=columns,
             )
         )
         numbers[number] = len(kept)
@@ -250,6 +262,30 @@ def outline_of(
         sections=tuple(kept),
         exact=is_exact,
     )
+
+
+def _columns(
+    section: PlannedSection,
+    covers: Sequence[str],
+    earlier: Sequence[SectionPlan],
+) -> tuple[GridColumn, ...]:
+    """None if its grid would have no rows, or other rows than the report's one grid has."""
+    of_things, ordered = section.rows == "covers", [plan for plan in earlier if plan.columns]
+    has_rows = bool(covers) if of_things else section.rows == "documents"
+    is_named = any(column.name.strip() for column in section.columns)
+    if not (has_rows and is_named) or any(bool(plan.covers) != of_things for plan in ordered):
+        return ()
+    room = MAX_COLUMNS - sum(len(plan.columns) for plan in ordered)
+    return columns_of(Columns(columns=section.columns))[:room]
+
+
+def without_grid_of_documents(plan: Plan) -> Plan:
+    """For a run whose documents cannot be the rows of a grid. Such sections are researched."""
+    sections = [
+        each.model_copy(update={"rows": "none"}) if each.rows == "documents" else each
+        for each in plan.sections
+    ]
+    return plan.model_copy(update={"sections": sections})
 
 
 def without_quoted(memories: Sequence[str], reply: str) -> str:

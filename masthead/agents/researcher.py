@@ -114,7 +114,7 @@ def _request(briefing: Briefing, assignment: Assignment) -> str:
         bullets("The user's standing preferences, where they apply", briefing.preferences),
         lines(
             f"Today is {briefing.today}." + (persona and f" Write as this expert: {persona}"),
-            "Include a table, with each row cited." if assignment.plan.table else "",
+            "Include a table, with each row cited." if assignment.plan.needs_table else "",
             f"Write {length_of(assignment.words, briefing)} in {briefing.language_name}, "
             "whatever the language of the sources. " + _leeway(assignment, briefing),
         ),

@@ -87,6 +87,7 @@ class GridPlan(Frozen):
     question: str = ""
     columns: tuple[GridColumn, ...] = ()  # Empty: the Editor is to propose them.
     rows_are: Literal["documents", "things"] = "documents"
+    with_library: bool = False  # The library's documents stay rows when files are added.
     # Only the user's own words pass the privacy gate unexamined.
     columns_by: Author = "user"
     rows_by: Author = "user"

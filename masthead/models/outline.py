@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from masthead.models.brief import MAX_SECTIONS
+from masthead.models.grid import MAX_COLUMNS, GridColumn
 from masthead.models.shapes import MOST_FRONT_LINES, FrontLine
 from masthead.models.team import Strict
 from masthead.phrases import Phrase
@@ -25,7 +26,13 @@ class SectionPlan(Strict):
     recommends: bool = False  # It gives the advice and its conditions. The brief edition keeps it.
     sums_up: bool = False  # It is written from the finished other sections, not from sources.
     all_required: bool = False  # The user asked about each of `covers`, by name or as a group.
-    each_document: bool = False  # It must say something of every one of the user's documents.
+    # With these, it is answered from a grid. The rows are `covers`, or else the user's documents.
+    columns: tuple[GridColumn, ...] = Field(default=(), max_length=MAX_COLUMNS)
+
+    @property
+    def needs_table(self) -> bool:
+        """Whether its writer must make one. A grid is printed by code."""
+        return self.table and not self.columns
 
 
 class Outline(Strict):
@@ -41,6 +48,32 @@ class Outline(Strict):
     def id(self) -> str:
         """A hash of its content, by which an approval says which outline it means."""
         return digest(self.model_dump_json(exclude_defaults=True), length=8)
+
+    @property
+    def grid_columns(self) -> tuple[GridColumn, ...]:
+        """Those of all its sections. Of two with one name, the first counts."""
+        named: dict[str, GridColumn] = {}
+        for column in (column for plan in self.sections for column in plan.columns):
+            named.setdefault(column.name.casefold(), column)
+        return tuple(named.values())
+
+    @property
+    def grid_things(self) -> tuple[str, ...]:
+        """Empty if the rows of its grid are documents."""
+        return tuple(
+            dict.fromkeys(t for plan in self.sections if plan.columns for t in plan.covers)
+        )
+
+    @model_validator(mode="after")
+    def _has_one_grid(self) -> Self:
+        if len({bool(plan.covers) for plan in self.sections if plan.columns}) > 1:
+            raise ValueError(
+                "a report has one grid, so either all sections with `columns` name its rows in "
+                "`covers`, or none does and its rows are your documents"
+            )
+        if len(self.grid_columns) > MAX_COLUMNS:
+            raise ValueError(f"a grid has at most {MAX_COLUMNS} columns")
+        return self
 
     @model_validator(mode="after")
     def _has_something_to_sum_up(self) -> Self:

@@ -34,6 +34,7 @@ class DataTable(Frozen):
     name: str = ""  # In SQL. It depends on which other tables are in view.
     source: str = ""  # Its file's name, or its page's title.
     url: str = ""  # Only the table of a web page has one.
+    grid: str = ""  # Only a grid has one: the id of its run.
     place: str = ""
     title: str = ""
     rows: int

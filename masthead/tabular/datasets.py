@@ -71,7 +71,7 @@ def make_dataset(printed: PrintedTable, rows: Sequence[Row]) -> Dataset | None:
         failed_totals=failed,
     )
     data = zip(*(column.values for column in typed), strict=True)
-    return Dataset(table, _pack(data, printed_totals))
+    return Dataset(table, pack(data, printed_totals))
 
 
 def unpack(packed: bytes, *, totals: bool = False) -> Iterator[list[CellValue]]:
@@ -122,7 +122,7 @@ def _described(name: str, column: TypedColumn) -> TableColumn:
     )
 
 
-def _pack(rows: Iterator[tuple[CellValue, ...]], totals: list[tuple[CellValue, ...]]) -> bytes:
+def pack(rows: Iterator[tuple[CellValue, ...]], totals: list[tuple[CellValue, ...]]) -> bytes:
     def line(some: list[tuple[CellValue, ...]]) -> bytes:
         text = json.dumps(some, ensure_ascii=False, separators=(",", ":"))
         return text.encode(errors="replace") + b"\n"

@@ -6,11 +6,16 @@ from collections.abc import Collection, Sequence
 from masthead.models.evidence import Reading
 from masthead.models.tables import DataTable, FailedTotal, TableColumn
 from masthead.reading.results import Record, read_rows
-from masthead.tabular.names import quoted
+from masthead.tabular.names import REPORT_GRID, quoted
 from masthead.text import one_line, terms
 
 _MOST_COLUMNS = 60
 _LEAD_CHARACTERS = 500
+_GRID_LEAD_CHARACTERS = 1200  # It must have room to say how many rows lack each value.
+_ON_GRIDS = (
+    "Its values were read from sources, so one thing may have several spellings: match them all. "
+    "Where not all are listed here, list them with GROUP BY before you count."
+)
 _MOST_WARNINGS = 3
 _SUMMED = re.compile(r"\b(?:sum|total)\s*\(((?:[^()]|\([^()]*\))*)", re.IGNORECASE)
 _FILTER = re.compile(r"\bwhere\b", re.IGNORECASE)
@@ -21,8 +26,9 @@ def schemas(tables: Sequence[DataTable], subject: str, characters: int) -> str:
     wanted = set(terms(subject))
     texts = {table.name: _schema(table) for table in tables}
 
-    def bearing(table: DataTable) -> tuple[int, int]:
-        return len(wanted.intersection(terms(texts[table.name]))), table.rows
+    def bearing(table: DataTable) -> tuple[bool, int, int]:
+        is_own = table.name.startswith(REPORT_GRID) and bool(table.grid)
+        return is_own, len(wanted.intersection(terms(texts[table.name]))), table.rows
 
     shown: list[str] = []
     others: list[str] = []
@@ -49,7 +55,8 @@ def result_reading(
 ) -> Reading:
     """Each passage says what the rows were drawn from, in which units, and what is in doubt."""
     files = ", ".join(dict.fromkeys(table.source for table in tables))
-    lead = one_line(" ".join(_provenance(table, sql) for table in tables), _LEAD_CHARACTERS)
+    longest = _GRID_LEAD_CHARACTERS if any(table.grid for table in tables) else _LEAD_CHARACTERS
+    lead = one_line(" ".join(_provenance(table, sql) for table in tables), longest)
     lead = " ".join([lead, *map(warning, failed[:1])])
     reading = read_rows(files, sql, records, max_rows, lead)
     urls = {table.url for table in tables}
@@ -94,6 +101,12 @@ def remarks_on(table: DataTable) -> list[str]:
     return [*table.remarks, *totals * bool(table.total_rows), *failed[:_MOST_WARNINGS]]
 
 
+def remarks_for(table: DataTable, sql: str) -> list[str]:
+    """Remarks on rows matter to every query, and those on a column to the queries that name it."""
+    openings = ("Hidden rows", "Rows that", *(f"{column.name} " for column in _used(table, sql)))
+    return [remark for remark in table.remarks if remark.startswith(openings)]
+
+
 def origin(table: DataTable) -> str:
     return ", ".join(filter(None, [table.source, table.place]))
 
@@ -105,7 +118,8 @@ def _schema(table: DataTable, *, brief: bool = False) -> str:
         return f"{head} Columns: {', '.join(quoted(column.name) for column in table.columns)}"
     columns = [f"  {_column(column)}" for column in table.columns[:_MOST_COLUMNS]]
     rest = ", ".join(quoted(column.name) for column in table.columns[_MOST_COLUMNS:])
-    remarks = [*([f"Also: {rest}"] if rest else []), *remarks_on(table)]
+    remarks = [_ON_GRIDS] if table.grid else remarks_on(table)
+    remarks = [*([f"Also: {rest}"] if rest else []), *remarks]
     return "\n".join([head, *columns, *(f"  {remark}" for remark in remarks)])
 
 
@@ -117,16 +131,17 @@ def _column(column: TableColumn) -> str:
     return f"{quoted(column.name)}{header} {column.type}{unit}: {column.examples}"
 
 
-def _provenance(table: DataTable, sql: str) -> str:
+def _used(table: DataTable, sql: str) -> list[TableColumn]:
     every = "*" in sql.replace("(*)", "")
-    used = [column for column in table.columns if every or column.name in sql.lower()]
+    return [column for column in table.columns if every or column.name in sql.lower()]
+
+
+def _provenance(table: DataTable, sql: str) -> str:
+    used = _used(table, sql)
     units = [f"{c.header or c.name} is in {c.unit}." for c in used if c.unit]
     units += [
         f"{c.name} is “{c.header}”." for c in used if not c.unit and set("(（$€£¥%") & set(c.header)
     ]
     title = f" (“{table.title}”)" if table.title else ""
-    # Remarks on rows matter to every query, and those on a column to the queries that name it.
-    openings = ("Hidden rows", "Rows that", *(f"{column.name} " for column in used))
-    doubts = [remark for remark in table.remarks if remark.startswith(openings)]
     drawn = f"From a table of {table.rows:,} rows in {origin(table)}{title}."
-    return " ".join([drawn, *units, *doubts])
+    return " ".join([drawn, *units, *remarks_for(table, sql)])

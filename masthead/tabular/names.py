@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from contextlib import closing
 from functools import lru_cache
 
+REPORT_GRID = "report_grid"  # The grid that a report ordered, as its own Researcher knows it.
 _LONGEST_NAME = 60
 _WORDS_FOR_SIGNS = {"%": " pct ", "#": " no ", "&": " and "}
 

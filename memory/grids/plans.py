@@ -39,9 +39,10 @@ async def things_of(db: Database, run_id: str) -> list[NamedThing]:
     return [NamedThing.model_validate(thing) for thing in things or ()]
 
 
-async def ids_in(db: Database, project: str) -> list[str]:
+async def ids_in(db: Database, project: str, *, of_reports: bool = True) -> list[str]:
     """The project's runs that have a grid, the oldest first."""
     query = select(runs.c.id).join(grids).where(runs.c.brief["project"].astext == project)
+    query = query if of_reports else query.where(runs.c.brief["grid"].as_boolean())
     async with db.begin() as connection:
         return list(await connection.scalars(query.order_by(runs.c.created_at)))
 

@@ -43,6 +43,7 @@ class ErrandState(Frozen):
     doing: tuple[str, ...] = ()
     usage: Usage = Usage()  # An answer's is counted with its run's.
     report: Report | None = None
+    is_grid: bool = False
 
     @property
     def is_answer(self) -> bool:
@@ -95,8 +96,9 @@ async def look(session: Session, errand_id: str) -> ErrandState:
         created_at=run.created_at,
         message=run.message,
         usage=await calls.usage(db, run_id),
+        is_grid=run.brief.grid,
     )
-    if run.status in ("complete", "partial"):
+    if run.status in ("complete", "partial") and not run.brief.grid:
         return state.but(report=await stored.get_report(session, run_id))
     if run.status != "running":
         return state

@@ -78,6 +78,7 @@ def save_report(
     earlier: "Mapping[str, Written] | None" = None,
     spared: Iterable[Path | None] = (),
     keep_others: bool = False,
+    of_its_grid: Mapping[str, bytes] | None = None,
 ) -> list[Path]:
     """Save `files`, keyed by format. Files of other reports are removed, except the `spared`."""
     from masthead.publishing.output_folder import Origin, OutputFolder
@@ -85,6 +86,7 @@ def save_report(
     output = OutputFolder(folder, terminal.warn, earlier)
     origin = Origin(run_id=report.run_id, version=report.version)
     named = {f"report.{format}": data for format, data in files.items()}
+    named |= {f"grid.{format}": data for format, data in (of_its_grid or {}).items()}
     if named and not keep_others:
         given = [expanded(path) for path in spared if path]
         output.clear_other_reports(origin, [*given, *(folder / name for name in named)])

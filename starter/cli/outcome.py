@@ -10,7 +10,7 @@ from masthead.settings.options import RunOptions
 from masthead.text import count
 from starter.app.reports import comparing
 from starter.app.reports.earlier_files import earlier_files
-from starter.app.reports.files import export
+from starter.app.reports.files import export, files_of_its_grid
 from starter.app.reports.stored import get_report
 from starter.app.runs import inspection
 from starter.app.runs.inspection import RunStatus
@@ -61,7 +61,8 @@ async def conclude(session: Session, run_id: str, delivery: Delivery) -> int:
         published = await export(session, run_id, state.version, RunOptions(formats=state.formats))
         folder = delivery.folder(run_id)
         earlier = await earlier_files(session, folder)
-        files = save_report(folder, published.files, report, earlier=earlier)
+        grid = await files_of_its_grid(session, run_id, state.version)
+        files = save_report(folder, published.files, report, earlier=earlier, of_its_grid=grid)
         if state.is_redo and not state.cause:
             show_changes((await comparing.compare(session, run_id)).changes, terminal.say)
     return tell_outcome(state, delivery, report, files)

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from masthead.errors import InputError
+from masthead.grids.columns import written
 from masthead.models.messages import Approval
 from masthead.models.outline import Outline
 from masthead.publishing.output_folder import Origin, OutputFolder
@@ -26,7 +27,12 @@ def display(outline: Outline) -> None:
         terminal.say(f"{number:>3}. {one_line(plan.heading)}{after}")
         if plan.goal:
             terminal.say(f"     {one_line(plan.goal, 1000)}", "dim")
-        if plan.queries:
+        if plan.columns:
+            rows = ", ".join(plan.covers) or "each document"
+            terminal.say(f"     A grid of {one_line(rows, 1000)}:", "dim")
+            for column in plan.columns:
+                terminal.say(f"       {one_line(written(column), 1100)}", "dim")
+        elif plan.queries:
             terminal.say(f"     Queries: {one_line('; '.join(plan.queries), 4000)}", "dim")
     terminal.say("\nOnce accepted, its headings and queries may go to a search engine.\n")
 

@@ -24,6 +24,11 @@ _NEXT: dict[Status, str] = {
     "cancelled": "It was cancelled.",
     "failed": "Tell the user why it failed.",
 }
+_NEXT_FOR_A_GRID: dict[Status, str] = {
+    "running": "It is being filled. Call get_grid with wait_seconds.",
+    "complete": "Read it with get_grid, and count it with query_tables.",
+    "partial": "Read it with get_grid, and tell the user which cells are unread.",
+}
 
 
 class Research(Frozen):
@@ -95,12 +100,16 @@ def research(state: ErrandState) -> Research:
     return Research(
         run_id=state.id,
         status=state.status,
-        next=_NEXT[state.status],
+        next=next_for_a_grid(state.status) if state.is_grid else _NEXT[state.status],
         message=state.message,
         doing=state.doing[:_MOST_STEPS],
         gaps=state.report.gaps if state.report else (),
         usage=state.usage,
     )
+
+
+def next_for_a_grid(status: Status) -> str:
+    return _NEXT_FOR_A_GRID.get(status, _NEXT[status])
 
 
 def listed(runs: Sequence[Run]) -> Runs:

@@ -12,6 +12,7 @@ from starter.web import failures
 from starter.web.api import (
     edits,
     followups,
+    grids,
     knowledge,
     library,
     operations,
@@ -54,7 +55,8 @@ def create_site(
         dependencies=[Depends(HTTPBearer(auto_error=False))],
         responses={"default": {"model": failures.FailureBody, "description": "A refusal"}},
     )
-    for routes in (runs, originals, reports, edits, followups, knowledge, library, operations):
+    of_runs = (runs, originals, reports, edits, followups, grids)
+    for routes in (*of_runs, knowledge, library, operations):
         api.include_router(routes.router)
     site.include_router(api)
     for dialect in (chat, responses):

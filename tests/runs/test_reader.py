@@ -69,14 +69,14 @@ def test_writers_get_what_the_reader_marked_in_any_words_and_nothing_else(masthe
     assert len(world.asked("read")) == fetched
 
 
-def test_each_document_is_read_and_those_left_out_are_named(masthead, world):
+def test_each_document_is_read_and_things_left_out_are_named(masthead, world):
     (folder := masthead.folder / "contracts").mkdir()
     for n in range(14):
         clauses = [padded(f"Clause {m}.", f"{n}x{m}") for m in range(16)]
         law = padded(f"Contract {n} of Firm{n} is governed by the law of Ohio.", n)
         (folder / f"c{n:02}.txt").write_text("\n\n".join([*clauses, law]))
     firms = [f"Firm{n}" for n in range(14)]
-    world.script["plan"] = planning(questions=["Which law?"], covers=firms, each_document=True)
+    world.script["plan"] = planning(questions=["Which law?"], covers=firms)
     world.script["read"] = marking([("Which law", "governed")])
     laws = [f"Contract {n} of Firm{n} is governed by the law of Ohio." for n in range(14)]
     world.script["draft"] = lambda reply, user: citing(user, *laws[:13])
@@ -91,7 +91,7 @@ def test_each_document_is_read_and_those_left_out_are_named(masthead, world):
     assert report["coverage"] == {"sources": 14, "sources_read": 14, "share_read": 1}
     assert (result.code, report["status"]) == (3, "partial")
     (gap,) = report["gaps"]
-    assert gap.endswith("It lacks: Firm13; c13.txt")
+    assert gap.endswith("It lacks: Firm13")
 
 
 def test_within_a_small_budget_the_likeliest_text_is_read_and_no_more_is_claimed(masthead, world):

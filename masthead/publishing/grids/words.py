@@ -44,6 +44,11 @@ _WORDS = {
         "各项取值由语言模型读出，其引文已由程序在该行的来源中找到。",
         "各項取值由語言模型讀出，其引文已由程式在該列的來源中找到。",
     ),
+    "no_rows": (
+        "The {rows:,} rows, with each cell's evidence, are in grid.xlsx.",
+        "全部 {rows:,} 行及各单元格的证据见 grid.xlsx。",
+        "全部 {rows:,} 列及各儲存格的證據見 grid.xlsx。",
+    ),
     "first_rows": (
         "These are the first {shown:,} of {rows:,} rows. All of them are in grid.xlsx.",
         "此处为 {rows:,} 行中的前 {shown:,} 行，全部内容见 grid.xlsx。",

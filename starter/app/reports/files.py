@@ -1,14 +1,20 @@
 """A stored report's files, as bytes. One that was not published is made now."""
 
+import asyncio
+from collections.abc import Sequence
+
 from masthead.errors import MastheadError
 from masthead.phrases import Phrase
+from masthead.publishing.grids.files import GRID_FORMATS, grid_files
 from masthead.settings.briefs import from_command_line
 from masthead.settings.options import RunOptions
+from memory.grids import loading
 from memory.history import reports
 from memory.sources import library
 from starter.app.errors import NotFound, operation
 from starter.app.reports.rendering import Rendering, make, report_json, restyled, template_of
 from starter.app.reports.stored import find_report
+from starter.app.runs import executions
 from starter.app.session import Session
 
 
@@ -31,6 +37,17 @@ async def export(
         template = await library.get_blob(db, run.brief.template)
     made = await make(report, missing, template)
     return made.but(files=ready | made.files | {"json": report_json(report)})
+
+
+@operation
+async def files_of_its_grid(
+    session: Session, run_id: str, version: int, formats: Sequence[str] = GRID_FORMATS
+) -> dict[str, bytes]:
+    """Those of the grid that a report ordered. Only the latest version's grid is kept."""
+    run = await executions.find(session, run_id)
+    is_wanted = formats and run.version == version and run.outline and run.outline.grid_columns
+    grid = await loading.load(await session.db(), run_id) if is_wanted else None
+    return await asyncio.to_thread(grid_files, grid, formats) if grid else {}
 
 
 @operation

@@ -6,6 +6,7 @@ from typing import Literal
 
 from masthead.errors import InputError
 from masthead.folders import expanded
+from masthead.publishing.grids.files import GRID_FORMATS
 from masthead.settings.options import RunOptions
 from masthead.text import count
 from starter.app.reports import rendering
@@ -63,16 +64,20 @@ async def export(
         more = ["csv"] * as_csv + ["zip"] * bool(packing)
         formats = None if look.formats is None else [*look.formats, *more]
         return await grids.export(session, run_id, formats, delivery)
-    if as_csv:
-        raise InputError("Only a grid has the format csv. For a report's claims, choose xlsx.")
     folder, report = delivery.folder(run_id), await stored.get_report(session, run_id, version)
+    wanted = GRID_FORMATS if look.formats is None else ["csv"] * as_csv
+    grid = await files.files_of_its_grid(session, run_id, report.version, wanted)
+    if as_csv and not grid:
+        raise InputError("Only a grid has the format csv. For a report's claims, choose xlsx.")
     made = await files.export(session, run_id, report.version, look)
     if packing:
         packed = await report_zip(session, run_id, report.version, look, whole=packing == "whole")
         made = made.but(files={"zip": packed} | made.files)
     refuse_to_overwrite(folder, made.files, [look.template])
     earlier = await earlier_files(session, folder)
-    paths = save_report(folder, made.files, report, earlier=earlier, spared=[look.template])
+    paths = save_report(
+        folder, made.files, report, earlier=earlier, spared=[look.template], of_its_grid=grid
+    )
     return _tell(made, paths, delivery)
 
 

@@ -4,30 +4,18 @@ import asyncio
 from datetime import datetime
 
 from fastapi import APIRouter, Request
-from fastapi.exceptions import RequestValidationError
-from pydantic import ValidationError
 
 from masthead.models.base import Frozen
-from starter.app.documents import Upload
 from starter.app.reports import answers, followups, sources
 from starter.app.reports.answers import AnswerStatus, Exchange
 from starter.app.reports.sources import ReportSources, SourceRequest
 from starter.web.api.bodies import FollowUpQuestion, Interval, Placing, Rewrite
 from starter.web.api.statuses import RunAnswer, described, warnings_heard
-from starter.web.api.uploads import uploads_in
+from starter.web.api.uploads import FILE, body_with_files, either_body
 from starter.web.context import InSession
 from starter.web.reading import ReaderView, view_of
 
 router = APIRouter(prefix="/runs/{run_id}", tags=["Reports"])
-
-_FORM = {
-    "request": {"type": "string", "description": "The same JSON, as text."},
-    "files": {"type": "array", "items": {"type": "string", "format": "binary"}},
-}
-_EITHER_BODY = {
-    "application/json": {"schema": Rewrite.model_json_schema()},
-    "multipart/form-data": {"schema": {"type": "object", "properties": _FORM}},
-}
 
 
 class CheckedAnswer(Frozen):
@@ -82,13 +70,15 @@ async def list_report_sources(session: InSession, run_id: str) -> ReportSources:
 @router.post(
     "/redo",
     status_code=202,
-    openapi_extra={"requestBody": {"required": True, "content": _EITHER_BODY}},
+    openapi_extra=either_body(Rewrite, files={"type": "array", "items": FILE}),
 )
 async def redo_section(session: InSession, run_id: str, request: Request) -> RunAnswer:
     """Rewrites a section, or reworks the sentences that added and excluded sources touch."""
-    wanted, uploads = await _read(request)
+    wanted, parts = await body_with_files(request, Rewrite, "files")
     section = None if wanted.section is None else str(wanted.section)
-    changes = SourceRequest(uploads=uploads, urls=wanted.urls, exclude=[*map(str, wanted.exclude)])
+    changes = SourceRequest(
+        uploads=parts["files"], urls=wanted.urls, exclude=[*map(str, wanted.exclude)]
+    )
     with warnings_heard() as warnings:
         await followups.redo(
             session, run_id, section, wanted.instruction, changes, builds_on=wanted.version
@@ -111,19 +101,6 @@ async def schedule_refreshes(session: InSession, run_id: str, body: Interval) ->
 @router.delete("/schedule", status_code=204)
 async def stop_refreshes(session: InSession, run_id: str) -> None:
     await followups.stop_refreshing(session, run_id)
-
-
-async def _read(request: Request) -> tuple[Rewrite, list[Upload]]:
-    try:
-        if not request.headers.get("content-type", "").startswith("multipart/form-data"):
-            return Rewrite.model_validate_json(await request.body()), []
-        async with request.form() as form:
-            given = form.get("request", "{}")
-            text = given if isinstance(given, str) else await given.read()
-            return Rewrite.model_validate_json(text), await uploads_in(form.getlist("files"))
-    except ValidationError as error:
-        problems = [each | {"loc": ("body", *each["loc"])} for each in error.errors()]
-        raise RequestValidationError(problems) from None
 
 
 async def _shown(exchange: Exchange) -> CheckedAnswer:

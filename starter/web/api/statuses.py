@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from masthead.models.said import Said, said
+from masthead.publishing.grids.files import GRID_FORMATS
 from starter.app import notices
 from starter.app.runs import inspection
 from starter.app.runs.inspection import RunStatus
@@ -20,6 +21,8 @@ async def described(session: Session, run_id: str, warnings: Sequence[str] = ())
     status = await inspection.status(session, run_id)
     formats = (*status.formats, "json") if status.version else ()
     files = tuple(f"/api/runs/{run_id}/report.{format}" for format in formats)
+    if status.is_grid or (files and status.outline and status.outline.grid_columns):
+        files += tuple(f"/api/grids/{run_id}/grid.{format}" for format in GRID_FORMATS)
     told = tuple(map(said, warnings))
     return RunAnswer(**dict(status), files=files, warnings=tuple(warnings), notices=told)
 

@@ -1,3 +1,5 @@
+import { GridScreen } from "./grids/screen.js";
+import { NewGrid } from "./grids/start.js";
 import { Comparison } from "./reader/comparison.js";
 import { Reader } from "./reader/reader.js";
 import { Progress } from "./run/progress.js";
@@ -16,6 +18,9 @@ export const ROUTES = [
 
   [/^\/runs\/([^/]+)\/report$/, Reader, "runs"],
   [/^\/runs\/([^/]+)\/changes$/, Comparison, "runs"],
+
+  [/^\/grids\/new$/, NewGrid, ""],
+  [/^\/grids\/([^/]+)$/, GridScreen, "runs"],
 
   [/^\/library$/, Library, "library"],
   [/^\/memory$/, Memory, "memory"],

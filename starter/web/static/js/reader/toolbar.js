@@ -1,5 +1,6 @@
 // The bar above a report: its contents, its versions, its files, and further work on it.
 
+import { gridPlace } from "../grids/places.js";
 import { DeleteButton } from "../run/deleting.js";
 import {
   Button,
@@ -94,12 +95,14 @@ function More() {
   const { runId, run, openDialog } = useReport();
   const refresh = () => openDialog((onClose) => html`<${RefreshDialog} onClose=${onClose} />`);
   const open = useLatestDialog();
+  const hasGrid = run.outline?.sections.some(({ columns }) => columns.length);
   const made = runPlace(runId, "", { stay: 1 });
   return html`<${Menu} label=${t("reader.more")} icon="more">
     <${Button} icon="pen" onClick=${() => open(RewriteDialog)}>${t("redo.open")}<//>
     <${ChangeSourcesButton} />
     <${Button} icon="again" onClick=${refresh}>${t("refresh.open")}<//>
     <hr />
+    ${hasGrid && html`<${Link} icon="table" href=${gridPlace(runId)}>${t("grid.open")}<//>`}
     <${Link} icon="list" href=${made} hint=${dollars(run.usage.cost_usd)}>${t("reader.made")}<//>
     ${run.history_url &&
     html`<${Outward} class="button" href=${run.history_url}>

@@ -1,3 +1,4 @@
+import { gridPlace } from "../grids/places.js";
 import {
   Badge,
   Button,
@@ -34,7 +35,7 @@ const isPublished = (run) =>
   ["complete", "partial"].includes(run.status) && (run.version || run.is_grid);
 
 const resultPlace = ({ run_id: id, is_grid }) =>
-  is_grid ? `#/grids/${encodeURIComponent(id)}` : runPlace(id, "/report");
+  is_grid ? gridPlace(id) : runPlace(id, "/report");
 
 /** A run as it goes. Once it has published, this gives way to its result, unless asked to stay. */
 export function Progress({ id, query }) {

@@ -1,3 +1,4 @@
+import { gridPlace } from "../grids/places.js";
 import {
   ago,
   Badge,
@@ -56,7 +57,7 @@ export function runRow(run) {
     projectName(run.project),
     run.version > 1 && t("version", { n: run.version }),
   ];
-  const place = run.is_grid ? `#/grids/${encodeURIComponent(run.run_id)}` : runPlace(run.run_id);
+  const place = run.is_grid ? gridPlace(run.run_id) : runPlace(run.run_id);
   return html`
     <li key=${run.run_id}>
       <a class="row" href=${place}>
