@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query, UploadFile
 from masthead.keywords import fold
 from masthead.models.said import Said, said
 from masthead.models.tables import DataTable
+from masthead.publishing.labels import locator_in
 from masthead.reading.documents import MAX_FILE_BYTES
 from memory.sources.library import NEWER_UNREAD, StoredDocument
 from starter.app import notices
@@ -33,6 +34,7 @@ class Documents(Paged[ListedDocument]):
 
 
 class ShownHit(LibraryHit):
+    place: str  # The locator, in the language that was asked for.
     tables: list[QuotedTable]  # Those in its text.
 
 
@@ -105,10 +107,17 @@ async def _paths_of(session: InSession, document: str, project: str | None) -> l
 
 @router.get("/search")
 async def search_library(
-    session: InSession, text: SearchText, project: str | None = None, limit: PageSize = 10
+    session: InSession,
+    text: SearchText,
+    project: str | None = None,
+    limit: PageSize = 10,
+    language: str = "en",
 ) -> list[ShownHit]:
     hits = await library.search(session, text, project, limit)
-    return [ShownHit(**dict(hit), tables=tables_in(hit.text)) for hit in hits]
+    return [
+        ShownHit(**dict(hit), place=locator_in(hit.locator, language), tables=tables_in(hit.text))
+        for hit in hits
+    ]
 
 
 @router.get("/tables")

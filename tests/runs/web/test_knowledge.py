@@ -48,7 +48,7 @@ async def test_files_are_queued_explained_searched_and_removed(visit, web, api):
         """(zone) => {
             const dataTransfer = new DataTransfer();
             dataTransfer.items.add(new File([new Uint8Array(100_000_001)], "huge.pdf"));
-            zone.dispatchEvent(new DragEvent("drop", { dataTransfer }));
+            zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
         }"""
     )
     await expect(rows.filter(has_text="huge.pdf")).to_contain_text("larger than 100 MB")

@@ -13,6 +13,8 @@ import {
   html,
   Icon,
   IconButton,
+  knows,
+  language,
   note,
   Notice,
   post,
@@ -62,12 +64,12 @@ export function Documents({ project, name, onChange }) {
       html`<${Empty} icon="file" title=${t("library.none")} text=${t("library.none.text")} />`;
   const embed = () => post("library/vectors", {}, { query: { project } }).finally(changed);
 
-  return html`
-    <${FileDrop} class="dropzone" onFiles=${add}>
+  return html`<${FileDrop} onFiles=${add}>
+    <div class="dropzone">
       <${Icon} name="upload" />
       <p>${t("library.drop")}</p>
       <${FileButton} onFiles=${add}>${t("library.add")}<//>
-    <//>
+    </div>
     ${batches.length > 0 &&
     html`<ul class="rows queue" aria-live="polite">
       ${batches.map((batch) => html`<${Batch} key=${batch.key} batch=${batch} />`)}
@@ -84,7 +86,7 @@ export function Documents({ project, name, onChange }) {
     <${Rows} of=${list} row=${row} empty=${empty} />
     ${removing &&
     html`<${Removal} ...${removing} project=${project} onDone=${changed} onClose=${() => setRemoving(null)} />`}
-  `;
+  <//>`;
 }
 
 function Batch({ batch }) {
@@ -93,12 +95,14 @@ function Batch({ batch }) {
     files.length > 1 ? t("library.batch", { name: files[0].name, n: files.length - 1 }) : files[0].name;
   const again = (ifExists, label) =>
     html`<${Button} onClick=${() => sendAgain(batch, ifExists)}>${label}<//>`;
+  const [first, second] = error?.values.reasons ?? [];
+  const why = first && !second ? say(first.values.why) : error?.message;
   const mayPass = state === "refused" && ![400, 413].includes(error.status);
   return html`<li class="row">
     <${Icon} name="file" />
     <div class="what">
       <p class="name">${name}</p>
-      ${error && html`<p class="why">${error.message}</p><${Detail} text=${error.detail} />`}
+      ${error && html`<p class="why">${why}</p><${Detail} text=${error.detail} />`}
       ${state === "taken" &&
       html`<div class="tools">
         ${again("keep_both", t("library.keep_both"))}${again("replace", t("library.replace"))}
@@ -116,12 +120,15 @@ const originOf = ({ path }) => (path.startsWith("/") ? path : t("library.uploade
 function Document({ stored, onRemove }) {
   const size = stored.state === "indexed" && t("library.passages", { n: stored.passages });
   const why = say(stored.said);
+  // A reader's note on a file is in English, so another language's page folds it away.
+  const isForeign = language !== "en" && !knows(stored.said);
   return html`<li class="row">
     <${Icon} name="file" />
     <div class="what">
       <p class="name">${stored.name}</p>
       <${Facts} parts=${[originOf(stored), size]} />
-      ${why && html`<p class="why">${stored.is_outdated ? t("library.outdated", { why }) : why}</p>`}
+      ${stored.is_outdated && html`<p class="why">${t("library.outdated")}</p>`}
+      ${why && (isForeign ? html`<${Detail} text=${why} />` : html`<p class="why">${why}</p>`)}
     </div>
     <${Badge} group="document" name=${stored.lacks_vectors ? "keywords" : stored.state} />
     <${IconButton} icon="bin" label=${t("remove.named", { name: stored.name })} onClick=${onRemove} />

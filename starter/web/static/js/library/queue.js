@@ -36,9 +36,13 @@ async function send(batch) {
   const body = new FormData();
   for (const file of batch.files) body.append("files", file);
   try {
-    await post("library", body, { query: { project: batch.project, if_exists: batch.ifExists } });
+    const query = { project: batch.project, if_exists: batch.ifExists };
+    const { skipped } = await post("library", body, { query });
     sentCount++;
-    dismiss(batch);
+    if (!skipped.length) return dismiss(batch);
+    // In a long list, nobody would come upon them.
+    const error = new Refusal(400, { kind: "files_skipped", values: { n: skipped.length } });
+    update(batch, { state: "refused", files: skipped, error });
   } catch (error) {
     sentCount++;
     update(batch, { state: error.kind === "names_taken" ? "taken" : "refused", error });

@@ -1,16 +1,16 @@
 // Searches a library's passages, as the Researcher does.
 
 import { Passage } from "../reader/passage.js";
-import { Empty, Facts, Further, get, html, Loaded, note, SearchBox, t, useLoad } from "../ui.js";
+import { Empty, Facts, Further, get, html, language, Loaded, note, SearchBox, t, useLoad } from "../ui.js";
 
 export function Search({ project, text, revision }) {
   const found = useLoad(
     async (signal) => ({
       text,
       revision,
-      hits: text ? await get("library/search", { project, text }, signal) : [],
+      hits: text ? await get("library/search", { project, text, language }, signal) : [],
     }),
-    [project, text, revision],
+    [project, text, revision, language],
   );
   // Hits from before the documents changed may be of one that is gone.
   const current = found.data?.revision === revision ? found : { ...found, data: undefined };
@@ -30,10 +30,10 @@ function Hits({ text, hits }) {
   }
   const exact = hits.filter((hit) => !hit.by_meaning);
   const near = hits.filter((hit) => hit.by_meaning);
-  const hit = ({ source, locator, ...passage }) =>
+  const hit = ({ source, locator, place, ...passage }) =>
     html`<li class="hit">
-      <${Facts} parts=${[html`<b>${source}</b>`, locator]} />
-      <${Passage} ...${passage} place=${locator} />
+      <${Facts} parts=${[html`<b>${source}</b>`, place]} />
+      <${Passage} ...${passage} place=${locator} isSearch />
     </li>`;
   const list = (some) => html`<ul class="rows">${some.map(hit)}</ul>`;
   return html`

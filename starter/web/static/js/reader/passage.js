@@ -4,19 +4,21 @@ import { Button, html, t, useLayoutEffect, useRef, useState } from "../ui.js";
 
 const CONTEXT = 140;
 const SHORT_TABLE = 6;
+const FIGURE = /(\d+(?:[.,]\d+)*%?)/;
 
 const overlaps = ([start, end], spans) => spans.some(([from, to]) => from < end && start < to);
 
 /**
  * Marks the carrying `words`, and shows `tables` as tables. At first it shows only what lies near
- * the marks. Spans count code points, as the server does.
+ * the marks. Spans count code points, as the server does. In a table the evidence is a whole row,
+ * but the hit of a search (`isSearch`) is still a word.
  */
-export function Passage({ text, words = [], figures = [], tables = [], place }) {
+export function Passage({ text, words = [], figures = [], tables = [], place, isSearch }) {
   const [isWhole, setWhole] = useState(false);
   const element = useRef();
   useLayoutEffect(() => showMarkedCells(element.current), [text]);
 
-  const passage = { letters: [...tidied(text)], words, figures };
+  const passage = { letters: [...tidied(text)], words, figures, isSearch };
   // A first line that only repeats the passage's place is shown above it already.
   const [first] = tidied(text).split("\n");
   const isPlace = first.trim() === place && !overlaps([0, [...first].length], words);
@@ -104,6 +106,9 @@ function prose(passage, [first, last], isWhole) {
   return [{ view: html`<blockquote>${shown}${goesOn && "\u00a0…"}</blockquote>`, isCut }];
 }
 
+/** The words that a search marks are only letters, digits and spaces, so none needs escaping. */
+const anyOf = (words) => new RegExp(`(${words.toSorted((a, b) => b.length - a.length).join("|")})`);
+
 function table(passage, { columns, rows }, isWhole) {
   const isCited = (row) => overlaps(row.span, passage.words);
   const near = (place) => rows.slice(Math.max(0, place - 1), place + 2).some(isCited);
@@ -119,17 +124,21 @@ function table(passage, { columns, rows }, isWhole) {
       const gap = html`<tr><td class="hint" colspan=${columns.length}>…</td></tr>`;
       return shown[place - 1] !== false && gap;
     }
-    const figures = passage.figures.filter((span) => overlaps(row.span, [span]));
-    const stated = figures.map((span) => textOf(passage, span));
+    const { isSearch, words, figures } = passage;
+    const own = (isSearch ? words : figures).filter((span) => overlaps(row.span, [span]));
+    const wanted = own.map((span) => textOf(passage, span));
+    const splitter = isSearch && own.length ? anyOf(wanted) : FIGURE;
+    const mark = (part) => html`<mark class=${isSearch ? null : "figure"}>${part}</mark>`;
     const parts = (cell) =>
-      cell
-        .split(/(\d+(?:[.,]\d+)*%?)/)
-        .map((part) => (stated.includes(part) ? html`<mark class="figure">${part}</mark>` : part));
-    return html`<tr class=${isCited(row) ? "cited" : null}>
+      cell.split(splitter).map((part) => (wanted.includes(part) ? mark(part) : part));
+    return html`<tr class=${isCited(row) && !isSearch ? "cited" : null}>
       ${row.cells.map((cell) => html`<td>${parts(cell)}</td>`)}
     </tr>`;
   }
-  const head = html`<tr>${columns.map((name) => html`<th>${name}</th>`)}</tr>`;
+  const found = passage.isSearch ? passage.words.map((span) => textOf(passage, span)) : [];
+  const heading = (name) =>
+    found.some((word) => name.includes(word)) ? html`<mark>${name}</mark>` : name;
+  const head = html`<tr>${columns.map((name) => html`<th>${heading(name)}</th>`)}</tr>`;
   const view = html`<div class="grid" tabindex="0">
     <table>
       <thead>${columns.some(Boolean) && head}</thead>
