@@ -64,6 +64,7 @@ class Paragraph:
     runs: list[Inline]
     style: ParagraphStyle = "body"
     anchor: str = ""
+    further_anchors: tuple[str, ...] = ()
     introduces: bool = False  # As a passage's page number introduces its rows.
 
     @property

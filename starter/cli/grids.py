@@ -37,8 +37,13 @@ _NEXT = {
 }
 
 
-def save_grid(grid: Grid, delivery: Delivery, formats: Sequence[str] = GRID_FORMATS) -> list[Path]:
-    made = grid_files(grid, tuple(dict.fromkeys(formats)))
+def save_grid(
+    grid: Grid,
+    delivery: Delivery,
+    formats: Sequence[str] = GRID_FORMATS,
+    packed: bytes | None = None,
+) -> list[Path]:
+    made = grid_files(grid, tuple(dict.fromkeys(formats))) | ({"zip": packed} if packed else {})
     folder = OutputFolder(delivery.folder(grid.run_id), terminal.warn)
     return folder.write(
         {f"grid.{name}": data for name, data in made.items()}, Origin(run_id=grid.run_id)

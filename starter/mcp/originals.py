@@ -2,7 +2,6 @@
 
 import asyncio
 from typing import Annotated
-from urllib.parse import quote
 
 from pydantic import Field
 
@@ -11,6 +10,7 @@ from masthead.models.evidence import Source
 from masthead.publishing.output_folder import Origin, OutputFolder
 from starter.app import notices
 from starter.app.reports import originals, packing, stored
+from starter.app.runs.inspection import get_run
 from starter.app.session import Session
 
 
@@ -23,7 +23,6 @@ class SourceText(Frozen):
 
 class Exported(Frozen):
     file: str  # On the machine that Masthead runs on.
-    route: str  # Gives the same file from `masthead serve`.
 
 
 class OriginalTools:
@@ -55,11 +54,15 @@ class OriginalTools:
         run_id: str,
         originals: Annotated[bool, Field(description="Pack private files whole.")] = False,
     ) -> Exported:
-        """Save the report with its cited pages and passages, for a colleague to check offline."""
-        version = (await stored.get_report(self._session, run_id)).version
-        data = await packing.report_zip(self._session, run_id, version, whole=originals)
-        folder = OutputFolder(self._session.path("outputs") / run_id, notices.warn)
+        """Save a report or a grid with its cited pages, for a colleague to check offline."""
+        session, run = self._session, await get_run(self._session, run_id)
+        if run.brief.grid:
+            kind, version = "grid", None
+            data = await packing.grid_zip(session, run_id, whole=originals)
+        else:
+            kind, version = "report", (await stored.get_report(session, run_id)).version
+            data = await packing.report_zip(session, run_id, version, whole=originals)
+        folder = OutputFolder(session.path("outputs") / run_id, notices.warn)
         origin = Origin(run_id=run_id, version=version)
-        (path,) = await asyncio.to_thread(folder.write, {"report.zip": data}, origin)
-        route = f"/api/runs/{quote(run_id)}/report.zip" + "?originals=true" * originals
-        return Exported(file=str(path), route=route)
+        (path,) = await asyncio.to_thread(folder.write, {f"{kind}.zip": data}, origin)
+        return Exported(file=str(path))

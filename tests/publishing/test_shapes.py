@@ -94,3 +94,11 @@ def test_the_brief_edition_keeps_the_section_that_recommends():
     text = text_of(report.but(sections=(*others, last.but(in_brief=True)), edition="brief"), "md")
     assert text.index("Sales rose") < text.index("Hire now.") < text.index("Stop if the wait")
     assert "Our survey" not in text
+
+
+def test_an_edited_sentence_of_a_memo_keeps_its_passage(tmp_path):
+    report = report_of(SECTIONS, PASSAGES, shape="memo")
+    (tmp_path / "report.json").write_text(as_json(report).model_dump_json())
+    (tmp_path / "report.md").write_text(publish(report, "md").decode().replace("rose", "grew"))
+    edited = load_report(tmp_path / "report.md").claims[0]
+    assert (edited.author, edited.passages) == ("user", ("sales",))

@@ -79,6 +79,10 @@ def test_an_update_pays_only_for_new_cells_and_keeps_corrections(masthead, world
     assert masthead("status", masthead.id, "--json").json["grid"]["rows_done"] == 3
     exported = masthead("export", masthead.id, "--format", "csv", "--out", "sent", "--json")
     assert [path.rpartition("/")[2] for path in exported.json["files"]] == ["grid.json", "grid.csv"]
+    assert masthead("export", masthead.id, "--format", "zip").code == 0
+    packed = unzipped(masthead.file("grid.zip").read_bytes())
+    links = re.findall(r'href="(sources/[^"#]+)#([^"]+)"', packed["grid.html"].decode())
+    assert links and all(f'id="{anchor}"' in packed[page].decode() for page, anchor in links)
     assert masthead("delete", masthead.id).code == 0
     assert not masthead.sql("SELECT 1 FROM grid_rows WHERE run_id = %s", masthead.id)
     assert not masthead.sql("SELECT 1 FROM passages WHERE text LIKE %s", "%Corvale boatyard.%")

@@ -113,15 +113,18 @@ def assumptions(report: Report, sections: list[list[Block]]) -> Inset:
     )
 
 
-def reference_list(references: list[Reference], language: str, *, linked: bool) -> Inset:
-    """With `linked`, each entry has an anchor for the citations to lead to."""
+def reference_list(
+    references: list[Reference], language: str, leading: Sequence[Citation]
+) -> Inset:
+    """Where there is no evidence to lead to, the `leading` citations lead to these entries."""
+    anchors = {each.anchor: each.reference for citation in leading for each in citation.supports}
     blocks: list[Block] = [_heading("references", language)]
     if references[0].cited_as:
         references = sorted(references, key=lambda reference: plain(reference.entry).casefold())
     for reference in references:
         number = [] if reference.cited_as else [Text(f"[{reference.number}] ")]
-        anchor = anchor_of(reference.source.id) if linked else ""
-        blocks.append(Paragraph([*number, *reference.entry], "reference", anchor))
+        own = tuple(anchor for anchor, cited in anchors.items() if cited is reference)
+        blocks.append(Paragraph([*number, *reference.entry], "reference", further_anchors=own))
     return Inset("references", blocks)
 
 

@@ -77,7 +77,7 @@ class Citations:
 
     def __init__(self, report: Report, style: str, order: list[str]) -> None:
         self._language = report.language
-        self._is_brief = not report.prints_evidence
+        self._lacks_evidence = not report.prints_evidence
         self._author_first = style in AUTHOR_FIRST
         self._passages = {passage.id: passage for passage in report.passages}
         self._sources = {source.id: source for source in report.sources}
@@ -85,7 +85,9 @@ class Citations:
         self._one_page = set(report.one_page_sources)
         # A memo or a brief prints no passage, so it needs every page number.
         roles = enumerate(section.role for section in report.sections)
-        self._openings = {n for n, role in roles if role == "introduction" and not self._is_brief}
+        self._openings = {
+            n for n, role in roles if role == "introduction" and not self._lacks_evidence
+        }
         self._worked_in: dict[str, str] = {}  # The first claim with each calculation.
         claims = {claim.id: claim for claim in report.claims}
         self._has_pointers = any(claim.spans for claim in claims.values())
@@ -149,9 +151,7 @@ class Citations:
                 numbered = Reference(len(self._references) + 1, source, source.id in self._one_page)
                 reference = self._references.setdefault(source.id, numbered)
                 words = self._words(claim, passage)
-                # Without an appendix, citations lead to the references.
-                anchor = anchor_of(source.id if self._is_brief else passage.id)
-                supports.append(Support(reference, passage, anchor, words))
+                supports.append(Support(reference, passage, anchor_of(passage.id), words))
         quote = claim.quote.strip()
         return tuple(sorted(supports, key=lambda s: (not s.words, quote not in s.passage.text)))
 
@@ -190,7 +190,7 @@ class Citations:
 
     def _explanation(self, claim: Claim, supports: tuple[Support, ...]) -> str:
         """The anchor that a claim's tag leads to."""
-        if claim.derivation and not self._is_brief:
+        if claim.derivation and not self._lacks_evidence:
             firsts = [
                 self._worked_in.setdefault(calculation_key(d), claim.id) for d in claim.derivations
             ]

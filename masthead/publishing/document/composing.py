@@ -75,8 +75,8 @@ def compose(report: Report, *, cites_each_row: bool = False, on_screen: bool = F
         linking.link_numbered_references(body)
     body += [*(() if answer else limits), *assumptions]
     if citations.references:
-        linked = not report.prints_evidence
-        body.append(appendices.reference_list(citations.references, language, linked=linked))
+        leading = [] if report.prints_evidence else cited
+        body.append(appendices.reference_list(citations.references, language, leading))
     body += legend if is_plain else ()
     if citations.references and report.prints_evidence and not on_screen:
         body.append(appendices.evidence(cited, language))

@@ -41,6 +41,7 @@ def name_headings(blocks: list[Block]) -> None:
 
 def drop_dead_links(blocks: list[Block]) -> None:
     anchors = {block.anchor for block in walk(blocks) if isinstance(block, Heading | Paragraph)}
+    anchors.update(*(b.further_anchors for b in walk(blocks) if isinstance(b, Paragraph)))
     for runs in lines(blocks):
         for index, run in enumerate(runs):
             if isinstance(run, Text) and run.link.startswith("#"):

@@ -1,5 +1,7 @@
 """grid.html: one file with no script and no request, in which a cell opens to show its evidence."""
 
+from collections.abc import Callable
+from functools import partial
 from html import escape
 
 from masthead.models.grid import Cell, Grid, GridColumn, GridRow
@@ -15,14 +17,17 @@ from masthead.text import clean, one_line
 _CONTEXT_CHARACTERS = 120
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
+# Given a cell's name and a quotation, it gives the address of the page that shows its source.
+LinkToOriginal = Callable[[str, Quotation], str]
 
-def render(grid: Grid) -> bytes:
+
+def render(grid: Grid, original: LinkToOriginal = lambda *_: "") -> bytes:
     language, title = grid.language, escape(one_line(words.title_of(grid), 400))
     quotations = Quotations(grid.passages, grid.sources)
     size = word("size", language).format(len(grid.rows)) + label("stop", language)
     legend = " ".join([size, word("open", language), word("method", language)])
     headings = "".join(_heading(grid, place) for place in range(len(grid.columns)))
-    rows = "\n".join(_row(row, grid, quotations) for row in grid.rows)
+    rows = "\n".join(_row(row, grid, quotations, original) for row in grid.rows)
     page = f"""\
 <!doctype html>
 <html lang="{escape(language)}"><head><meta charset="utf-8">
@@ -51,16 +56,28 @@ def _heading(grid: Grid, place: int) -> str:
     )
 
 
-def _row(row: GridRow, grid: Grid, quotations: Quotations) -> str:
+def _row(row: GridRow, grid: Grid, quotations: Quotations, original: LinkToOriginal) -> str:
     cells = (
-        _cell(cell, column, quotations.of(cell), grid.language)
+        _cell(
+            cell,
+            column,
+            quotations.of(cell),
+            grid.language,
+            partial(original, f"{row.name} · {column.name}"),
+        )
         for column, cell in zip(grid.columns, row.cells, strict=True)
     )
     note = row.note and f"<small>{escape(row.note)}</small>"
     return f'<tr><th scope="row">{escape(row.name)}{note}</th>{"".join(cells)}</tr>'
 
 
-def _cell(cell: Cell, column: GridColumn, quotations: list[Quotation], language: str) -> str:
+def _cell(
+    cell: Cell,
+    column: GridColumn,
+    quotations: list[Quotation],
+    language: str,
+    original: Callable[[Quotation], str],
+) -> str:
     shown, note = escape(words.cell_text(cell, language)), words.note_on(cell, language)
     kinds = [cell.status, *["number"] * (column.type == "number")]
     if cell.author == "user":
@@ -70,6 +87,8 @@ def _cell(cell: Cell, column: GridColumn, quotations: list[Quotation], language:
     for each in quotations:
         evidence += f"<p><b>{escape(each.finding.answer)}</b></p>" * (len(quotations) > 1)
         evidence += _quotation(each, language)
+        if address := original(each):
+            evidence += f'<p><a href="{escape(address)}">{label("original", language)}</a></p>'
     content = f"<details><summary>{shown}</summary>{evidence}</details>" if evidence else shown
     return f'<td class="{" ".join(kinds)}">{content}</td>'
 

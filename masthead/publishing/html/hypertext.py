@@ -120,7 +120,8 @@ class Markup:
             case Paragraph():
                 looks = [block.style] * (block.style != "body") + ["lead-in"] * block.is_lead_in
                 style = f' class="{" ".join(looks)}"' if looks else ""
-                return f"<p{style}{_id(block.anchor)}>{self.runs(block.runs)}</p>"
+                further = "".join(f"<a{_id(each)}></a>" for each in block.further_anchors)
+                return f"<p{style}{_id(block.anchor)}>{further}{self.runs(block.runs)}</p>"
             case Heading(level=level):
                 head = _running_head(plain(block.runs), 22) if level == 2 else ""
                 return f"<h{level}{_id(block.anchor)}{head}>{self.runs(block.runs)}</h{level}>"

@@ -72,7 +72,8 @@ def _block(block: Block) -> str:
     match block:
         case Paragraph():
             text = _BLOCK_START.sub(r"\1\\", write_line(block.runs).strip())
-            text = f'<a id="{block.anchor}"></a>{text}' if block.anchor else text
+            anchors = filter(None, (block.anchor, *block.further_anchors))
+            text = "".join(f'<a id="{anchor}"></a>' for anchor in anchors) + text
             return f"> {text}" if block.style == "excerpt" else text
         case Heading():
             return f"{'#' * block.level} " + re.sub(r"#$", r"\\#", write_line(block.runs))

@@ -1,4 +1,4 @@
-"""Packs a report with its cited sources, for a colleague who has no Masthead."""
+"""Packs a report or a grid with its cited sources, for a colleague who has no Masthead."""
 
 import asyncio
 from collections.abc import Sequence
@@ -7,12 +7,14 @@ from masthead.errors import Unreadable
 from masthead.models.evidence import Source
 from masthead.models.originals import pages_of
 from masthead.phrases import Phrase
+from masthead.publishing.originals.linked_grid import linked_grid
 from masthead.publishing.originals.linked_report import linked_report
 from masthead.publishing.originals.pack import Cited, Cover, PackedSource, pack
 from masthead.settings.options import RunOptions
 from memory.sources import evidence, library, originals, publicity
 from starter.app import notices
 from starter.app.errors import Conflict, operation
+from starter.app.grids.reading import get_grid
 from starter.app.reports import stored
 from starter.app.reports.originals import draw_pages, find_words, with_pages
 from starter.app.reports.rendering import restyled
@@ -33,10 +35,17 @@ async def report_zip(
     """Of private sources it holds only the cited pages and passages, unless `whole`."""
     report = restyled(await stored.get_report(session, run_id, version), look or RunOptions())
     cover, cited = await asyncio.to_thread(linked_report, report)
-    return await with_sources(session, run_id, cover, cited, report.sources, whole=whole)
+    return await _with_sources(session, run_id, cover, cited, report.sources, whole=whole)
 
 
-async def with_sources(
+@operation
+async def grid_zip(session: Session, run_id: str, *, whole: bool = False) -> bytes:
+    grid = await get_grid(session, run_id)
+    cover, cited = await asyncio.to_thread(linked_grid, grid)
+    return await _with_sources(session, run_id, cover, cited, grid.sources, whole=whole)
+
+
+async def _with_sources(
     session: Session,
     run_id: str,
     cover: Cover,

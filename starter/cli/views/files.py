@@ -55,15 +55,15 @@ async def export(
 ) -> int:
     from starter.app.reports import files, stored
     from starter.app.reports.earlier_files import earlier_files
-    from starter.app.reports.packing import report_zip
+    from starter.app.reports.packing import grid_zip, report_zip
     from starter.app.runs.inspection import get_run
     from starter.cli.views import grids
 
     delivery.check(run_id)
     if (await get_run(session, run_id)).brief.grid:
-        more = ["csv"] * as_csv + ["zip"] * bool(packing)
-        formats = None if look.formats is None else [*look.formats, *more]
-        return await grids.export(session, run_id, formats, delivery)
+        formats = None if look.formats is None else [*look.formats, *["csv"] * as_csv]
+        packed = await grid_zip(session, run_id, whole=packing == "whole") if packing else None
+        return await grids.export(session, run_id, formats, delivery, packed)
     folder, report = delivery.folder(run_id), await stored.get_report(session, run_id, version)
     wanted = GRID_FORMATS if look.formats is None else ["csv"] * as_csv
     grid = await files.files_of_its_grid(session, run_id, report.version, wanted)

@@ -55,7 +55,11 @@ async def correct(
 
 
 async def export(
-    session: Session, run_id: str, formats: Sequence[str] | None, delivery: Delivery
+    session: Session,
+    run_id: str,
+    formats: Sequence[str] | None,
+    delivery: Delivery,
+    packed: bytes | None = None,
 ) -> int:
     from masthead.publishing.grids.files import GRID_FORMATS
     from starter.app.grids.reading import get_grid
@@ -64,9 +68,11 @@ async def export(
 
     if unknown := [name for name in formats or () if name not in GRID_FORMATS]:
         choice = ", ".join(GRID_FORMATS)
-        raise InputError(f"A grid has no format {unknown[0]}. Choose from {choice}.")
+        raise InputError(f"A grid has no format {unknown[0]}. Choose from {choice}, zip.")
     loaded = await get_grid(session, run_id)
-    paths = save_grid(loaded, delivery, GRID_FORMATS if formats is None else ["json", *formats])
+    paths = save_grid(
+        loaded, delivery, GRID_FORMATS if formats is None else ["json", *formats], packed
+    )
     if loaded.status not in ("complete", "partial"):
         terminal.warn(f"The grid is unfinished. To go on: {delivery.command('resume', run_id)}")
     for path in paths:
