@@ -24,7 +24,8 @@ _SENTENCE_END = re.compile(r"[.!?]\s|[。！？\n]")
 def part_name(outline: Outline | None, part: str) -> str:
     number = Part(part).place if part else None
     if outline and number and number <= len(outline.sections):
-        return f"{number}. {one_line(Part(part).plan_in(outline).heading, 60)}"
+        heading = one_line(Part(part).plan_in(outline).heading, 60)
+        return heading if heading.startswith(f"{number}.") else f"{number}. {heading}"
     return f"Section {number}" if number else part.capitalize()
 
 

@@ -60,7 +60,7 @@ def test_a_group_of_citations_stays_on_the_line_of_the_word_before_it(ending, gr
 
 @pytest.mark.parametrize("format", READABLE)
 def test_a_citation_of_a_paged_source_gives_the_page(format):
-    assert "[3, p. 7]" in text_of(ENGLISH, format)
+    assert ("page 7" if format == "docx" else "[3, p. 7]") in text_of(ENGLISH, format)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,8 @@ def test_a_passage_read_by_ocr_is_marked(format):
 
     found = text_of(scanned, format)
 
-    assert all(each in found for each in ("[3, p. 7, OCR]", "page 7 (OCR)", "read from a picture"))
+    assert all(each in found for each in ("page 7 (OCR)", "read from a picture"))
+    assert ("[3, p. 7, OCR]" in found) == (format != "docx")  # Word has a footnote in its place.
 
 
 def test_every_calculation_of_a_sentence_is_shown():
@@ -197,7 +198,7 @@ def test_the_brief_editions_citations_lead_to_its_references(tmp_path):
     page = page_of(BRIEF)
 
     assert {link[1:] for link in page.xpath("//a[starts-with(@href, '#')]/@href")} == set(
-        page.xpath("//p/@id")
+        page.xpath("//p/@id | //p[@class='reference']/a/@id")
     )
     assert "(https://news.example.com/installers)" in with_web_links(publish(BRIEF, "md").decode())
     assert publish(rendered_again(tmp_path, BRIEF), "md") == publish(BRIEF, "md")

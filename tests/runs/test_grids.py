@@ -4,6 +4,7 @@ import json
 import re
 
 from benchmarks import responder
+from tests.reading.files import unzipped
 
 RENT = "Rent (number): What is the monthly rent?"
 START = "Start (date): When does the tenancy begin?"
