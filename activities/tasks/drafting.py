@@ -56,7 +56,7 @@ class SumUp(SectionTask[DraftCard]):
     earlier: str | None = None  # Its draft in the last version of the report.
 
     def summary(self) -> str:
-        return f"Writer: draft the {self.part}"
+        return f"Writer: draft the {str(self.part).partition('-')[0]}"
 
 
 class Revise(SectionTask[DraftCard]):

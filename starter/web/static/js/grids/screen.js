@@ -79,7 +79,14 @@ function Actions({ id, run, grid, setDialog, onChanged }) {
     html`<${Button} icon="pen" onClick=${() => setDialog("columns")}>${t("grid.columns")}<//>
       ${!isOfLibrary && html`<${Button} icon="plus" onClick=${() => setDialog("rows")}>${t("grid.rows.add")}<//>`}`}
     ${!grid.of_report && isUnderWay && html`<${Button} icon="close" onClick=${cancel}>${t("cancel")}<//>`}
-    <${Menu} icon="download" label=${t("grid.download")}>${FORMATS.map(file)}<//>
+    <${Menu} icon="download" label=${t("grid.download")}>
+      ${FORMATS.map(file)}
+      <hr />
+      <${Button} onClick=${() => download(gridPath(id, "/grid.zip"))}>${t("original.zip")}<//>
+      <${Button} onClick=${() => download(gridPath(id, "/grid.zip"), { originals: true })}>
+        ${t("original.zipWhole")}
+      <//>
+    <//>
     ${!grid.of_report && !isUnderWay &&
     html`<${Menu} icon="more" label=${t("grid.more")}>
       ${run.status === "partial" && html`<${Button} icon="again" onClick=${update}>${t("grid.again")}<//>`}
