@@ -25,7 +25,7 @@ async def test_a_citation_opens_the_marked_page_online_and_offline(api, server, 
     await page.locator(f'[data-claim="{claim["id"]}"]').first.click()
     await press(page, "Open the original")
 
-    # The dashed outline of the passage comes with the marks on its words.
+    # The passage's paler tint comes with the marks on its words.
     await expect(page.locator(".original .around").first).to_be_visible()
     words, around = (page.locator(f".original .{kind}").first for kind in ("words", "around"))
     await expect(words).to_be_in_viewport()

@@ -78,7 +78,7 @@ export function Pages({ runId, path, original: { passage, pages, page: first }, 
       html`<${Button} class="link" onClick=${() => turnTo(null)}>${t("original.toCited")}<//>`}
       <span class="hint" role="status">${note()}</span>
     </div>
-    <div class="sheet" ref=${sheet} tabindex="0" aria-busy=${loaded.page !== page}>
+    <div class="scrolling" ref=${sheet} tabindex="0" aria-busy=${loaded.page !== page}>
       ${loaded.page === page && loaded.failed
         ? html`<${Notice} kind="warn">${t("original.noPicture")}<//>`
         : html`<figure class=${classes(isLarge && "large")}>

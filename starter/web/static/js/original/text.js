@@ -31,7 +31,7 @@ export function WholeText({ path, original: { source, passage, position, passage
 
   const paragraph = (each, index, all) => html`
     <div key=${each.id}>
-      ${each.locator !== all[index - 1]?.locator && html`<p class="hint">${each.locator}</p>`}
+      ${each.locator !== all[index - 1]?.locator && html`<p class="hint">${placeOf(each)}</p>`}
       ${each.id === passage.id
         ? html`<p class="cited">${marked(each.text, spans)}</p>`
         : html`<p>${each.text}</p>`}
@@ -46,7 +46,12 @@ export function WholeText({ path, original: { source, passage, position, passage
       html`<${Button} class="wide" onClick=${later}>${t("original.later")}<//>`}
     </article>
   `;
-  return html`<div class="sheet" ref=${sheet} tabindex="0"><${Loaded} of=${text}>${shown}<//></div>`;
+  return html`<div class="scrolling" ref=${sheet} tabindex="0"><${Loaded} of=${text}>${shown}<//></div>`;
+}
+
+function placeOf({ locator }) {
+  const page = /^page (\d+)$/.exec(locator)?.[1];
+  return page ? t("original.onPage", { page }) : locator;
 }
 
 function marked(text, spans) {
