@@ -34,6 +34,7 @@ class Withdrawn(Frozen):
     text: str
     kind: LineKind | Literal["limits", "gaps"]
     part: str = ""
+    was_moved: bool = False  # So the agents may have it in another part.
     replaced_by: str = ""  # The id of the user's line.
     with_its_text: bool = False  # For a section's heading: the whole section was cut.
 

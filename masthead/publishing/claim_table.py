@@ -40,13 +40,14 @@ def render(document: Document) -> bytes:
     language = document.report.language
     headings = dict(enumerate(section.heading for section in document.report.sections))
     rows: list[Row] = [[label(name, language) for name in _WIDTHS]]
+    changed = label("comma", language) + label("evidence_changed", language)
     for citation in document.citations:
         claim = citation.claim
         start: Row = [
             claim.id,
             headings.get(claim.section),
             claim.text,
-            label(claim.status, language),
+            label(claim.status, language) + changed * claim.evidence_changed,
         ]
         start += [claim.confirmed_sources or None, working(claim.derivations)]
         rows += [start + _evidence(support) for support in citation.supports] or [start]

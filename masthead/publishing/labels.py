@@ -78,6 +78,11 @@ _LABELS = {
         "部分数字经过编辑，来源不支持。",
         "部分數字經過編輯，來源不支持。",
     ),
+    "unfounded_heading": (
+        "The heading “{}” was edited by hand, and is not supported by the cited sources.",
+        "标题“{}”经手工编辑，所引来源不支持。",
+        "標題「{}」經手工編輯，所引來源不支持。",
+    ),
     "evidence_changed": ("evidence changed", "证据已变化", "證據已變化"),
     "derived_note": ("Calculated from cited figures", "由所引数字推算", "由所引數字推算"),
     "assumed_note": ("Rests on assumed figures", "依据假设的数字", "依據假設的數字"),

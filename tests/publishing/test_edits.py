@@ -4,13 +4,15 @@ import re
 import textwrap
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from masthead.agents import restatements
 from masthead.errors import InputError
+from masthead.models import tree
 from masthead.models.edits import Addition, Choice, Move, Rewording, SectionCut, Withdrawn
 from masthead.models.report import Report
+from masthead.models.shapes import FrontLine
 from masthead.publishing.edits.altering import altered, with_answer
 from masthead.publishing.edits.carrying import carried
 from masthead.publishing.edits.checks import waiting
@@ -94,6 +96,50 @@ def test_a_mark_says_how_a_sentence_is_to_be_checked_and_is_not_printed():
         ("It is 1,500.", "fact", ("1,200 + 300 = 1,500",)),
         ("We should wait.", "analysis", ()),
     ]
+
+
+def test_a_heading_with_a_figure_that_no_source_gives_is_kept_and_marked():
+    headings = {"s-1": "1. Sales rose 24% in 2024", "s-2": "Load doubles by 2031", "title": "Ours"}
+    text = markdown(edit(edition(), *(Rewording(line=n, text=t) for n, t in headings.items())))
+    assert re.findall("The heading “(.*)” was edited", text) == ["Load doubles by 2031"]
+    assert "## Load doubles by 2031" in text
+
+
+def test_two_titles_at_once_are_both_kept_until_one_is_chosen():
+    base = edition()
+    first = edit(base, Rewording(line="title", text="Ann's"))
+    both = edit(base, Rewording(line="title", text="Bo's"), latest=first)
+    assert (both.title, text_of(both)[:16]) == ("Ann's", "Market: ### Bo's")
+    (rival,) = [line.id for line in lines_of(both) if line.edit.rival_of]
+    settled = chosen(both, Choice(line=rival, keep="this"), new_ids(both))
+    assert (settled.title, text_of(settled)) == ("Bo's", text_of(base))
+
+
+def test_a_memos_front_matter_is_edited_in_its_file_and_outlives_an_edition():
+    front = (FrontLine(name="To", value="The board"), FrontLine(name="Date"))
+    base = with_parts(ENGLISH).but(shape="memo", front_matter=front)
+    report, strays = handed_back(markdown(base).replace("The board", "Dana Holm"), base)
+    assert (strays, text_of(report)) == ((), text_of(base))
+    assert carry(report, base).front_matter == (front[0].but(value="Dana Holm"), front[1])
+
+
+def test_a_cell_with_evidence_of_its_own_is_edited_alone():
+    base = edition(grid=TABLE)
+    table = base.sections[1].blocks[0]
+    cells = [
+        cell.but(id=f"c{7 + n}", grounds=table.rows[0].grounds) if n else cell
+        for n, cell in enumerate([*table.rows[0].cells, table.rows[1].cells[1]])
+    ]
+    header = table.header.but(cells=(*table.header.cells, table.header.cells[1]))
+    table = table.but(header=header, rows=(tree.Row(cells=tuple(cells)),), alignments=("",) * 3)
+    base = base.but(sections=(base.sections[0], base.sections[1].but(blocks=(table,))))
+    by_name = edit(base, Rewording(line="c9", text="350"))
+    by_file, _ = handed_back(markdown(base).replace("| 300", "| 350", 1), base)
+    for report in (by_name, by_file, carry(by_name, base)):
+        assert [(c.id, c.text, c.author, c.status) for c in report.claims[2:]] == [
+            ("c8", "North | Units: 1,200", "agent", "supported"),
+            ("c9", "North | Units: 350", "user", "unchecked"),
+        ]
 
 
 def test_renaming_a_column_has_its_rows_checked_again():
@@ -186,8 +232,11 @@ def test_moves_and_cut_sections_and_inserted_answers_outlive_an_edition():
     assert (claim.text, claim.author, claim.status) == ("Customers wait.", "agent", "supported")
 
 
-def test_a_row_whose_table_is_gone_brings_its_header():
+def test_a_cut_row_stays_cut_and_an_edited_one_brings_its_header_along():
     report = edit(edition(grid=TABLE), Rewording(line="c4", text="South | 350"))
+    cut = edit(edition(grid=f"{WAIT}\n\n{TABLE}"), Rewording(line="c4", text=""))
+    cut = edit(cut, Rewording(line="s-2", text=""))
+    assert text_of(carry(cut, edition(grid=f"{WAIT}\n\n{TABLE}"))) == text_of(cut)
     table = "Grid: | Region | Units |\n| --- | --- |\n| South | 350 | ¶ The wait is"
     assert table in text_of(carry(report, edition()))
 
@@ -310,9 +359,8 @@ WORDS = st.lists(
 def edited_samples(draw):
     base = report = with_parts(draw(st.sampled_from([ENGLISH, CHINESE])))
     for number in range(draw(st.integers(1, 4))):
-        lines = [
-            n for n in lines_of(report) if not re.match(r"Key findings|主要发现|Table|表", n.text)
-        ]
+        lines = [n for n in lines_of(report) if not re.match(r".*findings are:", n.text)]
+        # In Markdown, a sentence after a lead-in is one with it.
         line, other = (draw(st.sampled_from(lines)) for _ in range(2))
         text = f"Point {'ABCD'[number]}x has {draw(WORDS)} in it."
         if line.kind in ("row", "header"):
@@ -337,7 +385,8 @@ def edited_samples(draw):
     return base, report
 
 
-PROPERTY = settings(max_examples=40, derandomize=True, deadline=None, database=None)
+# Shrinking whole reports takes minutes.
+PROPERTY = settings(max_examples=40, derandomize=True, deadline=None, phases=[Phase.generate])
 
 
 @PROPERTY

@@ -3,6 +3,7 @@
 from masthead.models.report import Coverage, Report, Skipped
 from masthead.models.tree import Text
 from masthead.publishing.document.citing import ABOUT, SYMBOLS
+from masthead.publishing.edits.headings import unfounded_headings
 from masthead.publishing.elements import Block, Citation, Inset, Item, Listing, Paragraph, Reference
 from masthead.publishing.labels import date_parts, label, long_date
 from masthead.publishing.markdown.parsing import parse_line, safe_link
@@ -34,9 +35,10 @@ def front_matter(report: Report) -> list[Block]:
 
 
 def notice(report: Report) -> list[Block]:
-    """A report of copied sentences says so before anything else."""
-    note = Paragraph([Text(label("extractive", report.language))], "note")
-    return [Inset("notice", [note])] if report.extractive else []
+    """A report of copied sentences says so before anything else, as does a doubtful heading."""
+    notes = [label("extractive", report.language)] * report.extractive
+    notes += unfounded_headings(report).values()
+    return [Inset("notice", [Paragraph([Text(note)], "note") for note in notes])] if notes else []
 
 
 def gaps(report: Report) -> list[Block]:

@@ -114,6 +114,8 @@ def _cut(lines: list[Line], at: int) -> None:
         raise InputError(Phrase("edit_no_title", "A report needs a title. Give it another."))
     if line.kind == "header":  # Rows say nothing without it.
         lines[:] = [each for each in lines if each.boxes != line.boxes]
+    elif line.kind == "section" and at == 1:  # There is no section above to take its text.
+        lines[at] = line.but(heading="")
     else:
         del lines[at]
 

@@ -40,7 +40,8 @@ def carried(
     withdrawn = tuple(dict.fromkeys([*edited.editing.withdrawn, *restated]))
     old = lines_of(edited)
     new = placing.in_order(lines_of(fresh), placing.section_ids(old))
-    lines, seated = _seated(old, _without_cut_sections(new, withdrawn), withdrawn, ids)
+    lines = _without_cut_sections(new, withdrawn)
+    lines, seated = _seated(old, lines, _rehoused(withdrawn, new, lines), ids)
 
     present = {line.id: line for line in lines}
     source = [
@@ -86,6 +87,15 @@ def _without_cut_sections(lines: Sequence[Line], withdrawn: Sequence[Withdrawn])
     return kept
 
 
+def _rehoused(
+    withdrawn: Sequence[Withdrawn], before: Sequence[Line], after: Sequence[Line]
+) -> list[Withdrawn]:
+    """A section whose heading was cut has become part of the one above it."""
+    was = {line.id: part for line, part in zip(before, parts_of(before), strict=True)}
+    now = {was[line.id]: part for line, part in zip(after, parts_of(after), strict=True)}
+    return [each.but(part=now.get(each.part, each.part)) for each in withdrawn]
+
+
 def _seated(
     old: Sequence[Line], new: Sequence[Line], withdrawn: Sequence[Withdrawn], ids: Iterator[str]
 ) -> tuple[list[Line], set[str]]:
@@ -97,9 +107,10 @@ def _seated(
     placed = list(zip(old, parts_of(old), strict=True))
     left_standing = Counter((part, line.key) for line, part in placed if line.id not in own)
     moved = {line.id for line in old if line.edit.is_placed and line.id not in own}
-    heirs = {(w.part, (w.kind, wording(w.text))): w.replaced_by for w in withdrawn}
+    heirs = {(w.part, _key(w)): w.replaced_by for w in withdrawn}
     heirs |= {(part, line.key): line.id for line, part in placed if line.id in own}
-    said_no_more = {(w.kind, wording(w.text)) for w in withdrawn if w.kind == "sentence"}
+    said_no_more = {_key(w) for w in withdrawn if w.kind == "sentence"}
+    gone_from_elsewhere = {_key(w) for w in withdrawn if w.was_moved and w.kind != "header"}
 
     lines: list[Line] = []
     seated: set[str] = set()
@@ -115,7 +126,7 @@ def _seated(
                 heir = None
                 if line.kind != "header":  # It goes by itself, if none of its rows is left.
                     continue
-        elif line.key in said_no_more and line.node.grounds:
+        elif line.key in gone_from_elsewhere or (line.key in said_no_more and line.node.grounds):
             continue
         else:
             heir = None
@@ -126,6 +137,10 @@ def _seated(
             line = line.but(id=next(ids) if line.node.grounds else f"{line.id}x")
         lines.append(line)
     return lines, seated
+
+
+def _key(withdrawn: Withdrawn) -> tuple[str, str]:
+    return withdrawn.kind, wording(withdrawn.text)
 
 
 def _fits(heir: Line, seat: Line) -> bool:

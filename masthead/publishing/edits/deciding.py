@@ -1,6 +1,6 @@
 """What a user decides about a line without typing: its citation, a conflict, or a flag."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from masthead.errors import InputError
@@ -50,10 +50,10 @@ def chosen(report: Report, choice: Choice, ids: Iterator[str]) -> Report:
     return merged(report, mine, report, ids).report
 
 
-def amending(report: Report, changes: dict[str, dict[str, object]]) -> Report:
+def amending(report: Report, changes: Mapping[str, Mapping[str, object]]) -> Report:
     """With new fields for the sentences, rows and cells that have these ids."""
     sections = (
-        section.but(blocks=tree.amended(section.blocks, lambda each: changes.get(each.id, {})))
+        section.but(blocks=tree.amended(section.blocks, lambda each: {**changes.get(each.id, {})}))
         for section in report.sections
     )
     return report.but(sections=tuple(sections))

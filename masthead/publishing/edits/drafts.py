@@ -81,7 +81,8 @@ def as_edited(
 
 def unseen(drafts: Mapping[str, Draft], report: Report) -> tuple[Withdrawn, ...]:
     """The claims of a new edition's drafts, by part, that the user has neither kept nor cut."""
-    seen = {letters(each.text) for each in (*lines_of(report), *report.editing.withdrawn)}
+    seen = {letters(line.text) for line in lines_of(report)}
+    seen |= {letters(each.text) for each in report.editing.withdrawn}
     return tuple(
         Withdrawn(text=_words(each), kind="row" if each.kind == "row" else "sentence", part=part)
         for part, draft in drafts.items()

@@ -159,7 +159,8 @@ def with_lines(report: Report, lines: Sequence[Line]) -> Report:
     sections = [tree.Section(heading="", role="body", blocks=_blocks(unheaded, 0))] * bool(unheaded)
     for first, *text in groups:
         assert isinstance(first.node, tree.Section)
-        sections.append(first.node.but(blocks=_blocks(text, 0)))
+        if text or first.node.heading:
+            sections.append(first.node.but(blocks=_blocks(text, 0)))
     if isinstance(title.node, tree.Heading) and title.is_users:
         editing = report.editing.but(title=title.node)
         return report.but(title=title.markdown, editing=editing, sections=tuple(sections))

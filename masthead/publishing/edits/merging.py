@@ -11,7 +11,7 @@ from masthead.models.shapes import FrontLine
 from masthead.publishing.edits import placing
 from masthead.publishing.edits.authorship import says_the_same, under_its_header, written
 from masthead.publishing.edits.evidence import with_evidence
-from masthead.publishing.edits.lines import Line, by_section, lines_of, parts_of, with_lines
+from masthead.publishing.edits.lines import TITLE, Line, by_section, lines_of, parts_of, with_lines
 from masthead.publishing.elements import as_runs
 from masthead.publishing.markdown.parsing import parse_line
 from masthead.text import digest
@@ -101,6 +101,8 @@ class _Merging:
         source = [self._taken(line) for line in self._new]
         lines = placing.transplanted(source, list(self._now.values()), self._wanted)
         lines = [each for line in lines for each in self._with_its_rival(line)]
+        if TITLE in self._behind:  # Only a section can hold it.
+            lines[1:3] = reversed(lines[1:3])
         for line in source:
             was = self._old.get(line.id)
             if line.kind == "header" and was and was.key != line.key and not self._as_it_was:
@@ -127,6 +129,7 @@ class _Merging:
                     text=line.text,
                     kind=line.kind,
                     part=self._parts[line.id],
+                    was_moved=line.edit.is_placed,
                     replaced_by=replaced_by,
                     with_its_text=with_its_text,
                 )

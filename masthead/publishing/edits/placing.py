@@ -36,8 +36,8 @@ def moved(old: Sequence[Line], new: Sequence[Line]) -> set[str]:
     found: set[str] = set()
     former: dict[Box, Box] = {}
     for section, lines in are.items():
-        ids = [[line.id for line in each] for each in (were[section], lines)]
-        blocks = SequenceMatcher(None, *ids, autojunk=False).get_matching_blocks()
+        old_ids, new_ids = ([line.id for line in each] for each in (were[section], lines))
+        blocks = SequenceMatcher(None, old_ids, new_ids, autojunk=False).get_matching_blocks()
         in_place = {place for _, start, size in blocks for place in range(start, start + size)}
         for place, line in enumerate(lines):
             if place not in in_place or not _is_boxed_alike(before[line.id], line, former):

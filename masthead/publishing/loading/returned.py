@@ -22,6 +22,7 @@ from masthead.publishing.markdown.fences import stretches
 from masthead.publishing.markdown.stamps import name_of, stamp_in
 from masthead.publishing.report_json import as_json
 
+MOST_EDITS = 2000
 _LEAST_SHARED = 0.25  # Of the lines of a file that has no stamp, to show that it is this report.
 
 
@@ -65,6 +66,9 @@ def returned(text: str, versions: Iterable[tuple[Report, bytes | None]]) -> Retu
     closest = min(found, key=lambda each: each.lines - each.same + len(each.strays))
     if not stamp and closest.same < _LEAST_SHARED * closest.lines:
         raise _foreign(closest.base)
+    if closest.lines - closest.same > MOST_EDITS:
+        advice = f"That file has over {MOST_EDITS:,} edited lines. Hand it back in several steps."
+        raise InputError(Phrase("edit_too_many", advice, most=MOST_EDITS))
     return closest
 
 

@@ -10,6 +10,7 @@ from masthead.models.edits import LineKind, Standing
 from masthead.models.evidence import Excerpt, Source
 from masthead.models.report import Report
 from masthead.publishing.edits.authorship import standing_of
+from masthead.publishing.edits.headings import unfounded_headings
 from masthead.publishing.edits.lines import Box, Line, lines_of
 from masthead.publishing.labels import locator_in
 from memory.sources import evidence, run_sources
@@ -30,11 +31,11 @@ class OfferedPassage(Frozen):
 class Verdict(Frozen):
     id: str  # The claim's: that of its line, or of one cell.
     status: ClaimStatus
-    awaits_check: bool
+    awaits_check: bool = False
     problem: str
-    evidence_changed: bool
-    cited: tuple[str, ...]
-    offered: tuple[str, ...]  # Passages that come close to it, and that it does not cite.
+    evidence_changed: bool = False
+    cited: tuple[str, ...] = ()
+    offered: tuple[str, ...] = ()  # Passages that come close to it, and that it does not cite.
 
 
 class EditableLine(Frozen):
@@ -95,7 +96,12 @@ def _lines(report: Report) -> tuple[EditableLine, ...]:
     for line in lines:
         blocks.setdefault(line.boxes[-1] if line.boxes else line.id, len(blocks))
     ids = {line.id for line in lines}
-    return tuple(_line(line, blocks, ids) for line in lines)
+    unfounded = {
+        name: (Verdict(id=name, status="unsupported", problem=problem),)
+        for name, problem in unfounded_headings(report).items()
+    }
+    shown = (_line(line, blocks, ids) for line in lines)
+    return tuple(line.but(verdicts=unfounded.get(line.id, line.verdicts)) for line in shown)
 
 
 def _line(line: Line, blocks: Mapping[Box | str, int], ids: set[str]) -> EditableLine:

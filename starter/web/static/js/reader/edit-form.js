@@ -22,7 +22,7 @@ export function LineForm(given) {
   const set = (changes) => onDraft({ ...now, ...changes });
   const setCell = (place, words) => set({ cells: Object.assign([...now.cells], { [place]: words }) });
   const isRow = isInTable(line) && (!isAdding || now.form === "alike");
-  const isClaim = isAdding ? !["heading", "section"].includes(now.form) : line.verdicts.length === 1;
+  const isClaim = isAdding ? !["heading", "section"].includes(now.form) : ["sentence", "row"].includes(line.kind) && line.verdicts.length === 1;
 
   async function send(changes, base) {
     await change(changes, base);

@@ -4,6 +4,9 @@ import { Button, get, html, Loaded, Notice, runPath, SearchBox, t, useLoad, useS
 import { SourceHead } from "./evidence.js";
 
 export function Verdicts({ runId, line, passages, change }) {
+  if (!["sentence", "row"].includes(line.kind)) {
+    return line.verdicts.map(({ problem }) => html`<${Notice} kind="warn">${problem}<//>`);
+  }
   const isOpen = (each) => each.status === "unsupported" || each.evidence_changed;
   const shown = line.verdicts.filter((each) => line.verdicts.length === 1 || isOpen(each));
   return shown.map((verdict) => html`<${Verdict} key=${verdict.id} ...${{ runId, verdict, passages, change }} />`);
