@@ -35,7 +35,7 @@ def write_leases(folder, rows):
     for row in range(rows):
         draw = random.Random(f"{rows} {row}")
         numbers = [draw.randrange(2100, 99_000) for _ in FACTS]
-        paragraphs = [f"Lease {row} of {rows}"]
+        paragraphs = [f"This is lease {row} of {rows} in the set."]
         for n, fact in zip(numbers, FACTS.values(), strict=True):
             paragraphs.append(fact.format(n=n, year=1990 + n % 40))
             clauses = range(n, n + _CLAUSES)

@@ -24,6 +24,7 @@ from masthead.agents import cells
 from masthead.agents.briefing import credit
 from masthead.errors import Rejected
 from masthead.grids.answers import Answers, Tally, cell_of
+from masthead.grids.notes import note
 from masthead.models.evidence import Excerpt
 from masthead.models.grid import Cell, GridColumn, GridPlan, NamedThing
 from masthead.providers.models.replies import parse_reply
@@ -115,13 +116,14 @@ async def join_cells(task: JoinCells, step: Step) -> Reading:
 
 async def store_cells(task: StoreCells, step: Step) -> Nothing:
     (_, columns), tally = await _columns(task, step), await _tally(task.tally, step)
-    made = {}
+    made, language = {}, step.language
+    gap = task.gap or (note("no_pages", language) if task.found_no_pages else "")
     for column in columns:
-        cell = cell_of(tally.cells.get(column.key, Answers()), column.type)
-        if reason := task.failure or (task.gap if cell.status == "not_stated" else ""):
+        cell = cell_of(tally.cells.get(column.key, Answers()), column.type, language)
+        if reason := task.failure or (gap if cell.status == "not_stated" else ""):
             cell = Cell(status="unread", note=reason)
         elif not task.tally:
-            cell = cell.but(note="No document names it.")
+            cell = cell.but(note=note("no_documents", language))
         made[column.key] = cell
     unread = [cell.note for cell in made.values() if cell.status == "unread"]
     failures = task.failures + bool(unread)

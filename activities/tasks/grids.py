@@ -201,7 +201,9 @@ class StoreCells(RowTask[Nothing]):
     agent, capability, recorded = CHIEF_EDITOR, "coordinate", False
     tally: str = ""
     failure: str = ""  # Why the row could not be read to its end.
-    gap: str = ""  # Why a cell without an answer is unread, and not merely unstated.
+    # With either of these, a cell without an answer is unread, and not merely unstated.
+    gap: str = ""  # Why a search failed.
+    found_no_pages: bool = False
     failures: int = 0
 
     def summary(self) -> str:

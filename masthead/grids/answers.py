@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 
+from masthead.grids.notes import note
 from masthead.grids.units import quantity_of
 from masthead.models.base import Frozen
 from masthead.models.grid import Cell, Finding, GridColumnType, GridValue
@@ -55,16 +56,19 @@ class Tally(Frozen):
     cells: dict[str, Answers] = {}
 
 
-def cell_of(answers: Answers, type: GridColumnType) -> Cell:
+def cell_of(answers: Answers, type: GridColumnType, language: str = "en") -> Cell:
     """A number stays as it is written, until its whole column is given one unit."""
     findings = answers.findings
+
+    def told(name: str, refusal: Refusal | None) -> str:
+        """It never repeats the refused words, which could then be taken for evidence."""
+        return note(name, language, refusal.reason) if refusal else ""
+
+    if not findings and answers.failed:
+        return Cell(status="unread", note=told("refused", answers.failed))
     if not findings:
-        if answers.failed:
-            return Cell(
-                status="unread", note=_told("The model's answer was refused twice", answers.failed)
-            )
-        withdrawn = _told("The model withdrew an answer that was refused", answers.withdrawn)
-        nearest = answers.nearest and f"The nearest words are: “{one_line(answers.nearest, 500)}”"
+        nearest = answers.nearest and note("nearest", language, one_line(answers.nearest, 500))
+        withdrawn = told("withdrawn", answers.withdrawn)
         return Cell(status="not_stated", note=f"{withdrawn} {nearest}".strip())
     values = _values(findings, type)
     may_add_up = type == "list" or (type == "text" and not answers.is_mixed)
@@ -75,13 +79,8 @@ def cell_of(answers: Answers, type: GridColumnType) -> Cell:
         quote=next(iter(values.values())).quote,
         passages=tuple(dict.fromkeys(key for each in findings for key in each.passages)),
         findings=findings,
-        note=_told("A further answer was refused", answers.failed),
+        note=told("further", answers.failed),
     )
-
-
-def _told(lead: str, refusal: Refusal | None) -> str:
-    """It never repeats the refused words, which could then be taken for evidence."""
-    return f"{lead}: {one_line(refusal.reason)}." if refusal else ""
 
 
 def _value(distinct: Sequence[Finding], type: GridColumnType) -> GridValue:

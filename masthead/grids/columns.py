@@ -42,7 +42,8 @@ def checked_columns(given: Iterable[GridColumn | str]) -> tuple[GridColumn, ...]
 def written(column: GridColumn) -> str:
     """As `--column` takes it."""
     type = "" if column.type == "text" else f" ({column.type})"
-    return f"{column.name}{type}: {column.question}"
+    is_bare = column.question == column.name and not _COLON.search(column.name)
+    return column.name + type + ("" if is_bare else f": {column.question}")
 
 
 def _parsed(text: str) -> GridColumn:

@@ -5,28 +5,29 @@ from collections.abc import Sequence
 
 from masthead.checking.figures.units import BARE
 from masthead.errors import InputError
+from masthead.grids.notes import note
 from masthead.grids.units import SharedUnit, quantity_of, shared_unit, tidy
 from masthead.grids.values import iso_text, read_date, read_numbers, read_yes_or_no
 from masthead.models.grid import Cell, GridColumn, GridValue
 from masthead.phrases import Phrase
 from masthead.text import one_line
 
-_BOUNDS = {"~": "about", ">": "more than", "<": "less than"}
-
 
 def finished(
-    column: GridColumn, cells: Sequence[Cell], corrections: Sequence[str | None]
+    column: GridColumn, cells: Sequence[Cell], corrections: Sequence[str | None], language: str
 ) -> tuple[GridColumn, list[Cell]]:
     """`corrections` has the user's text for each cell, or None."""
-    shared = SharedUnit()
+    own = [None if text is None else _as_corrected(column, text) for text in corrections]
     if column.type == "number":
         written = [each.value for each in cells if isinstance(each.value, str)]
         written = written or list(filter(None, corrections))
         shared = shared_unit(column, filter(None, map(quantity_of, written)))
-        cells = [_in_unit(cell, shared) for cell in cells]
-    return column.but(unit=shared.label), [
-        cell if text is None else _corrected(cell, column, text, shared)
-        for cell, text in zip(cells, corrections, strict=True)
+        column = column.but(unit=shared.label)
+        cells = [_in_unit(cell, shared, language) for cell in cells]
+        own = [cell and _in_unit(cell, shared, language) for cell in own]
+    return column, [
+        theirs.but(replaced=cell) if theirs else cell
+        for cell, theirs in zip(cells, own, strict=True)
     ]
 
 
@@ -47,12 +48,12 @@ def correction_to_store(column: GridColumn, text: str) -> str:
         return text
     if column.type == "date":
         told = f"{one_line(text, 40)} is not a clear date. Write it like 2024-03-05."
-        raise InputError(Phrase("not_a_date", told, text=one_line(text, 40)))
+        raise InputError(Phrase("not_a_clear_date", told, text=one_line(text, 40)))
     raise InputError(Phrase("not_yes_or_no", "This column takes yes or no."))
 
 
 def _with_unit(number: str, label: str) -> str:
-    """ "12" in a column of "USD millions" is "12 million USD"."""
+    """In a column of "USD millions", 12 is "12 million USD"."""
     if scaled := re.fullmatch(r"(.*?) ?(?:(thousand|[mb]illion|trillion)s|× ([\d,]+))", label):
         if scaled[3] and (quantity := quantity_of(number)):
             return f"{tidy(quantity.value * int(scaled[3].replace(',', '')))} {scaled[1]}".strip()
@@ -60,30 +61,26 @@ def _with_unit(number: str, label: str) -> str:
     return f"{number} {label}".strip()
 
 
-def _in_unit(cell: Cell, shared: SharedUnit) -> Cell:
+def _in_unit(cell: Cell, shared: SharedUnit, language: str) -> Cell:
     if not isinstance(cell.value, str):
         return cell
+
+    def noted(name: str) -> Cell:
+        return cell.but(note=f"{note(name, language)} {cell.note}".strip()) if name else cell
+
     if (quantity := quantity_of(cell.value)) is None:
-        return _noted(cell, "It is not one number, so sums leave it out.")
+        return noted("range")
     if (value := shared.express(quantity)) is None:
-        unit = f"in {shared.label}" if shared.label else "a plain number"
-        return _noted(cell, f"It is not {unit} like the others, so sums leave it out.")
-    if bound := _BOUNDS.get(read_numbers(cell.value)[0].lead.bound):
-        cell = _noted(cell, f"The source says {bound} this.")
-    return cell.but(value=value)
+        return noted("other_unit")
+    return noted(read_numbers(cell.value)[0].lead.bound).but(value=value)
 
 
-def _noted(cell: Cell, note: str) -> Cell:
-    return cell.but(note=f"{note} {cell.note}".strip())
-
-
-def _corrected(cell: Cell, column: GridColumn, text: str, shared: SharedUnit) -> Cell:
+def _as_corrected(column: GridColumn, text: str) -> Cell:
     """If the column has been given another type since, the user's text stays as it is."""
     if not text:
-        return Cell(status="not_stated", author="user", replaced=cell)
+        return Cell(status="not_stated", author="user")
     value = _typed(column, text)
-    own = Cell(value=text if value is None else value, status="found", author="user", replaced=cell)
-    return _in_unit(own, shared) if column.type == "number" else own
+    return Cell(value=text if value is None else value, status="found", author="user")
 
 
 def _typed(column: GridColumn, text: str) -> GridValue:

@@ -161,7 +161,7 @@ def _require_figures(answer: str, quoted: Quoted) -> None:
 
 
 def _in_plain_figures(text: str) -> str:
-    """ "Two (2) years" and "the second anniversary" become "2 years", and keep their places."""
+    """Writes "two (2) years" and "second anniversary" as "2 years", in the same place."""
 
     def years(found: re.Match[str]) -> str:
         number = found["digits"] or f"{read_english(found['word']).value:g}"

@@ -108,7 +108,9 @@ async def _load(db: Database, run_id: str, *, evidence: bool, only: str = "") ->
         cells = {(row, key): cell for row, key, cell in await connection.execute(query)}
         own = select(grid_corrections).where(grid_corrections.c.run_id == run_id)
         corrections = {(c.row_id, c.column_name): c.text for c in await connection.execute(own)}
-    grid = await asyncio.to_thread(_assembled, columns, rows, cells, corrections)
+    grid = await asyncio.to_thread(
+        _assembled, columns, rows, cells, corrections, run.brief.language
+    )
     return grid.but(
         run_id=run_id,
         status=_status(grid, run),
@@ -124,6 +126,7 @@ def _assembled(
     rows: Sequence[Row[Any]],
     cells: Mapping[_Place, str],
     corrections: Mapping[_Place, str],
+    language: str,
 ) -> Grid:
     def cell(row: Row[Any], key: str) -> Cell:
         if row.unreadable:
@@ -135,6 +138,7 @@ def _assembled(
             column,
             [cell(row, key) for row in rows],
             [corrections.get((row.id, column.name.casefold())) for row in rows],
+            language,
         )
         for column in columns
         for key in [column.key]

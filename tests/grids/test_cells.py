@@ -152,7 +152,7 @@ def test_a_column_that_the_reply_passes_over_is_asked_again_and_near_words_are_c
 def in_one_unit(question, written, corrections=None):
     column = GridColumn(name="Size", question=question, type="number")
     stored = [Cell(value=each, status="found") for each in written]
-    column, done = finished(column, stored, corrections or [None] * len(written))
+    column, done = finished(column, stored, corrections or [None] * len(written), "en")
     return column, [cell.value for cell in done]
 
 

@@ -5,6 +5,7 @@ import re
 
 from benchmarks import responder
 from tests.reading.files import unzipped
+from tests.runs.replaying import replay
 
 RENT = "Rent (number): What is the monthly rent?"
 START = "Start (date): When does the tenancy begin?"
@@ -157,6 +158,7 @@ def test_named_rows_wait_for_approval_and_keep_private_words_at_home(masthead, w
     sent = " | ".join(words for (words,) in masthead.sql(query, masthead.id) if words)
     assert "Aldby" in sent and "青石镇" in sent
     assert not re.search("Quillfeather|4,417|Zarquon", sent)
+    assert replay(masthead, masthead.id) >= {"Grid", "GridBatch", "GridRow"}
 
 
 def test_a_grid_parks_at_its_budget_and_survives_being_cancelled(masthead, world):

@@ -17,8 +17,6 @@ from masthead.models.causes import Cause
 from workflows.research import Research
 from workflows.steps import StepFailed, Steps
 
-_NO_PAGES = "No page about it was found, or none could be read."
-
 
 @workflow.defn(name="GridRow")
 class FillRow:
@@ -30,6 +28,7 @@ class FillRow:
         self._steps = Steps(row=row.id, basis=row.basis, name=row.name, **self._context)
         self._so_far = job.so_far or Reading()
         self._gap = ""
+        self._found_no_pages = False
 
     @workflow.run
     async def run(self, job: RowJob) -> Cause | None:
@@ -50,6 +49,7 @@ class FillRow:
             tally=self._so_far.tally,
             failure=failure,
             gap=self._gap,
+            found_no_pages=self._found_no_pages,
             failures=row.failures,
         )
         try:
@@ -75,8 +75,7 @@ class FillRow:
                     start = self._so_far.end
                 if not (columns := self._so_far.unanswered):
                     return
-        if self._job.playbook and self._job.playbook.lanes and not pages:
-            self._gap = self._gap or _NO_PAGES
+        self._found_no_pages = bool(self._job.playbook and self._job.playbook.lanes and not pages)
 
     async def _search(self, columns: tuple[str, ...], is_second_look: bool) -> list[str]:
         if not (self._job.playbook and self._job.playbook.lanes):

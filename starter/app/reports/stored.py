@@ -37,6 +37,8 @@ async def find_report(
                 latest=stored[-1].version,
             )
         )
+    if run.brief.grid:
+        raise NotFound(Phrase("is_a_grid", f"The run {run_id} is a grid, and has no report."))
     raise NotFound(
         Phrase("no_report", f"The run {run_id} has no report. Its status is {run.status}.")
     )
