@@ -27,6 +27,8 @@ _ANNIVERSARY = re.compile(
     rf"\b(?:(?P<word>{ORDINAL})(?:\s\(\w+\))?|(?P<digits>\d+)(?:st|nd|rd|th))\sanniversary",
     re.IGNORECASE,
 )
+_LOOSE_POWER = re.compile(r"(?<![a-z])(k?m)[ ^]([23])\b(?![.,]?\d)")
+_HEDGES = {"~": "about", ">": "more than", "<": "less than"}
 _SPACES = re.compile(r"[\s_]+")  # A date on a form may be written over a line of underscores.
 
 
@@ -80,8 +82,9 @@ class Shown:
             if carriers[0].barred and carriers[0].note:
                 raise Refused(f"it lacks the scale and unit of its table ({carriers[0].note})")
             if written.unit != BARE and held.mark != ",":
-                return one_line(carriers[0].text)  # With the unit that the model left out.
-        return answer
+                answer = one_line(carriers[0].text)  # With the unit that the model left out.
+        hedge = _HEDGES.get(carriers[0].lead.bound, "") if len(claimed) == 1 else ""
+        return f"{hedge} {answer}" if hedge and not read_numbers(answer)[0].lead.bound else answer
 
     @cached_property
     def _conventions(self) -> dict[str, tuple[str, str]]:
@@ -161,11 +164,14 @@ def _require_figures(answer: str, quoted: Quoted) -> None:
 
 
 def _in_plain_figures(text: str) -> str:
-    """Writes "two (2) years" and "second anniversary" as "2 years", in the same place."""
+    """Writes "two (2) years" and "second anniversary" as "2 years", and "km 2" as "km2".
+
+    All else keeps its place.
+    """
 
     def years(found: re.Match[str]) -> str:
         number = found["digits"] or f"{read_english(found['word']).value:g}"
         return f"{number} years".ljust(len(found[0]))
 
     text = _SAID_TWICE.sub(lambda found: found["digits"].rjust(len(found[0])), text)
-    return _ANNIVERSARY.sub(years, text)
+    return _LOOSE_POWER.sub(r"\1\2 ", _ANNIVERSARY.sub(years, text))

@@ -38,6 +38,8 @@ def held(type, answer, quote, text=None):
         ("number", "$1,240 million", "Revenue | 1,240", TABLE, "$1,240 million"),
         ("number", "-$85 million", "Loss | (85)", TABLE, "-$85 million"),
         ("number", "12", "It is 12 km long.", None, "12 km"),
+        ("number", "525 km²", "The 525km 2 area", None, "525 km²"),
+        ("number", "6.7 million", "over 6.7 million people", None, "more than 6.7 million"),
         ("number", "2 years", "for two (2) years", None, "2 years"),
         ("number", "3 years", "until the third anniversary", None, "3 years"),
         ("number", "1.2亿元", "营业收入为12000万元", None, "1.2亿元"),
