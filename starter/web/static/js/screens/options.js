@@ -11,6 +11,7 @@ import {
   Select,
   t,
   TextArea,
+  toast,
   Toggle,
 } from "../ui.js";
 import { WITH_OWN_OUTLINE } from "./request.js";
@@ -59,7 +60,11 @@ export function UsualOptions({ request, defaults, projects, means }) {
   const { among, amount, bound, choice, flag, text } = fieldsOf(request, defaults);
   const hasOutline = request.options.shape in WITH_OWN_OUTLINE;
   const isUsual = (request.options.shape ?? defaults.shape) === "report";
-  const open = async ([file]) => request.set("outline", await file.text());
+  const open = ([file]) =>
+    textOf(file).then(
+      (text) => request.set("outline", text),
+      () => toast(t("option.outline.not_text", { name: file.name }), true),
+    );
   const ownOutline = html`
     <div class="own-outline">
       <${Field} label=${t("option.outline")} hint=${t("option.outline.hint")}>
@@ -86,6 +91,13 @@ export function UsualOptions({ request, defaults, projects, means }) {
       </div>
     </div>
   `;
+}
+
+/** Fails on any other encoding than UTF-8 or Notepad's UTF-16, where a guess could garble it. */
+async function textOf(file) {
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8";
+  return new TextDecoder(encoding, { fatal: true }).decode(bytes);
 }
 
 export function FurtherOptions({ request, defaults, children }) {
