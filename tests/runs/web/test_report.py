@@ -46,6 +46,8 @@ async def test_a_sentence_leads_to_its_evidence_and_back_by_keyboard(visit, api,
 async def test_links_and_downloads_after_a_rewrite(visit, web, api):
     run_id = await finish(api, sections=2, words=240)
     before = (await api.get(f"/runs/{run_id}/report.json")).json()
+    tab = await visit(f"#/runs/{run_id}/report")
+    await expect(tab.locator(".claim").first).to_be_visible()
     web.script["draft"] = lambda reply, user: reply.partition("]")[0] + "]."
     await api.post(f"/runs/{run_id}/redo", json={"section": "1", "instruction": "One sentence."})
     await events(api, run_id)
@@ -53,6 +55,12 @@ async def test_links_and_downloads_after_a_rewrite(visit, web, api):
     texts = {claim["text"] for claim in after["claims"]}
     gone = next(claim for claim in before["claims"] if claim["text"] not in texts)
     kept = [claim for claim in before["claims"] if claim["section"] == 2][-1]
+
+    await tab.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    await expect(tab.get_by_text("This is an earlier version.")).to_be_visible()
+    await expect(tab.locator(".prose")).to_contain_text(gone["text"])
+    await tab.get_by_role("link", name="Read the latest").click()
+    await expect(tab.locator(".prose")).not_to_contain_text(gone["text"])
 
     page = await visit(f"#/runs/{run_id}/report?claim={kept['id']}")
     await expect(page.locator(".chosen")).to_contain_text(kept["text"])

@@ -21,7 +21,7 @@ import {
   useRef,
   useState,
 } from "../ui.js";
-import { Article, claimsOf } from "./article.js";
+import { Article, claimsOf, sentenceIn } from "./article.js";
 import { Evidence } from "./evidence.js";
 import { SectionChoice } from "./rewriting.js";
 import { useReport } from "./state.js";
@@ -99,8 +99,23 @@ function Answer({ id, reading }) {
   useEffect(() => void backing.current?.scrollIntoView({ block: "nearest" }), [chosen]);
 
   const insert = () => openDialog((onClose) => html`<${InsertDialog} id=${id} onClose=${onClose} />`);
-  // The question stands above it, so it needs no heading.
-  const dress = ({ tag, attributes }, drawn) => (tag === "h2" && attributes["data-part"] ? null : drawn);
+  const holder = reading.article.find((node) => claimsOf([node]).includes(chosen));
+
+  function dress({ tag, attributes, node }, drawn) {
+    // The question stands above it, so it needs no heading.
+    if (tag === "h2" && attributes["data-section"]) return null;
+    if (!reading.article.includes(node)) return drawn;
+    const evidence = html`<aside class="backing" ref=${backing} tabindex="-1" onKeyDown=${goBack}>
+      <${Evidence} key=${chosen} reading=${reading} id=${chosen} />
+    </aside>`;
+    return [drawn, node === holder && evidence];
+  }
+
+  function goBack(event) {
+    if (event.key !== "Escape" || event.target.closest("dialog")) return;
+    event.preventDefault();
+    sentenceIn(backing.current.parentElement, chosen).focus();
+  }
   return html`
     <${Article}
       nodes=${reading.article}
@@ -110,10 +125,6 @@ function Answer({ id, reading }) {
       onEnter=${() => requestAnimationFrame(() => backing.current?.focus())}
       dress=${dress}
     />
-    ${chosen &&
-    html`<div class="backing" ref=${backing} tabindex="-1">
-      <${Evidence} key=${chosen} reading=${reading} id=${chosen} />
-    </div>`}
     <${Button} class="link" icon="plus" onClick=${insert}>${t("ask.insert")}<//>
   `;
 }

@@ -68,7 +68,7 @@ export function Article({ nodes, language, chosen, onChoose, onEnter, dress }) {
   }
 
   function onClick({ target, currentTarget: text }) {
-    if (target.closest("a[href], button, form") || !getSelection().isCollapsed) return;
+    if (target.closest("a[href], button, form, .backing") || !getSelection().isCollapsed) return;
     const claim =
       target.closest("[data-claim]") ??
       target.closest("td")?.querySelector("[data-claim]") ??

@@ -7,8 +7,7 @@ import { Passage } from "./passage.js";
 const STATUS_ICONS = { supported: "check", derived: "sum", analysis: "talk" };
 const SOURCE_ICONS = { web: "globe", document: "file", query: "table" };
 
-/** `children` stand under the sentence. */
-export function Evidence({ reading, id, children }) {
+export function Evidence({ reading, id }) {
   const { report } = reading;
   const backing = reading.claims.find((each) => each.id === id);
   const claim = report.claims.find((each) => each.id === id);
@@ -40,7 +39,6 @@ export function Evidence({ reading, id, children }) {
       ${claim.evidence_changed && html`<p class="hint doubt">${t("claim.changed.text")}</p>`}
     </div>
     <p class="claimed" lang=${report.language}>${claim.text}</p>
-    ${children}
     <${Arithmetic} calculations=${backing.calculations} />
     ${backing.supports.map(card)}
     <${Checks} claim=${claim} />
@@ -68,7 +66,9 @@ export function SourceHead({ source, number, place }) {
   const where =
     source.publisher || siteOf(source.url) || (source.file !== source.title && source.file);
   const parts = [
-    html`<${Icon} name=${SOURCE_ICONS[source.kind] ?? "file"} />${where || named("kind", source.kind)}`,
+    html`<span>
+      <${Icon} name=${SOURCE_ICONS[source.kind] ?? "file"} />${where || named("kind", source.kind)}
+    </span>`,
     place && html`<b>${place}</b>`,
     source.published && t("evidence.published", { date: calendarDate(source.published) }),
   ];

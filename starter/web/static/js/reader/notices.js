@@ -1,11 +1,11 @@
 // What a reader should know before the report itself.
 
-import { get, html, Notice, runPath, runPlace, t, useLoad } from "../ui.js";
+import { get, html, Notice, runPath, runPlace, t, toast, useLoad } from "../ui.js";
 import { Outcome } from "./rewriting.js";
 import { useReport } from "./state.js";
 
-const Linked = ({ text, label, href }) =>
-  html`<${Notice} icon="again"><span>${text}</span><a href=${href}>${label}</a><//>`;
+const Linked = ({ text, label, kind, ...link }) =>
+  html`<${Notice} icon="again" kind=${kind}><span>${text}</span><a ...${link}>${label}</a><//>`;
 
 /** `gone` is the id of a sentence that the address names, and that this version lacks. */
 export function Notices({ gone }) {
@@ -13,14 +13,23 @@ export function Notices({ gone }) {
 }
 
 function AboutVersion() {
-  const { runId, run, isLatest } = useReport();
+  const { runId, run, isLatest, showVersion } = useReport();
   if (!["complete", "partial"].includes(run.status)) {
     const text = t("reader.pending", { status: t(`status.${run.status}`) });
     return html`<${Linked} text=${text} label=${t("reader.watch")} href=${runPlace(runId)} />`;
   }
-  if (isLatest) return null;
-  const href = runPlace(runId, "/report");
-  return html`<${Linked} text=${t("reader.older")} label=${t("reader.latest")} href=${href} />`;
+  if (!isLatest) {
+    // The address may name no version, and then following the link would change nothing.
+    const onClick = (event) => {
+      event.preventDefault();
+      showVersion().catch((error) => toast(error.message, true));
+    };
+    const link = { href: runPlace(runId, "/report"), onClick };
+    return html`<${Linked} text=${t("reader.older")} label=${t("reader.latest")} ...${link} />`;
+  }
+  if (run.status !== "partial") return null;
+  const href = runPlace(runId, "", { stay: 1 });
+  return html`<${Linked} kind="warn" text=${t("reader.partial")} label=${t("reader.watch")} href=${href} />`;
 }
 
 function Gone({ id }) {

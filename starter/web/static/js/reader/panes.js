@@ -6,7 +6,7 @@ import { ChangeSourcesButton } from "./sources.js";
 import { useReport } from "./state.js";
 
 export function EvidencePane() {
-  const { reading, ids, chosen, choose } = useReport();
+  const { reading, ids, chosen, choose, isLatest } = useReport();
   const backing = useRef();
   useLayoutEffect(() => backing.current.parentElement.scrollTo(0, 0), [chosen]);
 
@@ -15,6 +15,7 @@ export function EvidencePane() {
     const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (by && event.target === backing.current && !event.altKey && !event.metaKey) step(by);
   }
+  const edit = () => note({ edit: chosen });
   const position = t("evidence.position", { n: ids.indexOf(chosen) + 1, all: ids.length });
   return html`<div class="backing" ref=${backing} tabindex="-1" onKeyDown=${onKeyDown}>
     ${chosen
@@ -22,12 +23,9 @@ export function EvidencePane() {
             <span class="hint">${position}</span>
             <${IconButton} icon="up" label=${t("evidence.previous")} onClick=${() => step(-1)} />
             <${IconButton} icon="down" label=${t("evidence.next")} onClick=${() => step(1)} />
+            ${isLatest && html`<${IconButton} icon="pen" label=${t("edit.this")} onClick=${edit} />`}
           </div>
-          <div aria-live="polite">
-            <${Evidence} key=${chosen} reading=${reading} id=${chosen}>
-              <${Button} class="link edit" icon="pen" onClick=${() => note({ edit: chosen })}>${t("edit.this")}<//>
-            <//>
-          </div>
+          <div aria-live="polite"><${Evidence} key=${chosen} reading=${reading} id=${chosen} /></div>
           <p class="hint keys">${t("evidence.keys")}</p>`
       : html`<${Empty} icon="note" title=${t("evidence.none")} text=${t("evidence.none.text")} />`}
   </div>`;

@@ -1,18 +1,15 @@
 // The report, with its evidence beside it. On a narrow screen the evidence rises from below.
 
 import {
-  get,
   html,
   IconButton,
   Loaded,
   note,
   Pane,
-  runPath,
   t,
   Tabs,
   useEffect,
   useLayoutEffect,
-  useLoad,
   useMemo,
   useRef,
   useState,
@@ -21,6 +18,7 @@ import {
 import { AskPane } from "./answers.js";
 import { Article, claimsOf, sentenceIn } from "./article.js";
 import { Editor } from "./editor.js";
+import { useVersion } from "./loading.js";
 import { Notices } from "./notices.js";
 import { EvidencePane, openCount, OpenPane, SourcesPane } from "./panes.js";
 import { SectionHead } from "./rewriting.js";
@@ -38,27 +36,8 @@ const PANES = [
 
 const isWide = () => matchMedia("(min-width: 960px)").matches;
 
-async function fetchReport(id, version, signal) {
-  const [run, reading] = await Promise.all([
-    get(runPath(id), {}, signal),
-    get(runPath(id, "/reading"), { version }, signal),
-  ]);
-  return { run, reading };
-}
-
 export function Reader({ id, query }) {
-  const loaded = useLoad((signal) => fetchReport(id, query.version, signal), [id, query.version]);
-
-  async function showVersion(number, claim) {
-    const fetched = await fetchReport(id, number);
-    const { version } = fetched.reading.report;
-    const ids = claimsOf(fetched.reading.article);
-    loaded.set(fetched);
-    note({
-      version: version < fetched.run.versions.at(-1).version ? version : null,
-      claim: [claim, query.claim].find((each) => ids.includes(each)) ?? null,
-    });
-  }
+  const { loaded, showVersion } = useVersion(id, query);
 
   async function stopEditing(claim) {
     await showVersion(undefined, claim);
@@ -110,15 +89,18 @@ function Report({ run, reading, named, showVersion }) {
     const sentence = named && sentenceIn(sheet.current, named);
     if (sentence) reveal(sentence, panel.current);
   }, [named, isGone, wish]);
+  // Whoever comes by a link, or back from editing, goes on from that sentence.
+  useLayoutEffect(() => sentenceIn(sheet.current, named)?.focus({ preventScroll: true }), []);
   useLayoutEffect(() => {
     if (wish.toEvidence) panel.current.querySelector(".backing")?.focus({ preventScroll: true });
   }, [wish]);
 
   function onKeyDown(event) {
-    const isTaken = event.defaultPrevented || event.target.closest("dialog, .menu");
+    const isTaken = event.defaultPrevented || event.target.closest("dialog, .menu[open]");
     if (event.key === "Escape" && !isTaken && !event.isComposing) backToText();
     const { claim } = event.target.dataset;
-    if (["e", "F2"].includes(event.key) && claim && ids.includes(claim) && !event.ctrlKey && !event.metaKey) {
+    const isInText = claim && sheet.current.contains(event.target); // And not in an answer.
+    if (["e", "F2"].includes(event.key) && isInText && !event.ctrlKey && !event.metaKey) {
       event.preventDefault();
       note({ edit: claim });
     }

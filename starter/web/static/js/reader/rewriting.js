@@ -98,7 +98,7 @@ export function SectionHead({ index, children }) {
   return html`<div class="section-head">
     ${children}
     <${IconButton}
-      icon="again"
+      icon="rewrite"
       label=${t("redo.named", { heading })}
       onClick=${() => open(RewriteDialog, { heading })}
     />

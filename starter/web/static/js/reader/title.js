@@ -15,7 +15,7 @@ export function TitleBlock() {
   return html`<header class="title">
     <div class="kicker">
       ${report.mark && html`<span class="badge failed">${report.mark}</span>`}
-      <${Facts} parts=${[reading.dateline, changes, projectName(run.project)]} />
+      <${Facts} parts=${[reading.dateline.split(" · "), changes, projectName(run.project)]} />
     </div>
     <h1 lang=${report.language}>${reading.title}</h1>
     ${reading.understood_as && html`<p class="hint">${reading.understood_as}</p>`}

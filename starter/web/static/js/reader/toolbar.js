@@ -68,7 +68,7 @@ function Versions() {
     <//>`;
   if (run.versions.length < 2) return null;
   const changes = runPlace(runId, "/changes", { after: Math.max(2, version) });
-  return html`<${Menu} label=${t("version", { n: version })} icon="copy">
+  return html`<${Menu} class="versions" label=${t("version", { n: version })} icon="copy">
     <${Link} icon="copy" href=${changes}>${t("compare")}<//>
     <hr />
     ${run.versions.toReversed().map(entry)}
@@ -98,7 +98,7 @@ function More() {
   const hasGrid = run.outline?.sections.some(({ columns }) => columns.length);
   const made = runPlace(runId, "", { stay: 1 });
   return html`<${Menu} label=${t("reader.more")} icon="more">
-    <${Button} icon="pen" onClick=${() => open(RewriteDialog)}>${t("redo.open")}<//>
+    <${Button} icon="rewrite" onClick=${() => open(RewriteDialog)}>${t("redo.open")}<//>
     <${ChangeSourcesButton} />
     <${Button} icon="again" onClick=${refresh}>${t("refresh.open")}<//>
     <hr />
