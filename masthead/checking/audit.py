@@ -40,7 +40,7 @@ def judge(sentence: CitedSentence, pages: Mapping[str, Reading | None]) -> Findi
     read = {url: page for url in sentence.urls if (page := pages.get(url)) and page.passages}
     unread = [url for url in sentence.urls if url not in read]
     if not read:
-        reason = Phrase("no_page_read", "No page that it cites could be read.")
+        reason: str = Phrase("no_page_read", "No page that it cites could be read.")
         return Finding(text=claim, status="unreadable", url=unread[0], reason=reason)
     ranked = [
         (url, Excerpt(passage=passage, source=page.source))

@@ -1,6 +1,8 @@
 """Queries for showing a report, each of which needs only one trip to Postgres."""
 
-from sqlalchemy import func, select
+from typing import Any
+
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.dialects.postgresql import aggregate_order_by
 
 from masthead.models.messages import Envelope
@@ -16,7 +18,8 @@ async def with_reviews(
     db: Database, run_id: str, version: int | None
 ) -> tuple[Report, list[Envelope]] | None:
     """A version, by default the run's present one, and the messages of the reviews before it."""
-    said = select(func.jsonb_agg(aggregate_order_by(messages.c.envelope, messages.c.seq))).where(
+    in_order: ColumnElement[Any] = aggregate_order_by(messages.c.envelope, messages.c.seq)
+    said = select(func.jsonb_agg(in_order)).where(
         messages.c.run_id == run_id,
         messages.c.at <= reports.c.created_at,
         messages.c.envelope["type"].astext.in_(_OF_A_REVIEW),

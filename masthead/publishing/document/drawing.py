@@ -27,10 +27,9 @@ def legible(plots: Sequence[Plot], whole: int = PAGE_WIDTH) -> bool:
     if not plots:
         return False
     if plots[0].kind == "line":
-        labels = plots[0].labels
         gap = min(_gap(plot, whole) for plot in plots)
-        return _fit_across(labels, gap) or (
-            gap > _EM and _widest(labels) <= _UPRIGHT_LABEL_EMS * _EM
+        return _fit_across(plots[0].labels, gap) or (
+            gap > _EM and _widest(plots[0].labels) <= _UPRIGHT_LABEL_EMS * _EM
         )
     width, labels = _panel_width(plots, whole), _bar_labels(plots, whole)
     lines = [line for label in labels for line in label]

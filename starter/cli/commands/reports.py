@@ -95,14 +95,16 @@ def render(
 
 @app.command()
 def check(
-    file: Annotated[Path, Argument(metavar="FILE", help="A Markdown report with links.")],
+    file: Annotated[
+        Path, Argument(metavar="FILE", help="A Markdown, Word or HTML report with links.")
+    ],
     no_model: Annotated[
         bool, Option("--no-model", help="Check by code alone: figures, quotations and wording.")
     ] = False,
     model: Model = None,
     as_json: AsJson = False,
 ) -> int:
-    """Audit any Markdown report against the pages that it links."""
+    """Audit any report against the pages that it links."""
     from starter.cli.views import checking
 
     return perform(checking.check, file, not no_model, model, as_json)

@@ -96,6 +96,7 @@ async def test_the_evidence_and_a_chart_on_a_phone(visit, finished):
         """() => document.querySelector(".chosen").getBoundingClientRect().bottom
             < document.querySelector(".panel").getBoundingClientRect().top"""
     )
+    await expect(page.locator(".toolbar")).to_be_in_viewport()
     await press(page, "关闭")
     await expect(page.locator(".panel mark").first).to_be_hidden()
 

@@ -114,7 +114,7 @@ function Lines({ runId, text, edits, startAt, onClose }) {
   const orphans = Object.entries(drafts).filter(([key]) => !lineOf(key.split(" ")[1]));
   const flagged = lines.filter(needsALook);
   const nextFlagged = flagged.find((each) => lines.indexOf(each) > lines.indexOf(chosen));
-  return html`<div class="sheet editor" ref=${sheet} onKeyDown=${onKeyDown}>
+  return html`<div class="manuscript editor" ref=${sheet} onKeyDown=${onKeyDown}>
     <div class="toolbar">
       <span class="hint">${t("version", { n: text.version })}</span>
       <div class="spacer" />

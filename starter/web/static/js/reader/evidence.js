@@ -14,6 +14,9 @@ export function Evidence({ reading, id }) {
   const { status } = backing;
   const sources = status === "supported" ? backing.independent_sources : 0;
 
+  // The panel voted on the section as it was written, so its votes say nothing of an edit.
+  const review = reading.reviews.find((each) => each.section === claim.section);
+
   function card(support) {
     const passage = report.passages.find((each) => each.id === support.passage);
     return html`<${SourceCard}
@@ -42,7 +45,7 @@ export function Evidence({ reading, id }) {
     <${Arithmetic} calculations=${backing.calculations} />
     ${backing.supports.map(card)}
     <${Checks} claim=${claim} />
-    <${Review} panel=${reading.reviews.find((each) => each.section === claim.section)} />
+    <${Review} panel=${claim.author !== "user" && review} />
   `;
 }
 
@@ -69,7 +72,7 @@ export function SourceHead({ source, number, place }) {
     html`<span>
       <${Icon} name=${SOURCE_ICONS[source.kind] ?? "file"} />${where || named("kind", source.kind)}
     </span>`,
-    place && html`<b>${place}</b>`,
+    place !== source.title && place && html`<b>${place}</b>`,
     source.published && t("evidence.published", { date: calendarDate(source.published) }),
   ];
   return html`<header class="origin">
@@ -128,7 +131,7 @@ function Review({ panel }) {
         <p class="said">${reasons}</p>
       </details>`}
     </li>`;
-  if (!panel?.votes.length) return null;
+  if (!panel?.votes?.length) return null;
   return html`<section class="votes">
     <h3 class="label">${t("evidence.panel")}</h3>
     <ul>

@@ -130,7 +130,7 @@ function Report({ run, reading, named, showVersion }) {
   };
   const tabs = PANES.map(([name, , count]) => [name, t(name), count?.(reading)]);
   return html`<${ReportContext.Provider} value=${state}>
-    <div class="sheet" ref=${sheet} onKeyDown=${onKeyDown}>
+    <div class="manuscript" ref=${sheet} onKeyDown=${onKeyDown}>
       <${Toolbar} />
       <article>
         <${Notices} gone=${isGone && named} />
@@ -165,7 +165,7 @@ function Report({ run, reading, named, showVersion }) {
 function reveal(sentence, panel) {
   sentence.scrollIntoView({ block: "nearest", inline: "nearest" });
   const { top, bottom } = sentence.getBoundingClientRect();
-  const toolbar = sentence.closest(".sheet").querySelector(".toolbar");
+  const toolbar = sentence.closest(".manuscript").querySelector(".toolbar");
   const ceiling = toolbar.offsetHeight + (isWide() ? 80 : 16);
   const floor = (isWide() ? innerHeight : panel.getBoundingClientRect().top) - 24;
   scrollBy(0, Math.min(top - ceiling, Math.max(0, bottom - floor)));

@@ -47,12 +47,12 @@ function Contents() {
   const headings = reading.article.map(opening).filter((node) => node?.[0] === "h2" && node[1].id);
 
   function jump(anchor) {
-    const heading = anchored(document.querySelector(".sheet"), anchor);
+    const heading = anchored(document.querySelector(".manuscript"), anchor);
     heading.scrollIntoView();
     // The keyboard goes on from the section's first sentence.
     const follows = (each) =>
       heading.compareDocumentPosition(each) & Node.DOCUMENT_POSITION_FOLLOWING;
-    const sentences = [...document.querySelectorAll(".sheet [data-claim]")];
+    const sentences = [...document.querySelectorAll(".manuscript [data-claim]")];
     sentences.find(follows)?.focus({ preventScroll: true });
   }
   const entry = (node) => html`<${Button} onClick=${() => jump(node[1].id)}>${wordsOf(node)}<//>`;
