@@ -94,7 +94,8 @@ def standing(cell: Cell, language: str) -> str:
 
 
 def note_on(cell: Cell, language: str) -> str:
-    before = cell.replaced and word("was", language).format(cell_text(cell.replaced, language))
+    was = word("was", language)
+    before = was.format(cell_text(cell.replaced, language)) if cell.replaced else ""
     return " ".join(filter(None, [cell.note, before]))
 
 
