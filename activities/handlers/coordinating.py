@@ -141,6 +141,8 @@ async def close_run(task: CloseRun, step: Step) -> Publication:
         async with db.begin() as connection:
             await messages.store(connection, run_id, task.envelopes)
         await steps.abandon_waiting(db, run_id)
+        if task.cause and task.cause.kind == "nothing_added":
+            await _forget_unread_additions(step)
         if task.status == "cancelled":
             await runs.cancel(db, run_id)
         else:
@@ -154,6 +156,20 @@ async def close_run(task: CloseRun, step: Step) -> Publication:
         message=describe_cause(task.cause, run_id),
         usage=await calls.usage(db, run_id),
     )
+
+
+async def _forget_unread_additions(step: Step) -> None:
+    """A mistyped address or a damaged file must not be listed as unread in every later version."""
+    db, brief, collection = step.db, step.brief, collections.docs(step.run.id)
+    pages = await evidence.sources(db, await evidence.held(db, collections.run(step.run.id)))
+    read = {page.url for page in pages}
+    read |= {d.path for d in await library.documents(db, collection) if d.state != "skipped"}
+    unread = {each.key for each in brief.added if each.edition == brief.edition} - read
+    added = tuple(each for each in brief.added if each.key not in unread)
+    urls = tuple(url for url in brief.urls if url not in unread)
+    await runs.amend(db, step.run.id, brief.but(added=added, urls=urls))
+    await library.remove(db, collection, unread)
+    await runs.change_document_paths(db, step.run.id, without=unread)
 
 
 async def _unread_files(step: Step) -> Cause | None:

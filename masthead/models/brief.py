@@ -60,6 +60,10 @@ class Addition(Strict):
     edition: int
     at: datetime
 
+    @property
+    def key(self) -> str:
+        return self.path or self.name
+
 
 class Clarification(Strict):
     question: str  # The Editor's.

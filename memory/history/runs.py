@@ -1,6 +1,6 @@
 """Each run's brief and state. They outlive its Temporal history."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date, datetime, timedelta
 from typing import Any, Literal
 
@@ -75,9 +75,11 @@ async def document_paths(db: Database, run_id: str) -> list[str]:
     return list(paths or ())
 
 
-async def add_document_paths(db: Database, run_id: str, paths: Sequence[str]) -> None:
-    known = await document_paths(db, run_id)
-    await _change(db, run_id, document_paths=list(dict.fromkeys([*known, *map(clean, paths)])))
+async def change_document_paths(
+    db: Database, run_id: str, more: Sequence[str] = (), *, without: Collection[str] = ()
+) -> None:
+    paths = dict.fromkeys([*await document_paths(db, run_id), *map(clean, more)])
+    await _change(db, run_id, document_paths=[path for path in paths if path not in without])
 
 
 async def listing(db: Database, project: str | None = None, limit: int = 50) -> list[Run]:

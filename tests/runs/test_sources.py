@@ -1,6 +1,8 @@
 """Sources are added to a finished report and excluded from it, and its answers are kept."""
 
+import os
 import re
+import signal
 
 from benchmarks import responder
 from tests.runs.test_extractive import SMALL
@@ -58,17 +60,24 @@ def test_added_replaced_and_excluded_sources_touch_only_their_own_sentences(mast
     def recount(reply, user):
         return {"patches": [{"sentence": 1, "text": citing(user, RECOUNTED)}]}
 
+    def die_once(reply, user):
+        del world.script["check"]
+        os.kill(masthead.stack.running()["worker"], signal.SIGKILL)
+        return reply
+
     world.script["update"] = recount
-    result = masthead("redo", masthead.id, "--docs", "new/ferry.txt", "--exclude", "broken")
+    world.script["check"] = die_once
+    assert masthead("redo", masthead.id, "--docs", "new/ferry.txt").code == 0
+    assert "check" not in world.script
+    assert len(world.asked("update")) == 1
     del world.script["update"]
-    assert result.code == 0, result.err
     second = masthead.report()
     assert RECOUNTED in world.asked("read")[-1]
     assert any(RECOUNTED in user for user in world.asked("check"))
     assert list(told(second).items())[1:] == list(first.items())[1:]
     assert RECOUNTED in told(second).keys() & told(second, "introduction").keys()
     assert "4,120" not in str(second)
-    assert second["skipped"] == []
+    assert second["skipped"] == [], "The damaged file is forgotten."
 
     number = re.search(r"47 crowns in 1990\.\s*\[+(\d)", masthead.file("report.md").read_text())[1]
     site = second["sources"][-1]["url"]

@@ -71,7 +71,7 @@ class SourceChange:
             earlier = [d.path for d in await library.documents(db, collection) if not d.is_upload]
             known = await runs.document_paths(db, run_id) or earlier
             await documents.store(db, collection, self.files)
-            await runs.add_document_paths(db, run_id, [*known, *self.paths])
+            await runs.change_document_paths(db, run_id, [*known, *self.paths])
 
 
 @operation
@@ -153,9 +153,9 @@ def _with_changes(
         if is_covered(excluded, _rule_of(each)) or any(blocklist.covers(r, place) for r in blocked):
             text = f"{each.name} is excluded or blocked, so it cannot be added."
             raise InputError(Phrase("source_is_excluded", text, name=each.name))
-    again = {each.path or each.name for each in new}
+    again = {each.key for each in new}
     # An excluded file stays listed, since the files that it replaced must not come back.
-    added = [*(each for each in brief.added if (each.path or each.name) not in again), *new]
+    added = [*(each for each in brief.added if each.key not in again), *new]
     added = [each for each in added if each.path or not is_covered(excluded, each.name)]
     pages = dict.fromkeys([*brief.urls, *(each.name for each in new if not each.path)])
     urls = [url for url in pages if not is_covered(excluded, url)]
