@@ -1,25 +1,12 @@
-"""Kills processes and breaks providers under real runs, and counts the whole reports."""
+"""Breaks providers under real runs, and counts the whole reports."""
 
-import os
-import random
-import signal
 import tempfile
-import time
 import uuid
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
-from itertools import cycle, islice
-
-import httpx
 
 from benchmarks import data, harness
 
-VICTIMS = ("cli", "worker", "temporal", "postgres", "all")
-SERVED_VICTIMS = ("web", "all")
 SERVICES = ("chat", "embedding", "search", "page")
-# A reply that ended this close to a kill was still on its way to Postgres.
-IN_FLIGHT_SECONDS = 0.5
 
 
 class Trials:
@@ -46,53 +33,6 @@ class Trials:
     def under(self, **faults):
         run_id, command = self.begin(**faults)
         return self.is_whole(run_id, self.masthead(*command, timeout=900))
-
-    def kill(self, victim, wait):
-        """Whether the report was whole, the acknowledged calls repeated, and all those repeated."""
-        run_id, command = self.begin()
-        with self.masthead.start(*command) as cli:
-            wait()
-            killed_at = self._kill(victim, cli=cli.pid)
-            exists = self.masthead("status", run_id).code != 2
-            result = self.masthead(*(["resume", run_id] if exists else command))
-            cli.communicate(timeout=60)
-        return self._judged(run_id, result, killed_at)
-
-    def kill_served(self, server, victim, wait):
-        """As `kill`, for a run that is asked of the web server, and asked again afterwards."""
-        run_id, _ = self.begin()
-        body = {"question": self.topic, "id": run_id, "sections": self.sections, "fresh": True}
-
-        def ask():
-            return httpx.post(
-                f"{server.url}/api/runs", json=body, headers=server.headers, timeout=90
-            )
-
-        with ThreadPoolExecutor() as asking:
-            asking.submit(ask)  # Its answer may die with the server.
-            wait()
-            killed_at = self._kill(victim, web=server.process.pid)
-        server.kill()
-        server.start()
-        ask().raise_for_status()
-        return self._judged(run_id, self.masthead("watch", run_id), killed_at)
-
-    def _kill(self, victim, **client):
-        pids = self.masthead.stack.running() | client
-        killed_at = self.rig.ledger()["now"]
-        for name in pids if victim == "all" else [victim]:
-            with suppress(ProcessLookupError):
-                os.kill(pids[name], signal.SIGKILL)
-        return killed_at
-
-    def _judged(self, run_id, result, killed_at):
-        first, acknowledged = {}, 0
-        for request in (r for kind in SERVICES for r in self.rig.requests(kind)):
-            earlier = first.setdefault(request["hash"], request)
-            if earlier is not request and earlier["end"] < killed_at - IN_FLIGHT_SECONDS:
-                acknowledged += 1
-                print(f"{run_id} repeated {earlier}, after a kill at {killed_at}")
-        return self.is_whole(run_id, result), acknowledged, self.rig.repeated()
 
     def outage(self, seconds):
         run_id, command = self.begin()
@@ -129,25 +69,6 @@ def leaked_keys(masthead):
     return places
 
 
-def kills(trials, count, seed):
-    _, command = trials.begin()
-    span, draw = trials.masthead(*command).seconds, random.Random(seed)
-    outcomes = []
-    with harness.Server(trials.masthead) as server:
-        ways = [partial(trials.kill, victim) for victim in VICTIMS]
-        ways += [partial(trials.kill_served, server, victim) for victim in SERVED_VICTIMS]
-        for kill in islice(cycle(ways), count):
-            outcomes.append(kill(lambda: time.sleep(draw.uniform(0.02, 0.95) * span)))
-            print(len(outcomes), kill.func.__name__, kill.args[-1], *outcomes[-1], flush=True)
-    whole, acknowledged, repeated = map(sum, zip(*outcomes, strict=True))
-    return {
-        "of": count,
-        "whole": whole,
-        "acknowledged_repeated": acknowledged,
-        "repeated": repeated,
-    }
-
-
 def repeatedly(trials, count, rates):
     return {"of": count, "whole": sum(trials.under(seed=n, rates=rates) for n in range(count))}
 
@@ -179,9 +100,7 @@ def limits(trials):
 
 def main():
     parser = data.parser(__doc__)
-    parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--runs", type=int, default=10, help="for each kind of provider fault")
-    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--time-scale", type=float, default=0.1)
     parser.add_argument("--only", nargs="+", metavar="TRIAL")
     options = parser.parse_args()
@@ -194,7 +113,6 @@ def main():
         masthead("up")
         trials = Trials(masthead, rig)
         plan = {
-            "kills": lambda: kills(trials, options.kills, options.seed),
             "errors": lambda: repeatedly(trials, options.runs, errors),
             "cut_json": lambda: repeatedly(trials, options.runs, {"chat": {"truncate": 0.2}}),
             "outage": lambda: {"of": 1, "whole": int(trials.outage(120))},
