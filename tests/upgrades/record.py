@@ -1,4 +1,4 @@
-"""Saves a release's commands and database, and the histories that show what it asked for.
+"""Saves a release's commands, its database, what it exported, and the histories of its runs.
 
     python -m tests.upgrades.record VERSION
 
@@ -18,6 +18,7 @@ from typer.main import get_command
 from benchmarks import harness
 from masthead import programs
 from starter import entry
+from tests.reading.files import pdf, words
 from tests.runs.world import TOPIC, World, pages, section_of
 
 SAVED = Path(__file__).parent / "saved"
@@ -39,6 +40,8 @@ def act_out(masthead, world):
     harness.wait_for(lambda: len(masthead.sql("SELECT 1 FROM reports")) == 3, "the refresh")
     masthead("memory", "add", "Give sums in crowns.")
 
+    work_by_hand(masthead, run)
+
     def reject(reply, user):
         objections = [{"sentence": None, "problem": "It is wrong."}]
         rejection = {"verdict": "reject", "objections": objections}
@@ -58,6 +61,33 @@ def act_out(masthead, world):
     world.script = {"draft": spoil_the_key}
     masthead(*run, "--id", "parked", "--fresh", "--sections", 1)
     masthead("resume", "parked")
+
+
+def work_by_hand(masthead, run):
+    """What only the user could make again: an edited memo with its original, and a mended grid."""
+    leases = masthead.folder / "leases"
+    leases.mkdir()
+    for place, rent in (("Aldby", 1200), ("Brenn", 950)):
+        lease = f"The monthly rent of the {place} boatyard on {TOPIC} is ${rent}."
+        (leases / f"{place}.pdf").write_bytes(pdf(words(lease)))
+    masthead(*run, "--id", "edited", "--shape", "memo", "--docs", leases, "--no-web")
+    first = masthead.report("edited")["claims"][0]["id"]
+    masthead("edit", "edited", "We ought to renew both leases in spring.", "--after", first)
+    masthead("ask", "edited", "What is the monthly rent of the Brenn boatyard?")
+    rent = "Rent (number): What is the monthly rent?"
+    masthead("grid", "--id", "leases", "--docs", leases, "--column", rent)
+    masthead("correct", "leases", "Brenn.pdf", "Rent", "975")
+
+
+def exports_of(masthead):
+    """`report.json` of every version, and `grid.json`."""
+    found = {"reports": [], "grids": []}
+    for run_id, version in masthead.sql("SELECT run_id, version FROM reports ORDER BY 1, 2"):
+        masthead("export", run_id, "--version", version, "--format", "md")
+        found["reports"].append(masthead.report(run_id))
+    for path in masthead.folder.glob("outputs/*/grid.json"):
+        found["grids"].append(json.loads(path.read_text()))
+    return json.dumps(found)
 
 
 def anonymous(node):
@@ -116,7 +146,12 @@ def main(version):
     folder = SAVED / version
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "commands.txt").write_text("".join(f"{line}\n" for line in commands()))
-    record(folder, act_out, {"histories.json.gz": histories_of, "database.sql.gz": dump_of})
+    files = {
+        "histories.json.gz": histories_of,
+        "exports.json.gz": exports_of,
+        "database.sql.gz": dump_of,
+    }
+    record(folder, act_out, files)
 
 
 if __name__ == "__main__":

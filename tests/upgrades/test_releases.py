@@ -14,11 +14,13 @@ from masthead.publishing.report_json import as_json
 from masthead.wording import plain
 from memory import collections
 from memory.database import Database
-from memory.history import reports, runs, steps
+from memory.grids import loading
+from memory.history import answers, reports, runs, steps
 from memory.recollection import memories
 from memory.search import retrieval
+from memory.sources import library, originals
 from tests.publishing.samples import report_of
-from tests.upgrades.releases import RELEASES, saved
+from tests.upgrades.releases import RELEASES, exported_reports, saved
 
 
 def check_opens_whole(record, report):
@@ -51,14 +53,14 @@ async def check_its_drafts_still_publish(db, run_id):
 async def test_its_database_opens_whole(release, database_url, tmp_path):
     with psycopg.connect(database_url) as connection:
         connection.execute(saved(release, "database.sql.gz"))
-        records = [record for (record,) in connection.execute("SELECT report FROM public.reports")]
+        records = exported_reports(release, connection)
 
     db = await Database.open(database_url)
     try:
-        assert {run.id: run.status for run in await runs.listing(db)} == {
-            "finished": "complete",
-            "disputed": "partial",
-            "parked": "parked",
+        assert {run.id: run.status for run in await runs.listing(db)}.items() >= {
+            ("finished", "complete"),
+            ("disputed", "partial"),
+            ("parked", "parked"),
         }
         assert len(await reports.versions(db, "finished")) == 3
         report = await reports.get(db, "finished", 1)
@@ -75,6 +77,40 @@ async def test_its_database_opens_whole(release, database_url, tmp_path):
         assert await retrieval.search(db, retrieval.Query("ferry"), scope, model=None, limit=1)
     finally:
         await db.close()
+
+
+@pytest.mark.parametrize("release", RELEASES[2:])
+async def test_its_edits_answers_originals_and_grids_open_whole(release, database_url):
+    with psycopg.connect(database_url) as connection:
+        connection.execute(saved(release, "database.sql.gz"))
+    (exported,) = json.loads(saved(release, "exports.json.gz"))["grids"]
+
+    db = await Database.open(database_url)
+    try:
+        memo = await reports.get(db, "edited")
+        assert (memo.shape, memo.editing.undoable) == ("memo", (2,))
+        assert [claim.text for claim in memo.claims if claim.author == "user"] == [
+            "We ought to renew both leases in spring."
+        ]
+        (answer,) = await answers.listing(db, "edited")
+        assert answer.report.claims
+        (kept,) = await originals.files_of(db, "edited", memo.sources[0])
+        assert (await library.get_blob(db, kept.blob)).startswith(b"%PDF")
+        grid = (await loading.load(db, "leases")).model_dump(mode="json")
+        assert [row["cells"][0]["value"] for row in grid["rows"]] == [1200, 975]
+        for key in ("columns", "rows", "passages", "sources"):
+            assert still_has(grid[key], exported[key]), key
+    finally:
+        await db.close()
+
+
+def still_has(now, then):
+    """Later releases may add keys, but may change none."""
+    if isinstance(then, dict):
+        return all(key in now and still_has(now[key], then[key]) for key in then)
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(still_has, now, then))
+    return now == then
 
 
 async def test_a_database_at_the_first_schema_is_migrated_with_its_rows(database_url):
