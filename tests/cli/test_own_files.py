@@ -73,7 +73,7 @@ def test_a_folder_holds_one_runs_files(masthead, run_id, published, written_by_a
     assert names("latest") == ["notes.txt", "report.html", "report.json", "report.yours.bib"]
 
 
-@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("release", RELEASES[:2])  # Later ones list their files in the folder.
 def test_the_files_of_an_earlier_release_are_known(masthead, served, database_url, release):
     Path("latest").mkdir()
     with psycopg.connect(database_url) as old:

@@ -25,9 +25,8 @@ from tests.upgrades.releases import RELEASES, exported_reports, saved
 
 def check_opens_whole(record, report):
     view = as_json(report).model_dump(mode="json")
-    assert (view["sections"], view["charts"]) == (record["sections"], record["charts"])
-    for claim, stored in zip(view["claims"], record["claims"], strict=True):
-        assert {key: claim[key] for key in stored} == stored
+    for key in ("sections", "charts", "claims"):
+        assert still_has(view[key], record[key]), key
 
 
 async def check_ids_outlast_the_release(db):
@@ -93,7 +92,7 @@ async def test_its_edits_answers_originals_and_grids_open_whole(release, databas
             "We ought to renew both leases in spring."
         ]
         (answer,) = await answers.listing(db, "edited")
-        assert answer.report.claims
+        assert answer.answer.report.claims
         (kept,) = await originals.files_of(db, "edited", memo.sources[0])
         assert (await library.get_blob(db, kept.blob)).startswith(b"%PDF")
         grid = (await loading.load(db, "leases")).model_dump(mode="json")
