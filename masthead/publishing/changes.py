@@ -31,6 +31,7 @@ class _Line(NamedTuple):
     text: str
     id: str = ""
     status: str = ""
+    name: str = ""  # What stays the same when the user edits it.
 
 
 def changes(before: Report, after: Report) -> tuple[Change, ...]:
@@ -51,8 +52,8 @@ def differences(before: Report, after: Report) -> list[Difference]:
     arrivals = {place: line.text for place, line in enumerate(new) if place not in in_place}
     # An edit keeps its sentence's id. Earlier releases gave one id to different sentences.
     is_edited = before.is_edited or after.is_edited
-    named = {old[place].id: place for place in left_at if old[place].id and is_edited}
-    alike = {place: named[new[place].id] for place in arrivals if new[place].id in named}
+    named = {old[place].name: place for place in left_at if old[place].name and is_edited}
+    alike = {place: named[new[place].name] for place in arrivals if new[place].name in named}
     alike |= twins(
         {place: old[place].text for place in left_at if place not in alike.values()},
         {place: text for place, text in arrivals.items() if place not in alike},
@@ -135,9 +136,9 @@ def twins(old: dict[int, str], new: dict[int, str]) -> dict[int, int]:
 
 def _lines(report: Report) -> Iterator[_Line]:
     language = report.language
-    lines = [_Line(report.title), _Line(report.reading)]
+    lines = [_Line(report.title, name="title"), _Line(report.reading)]
     for section in report.sections:
-        lines.append(_Line(section.heading))
+        lines.append(_Line(section.heading, name=section.part or section.id))
         lines += [line for block in tree.walk(section.blocks) for line in _lines_of(block)]
     lead = label("limit", language) + label("colon", language)
     lines += [_Line(lead + limit) for limit in report.limits] + list(map(_Line, report.gaps))
@@ -147,7 +148,8 @@ def _lines(report: Report) -> Iterator[_Line]:
 def _lines_of(block: tree.Block) -> Iterator[_Line]:
     def line(text: str, authored: tree.Authored) -> _Line:
         grounds = authored.grounds
-        return _Line(text, authored.id, grounds.status) if grounds else _Line(text)
+        claim = _Line(text, authored.id, grounds.status) if grounds else _Line(text)
+        return claim._replace(name=authored.id)
 
     match block:
         case tree.Paragraph():
@@ -158,7 +160,7 @@ def _lines_of(block: tree.Block) -> Iterator[_Line]:
                 yield line(" | ".join(tree.words_of(cell.runs) for cell in row.cells).strip(), row)
             yield _Line(block.chart.title if block.chart else "")
         case tree.Heading():
-            yield _Line(tree.words_of(block.runs))
+            yield line(tree.words_of(block.runs), block)
         case tree.Formula():
             yield _Line(block.tex)
         case tree.Code():

@@ -7,9 +7,11 @@ import pytest
 
 from masthead.agents.chief_editor import as_published
 from masthead.models.draft import Draft
+from masthead.publishing.edits.merging import merged
 from masthead.publishing.formats import publish
 from masthead.publishing.lasting_ids import with_lasting_ids
 from masthead.publishing.loading.files import load_report
+from masthead.publishing.loading.returned import returned, version_of
 from masthead.publishing.report_json import as_json
 from masthead.wording import plain
 from memory import collections
@@ -37,6 +39,21 @@ async def check_ids_outlast_the_release(db):
     new, same = with_lasting_ids(following, earlier).claims
     assert same.id in {claim.id for claim in latest if claim.text == kept.text}
     assert new.id not in {sentence.id for sentence in earlier}
+
+
+async def check_its_file_can_be_edited(db):
+    """The file has no stamp, and was printed as that release printed it."""
+    latest = await reports.get(db, "finished")
+    for version in (1, latest.version):
+        stored = await reports.get(db, "finished", version)
+        printed = (await reports.published_files(db, "finished", version))["md"]
+        text = printed.decode().replace("\n## Conclusion", "\nThis is mine.\n\n## Conclusion")
+        assert version_of(text, latest) == version
+        file = returned(text, [(stored, printed)])
+        edited = merged(file.base, file.mine, latest, iter(["c900"])).report
+        assert [claim for claim in edited.claims if claim.id != "c900"] == list(latest.claims)
+        assert (len(edited.claims), file.strays) == (len(latest.claims) + 1, ())
+        assert all(section.part for section in edited.sections)
 
 
 async def check_its_drafts_still_publish(db, run_id):
@@ -69,6 +86,7 @@ async def test_its_database_opens_whole(release, database_url, tmp_path):
             (tmp_path / "report.json").write_text(json.dumps(record))
             check_opens_whole(record, load_report(tmp_path / "report.json"))
         await check_ids_outlast_the_release(db)
+        await check_its_file_can_be_edited(db)
         for run_id in ("finished", "disputed"):
             await check_its_drafts_still_publish(db, run_id)
         assert "Give sums in crowns." in [m.text for m in await memories.listing(db, None)]

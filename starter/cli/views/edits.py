@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from masthead.checking.support import overlap
 from masthead.errors import InputError
 from masthead.folders import expanded
 from masthead.models.edits import Addition, Alteration, Choice, Citing, Move, Rewording
@@ -20,6 +21,7 @@ from starter.cli.exits import Exit
 
 WAIT_SECONDS = 45  # For one call of the Fact Checker. After that, the check goes on unwatched.
 _MOST_OFFERED = 3
+_OTHER_FORMATS = (".pdf", ".docx", ".html", ".xlsx", ".json")
 _USAGE = (
     "Give CLAIM TEXT, TEXT --after CLAIM, CLAIM --after CLAIM, CLAIM --cite PASSAGE, "
     'CLAIM --keep WHICH, --from FILE, --undo or --check. To cut a sentence, give "" as its TEXT.'
@@ -91,6 +93,8 @@ async def _carry_out(session: Session, run_id: str, request: Request) -> EditOut
     if request.file:
         from masthead.publishing.loading.files import read_markdown
 
+        if request.file.suffix.lower() in _OTHER_FORMATS:
+            raise InputError(f"{request.file.name} cannot be taken in. Edit report.md instead.")
         markdown = read_markdown(session.path(expanded(request.file)))
         return await editing.take_file(session, run_id, markdown)
     lines = (
@@ -141,12 +145,13 @@ def _tell_line(run_id: str, line: EditableLine, text: EditableText, delivery: De
     statuses = ", ".join(dict.fromkeys(map(_status, line.verdicts))) or line.kind
     delivery.tell(f"{line.id} ({statuses}): {one_line(line.text, 300)}")
     for verdict in (each for each in line.verdicts if each.status == "unsupported"):
-        delivery.tell(f"  {verdict.problem} It is kept, and marked.", "yellow")
+        delivery.tell(f"  {verdict.problem} Your words are kept, and marked.", "yellow")
         names = [name for name in (*verdict.cited, *verdict.offered) if name in text.passages]
         for passage in map(text.passages.__getitem__, names[:_MOST_OFFERED]):
             source = passage.source
             where = ", ".join(filter(None, (source.file or source.title, passage.place)))
-            delivery.tell(f"  {passage.id}  {one_line(where, 80)}: {one_line(passage.text, 400)}")
+            closest = overlap(line.text, passage.text).quote or passage.text
+            delivery.tell(f"  {passage.id}  {one_line(where, 80)}: {one_line(closest, 300)}")
         if verdict.offered:
             delivery.tell(f"  To cite one: masthead edit {run_id} {verdict.id} --cite PASSAGE")
     if line.rival_of:
