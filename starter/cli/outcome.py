@@ -128,5 +128,12 @@ def _describe(report: Report, delivery: Delivery, *, is_refresh: bool) -> None:
     if report.skipped:
         facts.append(f"{len(report.skipped)} unreadable (listed in report.json)")
     terminal.say(f"{report.title}: {', '.join(facts)}.")
+    for claim in report.claims:
+        doubts = ["its evidence has changed"] * claim.evidence_changed
+        doubts += ["its sources do not support it"] * (claim.status == "unsupported")
+        if doubts:
+            terminal.say(
+                f"Look at {claim.id}, since {' and '.join(doubts)}: {claim.text}", "yellow"
+            )
     if is_refresh:
         show_changes(report.changes, delivery.tell)

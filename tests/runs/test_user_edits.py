@@ -72,7 +72,8 @@ def test_edits_are_checked_and_undone_and_outlive_a_redo_and_a_refresh(masthead,
     world.publish(
         [Doc(d.id, d.host, d.title, d.text.replace(true["text"], changed)) for d in pages()]
     )
-    assert masthead("refresh", masthead.id).code == 0
+    refreshed = masthead("refresh", masthead.id)
+    assert f"Look at {true['id']}, since its evidence has changed" in refreshed.err
     final = claims_of(masthead)
     own = {claim["text"]: claim for claim in final.values() if claim["author"] == "user"}
     assert own.keys() == {reworded, added, after[false["id"]]["text"]}

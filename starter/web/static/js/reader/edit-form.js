@@ -69,8 +69,10 @@ export function LineForm(given) {
     ${line.kind !== "title" && [mover("up"), mover("down")]}
   </div>`;
   const actions = html`${!isAdding && tools}
-    <${Button} onClick=${discard}>${t("dismiss")}<//>
-    <${Submit}>${t("edit.save")}<//>`;
+    <div class="tools">
+      <${Button} onClick=${discard}>${t("edit.cancel")}<//>
+      <${Submit}>${t("edit.save")}<//>
+    </div>`;
   return html`<${Form} class="line-form" act=${save} actions=${actions}>
     ${isRow
       ? html`<div class="cells">${(line.kind === "header" && !isAdding ? line.cells.map(() => "") : header.cells).map(cell)}</div>`

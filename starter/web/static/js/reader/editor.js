@@ -37,7 +37,8 @@ function Lines({ runId, text, edits, startAt, onClose }) {
     lines.find((line) => line.id === id || line.verdicts.some((each) => each.id === id));
   // What was typed and not yet saved, by line. Each draft remembers the version that it began on.
   const [drafts, setDrafts] = useDraft(`run.${runId}.edits`, {});
-  const [place, setPlace] = useState({ id: startAt, open: startAt ? "change" : null });
+  const start = lineOf(startAt);
+  const [place, setPlace] = useState({ id: startAt, open: start && !start.rival_of && "change" });
   const sheet = useRef();
   const chosen = lineOf(place.id) ?? lines[0];
   const setDraft = (key, draft) =>
@@ -79,9 +80,10 @@ function Lines({ runId, text, edits, startAt, onClose }) {
     event.preventDefault();
   }
 
+  const isOpen = place.open && lineOf(place.id); // An undo may have taken its line away.
   const draftKey = `${place.open} ${chosen.id}`;
   const bench = html`
-    ${place.open &&
+    ${isOpen &&
     html`<${LineForm}
       key=${draftKey}
       line=${chosen}

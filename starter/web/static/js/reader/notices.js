@@ -9,7 +9,17 @@ const Linked = ({ text, label, kind, ...link }) =>
 
 /** `gone` is the id of a sentence that the address names, and that this version lacks. */
 export function Notices({ gone }) {
-  return html`${gone && html`<${Gone} id=${gone} />`}<${AboutVersion} /><${Outcome} />`;
+  return html`${gone && html`<${Gone} id=${gone} />`}<${AboutVersion} /><${Unsettled} /><${Outcome} />`;
+}
+
+/** In the report's own text, nothing shows that two sentences are rivals. */
+function Unsettled() {
+  const { runId, version, isLatest } = useReport();
+  const lines = (signal) => (isLatest && version > 2 ? get(runPath(runId, "/edits"), {}, signal) : null);
+  const rival = useLoad(lines, [runId, version, isLatest]).data?.lines.find((line) => line.rival_of);
+  if (!rival) return null;
+  const href = runPlace(runId, "/report", { edit: rival.id });
+  return html`<${Notice} kind="warn"><span>${t("edit.conflict.open")}</span><a href=${href}>${t("edit.review")}</a><//>`;
 }
 
 function AboutVersion() {
