@@ -326,6 +326,12 @@ def test_the_working_shows_each_input_with_its_unit():
     assert (step.expression, step.working) == ("41.2 + 18.8", "41.2万 + 18.8万")
 
 
+def test_the_working_guesses_no_unit_for_digits_that_a_passage_has_twice():
+    evidence = evidence_of("It burns 550,000 litres. It would save $550,000 and cost $3,300,000.")
+    (step,) = last("It pays back in 6 years [1] [calc: 3300000 / 550000].", evidence).derivations
+    assert step.working == "$3,300,000 / 550000"
+
+
 def test_a_draft_of_the_first_release_keeps_its_calculation():
     working = {"expression": "1 + 2", "inputs": ["1", "2"], "result": "3"}
     old = {"id": 1, "kind": "sentence", "block": 0, "text": "3.", "calculation": "1 + 2"}

@@ -62,10 +62,18 @@ class Input(NamedTuple):
     place: Place
     held: Figure  # As its place has it.
     scale: float
+    has_namesake: bool = False  # The same digits stand there with another unit too.
+
+    @property
+    def distance(self) -> tuple[bool, bool]:
+        """If a place has both "4" and "$4 million", an input of 4 more likely means the first."""
+        return self.scale != 1, self.held.text != self.written.text
 
     @property
     def with_unit(self) -> str:
         written, held = self.written.text, self.held
+        if self.has_namesake:  # Either unit would be a guess.
+            return written
         if self.scale == 0.01:  # The sum itself divides by 100, so "10% / 100" would mislead.
             return f"{written} (%)"
         is_part = held.exact and held.text != written
@@ -233,8 +241,11 @@ def inputs_for(operand: Figure, places: Sequence[Place]) -> list[Input]:
                     exact.append(found)
                 elif not held.exact and stated.step < stated.value / 10:
                     near += [found] * (abs(value / scale - stated.value) <= stated.step / 2)
-    # If a place has both "4" and "$4 million", an input of 4 more likely means the first.
-    return sorted(exact, key=lambda each: (each.scale != 1, each.held.text != operand.text)) or near
+    if not exact:
+        return near
+    first, *rest = sorted(exact, key=lambda each: each.distance)
+    units = {each.held.amounts[0].unit for each in exact if each.distance == first.distance}
+    return [first._replace(has_namesake=len(units) > 1), *rest]
 
 
 def calculate(expression: str) -> float:
