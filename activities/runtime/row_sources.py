@@ -10,7 +10,8 @@ from masthead.models.base import Frozen
 from masthead.models.evidence import Excerpt
 from masthead.models.grid import GridColumn, GridPlan
 from masthead.ranking.selection import interleaved
-from masthead.wording import stems
+from masthead.text import terms
+from masthead.wording import fold
 from memory import collections
 from memory.grids import plans
 from memory.search import retrieval
@@ -18,9 +19,10 @@ from memory.search.retrieval import Query, Scope
 from memory.sources import extents
 
 MATERIAL_TOKENS = 24_000  # How much is read in one look at a named thing.
-_MENTIONS, _MOST_DOCUMENTS = 60, 12
+_MENTIONS, _MOST_DOCUMENTS = 150, 12
 _CANDIDATES = 60  # For each column.
 _OPENING_PASSAGES = 2  # They say what a source is, and often hold its chief facts.
+_SHARE_FOR_ITS_OWN_PAGES = 0.8
 _SHARE_OF_A_NAME = 0.6  # So that "Acme Holdings Inc." is found as "Acme Holdings".
 
 Place = tuple[str, int, int]  # A source's id, a passage's position in it, and its tokens.
@@ -37,19 +39,14 @@ async def plan_of(step: Step) -> GridPlan:
 
 
 async def documents_naming(step: Step, name: str) -> tuple[str, ...]:
-    """The documents that have the name, or else those that have most of it."""
     scope = Scope(collections.documents_for(step.run.id, step.brief))
-    found = await retrieval.search(step.db, Query(name), scope, model=None, limit=_MENTIONS)
-    words, withdrawn = set(stems(name)), await exclusions.withdrawn_sources(step)
-    shares: dict[str, float] = {}
-    for each in (each for each in found if each.source.id not in withdrawn):
-        held = words.intersection(stems(f"{each.source.title} {each.passage.text}"))
-        shares[each.source.id] = max(shares.get(each.source.id, 0), len(held) / max(1, len(words)))
-    best = max(shares.values(), default=0)
-    needed = best if best >= _SHARE_OF_A_NAME else 0
-    return tuple(
-        sorted([key for key, share in shares.items() if share >= needed][:_MOST_DOCUMENTS])
-    )
+    withdrawn = await exclusions.withdrawn_sources(step)
+    found = [
+        each
+        for each in await _search(step, name, scope, _MENTIONS)
+        if each.source.id not in withdrawn
+    ]
+    return tuple(sorted(_naming(name, found)[:_MOST_DOCUMENTS]))
 
 
 async def places_in(step: Step, sources: Sequence[str]) -> list[Place]:
@@ -64,20 +61,34 @@ async def best_places(
     sources: Sequence[str],
     read: Sequence[Place],
 ) -> list[Place]:
-    """All that is unread of the sources if it fits, or else the likeliest passages, in order."""
+    """What to read next of these sources, in their order.
+
+    A first look keeps to those that name the thing, and begins with those that have it in their
+    title. A second takes in the rest, which may call it by another name or in another language.
+    """
+    mentions = await _search(step, name, Scope(sources=tuple(sources)), _MENTIONS)
+    if not read and (naming := _naming(name, mentions)):
+        sources = naming
     done = set(read)
     unread = [place for place in await places_in(step, sources) if place not in done]
     if sum(tokens for _, _, tokens in unread) <= MATERIAL_TOKENS:
         return unread
-    scope = Scope(sources=tuple(sources))
+    titled = {each.source.id for each in mentions if _share(name, each.source.title) == 1}
+    own = [place for place in unread if place[0] in titled]
+    fits_whole = sum(tokens for _, _, tokens in own) <= MATERIAL_TOKENS * _SHARE_FOR_ITS_OWN_PAGES
+    scopes = [*([titled] if titled else []), sources]
     ranked = [
-        await retrieval.search(step.db, Query(text), scope, model=None, limit=_CANDIDATES)
-        for text in [*(f"{name} {column.name} {column.question}" for column in columns), name]
+        await _search(
+            step, f"{name} {c.name} {c.question}", Scope(sources=tuple(some)), _CANDIDATES
+        )
+        for some in scopes
+        for c in columns
     ]
     by_depth = sorted(((key, position) for key, position, _ in unread), key=lambda p: p[1])
     wanted = [
+        *(place[:2] for place in own if fits_whole),
         *(place for place in by_depth if place[1] < _OPENING_PASSAGES),
-        *((each.source.id, each.position) for each in interleaved(ranked)),
+        *((each.source.id, each.position) for each in interleaved([*ranked, mentions])),
         *by_depth,  # Keywords miss much, above all in another language.
     ]
     sizes = {(key, position): tokens for key, position, tokens in unread}
@@ -98,3 +109,21 @@ async def excerpts_at(step: Step, places: Sequence[Place]) -> list[Excerpt]:
     if len(found) < len(places):
         raise Rejected("One of its sources was removed while it was being read.")
     return found
+
+
+async def _search(step: Step, text: str, scope: Scope, limit: int) -> list[Excerpt]:
+    return await retrieval.search(step.db, Query(text), scope, model=None, limit=limit)
+
+
+def _naming(name: str, found: Sequence[Excerpt]) -> list[str]:
+    """The sources that have most of the name, or else those that have any of it."""
+    shares: dict[str, float] = {}
+    for each in found:
+        share = _share(name, f"{each.source.title} {each.passage.text}")
+        shares[each.source.id] = max(shares.get(each.source.id, 0), share)
+    return [key for key, share in shares.items() if share >= _SHARE_OF_A_NAME] or list(shares)
+
+
+def _share(name: str, text: str) -> float:
+    words, folded = terms(fold(name)), fold(text).lower()
+    return sum(word in folded for word in words) / max(1, len(words))
