@@ -166,7 +166,7 @@ def test_a_grid_parks_at_its_budget_and_survives_being_cancelled(masthead, world
     for rent, place in enumerate(("Ashby", "Brill", "Crewe"), 400):
         lease(docs, place, rent)
 
-    parked = fill(masthead, "--docs", docs, "--budget", "0.0000001", columns=[RENT])
+    parked = fill(masthead, "--docs", *docs.iterdir(), "--budget", "0.0000001", columns=[RENT])
 
     assert (parked.code, parked.json["cause"]["kind"]) == (4, "over_budget"), parked.err
     assert "over the budget" in parked.err and not world.asked("cell")

@@ -1,5 +1,6 @@
 """Commands that make and correct grids."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -26,13 +27,14 @@ Texts = list[str] | None
 
 
 class _WithManyRows(TyperCommand):
-    """Lets `--row A B C` stand for `--row A --row B --row C`."""
+    """Takes `--row A B C` and `--docs *.pdf`, whose second word would pass for the question."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         spelt: list[str] = []
         for word in args:
-            follows_a_row = spelt[-2:-1] == ["--row"] and not word.startswith("-")
-            spelt += ["--row", word] if follows_a_row else [word]
+            option = spelt[-2] if len(spelt) > 1 and not word.startswith("-") else ""
+            is_another = option == "--row" or (option == "--docs" and os.path.lexists(word))
+            spelt += [option, word] if is_another else [word]
         return super().parse_args(ctx, spelt)
 
 
