@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from masthead.errors import Unreadable
-from masthead.models.originals import Pointed
+from masthead.models.originals import Pointed, pages_of
 from masthead.publishing.originals.pack import Cited, Cover, PackedSource, pack
 from masthead.publishing.originals.pages import count_pages, draw_pages, find_words
 from masthead.reading.documents import read_document
@@ -45,6 +45,12 @@ def test_words_that_stand_twice_are_marked_where_they_were_pointed_at(nth, y):
 def test_a_figure_of_a_table_is_marked_in_its_own_row_and_column(nth, x, y):
     (box,) = marked("a.pdf", pdf(ruled(ROWS)), "120", nth)
     assert holds(box, x, y) and box.right - box.left < 30 / 800
+
+
+def test_a_query_leads_to_the_pages_of_its_table_if_it_read_only_one():
+    lead = "From a table of 40 rows in a.pdf, pages 7-8."
+    for text, pages in ((lead, [7, 8]), (f"{lead}\n{lead}", [])):
+        assert pages_of(document("a.pdf", f"{text}\ntotal: 5").passages[0]) == pages
 
 
 def test_words_are_marked_on_a_scan():

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from masthead.models.claims import Claim, Derivation
 from masthead.models.evidence import Passage
+from masthead.models.originals import place_of_table
 from masthead.models.report import Report
 from masthead.models.tree import Marker, Text
 from masthead.publishing.document.carrying import closest_words, pointed_words
@@ -21,8 +22,6 @@ ABOUT = "e-about"
 # Anchors come from ids rather than numbers, so an edited file's links outlive a renumbering.
 EVIDENCE_LINK = re.compile(rf"#(?:{ABOUT}|{ASSUMPTIONS}|e-[0-9a-f]{{8}})")
 _PAGE = re.compile(r"(page|slide)s? (\d{1,6})(?:[-–](\d{1,6}))?(?:,|$)")
-# A query's locator counts the rows of its result. Its first line says where the table was printed.
-_PAGE_OF_TABLE = re.compile(r"From a table of [^(\n]*, (page|slide)s? (\d{1,6})(?:-(\d{1,6}))?\b")
 _FINAL_STOP = re.compile(r"[.。]$")
 
 
@@ -49,8 +48,8 @@ def _pages_of(support: Support) -> re.Match[str] | None:
     source, passage = support.reference.source, support.passage
     if support.reference.has_one_page:
         return None
-    if source.kind == "query" and passage.text.count("From a table of") == 1:
-        return _PAGE_OF_TABLE.match(passage.text)
+    if source.kind == "query":  # Its locator counts the rows of its result.
+        return place_of_table(passage)
     return _PAGE.match(passage.locator)
 
 

@@ -42,7 +42,7 @@ async def original_of(session: Session, run_id: str, passage_id: str) -> Origina
     source, printed_on = excerpt.source, pages_of(excerpt.passage)
     files = await originals.files_of(await session.db(), run_id, source)
     pages = 0
-    if printed_on and (file := with_pages(source, files)):
+    if printed_on and (file := with_pages(files)):
         with suppress(Unreadable):  # The stored text is shown instead.
             pages = await _count_pages(session, file)
     return Original(
@@ -63,7 +63,7 @@ async def marks_of(
     """Where these stretches of a passage are printed. Empty if they cannot be placed."""
     excerpt = await _excerpt(session, run_id, passage_id)
     files = await originals.files_of(await session.db(), run_id, excerpt.source)
-    if not (spans and (file := with_pages(excerpt.source, files))):
+    if not (spans and (file := with_pages(files))):
         return ()
     return (await find_words(session, file, [Pointed(excerpt.passage, tuple(spans))]))[0]
 
@@ -71,7 +71,7 @@ async def marks_of(
 @operation
 async def page_of(session: Session, run_id: str, source_id: str, number: int) -> Picture:
     source = await _source(session, run_id, source_id)
-    file = with_pages(source, await originals.files_of(await session.db(), run_id, source))
+    file = with_pages(await originals.files_of(await session.db(), run_id, source))
     if not file or number > await _count_pages(session, file):
         raise NotFound(Phrase("no_page", f"That source has no page {number}.", page=number))
     return (await draw_pages(session, file, [number]))[0]
@@ -98,9 +98,9 @@ async def file_of(session: Session, run_id: str, source_id: str, name: str | Non
     raise NotFound(Phrase("no_original", "No file was kept for that source, only its text."))
 
 
-def with_pages(source: Source, files: Sequence[KeptFile]) -> KeptFile | None:
-    """The file whose pages show the source. A query's result is printed on none."""
-    return files[0] if files and source.kind != "query" and has_pages(files[0].name) else None
+def with_pages(files: Sequence[KeptFile]) -> KeptFile | None:
+    """The file whose pages show a source. A query of several files has none."""
+    return files[0] if len(files) == 1 and has_pages(files[0].name) else None
 
 
 async def draw_pages(session: Session, file: KeptFile, numbers: Sequence[int]) -> list[Picture]:

@@ -73,7 +73,7 @@ async def _gathered(
 ) -> PackedSource:
     db, packed = await session.db(), PackedSource(source, cited)
     files = await originals.files_of(db, run_id, source)
-    if file := with_pages(source, files):
+    if file := with_pages(files):
         numbers = sorted({number for each in cited for number in pages_of(each.pointed.passage)})
         try:
             packed.pages = dict(zip(numbers, await draw_pages(session, file, numbers), strict=True))

@@ -17,7 +17,7 @@ import {
 
 const share = (value) => `${100 * value}%`;
 
-export function Pages({ runId, path, original: { passage, pages, page: first }, spans }) {
+export function Pages({ runId, path, original: { source, passage, pages, page: first }, spans }) {
   const query = new URLSearchParams(spans.map(([start, end]) => ["span", `${start}-${end}`]));
   const marksPath = runPath(runId, `/passages/${encodeURIComponent(passage.id)}/marks?${query}`);
   // Finding words on a scan takes seconds, so the whole passage is marked until then.
@@ -54,6 +54,7 @@ export function Pages({ runId, path, original: { passage, pages, page: first }, 
 
   function note() {
     if (page !== cited || words.length) return "";
+    if (source.query) return t("original.queried");
     if (!passage.boxes.length) return t("original.unmarked");
     return spans.length ? t(marks.busy ? "original.seeking" : "original.wholePassage") : "";
   }
