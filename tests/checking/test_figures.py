@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from masthead.checking.figures.matching import missing
 from masthead.checking.figures.quantities import read_figures
+from masthead.checking.figures.tables import in_their_table
 from masthead.checking.grounding import is_grounded, scrub
 
 # What a source says; honest ways to write it; changed figures.
@@ -122,3 +123,11 @@ def test_scales_agree_between_languages(number, change):
     assert not absent(f"{number}万人", source)
     assert not absent(f"{number / 100:.2f} million", source)
     assert absent(f"{(number + change) * 10_000 + 1:,}", source)
+
+
+@pytest.mark.parametrize(
+    ("caption", "note"), [("Cost ($).", "$"), ("Fuel (litres). Cost ($).", "")]
+)
+def test_a_figure_is_not_shown_with_the_unit_of_another_column(caption, note):
+    text = f"{caption}\nroute: All; fuel: 550000; cost: 770000"
+    assert in_their_table(read_figures(text), text, "")[-1].note == note

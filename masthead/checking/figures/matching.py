@@ -121,7 +121,8 @@ def _parts(figure: Figure, text: str) -> Iterator[Figure]:
 
 def same_size(claimed: Figure, held: Figure) -> bool:
     """Whether they are equal after converting units and fair rounding, whatever their signs."""
-    is_scaled = bool(held.note) and held.exact  # A cell of 1950 need not be a year.
+    # A cell of 1950 need not be a year.
+    is_scaled = bool(held.note or held.barred) and held.exact
     exact = held.exact or not held.required or (claimed.exact and not claimed.lead.bound)
     dimensions = {amount.unit.dimension for amount in held.amounts}
     for stated in claimed.amounts[bool(claimed.barred & dimensions) :]:

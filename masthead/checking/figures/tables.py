@@ -123,9 +123,12 @@ def _noted(
     scales = [note for note in notes if note[0] > 1]
     if any(map(_is_a_size, binding)):
         barred |= CURRENCIES
+    # Of "(litres)" and "($)" above one table, either may be another column's, so neither is shown.
+    is_mixed = not scales and len({words for _, _, words in binding}) > 1
+    shown = [] if is_mixed else binding[:1] or scales[::-1]
     return figure._replace(
         amounts=(*figure.amounts, *read),
         barred=frozenset(barred),
-        note=" / ".join({scale: words for scale, _, words in binding[:1] or scales[::-1]}.values()),
+        note=" / ".join({scale: words for scale, _, words in shown}.values()),
         unplaced=is_open and not scales and not binding,
     )
