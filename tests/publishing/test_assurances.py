@@ -148,7 +148,7 @@ def test_a_row_keeps_its_own_source_its_own_page_and_its_warning():
 def test_a_file_of_one_page_is_cited_without_a_page(format):
     report = body("⟦So.¦p⟧", [CONTRACT.but(locator="page 1")])
 
-    assert "p. 1" in text_of(report, format)
+    assert ("page 1" if format == "docx" else "p. 1") in text_of(report, format)
     assert not re.search(r"p\. 1|page 1", text_of(report.but(one_page_sources=("file",)), format))
 
 

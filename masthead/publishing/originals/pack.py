@@ -125,8 +125,9 @@ class _SourcePages:
         passage, spans = cited.pointed
         drawn = [number for number in pages_of(passage) if number in self._packed.pages]
         words = self._packed.marks.get(cited, ())
-        # The link leads to the first mark, so that it is in sight.
-        target = next(iter(words or passage.boxes), None) if drawn else None
+        # The link brings one mark into sight. A table's title is marked before its figures.
+        marks = words or passage.boxes
+        target = marks[0 if passage.table is None else -1] if marks and drawn else None
         figures = "".join(self._figure(n, cited, words, target) for n in drawn)
         place = [escape(locator_in(passage.locator, self._language)), *["OCR"] * passage.ocr]
         if self._packed.whole_text:

@@ -33,7 +33,8 @@ export function Pages({ runId, path, original: { source, passage, pages, page: f
   const isDrawn = loaded.page === page && !loaded.failed;
 
   useEffect(() => {
-    const mark = sheet.current.querySelector(".words");
+    // A table's title is marked before its figures, which may be far below.
+    const mark = [...sheet.current.querySelectorAll(".words")].at(passage.table == null ? 0 : -1);
     const fits = mark?.offsetWidth < sheet.current.clientWidth;
     if (mark) mark.scrollIntoView({ block: "center", inline: fits ? "center" : "start" });
     else sheet.current.scrollTop = 0;
