@@ -200,3 +200,14 @@ def test_a_heading_with_a_table_run_into_it_is_not_published():
 
 def test_a_sentence_that_trails_off_fails():
     assert "breaks off" in only("The company employs 8,450 people in... [1]").fault
+
+
+def test_a_sum_names_no_unit_where_a_querys_caption_has_several():
+    rows = (
+        "From a table of 12 rows. fuel is “Diesel (litres)”. cost is “Diesel cost ($)”.\n"
+        "total_fuel: 550000; total_cost: 770000"
+    )
+    draft = checked("A tenth of the bill is $77,000. [1] [calc: 770000@1 / 10]", evidence_of(rows))
+
+    (statement,) = draft.statements
+    assert (statement.fault, statement.derivations[0].working) == ("", "770000 / 10")

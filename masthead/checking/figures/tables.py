@@ -90,6 +90,10 @@ def in_their_table(figures: list[Figure], text: str, elsewhere: str | None) -> l
             label = labels.partition("\n")[2]
             is_open = is_cell or any(map(_is_a_size, notes_in(elsewhere or "")))
             figure = _noted(figure._replace(label=label), notes, binding, is_open=is_open)
+            if not own and len({words for scale, _, words in binding if scale == 1}) > 1:
+                # The caption names the units of several columns. Any but a scale would be a guess.
+                scales = (words for scale, _, words in binding if scale > 1)
+                figure = figure._replace(note=next(scales, ""))
             if elsewhere is None and own and all(n[0] > 1 for n in own) and not figure.exact:
                 figure = figure._replace(amounts=figure.amounts[1:], barred=frozenset())
         placed.append(figure)
