@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from masthead.models.grid import Cell, Grid, GridColumn
 from masthead.models.tables import CellValue, ColumnType, DataTable, TableColumn
 from masthead.tabular.datasets import Dataset, pack, unpack
-from masthead.tabular.names import quoted, sql_name, unique
+from masthead.tabular.names import REPORT_GRID, quoted, sql_name, unique
 from masthead.text import count, digest, one_line
 
 STATUS = "_status"  # Ends the name of the column that says why another is NULL.
@@ -41,7 +41,9 @@ def dataset_of(grid: Grid, name: str) -> Dataset:
     ]
     table = DataTable(
         name=name,
-        source=f"the grid {grid.run_id}",
+        source="this report's grid"
+        if name.startswith(REPORT_GRID)
+        else f"the grid “{grid.run_id}”",
         grid=grid.run_id,
         rows=len(grid.rows),
         columns=tuple(columns),

@@ -20,7 +20,7 @@ def test_only_values_in_the_columns_own_unit_are_summed_and_the_rest_is_told():
 
     (passage,) = describing.result_reading(tables, sql, found.records(), 100).passages
     assert passage.text == (
-        "From a table of 4 rows in the grid leases. Rent is in USD. rent has a value in 1 row; "
+        "From a table of 4 rows in the grid “leases”. Rent is in USD. rent has a value in 1 row; "
         "0 not stated, 1 disputed, 1 unread, 1 in another unit.\nrents: 12500; known: 1"
     )
 

@@ -19,7 +19,7 @@ RENTS = {"a.txt": 900, "b.txt": 12000, "c.txt": 75, "d.txt": 4000}
 
 
 def lease(rent):
-    return f"The tenant is Acme {SCRIPT}\n\nThe yearly rent is ${rent}. The term ends in 2031."
+    return f"The tenant is {SCRIPT} Acme Limited.\n\nThe yearly rent is ${rent}. The term ends in 2031."
 
 
 async def column_of(page, place):
@@ -107,11 +107,11 @@ async def test_named_rows_are_cancelled_and_resumed_on_a_phone_in_chinese(visit,
     await press(page, "开始填表")
 
     await expect(page.get_by_text("共 2 行，已填 0 行。")).to_be_visible()
-    await press(page, "取消")
+    await press(page, "取消研究")
     await page.locator("dialog .primary").click()
     await expect(page.locator(".badge.cancelled")).to_be_visible()
     web.faults()
-    await page.get_by_role("button", name="继续").click()
+    await press(page, "继续")
     await expect(page.locator(".sheet .found")).to_have_count(2)
 
     await page.get_by_role("gridcell").first.click()
