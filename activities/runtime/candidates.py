@@ -66,8 +66,9 @@ async def by_marks(
 async def by_grid(pool_search: PoolSearch, task: Rank) -> Candidates | None:
     """For a section that is answered from a grid: the passages behind its cells."""
     step, plan = pool_search.step, assignment_of(task, pool_search.step).plan
-    grid = await report_grids.grid_of(step) if plan.columns else None
-    return grid and Candidates(await report_grids.passages_by_row(step, plan, grid), [], True)
+    if not (plan.columns and (grid := await report_grids.grid_of(step))):
+        return None
+    return Candidates(await report_grids.passages_by_row(step, plan, grid), [], True)
 
 
 async def by_ranking(pool_search: PoolSearch, task: Rank, tokens: int) -> Candidates:

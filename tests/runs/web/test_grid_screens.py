@@ -19,7 +19,7 @@ RENTS = {"a.txt": 900, "b.txt": 12000, "c.txt": 75, "d.txt": 4000}
 
 
 def lease(rent):
-    return f"The tenant is {SCRIPT} Acme Limited.\n\nThe yearly rent is ${rent}. The term ends in 2031."
+    return f"The tenant is {SCRIPT} Acme.\n\nThe yearly rent is ${rent}. The term ends in 2031."
 
 
 async def column_of(page, place):
