@@ -139,8 +139,8 @@ async def _compose(
         ),
     )
     report = report_grids.with_tables(report, parts, grid) if grid else report
-    read_whole = await report_grids.documents_read(step, grid) if grid else ()
-    coverage = await marks.coverage(step, found, [*shown.values()], read_whole)
+    for_grid = await report_grids.places_read(step, grid) if grid else ()
+    coverage = await marks.coverage(step, found, [*shown.values()], for_grid)
     report = report.but(
         run_id=run.id,
         sections=parts.naming(report.sections),

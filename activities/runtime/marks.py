@@ -1,6 +1,6 @@
 """Looks up what the Reader was asked and what it marked, and how much of the text that was."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from activities.runtime import pools
@@ -74,19 +74,21 @@ def has_read_for(found: Sequence[Marks], drafts: Sequence[Draft]) -> bool:
 
 
 async def coverage(
-    step: Step, found: Sequence[Marks], shown: Sequence[Excerpt], whole: Collection[str] = ()
+    step: Step,
+    found: Sequence[Marks],
+    shown: Sequence[Excerpt],
+    for_grid: Iterable[tuple[str, int]] = (),
 ) -> Coverage:
     """Of all the run's pages and documents, how much the Reader or a writer was `shown`.
 
-    `whole` has the ids of sources that were read for a grid.
+    `for_grid` has the source and position of each passage that was read for a grid.
     """
     read = positions_read(marks for marks in found if not marks.failed)
-    for excerpt in shown:
-        read.setdefault(excerpt.source.id, set()).add(excerpt.position)
+    for source, position in (*for_grid, *((each.source.id, each.position) for each in shown)):
+        read.setdefault(source, set()).add(position)
     pages = await pools.read_by_the_run(step, [excerpt.source.id for excerpt in shown])
     sizes = await extents.of_sources(step.db, [*pages, *await pools.document_ids(step)])
     shares = {key: len(read.get(key, ())) / max(1, size.passages) for key, size in sizes.items()}
-    shares |= {key: 1 for key in whole if key in sizes}
     length = sum(size.length for size in sizes.values())
     share = sum(shares[key] * size.length for key, size in sizes.items()) / length if length else 1
     return Coverage(

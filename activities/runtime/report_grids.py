@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from activities.runtime.assignments import excerpts_of
+from activities.runtime.row_sources import Material
 from activities.runtime.step import Step
 from masthead.models.evidence import Excerpt
 from masthead.models.grid import MAX_ROWS, Grid
@@ -12,6 +13,8 @@ from masthead.models.report import Report
 from masthead.publishing.grids.printing import with_grid
 from masthead.text import estimate_tokens
 from memory.grids import loading, rows
+from memory.history import steps
+from memory.sources import extents
 
 # The grid itself answers the section's questions. Passages only add colour, so they are few.
 _MOST_TOKENS = 16_000
@@ -50,17 +53,22 @@ def rows_unread(grid: Grid, places: Sequence[int]) -> list[str]:
     ]
 
 
-async def documents_read(step: Step, grid: Grid) -> set[str]:
-    """A row's document is read whole before any of its cells is filled."""
-    if grid.rows_are != "documents":
-        return set()
+async def places_read(step: Step, grid: Grid) -> list[tuple[str, int]]:
+    """The source and position of each passage that was read for the grid."""
+    if grid.rows_are == "things":
+        kept = await steps.recorded_under(step.db, step.run.id, f"{rows.RECORDS}-")
+        material = (Material.model_validate(each) for each in kept if "places" in each)
+        return [(source, position) for each in material for source, position, _ in each.places]
+    # A row's document is read whole before any of its cells is filled.
     whole = {
         row.id
         for row in grid.rows
         if any((cell.replaced or cell).status not in ("unread", "pending") for cell in row.cells)
     }
     stored = await rows.first(step.db, step.run.id, MAX_ROWS)
-    return {source for row in stored if row.id in whole for source in row.sources}
+    sources = [source for row in stored if row.id in whole for source in row.sources]
+    sizes = await extents.of_sources(step.db, sources)
+    return [(key, position) for key, size in sizes.items() for position in range(size.passages)]
 
 
 def with_tables(report: Report, parts: ReportParts, grid: Grid) -> Report:

@@ -86,8 +86,11 @@ def save_report(
     output = OutputFolder(folder, terminal.warn, earlier)
     origin = Origin(run_id=report.run_id, version=report.version)
     named = {f"report.{format}": data for format, data in files.items()}
-    named |= {f"grid.{format}": data for format, data in (of_its_grid or {}).items()}
     if named and not keep_others:
         given = [expanded(path) for path in spared if path]
         output.clear_other_reports(origin, [*given, *(folder / name for name in named)])
-    return output.write(named, origin)
+    paths = output.write(named, origin)
+    if of_its_grid:  # A run has one grid, which goes with every version of its report.
+        grid = {f"grid.{format}": data for format, data in of_its_grid.items()}
+        paths += output.write(grid, Origin(run_id=report.run_id))
+    return paths

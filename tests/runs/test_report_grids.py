@@ -5,6 +5,7 @@ import re
 from benchmarks import responder
 from tests.runs.test_reader import planning
 from tests.runs.test_research import padded
+from tests.runs.world import section_of
 
 LAWS = {"a": "New York", "b": "the State of New York", "c": "Ohio", "d": None}
 LAW = {"name": "Law", "question": "Which law governs it?", "type": "text"}
@@ -82,6 +83,27 @@ def test_a_report_reads_each_document_once_and_its_count_follows_the_grid(masthe
     write_contract(folder, "a", "Utah")
     assert masthead("refresh", masthead.id).code == 3
     assert (counts_in(masthead.report()), len(world.asked("cell"))) == ({"2"}, 6)
+
+
+def test_things_are_researched_for_a_grid_beside_an_ordinary_section(masthead, world):
+    towns = ["Aldby", "Brenn"]
+    jobs = {"name": "Jobs", "question": "How many people has the ferry employed?", "type": "number"}
+    world.script["plan"] = planning(rows="covers", covers=towns, columns=[jobs])
+
+    result = masthead.run("--depth", "quick")
+
+    assert result.code == 0, result.err
+    report, (gridded, ordinary) = masthead.report(), map(section_of, sorted_drafts(world))
+    assert [text.partition(" | Jobs: ")[0] for text in cells_of(report)] == towns
+    assert all(ordinary in user and gridded not in user for user in world.asked("read"))
+    assert report["coverage"]["share_read"] == 1
+    assert masthead("edit", masthead.id, report["claims"][0]["id"], "").code == 0
+    assert masthead.file("grid.xlsx").exists()
+
+
+def sorted_drafts(world):
+    """The prompt of the section that rests on the grid comes first."""
+    return sorted(world.asked("draft"), key=lambda user: "the report's grid" not in user)
 
 
 def test_a_projects_grid_is_counted_by_its_user_and_by_its_reports_alone(masthead, world):

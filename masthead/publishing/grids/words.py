@@ -55,6 +55,7 @@ _WORDS = {
         "此處為 {rows:,} 列中的前 {shown:,} 列，全部內容見 grid.xlsx。",
     ),
 }
+_YEARS = range(1000, 2200)
 STATUSES = ("found", "not_stated", "disputed", "unread", "pending")
 
 
@@ -77,11 +78,14 @@ def value_text(value: GridValue, language: str) -> str:
         case bool():
             return word("yes" if value else "no", language)
         case int() | float():
-            # Four digits may be a year, which takes no comma.
-            return format(Decimal(str(value)).normalize(), ",f" if abs(value) >= 10_000 else "f")
+            return format(Decimal(str(value)).normalize(), ",f" if takes_commas(value) else "f")
         case str():
             return value
     return "; ".join(value)
+
+
+def takes_commas(number: float) -> bool:
+    return abs(number) >= 1000 and number not in _YEARS
 
 
 def cell_text(cell: Cell, language: str) -> str:

@@ -145,7 +145,7 @@ def _cell(sheet: Any, value: Value, style: str = "found") -> Any:
         cell.value = value
     if isinstance(value, date):
         cell.number_format = "yyyy-mm-dd"
-    elif isinstance(value, int | float) and abs(value) >= 10_000:
+    elif isinstance(value, int | float) and words.takes_commas(value):
         cell.number_format = "#,##0" if value == int(value) else "#,##0.0###"
     return cell
 

@@ -56,7 +56,7 @@ async def test_a_grid_is_started_approved_checked_corrected_and_extended(visit, 
     await page.get_by_role("grid").focus()
     await keys(page, "End", "Enter")
     await expect(page.locator("[aria-sort=ascending]")).to_have_text("Rent (USD)")
-    assert await column_of(page, 3) == ["75", "900", "4000", "12,000"]
+    assert await column_of(page, 3) == ["75", "900", "4,000", "12,000"]
     await keys(page, "ArrowDown", "Enter")
     pane = page.get_by_role("complementary")
     await expect(pane).to_be_focused()

@@ -8,9 +8,8 @@ export function valueText(value) {
   if (value == null) return "";
   if (typeof value === "boolean") return t(value ? "grid.yes" : "grid.no");
   if (typeof value !== "number") return Array.isArray(value) ? value.join("; ") : value;
-  // Four digits may be a year, which takes no comma.
-  const look = { maximumFractionDigits: 12, useGrouping: Math.abs(value) >= 10_000 };
-  return value.toLocaleString(language, look);
+  const mayBeYear = Number.isInteger(value) && value >= 1000 && value < 2200;
+  return value.toLocaleString(language, { maximumFractionDigits: 12, useGrouping: !mayBeYear });
 }
 
 export const cellText = (cell) => valueText(cell.value) || t(`grid.${cell.status}`);

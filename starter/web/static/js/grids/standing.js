@@ -15,13 +15,15 @@ export function Standing({ id, run, progress, grid, onChanged, onColumns }) {
   if (run.status === "awaiting_approval") return html`<${Approval} ...${{ id, progress, grid, onChanged, onColumns }} />`;
   if (run.status === "running") return html`<${Filling} progress=${progress} grid=${grid} />`;
   if (["complete", "partial"].includes(run.status)) return null;
-  return html`<${Halt} key=${run.status} ...${{ id, onChanged }} />`;
+  return html`<${Halt} key=${run.status} status=${run.status} ...${{ id, onChanged }} />`;
 }
 
-function Halt({ id, onChanged }) {
+function Halt({ id, status, onChanged }) {
   const run = useLoad((signal) => get(runPath(id, "/progress"), {}, signal));
   const onResumed = () => Promise.all([onChanged(), run.reload()]);
-  return html`<${Loaded} of=${run}>${(data) => html`<${Stopped} run=${data} onResumed=${onResumed} />`}<//>`;
+  // It may have gone on since the grid was last asked about.
+  const show = (data) => data.status === status && html`<${Stopped} run=${data} onResumed=${onResumed} />`;
+  return html`<${Loaded} of=${run}>${show}<//>`;
 }
 
 function Filling({ progress: { rows, rows_done, estimate }, grid }) {
