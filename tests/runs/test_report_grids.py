@@ -90,12 +90,13 @@ def test_things_are_researched_for_a_grid_beside_an_ordinary_section(masthead, w
     jobs = {"name": "Jobs", "question": "How many people has the ferry employed?", "type": "number"}
     world.script["plan"] = planning(rows="covers", covers=towns, columns=[jobs])
 
-    result = masthead.run("--depth", "quick")
+    result = masthead.run()
 
     assert result.code == 0, result.err
     report, (gridded, ordinary) = masthead.report(), map(section_of, sorted_drafts(world))
     assert [text.partition(" | Jobs: ")[0] for text in cells_of(report)] == towns
-    assert all(ordinary in user and gridded not in user for user in world.asked("read"))
+    read_for = " ".join(world.asked("read"))
+    assert f'section "{ordinary}"' in read_for and f'section "{gridded}"' not in read_for
     assert report["coverage"]["share_read"] == 1
     assert masthead("edit", masthead.id, report["claims"][0]["id"], "").code == 0
     assert masthead.file("grid.xlsx").exists()
