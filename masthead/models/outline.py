@@ -1,6 +1,6 @@
 """The plan of a report."""
 
-from typing import Any, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
@@ -28,14 +28,6 @@ class SectionPlan(Strict):
     all_required: bool = False  # The user asked about each of `covers`, by name or as a group.
     # With these, it is answered from a grid. The rows are `covers`, or else the user's documents.
     columns: tuple[GridColumn, ...] = Field(default=(), max_length=MAX_COLUMNS)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_an_earlier_release(cls, stored: Any) -> Any:
-        """0.3 stored `each_document`, in outlines and in users' files. Grids do that work now."""
-        if isinstance(stored, dict):
-            return {key: value for key, value in stored.items() if key != "each_document"}
-        return stored
 
     @property
     def needs_table(self) -> bool:

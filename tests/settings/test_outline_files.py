@@ -93,9 +93,3 @@ def test_every_way_of_marking_headings_gives_the_same(tmp_path_factory, headings
     path = tmp_path_factory.getbasetemp() / "outline.md"
     path.write_text(frame.format("\n\n".join(map(mark.format, headings))), encoding="utf-8")
     assert [plan.heading for plan in read_outline(path, PROPOSED).sections] == headings
-
-
-def test_an_outline_of_an_earlier_release_still_opens():
-    stored = '{"title": "T", "sections": [{"heading": "H", "each_document": true}]}'
-
-    assert Outline.model_validate_json(stored).sections[0].heading == "H"
