@@ -28,6 +28,7 @@ _WEB = re.compile(r"https?://", re.IGNORECASE)
 _LINK_FIELD = re.compile(r'\s*HYPERLINK\s+"?(https?://[^"\s]+)', re.IGNORECASE)
 _BULLET = re.compile(r"^[•◦▪·‣] *")
 _TAG = re.compile(r"<(?=[A-Za-z/!])")
+_LINE_BREAK = "\0"  # Parsed HTML has none of these, and its own line ends are only spaces.
 _UNSEEN = ("head", "script", "style", "template", "svg", "nav")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BLOCKS = ("p", "div", "li", "blockquote", "dd", "dt", "caption", "figcaption", "section", "pre")
@@ -140,7 +141,8 @@ def _flow(element: Element, label: str = "") -> Iterator[Part]:
         if isinstance(piece, str):
             line += piece
             continue
-        if words := " ".join(line.split()):
+        lines = (" ".join(each.split()) for each in line.split(_LINE_BREAK))
+        if words := "\n".join(lines).strip():
             yield StyledText(label + words, element.tag in _HEADINGS)
             label = ""
         if isinstance(piece, FlowTable):
@@ -168,7 +170,7 @@ def _pieces(element: Element) -> Iterator[str | Part]:
         elif child.tag == "a" and not child.xpath(".//p | .//div | .//table"):
             yield _link(child)
         elif child.tag == "br":
-            yield StyledText("")
+            yield _LINE_BREAK
         else:
             yield from _pieces(child)
         yield child.tail or ""

@@ -198,7 +198,7 @@ async def _report(connection: AsyncConnection, query: Select[Any]) -> Report | N
     return from_row(row) if row else None
 
 
-def from_row(row: Row[Any]) -> Report:
+def from_row(row: Row[*tuple[Any, ...]]) -> Report:
     report = from_record(row.report)  # Earlier releases did not name the parts of its sections.
     return report.but(sections=ReportParts.model_validate(row.makeup).naming(report.sections))
 

@@ -90,6 +90,11 @@ def test_rich_text_links_in_sentences_lists_and_references():
     ]
 
 
+def test_a_source_below_a_paragraph_is_for_all_its_lines():
+    page = f'<p>Sales rose by half.<br>Costs fell by half.<br>Source: <a href="{B}">{B}</a></p>'
+    assert [urls for _, urls in cited("a.html", page.encode())] == [[B], [B]]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
 def test_text_is_read_in_the_encoding_that_it_was_saved_in(encoding):
     text = f"维纳湖畔青石镇的渡口在去年雇用了十二名工人，比前年多了三名。[来源]({B})"
