@@ -283,6 +283,7 @@ SAVED_AS = {
     "as it is": lambda text: text,
     "on Windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "wrapped": rewrapped,
+    "with no-break spaces": lambda text: text.replace("# ", "#\xa0"),
     "formatted": lambda text: re.sub(r"(?m)^- ", "* ", text.replace(" | ", "    |  ")) + "\n\n",
     "without its stamp": lambda text: re.sub(r"<!-- masthead report.*", "", text),
 }

@@ -296,6 +296,12 @@ async def test_an_assistant_starts_over_stdio_and_reads_the_cited_report_over_ht
         page = (await use(assistant, "list_sources", run_id=run_id))["cited"][-1]["name"]
         redone = await use(assistant, "redo_report", run_id=run_id, exclude=[page])
         assert page in report and page not in await finished(assistant, redone)
+        line = (await use(assistant, "get_lines", run_id=run_id))["lines"][2]
+        change = {"action": "change", "line": line["id"], "text": "It cost 98,765 crowns."}
+        edited = await use(assistant, "edit_report", run_id=run_id, changes=[change])
+        assert edited["edited"][0]["verdicts"][0]["status"] == "unsupported"
+        await use(assistant, "undo_edit", run_id=run_id)
+        assert (await use(assistant, "get_lines", run_id=run_id))["lines"][2] == line
 
         link = f"[source]({claim['passages'][0]['url']})"
         true, false = claim["text"], re.sub(r"\d+", "70707", claim["text"])

@@ -25,13 +25,15 @@ from masthead.publishing.markdown.parsing import parse, parse_line
 from masthead.publishing.markdown.syntax import MAX_NESTING, PARSER
 from masthead.publishing.markdown.writing import write_line
 from masthead.publishing.preflight import check_style
-from masthead.text import CJK, count_words, one_line
+from masthead.text import CJK, clean, count_words, one_line
 from masthead.text_files import read_text
 
 MAX_MEGABYTES = {"json": 50, "md": 2}
 
 _ANCHOR = re.compile(r'<a id="(?:e|ref)-[\w-]+"></a>')
 _FRONT_MATTER = re.compile(r"---[ \t]*\n((?:[\w-]+:.*\n)(?:[\w \t-].*\n){0,200}?)---[ \t]*\n")
+# Some keyboards type this space just after a "#". Markdown would then see no heading.
+_NO_BREAK_AFTER_A_MARK = re.compile(r"^([ >]*(?:#{1,6}|[-*+]|\d{1,9}[.)]))\xa0", re.MULTILINE)
 _ISO_DATE = re.compile(r"\d{4}(-\d\d(-\d\d([T ].*)?)?)?")
 _FRONT_LINE = re.compile(r"([^:：]{1,40})[:：](.*)")
 _CHART = "masthead-chart"
@@ -70,7 +72,8 @@ def checked_markdown(text: str, name: Path | str) -> str:
     """With plain line ends, and with nothing in it that the parser cannot take."""
     if len(text) > MAX_MEGABYTES["md"] * 1_000_000:
         raise InputError(f"{name} is over {MAX_MEGABYTES['md']} MB. Is it the right file?")
-    text = _as_text(text.removeprefix("\ufeff"), name)
+    text = clean(_as_text(text.removeprefix("\ufeff"), name))
+    text = _NO_BREAK_AFTER_A_MARK.sub(r"\1 ", text)
     _check_nesting(text, name)
     return text
 

@@ -13,6 +13,7 @@ from masthead.publishing.edits.authorship import standing_of
 from masthead.publishing.edits.headings import unfounded_headings
 from masthead.publishing.edits.lines import Box, Line, lines_of
 from masthead.publishing.labels import locator_in
+from masthead.text import clean
 from memory.sources import evidence, run_sources
 from starter.app.errors import operation
 from starter.app.reports.stored import find_report
@@ -80,7 +81,9 @@ async def editable(session: Session, run_id: str, version: int | None = None) ->
 async def search(session: Session, run_id: str, words: str) -> list[OfferedPassage]:
     """Passages of the run's own evidence, for the user to cite."""
     (run, report), db = await find_report(session, run_id), await session.db()
-    found = await run_sources.closest(db, await run_sources.current(db, run), words, MOST_FOUND)
+    found = await run_sources.closest(
+        db, await run_sources.current(db, run), clean(words), MOST_FOUND
+    )
     return [_offered(each, report.language) for each in found]
 
 

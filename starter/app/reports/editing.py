@@ -15,6 +15,7 @@ from masthead.publishing.edits import altering, checks, deciding
 from masthead.publishing.edits.lines import lines_of, with_lines
 from masthead.publishing.edits.merging import Merged, merged
 from masthead.publishing.lasting_ids import unused_ids
+from masthead.text import clean
 from memory import collections
 from memory.history import reports
 from memory.history.reports import Shelf
@@ -167,7 +168,10 @@ async def _cited(session: Session, run_id: str, passages: Sequence[str]) -> dict
     if not passages:
         return {}
     (run, _), db = await find_report(session, run_id), await session.db()
-    found, sources = await evidence.excerpts(db, passages), await run_sources.current(db, run)
+    found, sources = (
+        await evidence.excerpts(db, map(clean, passages)),
+        await run_sources.current(db, run),
+    )
     if any(each not in found or found[each].source.id not in sources for each in passages):
         raise NotFound(Phrase("edit_no_passage", "This run's sources have no such passage."))
     await evidence.hold(db, collections.report(run_id), (e.source.id for e in found.values()))
