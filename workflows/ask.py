@@ -42,6 +42,7 @@ class Ask:
             findings=job.findings,
             instruction=question,
             language=job.language,
+            edited_version=job.edited_version,
         )
         filed = await workflow.execute_child_workflow(
             SectionWorkflow.run,

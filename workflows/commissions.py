@@ -53,6 +53,7 @@ class Commission(Frozen):
     earlier: str | None = None  # Its draft in the last version of the report.
     instruction: str = ""
     language: str = ""
+    edited_version: int = 0  # As in `AskJob`.
     resumes: int = 0
     turns: Turns = Turns()  # The Researcher's turns so far, kept across a continue-as-new.
 

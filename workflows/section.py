@@ -37,6 +37,7 @@ class SectionWorkflow:
             part=commission.part,
             instruction=commission.instruction,
             language=commission.language,
+            edited_version=commission.edited_version,
         )
         playbook = commission.playbook
         self._reading = Reading(self._steps, playbook.reading_tokens, commission.reading_tokens)

@@ -40,6 +40,7 @@ class Write(SectionTask[DraftCard]):
     builds_on: tuple[SectionResult, ...] = ()
     earlier: str | None = None
     again: bool = False  # The first draft found nothing in its passages.
+    edited_version: int = 0  # A question that is asked again after an edit needs a new answer.
 
     def summary(self) -> str:
         return f"Researcher: draft from {len(self.passages)} passages"

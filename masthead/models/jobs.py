@@ -41,6 +41,7 @@ class AskJob(Frozen):
     language: str = "en"
     findings: tuple[SectionResult, ...] = ()  # The parts of the report that it is about.
     answer_id: str = ""  # Under which the answer is stored with the run.
+    edited_version: int = 0  # The version that it is about, if the user has edited that.
 
 
 class Answer(Frozen):

@@ -22,6 +22,8 @@ def test_edits_are_checked_and_undone_and_outlive_a_redo_and_a_refresh(masthead,
     before = claims_of(masthead)
     true, false, cut, moved = [c for c in before.values() if c["section"] == 1][:4]
 
+    question = "Who worked on the Aldby ferry?"
+    assert masthead("ask", masthead.id, question).code == 0
     reworded = "As we know, " + true["text"][0].lower() + true["text"][1:]
     assert edit(masthead, true["id"], reworded)["version"] == 2
     wrong = edit(masthead, false["id"], "The Aldby ferry on Lake Verna employed 98,765 people.")
@@ -63,7 +65,7 @@ def test_edits_are_checked_and_undone_and_outlive_a_redo_and_a_refresh(masthead,
     findings = world.asked("introduction")[-1]
     assert reworded in findings
     assert "98,765" not in findings
-    assert masthead("ask", masthead.id, "Who worked on the Aldby ferry?").code == 0
+    assert masthead("ask", masthead.id, question).code == 0
     assert "98,765 people. (The user wrote this. It is unsupported.)" in world.asked("draft")[-1]
 
     # The page that an edit rests on now gives other figures.

@@ -135,7 +135,7 @@ async def _put(
     job = AskJob(
         run_id=run_id, question=question, language=language, findings=findings, answer_id=answer_id
     )
-    return job, workforce
+    return job.but(edited_version=report.version if report.is_edited else 0), workforce
 
 
 async def _exchange(session: Session, run_id: str, stored: StoredAnswer) -> Exchange:
