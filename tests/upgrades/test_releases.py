@@ -41,18 +41,18 @@ async def check_ids_outlast_the_release(db):
     assert new.id not in {sentence.id for sentence in earlier}
 
 
-async def check_its_file_can_be_edited(db):
-    """The file has no stamp, and was printed as that release printed it."""
+async def check_its_file_can_be_edited(db, files):
+    """As that release printed it. An upgrade erases the stored copy if the run had memories."""
     latest = await reports.get(db, "finished")
-    for version in (1, latest.version):
-        stored = await reports.get(db, "finished", version)
-        printed = (await reports.published_files(db, "finished", version))["md"]
-        text = printed.decode().replace("\n## Conclusion", "\nThis is mine.\n\n## Conclusion")
+    for version, copy in ((1, files[1]), (latest.version, None)):
+        text = files[version].decode().replace("\n## Conclusion", "\nMine.\n\n## Conclusion")
         assert version_of(text, latest) == version
-        file = returned(text, [(stored, printed)])
+        file = returned(text, [(await reports.get(db, "finished", version), copy)])
         edited = merged(file.base, file.mine, latest, iter(["c900"])).report
         assert [claim for claim in edited.claims if claim.id != "c900"] == list(latest.claims)
-        assert (len(edited.claims), file.strays) == (len(latest.claims) + 1, ())
+        assert len(edited.claims) == len(latest.claims) + 1
+        # Without the copy, the list of memories cannot be told from something that the user typed.
+        assert file.strays[:1] == (() if copy else ("### Memories that shaped it",))
         assert all(section.part for section in edited.sections)
 
 
@@ -70,6 +70,8 @@ async def test_its_database_opens_whole(release, database_url, tmp_path):
     with psycopg.connect(database_url) as connection:
         connection.execute(saved(release, "database.sql.gz"))
         records = exported_reports(release, connection)
+        printed = "SELECT version, data FROM public.files WHERE (run_id, format) = (%s, 'md')"
+        files = dict(connection.execute(printed, ["finished"]).fetchall())
 
     db = await Database.open(database_url)
     try:
@@ -86,7 +88,7 @@ async def test_its_database_opens_whole(release, database_url, tmp_path):
             (tmp_path / "report.json").write_text(json.dumps(record))
             check_opens_whole(record, load_report(tmp_path / "report.json"))
         await check_ids_outlast_the_release(db)
-        await check_its_file_can_be_edited(db)
+        await check_its_file_can_be_edited(db, files)
         for run_id in ("finished", "disputed"):
             await check_its_drafts_still_publish(db, run_id)
         assert "Give sums in crowns." in [m.text for m in await memories.listing(db, None)]
