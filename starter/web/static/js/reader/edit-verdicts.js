@@ -3,6 +3,9 @@
 import { Button, get, html, Loaded, Notice, runPath, SearchBox, t, useLoad, useState } from "../ui.js";
 import { SourceHead } from "./evidence.js";
 
+// The card names a passage's heading already.
+const withoutHeading = (text) => text.replace(/^#{1,6} .*\n+/, "");
+
 export function Verdicts({ runId, line, passages, change }) {
   if (!["sentence", "row"].includes(line.kind)) {
     return line.verdicts.map(({ problem }) => html`<${Notice} kind="warn">${problem}<//>`);
@@ -22,7 +25,7 @@ function Verdict({ runId, verdict, passages, change }) {
   const cite = (passage) => change([{ action: "cite", line: verdict.id, passage }]);
   const card = (passage) => html`<section class="support" key=${passage.id}>
     <${SourceHead} source=${passage.source} place=${passage.place} />
-    <p class="quoted" lang=${passage.source.language}>${passage.text}</p>
+    <p class="quoted" lang=${passage.source.language}>${withoutHeading(passage.text)}</p>
     ${!verdict.cited.includes(passage.id) && html`<${Button} icon="link" onClick=${() => cite(passage.id)}>${t("edit.cite")}<//>`}
   </section>`;
   function listed(title, ids) {
