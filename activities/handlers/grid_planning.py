@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from activities.runtime import exclusions
 from activities.runtime.asking import ask, window_of
-from activities.runtime.row_sources import MATERIAL_TOKENS, documents_naming, plan_of
+from activities.runtime.row_sources import MATERIAL_TOKENS, given_sources, plan_of, sources_naming
 from activities.runtime.step import Step
 from activities.tasks.base import Nothing
 from activities.tasks.grids import (
@@ -81,6 +81,8 @@ async def lay_out_rows(task: LayOutRows, step: Step) -> Layout:
     laid = await (_named_rows if plan.rows_are == "things" else _document_rows)(step)
     if len(laid) > MAX_ROWS:
         raise Rejected(f"A grid has at most {MAX_ROWS:,} rows, and this one has {len(laid):,}.")
+    if plan.rows_are == "things":
+        await _drop_outdated_cells(step)
     await rows.lay_out(db, run_id, laid)
     # A report's earlier versions still cite the documents that they were written from.
     if step.brief.grid and await rows.release_old_documents(db, run_id):
@@ -140,17 +142,30 @@ async def _document_rows(step: Step) -> list[StoredRow]:
 
 
 async def _named_rows(step: Step) -> list[StoredRow]:
-    held = collections.documents_for(step.run.id, step.brief)
-    has_documents = any([await evidence.held(step.db, collection) for collection in held])
+    """A row keeps its id, and so its corrections, when its namesakes come, go or change places."""
+    given, things = await given_sources(step), await plans.things_of(step.db, step.run.id)
+    known = await rows.ids_by_thing(step.db, step.run.id)
+    taken = {known.get((thing.name.casefold(), thing.about)) for thing in things}
     laid: dict[str, StoredRow] = {}
-    for thing in await plans.things_of(step.db, step.run.id):
+    for thing in things:
         key = digest("thing", thing.name.casefold())
-        key = digest(key, thing.about) if key in laid else key  # A namesake.
-        sources = await documents_naming(step, thing.name) if has_documents else ()
+        key = digest(key, thing.about) if key in taken or key in laid else key  # A namesake.
+        key = known.get((thing.name.casefold(), thing.about), key)
+        sources = await sources_naming(step, thing.name, given) if given else ()
         basis = digest(key, thing.about, str(step.brief.web), *sources)
         row = StoredRow(id=key, position=len(laid) + 1, basis=basis, sources=sources, **dict(thing))
         laid.setdefault(key, row)
     return list(laid.values())
+
+
+async def _drop_outdated_cells(step: Step) -> None:
+    """A row's basis does not cover the pages that searches found for it."""
+    db, run_id = step.db, step.run.id
+    blocked = await evidence.blocked_in(db, collections.report(run_id))
+    if barred := blocked | await exclusions.withdrawn_sources(step):
+        await rows.read_again(db, run_id, barred)
+    if step.brief.refresh and step.brief.web:
+        await rows.empty(db, run_id)
 
 
 async def _estimate(step: Step, plan: GridPlan) -> Estimate:

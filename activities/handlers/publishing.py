@@ -84,7 +84,8 @@ async def _answer(task: ComposeAnswer, step: Step) -> Answer:
             needs_attention=gap.kind == "needs_attention",
         )
     parts = ReportParts(outline=outline_of(step), results=(result,))
-    report, _, _ = await _compose(step, parts, await drafts_of(step, [result]), task.language)
+    report, _, shown = await _compose(step, parts, await drafts_of(step, [result]), task.language)
+    await evidence.hold(step.db, collections.report(task.run_id), {e.source.id for e in shown})
     async with step.db.begin() as connection:
         await originals.keep(connection, task.run_id, (source.id for source in report.sources))
     return Answer(record=step.keep("answer", report.but(question=task.instruction)))

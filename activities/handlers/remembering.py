@@ -23,6 +23,7 @@ from masthead.models.brief import DEFAULT_PROJECT
 from masthead.models.profile import profile_for
 from masthead.models.report import MemoryNote, Report
 from masthead.providers.models.replies import parse_reply
+from masthead.publishing.edits.checks import FAILED
 from masthead.text import one_line
 from memory import collections, erasure
 from memory.coordination import cache
@@ -66,7 +67,8 @@ async def remember(task: Remember, step: Step) -> Nothing:
     if report and run.outline and run.brief.project != DEFAULT_PROJECT and files is not None:
         title = f"“{report.title}” ({report.date})"
         headings = "; ".join(plan.heading for plan in run.outline.sections)
-        findings = [claim for claim in report.claims if claim.key_finding] or report.claims
+        sound = [claim for claim in report.claims if claim.status not in FAILED]
+        findings = [claim for claim in sound if claim.key_finding] or sound
         texts: dict[memories.Kind, list[str]] = {
             "report": [f"{title} answered: {one_line(report.question, 300)}"],
             "decision": [one_line(f"{title} was planned as: {headings}", 600)],

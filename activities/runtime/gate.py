@@ -18,9 +18,10 @@ from masthead.privacy.gate import Decision, Gate
 from masthead.privacy.wording import Texts, content_words
 from masthead.privacy.words import words_in
 from masthead.providers.search.filters import normal_url
+from masthead.publishing.edits.lines import lines_of
 from masthead.text import digest, one_line
-from memory.grids import querying
-from memory.history import steps
+from memory.grids import cells, querying
+from memory.history import reports, steps
 from memory.recollection import memories
 from memory.search import retrieval
 from memory.sources import publicity
@@ -44,7 +45,7 @@ class Exposure:
     """The private text that a run's models may have been shown."""
 
     passages: int
-    other_texts: Sequence[str]  # Memories, and the descriptions of the user's tools.
+    other_texts: Sequence[str]  # Memories, edits, and the descriptions of the user's tools.
     is_strict: bool  # See `Gate.is_strict`.
 
     def __bool__(self) -> bool:
@@ -81,10 +82,17 @@ async def exposure_of(step: Step) -> Exposure:
     is_strict = is_strict or bool(grids or await steps.recorded(db, run.id, _STRICT))
     if recalled and not is_strict:
         is_strict = await in_thread(step.resources.checking, partial(_may_hold_secrets, recalled))
+    edits = await _edits(step)
+    if edits and not is_strict:
+        unsourced = [text for text, is_sourced in edits if not is_sourced]
+        is_strict = await in_thread(
+            step.resources.checking, lambda: any(map(_has_names, unsourced))
+        )
     if is_strict:
         step.outcome.records[_STRICT] = True
     described = [card.description for card in step.team.tools]
-    return Exposure(passages, [*(memory.text for memory in recalled), *described], is_strict)
+    texts = [*(memory.text for memory in recalled), *(text for text, _ in edits), *described]
+    return Exposure(passages, texts, is_strict)
 
 
 async def clear_query(step: Step, query: str, own_words: Sequence[str] = ()) -> Decision:
@@ -137,11 +145,29 @@ async def as_sent(step: Step, queries: Sequence[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(query for _, query in sent))
 
 
+async def _edits(step: Step) -> list[tuple[str, bool]]:
+    """What the user wrote into a report or its grid, and whether the run's sources say it too."""
+    if step.brief.grid or not (
+        step.run.version or (step.run.outline and step.run.outline.grid_columns)
+    ):
+        return []
+    report = await reports.get_if_edited(step.db, step.run.id)
+    written = [
+        (line.text, all(p.grounds and p.grounds.status == "supported" for p in own))
+        for line in (lines_of(report) if report else ())
+        if (own := [piece for piece in line.pieces if piece.author == "user"])
+    ]
+    return written + [(text, False) for text in await cells.corrections(step.db, step.run.id)]
+
+
+def _has_names(text: str) -> bool:
+    """Or figures, or codes."""
+    return any(word.kind == "particular" for word in words_in(text))
+
+
 def _may_hold_secrets(recalled: Sequence[memories.Memory]) -> bool:
     return any(
-        any(word.kind == "particular" for word in words_in(memory.text))
-        if memory.kind == "preference"
-        else not memory.is_public
+        _has_names(memory.text) if memory.kind == "preference" else not memory.is_public
         for memory in recalled
     )
 

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from activities.runtime import exclusions
 from activities.runtime.step import Step
+from activities.tasks.fetching import Fetch, Page
 from masthead.errors import Rejected
 from masthead.models.base import Frozen
 from masthead.models.evidence import Excerpt
@@ -14,9 +15,10 @@ from masthead.text import terms
 from masthead.wording import fold
 from memory import collections
 from memory.grids import plans
+from memory.history import steps
 from memory.search import retrieval
 from memory.search.retrieval import Query, Scope
-from memory.sources import extents
+from memory.sources import evidence, extents
 
 MATERIAL_TOKENS = 24_000  # How much is read in one look at a named thing.
 _MENTIONS, _MOST_DOCUMENTS = 150, 12
@@ -38,14 +40,20 @@ async def plan_of(step: Step) -> GridPlan:
     raise Rejected(f"The run {step.run.id} has no grid. Start it with: masthead grid")
 
 
-async def documents_naming(step: Step, name: str) -> tuple[str, ...]:
-    scope = Scope(collections.documents_for(step.run.id, step.brief))
-    withdrawn = await exclusions.withdrawn_sources(step)
-    found = [
-        each
-        for each in await _search(step, name, scope, _MENTIONS)
-        if each.source.id not in withdrawn
-    ]
+async def given_sources(step: Step) -> Scope | None:
+    """The user's documents, and the pages that the user named. None if there are none."""
+    run, brief = step.run, step.brief
+    fetches = (Fetch(run_id=run.id, edition=brief.edition, url=url) for url in brief.urls)
+    fetched = await steps.recorded(step.db, run.id, *(each.record_key(None) for each in fetches))
+    pages = tuple(filter(None, (Page.model_validate(page).source for page in fetched.values())))
+    held = collections.documents_for(run.id, brief)
+    if not (pages or any([await evidence.held(step.db, collection) for collection in held])):
+        return None
+    return Scope(held, pages, without=await exclusions.withdrawn_sources(step))
+
+
+async def sources_naming(step: Step, name: str, given: Scope) -> tuple[str, ...]:
+    found = await _search(step, name, given, _MENTIONS)
     return tuple(sorted(_naming(name, found)[:_MOST_DOCUMENTS]))
 
 

@@ -19,4 +19,5 @@ async def grids_in_view(step: Step, sql: str | None = None) -> list[Dataset]:
     grids = await querying.for_report(step.db, step.run.id, step.brief)
     if not grids:
         return []
-    return await querying.datasets(step.db, grids, await tables_of_documents(step), sql)
+    beside, withdrawn = await tables_of_documents(step), await exclusions.withdrawn_sources(step)
+    return await querying.datasets(step.db, grids, beside, sql, withdrawn)

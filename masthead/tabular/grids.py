@@ -39,6 +39,7 @@ def dataset_of(grid: Grid, name: str) -> Dataset:
         TableColumn(name=each, type="text", examples=_listed(own, room))
         for each, own in zip(names[width + 1 :], statuses, strict=True)
     ]
+    corrected = [sum(row.cells[n].author == "user" for row in grid.rows) for n in range(width)]
     table = DataTable(
         name=name,
         source="this report's grid"
@@ -47,7 +48,7 @@ def dataset_of(grid: Grid, name: str) -> Dataset:
         grid=grid.run_id,
         rows=len(grid.rows),
         columns=tuple(columns),
-        remarks=tuple(map(_remark, names[1:], statuses)),
+        remarks=tuple(map(_remark, names[1:], statuses, corrected)),
     )
     return Dataset(table, pack(zip(row_names, *values, *statuses, strict=True), []))
 
@@ -100,8 +101,9 @@ def _listed(values: Sequence[CellValue], room: int) -> str:
     return ", ".join(shown)
 
 
-def _remark(name: str, statuses: Sequence[str]) -> str:
+def _remark(name: str, statuses: Sequence[str], corrected: int) -> str:
     counts = Counter(statuses)
     kinds = [kind for kind in _WITHOUT_VALUE if counts[kind] or kind in ("not stated", "unread")]
     lacking = ", ".join(f"{counts[kind]:,} {kind}" for kind in kinds)
-    return f"{name} has a value in {count(counts['found'], 'row')}; {lacking}."
+    own = f" The user corrected {count(corrected, 'cell')} by hand." if corrected else ""
+    return f"{name} has a value in {count(counts['found'], 'row')}; {lacking}.{own}"

@@ -1,7 +1,7 @@
 """Loads a grid as users see it, and counts how far it has got."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Row, Text, func, literal, select, text
@@ -12,6 +12,7 @@ from masthead.models.brief import Status
 from masthead.models.evidence import Passage, Source
 from masthead.models.grid import Cell, Grid, GridColumn, GridPlan, GridProgress, GridRow
 from memory.database import Database
+from memory.grids.cells import cites_any
 from memory.history import calls, runs
 from memory.sources import evidence as saved
 from memory.tables.grids import grid_cells, grid_corrections, grid_rows, grids
@@ -20,9 +21,14 @@ _Place = tuple[str, str]  # A row's id, and a column's key or name.
 _EVIDENCE = literal(["quote", "passages", "findings"], ARRAY(Text))
 
 
-async def load(db: Database, run_id: str, *, evidence: bool = True) -> Grid | None:
-    """Without `evidence`, it has no quotations, passages or sources, and is much smaller."""
-    grid = await _load(db, run_id, evidence=evidence)
+async def load(
+    db: Database, run_id: str, *, evidence: bool = True, without: Collection[str] = ()
+) -> Grid | None:
+    """Without `evidence`, it has no quotations, passages or sources, and is much smaller.
+
+    A cell that cites one of the sources in `without` is given as pending.
+    """
+    grid = await _load(db, run_id, evidence=evidence, without=without)
     if grid is None or not evidence:
         return grid
     passages, sources = await evidence_of(db, [cell for row in grid.rows for cell in row.cells])
@@ -88,7 +94,9 @@ async def progress(db: Database, run_id: str) -> GridProgress | None:
     )
 
 
-async def _load(db: Database, run_id: str, *, evidence: bool, only: str = "") -> Grid | None:
+async def _load(
+    db: Database, run_id: str, *, evidence: bool, only: str = "", without: Collection[str] = ()
+) -> Grid | None:
     run = await runs.get(db, run_id)
     async with db.begin() as connection:
         await connection.execute(text("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"))
@@ -105,6 +113,7 @@ async def _load(db: Database, run_id: str, *, evidence: bool, only: str = "") ->
             grid_cells.c.run_id == run_id,
             grid_cells.c.column_key == saved.any_of(column.key for column in columns),
         )
+        query = query.where(~cites_any(without)) if without else query
         cells = {(row, key): cell for row, key, cell in await connection.execute(query)}
         own = select(grid_corrections).where(grid_corrections.c.run_id == run_id)
         corrections = {(c.row_id, c.column_name): c.text for c in await connection.execute(own)}

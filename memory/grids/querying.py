@@ -1,15 +1,17 @@
 """Grids as tables, beside those of the documents. They are given as names in SQL, by run id."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from masthead.models.brief import DEFAULT_PROJECT, Brief
 from masthead.models.tables import DataTable
 from masthead.tabular.datasets import Dataset
 from masthead.tabular.grids import dataset_of
 from masthead.tabular.names import REPORT_GRID, sql_name, unique
+from memory import collections
 from memory.database import Database
 from memory.grids import loading, plans
+from memory.sources import evidence
 
 
 async def of_project(db: Database, project: str) -> dict[str, str]:
@@ -34,15 +36,24 @@ async def for_report(db: Database, run_id: str, brief: Brief) -> dict[str, str]:
 
 
 async def datasets(
-    db: Database, grids: dict[str, str], beside: Iterable[DataTable] = (), sql: str | None = None
+    db: Database,
+    grids: dict[str, str],
+    beside: Iterable[DataTable] = (),
+    sql: str | None = None,
+    without: Collection[str] = (),
 ) -> list[Dataset]:
-    """Each under a name that no table `beside` it has. With `sql`, only those that it names."""
+    """Each under a name that no table `beside` it has. With `sql`, only those that it names.
+
+    A cell counts as unread if it cites a blocked source, or one of those in `without`.
+    """
     taken = [table.name for table in beside]
     names = unique([*taken, *grids.values()])[len(taken) :]
     found = []
     for run_id, name in zip(grids, names, strict=True):
-        is_wanted = sql is None or name in sql.lower() or "sqlite_" in sql.lower()
-        if is_wanted and (grid := await loading.load(db, run_id, evidence=False)):
+        if not (sql is None or name in sql.lower() or "sqlite_" in sql.lower()):
+            continue
+        barred = (await evidence.blocked_in(db, collections.report(run_id))).union(without)
+        if grid := await loading.load(db, run_id, evidence=False, without=barred):
             found.append(await asyncio.to_thread(dataset_of, grid, name))
     return found
 

@@ -1,13 +1,14 @@
 """A grid's rows, and which of their cells are still to be filled."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import ColumnElement, Delete, Select, delete, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from masthead.models.base import Frozen
 from memory import collections
 from memory.database import Database
+from memory.grids.cells import cites_any
 from memory.grids.plans import next_revision
 from memory.sources.evidence import any_of
 from memory.tables.grids import grid_cells, grid_rows
@@ -31,6 +32,7 @@ class StoredRow(Frozen):
     revision: int = 0
 
 
+_BASIS = func.split_part(records.c.key, "-", 2)
 _GIVEN = ("position", "name", "about", "sources", "basis", "unreadable", "note")
 
 
@@ -61,13 +63,33 @@ async def lay_out(db: Database, run_id: str, rows: Sequence[StoredRow]) -> None:
                 ),
                 [row.model_dump(mode="json", include={"id", *_GIVEN}) for row in rows],
             )
+        await connection.execute(_delete_records(run_id).where(_BASIS.not_in(_bases(own))))
+
+
+async def read_again(db: Database, run_id: str, barred: Collection[str]) -> None:
+    """Empty the rows that cite any of these sources, and forget what was read for them."""
+    of_cells = grid_cells.c.run_id == run_id
+    citing = select(grid_cells.c.row_id).where(of_cells, cites_any(barred))
+    async with db.begin() as connection:
+        found = list(await connection.scalars(citing.distinct()))
+        own = (grid_rows.c.run_id == run_id) & (grid_rows.c.id == any_of(found))
         await connection.execute(
-            delete(records).where(
-                records.c.run_id == run_id,
-                records.c.key.startswith(f"{RECORDS}-"),
-                func.split_part(records.c.key, "-", 2).not_in(select(grid_rows.c.basis).where(own)),
-            )
+            delete(grid_cells).where(of_cells, grid_cells.c.row_id == any_of(found))
         )
+        await connection.execute(_delete_records(run_id).where(_BASIS.in_(_bases(own))))
+
+
+async def empty(db: Database, run_id: str) -> None:
+    """Every cell is filled anew. What was read stays on record, so the same pages cost nothing."""
+    async with db.begin() as connection:
+        await connection.execute(delete(grid_cells).where(grid_cells.c.run_id == run_id))
+
+
+async def ids_by_thing(db: Database, run_id: str) -> dict[tuple[str, str], str]:
+    """By each row's name in lower case, and what tells it from its namesakes."""
+    query = select(grid_rows).where(grid_rows.c.run_id == run_id)
+    async with db.begin() as connection:
+        return {(r.name.casefold(), r.about): r.id for r in await connection.execute(query)}
 
 
 async def release_old_documents(db: Database, run_id: str) -> int:
@@ -129,3 +151,12 @@ async def unfilled(
         (StoredRow.model_validate(row._asdict()), [key for key in columns if key not in row.filled])
         for row in found
     ]
+
+
+def _delete_records(run_id: str) -> Delete:
+    of_rows = records.c.key.startswith(f"{RECORDS}-")
+    return delete(records).where(records.c.run_id == run_id, of_rows)
+
+
+def _bases(which: ColumnElement[bool]) -> Select[str]:
+    return select(grid_rows.c.basis).where(which)

@@ -1,6 +1,6 @@
 """Every version of every report, and its published files."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection, Iterable
 from contextlib import asynccontextmanager
 from datetime import datetime
 from typing import Any
@@ -28,7 +28,7 @@ class Version(Frozen):
 
 class Citing(Frozen):
     run_id: str
-    version: int
+    version: int | None = None  # A grid has none.
     title: str
     urls: tuple[str, ...]  # The pages' addresses, or the documents' names.
 
@@ -131,6 +131,15 @@ async def get(db: Database, run_id: str, version: int | None = None) -> Report |
     """The latest version, unless one is named."""
     async with db.begin() as connection:
         return await _report(connection, _one(run_id, version))
+
+
+async def get_if_edited(db: Database, run_id: str) -> Report | None:
+    """The latest version, if it has words of the user's. Otherwise it is not loaded."""
+    by_the_user = cast('strict $.** ? (@.author == "user")', JSONPATH)
+    query = _one(run_id).add_columns(func.jsonb_path_exists(reports.c.report, by_the_user))
+    async with db.begin() as connection:
+        is_edited = await connection.scalar(query)
+        return await _report(connection, _one(run_id)) if is_edited else None
 
 
 async def get_json(db: Database, run_id: str, version: int) -> ReportJson | None:
@@ -271,12 +280,14 @@ async def citing(db: Database, rule: str) -> list[Citing]:
     async with db.begin() as connection:
         rows = await connection.execute(query)
 
-    def is_covered(source: Source) -> bool:
-        return blocklist.covers(rule, source.url) if source.url else source.file in names
-
     found = []
     for run_id, version, title, sources in rows:
-        covered = filter(is_covered, map(Source.model_validate, sources))
-        if cited := tuple(dict.fromkeys(source.url or source.file for source in covered)):
+        if cited := covered(map(Source.model_validate, sources), rule, names):
             found.append(Citing(run_id=run_id, version=version, title=title, urls=cited))
     return found
+
+
+def covered(sources: Iterable[Source], rule: str, files: Collection[str]) -> tuple[str, ...]:
+    """The addresses that a rule covers, and the names that are among its `files`."""
+    found = (s for s in sources if (blocklist.covers(rule, s.url) if s.url else s.file in files))
+    return tuple(dict.fromkeys(source.url or source.file for source in found))

@@ -129,6 +129,13 @@ async def held(db: Database, collection: str) -> list[str]:
         return sorted(await connection.scalars(query.where(_NOT_A_BLOCKED_FILE)))
 
 
+async def blocked_in(db: Database, collection: str) -> frozenset[str]:
+    """The ids of a collection's pages and documents that have been blocked since."""
+    query = select(_sources.c.id).join(_holdings).where(_holdings.c.collection == collection)
+    async with db.begin() as connection:
+        return frozenset(await connection.scalars(query.where(~NOT_BLOCKED)))
+
+
 async def excerpts(db: Database, passage_ids: Iterable[str]) -> dict[str, Excerpt]:
     """By id, in the order asked for. Unknown ids are left out."""
     wanted = list(passage_ids)

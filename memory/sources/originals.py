@@ -5,10 +5,11 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from sqlalchemy import Select, exists, func, literal, select
-from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy import Select, Text, cast, exists, func, literal, select
+from sqlalchemy.dialects.postgresql import JSONPATH, insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from masthead.models.brief import Brief
 from masthead.models.evidence import Excerpt, Source
 from masthead.text import one_line
 from memory import collections
@@ -59,19 +60,19 @@ async def files_of(db: Database, run_id: str, source: Source) -> list[KeptFile]:
             return [KeptFile(_name_of_fetched(source.url), blob)] if blob else []
         cited = select(cited_files).join(sources).where(this, cited_files.c.run_id == run_id)
         rows = (await connection.execute(cited)).all()
-        # A stored answer, or a report of an earlier release, may cite a file that is still there.
+        # A report of an earlier release may cite a file that is still there.
         rows = rows or (await connection.execute(_documents_behind(run_id).where(this))).all()
     by_name = {row.name: KeptFile(row.name, row.blob) for row in reversed(rows)}
     return sorted(by_name.values())
 
 
-async def source_of_run(db: Database, run_id: str, project: str, source_id: str) -> Source | None:
+async def source_of_run(db: Database, run_id: str, brief: Brief, source_id: str) -> Source | None:
     """The source, if it is within this run's reach."""
     reach = (
         collections.run(run_id),
         collections.report(run_id),
-        collections.project(project),
-        *collections.documents_of(run_id, project),
+        collections.project(brief.project),
+        *collections.documents_for(run_id, brief),
     )
     is_held = exists().where(
         holdings.c.source == sources.c.number, holdings.c.collection.in_(reach)
@@ -93,8 +94,13 @@ async def stretch(db: Database, source_id: str, start: int, end: int) -> list[Ex
 
 
 def _documents_behind(run_id: str) -> Select[str, int, str, str]:
-    """The run's own upload comes before the library's copy."""
+    """Of files with one name, the last to be added comes first, and the library's copy last."""
     project = select(runs.c.brief["project"].astext).where(runs.c.id == run_id).scalar_subquery()
+    added_in = func.jsonb_path_query_first(
+        select(runs.c.brief).where(runs.c.id == run_id).scalar_subquery(),
+        cast("$.added[*] ? (@.path == $path).edition", JSONPATH),
+        func.jsonb_build_object(cast("path", Text), documents.c.path),
+    )
     own = documents.c.collection == collections.docs(run_id)
     in_library = documents.c.collection == func.concat(collections.library(""), project)
     was_read = documents.c.source == sources.c.number
@@ -104,7 +110,7 @@ def _documents_behind(run_id: str) -> Select[str, int, str, str]:
         .join_from(sources, documents, was_read | was_queried)
         .join(tables.blobs, tables.blobs.c.id == documents.c.blob)
         .where(own | in_library, documents.c.state == "indexed")
-        .order_by(own.desc(), documents.c.path)
+        .order_by(own.desc(), added_in.desc().nulls_last(), documents.c.path)
     )
 
 

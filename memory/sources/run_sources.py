@@ -15,11 +15,12 @@ async def current(db: Database, run: Run) -> tuple[str, ...]:
     """The ids of its documents, its query results, and the newest version of each of its pages."""
     holdings = (collections.run(run.id), collections.report(run.id))
     withdrawn = await withdrawals.withdrawn(db, run.id, run.brief)
+    withdrawn |= {source for name in holdings for source in await evidence.blocked_in(db, name)}
     read = {source for name in holdings for source in await evidence.held(db, name)} - withdrawn
     by_age = sorted(await evidence.sources(db, sorted(read)), key=lambda s: s.retrieved_at)
     # A document is held by its own collection for as long as it is current.
     newest = {s.url if s.kind == "web" else s.id: s.id for s in by_age if s.kind != "document"}
-    own = collections.documents_of(run.id, run.brief.project)
+    own = collections.documents_for(run.id, run.brief)
     documents = [source for name in own for source in await evidence.held(db, name)]
     return (*newest.values(), *(source for source in documents if source not in withdrawn))
 

@@ -1,12 +1,12 @@
 """A file stays for as long as a run cites it, and no longer."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
-from masthead.models.brief import Brief
+from masthead.models.brief import Addition, Brief
 from masthead.reading.results import read_rows
 from memory import collections, erasure
 from memory.history import runs
-from memory.sources import evidence, library, originals
+from memory.sources import blocklist, evidence, library, originals, run_sources
 from tests.memory.samples import page, sql
 from tests.memory.test_document_tables import SALES, add
 
@@ -58,7 +58,7 @@ async def test_two_files_with_one_text_each_belong_to_their_own_run(db):
 
     await erasure.delete_run(db, "one")
     assert await sql(db, "SELECT string_agg(data, '') FROM blobs") == files["two"]
-    assert await originals.source_of_run(db, "three", "default", source.id) is None
+    assert await originals.source_of_run(db, "three", Brief(question="Sales?"), source.id) is None
 
 
 async def test_a_fetched_pdf_goes_with_the_last_run_that_read_it(db):
@@ -72,3 +72,32 @@ async def test_a_fetched_pdf_goes_with_the_last_run_that_read_it(db):
     assert file.name == "annual report.pdf" and await library.get_blob(db, file.blob) == b"%PDF-"
     await erasure.delete_run(db, "two")
     assert await sql(db, "SELECT count(*) FROM blobs") == 0
+
+
+async def test_a_query_leads_to_the_file_that_replaced_its_namesake(db):
+    newer = SALES + b"East,1\n"
+    own = collections.docs("one")
+    await library.upload(db, own, [("/a/sales.csv", "sales.csv", SALES)])
+    await library.upload(db, own, [("/b/sales.csv", "sales.csv", newer)])
+    for document in await library.documents(db, own):
+        await library.finish(db, document.id, page("", document.path, kind="document"))
+    added = Addition(name="sales.csv", path="/b/sales.csv", edition=2, at=datetime.now(UTC))
+    await runs.create(db, "one", Brief(question="Sales?", added=(added,)))
+    result = read_rows("sales.csv", "SELECT 1", [[("total", 6)]], 9)
+    await evidence.save(db, result)
+    await cite(db, "one", result.source.id)
+
+    assert await kept(db, "one", result.source) == [newer]
+
+
+async def test_an_edit_can_cite_neither_a_blocked_page_nor_a_library_that_is_left_out(db):
+    await add(db, LIBRARY, "sales.csv", SALES)
+    (private,) = await evidence.held(db, LIBRARY)
+    pages = [page(f"https://{site}.example/", "Sales rose.") for site in ("good", "bad")]
+    for reading in pages:
+        await evidence.save(db, reading, [collections.report("one")])
+    await blocklist.block(db, "bad.example")
+    run, _ = await runs.create(db, "one", Brief(question="Sales?", library=False))
+
+    assert await run_sources.current(db, run) == (pages[0].source.id,)
+    assert await originals.source_of_run(db, "one", run.brief, private) is None

@@ -4,6 +4,7 @@ import json
 import re
 
 from benchmarks.rig.corpus import Doc
+from tests.runs.test_privacy import outgoing
 from tests.runs.world import pages
 
 
@@ -65,7 +66,12 @@ def test_edits_are_checked_and_undone_and_outlive_a_redo_and_a_refresh(masthead,
     findings = world.asked("introduction")[-1]
     assert reworded in findings
     assert "98,765" not in findings
+    unknown = "\n\n[unknown] Their pay. Search: Lake Verna ferry wages 98,765"
+    world.script["draft"] = lambda reply, user: reply + unknown
     assert masthead("ask", masthead.id, question).code == 0
+    world.script.clear()
+    assert "Lake Verna ferry wages" in outgoing(world)
+    assert not [query for query in outgoing(world) if "98,765" in query]
     assert "98,765 people. (The user wrote this. It is unsupported.)" in world.asked("draft")[-1]
 
     # The page that an edit rests on now gives other figures.

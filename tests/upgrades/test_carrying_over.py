@@ -21,6 +21,7 @@ from benchmarks import harness
 from masthead import RELEASE
 from memory.coordination import workers
 from memory.database import Database
+from tests.reading.files import unzipped
 from tests.runs import forking
 from tests.runs.replaying import replay
 from tests.runs.world import TOPIC, World, body
@@ -157,12 +158,19 @@ def test_open_work_survives_two_upgrades_a_kill_and_two_commands(masthead, world
 
     assert masthead("export", "finished", "--format", "md").code == 0
     old = masthead.report("finished")
+    mine = "We ought to buy the ferry."
+    assert masthead("edit", "finished", old["claims"][-1]["id"], mine).code == 0
     excluded = old["sources"][0]
     redone = masthead("redo", "finished", "--exclude", excluded["url"] or excluded["file"])
     assert redone.code == 0, redone.err
     new = masthead.report("finished")
     assert excluded["id"] not in [source["id"] for source in new["sources"]]
     assert {c["id"] for c in new["claims"]} & {c["id"] for c in old["claims"]}
+    assert [c["text"] for c in new["claims"] if c["author"] == "user"] == [mine]
+    assert masthead("export", "finished", "--format", "zip").code == 0
+    packed = unzipped((masthead.folder / "outputs/finished/report.zip").read_bytes())
+    assert mine in packed["report.html"].decode()
+    assert sum(name.endswith("/cited.html") for name in packed) == len(new["sources"])
     assert replay(masthead) >= {"ChiefEditor", "Section", "Reflection", "Ask"}
 
 

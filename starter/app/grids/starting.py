@@ -80,8 +80,10 @@ async def _update(session: Session, request: GridRequest) -> Run:
             await executions.terminate(client, run_id, "Updated by the user")
             await plans.save(db, run_id, plan, request.things)
             _tell_of_columns_left_out(before, plan)
-            title = plan.question or title_of(plan.columns)
-            return await resuming.reopen(session, run_id, brief.but(question=title or "Grid"))
+            # The question passes the privacy gate, so the Editor's columns stay out of it.
+            title = plan.question or title_of(plan.columns if plan.columns_by == "user" else ())
+            brief = brief.but(question=title or brief.question)
+            return await resuming.reopen(session, run_id, brief)
     return await resuming.resume(session, run_id, request.options)
 
 
@@ -106,6 +108,10 @@ def _amended(session: Session, run: Run, request: GridRequest) -> Brief:
     if options.project not in (None, brief.project):
         text = f"The grid {run.id} is in the project {brief.project}. Choose another --id."
         raise Conflict(Phrase("grid_in_other_project", text, run=run.id, project=brief.project))
+    sites = request.run.prepared.brief.filter
+    if (options.domains or options.exclude_domains) and sites != brief.filter:
+        text = f"The grid {run.id} was read from other sites than these. Choose another --id."
+        raise Conflict(Phrase("grid_of_other_sites", text, run=run.id))
     brief = resuming.amended(session, run, options)
     if options.web is not None and (request.things or not options.web):
         team = request.run.prepared.team

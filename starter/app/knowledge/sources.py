@@ -5,6 +5,7 @@ from pathlib import Path
 from masthead.errors import InputError
 from masthead.reading.documents import SUFFIXES
 from masthead.text import one_line
+from memory.grids import cells
 from memory.history import reports
 from memory.history.reports import Citing
 from memory.sources import blocklist
@@ -42,10 +43,10 @@ async def rule_for(session: Session, given: str) -> str:
 
 @operation
 async def block(session: Session, rule: str) -> list[Citing]:
-    """Returns the reports that cite what is now blocked."""
+    """Returns the reports and grids that cite what is now blocked."""
     db = await session.db()
     await blocklist.block(db, rule)
-    return await reports.citing(db, rule)
+    return await reports.citing(db, rule) + await cells.citing(db, rule)
 
 
 @operation

@@ -141,7 +141,7 @@ async def _excerpt(session: Session, run_id: str, passage_id: str) -> Excerpt:
 
 async def _source(session: Session, run_id: str, source_id: str) -> Source:
     run = await executions.find(session, run_id)
-    source = await originals.source_of_run(await session.db(), run_id, run.brief.project, source_id)
+    source = await originals.source_of_run(await session.db(), run_id, run.brief, source_id)
     if source is None:
         raise NotFound(_NO_SOURCE)
     return source

@@ -14,9 +14,10 @@ async def block(session: Session, url: str, as_json: bool) -> None:
         terminal.show_json([report.model_dump() for report in citing])
     elif citing:
         terminal.say(
-            "These reports cite it. `masthead refresh ID` researches one again without it."
+            "These cite it. `masthead refresh ID` researches a report again without it, and "
+            "`masthead grid --id ID` a grid."
         )
-        rows = [[r.run_id, r.version, r.title, " ".join(r.urls)] for r in citing]
+        rows = [[r.run_id, r.version or "grid", r.title, " ".join(r.urls)] for r in citing]
         terminal.show_table(["Run", "Version", "Title", "Cites"], rows)
     else:
         terminal.say("No report cites it.")
