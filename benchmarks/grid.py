@@ -11,7 +11,7 @@ import tempfile
 import time
 
 from benchmarks import data, harness
-from benchmarks.faults import IN_FLIGHT_SECONDS
+from benchmarks.kills import IN_FLIGHT_SECONDS
 
 FACTS = {
     "Rent (number)": "The monthly rent comes to ${n:,}.",
