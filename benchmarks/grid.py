@@ -4,6 +4,7 @@ It is timed against a tenth of the rows, which nothing disturbs.
 """
 
 import json
+import math
 import os
 import random
 import signal
@@ -91,7 +92,9 @@ def answered_and_repeated(rig, kills):
     last, count = {}, 0
     for request in rig.requests("chat"):
         if earlier := last.get(request["hash"]):
-            count += not any(abs(kill - earlier["end"]) < IN_FLIGHT_SECONDS for kill in kills)
+            gap = min((kill - earlier["end"] for kill in kills), key=abs, default=math.inf)
+            print(f"A call was repeated whose reply ended {gap:.2f} s before a kill.")
+            count += abs(gap) >= IN_FLIGHT_SECONDS
         last[request["hash"]] = request
     return count
 

@@ -1,5 +1,6 @@
 """Filling one row of a grid. Each task makes at most one call, so a crash repeats no other."""
 
+import asyncio
 from bisect import bisect
 from collections.abc import Sequence
 from itertools import accumulate
@@ -7,7 +8,7 @@ from typing import Any
 
 from activities.runtime.asking import ask
 from activities.runtime.row_sources import Material, best_places, excerpts_at, places_in, plan_of
-from activities.runtime.step import Step, in_thread
+from activities.runtime.step import Step, in_thread, persistently
 from activities.tasks.base import Nothing
 from activities.tasks.grids import (
     ChooseMaterial,
@@ -25,6 +26,7 @@ from masthead.agents.briefing import credit
 from masthead.errors import Rejected
 from masthead.grids.answers import Answers, Tally, cell_of
 from masthead.grids.notes import note
+from masthead.models.base import Frozen
 from masthead.models.evidence import Excerpt
 from masthead.models.grid import Cell, GridColumn, GridPlan, NamedThing
 from masthead.providers.models.replies import parse_reply
@@ -32,9 +34,15 @@ from masthead.text import one_line
 from memory.grids import cells as stored_cells
 from memory.grids import rows
 from memory.grids.rows import StoredRow
+from memory.history import steps
 from memory.sources import evidence
 
 _NAMES_IN_A_QUERY, _MOST_FURTHER_SEARCHES, _LONGEST_QUERY = 6, 4, 380
+
+
+class _Reply(Frozen):
+    row: cells.Row
+    shown: int  # How many passages the prompt had room for.
 
 
 async def write_queries(task: WriteQueries, step: Step) -> Queries:
@@ -78,22 +86,16 @@ async def read_cells(task: ReadCells, step: Step) -> Reading:
     excerpts = await excerpts_at(step, [*opening, *rest])
     request = _request(plan, row, columns, tally if is_again else Tally())
 
-    async def read(text: str, shown: list[Excerpt]) -> tuple[dict[str, Answers], int]:
-        reply = parse_reply(text, cells.Row)
-        pool = step.resources.checking
-        return await in_thread(pool, lambda: cells.answers_in(reply, columns, shown)), len(shown)
-
-    answers, shown = await ask(
-        step,
-        lambda b: cells.prompt(b, request, excerpts[: len(opening)], excerpts[len(opening) :]),
-        read,
-        fresh=task.failures > 0,
+    reply = await _reply(task, step, request, excerpts[: len(opening)], excerpts[len(opening) :])
+    answers = await in_thread(
+        step.resources.checking,
+        lambda: cells.answers_in(reply.row, columns, excerpts[: reply.shown]),
     )
     joined = dict(tally.cells)
     for column in columns:
         before, new = joined.get(column.key, Answers()), answers[column.key]
         joined[column.key] = (before.mended_by if is_again else before.joined_by)(new, column.type)
-    end = task.again_until or task.start + shown - len(opening)
+    end = task.again_until or task.start + reply.shown - len(opening)
     return _kept(task, step, Tally(cells=joined)).but(end=end, is_last=end >= len(places))
 
 
@@ -131,6 +133,29 @@ async def store_cells(task: StoreCells, step: Step) -> Nothing:
     if unread:
         step.say("note", f"{one_line(task.name, 80)}: {unread[0]}")
     return Nothing()
+
+
+async def _reply(
+    task: ReadCells,
+    step: Step,
+    request: cells.Request,
+    opening: Sequence[Excerpt],
+    stretch: Sequence[Excerpt],
+) -> _Reply:
+    """It is stored as soon as it comes, since many rows may be waiting for their checks."""
+    key = f"{step.key}-reply"
+    if earlier := await steps.recorded(step.db, task.run_id, key):
+        return _Reply.model_validate(earlier[key])
+
+    async def read(text: str, shown: list[Excerpt]) -> _Reply:
+        return _Reply(row=parse_reply(text, cells.Row), shown=len(shown))
+
+    reply = await ask(
+        step, lambda b: cells.prompt(b, request, opening, stretch), read, fresh=task.failures > 0
+    )
+    paid = steps.Outcome(records={key: reply.model_dump(mode="json")}, calls=step.outcome.calls)
+    await asyncio.shield(persistently(lambda: steps.end(step.db, task.run_id, key, paid)))
+    return reply
 
 
 async def _columns(task: RowTask[Any], step: Step) -> tuple[GridPlan, list[GridColumn]]:
