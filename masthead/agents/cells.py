@@ -45,7 +45,7 @@ that the source gives it, also in a table's header: "-$1,240 million", "12.5%", 
 not convert, round or calculate. The figure must be in the quote.
 - date: YYYY-MM-DD, or YYYY-MM or YYYY if the source gives no more. The date must be in the \
 quote. Where the source refers to a date that it gives elsewhere, quote that place. Do not work \
-out a date. One that only heads a letter or a page says when that was written, and no more.
+out a date.
 - yes/no: "yes" or "no". Each needs words that show it: silence is not "no".
 - list: one answer for each item, each with its own quote. Give a name in full as it is written, \
 without titles, roles, addresses, other names or descriptions. Leave out what is merely mentioned.
