@@ -20,7 +20,7 @@ _CITED = func.jsonb_path_query_array(
 
 
 def cites_any(source_ids: Collection[str]) -> ColumnElement[bool]:
-    return _CITED.has_any(literal(list(source_ids), ARRAY(Text)))
+    return _CITED.bool_op("?|")(literal(list(source_ids), ARRAY(Text)))
 
 
 async def store(

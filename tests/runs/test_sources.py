@@ -4,7 +4,7 @@ import os
 import re
 import signal
 
-from benchmarks import responder
+from benchmarks import harness, responder
 from tests.runs.test_extractive import SMALL
 from tests.runs.test_reader import citing
 from tests.runs.test_research import page
@@ -136,3 +136,26 @@ def test_an_added_page_is_read_and_an_added_files_words_reach_no_engine(masthead
     assert LIGHT in world.asked("draft")[-1]
     assert [source["url"] for source in masthead.report()["sources"]].count(address) == 1
     assert "Held back from a web query: Zorvex" in masthead("log", masthead.id).out
+
+
+def test_an_answer_keeps_its_library_file_and_no_failed_edit_is_remembered(masthead, world):
+    write(masthead, ferry=FERRY, toll=TOLL)
+    project = ("--project", masthead.id)
+    world.script["draft"] = lambda reply, user: citing(user, FERRY, TOLL)
+    world.script["review"] = lambda reply, user: responder.approve(user)
+    ran = masthead.run("--docs", "ferry.txt", "--no-web", "--depth", "quick", *project, sections=1)
+    assert ran.code == 0, ran.err
+    for claim in (each for each in masthead.report()["claims"] if each["section"] == 0):
+        masthead("edit", masthead.id, claim["id"], FERRY.replace("4,120", "9,999"))
+    assert masthead("redo", masthead.id, "1", "Be brief.").code == 0
+    harness.wait_for(lambda: masthead.steps("Remember") == 2, "both versions to be remembered")
+    remembered = masthead("memory", "list", "--json", *project).out
+    assert "4,120" in remembered and "9,999" not in remembered
+
+    assert masthead("library", "add", "toll.txt", *project).code == 0
+    assert TOLL in masthead("ask", masthead.id, "What was the toll on the causeway?").out
+    removed = masthead("library", "remove", "toll.txt", *project)
+    assert masthead.id in removed.out
+    assert masthead.sql(
+        "SELECT 1 FROM cited_files WHERE name = 'toll.txt' AND run_id = %s", masthead.id
+    )

@@ -6,7 +6,7 @@ from typing import Any
 from masthead.models.base import Frozen
 from masthead.settings.languages import language_of
 from memory import collections
-from memory.sources import library
+from memory.sources import library, withdrawals
 from starter.app.documents import Upload
 from starter.app.errors import operation
 from starter.app.runs import executions
@@ -46,7 +46,6 @@ async def request_of(session: Session, run_id: str) -> EarlierRequest:
 @operation
 async def files_of(session: Session, run_id: str, names: Sequence[str]) -> list[Upload]:
     """Copies of those of a run's documents that `request_of` gave these names."""
-    await executions.find(session, run_id)
     db, stored = await session.db(), await _documents_of(session, run_id)
     return [Upload(n, await library.content(db, stored[n])) for n in names if n in stored]
 
@@ -58,6 +57,10 @@ async def template_of(session: Session, run_id: str) -> bytes | None:
 
 
 async def _documents_of(session: Session, run_id: str) -> dict[str, str]:
-    """The ids of a run's documents, by name. Folders are folded in, as uploads have none."""
-    held = await library.documents(await session.db(), collections.docs(run_id))
+    """The ids of those in use, by name. Folders are folded in, as uploads have none."""
+    db, run = await session.db(), await executions.find(session, run_id)
+    sources = await library.source_ids(db, collections.docs(run_id))
+    withdrawn = await withdrawals.withdrawn(db, run_id, run.brief)
+    held = await library.documents(db, collections.docs(run_id))
+    held = [each for each in held if sources.get(each.id) not in withdrawn]
     return {d.name.replace("/", " - "): d.id for d in held if d.state != "skipped"}

@@ -41,6 +41,7 @@ async def test_sources_change_and_a_rewrite_says_what_it_builds_on(api, web, vis
         await expect(article).not_to_contain_text(gone)
     listed = (await api.get(f"/runs/{run_id}/sources")).json()
     assert (listed["added"], listed["excluded"]) == (["ferry.txt"], ["toll.txt"])
+    assert (await api.get(f"/runs/{run_id}/request")).json()["files"] == ["ferry.txt"]
     stale = {"section": 1, "instruction": "Shorter", "version": 1}
     assert (await api.post(f"/runs/{run_id}/redo", json=stale)).status_code == 409
 
