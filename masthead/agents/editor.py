@@ -63,6 +63,7 @@ sources are in another language, write one in that language.
 sections whose findings it needs. It will wait for them, so otherwise leave it empty.
 - table: true where the reader needs things side by side. A comparison always has one.
 - recommends: true for the section that gives the advice or decision asked for, with its conditions.
+- sums_up: false, unless you are told below to set it.
 - criteria: the brief's explicit demands (entities, periods, regions, measures, counts, kinds of \
 source, form), each a short test that a reviewer can apply. Give each to the section that must \
 meet it; the report's own list is only for demands that every section must meet. Drop none and \

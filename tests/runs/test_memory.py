@@ -98,7 +98,9 @@ def test_what_was_learned_from_a_file_is_in_no_other_report_and_goes_with_the_fi
         assert not re.search("Zorvexa|harbour master", masthead.file(name).read_text())
 
     assert first in masthead("library", "remove", "memo.txt", *project).out
-    assert not [text for text in learned if tables_holding(masthead.sql, text)]
+    # The second run has the same title and plan, and remembers those for itself.
+    from_the_file = [text for text in learned if text == lesson or "Zorvexa" in text]
+    assert not [text for text in from_the_file if tables_holding(masthead.sql, text)]
     assert masthead("export", masthead.id).code == 0
     assert masthead.report()["memories"] == []
     assert masthead("delete", first).code == 0
