@@ -35,11 +35,6 @@ clause, sentence or table row that would convince someone who reads nothing else
 words. Code looks for these words, and refuses the answer if they are not there.
 - p: the number of that passage.
 - value: the answer itself, as short as is exact.
-- presumed: true if the source gives the value without saying what it is, so that you only presume \
-it to be the thing asked: a date that stands alone at the top of a page or beside a signature, \
-where the day that something begins is asked; a name in an address, where an owner is asked. A \
-sentence, label or table header that says so, or that by common usage means the same, makes it \
-false. The reader is shown a presumed answer as a hint, and it is not counted.
 
 By the column's type, the value is:
 - text: the bare name, amount or phrase that was asked for, fit to sort and count by: "Norway", \
@@ -95,7 +90,6 @@ class Answer(BaseModel):
     quote: str
     p: int = 0
     value: str | int | float | bool
-    presumed: bool = False
 
 
 class Filled(BaseModel):
@@ -170,9 +164,7 @@ def answers_in(
         cells = [cell for cell in reply.cells if cell.c == number]
         findings: list[Finding] = []
         refused = [] if cells else [Refusal(answer="", quote="", reason="the reply left it out")]
-        answers = [answer for cell in cells for answer in cell.answers]
-        hints = [*(a.quote for a in answers if a.presumed), *(cell.nearest for cell in cells)]
-        for answer in (answer for answer in answers if not answer.presumed):
+        for answer in (answer for cell in cells for answer in cell.answers):
             value = str(answer.value)
             try:
                 findings.append(shown.finding(column.type, value, answer.quote, answer.p))
@@ -182,7 +174,7 @@ def answers_in(
             findings=tuple(findings),
             disagree=any(cell.disagree for cell in cells),
             refused=tuple(refused),
-            nearest=next(filter(None, map(shown.words, filter(None, hints))), ""),
+            nearest=shown.words(cells[0].nearest) if cells and cells[0].nearest else "",
         )
     return found
 

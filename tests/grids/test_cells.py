@@ -142,15 +142,6 @@ def test_a_refused_answer_never_becomes_not_stated_in_silence():
     assert "it is not there" in twice.note and "it is not there" in withdrawn.note
 
 
-def test_a_presumed_value_is_only_a_hint():
-    answer = {"quote": "5 March 2021", "p": 1, "value": "2021-03-05", "presumed": True}
-    reply = cells.Row(cells=[{"c": 1, "answers": [answer]}])
-    column = GridColumn(name="Start", question="When does it begin?", type="date")
-    (found,) = cells.answers_in(reply, [column], excerpts("5 March 2021. Dear Sir,")).values()
-    assert not found.findings and not found.refused
-    assert "5 March 2021" in found.nearest
-
-
 def test_a_column_that_the_reply_passes_over_is_asked_again_and_near_words_are_checked():
     columns = [GridColumn(name=name, question=name) for name in "ABC"]
     near = [{"c": 1, "nearest": "it runs on"}, {"c": 2, "nearest": "it stops"}]
