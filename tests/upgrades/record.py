@@ -127,16 +127,16 @@ def record(folder, act, files):
             (folder / name).write_bytes(gzip.compress(text.replace(scratch, "/notes").encode()))
 
 
+def spellings(parameter):
+    if parameter.opts[0][0] == "-":
+        return [*parameter.opts, *parameter.secondary_opts]
+    return [parameter.metavar if parameter.required else f"[{parameter.metavar}]"]
+
+
 def commands(command=None, name="masthead"):
     """A line for each command, with its arguments and options."""
     command = command or get_command(entry.program.app)
-    words = [
-        word
-        for each in command.params
-        for word in (
-            [*each.opts, *each.secondary_opts] if each.opts[0][0] == "-" else [each.metavar]
-        )
-    ]
+    words = [word for each in command.params for word in spellings(each)]
     yield " ".join([f"{name}:", *words])
     for word, inner in getattr(command, "commands", {}).items():
         yield from commands(inner, f"{name} {word}")

@@ -12,6 +12,7 @@ def parsed(lines):
 def test_every_released_command_keeps_its_arguments_and_options(release):
     now = parsed(commands())
     for name, words in parsed((SAVED / release / "commands.txt").read_text().splitlines()).items():
-        assert set(words) <= set(now[name]), name
-        arguments = [word for word in words if not word.startswith("-")]
-        assert now[name][: len(arguments)] == arguments, name
+        options = {word for word in words if word.startswith("-")}
+        assert options <= set(now[name]), name
+        for place, argument in enumerate(word for word in words if word not in options):
+            assert now[name][place] in (argument, f"[{argument}]"), name  # It may become optional.

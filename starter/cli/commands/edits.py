@@ -16,9 +16,9 @@ def edit(
     run_id: RunId,
     claim: Annotated[
         str | None,
-        Argument(metavar="[CLAIM]", help="A sentence, row or heading. Without it, list them."),
+        Argument(metavar="CLAIM", help="A sentence, row or heading. Without it, list them."),
     ] = None,
-    text: Annotated[str | None, Argument(metavar="[TEXT]", help="Empty text cuts it.")] = None,
+    text: Annotated[str | None, Argument(metavar="TEXT", help="Empty text cuts it.")] = None,
     file: Annotated[
         Path | None, Option("--from", metavar="FILE", help="Take in an edited report.md.")
     ] = None,

@@ -30,7 +30,7 @@ def ask(
 def list_answers(
     run_id: RunId,
     answer_id: Annotated[
-        str | None, Argument(metavar="[ANSWER]", help="Show this one, with its passages.")
+        str | None, Argument(metavar="ANSWER", help="Show this one, with its passages.")
     ] = None,
     section: Annotated[
         str | None,
@@ -48,8 +48,8 @@ def list_answers(
 @app.command()
 def redo(
     run_id: RunId,
-    section: Annotated[str | None, Argument(metavar="[SECTION", help=_SECTION)] = None,
-    instruction: Annotated[str | None, Argument(metavar="INSTRUCTION]")] = None,
+    section: Annotated[str | None, Argument(metavar="SECTION", help=_SECTION)] = None,
+    instruction: Annotated[str | None, Argument(metavar="INSTRUCTION")] = None,
     docs: Annotated[
         list[Path] | None,
         Option(metavar="PATH", help="Add a file or folder. A file replaces one of the same name."),

@@ -27,7 +27,7 @@ FOR_A_TERMINAL = re.compile(r"--\w|masthead \w|Error|BadZip|Tuple|should")
 
 async def test_only_start_starts_and_only_with_what_the_form_shows(visit, web, api, installed):
     shelved = {"files": ("shelf.txt", pages()[1].text)}
-    assert (await api.post("/library", params={"project": "shelf"}, files=shelved)).is_success
+    assert (await api.post("/library", params={"project": "stocked"}, files=shelved)).is_success
     page = await visit()
     started = []
     page.on("request", lambda r: r.method == "POST" and started.append(r.url))
@@ -43,7 +43,7 @@ async def test_only_start_starts_and_only_with_what_the_form_shows(visit, web, a
     files = {"keep.txt": pages()[0].text, "secret.txt": "Not to be sent.", "plan.docx": DAMAGED}
     for name, content in files.items():
         await drop(page, ".composer", name, content)
-    await page.get_by_label("Project").fill("shelf")
+    await page.get_by_label("Project").fill("stocked")
     await page.get_by_label("Remove secret.txt").click()
     await expect(page.locator(".reach")).to_contain_text("your 2 files, the library’s 1 document")
     await page.get_by_label("Use the library").uncheck()
