@@ -56,7 +56,9 @@ def output():
     for name, data in samples().items():
         reading, datasets = read_with_tables(name, data)
         passages = [(passage.locator, passage.text) for passage in reading.passages]
-        tables = [(table.model_dump(exclude={"grid"}), list(unpack(packed))) for table, packed in datasets]
+        tables = [
+            (table.model_dump(exclude={"grid"}), list(unpack(packed))) for table, packed in datasets
+        ]
         about = (reading.source.title, reading.source.published, reading.note)
         found[name] = digest(json.dumps([about, passages, tables]), length=8)
     return found

@@ -11,6 +11,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import textwrap
 from pathlib import Path
 
 from typer.main import get_command
@@ -67,9 +68,10 @@ def work_by_hand(masthead, run):
     """What only the user could make again: an edited memo with its original, and a mended grid."""
     leases = masthead.folder / "leases"
     leases.mkdir()
-    for place, rent in (("Aldby", 1200), ("Brenn", 950)):
-        lease = f"The monthly rent of the {place} boatyard on {TOPIC} is ${rent}."
-        (leases / f"{place}.pdf").write_bytes(pdf(words(lease)))
+    for page, rent in zip(pages(), (1200, 950), strict=False):
+        lease = f"The monthly rent of the {page.id} boatyard is ${rent}. "
+        printed = textwrap.fill(lease + " ".join(page.text.split("\n\n")[:4]), 80)
+        (leases / f"{page.id}.pdf").write_bytes(pdf(words(printed)))
     masthead(*run, "--id", "edited", "--shape", "memo", "--docs", leases, "--no-web")
     first = masthead.report("edited")["claims"][0]["id"]
     masthead("edit", "edited", "We ought to renew both leases in spring.", "--after", first)

@@ -41,7 +41,7 @@ async def check_ids_outlast_the_release(db):
     assert new.id not in {sentence.id for sentence in earlier}
 
 
-async def check_its_file_can_be_edited(db, files):
+async def check_its_file_can_be_edited(db, files, lists_memories):
     """As that release printed it. An upgrade erases the stored copy if the run had memories."""
     latest = await reports.get(db, "finished")
     for version, copy in ((1, files[1]), (latest.version, None)):
@@ -52,7 +52,8 @@ async def check_its_file_can_be_edited(db, files):
         assert [claim for claim in edited.claims if claim.id != "c900"] == list(latest.claims)
         assert len(edited.claims) == len(latest.claims) + 1
         # Without the copy, the list of memories cannot be told from something that the user typed.
-        assert file.strays[:1] == (() if copy else ("### Memories that shaped it",))
+        is_stray = lists_memories and not copy
+        assert file.strays[:1] == (("### Memories that shaped it",) if is_stray else ())
         assert all(section.part for section in edited.sections)
 
 
@@ -88,7 +89,7 @@ async def test_its_database_opens_whole(release, database_url, tmp_path):
             (tmp_path / "report.json").write_text(json.dumps(record))
             check_opens_whole(record, load_report(tmp_path / "report.json"))
         await check_ids_outlast_the_release(db)
-        await check_its_file_can_be_edited(db, files)
+        await check_its_file_can_be_edited(db, files, lists_memories=release in RELEASES[:2])
         for run_id in ("finished", "disputed"):
             await check_its_drafts_still_publish(db, run_id)
         assert "Give sums in crowns." in [m.text for m in await memories.listing(db, None)]
@@ -111,8 +112,9 @@ async def test_its_edits_answers_originals_and_grids_open_whole(release, databas
         assert [claim.text for claim in memo.claims if claim.author == "user"] == [
             "We ought to renew both leases in spring."
         ]
-        (answer,) = await answers.listing(db, "edited")
-        assert answer.answer.report.claims
+        (asked,) = await answers.listing(db, "edited")
+        (answer,) = (await steps.recorded(db, "edited", asked.answer.record)).values()
+        assert reports.from_record(answer).claims
         (kept,) = await originals.files_of(db, "edited", memo.sources[0])
         assert (await library.get_blob(db, kept.blob)).startswith(b"%PDF")
         grid = (await loading.load(db, "leases")).model_dump(mode="json")
