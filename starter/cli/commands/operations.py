@@ -19,9 +19,7 @@ def agents(as_json: AsJson = False) -> int:
 
 @app.command()
 def stats(
-    run_id: Annotated[
-        str | None, Argument(metavar="ID", help="Default: every recent run.")
-    ] = None,
+    run_id: Annotated[str | None, Argument(metavar="ID", help="Default: every recent run.")] = None,
     days: Annotated[int, Option(metavar="N", min=1, max=3650, help="What counts as recent.")] = 7,
     as_json: AsJson = False,
 ) -> int:
