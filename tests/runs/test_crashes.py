@@ -1,4 +1,4 @@
-"""A quick share of the trials in benchmarks/faults.py, in a home of their own."""
+"""A quick share of the trials in benchmarks/{faults,kills}.py, in a home of their own."""
 
 import os
 import signal
