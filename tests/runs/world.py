@@ -71,6 +71,8 @@ class World(harness.Rig):
         super().__init__(f"http://127.0.0.1:{port}")
         self.script = {}
         self.prompts = []
+        # Tests share a home, and a lesson from one's private run would gate the next one's queries.
+        self.draws_lessons = False
         self.server = Rig(Corpus(pages()), self.url, time_scale, self._respond, None, Faults())
         self._loop = asyncio.new_event_loop()
         self._runner = web.AppRunner(
@@ -99,6 +101,8 @@ class World(harness.Rig):
         answer = responder.respond(request)
         label, user = answer["label"], request["messages"][-1]["content"]
         self.prompts.append((label, user))
+        if label == "reflect" and not self.draws_lessons:
+            answer["content"] = json.dumps({"lessons": []})
         if label in self.script:
             is_json = answer["content"].startswith("{")
             reply = json.loads(answer["content"]) if is_json else answer["content"]

@@ -119,6 +119,7 @@ def record(folder, act, files):
     if any((folder / name).exists() for name in files):
         return
     world = World()
+    world.draws_lessons = True
     with (
         tempfile.TemporaryDirectory() as scratch,
         harness.installation(scratch, world.environment() | {"EMBEDDING": "none"}) as masthead,
